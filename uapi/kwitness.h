@@ -1,0 +1,361 @@
+/* SPDX-License-Identifier: GPL-2.0 WITH Linux-syscall-note */
+/*
+ * The contract between the kwitness module and its users: the commands of
+ * /dev/kwitness, fetch programs, rings and records. docs/abi.md is the guide.
+ *
+ * Every struct has one layout for 32-bit and 64-bit callers. Numbers given
+ * out here are never reused, and requests only grow at their end.
+ */
+#ifndef _UAPI_KWITNESS_H
+#define _UAPI_KWITNESS_H
+
+#include <linux/ioctl.h>
+#include <linux/types.h>
+
+#define KWITNESS_DEVICE		"/dev/kwitness"
+
+/* Additions are announced by feature bits and leave this number alone. */
+#define KWITNESS_ABI_VERSION	1
+
+/**
+ * struct kwitness_request - the start of every command's argument
+ * @size:   in: the size of the whole argument as the caller knows it. Bytes
+ *          that the module does not know must be zero.
+ *          out: how many bytes the module knows and has filled in.
+ * @flags:  the command's flags; unknown ones are refused
+ * @reason: out: enum kwitness_reason; not zero if the command failed
+ * @index:  out: what was wrong, as told beside each reason
+ */
+struct kwitness_request {
+	__u32 size;
+	__u32 flags;
+	__u32 reason;
+	__u32 index;
+};
+
+enum kwitness_reason {
+	KWITNESS_REASON_NONE		= 0,
+
+	/* The request. Index: the byte offset of the field in it. */
+	KWITNESS_REASON_FIELD		= 1,	/* not a valid value */
+	KWITNESS_REASON_UNKNOWN		= 2,	/* a flag or field of a later version */
+	KWITNESS_REASON_POINTER		= 3,	/* points at unreadable memory */
+	KWITNESS_REASON_LIMIT		= 4,	/* beyond a limit in kwitness_info */
+
+	/* The session and the machine. Index: 0. */
+	KWITNESS_REASON_ORDER		= 16,	/* not at this stage of the session */
+	KWITNESS_REASON_LOCKDOWN	= 17,
+	KWITNESS_REASON_MEMORY		= 18,
+	KWITNESS_REASON_NO_TASK		= 19,
+	KWITNESS_REASON_INTERRUPTED	= 20,	/* by a signal; repeat to go on */
+	KWITNESS_REASON_TOO_MANY_PROBES	= 21,
+	KWITNESS_REASON_KERNEL		= 22,	/* errno is the kernel's own */
+
+	/* The place. Index: 0; from KWITNESS_IOC_START, the probe's id. */
+	KWITNESS_REASON_NO_FUNCTION	= 32,	/* no function has that name or start */
+	KWITNESS_REASON_BLACKLISTED	= 33,	/* by the kernel's kprobes */
+	KWITNESS_REASON_NOTRACE		= 34,
+	KWITNESS_REASON_UNSAFE		= 35,	/* known to crash the machine */
+	KWITNESS_REASON_FRAGMENT	= 36,	/* a .cold part: jumped to, not called */
+	KWITNESS_REASON_PAST_END	= 37,	/* the offset is outside the function */
+	KWITNESS_REASON_MID_INSTRUCTION	= 38,
+	KWITNESS_REASON_INSTRUCTION	= 39,	/* of a kind that cannot be probed */
+	KWITNESS_REASON_BUSY		= 40,	/* someone else rewrites this code */
+
+	/* The program. Index: the operation, counting the entry ones first. */
+	KWITNESS_REASON_OP_CODE		= 64,
+	KWITNESS_REASON_OP_FIELD	= 65,	/* a bad size or flag, or an unused field set */
+	KWITNESS_REASON_OP_SLOT		= 66,	/* out of range, unwritten, or holding data */
+	KWITNESS_REASON_OP_REGISTER	= 67,
+	KWITNESS_REASON_OP_RECORD_SIZE	= 68,	/* the record outgrows max_record_size */
+	KWITNESS_REASON_SLOT_UNWRITTEN	= 69,	/* index: the slot */
+};
+
+#define KWITNESS_FEATURE_KERNEL_CALL	(1ULL << 0)
+#define KWITNESS_FEATURE_KERNEL_POINT	(1ULL << 1)
+
+/* KWITNESS_IOC_INFO. All fields are results. */
+struct kwitness_info {
+	struct kwitness_request request;
+	__u32 abi_version;
+	__u32 machine;		/* the kernel's ELF machine, EM_* */
+	__u64 features;
+	char  release[32];	/* of the module; for people */
+	__u64 min_ring_size;
+	__u64 max_ring_size;
+	__u32 max_probes;	/* in a session */
+	__u32 max_ops;		/* in a probe, entry and return together */
+	__u32 max_slots;
+	__u32 max_record_size;
+	__u32 max_calls;
+	__u32 max_symbol_size;	/* with the final NUL */
+};
+
+/* Leave out the calls of the process that sets the session up. */
+#define KWITNESS_SETUP_SKIP_SELF	(1U << 0)
+
+/**
+ * struct kwitness_setup - KWITNESS_IOC_SETUP: make the rings; once, and first
+ * @request:     takes KWITNESS_SETUP_*
+ * @ring_size:   bytes of records per CPU, a power of two
+ * @wakeup_size: poll() reports a ring that holds this much; 0: a quarter of it
+ * @map_size:    out: map CPU n's ring, shared, at n * @map_size with this length
+ * @data_offset: out: where the records start in that mapping
+ * @nr_cpus:     out: n is below this; mapping an absent CPU fails with ENXIO
+ * @reserved:    zero
+ */
+struct kwitness_setup {
+	struct kwitness_request request;
+	__u64 ring_size;
+	__u64 wakeup_size;
+	__u64 map_size;
+	__u64 data_offset;
+	__u32 nr_cpus;
+	__u32 reserved;
+};
+
+/* The process is selected only from its next successful exec on. */
+#define KWITNESS_SELECT_FROM_EXEC	(1U << 0)
+
+/*
+ * KWITNESS_IOC_SELECT: trace this process, with all its threads and later
+ * descendants. A session that selects nothing traces every task.
+ */
+struct kwitness_select {
+	struct kwitness_request request;
+	__u32 pid;		/* of any thread, in the caller's namespace */
+	__u32 reserved;
+};
+
+/*
+ * Fetch programs. A program fills the slots of a record. A slot holds a 64-bit
+ * number, or refers to bytes in the record's data area, and has a status. An
+ * operation whose input has failed passes that status on and reads nothing.
+ * Slots keep their contents from a call's entry to its return.
+ */
+enum kwitness_op_code {
+	KWITNESS_OP_CONST	= 1,	/* dst = imm */
+	KWITNESS_OP_REG		= 2,	/* dst = register number imm */
+	KWITNESS_OP_PID		= 3,	/* dst = the current process id */
+	KWITNESS_OP_LOAD	= 4,	/* dst = the size (1 to 8) bytes at a + imm */
+	KWITNESS_OP_BITS	= 5,	/* dst = size (1 to 64) bits of a, from bit imm up */
+
+	/* dst = a OP b, or a OP imm with KWITNESS_OP_F_IMM, in 64 bits. */
+	KWITNESS_OP_ADD		= 16,
+	KWITNESS_OP_SUB		= 17,
+	KWITNESS_OP_MUL		= 18,
+	KWITNESS_OP_DIV		= 19,	/* unavailable for a zero divisor */
+	KWITNESS_OP_MOD		= 20,	/* likewise */
+	KWITNESS_OP_AND		= 21,
+	KWITNESS_OP_OR		= 22,
+	KWITNESS_OP_XOR		= 23,
+	KWITNESS_OP_SHL		= 24,	/* unavailable for a count above 63 */
+	KWITNESS_OP_SHR		= 25,	/* likewise */
+
+	/* dst refers to data, and is neither read nor written again. */
+	KWITNESS_OP_BYTES	= 32,	/* the size bytes at a + imm */
+	KWITNESS_OP_BUFFER	= 33,	/* b bytes at a + imm, at most size; none if b < 0 */
+	KWITNESS_OP_STRING	= 34,	/* the string at a + imm: at most size bytes, no NUL */
+	KWITNESS_OP_COMM	= 35,	/* the current task's name */
+};
+
+#define KWITNESS_OP_F_IMM	(1U << 0)	/* ADD to SHR */
+#define KWITNESS_OP_F_SIGNED	(1U << 1)	/* BITS, DIV, MOD, SHR */
+#define KWITNESS_OP_F_USER	(1U << 2)	/* reads of memory: a kernel address faults */
+#define KWITNESS_OP_F_RETRY	(1U << 3)	/* STRING at entry: user memory that faults is
+						 * read again at return
+						 */
+
+/* Fields that an operation does not use must be zero. */
+struct kwitness_op {
+	__u16 code;
+	__u16 flags;
+	__u16 dst;
+	__u16 a;
+	__u16 b;
+	__u16 reserved;
+	__u32 size;
+	__u64 imm;
+};
+
+/* General registers go by their DWARF numbers, and the rest by these. */
+enum kwitness_register {
+	KWITNESS_REG_PC		= 0x8000,	/* at return, where the caller goes on */
+	KWITNESS_REG_FLAGS	= 0x8001,	/* x86 flags, arm64 pstate, POWER msr */
+	KWITNESS_REG_PPC_LR	= 0x8100,
+	KWITNESS_REG_PPC_CTR	= 0x8101,
+	KWITNESS_REG_PPC_XER	= 0x8102,
+	KWITNESS_REG_PPC_CR	= 0x8103,
+};
+
+enum kwitness_probe_kind {
+	KWITNESS_PROBE_KERNEL_CALL	= 1,	/* a function's entry and return */
+	KWITNESS_PROBE_KERNEL_POINT	= 2,	/* one instruction */
+};
+
+/* Only tell whether the probe would be accepted. Needs no KWITNESS_IOC_SETUP. */
+#define KWITNESS_PROBE_DRY_RUN	(1U << 0)
+
+/**
+ * struct kwitness_probe - KWITNESS_IOC_ADD: add a probe
+ * @request:       takes KWITNESS_PROBE_DRY_RUN
+ * @kind:          enum kwitness_probe_kind
+ * @id:            out: counts from 1 in each session
+ * @address:       the function's start, or 0 to use @symbol; out: its start
+ * @symbol:        points to "NAME" or "MODULE:NAME"; 0 when @address is given
+ * @offset:        points only: bytes into the function; 0 is its entry
+ * @entry_ops:     points to the operations to run at the entry, or at the point
+ * @return_ops:    calls only: points to those to run at the return
+ * @nr_entry_ops:  their number
+ * @nr_return_ops: their number
+ * @nr_slots:      slots in each record; the program must write them all
+ * @max_calls:     calls only: how many can be in progress at once; 0: 2048
+ */
+struct kwitness_probe {
+	struct kwitness_request request;
+	__u32 kind;
+	__u32 id;
+	__u64 address;
+	__u64 symbol;
+	__u64 offset;
+	__u64 entry_ops;
+	__u64 return_ops;
+	__u32 nr_entry_ops;
+	__u32 nr_return_ops;
+	__u32 nr_slots;
+	__u32 max_calls;
+};
+
+/* KWITNESS_IOC_START: make all probes live at once. Later ones are live when added. */
+struct kwitness_start {
+	struct kwitness_request request;
+	__u64 start_ns;		/* out: CLOCK_MONOTONIC; no record is earlier */
+};
+
+enum kwitness_loss {
+	KWITNESS_LOSS_BUFFER_FULL	= 0,
+	KWITNESS_LOSS_RECURSION		= 1,	/* the CPU was writing another record */
+	KWITNESS_LOSS_ABANDONED		= 2,	/* the task exited inside the call */
+	KWITNESS_LOSS_UNFINISHED	= 3,	/* not returned when the session stopped */
+	KWITNESS_LOSS_NO_BUFFER		= 4,	/* on a CPU plugged in after setup */
+};
+
+/* Room for causes to come. Add up all of them. */
+#define KWITNESS_MAX_LOSSES	16
+
+enum kwitness_hook {
+	KWITNESS_HOOK_KRETPROBE	= 1,
+	KWITNESS_HOOK_KPROBE	= 2,
+};
+
+/* The probed module was unloaded; the probe has been silent since. */
+#define KWITNESS_STATE_GONE	(1U << 0)
+
+/*
+ * KWITNESS_IOC_COUNTS: what happened to a probe's hits. Once the session has
+ * stopped, hits = delivered + filtered + the sum of lost.
+ */
+struct kwitness_counts {
+	struct kwitness_request request;
+	__u32 id;		/* in; the rest are results */
+	__u32 state;
+	__u32 hook;		/* enum kwitness_hook; settled once live */
+	__u32 reserved;
+	__u64 hits;		/* by selected tasks */
+	__u64 delivered;
+	__u64 filtered;
+	__u64 missed;		/* hits of any task that the kernel never passed on */
+	__u64 lost[KWITNESS_MAX_LOSSES];
+};
+
+/* The size in a command's number is the header's, so it stays when a request grows. */
+#define KWITNESS_IOC(nr)	_IOWR(0xE7, nr, struct kwitness_request)
+#define KWITNESS_IOC_INFO	KWITNESS_IOC(0)
+#define KWITNESS_IOC_SETUP	KWITNESS_IOC(1)
+#define KWITNESS_IOC_SELECT	KWITNESS_IOC(2)
+#define KWITNESS_IOC_ADD	KWITNESS_IOC(3)
+#define KWITNESS_IOC_START	KWITNESS_IOC(4)
+#define KWITNESS_IOC_STOP	KWITNESS_IOC(5)	/* takes the bare header; final */
+#define KWITNESS_IOC_COUNTS	KWITNESS_IOC(6)
+
+/**
+ * struct kwitness_ring - the start of a ring's mapping
+ * @head:      bytes ever written; load it with acquire order
+ * @lost:      changes when a record is dropped here; KWITNESS_IOC_COUNTS has details
+ * @reserved1: keeps @tail on another cache line
+ * @tail:      bytes ever consumed; the reader stores it with release order
+ *
+ * The next record is at data_offset + (@tail % ring_size). The data is mapped
+ * twice in a row, so a record that wraps around can be read in one piece.
+ */
+struct kwitness_ring {
+	__u64 head;
+	__u64 lost;
+	__u64 reserved1[30];
+	__u64 tail;
+};
+
+/* Readers skip the types that they do not know. */
+enum kwitness_record_type {
+	KWITNESS_RECORD_CALL	= 1,
+	KWITNESS_RECORD_HIT	= 2,
+};
+
+/* Outside a task's own context, the task is the one that was interrupted. */
+enum kwitness_context {
+	KWITNESS_CONTEXT_TASK		= 0,
+	KWITNESS_CONTEXT_SOFTIRQ	= 1,
+	KWITNESS_CONTEXT_HARDIRQ	= 2,	/* or an NMI */
+};
+
+/**
+ * struct kwitness_record - one call, or one hit of a point
+ * @size:        of the whole record, a multiple of 8
+ * @type:        enum kwitness_record_type
+ * @context:     enum kwitness_context
+ * @nr_slots:    as in the probe
+ * @probe:       its id
+ * @cpu:         where the record ended
+ * @pid:         in the namespace of the session's opener; 0 if not visible there
+ * @tid:         likewise
+ * @time_ns:     the entry, on CLOCK_MONOTONIC
+ * @duration_ns: 0 for a hit
+ * @comm:        the task's name at entry, padded with NULs
+ * @slots:       then one status byte per slot, padded to 8 bytes; then the data
+ */
+struct kwitness_record {
+	__u32 size;
+	__u8  type;
+	__u8  context;
+	__u16 nr_slots;
+	__u32 probe;
+	__u32 cpu;
+	__u32 pid;
+	__u32 tid;
+	__u64 time_ns;
+	__u64 duration_ns;
+	char  comm[16];
+	__u64 slots[];
+};
+
+/* Offsets from the start of a record with n slots. */
+#define KWITNESS_STATUS_OFFSET(n)	(sizeof(struct kwitness_record) + 8UL * (n))
+#define KWITNESS_DATA_OFFSET(n)		(KWITNESS_STATUS_OFFSET(n) + ((n) + 7UL) / 8 * 8)
+
+/* A slot that refers to data: where it is from the start of the record, and how long. */
+#define KWITNESS_SLOT_OFFSET(slot)	((__u32)(slot))
+#define KWITNESS_SLOT_LENGTH(slot)	((__u32)((slot) >> 32))
+
+/* The low bits of a status byte. Unless they are OK, the slot means nothing. */
+enum kwitness_status {
+	KWITNESS_STATUS_OK		= 0,
+	KWITNESS_STATUS_FAULT		= 1,
+	KWITNESS_STATUS_UNAVAILABLE	= 2,
+	KWITNESS_STATUS_NULL		= 3,	/* STRING: the address was 0 */
+};
+
+#define KWITNESS_STATUS_MASK		0x0f
+#define KWITNESS_STATUS_F_TRUNCATED	0x10	/* STRING, BUFFER: there was more */
+#define KWITNESS_STATUS_F_RETRIED	0x20	/* STRING: read at return instead */
+
+#endif /* _UAPI_KWITNESS_H */
