@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* All that differs between architectures; each has a folder here. */
+#ifndef KW_ARCH_H
+#define KW_ARCH_H
+
+#include <linux/types.h>
+
+enum kw_reg_kind {
+	KW_REG_NONE,
+	KW_REG_PLAIN,
+	/* pt_regs holds the probe's idea of it; the hook knows better. */
+	KW_REG_PC,
+	/* Holds the return address, or a trampoline in its place. */
+	KW_REG_LINK,
+	/* Overwritten on the way from a function's ftrace site to its handler. */
+	KW_REG_FTRACE_SCRATCH,
+};
+
+/* Looks up a register number of the ABI, and its offset in struct pt_regs. */
+enum kw_reg_kind kw_arch_find_reg(u64 number, unsigned int *offset);
+
+extern const bool kw_arch_has_link_reg;
+
+/* Where to put the kprobe for the entry of the function at @start. May sleep. */
+unsigned long kw_arch_entry_address(unsigned long start);
+
+/* Whether an instruction can start @offset bytes into a function. */
+bool kw_arch_offset_aligned(unsigned long offset);
+
+/* Whether the kprobe at @address was reached by a trap that counts as an interrupt. */
+bool kw_arch_trap_is_interrupt(unsigned long address);
+
+/* Functions that the kernel's own blacklist should hold, and does not. */
+bool kw_arch_function_unsafe(const char *name);
+
+#endif

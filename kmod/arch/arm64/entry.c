@@ -1,0 +1,24 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/kprobes.h>
+
+#include "arch/arch.h"
+
+unsigned long kw_arch_entry_address(unsigned long start)
+{
+	return start;
+}
+
+bool kw_arch_offset_aligned(unsigned long offset)
+{
+	return IS_ALIGNED(offset, AARCH64_INSN_SIZE);
+}
+
+bool kw_arch_trap_is_interrupt(unsigned long address)
+{
+	return false;
+}
+
+bool kw_arch_function_unsafe(const char *name)
+{
+	return false;
+}

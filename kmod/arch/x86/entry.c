@@ -1,0 +1,34 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/cache.h>
+#include <linux/preempt.h>
+#include <linux/string.h>
+#include <asm/text-patching.h>
+
+#include "arch/arch.h"
+
+/* kprobes steps over an ENDBR by itself. */
+unsigned long kw_arch_entry_address(unsigned long start)
+{
+	return start;
+}
+
+/* kprobes decodes the function to find out. */
+bool kw_arch_offset_aligned(unsigned long offset)
+{
+	return true;
+}
+
+/* An INT3 is entered as an NMI; an optimised kprobe has a jump in its place. */
+bool kw_arch_trap_is_interrupt(unsigned long address)
+{
+	return in_nmi() && READ_ONCE(*(u8 *)address) == INT3_INSN_OPCODE;
+}
+
+/*
+ * __switch_to() returns as another task, which has no record of the hooked
+ * return. The kernel blacklists its start, but probes it 4 bytes on under IBT.
+ */
+bool kw_arch_function_unsafe(const char *name)
+{
+	return !strcmp(name, "__switch_to");
+}

@@ -1,0 +1,89 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What the kernel must offer, and every difference between kernels. */
+#ifndef KW_COMPAT_H
+#define KW_COMPAT_H
+
+#include <linux/kprobes.h>
+#include <linux/sched.h>
+
+#if !defined(CONFIG_64BIT) || defined(CONFIG_CPU_BIG_ENDIAN)
+#error "kwitness needs a little-endian 64-bit kernel: x86_64, arm64 or ppc64le"
+#elif !defined(CONFIG_KRETPROBES)
+#error "kwitness needs a kernel with CONFIG_KPROBES and CONFIG_KRETPROBES"
+#elif !defined(CONFIG_DYNAMIC_FTRACE)
+#error "kwitness needs a kernel with CONFIG_FUNCTION_TRACER and CONFIG_DYNAMIC_FTRACE"
+#endif
+
+/* 6.16 added an argument to sched_process_exit. */
+#ifdef KW_HAVE_EXIT_GROUP_DEAD
+#define KW_PROCESS_EXIT_ARGS struct task_struct *task, bool group_dead
+#else
+#define KW_PROCESS_EXIT_ARGS struct task_struct *task
+#endif
+
+/*
+ * A task's hooked returns, newest first. kretprobes moved onto rethook in 5.18
+ * on x86 and in 6.12 on POWER, and share that list with other users; arm64
+ * keeps the older list.
+ */
+#ifdef CONFIG_KRETPROBE_ON_RETHOOK
+
+static inline struct llist_node *kw_first_return(void)
+{
+	return current->rethooks.first;
+}
+
+static inline struct kretprobe_instance *kw_return_instance(struct llist_node *node)
+{
+	return container_of(node, struct kretprobe_instance, node.llist);
+}
+
+static inline unsigned long kw_return_address(struct llist_node *node)
+{
+	return container_of(node, struct rethook_node, llist)->ret_addr;
+}
+
+/* What tells the nodes of registered kretprobes from all others. */
+static inline void *kw_kretprobe_mark(struct kretprobe *rp)
+{
+	return rcu_access_pointer(rp->rh->handler);
+}
+
+/* Under RCU. NULL if the node is not a kretprobe's, or that is unregistered. */
+static inline struct kretprobe *kw_return_owner(struct llist_node *node, void *mark)
+{
+	struct rethook *rethook = container_of(node, struct rethook_node, llist)->rethook;
+
+	return mark && rcu_access_pointer(rethook->handler) == mark ? rethook->data : NULL;
+}
+
+#else
+
+static inline struct llist_node *kw_first_return(void)
+{
+	return current->kretprobe_instances.first;
+}
+
+static inline struct kretprobe_instance *kw_return_instance(struct llist_node *node)
+{
+	return container_of(node, struct kretprobe_instance, llist);
+}
+
+static inline unsigned long kw_return_address(struct llist_node *node)
+{
+	return (unsigned long)kw_return_instance(node)->ret_addr;
+}
+
+static inline void *kw_kretprobe_mark(struct kretprobe *rp)
+{
+	return NULL;
+}
+
+static inline struct kretprobe *kw_return_owner(struct llist_node *node, void *mark)
+{
+	return get_kretprobe(kw_return_instance(node));
+}
+
+#endif /* CONFIG_KRETPROBE_ON_RETHOOK */
+
+#endif

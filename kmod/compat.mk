@@ -1,0 +1,8 @@
+# SPDX-License-Identifier: GPL-2.0
+# Feature tests for compat.h. Distributions backport, so versions tell nothing.
+
+# $(call kw-has,HEADER,FROM,TO,WORD): y if WORD is between those lines of the header.
+kw-has = $(shell sed -n '/$(2)/,/$(3)/p' $(srctree)/include/$(1) | grep -qw '$(4)' && echo y)
+
+ccflags-$(call kw-has,trace/events/sched.h,sched_process_exit,TP_ARGS,group_dead) += \
+	-DKW_HAVE_EXIT_GROUP_DEAD

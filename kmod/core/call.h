@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * What hooks call. Any context, with preemption off: nothing here sleeps,
+ * allocates or takes a lock.
+ */
+#ifndef KW_CALL_H
+#define KW_CALL_H
+
+#include "core/probe.h"
+
+/*
+ * One call's storage, from the hook. It comes dirty, and may vanish without
+ * notice, so it owns nothing. The record under construction follows it.
+ */
+struct kw_call {
+	/* Which address space a string to be retried was in; never dereferenced. */
+	const struct mm_struct *mm;
+	u64 exec_id;
+	bool retry;
+	bool abandoned;
+};
+
+static inline size_t kw_call_size(const struct kw_probe *probe)
+{
+	return sizeof(struct kw_call) + probe->program->max_record_size;
+}
+
+/* Returns whether the call is traced; only then may the next two follow. */
+bool kw_call_entered(struct kw_probe *probe, struct kw_call *call, const struct kw_hit *hit);
+void kw_call_returned(struct kw_probe *probe, struct kw_call *call, const struct kw_hit *hit);
+void kw_call_abandoned(struct kw_probe *probe, struct kw_call *call);
+
+void kw_point_hit(struct kw_probe *probe, const struct kw_hit *hit);
+
+int kw_call_init(void);
+void kw_call_exit(void);
+
+#endif

@@ -1,0 +1,262 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Runs verified programs, in any context. What verify.c proves is not checked again. */
+#include <linux/bitops.h>
+#include <linux/ptrace.h>
+#include <linux/sched.h>
+
+#include "arch/arch.h"
+#include "core/memory.h"
+#include "core/program.h"
+#include "core/tasks.h"
+#include "hooks/instances.h"
+
+/* Never delivered: the slot holds a user address to be read again at return. */
+#define STATUS_PENDING 0x80
+
+static u8 *status_bytes(struct kwitness_record *record)
+{
+	return (u8 *)record + KWITNESS_STATUS_OFFSET(record->nr_slots);
+}
+
+static void *data_end(struct kwitness_record *record)
+{
+	return (void *)record + record->size;
+}
+
+/* Takes the @length bytes at data_end() into the record; returns the slot for them. */
+static u64 keep_data(struct kwitness_record *record, u32 length)
+{
+	u64 slot = (u64)length << 32 | record->size;
+
+	record->size += length;
+	return slot;
+}
+
+static u8 read_register(const struct kwitness_op *op, const struct kw_hit *hit, u64 *result)
+{
+	u64 saved = *(u64 *)((void *)hit->regs + op->imm);
+
+	switch (op->a) {
+	case KW_REG_PC:
+		saved = hit->pc;
+		break;
+	case KW_REG_LINK:
+		/* A function returns through this register, so it held the new PC. */
+		saved = hit->at_return ? hit->pc : kw_real_return_address(saved);
+		if (!saved)
+			return KWITNESS_STATUS_UNAVAILABLE;
+		break;
+	case KW_REG_FTRACE_SCRATCH:
+		if (hit->via_ftrace)
+			return KWITNESS_STATUS_UNAVAILABLE;
+		break;
+	}
+	*result = saved;
+	return KWITNESS_STATUS_OK;
+}
+
+static u64 extract_bits(const struct kwitness_op *op, u64 a)
+{
+	unsigned int unused = 64 - op->size;
+
+	a <<= unused - op->imm;
+	return op->flags & KWITNESS_OP_F_SIGNED ? (u64)((s64)a >> unused) : a >> unused;
+}
+
+static u64 divide(const struct kwitness_op *op, u64 a, u64 b)
+{
+	bool quotient = op->code == KWITNESS_OP_DIV;
+
+	if (!(op->flags & KWITNESS_OP_F_SIGNED))
+		return quotient ? a / b : a % b;
+	/* S64_MIN / -1 traps on x86. */
+	if ((s64)b == -1)
+		return quotient ? -a : 0;
+	return quotient ? (s64)a / (s64)b : (s64)a % (s64)b;
+}
+
+static u8 calculate(const struct kwitness_op *op, u64 a, u64 b, u64 *result)
+{
+	switch (op->code) {
+	case KWITNESS_OP_ADD:
+		*result = a + b;
+		break;
+	case KWITNESS_OP_SUB:
+		*result = a - b;
+		break;
+	case KWITNESS_OP_MUL:
+		*result = a * b;
+		break;
+	case KWITNESS_OP_DIV:
+	case KWITNESS_OP_MOD:
+		if (!b)
+			return KWITNESS_STATUS_UNAVAILABLE;
+		*result = divide(op, a, b);
+		break;
+	case KWITNESS_OP_AND:
+		*result = a & b;
+		break;
+	case KWITNESS_OP_OR:
+		*result = a | b;
+		break;
+	case KWITNESS_OP_XOR:
+		*result = a ^ b;
+		break;
+	case KWITNESS_OP_SHL:
+	case KWITNESS_OP_SHR:
+		if (b > 63)
+			return KWITNESS_STATUS_UNAVAILABLE;
+		if (op->code == KWITNESS_OP_SHL)
+			*result = a << b;
+		else
+			*result = op->flags & KWITNESS_OP_F_SIGNED ? (u64)((s64)a >> b) : a >> b;
+		break;
+	}
+	return KWITNESS_STATUS_OK;
+}
+
+static u8 read_number(const struct kwitness_op *op, u64 address, u64 *result)
+{
+	/* Little-endian: the low bytes come first. */
+	if (!kw_read_memory(result, address, op->size, op->flags & KWITNESS_OP_F_USER))
+		return KWITNESS_STATUS_OK;
+	*result = 0;
+	return KWITNESS_STATUS_FAULT;
+}
+
+static u8 read_bytes(const struct kwitness_op *op, struct kwitness_record *record, u64 address,
+		     s64 wanted, u64 *result)
+{
+	u32 length = clamp_t(s64, wanted, 0, op->size);
+
+	if (length &&
+	    kw_read_memory(data_end(record), address, length, op->flags & KWITNESS_OP_F_USER))
+		return KWITNESS_STATUS_FAULT;
+	*result = keep_data(record, length);
+	return wanted > length ? KWITNESS_STATUS_F_TRUNCATED : KWITNESS_STATUS_OK;
+}
+
+static u8 read_string(const struct kwitness_op *op, struct kwitness_record *record, u64 address,
+		      u64 *result)
+{
+	bool truncated;
+	long length;
+
+	if (!address)
+		return KWITNESS_STATUS_NULL;
+	length = kw_read_string(data_end(record), address, op->size,
+				op->flags & KWITNESS_OP_F_USER, &truncated);
+	if (length < 0)
+		return KWITNESS_STATUS_FAULT;
+	*result = keep_data(record, length);
+	return truncated ? KWITNESS_STATUS_F_TRUNCATED : KWITNESS_STATUS_OK;
+}
+
+static u64 read_comm(struct kwitness_record *record)
+{
+	return keep_data(record, kw_current_comm(data_end(record)));
+}
+
+/* The operations that take slot a, and perhaps slot b. Returns the status. */
+static u8 run_on_slots(const struct kwitness_op *op, struct kwitness_record *record, u64 *result)
+{
+	const u8 *status = status_bytes(record);
+	u64 a = record->slots[op->a];
+	u8 outcome;
+
+	if (status[op->a])
+		return status[op->a];
+
+	switch (op->code) {
+	case KWITNESS_OP_LOAD:
+		return read_number(op, a + op->imm, result);
+	case KWITNESS_OP_BITS:
+		*result = extract_bits(op, a);
+		return KWITNESS_STATUS_OK;
+	case KWITNESS_OP_BYTES:
+		return read_bytes(op, record, a + op->imm, op->size, result);
+	case KWITNESS_OP_BUFFER:
+		return status[op->b] ?:
+		       read_bytes(op, record, a + op->imm, record->slots[op->b], result);
+	case KWITNESS_OP_STRING:
+		outcome = read_string(op, record, a + op->imm, result);
+		if (outcome != KWITNESS_STATUS_FAULT || !(op->flags & KWITNESS_OP_F_RETRY) ||
+		    !kw_is_user_address(a + op->imm))
+			return outcome;
+		*result = a + op->imm;
+		return STATUS_PENDING;
+	default:
+		if (op->flags & KWITNESS_OP_F_IMM)
+			return calculate(op, a, op->imm, result);
+		return status[op->b] ?: calculate(op, a, record->slots[op->b], result);
+	}
+}
+
+/* Returns all the status bits that came up. */
+static u8 run(const struct kwitness_op *op, const struct kwitness_op *end,
+	      const struct kw_hit *hit, struct pid_namespace *ns, struct kwitness_record *record)
+{
+	u8 *status = status_bytes(record);
+	u8 seen = 0;
+
+	for (; op < end; op++) {
+		u8 outcome = KWITNESS_STATUS_OK;
+		u64 result = 0;
+
+		if (op->code == KWITNESS_OP_REG)
+			outcome = read_register(op, hit, &result);
+		else if (op->code == KWITNESS_OP_CONST)
+			result = op->imm;
+		else if (op->code == KWITNESS_OP_PID)
+			result = kw_current_id(ns, PIDTYPE_TGID);
+		else if (op->code == KWITNESS_OP_COMM)
+			result = read_comm(record);
+		else
+			outcome = run_on_slots(op, record, &result);
+
+		record->slots[op->dst] = result;
+		status[op->dst] = outcome;
+		seen |= outcome;
+	}
+	return seen;
+}
+
+bool kw_fetch_entry(const struct kw_program *program, const struct kw_hit *hit,
+		    struct pid_namespace *ns, struct kwitness_record *record)
+{
+	record->nr_slots = program->nr_slots;
+	record->size = KWITNESS_DATA_OFFSET(program->nr_slots);
+	/* The padding after the status bytes, which no operation writes. */
+	if (program->nr_slots)
+		((u64 *)data_end(record))[-1] = 0;
+
+	return run(program->ops, program->ops + program->nr_entry_ops, hit, ns, record) &
+	       STATUS_PENDING;
+}
+
+void kw_fetch_retry(const struct kw_program *program, struct kwitness_record *record,
+		    bool same_memory)
+{
+	const struct kwitness_op *op;
+	u8 *status = status_bytes(record);
+
+	for (op = program->ops; op < program->ops + program->nr_entry_ops; op++) {
+		u8 outcome = KWITNESS_STATUS_FAULT;
+		u64 result = 0;
+
+		if (op->code != KWITNESS_OP_STRING || status[op->dst] != STATUS_PENDING)
+			continue;
+		if (same_memory)
+			outcome = read_string(op, record, record->slots[op->dst], &result);
+		if (!(outcome & KWITNESS_STATUS_MASK))
+			outcome |= KWITNESS_STATUS_F_RETRIED;
+		record->slots[op->dst] = result;
+		status[op->dst] = outcome;
+	}
+}
+
+void kw_fetch_return(const struct kw_program *program, const struct kw_hit *hit,
+		     struct pid_namespace *ns, struct kwitness_record *record)
+{
+	run(program->ops + program->nr_entry_ops, program->ops + program->nr_ops, hit, ns, record);
+}

@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef KW_LIMITS_H
+#define KW_LIMITS_H
+
+#include <linux/mm.h>
+#include <linux/sizes.h>
+
+#define KW_MAX_PROBES		131072
+#define KW_MAX_OPS		1024
+#define KW_MAX_SLOTS		256
+/* A record is built in a kretprobe instance, which holds 4096 bytes. */
+#define KW_MAX_RECORD_SIZE	4064
+#define KW_MAX_CALLS		65536
+#define KW_DEFAULT_CALLS	2048
+#define KW_MIN_RING_SIZE	PAGE_SIZE
+#define KW_MAX_RING_SIZE	SZ_1G
+
+/* Refusing is kinder than waking the OOM killer. */
+static inline bool kw_memory_to_spare(u64 bytes)
+{
+	return bytes >> PAGE_SHIFT <= si_mem_available() / 2;
+}
+
+#endif

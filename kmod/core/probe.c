@@ -1,0 +1,148 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/percpu.h>
+#include <linux/security.h>
+#include <linux/slab.h>
+
+#include "core/probe.h"
+#include "hooks/kprobe.h"
+
+/* register_kprobe() leaves this to its callers. */
+static int check_lockdown(struct kw_refusal *why)
+{
+	if (security_locked_down(LOCKDOWN_KPROBES))
+		return kw_refuse(why, -EPERM, KWITNESS_REASON_LOCKDOWN);
+	return 0;
+}
+
+/* Returns the verified program, with @site filled in, or an ERR_PTR. */
+static struct kw_program *examine(const struct kw_description *description, struct kw_site *site,
+				  struct kw_refusal *why)
+{
+	struct kw_program *program;
+	int err = check_lockdown(why);
+
+	if (err)
+		return ERR_PTR(err);
+	program = kw_program_verify(&description->source, why);
+	if (IS_ERR(program))
+		return program;
+	err = kw_site_find(&description->place, site, why);
+	if (err) {
+		kfree(program);
+		return ERR_PTR(err);
+	}
+	return program;
+}
+
+int kw_probe_dry_run(const struct kw_description *description, unsigned long *function,
+		     struct kw_refusal *why)
+{
+	struct kw_site site;
+	struct kw_program *program = examine(description, &site, why);
+
+	if (IS_ERR(program))
+		return PTR_ERR(program);
+	kfree(program);
+	*function = site.function;
+	return kw_site_try(&site, why);
+}
+
+struct kw_probe *kw_probe_new(const struct kw_description *description, u32 id,
+			      struct kw_tasks *tasks, struct kw_rings *rings,
+			      struct kw_refusal *why)
+{
+	struct kw_site site;
+	struct kw_program *program = examine(description, &site, why);
+	struct kw_probe *probe;
+	int err;
+
+	if (IS_ERR(program))
+		return ERR_CAST(program);
+	probe = kzalloc(sizeof(*probe), GFP_KERNEL_ACCOUNT);
+	if (!probe) {
+		kfree(program);
+		return ERR_PTR(kw_no_memory(why));
+	}
+	probe->id = id;
+	probe->program = program;
+	probe->tasks = tasks;
+	probe->rings = rings;
+	probe->function = site.function;
+	probe->has_return = description->source.has_return;
+	probe->counters = alloc_percpu_gfp(struct kw_counters, GFP_KERNEL_ACCOUNT);
+
+	if (probe->counters)
+		err = kw_kprobe_register(probe, &site, description->max_calls, why);
+	else
+		err = kw_no_memory(why);
+	if (err) {
+		kw_probe_free(probe);
+		return ERR_PTR(err);
+	}
+	return probe;
+}
+
+int kw_probe_arm(struct kw_probe *probe, struct kw_refusal *why)
+{
+	int err;
+
+	if (probe->armed)
+		return 0;
+	err = check_lockdown(why) ?: kw_kprobe_arm(probe, why);
+	probe->armed = !err;
+	return err;
+}
+
+void kw_probe_go_live(struct kw_probe *probe)
+{
+	probe->missed_before = kw_kprobe_missed(probe);
+	WRITE_ONCE(probe->live, true);
+}
+
+static u32 missed_while_live(struct kw_probe *probe)
+{
+	return probe->live ? kw_kprobe_missed(probe) - probe->missed_before : probe->missed;
+}
+
+void kw_probes_stop(struct list_head *probes)
+{
+	struct kw_probe *probe;
+
+	list_for_each_entry(probe, probes, list) {
+		probe->missed = missed_while_live(probe);
+		WRITE_ONCE(probe->live, false);
+		probe->stopped = true;
+	}
+	kw_kprobe_unregister_all(probes);
+}
+
+void kw_probe_free(struct kw_probe *probe)
+{
+	free_percpu(probe->counters);
+	kfree(probe->program);
+	kfree(probe);
+}
+
+void kw_probe_read_counts(struct kw_probe *probe, struct kwitness_counts *counts)
+{
+	u64 settled = 0;
+	unsigned int cause;
+	int cpu;
+
+	for_each_possible_cpu(cpu) {
+		const struct kw_counters *counters = per_cpu_ptr(probe->counters, cpu);
+
+		counts->hits += READ_ONCE(counters->hits);
+		counts->delivered += READ_ONCE(counters->delivered);
+		for (cause = 0; cause < ARRAY_SIZE(counters->lost); cause++)
+			counts->lost[cause] += READ_ONCE(counters->lost[cause]);
+	}
+	if (probe->stopped) {
+		for (cause = 0; cause < KWITNESS_MAX_LOSSES; cause++)
+			settled += counts->lost[cause];
+		counts->lost[KWITNESS_LOSS_UNFINISHED] = counts->hits - counts->delivered - settled;
+	}
+	counts->missed = missed_while_live(probe);
+	counts->hook = probe->has_return ? KWITNESS_HOOK_KRETPROBE : KWITNESS_HOOK_KPROBE;
+	counts->state = kprobe_gone(&probe->hook.kp) ? KWITNESS_STATE_GONE : 0;
+}

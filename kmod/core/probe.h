@@ -1,0 +1,70 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A probe ties a hook, a program, a set of tasks and a sink together. */
+#ifndef KW_PROBE_H
+#define KW_PROBE_H
+
+#include <linux/kprobes.h>
+
+#include "core/program.h"
+#include "hooks/site.h"
+
+struct kw_rings;
+struct kw_tasks;
+
+/* What every front builds. It has checked the counts against core/limits.h. */
+struct kw_description {
+	struct kw_place place;
+	struct kw_source source;
+	u32 max_calls;
+};
+
+struct kw_counters {
+	u64 hits;
+	u64 delivered;
+	u64 lost[KWITNESS_LOSS_NO_BUFFER + 1];
+};
+
+/*
+ * Made, armed, live, stopped, freed: in this order, and serialised by its
+ * owner. Handlers read it under RCU, and write only to @counters.
+ */
+struct kw_probe {
+	bool live;
+	u32 id;
+	struct kw_program *program;
+	struct kw_tasks *tasks;
+	struct kw_rings *rings;
+	struct kw_counters __percpu *counters;
+
+	struct list_head list;		/* the owner's */
+	unsigned long function;
+	bool armed;
+	bool stopped;
+	/* The hook's count of misses when the probe went live, and since, once stopped. */
+	u32 missed_before;
+	u32 missed;
+
+	bool has_return;
+	struct kretprobe hook;		/* a point uses only hook.kp */
+};
+
+/* Whether kw_probe_new() would accept this. Sets *function to the function's start. */
+int kw_probe_dry_run(const struct kw_description *description, unsigned long *function,
+		     struct kw_refusal *why);
+
+/* Returns a probe that has no effect yet, or an ERR_PTR. @tasks and @rings outlive it. */
+struct kw_probe *kw_probe_new(const struct kw_description *description, u32 id,
+			      struct kw_tasks *tasks, struct kw_rings *rings,
+			      struct kw_refusal *why);
+
+/* Arming patches code and is slow; going live is instant. */
+int kw_probe_arm(struct kw_probe *probe, struct kw_refusal *why);
+void kw_probe_go_live(struct kw_probe *probe);
+
+/* Stops all in the list together. Afterwards no handler runs, and the counts are final. */
+void kw_probes_stop(struct list_head *probes);
+void kw_probe_free(struct kw_probe *probe);
+
+void kw_probe_read_counts(struct kw_probe *probe, struct kwitness_counts *counts);
+
+#endif

@@ -1,0 +1,53 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Fetch programs: checked once by verify.c, run at each hit by fetch.c. */
+#ifndef KW_PROGRAM_H
+#define KW_PROGRAM_H
+
+#include "core/refusal.h"
+
+struct pid_namespace;
+struct pt_regs;
+
+/* A program as a front hands it over, in kernel memory and not yet trusted. */
+struct kw_source {
+	const struct kwitness_op *ops;	/* those for the entry, then those for the return */
+	u32 nr_entry_ops;
+	u32 nr_return_ops;
+	u32 nr_slots;
+	bool has_return;
+};
+
+struct kw_program {
+	u32 nr_entry_ops;
+	u32 nr_ops;
+	u32 nr_slots;
+	u32 max_record_size;
+	/* As given, but a REG has its enum kw_reg_kind in a and its offset in imm. */
+	struct kwitness_op ops[];
+};
+
+/* The machine at the moment of a hit, as the hook saw it. */
+struct kw_hit {
+	struct pt_regs *regs;
+	unsigned long pc;
+	enum kwitness_context context;	/* not set at a return */
+	bool at_return;
+	bool via_ftrace;
+};
+
+/* Returns a program to kfree(), or an ERR_PTR. The counts in @source are within limits. */
+struct kw_program *kw_program_verify(const struct kw_source *source, struct kw_refusal *why);
+
+/*
+ * These run in any context, on a record with room for max_record_size bytes.
+ * They keep its size field up to date, unpadded. kw_fetch_entry() returns
+ * whether a string is waiting for kw_fetch_retry().
+ */
+bool kw_fetch_entry(const struct kw_program *program, const struct kw_hit *hit,
+		    struct pid_namespace *ns, struct kwitness_record *record);
+void kw_fetch_retry(const struct kw_program *program, struct kwitness_record *record,
+		    bool same_memory);
+void kw_fetch_return(const struct kw_program *program, const struct kw_hit *hit,
+		     struct pid_namespace *ns, struct kwitness_record *record);
+
+#endif

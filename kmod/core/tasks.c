@@ -1,0 +1,111 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/binfmts.h>
+#include <linux/slab.h>
+#include <linux/threads.h>
+#include <linux/tracepoint.h>
+
+#include "core/tasks.h"
+#include "core/tracepoint.h"
+
+#define BITMAP_LONGS BITS_TO_LONGS(PID_MAX_LIMIT)
+
+/* The two bitmaps are one allocation; the callbacks get its start. */
+static unsigned long *awaiting_exec(unsigned long *selected)
+{
+	return selected + BITMAP_LONGS;
+}
+
+static void inherit(unsigned long *bitmap, struct task_struct *parent, struct task_struct *child)
+{
+	assign_bit(child->tgid, bitmap, test_bit(parent->tgid, bitmap));
+}
+
+static void on_fork(void *selected, struct task_struct *parent, struct task_struct *child)
+{
+	if (child->tgid == parent->tgid)
+		return;
+	inherit(selected, parent, child);
+	inherit(awaiting_exec(selected), parent, child);
+}
+
+static void on_exec(void *selected, struct task_struct *task, pid_t old_pid,
+		    struct linux_binprm *program)
+{
+	if (test_and_clear_bit(task->tgid, awaiting_exec(selected)))
+		set_bit(task->tgid, selected);
+}
+
+static void stop_following(unsigned long *selected)
+{
+	kw_tracepoint_detach("sched_process_exec", on_exec, selected);
+	kw_tracepoint_detach("sched_process_fork", on_fork, selected);
+	tracepoint_synchronize_unregister();
+	kvfree(selected);
+}
+
+/* Returns empty bitmaps that follow fork and exec, or an ERR_PTR. */
+static unsigned long *start_following(void)
+{
+	unsigned long *selected = kvcalloc(2 * BITMAP_LONGS, sizeof(long), GFP_KERNEL_ACCOUNT);
+	int err;
+
+	if (!selected)
+		return ERR_PTR(-ENOMEM);
+	err = kw_tracepoint_attach("sched_process_fork", on_fork, selected);
+	if (err)
+		goto free;
+	err = kw_tracepoint_attach("sched_process_exec", on_exec, selected);
+	if (!err)
+		return selected;
+	kw_tracepoint_detach("sched_process_fork", on_fork, selected);
+	tracepoint_synchronize_unregister();
+free:
+	kvfree(selected);
+	return ERR_PTR(err);
+}
+
+static bool mark_process(unsigned long *bitmap, pid_t pid)
+{
+	struct task_struct *task;
+
+	rcu_read_lock();
+	task = pid_task(find_vpid(pid), PIDTYPE_PID);
+	if (task)
+		set_bit(task->tgid, bitmap);
+	rcu_read_unlock();
+	return task;
+}
+
+int kw_tasks_select(struct kw_tasks *tasks, pid_t pid, bool from_exec, struct kw_refusal *why)
+{
+	unsigned long *selected = tasks->selected ?: start_following();
+
+	if (IS_ERR(selected))
+		return kw_pass_on(why, PTR_ERR(selected));
+	if (!mark_process(from_exec ? awaiting_exec(selected) : selected, pid)) {
+		if (!tasks->selected)
+			stop_following(selected);
+		return kw_refuse(why, -ESRCH, KWITNESS_REASON_NO_TASK);
+	}
+	/* Handlers must see the bitmap cleared and marked. */
+	smp_store_release(&tasks->selected, selected);
+	return 0;
+}
+
+void kw_tasks_init(struct kw_tasks *tasks)
+{
+	*tasks = (struct kw_tasks) { .ns = get_pid_ns(task_active_pid_ns(current)) };
+}
+
+void kw_tasks_skip_current(struct kw_tasks *tasks)
+{
+	tasks->skipped = get_pid(task_tgid(current));
+}
+
+void kw_tasks_destroy(struct kw_tasks *tasks)
+{
+	if (tasks->selected)
+		stop_following(tasks->selected);
+	put_pid(tasks->skipped);
+	put_pid_ns(tasks->ns);
+}

@@ -1,0 +1,66 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Which tasks are traced, and what they are called. */
+#ifndef KW_TASKS_H
+#define KW_TASKS_H
+
+#include <linux/pid_namespace.h>
+#include <linux/sched.h>
+#include <linux/sched/signal.h>
+
+#include "core/refusal.h"
+
+struct kw_tasks {
+	/*
+	 * One bit per process id of the initial namespace, or NULL for all
+	 * tasks. Every new process has its bit rewritten before it first runs,
+	 * so nothing need be done at exit, and nothing is allocated at fork.
+	 * A second bitmap follows, of the processes that an exec will select.
+	 */
+	unsigned long *selected;
+	/* A process that is never traced, or NULL. */
+	struct pid *skipped;
+	/* The namespace whose ids go into records. */
+	struct pid_namespace *ns;
+};
+
+/* The caller serialises these. */
+void kw_tasks_init(struct kw_tasks *tasks);
+void kw_tasks_skip_current(struct kw_tasks *tasks);
+int kw_tasks_select(struct kw_tasks *tasks, pid_t pid, bool from_exec, struct kw_refusal *why);
+/* No probe may still use @tasks. */
+void kw_tasks_destroy(struct kw_tasks *tasks);
+
+static inline bool kw_tasks_has_current(const struct kw_tasks *tasks, bool interrupted)
+{
+	/* Pairs with the release in kw_tasks_select(); the load is a dependent one. */
+	const unsigned long *selected = READ_ONCE(tasks->selected);
+
+	if (selected && !test_bit(current->tgid, selected))
+		return false;
+	/* An interrupt's calls are not the skipped process's own. */
+	return !tasks->skipped || task_tgid(current) != tasks->skipped || interrupted;
+}
+
+/* @type is PIDTYPE_TGID or PIDTYPE_PID. 0 if the task is not in @ns. */
+static inline pid_t kw_current_id(struct pid_namespace *ns, enum pid_type type)
+{
+	if (ns == &init_pid_ns)
+		return type == PIDTYPE_TGID ? current->tgid : current->pid;
+	return __task_pid_nr_ns(current, type, ns);
+}
+
+/* Fills TASK_COMM_LEN bytes, with nothing of an earlier name left. Returns the length. */
+static inline unsigned int kw_current_comm(char *to)
+{
+	unsigned int length;
+
+	memset(to, 0, TASK_COMM_LEN);
+	for (length = 0; length < TASK_COMM_LEN - 1; length++) {
+		to[length] = READ_ONCE(current->comm[length]);
+		if (!to[length])
+			break;
+	}
+	return length;
+}
+
+#endif

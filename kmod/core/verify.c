@@ -1,0 +1,161 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Proves what fetch.c relies on: every slot is in range and written before it
+ * is read or delivered, and the largest possible record fits its storage.
+ */
+#include <linux/sched.h>
+#include <linux/slab.h>
+
+#include "arch/arch.h"
+#include "core/limits.h"
+#include "core/program.h"
+
+enum slot_holds { NOTHING, NUMBER, DATA };
+
+/* The fields and flags that an operation uses. */
+struct op_rule {
+	bool known, a, b, imm, makes_data;
+	u16 flags;
+	u32 max_size;
+};
+
+#define BINARY(extra) { .known = true, .a = true, .b = true, .flags = KWITNESS_OP_F_IMM | (extra) }
+#define READS_MEMORY .known = true, .a = true, .imm = true
+
+static const struct op_rule rules[] = {
+	[KWITNESS_OP_CONST]	= { .known = true, .imm = true },
+	[KWITNESS_OP_REG]	= { .known = true, .imm = true },
+	[KWITNESS_OP_PID]	= { .known = true },
+	[KWITNESS_OP_LOAD]	= { READS_MEMORY, .flags = KWITNESS_OP_F_USER, .max_size = 8 },
+	[KWITNESS_OP_BITS]	= { .known = true, .a = true, .imm = true,
+				    .flags = KWITNESS_OP_F_SIGNED, .max_size = 64 },
+	[KWITNESS_OP_ADD]	= BINARY(0),
+	[KWITNESS_OP_SUB]	= BINARY(0),
+	[KWITNESS_OP_MUL]	= BINARY(0),
+	[KWITNESS_OP_DIV]	= BINARY(KWITNESS_OP_F_SIGNED),
+	[KWITNESS_OP_MOD]	= BINARY(KWITNESS_OP_F_SIGNED),
+	[KWITNESS_OP_AND]	= BINARY(0),
+	[KWITNESS_OP_OR]	= BINARY(0),
+	[KWITNESS_OP_XOR]	= BINARY(0),
+	[KWITNESS_OP_SHL]	= BINARY(0),
+	[KWITNESS_OP_SHR]	= BINARY(KWITNESS_OP_F_SIGNED),
+	[KWITNESS_OP_BYTES]	= { READS_MEMORY, .makes_data = true, .max_size = U32_MAX,
+				    .flags = KWITNESS_OP_F_USER },
+	[KWITNESS_OP_BUFFER]	= { READS_MEMORY, .makes_data = true, .max_size = U32_MAX,
+				    .flags = KWITNESS_OP_F_USER, .b = true },
+	[KWITNESS_OP_STRING]	= { READS_MEMORY, .makes_data = true, .max_size = U32_MAX,
+				    .flags = KWITNESS_OP_F_USER | KWITNESS_OP_F_RETRY },
+	[KWITNESS_OP_COMM]	= { .known = true, .makes_data = true },
+};
+
+struct verifier {
+	u8 holds[KW_MAX_SLOTS];
+	u32 nr_slots;
+	u64 record_size;
+	bool may_retry;
+};
+
+static bool fields_valid(const struct verifier *v, const struct kwitness_op *op,
+			 const struct op_rule *rule)
+{
+	if (op->reserved || (op->flags & ~rule->flags))
+		return false;
+	if ((op->a && !rule->a) || (op->b && !rule->b) || (op->imm && !rule->imm))
+		return false;
+	if (op->size > rule->max_size || (rule->max_size && !op->size))
+		return false;
+	if (op->code == KWITNESS_OP_BITS && op->imm > 64 - op->size)
+		return false;
+	return v->may_retry || !(op->flags & KWITNESS_OP_F_RETRY);
+}
+
+static bool holds_number(const struct verifier *v, u16 slot)
+{
+	return slot < v->nr_slots && v->holds[slot] == NUMBER;
+}
+
+static enum kwitness_reason verify_op(struct verifier *v, struct kwitness_op *op)
+{
+	struct op_rule rule;
+
+	if (op->code >= ARRAY_SIZE(rules) || !rules[op->code].known)
+		return KWITNESS_REASON_OP_CODE;
+	rule = rules[op->code];
+	if (op->flags & KWITNESS_OP_F_IMM) {
+		rule.b = false;
+		rule.imm = true;
+	}
+	if (!fields_valid(v, op, &rule))
+		return KWITNESS_REASON_OP_FIELD;
+
+	if ((rule.a && !holds_number(v, op->a)) || (rule.b && !holds_number(v, op->b)) ||
+	    op->dst >= v->nr_slots || v->holds[op->dst] == DATA)
+		return KWITNESS_REASON_OP_SLOT;
+	v->holds[op->dst] = rule.makes_data ? DATA : NUMBER;
+
+	if (rule.makes_data)
+		v->record_size += op->code == KWITNESS_OP_COMM ? TASK_COMM_LEN : op->size;
+	if (v->record_size > KW_MAX_RECORD_SIZE)
+		return KWITNESS_REASON_OP_RECORD_SIZE;
+
+	if (op->code == KWITNESS_OP_REG) {
+		unsigned int offset = 0;
+
+		op->a = kw_arch_find_reg(op->imm, &offset);
+		op->imm = offset;
+		if (op->a == KW_REG_NONE)
+			return KWITNESS_REASON_OP_REGISTER;
+	}
+	return KWITNESS_REASON_NONE;
+}
+
+static int verify(struct kw_program *program, bool has_return, struct kw_refusal *why)
+{
+	struct verifier v = {
+		.nr_slots = program->nr_slots,
+		.record_size = KWITNESS_DATA_OFFSET(program->nr_slots),
+	};
+	u32 i;
+
+	BUILD_BUG_ON(KWITNESS_DATA_OFFSET(KW_MAX_SLOTS) > KW_MAX_RECORD_SIZE);
+	BUILD_BUG_ON(KW_MAX_RECORD_SIZE % 8);
+
+	for (i = 0; i < program->nr_ops; i++) {
+		enum kwitness_reason reason;
+
+		v.may_retry = has_return && i < program->nr_entry_ops;
+		reason = verify_op(&v, &program->ops[i]);
+		if (reason == KWITNESS_REASON_OP_RECORD_SIZE)
+			return kw_refuse_at(why, -E2BIG, reason, i);
+		if (reason)
+			return kw_refuse_at(why, -EINVAL, reason, i);
+	}
+	for (i = 0; i < v.nr_slots; i++)
+		if (v.holds[i] == NOTHING)
+			return kw_refuse_at(why, -EINVAL, KWITNESS_REASON_SLOT_UNWRITTEN, i);
+
+	program->max_record_size = ALIGN(v.record_size, 8);
+	return 0;
+}
+
+struct kw_program *kw_program_verify(const struct kw_source *source, struct kw_refusal *why)
+{
+	u32 nr_ops = source->nr_entry_ops + source->nr_return_ops;
+	struct kw_program *program;
+	int err;
+
+	program = kzalloc(struct_size(program, ops, nr_ops), GFP_KERNEL_ACCOUNT);
+	if (!program)
+		return ERR_PTR(kw_no_memory(why));
+	program->nr_entry_ops = source->nr_entry_ops;
+	program->nr_ops = nr_ops;
+	program->nr_slots = source->nr_slots;
+	memcpy(program->ops, source->ops, flex_array_size(program, ops, nr_ops));
+
+	err = verify(program, source->has_return, why);
+	if (err) {
+		kfree(program);
+		return ERR_PTR(err);
+	}
+	return program;
+}

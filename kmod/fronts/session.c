@@ -1,0 +1,218 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/mutex.h>
+#include <linux/slab.h>
+#include <linux/ktime.h>
+#include <linux/xarray.h>
+
+#include "core/limits.h"
+#include "core/tasks.h"
+#include "fronts/session.h"
+#include "sinks/ring.h"
+
+enum stage { STAGE_NEW, STAGE_SET_UP, STAGE_LIVE, STAGE_STOPPED };
+
+struct kw_session {
+	/* Guards all below. Handlers never take it; they reach tasks and rings by their probe. */
+	struct mutex lock;
+	enum stage stage;
+	struct kw_tasks tasks;
+	struct kw_rings *rings;
+	struct list_head probes;
+	struct xarray probes_by_id;
+	u32 nr_probes;
+};
+
+static int out_of_order(struct kw_refusal *why)
+{
+	return kw_refuse(why, -EBADFD, KWITNESS_REASON_ORDER);
+}
+
+struct kw_session *kw_session_new(void)
+{
+	struct kw_session *session = kzalloc(sizeof(*session), GFP_KERNEL_ACCOUNT);
+
+	if (!session)
+		return NULL;
+	mutex_init(&session->lock);
+	kw_tasks_init(&session->tasks);
+	INIT_LIST_HEAD(&session->probes);
+	xa_init_flags(&session->probes_by_id, XA_FLAGS_ACCOUNT);
+	return session;
+}
+
+void kw_session_free(struct kw_session *session)
+{
+	struct kw_probe *probe, *next;
+
+	kw_session_stop(session);
+	list_for_each_entry_safe(probe, next, &session->probes, list) {
+		kw_probe_free(probe);
+		cond_resched();
+	}
+	xa_destroy(&session->probes_by_id);
+	kw_rings_free(session->rings);
+	kw_tasks_destroy(&session->tasks);
+	mutex_destroy(&session->lock);
+	kfree(session);
+}
+
+static int setup(struct kw_session *session, u64 ring_size, u64 wakeup_size, bool skip_self,
+		 struct kw_refusal *why)
+{
+	struct kw_rings *rings;
+
+	if (session->stage != STAGE_NEW)
+		return out_of_order(why);
+	rings = kw_rings_new(ring_size, wakeup_size);
+	if (!rings)
+		return kw_no_memory(why);
+	if (skip_self)
+		kw_tasks_skip_current(&session->tasks);
+	/* Pairs with kw_session_rings(). */
+	smp_store_release(&session->rings, rings);
+	session->stage = STAGE_SET_UP;
+	return 0;
+}
+
+int kw_session_setup(struct kw_session *session, u64 ring_size, u64 wakeup_size, bool skip_self,
+		     struct kw_refusal *why)
+{
+	int err;
+
+	mutex_lock(&session->lock);
+	err = setup(session, ring_size, wakeup_size, skip_self, why);
+	mutex_unlock(&session->lock);
+	return err;
+}
+
+struct kw_rings *kw_session_rings(struct kw_session *session)
+{
+	/* Pairs with setup(). */
+	return smp_load_acquire(&session->rings);
+}
+
+int kw_session_select(struct kw_session *session, pid_t pid, bool from_exec,
+		      struct kw_refusal *why)
+{
+	int err;
+
+	mutex_lock(&session->lock);
+	if (session->stage == STAGE_STOPPED)
+		err = out_of_order(why);
+	else
+		err = kw_tasks_select(&session->tasks, pid, from_exec, why);
+	mutex_unlock(&session->lock);
+	return err;
+}
+
+static void discard(struct kw_probe *probe)
+{
+	LIST_HEAD(alone);
+
+	list_add(&probe->list, &alone);
+	kw_probes_stop(&alone);
+	kw_probe_free(probe);
+}
+
+static struct kw_probe *add(struct kw_session *session, const struct kw_description *description,
+			    struct kw_refusal *why)
+{
+	bool live = session->stage == STAGE_LIVE;
+	struct kw_probe *probe;
+	int err;
+
+	if (!live && session->stage != STAGE_SET_UP)
+		return ERR_PTR(out_of_order(why));
+	if (session->nr_probes == KW_MAX_PROBES)
+		return ERR_PTR(kw_refuse(why, -ENOSPC, KWITNESS_REASON_TOO_MANY_PROBES));
+	probe = kw_probe_new(description, session->nr_probes + 1, &session->tasks, session->rings,
+			     why);
+	if (IS_ERR(probe))
+		return probe;
+
+	err = live ? kw_probe_arm(probe, why) : 0;
+	if (!err && xa_insert(&session->probes_by_id, probe->id, probe, GFP_KERNEL_ACCOUNT))
+		err = kw_no_memory(why);
+	if (err) {
+		discard(probe);
+		return ERR_PTR(err);
+	}
+	list_add_tail(&probe->list, &session->probes);
+	session->nr_probes++;
+	if (live)
+		kw_probe_go_live(probe);
+	return probe;
+}
+
+int kw_session_add(struct kw_session *session, const struct kw_description *description, u32 *id,
+		   unsigned long *function, struct kw_refusal *why)
+{
+	struct kw_probe *probe;
+
+	mutex_lock(&session->lock);
+	probe = add(session, description, why);
+	if (!IS_ERR(probe)) {
+		*id = probe->id;
+		*function = probe->function;
+	}
+	mutex_unlock(&session->lock);
+	return PTR_ERR_OR_ZERO(probe);
+}
+
+static int start(struct kw_session *session, u64 *start_ns, struct kw_refusal *why)
+{
+	struct kw_probe *probe;
+
+	if (session->stage != STAGE_SET_UP)
+		return out_of_order(why);
+	list_for_each_entry(probe, &session->probes, list) {
+		int err;
+
+		if (!probe->armed && signal_pending(current))
+			return kw_refuse(why, -EINTR, KWITNESS_REASON_INTERRUPTED);
+		err = kw_probe_arm(probe, why);
+		if (err)
+			return kw_refuse_at(why, err, why->reason, probe->id);
+		cond_resched();
+	}
+
+	*start_ns = ktime_get_mono_fast_ns();
+	list_for_each_entry(probe, &session->probes, list)
+		kw_probe_go_live(probe);
+	session->stage = STAGE_LIVE;
+	return 0;
+}
+
+int kw_session_start(struct kw_session *session, u64 *start_ns, struct kw_refusal *why)
+{
+	int err;
+
+	mutex_lock(&session->lock);
+	err = start(session, start_ns, why);
+	mutex_unlock(&session->lock);
+	return err;
+}
+
+void kw_session_stop(struct kw_session *session)
+{
+	mutex_lock(&session->lock);
+	if (session->stage != STAGE_STOPPED) {
+		kw_probes_stop(&session->probes);
+		if (session->rings)
+			kw_rings_finish(session->rings);
+		session->stage = STAGE_STOPPED;
+	}
+	mutex_unlock(&session->lock);
+}
+
+bool kw_session_read_counts(struct kw_session *session, struct kwitness_counts *counts)
+{
+	struct kw_probe *probe;
+
+	mutex_lock(&session->lock);
+	probe = xa_load(&session->probes_by_id, counts->id);
+	if (probe)
+		kw_probe_read_counts(probe, counts);
+	mutex_unlock(&session->lock);
+	return probe;
+}

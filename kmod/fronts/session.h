@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A session owns probes, rings and a choice of tasks. Its functions may be called at once. */
+#ifndef KW_SESSION_H
+#define KW_SESSION_H
+
+#include "core/probe.h"
+
+struct kw_session;
+
+struct kw_session *kw_session_new(void);
+void kw_session_free(struct kw_session *session);
+
+int kw_session_setup(struct kw_session *session, u64 ring_size, u64 wakeup_size, bool skip_self,
+		     struct kw_refusal *why);
+int kw_session_select(struct kw_session *session, pid_t pid, bool from_exec,
+		      struct kw_refusal *why);
+int kw_session_add(struct kw_session *session, const struct kw_description *description, u32 *id,
+		   unsigned long *function, struct kw_refusal *why);
+int kw_session_start(struct kw_session *session, u64 *start_ns, struct kw_refusal *why);
+void kw_session_stop(struct kw_session *session);
+
+/* False if counts->id is no probe's. */
+bool kw_session_read_counts(struct kw_session *session, struct kwitness_counts *counts);
+
+/* NULL before the setup. Takes no lock, so mmap() may call it. */
+struct kw_rings *kw_session_rings(struct kw_session *session);
+
+#endif

@@ -1,0 +1,197 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/slab.h>
+#include <linux/tracepoint.h>
+
+#include "arch/arch.h"
+#include "compat.h"
+#include "core/call.h"
+#include "core/limits.h"
+#include "core/tracepoint.h"
+#include "hooks/kprobe.h"
+
+/* Enough for a batch when there is no memory for a larger one. */
+#define SMALL_BATCH 32
+
+/* See kw_kretprobe_mark(). The same for every kretprobe. */
+static void *kretprobe_mark;
+
+static enum kwitness_context context_of(struct kprobe *kp)
+{
+	unsigned int depth = hardirq_count() >> HARDIRQ_SHIFT;
+
+	if (depth && !kprobe_ftrace(kp))
+		depth -= kw_arch_trap_is_interrupt((unsigned long)kp->addr);
+	if (depth)
+		return KWITNESS_CONTEXT_HARDIRQ;
+	return in_serving_softirq() ? KWITNESS_CONTEXT_SOFTIRQ : KWITNESS_CONTEXT_TASK;
+}
+
+static struct kw_hit hit_at(struct kprobe *kp, struct pt_regs *regs)
+{
+	/* On x86 the PC in regs is one past the probe. */
+	return (struct kw_hit) {
+		.regs = regs,
+		.pc = (unsigned long)kp->addr,
+		.context = context_of(kp),
+		.via_ftrace = kprobe_ftrace(kp),
+	};
+}
+
+static struct kw_call *call_in(struct kretprobe_instance *instance)
+{
+	BUILD_BUG_ON(sizeof(struct kw_call) + KW_MAX_RECORD_SIZE > KRETPROBE_MAX_DATA_SIZE);
+	return (struct kw_call *)instance->data;
+}
+
+static int on_point(struct kprobe *kp, struct pt_regs *regs)
+{
+	struct kw_hit hit = hit_at(kp, regs);
+
+	kw_point_hit(container_of(kp, struct kw_probe, hook.kp), &hit);
+	return 0;
+}
+
+/* Anything but 0 leaves the return unhooked, and gives the instance back. */
+static int on_entry(struct kretprobe_instance *instance, struct pt_regs *regs)
+{
+	struct kretprobe *hook = get_kretprobe(instance);
+	struct kw_hit hit;
+
+	/* NULL once another CPU has begun to unregister. */
+	if (!hook)
+		return 1;
+	hit = hit_at(&hook->kp, regs);
+	return !kw_call_entered(container_of(hook, struct kw_probe, hook), call_in(instance), &hit);
+}
+
+static int on_return(struct kretprobe_instance *instance, struct pt_regs *regs)
+{
+	struct kretprobe *hook = get_kretprobe(instance);
+	struct kw_hit hit = { .regs = regs, .pc = instruction_pointer(regs), .at_return = true };
+
+	if (hook)
+		kw_call_returned(container_of(hook, struct kw_probe, hook), call_in(instance), &hit);
+	return 0;
+}
+
+/* The kernel drops an exiting task's instances without a word. */
+static void on_task_exit(void *unused, KW_PROCESS_EXIT_ARGS)
+{
+	struct llist_node *node;
+
+	rcu_read_lock();
+	for (node = kw_first_return(); node; node = node->next) {
+		struct kretprobe *hook = kw_return_owner(node, READ_ONCE(kretprobe_mark));
+
+		if (hook && hook->handler == on_return)
+			kw_call_abandoned(container_of(hook, struct kw_probe, hook),
+					  call_in(kw_return_instance(node)));
+	}
+	rcu_read_unlock();
+}
+
+/* An upper bound: slabs round up, and since 6.7 each CPU has a pointer to every instance. */
+static u64 pool_size(const struct kretprobe *hook)
+{
+	u64 each = roundup_pow_of_two(sizeof(struct kretprobe_instance) + hook->data_size);
+
+	return hook->maxactive * (each + 2 * sizeof(void *) * num_possible_cpus());
+}
+
+static int register_call(struct kw_probe *probe, u32 max_calls)
+{
+	struct kretprobe *hook = &probe->hook;
+	int err;
+
+	hook->entry_handler = on_entry;
+	hook->handler = on_return;
+	hook->data_size = kw_call_size(probe);
+	hook->maxactive = max_calls ?: KW_DEFAULT_CALLS;
+	if (!kw_memory_to_spare(pool_size(hook)))
+		return -ENOMEM;
+	err = register_kretprobe(hook);
+	if (!err)
+		WRITE_ONCE(kretprobe_mark, kw_kretprobe_mark(hook));
+	return err;
+}
+
+int kw_kprobe_register(struct kw_probe *probe, const struct kw_site *site, u32 max_calls,
+		       struct kw_refusal *why)
+{
+	struct kprobe *kp = &probe->hook.kp;
+	int err;
+
+	kp->addr = (kprobe_opcode_t *)site->address;
+	kp->flags = KPROBE_FLAG_DISABLED;
+	if (probe->has_return) {
+		err = register_call(probe, max_calls);
+	} else {
+		kp->pre_handler = on_point;
+		err = register_kprobe(kp);
+	}
+	return err ? kw_site_refuse(site, err, why) : 0;
+}
+
+int kw_kprobe_arm(struct kw_probe *probe, struct kw_refusal *why)
+{
+	int err = enable_kprobe(&probe->hook.kp);
+
+	/* A module that has gone since is no reason to fail; the probe's state tells. */
+	if (!err || kprobe_gone(&probe->hook.kp))
+		return 0;
+	return err == -EBUSY ? kw_refuse(why, err, KWITNESS_REASON_BUSY) : kw_pass_on(why, err);
+}
+
+static void unregister_batch(void **batch, int count, bool calls)
+{
+	if (calls)
+		unregister_kretprobes((struct kretprobe **)batch, count);
+	else
+		unregister_kprobes((struct kprobe **)batch, count);
+}
+
+static void unregister_kind(struct list_head *probes, bool calls, void **batch, int capacity)
+{
+	struct kw_probe *probe;
+	int count = 0;
+
+	list_for_each_entry(probe, probes, list) {
+		if (probe->has_return != calls)
+			continue;
+		batch[count++] = calls ? (void *)&probe->hook : (void *)&probe->hook.kp;
+		if (count == capacity) {
+			unregister_batch(batch, count, calls);
+			count = 0;
+			cond_resched();
+		}
+	}
+	unregister_batch(batch, count, calls);
+}
+
+/* Each batch waits for RCU once, and that covers the handlers and on_task_exit(). */
+void kw_kprobe_unregister_all(struct list_head *probes)
+{
+	void **large = kmalloc(PAGE_SIZE, GFP_KERNEL | __GFP_NOWARN);
+	int capacity = large ? PAGE_SIZE / sizeof(*large) : SMALL_BATCH;
+	void *small[SMALL_BATCH];
+
+	unregister_kind(probes, true, large ?: small, capacity);
+	unregister_kind(probes, false, large ?: small, capacity);
+	kfree(large);
+}
+
+u32 kw_kprobe_missed(const struct kw_probe *probe)
+{
+	return READ_ONCE(probe->hook.nmissed) + READ_ONCE(probe->hook.kp.nmissed);
+}
+
+int kw_kprobe_init(void)
+{
+	return kw_tracepoint_attach("sched_process_exit", on_task_exit, NULL);
+}
+
+void kw_kprobe_exit(void)
+{
+	kw_tracepoint_detach("sched_process_exit", on_task_exit, NULL);
+	tracepoint_synchronize_unregister();
+}

@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The hook that works everywhere: a kretprobe for a call, a kprobe for a point. */
+#ifndef KW_KPROBE_H
+#define KW_KPROBE_H
+
+#include "core/probe.h"
+
+/* Registers the hook, disabled. */
+int kw_kprobe_register(struct kw_probe *probe, const struct kw_site *site, u32 max_calls,
+		       struct kw_refusal *why);
+int kw_kprobe_arm(struct kw_probe *probe, struct kw_refusal *why);
+
+/* Returns once no handler runs. Calls in progress return unnoticed. */
+void kw_kprobe_unregister_all(struct list_head *probes);
+
+/* The kernel's own count, which wraps. */
+u32 kw_kprobe_missed(const struct kw_probe *probe);
+
+int kw_kprobe_init(void);
+void kw_kprobe_exit(void);
+
+#endif

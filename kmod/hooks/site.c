@@ -1,0 +1,205 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/ftrace.h>
+#include <linux/kallsyms.h>
+#include <linux/kprobes.h>
+#include <linux/llist.h>
+#include <linux/slab.h>
+#include <linux/workqueue.h>
+
+#include "arch/arch.h"
+#include "hooks/site.h"
+
+#define TRIAL_BATCH 256
+
+/*
+ * The kernel does not export its checks, so a question is put by registering a
+ * disabled kprobe. Unregistering waits for RCU; that is done later, in batches.
+ */
+struct trial {
+	struct kprobe kp;
+	struct llist_node node;
+};
+
+static LLIST_HEAD(finished_trials);
+
+static void reap_trials(struct work_struct *work)
+{
+	/* A work item never runs twice at once. */
+	static struct kprobe *batch[TRIAL_BATCH];
+	struct llist_node *node = llist_del_all(&finished_trials);
+
+	while (node) {
+		int count;
+
+		for (count = 0; node && count < TRIAL_BATCH; node = node->next)
+			batch[count++] = &llist_entry(node, struct trial, node)->kp;
+		unregister_kprobes(batch, count);
+		while (count--)
+			kfree(container_of(batch[count], struct trial, kp));
+	}
+}
+
+static DECLARE_WORK(reaper, reap_trials);
+
+/* Takes @symbol, or else *@address; gives back the address that kprobes chose. */
+static int run_trial(const char *symbol, unsigned long *address)
+{
+	struct trial *trial = kzalloc(sizeof(*trial), GFP_KERNEL_ACCOUNT);
+	int err;
+
+	if (!trial)
+		return -ENOMEM;
+	trial->kp.symbol_name = symbol;
+	trial->kp.addr = symbol ? NULL : (kprobe_opcode_t *)*address;
+	trial->kp.flags = KPROBE_FLAG_DISABLED;
+	err = register_kprobe(&trial->kp);
+	if (err) {
+		kfree(trial);
+		return err;
+	}
+	*address = (unsigned long)trial->kp.addr;
+	trial->kp.symbol_name = NULL;
+	llist_add(&trial->node, &finished_trials);
+	queue_work(system_long_wq, &reaper);
+	return 0;
+}
+
+int kw_site_refuse(const struct kw_site *site, int err, struct kw_refusal *why)
+{
+	switch (err) {
+	case -ENOENT:
+		return kw_refuse(why, err, KWITNESS_REASON_NO_FUNCTION);
+	case -EILSEQ:
+		return kw_refuse(why, err, KWITNESS_REASON_MID_INSTRUCTION);
+	case -EBUSY:
+		return kw_refuse(why, err, KWITNESS_REASON_BUSY);
+	case -EINVAL:
+	case -EOPNOTSUPP:
+		/* For an offset, kw_site_find() has already tried the function's entry. */
+		return kw_refuse(why, -EINVAL, site->is_entry ? KWITNESS_REASON_BLACKLISTED :
+								KWITNESS_REASON_INSTRUCTION);
+	default:
+		return kw_pass_on(why, err);
+	}
+}
+
+int kw_site_try(const struct kw_site *site, struct kw_refusal *why)
+{
+	unsigned long address = site->address;
+	int err = run_trial(NULL, &address);
+
+	return err ? kw_site_refuse(site, err, why) : 0;
+}
+
+int kw_ftrace_lookup(unsigned long ip)
+{
+	struct ftrace_ops *ops = kzalloc(sizeof(*ops), GFP_KERNEL);
+	int err;
+
+	if (!ops)
+		return -ENOMEM;
+	err = ftrace_set_filter_ip(ops, ip, 0, 0);
+	ftrace_free_filter(ops);
+	kfree(ops);
+	return err;
+}
+
+struct symbol {
+	char name[KSYM_SYMBOL_LEN];
+	unsigned long offset;
+	unsigned long size;
+};
+
+/* sprint_symbol(), "NAME+0xOFFSET/0xSIZE [MODULE]", is the only exported look-up. */
+static bool find_symbol(unsigned long address, struct symbol *symbol)
+{
+	char *plus;
+
+	sprint_symbol(symbol->name, address);
+	plus = strchr(symbol->name, '+');
+	if (!plus)
+		return false;
+	*plus = '\0';
+	return sscanf(plus + 1, "%lx/%lx", &symbol->offset, &symbol->size) == 2;
+}
+
+static bool is_cold_part(const char *name)
+{
+	const char *suffix = strstr(name, ".cold");
+
+	return suffix && (suffix[5] == '\0' || suffix[5] == '.');
+}
+
+static int find_function(const struct kw_place *place, struct kw_site *site,
+			 struct symbol *symbol, struct kw_refusal *why)
+{
+	unsigned long address = place->address;
+
+	site->is_entry = true;
+	if (!address) {
+		int err = run_trial(place->symbol, &address);
+
+		if (err)
+			return kw_site_refuse(site, err, why);
+	}
+	if (!find_symbol(address, symbol) || (place->address && symbol->offset))
+		return kw_refuse(why, -ENOENT, KWITNESS_REASON_NO_FUNCTION);
+	site->function = address - symbol->offset;
+	site->address = site->function;
+	return 0;
+}
+
+/*
+ * kprobes takes notrace functions, but they are notrace because a tracer in
+ * them recurses or runs before the kernel is ready for it.
+ */
+static int check_function(struct kw_site *site, const char *name, struct kw_refusal *why)
+{
+	int err;
+
+	if (kw_arch_function_unsafe(name))
+		return kw_refuse(why, -EINVAL, KWITNESS_REASON_UNSAFE);
+	if (is_cold_part(name))
+		return kw_refuse(why, -EINVAL, KWITNESS_REASON_FRAGMENT);
+	err = kw_ftrace_lookup(site->function);
+	if (err == -EINVAL)
+		return kw_site_try(site, why) ?: kw_refuse(why, err, KWITNESS_REASON_NOTRACE);
+	if (err)
+		return kw_pass_on(why, err);
+	site->address = kw_arch_entry_address(site->function);
+	return 0;
+}
+
+static int move_to_offset(struct kw_site *site, unsigned long offset, unsigned long size,
+			  struct kw_refusal *why)
+{
+	int err;
+
+	if (offset >= size)
+		return kw_refuse(why, -ERANGE, KWITNESS_REASON_PAST_END);
+	if (!kw_arch_offset_aligned(offset))
+		return kw_refuse(why, -EILSEQ, KWITNESS_REASON_MID_INSTRUCTION);
+	err = kw_site_try(site, why);
+	site->address = site->function + offset;
+	site->is_entry = false;
+	return err;
+}
+
+int kw_site_find(const struct kw_place *place, struct kw_site *site, struct kw_refusal *why)
+{
+	struct symbol *symbol = kmalloc(sizeof(*symbol), GFP_KERNEL);
+	int err;
+
+	if (!symbol)
+		return kw_no_memory(why);
+	err = find_function(place, site, symbol, why) ?: check_function(site, symbol->name, why);
+	if (!err && place->offset)
+		err = move_to_offset(site, place->offset, symbol->size, why);
+	kfree(symbol);
+	return err;
+}
+
+void kw_site_exit(void)
+{
+	flush_work(&reaper);
+}

@@ -1,0 +1,37 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Finds the instruction to hook, and decides whether it may be hooked. All of it sleeps. */
+#ifndef KW_SITE_H
+#define KW_SITE_H
+
+#include "core/refusal.h"
+
+/* A place as a user names it: by the function's start, or else by its name. */
+struct kw_place {
+	unsigned long address;
+	const char *symbol;
+	unsigned long offset;
+};
+
+struct kw_site {
+	unsigned long function;
+	unsigned long address;
+	bool is_entry;
+};
+
+int kw_site_find(const struct kw_place *place, struct kw_site *site, struct kw_refusal *why);
+
+/* Asks kprobes whether it would take the site, without hooking it. */
+int kw_site_try(const struct kw_site *site, struct kw_refusal *why);
+
+/* Gives the reason for an error from registering a kprobe at the site. */
+int kw_site_refuse(const struct kw_site *site, int err, struct kw_refusal *why);
+
+/*
+ * 0 if @ip is an ftrace site, or the start of a function that has one;
+ * -EINVAL if it is neither.
+ */
+int kw_ftrace_lookup(unsigned long ip);
+
+void kw_site_exit(void);
+
+#endif

@@ -1,0 +1,198 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The reader can write to all of a ring. The only thing read back is the tail,
+ * and a wrong tail costs that reader its own records, no more.
+ */
+#include <linux/irq_work.h>
+#include <linux/mm.h>
+#include <linux/sched/signal.h>
+#include <linux/slab.h>
+#include <linux/vmalloc.h>
+
+#include "core/limits.h"
+#include "sinks/ring.h"
+
+struct ring {
+	u64 head;
+	u64 lost;
+	/* One page for this, then the data, then the same data pages again. */
+	struct kwitness_ring *shared;
+	struct page **pages;
+};
+
+struct kw_rings {
+	struct ring __percpu *per_cpu;
+	u64 size;
+	u64 wakeup_size;
+	bool finished;
+
+	bool reader_waits ____cacheline_aligned_in_smp;
+	/* A handler may hold a run queue's lock, so it cannot wake anyone itself. */
+	struct irq_work wakeup;
+	wait_queue_head_t readers;
+};
+
+bool kw_rings_write(struct kw_rings *rings, const struct kwitness_record *record,
+		    enum kwitness_loss *cause)
+{
+	struct ring *ring = this_cpu_ptr(rings->per_cpu);
+	u64 used;
+
+	if (!ring->shared) {
+		*cause = KWITNESS_LOSS_NO_BUFFER;
+		return false;
+	}
+	/* The reader is done with everything before the tail that it released. */
+	used = ring->head - smp_load_acquire(&ring->shared->tail);
+	if (used > rings->size - record->size) {
+		WRITE_ONCE(ring->shared->lost, ++ring->lost);
+		*cause = KWITNESS_LOSS_BUFFER_FULL;
+		return false;
+	}
+	memcpy((void *)ring->shared + PAGE_SIZE + (ring->head & (rings->size - 1)), record,
+	       record->size);
+	WRITE_ONCE(ring->head, ring->head + record->size);
+	/* The record is whole before the reader can see it. */
+	smp_store_release(&ring->shared->head, ring->head);
+
+	if (used + record->size >= rings->wakeup_size) {
+		/* Either kw_rings_poll() sees the new head, or this sees it waiting. */
+		smp_mb();
+		if (READ_ONCE(rings->reader_waits)) {
+			WRITE_ONCE(rings->reader_waits, false);
+			irq_work_queue(&rings->wakeup);
+		}
+	}
+	return true;
+}
+
+static void wake_readers(struct irq_work *work)
+{
+	wake_up_interruptible_all(&container_of(work, struct kw_rings, wakeup)->readers);
+}
+
+__poll_t kw_rings_poll(struct kw_rings *rings, struct file *file, poll_table *table)
+{
+	__poll_t events = 0;
+	u64 enough = rings->wakeup_size;
+	int cpu;
+
+	poll_wait(file, &rings->readers, table);
+	/* Pairs with the barrier in kw_rings_write(). */
+	smp_store_mb(rings->reader_waits, true);
+	/* Pairs with kw_rings_finish(): the heads below are final. */
+	if (smp_load_acquire(&rings->finished)) {
+		events = EPOLLHUP;
+		enough = 1;
+	}
+	for_each_possible_cpu(cpu) {
+		const struct ring *ring = per_cpu_ptr(rings->per_cpu, cpu);
+
+		if (ring->shared && READ_ONCE(ring->head) - READ_ONCE(ring->shared->tail) >= enough)
+			return events | EPOLLIN | EPOLLRDNORM;
+	}
+	return events;
+}
+
+void kw_rings_finish(struct kw_rings *rings)
+{
+	/* Pairs with kw_rings_poll(). */
+	smp_store_release(&rings->finished, true);
+	wake_up_interruptible_all(&rings->readers);
+}
+
+u64 kw_rings_map_size(const struct kw_rings *rings)
+{
+	return PAGE_SIZE + 2 * rings->size;
+}
+
+int kw_rings_mmap(struct kw_rings *rings, struct vm_area_struct *vma)
+{
+	unsigned long pages = kw_rings_map_size(rings) >> PAGE_SHIFT;
+	unsigned long cpu = vma->vm_pgoff / pages;
+	struct ring *ring;
+
+	if (!(vma->vm_flags & VM_SHARED) || vma->vm_pgoff % pages || vma_pages(vma) != pages)
+		return -EINVAL;
+	if (cpu >= nr_cpu_ids || !cpu_possible(cpu))
+		return -ENXIO;
+	ring = per_cpu_ptr(rings->per_cpu, cpu);
+	return ring->shared ? remap_vmalloc_range(vma, ring->shared, 0) : -ENXIO;
+}
+
+static bool ring_alloc(struct ring *ring, unsigned long data_pages, int node)
+{
+	const gfp_t gfp = GFP_KERNEL_ACCOUNT | __GFP_RETRY_MAYFAIL | __GFP_NOWARN | __GFP_ZERO;
+	unsigned long i;
+
+	ring->pages = kvcalloc(1 + 2 * data_pages, sizeof(*ring->pages), GFP_KERNEL_ACCOUNT);
+	if (!ring->pages)
+		return false;
+	for (i = 0; i <= data_pages; i++) {
+		ring->pages[i] = alloc_pages_node(node, gfp, 0);
+		if (!ring->pages[i] || fatal_signal_pending(current))
+			return false;
+		if (i)
+			ring->pages[data_pages + i] = ring->pages[i];
+		cond_resched();
+	}
+	ring->shared = vmap(ring->pages, 1 + 2 * data_pages, VM_MAP | VM_USERMAP, PAGE_KERNEL);
+	return ring->shared;
+}
+
+static void ring_free(struct ring *ring, unsigned long data_pages)
+{
+	unsigned long i;
+
+	vunmap(ring->shared);
+	for (i = 0; ring->pages && i <= data_pages && ring->pages[i]; i++) {
+		__free_page(ring->pages[i]);
+		cond_resched();
+	}
+	kvfree(ring->pages);
+}
+
+struct kw_rings *kw_rings_new(u64 size, u64 wakeup_size)
+{
+	struct kw_rings *rings;
+	int cpu;
+
+	if (!kw_memory_to_spare(size * num_present_cpus()))
+		return NULL;
+	rings = kzalloc(sizeof(*rings), GFP_KERNEL_ACCOUNT);
+	if (!rings)
+		return NULL;
+	rings->per_cpu = alloc_percpu_gfp(struct ring, GFP_KERNEL_ACCOUNT);
+	if (!rings->per_cpu) {
+		kfree(rings);
+		return NULL;
+	}
+	rings->size = size;
+	/* A ring that has no room for the next record must have woken its reader. */
+	rings->wakeup_size = min(wakeup_size, size - KW_MAX_RECORD_SIZE);
+	init_irq_work(&rings->wakeup, wake_readers);
+	init_waitqueue_head(&rings->readers);
+
+	/* Offline CPUs too, but not the hundreds that a virtual machine could one day get. */
+	for_each_present_cpu(cpu) {
+		if (!ring_alloc(per_cpu_ptr(rings->per_cpu, cpu), size >> PAGE_SHIFT,
+				cpu_to_node(cpu))) {
+			kw_rings_free(rings);
+			return NULL;
+		}
+	}
+	return rings;
+}
+
+void kw_rings_free(struct kw_rings *rings)
+{
+	int cpu;
+
+	if (!rings)
+		return;
+	irq_work_sync(&rings->wakeup);
+	for_each_possible_cpu(cpu)
+		ring_free(per_cpu_ptr(rings->per_cpu, cpu), rings->size >> PAGE_SHIFT);
+	free_percpu(rings->per_cpu);
+	kfree(rings);
+}

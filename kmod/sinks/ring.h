@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* One ring of records per CPU, mapped by the reader. */
+#ifndef KW_RING_H
+#define KW_RING_H
+
+#include <linux/poll.h>
+
+#include "uapi/kwitness.h"
+
+struct kw_rings;
+
+/* @size is a power of two of at least a page. NULL if there is not the memory. */
+struct kw_rings *kw_rings_new(u64 size, u64 wakeup_size);
+
+/* No writer may be left. Mapped pages live on until they are unmapped. */
+void kw_rings_free(struct kw_rings *rings);
+
+/* Any context, with interrupts off and no other writer on this CPU. */
+bool kw_rings_write(struct kw_rings *rings, const struct kwitness_record *record,
+		    enum kwitness_loss *cause);
+
+/* Tells readers that no more records will come. */
+void kw_rings_finish(struct kw_rings *rings);
+
+u64 kw_rings_map_size(const struct kw_rings *rings);
+int kw_rings_mmap(struct kw_rings *rings, struct vm_area_struct *vma);
+__poll_t kw_rings_poll(struct kw_rings *rings, struct file *file, poll_table *table);
+
+#endif
