@@ -1,0 +1,60 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash disable=SC2034
+# What each target is made of. Sourced by the other scripts in this folder.
+
+HARNESS=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
+TOP=$(cd "$HARNESS/../.." && pwd)
+CACHE=${XDG_CACHE_HOME:-$HOME/.cache}/kwitness
+PATH=$PATH:/usr/sbin:/sbin
+
+# The exit status of "fetch kernel" when the archive does not serve a target.
+NOT_SERVED=4
+
+say() {
+	echo "kwitness: $*" >&2
+}
+
+die() {
+	say "$@"
+	exit 1
+}
+
+host_suite() {
+	sed -n 's/^VERSION_CODENAME=//p' /etc/os-release
+}
+
+# Sets ARCH, KARCH (the kernel's name), DEBARCH, FLAVOUR, TRIPLET and QEMU.
+select_arch() {
+	ARCH=$1
+	case $ARCH in
+	x86_64)
+		KARCH=x86 DEBARCH=amd64 FLAVOUR=amd64 TRIPLET=x86_64-linux-gnu
+		QEMU=qemu-system-x86_64 QEMU_PACKAGE=qemu-system-x86
+		;;
+	arm64)
+		KARCH=arm64 DEBARCH=arm64 FLAVOUR=arm64 TRIPLET=aarch64-linux-gnu
+		QEMU=qemu-system-aarch64 QEMU_PACKAGE=qemu-system-arm
+		;;
+	ppc64le)
+		KARCH=powerpc DEBARCH=ppc64el FLAVOUR=powerpc64le TRIPLET=powerpc64le-linux-gnu
+		QEMU=qemu-system-ppc64 QEMU_PACKAGE=qemu-system-ppc
+		;;
+	*) die "unknown architecture '$ARCH': choose x86_64, arm64 or ppc64le" ;;
+	esac
+	SYSROOT=$CACHE/sysroot/$(host_suite)-$ARCH
+}
+
+# As select_arch, and sets TARGET, SERIES, SUITE (the Debian release that built
+# the kernel), META (the suffix of its metapackages) and KERNEL (its folder).
+select_target() {
+	TARGET=$1
+	select_arch "${TARGET%%-*}"
+	SERIES=${TARGET#*-}
+	case $SERIES in
+	6.1) SUITE=bookworm META=$FLAVOUR ;;
+	6.12) SUITE=bookworm META=6.12-$FLAVOUR ;;
+	latest) SUITE=trixie META=$FLAVOUR ;;
+	*) die "unknown target '$TARGET': choose $ARCH-6.1, $ARCH-6.12 or $ARCH-latest" ;;
+	esac
+	KERNEL=$CACHE/kernel/$TARGET
+}
