@@ -1,0 +1,79 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/utsname.h>
+
+#include "arch/arch.h"
+#include "base/pool.h"
+
+const struct arch *arch_running(void)
+{
+	struct utsname system;
+
+	uname(&system);
+	if (!strcmp(system.machine, "x86_64"))
+		return &arch_x86_64;
+	if (!strcmp(system.machine, "aarch64"))
+		return &arch_arm64;
+	return strcmp(system.machine, "ppc64le") ? NULL : &arch_ppc64le;
+}
+
+u32 arch_register_from_dwarf(const struct arch *arch, u64 dwarf)
+{
+	for (size_t i = 0; dwarf < NO_REGISTER && i < arch->nr_regs; i++)
+		if (arch->regs[i].dwarf == dwarf)
+			return arch->regs[i].number;
+	return NO_REGISTER;
+}
+
+unsigned int arch_find_register(const struct arch *arch, const char *name, u32 *number)
+{
+	char *alias = pool_printf("|%s|", name), *lower = pool_strdup(name), *end;
+
+	for (char *letter = lower; *letter; letter++)
+		*letter = (char)tolower((u8)*letter);
+	for (size_t i = 0; i < arch->nr_regs; i++) {
+		const struct reg *reg = &arch->regs[i];
+
+		if (!strcmp(reg->name, lower) || (reg->aliases && strcasestr(reg->aliases, alias))) {
+			*number = reg->number;
+			return POINTER_SIZE;
+		}
+	}
+	if (!strncmp(lower, "dwarf", 5) && isdigit((u8)lower[5])) {
+		*number = arch_register_from_dwarf(arch, strtoull(lower + 5, &end, 10));
+		return *end || *number == NO_REGISTER ? 0 : POINTER_SIZE;
+	}
+	return arch->find_part ? arch->find_part(lower, number) : 0;
+}
+
+void place_in_registers(struct location *location, const u32 *numbers, u64 size)
+{
+	for (u64 done = 0; done < size; done += POINTER_SIZE)
+		location_add_register(location, *numbers++, min_u64(size - done, POINTER_SIZE));
+}
+
+void arch_place_call(const struct arch *arch, struct variable *result, struct variable *parameters,
+		     size_t nr_parameters)
+{
+	struct placement used = {};
+	/* After a value that goes by other rules, nothing is certain. */
+	bool certain = true;
+
+	result->location = (struct location) {};
+	if (type_is_integer_data(result->type)) {
+		arch->place_result(&used, result->type, &result->location);
+	} else if (type_bare(result->type)->kind != TYPE_VOID) {
+		variable_set_absent(result, ABSENT_UNAVAILABLE);
+		certain = false;
+	}
+	for (struct variable *parameter = parameters; nr_parameters--; parameter++) {
+		parameter->location = (struct location) {};
+		certain = certain && type_is_integer_data(parameter->type);
+		if (!certain)
+			variable_set_absent(parameter, ABSENT_UNAVAILABLE);
+		else if (type_size(parameter->type))
+			arch->place_argument(&used, parameter->type, &parameter->location);
+	}
+}

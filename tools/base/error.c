@@ -1,0 +1,82 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/error.h"
+#include "base/escape.h"
+#include "base/pool.h"
+
+/* How much of a long probe is shown on each side of the caret. */
+#define CONTEXT 100
+
+void error_set(struct error *error, const char *at, const char *format, ...)
+{
+	va_list arguments;
+
+	va_start(arguments, format);
+	error->cause = pool_vprintf(format, arguments);
+	va_end(arguments);
+	error->cure = NULL;
+	error->at = at;
+}
+
+void error_add_cure(struct error *error, const char *format, ...)
+{
+	va_list arguments;
+	const char *text;
+
+	va_start(arguments, format);
+	text = pool_vprintf(format, arguments);
+	va_end(arguments);
+	error->cure = error->cure ? pool_printf("%s\n%s", error->cure, text) : text;
+}
+
+static void print_line(const char *prefix, const char *text, size_t length)
+{
+	fputs(prefix, stderr);
+	escape_plain(stderr, text, length);
+	fputc('\n', stderr);
+}
+
+static void print_caret(const char *source, const char *at)
+{
+	const char *from = at - source > CONTEXT ? at - CONTEXT : source;
+	size_t column;
+
+	fputs("    ", stderr);
+	column = escape_plain(stderr, from, (size_t)(at - from));
+	print_line("", at, strnlen(at, CONTEXT));
+	fprintf(stderr, "    %*s^\n", (int)column, "");
+}
+
+void error_print(const struct error *error)
+{
+	const char *line = error->cure;
+
+	print_line("kwitness: ", error->cause, strlen(error->cause));
+	if (error->source && error->at)
+		print_caret(error->source, error->at);
+	while (line) {
+		const char *end = strchrnul(line, '\n');
+
+		print_line("  ", line, (size_t)(end - line));
+		line = *end ? end + 1 : NULL;
+	}
+}
+
+void notice(const char *format, ...)
+{
+	va_list arguments;
+	char text[1024];
+
+	va_start(arguments, format);
+	vsnprintf(text, sizeof(text), format, arguments);
+	va_end(arguments);
+	print_line("kwitness: ", text, strlen(text));
+}
+
+const char *plural(u64 count)
+{
+	return count == 1 ? "" : "s";
+}

@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Errors travel up as values, and are printed once: the cause, where, and the cure. */
+#ifndef KW_ERROR_H
+#define KW_ERROR_H
+
+#include "base/base.h"
+
+struct error {
+	const char *cause;
+	const char *cure;	/* or NULL */
+	const char *at;		/* the offending character of @source, or NULL */
+	const char *source;	/* the probe as typed, set by whoever knows it */
+};
+
+void error_set(struct error *error, const char *at, const char *format, ...) PRINTF_LIKE(3, 4);
+void error_add_cure(struct error *error, const char *format, ...) PRINTF_LIKE(2, 3);
+
+/* These are false, for "return fail(...)". */
+#define fail_at(error, at, ...) (error_set(error, at, __VA_ARGS__), false)
+#define fail(error, ...) fail_at(error, NULL, __VA_ARGS__)
+#define cure(error, ...) (error_add_cure(error, __VA_ARGS__), false)
+
+void error_print(const struct error *error);
+
+/* One line on standard error, safe for a terminal. */
+void notice(const char *format, ...) PRINTF_LIKE(1, 2);
+
+/* "s" unless @count is 1. */
+const char *plural(u64 count);
+
+#endif

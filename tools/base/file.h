@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef KW_FILE_H
+#define KW_FILE_H
+
+#include "base/base.h"
+
+/*
+ * Reads a whole file, also from /proc and /sys, and adds a NUL. Returns memory
+ * to free(), or NULL with errno set. @size may be NULL.
+ */
+char *read_file(const char *path, size_t *size);
+
+/* Whether the file can be read and holds @text. */
+bool file_contains(const char *path, const char *text);
+
+#endif

@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Memory that lasts as long as the process: types, parsed probes, programs.
+ * It is zeroed, and running out of it ends the process. Never use it per record.
+ */
+#ifndef KW_POOL_H
+#define KW_POOL_H
+
+#include <stdarg.h>
+
+#include "base/base.h"
+
+void *pool_alloc(size_t size) __attribute__((returns_nonnull));
+char *pool_strndup(const char *text, size_t length);
+char *pool_strdup(const char *text);
+char *pool_printf(const char *format, ...) PRINTF_LIKE(1, 2);
+char *pool_vprintf(const char *format, va_list arguments) PRINTF_LIKE(1, 0);
+
+#define pool_new(type) ((type *)pool_alloc(sizeof(type)))
+
+/* Adds a zeroed element to an array that began as NULL, and points to it. The array may move. */
+#define pool_append(array, count) \
+	((array) = pool_grow(array, count, sizeof(*(array))), &(array)[(count)++])
+void *pool_grow(void *array, size_t count, size_t element_size) __attribute__((returns_nonnull));
+
+/* For memory that the caller frees. */
+void *must_realloc(void *memory, size_t size) __attribute__((returns_nonnull));
+
+/* The exit status for running out of memory. */
+extern int pool_failure_status;
+
+#endif

@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Types and prototypes from BTF. It knows functions by name only, not by address. */
+#ifndef KW_BTF_H
+#define KW_BTF_H
+
+#include "debuginfo/lookup.h"
+
+struct btf_file;
+
+/* NULL, with errno set, if it cannot be read. A module's file needs the kernel's as @base. */
+struct btf_file *btf_file_open(const char *path, struct btf_file *base);
+
+/* Among this file's own functions. */
+struct lookup btf_file_function(struct btf_file *file, const char *name);
+
+/* Among this file's own types. TYPE_TYPEDEF stands for any name without a keyword. */
+struct lookup btf_file_type(struct btf_file *file, enum type_kind kind, const char *name);
+
+#endif

@@ -1,0 +1,59 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Writes types in C syntax, which grows outwards from the declared name. */
+#include <inttypes.h>
+
+#include "base/pool.h"
+#include "debuginfo/type.h"
+
+static const char *join(const char *left, const char *right)
+{
+	return *right ? pool_printf("%s %s", left, right) : left;
+}
+
+static const char *parameter_list(const struct type *function)
+{
+	const char *list = "";
+
+	for (size_t i = 0; i < function->nr_members; i++)
+		list = pool_printf("%s%s%s", list, i ? ", " : "",
+				   type_declaration(function->members[i].type,
+						    function->members[i].name ?: ""));
+	if (function->is_variadic)
+		return pool_printf("%s%s...", list, *list ? ", " : "");
+	return *list ? list : "void";
+}
+
+static const char *tagged(const char *keyword, const struct type *type, const char *name)
+{
+	return join(join(keyword, type->name ?: "{...}"), name);
+}
+
+const char *type_declaration(struct type *type, const char *name)
+{
+	struct type *target = type->target;
+
+	switch (type->kind) {
+	case TYPE_POINTER:
+		if (target->kind == TYPE_ARRAY || target->kind == TYPE_FUNCTION)
+			return type_declaration(target, pool_printf("(*%s)", name));
+		return type_declaration(target, pool_printf("*%s", name));
+	case TYPE_CONST:
+		if (target->kind == TYPE_POINTER)
+			return type_declaration(target, join("const", name));
+		return join("const", type_declaration(target, name));
+	case TYPE_ARRAY:
+		if (!type->length)
+			return type_declaration(target, pool_printf("%s[]", name));
+		return type_declaration(target, pool_printf("%s[%" PRIu64 "]", name, type->length));
+	case TYPE_FUNCTION:
+		return type_declaration(target, pool_printf("%s(%s)", name, parameter_list(type)));
+	case TYPE_STRUCT:
+		return tagged("struct", type, name);
+	case TYPE_UNION:
+		return tagged("union", type, name);
+	case TYPE_ENUM:
+		return tagged("enum", type, name);
+	default:
+		return join(type->name ?: "?", name);
+	}
+}

@@ -1,0 +1,62 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Where a value is at one instruction, by the calling convention or by DWARF. */
+#ifndef KW_LOCATION_H
+#define KW_LOCATION_H
+
+#include "debuginfo/type.h"
+
+/* Why a value is not shown. */
+enum absence {
+	PRESENT,
+	ABSENT_FAULT,
+	ABSENT_UNAVAILABLE,
+	ABSENT_OPTIMIZED_OUT,
+};
+
+#define NO_REGISTER UINT32_MAX
+/* On POWER: eight registers, then the stack. */
+#define MAX_PIECES 9
+
+/* The number @reg + @offset is the piece itself, or with @in_memory its address. */
+struct piece {
+	u64 size;
+	enum absence absence;
+	bool in_memory;
+	u32 reg;
+	u64 offset;
+};
+
+struct location {
+	/* The pieces hold the value's address. For a result, they are read at entry. */
+	bool indirect;
+	size_t nr_pieces;
+	struct piece pieces[MAX_PIECES];
+};
+
+struct variable {
+	const char *name;
+	struct type *type;
+	struct location location;
+};
+
+static inline void location_add_register(struct location *location, u32 reg, u64 size)
+{
+	location->pieces[location->nr_pieces++] = (struct piece) { .size = size, .reg = reg };
+}
+
+static inline void location_add_memory(struct location *location, u32 reg, u64 offset, u64 size)
+{
+	location->pieces[location->nr_pieces++] = (struct piece) {
+		.size = size, .in_memory = true, .reg = reg, .offset = offset
+	};
+}
+
+static inline void variable_set_absent(struct variable *variable, enum absence absence)
+{
+	variable->location = (struct location) {
+		.nr_pieces = 1,
+		.pieces = { { .size = type_size(variable->type), .absence = absence } },
+	};
+}
+
+#endif

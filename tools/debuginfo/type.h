@@ -1,0 +1,111 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* One model of C types, in front of BTF and DWARF. Types are never freed. */
+#ifndef KW_TYPE_H
+#define KW_TYPE_H
+
+#include "base/base.h"
+
+#define POINTER_SIZE 8
+/* Deeper nesting than this is taken for a loop in damaged debug information. */
+#define TYPE_MAX_DEPTH 64
+
+enum type_kind {
+	TYPE_VOID,
+	TYPE_INT,
+	TYPE_BOOL,
+	TYPE_ENUM,
+	TYPE_FLOAT,
+	TYPE_POINTER,
+	TYPE_ARRAY,
+	TYPE_STRUCT,
+	TYPE_UNION,
+	TYPE_FUNCTION,
+	TYPE_TYPEDEF,
+	TYPE_CONST,
+	TYPE_UNKNOWN,	/* described in a way that is not understood */
+};
+
+/* How the user asked to see it. */
+enum type_style {
+	STYLE_DECLARED,
+	STYLE_HEX,
+	STYLE_WORD,	/* a register or stack slot whose type nobody knows */
+	STYLE_SYMBOL,
+	STYLE_BYTES,
+};
+
+/* Of a struct or union; also a function's parameter. */
+struct member {
+	const char *name;	/* NULL if it has none */
+	struct type *type;
+	u64 bit_offset;
+	unsigned int bit_size;	/* 0 unless it is a bit-field */
+	unsigned int align;	/* 0 unless declared */
+};
+
+struct enumerator {
+	const char *name;
+	u64 value;
+};
+
+struct type {
+	enum type_kind kind;
+	enum type_style style;
+	const char *name;
+	u64 size;		/* use type_size() */
+	unsigned int align;	/* 0 unless declared */
+	bool is_signed;
+	bool is_variadic;
+	bool is_incomplete;	/* a struct that is only declared */
+	struct type *target;	/* what is pointed to, held, returned or renamed */
+	u64 length;		/* of an array; 0 if it is flexible */
+
+	struct member *members;
+	size_t nr_members;
+	struct enumerator *enumerators;
+	size_t nr_enumerators;
+
+	/* Reads a struct's members when first needed, which also ends the recursion. */
+	void (*load)(struct type *type);
+	void *source;
+};
+
+struct type *type_new(enum type_kind kind, const char *name, u64 size, struct type *target);
+struct type *type_integer(u64 size, bool is_signed);
+struct type *type_styled(u64 size, enum type_style style);
+struct type *type_pointer(struct type *target);
+struct type *type_array(struct type *element, u64 length);
+struct type *type_void(void);
+struct type *type_word(void);
+
+/* The types that need no debug information, such as "unsigned long" and "u32"; or NULL. */
+struct type *type_builtin(const char *name);
+
+/* Without typedefs and qualifiers. */
+struct type *type_bare(struct type *type);
+/* As type_bare(), with the members loaded. */
+struct type *type_whole(struct type *type);
+
+u64 type_size(struct type *type);
+u64 type_align(struct type *type);
+/* Of an aggregate: the strictest among its members, whatever it declares itself. */
+u64 type_member_align(struct type *type);
+
+bool type_is_integer(struct type *type);
+bool type_is_record(struct type *type);
+bool type_is_const(struct type *type);
+/* Plain char: signed and unsigned char are small numbers. */
+bool type_is_char(struct type *type);
+bool type_is_char_pointer(struct type *type);
+/* Whether all of it is understood, and none of it is floating-point. */
+bool type_is_integer_data(struct type *type);
+bool type_has_unaligned_member(struct type *type);
+bool type_same_layout(struct type *a, struct type *b);
+
+/* Looks inside anonymous members too; the offset is from the start of @type. */
+bool type_find_member(struct type *type, const char *name, struct member *found);
+
+/* C syntax that declares @name, which may be "". */
+const char *type_declaration(struct type *type, const char *name);
+
+#endif

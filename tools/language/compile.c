@@ -1,0 +1,197 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <string.h>
+
+#include "base/pool.h"
+#include "language/capture.h"
+#include "language/compile.h"
+
+struct compiler {
+	struct evaluator evaluator;
+	const struct compile_options *options;
+	struct layout *layout;
+};
+
+static struct capture new_value(struct compiler *compiler, struct value_list *list,
+				const char *name, const char *at, enum when when)
+{
+	struct value *value = pool_append(list->items, list->count);
+
+	value->name = name;
+	return (struct capture) {
+		&compiler->evaluator, at, when, compiler->options->string_size, value
+	};
+}
+
+static bool has_value(const struct value_list *list, const char *name)
+{
+	for (size_t i = 0; i < list->count; i++)
+		if (!strcmp(list->items[i].name, name))
+			return true;
+	return false;
+}
+
+static bool check_name(struct compiler *compiler, const char *name, const char *at)
+{
+	struct error *error = compiler->evaluator.error;
+
+	return !has_value(&compiler->layout->values, name) ||
+	       fail_at(error, at, "two values are called '%s'", name) ||
+	       cure(error, "give one a name of its own, as in other=%s", name);
+}
+
+/* A variable that nobody named must not make the probe fail. */
+static void add_variable(struct compiler *compiler, struct value_list *list,
+			 const struct variable *variable, enum when when)
+{
+	struct capture capture = new_value(compiler, list, variable->name, NULL, when);
+	struct operand operand = operand_of_variable(compiler->evaluator.program, variable,
+						     moment_of(when));
+
+	if (!capture_declared(&capture, &operand)) {
+		operand = operand_of_word(type_word(), word_absent(ABSENT_UNAVAILABLE));
+		capture_declared(&capture, &operand);
+	}
+}
+
+static bool is_hidden(const struct scope *scope, size_t index, size_t count)
+{
+	size_t end = index < scope->nr_parameters ? count : index;
+
+	for (size_t i = scope->nr_parameters; i < end; i++)
+		if (!strcmp(scope->variables[i].name, scope->variables[index].name))
+			return true;
+	return false;
+}
+
+static bool add_variables(struct compiler *compiler, size_t count, const char *at)
+{
+	const struct scope *scope = compiler->evaluator.scope;
+
+	for (size_t i = 0; i < count; i++) {
+		if (is_hidden(scope, i, count))
+			continue;
+		if (!check_name(compiler, scope->variables[i].name, at))
+			return false;
+		add_variable(compiler, &compiler->layout->values, &scope->variables[i], WHEN_ENTRY);
+	}
+	return true;
+}
+
+static bool add_group(struct compiler *compiler, const struct value_syntax *syntax)
+{
+	const struct evaluator *e = &compiler->evaluator;
+	const struct node *node = syntax->expression;
+
+	if (syntax->is_named || syntax->format)
+		return fail_at(e->error, node->at, "$%s is several values: it takes no name or type",
+			       node->name);
+	if (!e->scope->prototype)
+		return fail_untyped(e, node->at, pool_printf("$%s", node->name));
+	return add_variables(compiler, node_is_special(node, "vars") ? e->scope->nr_variables :
+			     e->scope->nr_parameters, node->at);
+}
+
+static bool holds_result(const struct node *node)
+{
+	if (!node || node->kind == NODE_ENTRY)
+		return false;
+	return node_is_special(node, "retval") || holds_result(node->left) ||
+	       holds_result(node->right);
+}
+
+/* What a pointer from @exit() points to is read at the return too. */
+static bool comes_from_exit(const struct node *node)
+{
+	if (!node || node->kind == NODE_ENTRY)
+		return false;
+	return node->kind == NODE_EXIT || comes_from_exit(node->left) || comes_from_exit(node->right);
+}
+
+static bool add_value(struct compiler *compiler, const struct value_syntax *syntax)
+{
+	const struct evaluator *e = &compiler->evaluator;
+	const struct node *node = syntax->expression;
+	bool late = holds_result(node) || holds_result(syntax->length);
+	bool contents_late = node->kind != NODE_ENTRY && (late || comes_from_exit(node));
+	const struct node *inner = node->kind == NODE_EXIT || node->kind == NODE_ENTRY ?
+				   node->left : node;
+	struct capture capture;
+	struct operand operand;
+
+	if (node_is_special(node, "params") || node_is_special(node, "vars"))
+		return add_group(compiler, syntax);
+	if (!check_name(compiler, syntax->key, syntax->at))
+		return false;
+	capture = new_value(compiler, &compiler->layout->values, syntax->key, node->at,
+			    contents_late ? WHEN_RETURN : WHEN_ENTRY);
+
+	if (node_is_special(inner, "comm")) {
+		if (syntax->format && strcmp(syntax->format, "string") != 0)
+			return fail_at(e->error, syntax->format_at, "$comm is a string");
+		if (contents_late && !need_return(e, node->at, "@exit()", WHEN_ENTRY))
+			return false;
+		capture_comm(&capture);
+		return true;
+	}
+	if (node->kind == NODE_ENTRY && (late || comes_from_exit(syntax->length)))
+		return fail_at(e->error, syntax->length->at, "this length is not known at entry") ||
+		       cure(e->error, "give a length that is, or leave out @entry()");
+	if (!evaluate(e, node, late ? WHEN_RETURN : WHEN_ENTRY, &operand))
+		return false;
+	return syntax->format ? capture_formatted(&capture, &operand, syntax) :
+				capture_declared(&capture, &operand);
+}
+
+static void add_registers(struct compiler *compiler, struct value_list *list, enum when when)
+{
+	const struct arch *arch = compiler->evaluator.scope->arch;
+
+	for (size_t i = 0; i < arch->nr_regs; i++) {
+		struct variable reg = { .name = arch->regs[i].name, .type = type_word() };
+
+		location_add_register(&reg.location, arch->regs[i].number, POINTER_SIZE);
+		add_variable(compiler, list, &reg, when);
+	}
+}
+
+static void resolve(const struct program *program, struct value_list *list)
+{
+	for (struct value *value = list->items; value && value < list->items + list->count; value++) {
+		for (size_t i = 0; i < value->nr_parts; i++)
+			program_resolve(program, &value->parts[i].word);
+		for (size_t i = 0; i < value->nr_strings; i++)
+			program_resolve(program, &value->strings[i].word);
+	}
+}
+
+bool compile_probe(const struct probe_syntax *probe, const struct scope *scope,
+		   const struct compile_options *options, struct program *program,
+		   struct layout *layout, struct error *error)
+{
+	struct compiler compiler = { { scope, program, error }, options, layout };
+
+	*program = (struct program) {};
+	*layout = (struct layout) {};
+	error->source = probe->text;
+	if (!probe->nr_values && !add_variables(&compiler, scope->nr_parameters, NULL))
+		return false;
+	for (size_t i = 0; i < probe->nr_values; i++)
+		if (!add_value(&compiler, &probe->values[i]))
+			return false;
+	if (scope->has_return && type_bare(scope->result.type)->kind != TYPE_VOID)
+		add_variable(&compiler, &layout->result, &scope->result, WHEN_RETURN);
+	if (options->all_registers)
+		add_registers(&compiler, &layout->entry_regs, WHEN_ENTRY);
+	if (options->all_registers && scope->has_return)
+		add_registers(&compiler, &layout->exit_regs, WHEN_RETURN);
+
+	if (!program_finish(program, &options->limits, error)) {
+		error->at = probe->target.function_at;
+		return false;
+	}
+	resolve(program, &layout->values);
+	resolve(program, &layout->result);
+	resolve(program, &layout->entry_regs);
+	resolve(program, &layout->exit_regs);
+	return true;
+}

@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* From a probe's values, at one place, to a fetch program and the layout of its records. */
+#ifndef KW_COMPILE_H
+#define KW_COMPILE_H
+
+#include "language/layout.h"
+#include "language/probe.h"
+#include "language/scope.h"
+
+struct compile_options {
+	struct program_limits limits;
+	u64 string_size;
+	bool all_registers;
+};
+
+bool compile_probe(const struct probe_syntax *probe, const struct scope *scope,
+		   const struct compile_options *options, struct program *program,
+		   struct layout *layout, struct error *error);
+
+#endif

@@ -1,0 +1,47 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Gives an expression its meaning at one place, by the rules of C. */
+#ifndef KW_EVALUATE_H
+#define KW_EVALUATE_H
+
+#include "language/expression.h"
+#include "language/operand.h"
+#include "language/scope.h"
+
+struct evaluator {
+	const struct scope *scope;
+	struct program *program;
+	struct error *error;
+};
+
+/* When registers and memory are read, and whether @entry() said so. */
+enum when { WHEN_ENTRY, WHEN_RETURN, WHEN_ENTRY_ONLY };
+
+static inline enum moment moment_of(enum when when)
+{
+	return when == WHEN_RETURN ? AT_RETURN : AT_ENTRY;
+}
+
+bool evaluate(const struct evaluator *e, const struct node *node, enum when when,
+	      struct operand *result);
+
+/* Leaves of the tree (names.c): parameters, locals, globals, registers, $names and types. */
+bool evaluate_name(const struct evaluator *e, const struct node *node, enum when when,
+		   struct operand *result);
+bool evaluate_special(const struct evaluator *e, const struct node *node, enum when when,
+		      struct operand *result);
+bool evaluate_register(const struct evaluator *e, const struct node *node, enum when when,
+		       struct operand *result);
+bool evaluate_type_name(const struct evaluator *e, const struct type_name *name,
+			struct type **type);
+
+/* Fails with the way to get types. */
+bool fail_untyped(const struct evaluator *e, const char *at, const char *what);
+bool need_return(const struct evaluator *e, const char *at, const char *what, enum when when);
+
+/* Operators (arithmetic.c). An array in memory counts as the address of its start. */
+bool operand_as_scalar(const struct evaluator *e, const char *at, struct operand *operand,
+		       struct word *word);
+bool evaluate_arithmetic(const struct evaluator *e, const struct node *node, char operator,
+			 struct operand *left, struct operand *right, struct operand *result);
+
+#endif

@@ -1,0 +1,63 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The syntax of one VALUE: [NAME=]EXPR[:TYPE]. Nothing here knows any function's types. */
+#ifndef KW_EXPRESSION_H
+#define KW_EXPRESSION_H
+
+#include "base/error.h"
+#include "debuginfo/type.h"
+
+/* Of brackets and operators in one value. */
+#define MAX_NESTING 64
+
+enum node_kind {
+	NODE_NUMBER,
+	NODE_NAME,
+	NODE_SPECIAL,	/* $name */
+	NODE_REGISTER,	/* %name */
+	NODE_MEMBER,	/* left.name */
+	NODE_ARROW,	/* left->name */
+	NODE_INDEX,	/* left[right] */
+	NODE_UNARY,	/* operator left */
+	NODE_BINARY,	/* left operator right; shifts are '<' and '>' */
+	NODE_CAST,
+	NODE_ENTRY,	/* @entry(left) */
+	NODE_EXIT,	/* @exit(left) */
+};
+
+struct type_name {
+	const char *at;
+	enum type_kind kind;	/* struct, union, enum, or TYPE_TYPEDEF for no keyword */
+	const char *name;
+	bool is_const;
+	unsigned int stars;
+};
+
+struct node {
+	enum node_kind kind;
+	const char *at;		/* in the probe's text, for the caret */
+	const char *name;
+	char operator;
+	u64 number;
+	struct type *number_type;
+	struct type_name cast;
+	struct node *left, *right;
+	unsigned int height;
+};
+
+struct value_syntax {
+	const char *at;
+	const char *key;	/* NAME, else EXPR as typed */
+	bool is_named;
+	struct node *expression;
+	const char *format_at;
+	const char *format;	/* TYPE without its [N], or NULL */
+	struct node *length;	/* that N, or NULL */
+};
+
+/* Parses the text from @start up to @end. */
+bool parse_value(const char *start, const char *end, struct value_syntax *value,
+		 struct error *error);
+
+bool node_is_special(const struct node *node, const char *name);
+
+#endif

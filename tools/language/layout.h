@@ -1,0 +1,44 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* How to find a probe's values in its records. It is all that output needs. */
+#ifndef KW_LAYOUT_H
+#define KW_LAYOUT_H
+
+#include "language/program.h"
+
+/* Some of a value's bytes. */
+struct part {
+	u64 offset, size;
+	/* The word refers to data in the record; otherwise it is the bytes. */
+	bool is_data;
+	struct word word;
+};
+
+/* The string that the pointer at @offset in a value points to. */
+struct pointed_string {
+	u64 offset;
+	struct word word;
+	/* The characters are the value itself, so there is no pointer that could be NULL. */
+	bool is_inline;
+};
+
+struct value {
+	const char *name;
+	struct type *type;
+	struct part *parts;
+	size_t nr_parts;
+	struct pointed_string *strings;
+	size_t nr_strings;
+};
+
+struct value_list {
+	struct value *items;
+	size_t count;
+};
+
+struct layout {
+	struct value_list values;
+	struct value_list result;	/* empty for a void function and for a point */
+	struct value_list entry_regs, exit_regs;
+};
+
+#endif

@@ -1,0 +1,223 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/nearest.h"
+#include "base/pool.h"
+#include "language/evaluate.h"
+
+#define MAX_ARGUMENT 32
+
+bool fail_untyped(const struct evaluator *e, const char *at, const char *what)
+{
+	error_set(e->error, at, "%s needs types: %s", what, e->scope->caveat);
+	if (e->scope->caveat_cure)
+		error_add_cure(e->error, "%s", e->scope->caveat_cure);
+	return cure(e->error, "without types, use $arg1, $arg2:string, *(long *)$arg4 or a register");
+}
+
+bool need_return(const struct evaluator *e, const char *at, const char *what, enum when when)
+{
+	if (!e->scope->has_return)
+		return fail_at(e->error, at, "%s needs the return, and this probe is one point", what) ||
+		       cure(e->error, "leave out %%entry or the offset to trace the whole call");
+	if (when == WHEN_ENTRY_ONLY)
+		return fail_at(e->error, at, "%s is not known at entry", what) ||
+		       cure(e->error, "move it out of @entry()");
+	return true;
+}
+
+static const struct variable *find_variable(const struct scope *scope, const char *name)
+{
+	/* A local in an inner block hides a parameter. */
+	for (size_t i = 0; i < scope->nr_variables; i++) {
+		const struct variable *variable =
+			&scope->variables[(scope->nr_parameters + i) % scope->nr_variables];
+
+		if (!strcmp(variable->name, name))
+			return variable;
+	}
+	return NULL;
+}
+
+static bool no_such_name(const struct evaluator *e, const struct node *node)
+{
+	const struct scope *scope = e->scope;
+	struct nearest nearest = { .wanted = node->name };
+
+	if (!scope->prototype)
+		return fail_untyped(e, node->at, pool_printf("the name '%s'", node->name));
+	error_set(e->error, node->at, "%s has no parameter '%s', and no global has that name",
+		  scope->function, node->name);
+	for (size_t i = 0; i < scope->nr_variables; i++)
+		nearest_offer(&nearest, scope->variables[i].name);
+	nearest_offer(&nearest, "$retval");
+	nearest_offer(&nearest, "$params");
+	nearest_offer(&nearest, "$comm");
+	nearest_offer(&nearest, "$pid");
+	nearest_offer(&nearest, "$arg1");
+	nearest_suggest(&nearest, e->error);
+	error_add_cure(e->error, "it is %s", type_declaration(scope->prototype, scope->function));
+	if (scope->has_return)
+		error_add_cure(e->error, "locals exist only at a point, such as %s+0x10",
+			       scope->function);
+	return false;
+}
+
+bool evaluate_name(const struct evaluator *e, const struct node *node, enum when when,
+		   struct operand *result)
+{
+	const struct variable *variable = find_variable(e->scope, node->name);
+	struct variable global;
+
+	/* Parameters keep their entry values, whenever they are used. */
+	if (variable)
+		*result = operand_of_variable(e->program, variable, AT_ENTRY);
+	else if (e->scope->find_global(e->scope, node->name, &global))
+		*result = operand_of_variable(e->program, &global, moment_of(when));
+	else
+		return no_such_name(e, node);
+	return true;
+}
+
+/* An argument that has no declaration is taken to be one word. */
+static struct operand undeclared_argument(const struct evaluator *e, size_t index)
+{
+	const struct scope *scope = e->scope;
+	struct variable *all = pool_alloc((index + 1) * sizeof(*all)), result = scope->result;
+
+	if (!scope->by_convention)
+		return operand_of_word(type_word(), word_absent(ABSENT_UNAVAILABLE));
+	for (size_t i = 0; i <= index; i++)
+		all[i].type = i < scope->nr_parameters ? scope->variables[i].type : type_word();
+	arch_place_call(scope->arch, &result, all, index + 1);
+	return operand_of_variable(e->program, &all[index], AT_ENTRY);
+}
+
+static bool evaluate_argument(const struct evaluator *e, const struct node *node,
+			      unsigned long position, struct operand *result)
+{
+	const struct scope *scope = e->scope;
+
+	if (!position)
+		return fail_at(e->error, node->at, "arguments count from $arg1");
+	if (position <= scope->nr_parameters) {
+		*result = operand_of_variable(e->program, &scope->variables[position - 1], AT_ENTRY);
+		return true;
+	}
+	if (scope->prototype && !scope->prototype->is_variadic)
+		return fail_at(e->error, node->at, "%s takes %zu argument%s", scope->function,
+			       scope->nr_parameters, plural(scope->nr_parameters)) ||
+		       cure(e->error, "it is %s", type_declaration(scope->prototype, scope->function));
+	if (position > MAX_ARGUMENT)
+		return fail_at(e->error, node->at, "$arg%d is the last there is", MAX_ARGUMENT);
+	*result = undeclared_argument(e, position - 1);
+	return true;
+}
+
+static bool evaluate_result(const struct evaluator *e, const struct node *node, enum when when,
+			    struct operand *result)
+{
+	if (!need_return(e, node->at, "$retval", when))
+		return false;
+	if (type_bare(e->scope->result.type)->kind == TYPE_VOID)
+		return fail_at(e->error, node->at, "%s returns void", e->scope->function);
+	*result = operand_of_variable(e->program, &e->scope->result, AT_RETURN);
+	return true;
+}
+
+bool evaluate_special(const struct evaluator *e, const struct node *node, enum when when,
+		      struct operand *result)
+{
+	static const char *const names[] = { "params", "vars", "comm", "retval", "pid", "arg1" };
+	struct nearest nearest = { .wanted = node->name, .prefix = "$" };
+	const char *digits = strncmp(node->name, "arg", 3) ? "" : node->name + 3;
+
+	if (*digits && !digits[strspn(digits, "0123456789")])
+		return evaluate_argument(e, node, strtoul(digits, NULL, 10), result);
+	if (node_is_special(node, "retval"))
+		return evaluate_result(e, node, when, result);
+	if (node_is_special(node, "pid")) {
+		*result = operand_of_word(type_builtin("pid_t"),
+					  program_source(e->program, KWITNESS_OP_PID, 0, AT_ENTRY));
+		return true;
+	}
+	if (node_is_special(node, "params") || node_is_special(node, "vars") ||
+	    node_is_special(node, "comm"))
+		return fail_at(e->error, node->at, "$%s must stand alone", node->name);
+
+	error_set(e->error, node->at, "there is no $%s", node->name);
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
+		nearest_offer(&nearest, names[i]);
+	if (find_variable(e->scope, node->name))
+		error_add_cure(e->error, "a parameter takes no $: write %s", node->name);
+	else if (!nearest_suggest(&nearest, e->error))
+		error_add_cure(e->error, "there are $params, $vars, $argN, $retval, $comm and $pid");
+	return false;
+}
+
+bool evaluate_register(const struct evaluator *e, const struct node *node, enum when when,
+		       struct operand *result)
+{
+	const struct arch *arch = e->scope->arch;
+	struct nearest nearest = { .wanted = node->name, .prefix = "%" };
+	const char *all = "";
+	u32 number;
+	unsigned int size = arch_find_register(arch, node->name, &number);
+
+	if (size) {
+		*result = operand_of_word(size == POINTER_SIZE ? type_word() :
+								 type_styled(size, STYLE_HEX),
+					  program_source(e->program, KWITNESS_OP_REG, number,
+							 moment_of(when)));
+		return true;
+	}
+	error_set(e->error, node->at, "%s has no general register %%%s", arch->name, node->name);
+	for (size_t i = 0; i < arch->nr_regs; i++) {
+		nearest_offer(&nearest, arch->regs[i].name);
+		all = pool_printf("%s %s", all, arch->regs[i].name);
+	}
+	nearest_suggest(&nearest, e->error);
+	return cure(e->error, "it has%s", all);
+}
+
+static bool find_type(const struct evaluator *e, const struct type_name *name, struct type **type)
+{
+	const char *text = type_declaration(type_new(name->kind, name->name, 0, NULL), "");
+	struct lookup lookup;
+
+	*type = name->kind == TYPE_TYPEDEF ? type_builtin(name->name) : NULL;
+	/* The sign of plain char is the compiler's choice, and matters only in its value. */
+	if (*type && !type_is_char(*type))
+		return true;
+	lookup = e->scope->find_type(e->scope, name->kind, name->name);
+	if (*type) {
+		*type = lookup.type && !lookup.ambiguous ? lookup.type : *type;
+		return true;
+	}
+	*type = lookup.type;
+	if (lookup.ambiguous)
+		return fail_at(e->error, name->at, "several different types are called '%s'", text) ||
+		       cure(e->error, "with --vmlinux or --debug-dir, that of %s's own file is taken",
+			    e->scope->function);
+	if (lookup.type)
+		return true;
+	if (!e->scope->prototype)
+		return fail_untyped(e, name->at, pool_printf("'%s'", text));
+	error_set(e->error, name->at, "there is no type '%s'", text);
+	if (name->kind == TYPE_TYPEDEF && e->scope->find_type(e->scope, TYPE_STRUCT, text).type)
+		error_add_cure(e->error, "did you mean struct %s?", text);
+	return false;
+}
+
+bool evaluate_type_name(const struct evaluator *e, const struct type_name *name, struct type **type)
+{
+	if (!find_type(e, name, type))
+		return false;
+	if (name->is_const)
+		*type = type_new(TYPE_CONST, NULL, 0, *type);
+	for (unsigned int i = 0; i < name->stars; i++)
+		*type = type_pointer(*type);
+	return true;
+}

@@ -1,0 +1,183 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "language/operand.h"
+
+struct operand operand_of_word(struct type *type, struct word word)
+{
+	return (struct operand) {
+		.type = type,
+		.nr_chunks = 1,
+		.chunks = { { .size = type_size(type), .word = word } },
+	};
+}
+
+struct operand operand_in_memory(struct type *type, struct word address, enum moment moment)
+{
+	struct operand operand = operand_of_word(type, address);
+
+	operand.chunks[0].in_memory = true;
+	operand.chunks[0].moment = moment;
+	return operand;
+}
+
+static struct operand of_location(struct program *program, struct type *type,
+				  const struct location *location, enum moment moment)
+{
+	struct operand operand = { .type = type, .nr_chunks = location->nr_pieces };
+
+	for (size_t i = 0; i < location->nr_pieces; i++) {
+		const struct piece *piece = &location->pieces[i];
+		struct word word = word_absent(piece->absence);
+
+		if (!piece->absence && piece->reg != NO_REGISTER)
+			word = program_source(program, KWITNESS_OP_REG, piece->reg, moment);
+		operand.chunks[i] = (struct chunk) {
+			piece->size, piece->in_memory, word_plus(word, piece->offset), moment
+		};
+	}
+	return operand;
+}
+
+struct operand operand_of_variable(struct program *program, const struct variable *variable,
+				   enum moment moment)
+{
+	struct operand address;
+
+	if (!variable->location.indirect)
+		return of_location(program, variable->type, &variable->location, moment);
+	address = of_location(program, type_word(), &variable->location, AT_ENTRY);
+	return operand_in_memory(variable->type, operand_number(program, &address), moment);
+}
+
+bool operand_is_in_memory(const struct operand *operand)
+{
+	return operand->nr_chunks == 1 && operand->chunks[0].in_memory;
+}
+
+static struct chunk cut(struct program *program, struct chunk chunk, u64 skip, u64 size)
+{
+	if (chunk.in_memory)
+		chunk.word = word_plus(chunk.word, skip);
+	else if (skip)
+		chunk.word = program_bits(program, chunk.word, (unsigned int)skip * 8,
+					  (unsigned int)size * 8, false);
+	chunk.size = size;
+	return chunk;
+}
+
+struct operand operand_slice(struct program *program, const struct operand *operand, u64 offset,
+			     struct type *type)
+{
+	struct operand slice = { .type = type, .char_pointer = operand->char_pointer };
+	u64 left = type_size(type);
+
+	if (operand_is_in_memory(operand)) {
+		slice.chunks[slice.nr_chunks++] = cut(program, operand->chunks[0], offset, left);
+		return slice;
+	}
+	for (size_t i = 0; i < operand->nr_chunks && left; i++) {
+		const struct chunk *chunk = &operand->chunks[i];
+		u64 size;
+
+		if (offset >= chunk->size) {
+			offset -= chunk->size;
+			continue;
+		}
+		size = min_u64(left, chunk->size - offset);
+		slice.chunks[slice.nr_chunks++] = cut(program, *chunk, offset, size);
+		left -= size;
+		offset = 0;
+	}
+	if (left) {
+		slice.nr_chunks = 1;
+		slice.chunks[0] = (struct chunk) {
+			.size = type_size(type), .word = word_absent(ABSENT_UNAVAILABLE)
+		};
+	}
+	return slice;
+}
+
+static struct word chunk_word(struct program *program, const struct chunk *chunk)
+{
+	return chunk->in_memory ? program_load(program, chunk->word, chunk->size, chunk->moment) :
+				  chunk->word;
+}
+
+/* Puts the lowest @count bits of @high above the @shift bits of @low. */
+static struct word join(struct program *program, struct word low, unsigned int shift,
+			struct word high, unsigned int count)
+{
+	high = program_bits(program, high, 0, count, false);
+	high = program_binary(program, KWITNESS_OP_SHL, false, high, word_constant(shift));
+	return program_binary(program, KWITNESS_OP_OR, false,
+			      program_bits(program, low, 0, shift, false), high);
+}
+
+static struct word raw_bytes(struct program *program, const struct operand *operand)
+{
+	struct word word = word_absent(ABSENT_UNAVAILABLE);
+	unsigned int bits = 0;
+
+	for (size_t i = 0; i < operand->nr_chunks; i++) {
+		const struct chunk *chunk = &operand->chunks[i];
+		unsigned int count = (unsigned int)chunk->size * 8;
+
+		if (!count)
+			continue;
+		word = bits ? join(program, word, bits, chunk_word(program, chunk), count) :
+			      chunk_word(program, chunk);
+		bits += count;
+	}
+	return word;
+}
+
+struct word operand_number(struct program *program, const struct operand *operand)
+{
+	u64 size = type_size(operand->type);
+
+	if (!size || size > sizeof(u64))
+		return word_absent(ABSENT_UNAVAILABLE);
+	return program_bits(program, raw_bytes(program, operand), 0, (unsigned int)size * 8,
+			    type_bare(operand->type)->is_signed);
+}
+
+static struct word bytes_at(struct program *program, const struct operand *operand, u64 offset,
+			    u64 size)
+{
+	struct operand slice = operand_slice(program, operand, offset, type_integer(size, false));
+
+	return raw_bytes(program, &slice);
+}
+
+/* Reads only the bytes that hold the field: its declared type may reach past the struct. */
+static struct word bit_field(struct program *program, const struct operand *operand,
+			     const struct member *member)
+{
+	unsigned int first = member->bit_offset % 8, count = member->bit_size;
+	u64 offset = member->bit_offset / 8, size = (first + count + 7) / 8;
+	struct word word;
+
+	if (count > 64 || type_size(member->type) > sizeof(u64))
+		return word_absent(ABSENT_UNAVAILABLE);
+	word = bytes_at(program, operand, offset, min_u64(size, 8));
+	if (size > 8) {
+		word = join(program, program_bits(program, word, first, 64 - first, false), 64 - first,
+			    bytes_at(program, operand, offset + 8, 1), 8);
+		first = 0;
+	}
+	return program_bits(program, word, first, count, type_bare(member->type)->is_signed);
+}
+
+struct operand operand_member(struct program *program, const struct operand *operand,
+			      const struct member *member)
+{
+	struct operand result;
+
+	if (member->bit_size) {
+		result = operand_of_word(member->type, bit_field(program, operand, member));
+		result.bit_size = member->bit_size;
+		return result;
+	}
+	result = operand_slice(program, operand, member->bit_offset / 8, member->type);
+	result.char_pointer = STRING_ALWAYS;
+	return result;
+}

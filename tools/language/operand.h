@@ -1,0 +1,46 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A typed value on its way to being read: in registers, in memory, or some of each. */
+#ifndef KW_OPERAND_H
+#define KW_OPERAND_H
+
+#include "language/program.h"
+
+struct chunk {
+	u64 size;
+	bool in_memory;
+	/* The address, or else the bytes themselves; bits above @size are then arbitrary. */
+	struct word word;
+	enum moment moment;	/* when the memory is to be read */
+};
+
+/* Whether a pointer to char is shown as a string. */
+enum char_pointer { STRING_IF_CONST, STRING_ALWAYS, STRING_NEVER };
+
+struct operand {
+	struct type *type;
+	enum char_pointer char_pointer;
+	unsigned int bit_size;	/* of a bit-field, which arithmetic promotes by its width */
+	size_t nr_chunks;
+	struct chunk chunks[MAX_PIECES];
+};
+
+struct operand operand_of_word(struct type *type, struct word word);
+struct operand operand_in_memory(struct type *type, struct word address, enum moment moment);
+
+/* The variable as it is at @moment; an indirect one's address is taken at entry. */
+struct operand operand_of_variable(struct program *program, const struct variable *variable,
+				   enum moment moment);
+
+/* Whether it has an address, which is then chunks[0].word. */
+bool operand_is_in_memory(const struct operand *operand);
+
+/* The @type that lies @offset bytes into it. Only memory has anything past its end. */
+struct operand operand_slice(struct program *program, const struct operand *operand, u64 offset,
+			     struct type *type);
+struct operand operand_member(struct program *program, const struct operand *operand,
+			      const struct member *member);
+
+/* For an operand of 8 bytes at most: its value, extended by its own sign. */
+struct word operand_number(struct program *program, const struct operand *operand);
+
+#endif

@@ -1,0 +1,37 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The syntax of a PROBE: [SCOPE:]FUNC[@FILE[:LINE]][+OFFSET][%entry] [VALUE...] */
+#ifndef KW_PROBE_H
+#define KW_PROBE_H
+
+#include "language/expression.h"
+
+#define MAX_PROBE_LENGTH 16384
+#define MAX_VALUES 128
+
+#define MAX_SCOPES 2
+
+struct target {
+	/* What stands before each colon, as in "module:ext4:". */
+	const char *scopes[MAX_SCOPES];
+	size_t nr_scopes;
+
+	const char *function, *function_at;
+	bool is_pattern;
+	const char *file, *file_at;
+	u64 line;
+	const char *offset_at;
+	u64 offset;
+	bool is_point;
+};
+
+struct probe_syntax {
+	const char *text;
+	struct target target;
+	struct value_syntax *values;
+	size_t nr_values;
+};
+
+/* The result points into @text. */
+bool parse_probe(const char *text, struct probe_syntax *probe, struct error *error);
+
+#endif

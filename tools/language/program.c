@@ -1,0 +1,296 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <inttypes.h>
+#include <string.h>
+
+#include "base/pool.h"
+#include "language/program.h"
+
+#define COMM_SIZE 16
+/* Strings share what room is left, but are not cut shorter than this. */
+#define SMALLEST_STRING 32
+/* Past this many steps, equal ones are no longer looked for: it is refused anyway. */
+#define SEARCH_LIMIT 4096
+
+static bool reads_a(const struct kwitness_op *op)
+{
+	return op->code != KWITNESS_OP_CONST && op->code != KWITNESS_OP_REG &&
+	       op->code != KWITNESS_OP_PID && op->code != KWITNESS_OP_COMM;
+}
+
+static bool reads_b(const struct kwitness_op *op)
+{
+	if (op->code >= KWITNESS_OP_ADD && op->code <= KWITNESS_OP_SHR)
+		return !(op->flags & KWITNESS_OP_F_IMM);
+	return op->code == KWITNESS_OP_BUFFER;
+}
+
+static bool same_step(const struct step *x, const struct step *y)
+{
+	return !memcmp(&x->op, &y->op, sizeof(x->op)) && x->a == y->a && x->b == y->b &&
+	       x->moment == y->moment && x->may_shrink == y->may_shrink;
+}
+
+/* What is read twice at one moment is read once, so that the values of a record agree. */
+static struct word add_step(struct program *program, struct step step)
+{
+	size_t i = program->nr_steps > SEARCH_LIMIT ? program->nr_steps : 0;
+
+	if ((reads_a(&step.op) && program->steps[step.a].moment == AT_RETURN) ||
+	    (reads_b(&step.op) && program->steps[step.b].moment == AT_RETURN))
+		step.moment = AT_RETURN;
+	if (step.moment == AT_RETURN)
+		step.op.flags &= (u16)~KWITNESS_OP_F_RETRY;
+
+	while (i < program->nr_steps && !same_step(&program->steps[i], &step))
+		i++;
+	if (i == program->nr_steps)
+		*pool_append(program->steps, program->nr_steps) = step;
+	return (struct word) { .has_slot = true, .slot = (u32)i };
+}
+
+struct word program_source(struct program *program, u16 code, u64 imm, enum moment moment)
+{
+	return add_step(program, (struct step) { .op = { .code = code, .imm = imm },
+						 .moment = moment });
+}
+
+/* A slot that holds the whole of @word. */
+static u32 slot_for(struct program *program, struct word word)
+{
+	struct step add = {
+		.op = { .code = KWITNESS_OP_ADD, .flags = KWITNESS_OP_F_IMM, .imm = word.constant },
+		.a = word.slot,
+	};
+
+	if (!word.has_slot)
+		return program_source(program, KWITNESS_OP_CONST, word.constant, AT_ENTRY).slot;
+	return word.constant ? add_step(program, add).slot : word.slot;
+}
+
+static struct word add_read(struct program *program, struct step step, struct word address)
+{
+	if (address.absence)
+		return word_absent(address.absence);
+	step.a = address.has_slot ? address.slot : slot_for(program, address);
+	step.op.imm = address.has_slot ? address.constant : 0;
+	return add_step(program, step);
+}
+
+struct word program_load(struct program *program, struct word address, u64 size, enum moment moment)
+{
+	struct step step = { .op = { .code = KWITNESS_OP_LOAD, .size = (u32)size }, .moment = moment };
+
+	return add_read(program, step, address);
+}
+
+struct word program_data(struct program *program, struct data_request request)
+{
+	struct step step = {
+		.op = {
+			.code = request.code,
+			.flags = request.flags,
+			.size = (u32)min_u64(request.size, UINT32_MAX),
+		},
+		.moment = request.moment,
+		.may_shrink = request.may_shrink,
+	};
+
+	if (request.length.absence)
+		return word_absent(request.length.absence);
+	if (reads_b(&step.op))
+		step.b = slot_for(program, request.length);
+	return add_read(program, step, request.address);
+}
+
+/* Whether the slot has no bits set above the lowest @count. */
+static bool fits_unsigned(const struct program *program, struct word word, unsigned int count)
+{
+	const struct kwitness_op *op = &program->steps[word.slot].op;
+
+	if (word.constant)
+		return false;
+	if (op->code == KWITNESS_OP_BITS)
+		return !op->flags && op->size <= count;
+	return op->code == KWITNESS_OP_LOAD && op->size * 8 <= count;
+}
+
+struct word program_bits(struct program *program, struct word word, unsigned int first,
+			 unsigned int count, bool is_signed)
+{
+	struct step step = { .op = {
+		.code = KWITNESS_OP_BITS,
+		.flags = is_signed ? KWITNESS_OP_F_SIGNED : 0,
+		.size = count,
+		.imm = first,
+	} };
+
+	if (word.absence || count == 64)
+		return word;
+	if (!word.has_slot)
+		return word_constant(take_bits(word.constant, first, count, is_signed));
+	if (!first && !is_signed && fits_unsigned(program, word, count))
+		return word;
+	step.a = slot_for(program, word);
+	return add_step(program, step);
+}
+
+struct word program_binary(struct program *program, u16 code, bool is_signed, struct word a,
+			   struct word b)
+{
+	bool has_sign = code == KWITNESS_OP_DIV || code == KWITNESS_OP_MOD || code == KWITNESS_OP_SHR;
+	struct step step = { .op = { .code = code } };
+
+	if (a.absence || b.absence)
+		return word_absent(a.absence ?: b.absence);
+	if (code == KWITNESS_OP_ADD && !a.has_slot)
+		return word_plus(b, a.constant);
+	if ((code == KWITNESS_OP_ADD || code == KWITNESS_OP_SUB) && !b.has_slot)
+		return word_plus(a, code == KWITNESS_OP_ADD ? b.constant : -b.constant);
+	if (code == KWITNESS_OP_MUL && !b.has_slot && (b.constant == 1 || !a.has_slot))
+		return a.has_slot ? a : word_constant(a.constant * b.constant);
+
+	step.a = slot_for(program, a);
+	if (b.has_slot) {
+		step.b = slot_for(program, b);
+	} else {
+		step.op.flags = KWITNESS_OP_F_IMM;
+		step.op.imm = b.constant;
+	}
+	if (is_signed && has_sign)
+		step.op.flags |= KWITNESS_OP_F_SIGNED;
+	return add_step(program, step);
+}
+
+void program_keep(struct program *program, struct word word)
+{
+	if (word.has_slot)
+		program->steps[word.slot].kept = true;
+}
+
+static void note_reader(struct step *step, u32 reader)
+{
+	if (!step->last_reader)
+		step->last_reader = reader;
+}
+
+/* Lists the steps that matter, in the order in which they will run. */
+static size_t schedule(struct program *program, struct step **order)
+{
+	struct step **next = order + program->nr_steps;
+	size_t count;
+
+	/* Backwards, so a step's readers come before it. */
+	for (int moment = AT_RETURN; moment >= AT_ENTRY; moment--) {
+		for (size_t i = program->nr_steps; i--;) {
+			struct step *step = &program->steps[i];
+
+			if ((int)step->moment != moment || (!step->kept && !step->last_reader))
+				continue;
+			if (reads_a(&step->op))
+				note_reader(&program->steps[step->a], (u32)i + 1);
+			if (reads_b(&step->op))
+				note_reader(&program->steps[step->b], (u32)i + 1);
+			*--next = step;
+		}
+	}
+	count = program->nr_steps - (size_t)(next - order);
+	memmove(order, next, count * sizeof(struct step *));
+	return count;
+}
+
+/* Returns the slot of an input, and frees it if nothing else wants it. */
+static u16 read_slot(const struct program *program, u32 input, const struct step *reader,
+		     bool *in_use)
+{
+	const struct step *step = &program->steps[input];
+
+	if (!step->kept && &program->steps[step->last_reader - 1] == reader)
+		in_use[step->op.dst] = false;
+	return step->op.dst;
+}
+
+static void assign_slots(struct program *program, struct step **order, size_t count)
+{
+	bool *in_use = pool_alloc(count + 1);
+
+	for (size_t i = 0; i < count; i++) {
+		struct step *step = order[i];
+
+		if (reads_a(&step->op))
+			step->op.a = read_slot(program, step->a, step, in_use);
+		if (reads_b(&step->op))
+			step->op.b = read_slot(program, step->b, step, in_use);
+		while (in_use[step->op.dst])
+			step->op.dst++;
+		in_use[step->op.dst] = true;
+		program->nr_slots = (u32)max_u64(program->nr_slots, step->op.dst + 1U);
+	}
+}
+
+static u64 record_size(const struct program *program, struct step **order, size_t count, u64 cap)
+{
+	u64 size = KWITNESS_DATA_OFFSET(program->nr_slots);
+
+	for (size_t i = 0; i < count; i++) {
+		const struct kwitness_op *op = &order[i]->op;
+
+		if (op->code == KWITNESS_OP_COMM)
+			size += COMM_SIZE;
+		else if (op->code >= KWITNESS_OP_BYTES)
+			size += order[i]->may_shrink ? min_u64(op->size, cap) : op->size;
+	}
+	return size;
+}
+
+static bool fit_record(struct program *program, struct step **order, size_t count, u32 limit,
+		       struct error *error)
+{
+	u64 cap = limit;
+
+	while (cap > SMALLEST_STRING && record_size(program, order, count, cap) > limit)
+		cap -= 8;
+	program->record_size = record_size(program, order, count, cap);
+	if (program->record_size > limit)
+		return fail(error, "these values need a record of %" PRIu64 " bytes; the limit is %u",
+			    program->record_size, limit) ||
+		       cure(error, "name the members that you need, or give fewer bytes");
+	for (size_t i = 0; i < count; i++)
+		if (order[i]->may_shrink)
+			order[i]->op.size = (u32)min_u64(order[i]->op.size, cap);
+	return true;
+}
+
+static bool too_many(struct error *error, const char *what, size_t needed, u32 limit)
+{
+	return fail(error, "these values need %zu %s; the limit is %u", needed, what, limit) ||
+	       cure(error, "spread them over two probes on the same function");
+}
+
+bool program_finish(struct program *program, const struct program_limits *limits,
+		    struct error *error)
+{
+	struct step **order = pool_alloc(program->nr_steps * sizeof(struct step *));
+	size_t count = schedule(program, order);
+
+	if (count > limits->ops)
+		return too_many(error, "operations", count, limits->ops);
+	assign_slots(program, order, count);
+	if (program->nr_slots > limits->slots)
+		return too_many(error, "slots", program->nr_slots, limits->slots);
+	if (!fit_record(program, order, count, limits->record_size, error))
+		return false;
+
+	program->ops = pool_alloc(count * sizeof(*program->ops));
+	for (size_t i = 0; i < count; i++) {
+		program->ops[i] = order[i]->op;
+		program->nr_entry_ops += order[i]->moment == AT_ENTRY;
+	}
+	program->nr_return_ops = (u32)count - program->nr_entry_ops;
+	return true;
+}
+
+void program_resolve(const struct program *program, struct word *word)
+{
+	if (word->has_slot)
+		word->slot = program->steps[word->slot].op.dst;
+}

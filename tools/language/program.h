@@ -1,0 +1,97 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Builds a fetch program. Every operation gets a slot of its own at first;
+ * program_finish() drops what is not needed, and packs the rest.
+ */
+#ifndef KW_PROGRAM_H
+#define KW_PROGRAM_H
+
+#include "base/error.h"
+#include "debuginfo/location.h"
+#include "uapi/kwitness.h"
+
+enum moment { AT_ENTRY, AT_RETURN };
+
+/* A 64-bit number, or a reference to data: a slot plus a constant, or a constant alone. */
+struct word {
+	enum absence absence;	/* if it is already certain that there is none */
+	bool has_slot;
+	u32 slot;
+	u64 constant;
+};
+
+struct step {
+	struct kwitness_op op;
+	u32 a, b;		/* the steps that it reads, if op uses them */
+	enum moment moment;
+	bool may_shrink;	/* op.size is only the default limit for a string or buffer */
+	bool kept;
+	u32 last_reader;	/* its index plus one; 0 if there is none */
+};
+
+struct program {
+	struct step *steps;
+	size_t nr_steps;
+
+	/* The results of program_finish(). */
+	struct kwitness_op *ops;
+	u32 nr_entry_ops, nr_return_ops, nr_slots;
+	u64 record_size;
+};
+
+/* What the module takes. */
+struct program_limits {
+	u32 ops, slots, record_size;
+};
+
+static inline struct word word_constant(u64 value)
+{
+	return (struct word) { .constant = value };
+}
+
+static inline struct word word_absent(enum absence absence)
+{
+	return (struct word) { .absence = absence };
+}
+
+static inline bool word_is_constant(struct word word)
+{
+	return !word.has_slot && !word.absence;
+}
+
+static inline struct word word_plus(struct word word, u64 amount)
+{
+	word.constant += amount;
+	return word;
+}
+
+/* Whatever depends on the return is read then, whichever @moment is asked for. */
+struct word program_source(struct program *program, u16 code, u64 imm, enum moment moment);
+struct word program_load(struct program *program, struct word address, u64 size,
+			 enum moment moment);
+struct word program_bits(struct program *program, struct word word, unsigned int first,
+			 unsigned int count, bool is_signed);
+struct word program_binary(struct program *program, u16 code, bool is_signed, struct word a,
+			   struct word b);
+
+struct data_request {
+	u16 code;		/* BYTES, BUFFER or STRING */
+	u16 flags;
+	struct word address;
+	struct word length;	/* BUFFER */
+	u64 size;
+	bool may_shrink;
+	enum moment moment;
+};
+
+struct word program_data(struct program *program, struct data_request request);
+
+/* Has the word delivered in records. */
+void program_keep(struct program *program, struct word word);
+bool program_finish(struct program *program, const struct program_limits *limits,
+		    struct error *error);
+
+/* Afterwards: makes a kept word refer to its slot in records. */
+void program_resolve(const struct program *program, struct word *word);
+
+#endif

@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What names mean at one hooked place. */
+#ifndef KW_SCOPE_H
+#define KW_SCOPE_H
+
+#include "arch/arch.h"
+#include "base/error.h"
+#include "debuginfo/lookup.h"
+
+struct scope {
+	const char *function;
+	const struct arch *arch;
+	bool has_return;
+
+	/* NULL if the function's types are not known. */
+	struct type *prototype;
+	/* Whether arguments are where the calling convention puts them. */
+	bool by_convention;
+	/* The parameters, then the locals from the innermost out. */
+	struct variable *variables;
+	size_t nr_parameters, nr_variables;
+	struct variable result;
+
+	/* Why values here are unavailable or untyped, and the cure; or NULL. */
+	const char *caveat, *caveat_cure;
+
+	/* TYPE_TYPEDEF stands for any name without a keyword. */
+	struct lookup (*find_type)(const struct scope *scope, enum type_kind kind, const char *name);
+	/* A global whose type is not known is void. */
+	bool (*find_global)(const struct scope *scope, const char *name, struct variable *global);
+	void *context;
+};
+
+#endif

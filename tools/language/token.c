@@ -1,0 +1,55 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <ctype.h>
+#include <string.h>
+
+#include "base/pool.h"
+#include "language/token.h"
+
+static bool is_word_character(char c)
+{
+	return isalnum((u8)c) || c == '_';
+}
+
+struct token token_first(const char *start, const char *end)
+{
+	struct token token = { .end = end };
+	const char *next;
+
+	while (start < end && isspace((u8)*start))
+		start++;
+	token.at = start;
+	if (start == end)
+		return token;
+
+	next = start + 1;
+	if (is_word_character(*start)) {
+		token.kind = isdigit((u8)*start) ? TOKEN_NUMBER : TOKEN_WORD;
+		while (next < end && is_word_character(*next))
+			next++;
+	} else {
+		token.kind = TOKEN_SIGN;
+		if (next < end && ((*start == '-' && *next == '>') ||
+				   (*start == *next && strchr("<>=&|", *start))))
+			next++;
+		/* The rest of a UTF-8 character, so that a message can show it. */
+		while (next < end && ((u8)*next & 0xc0) == 0x80)
+			next++;
+	}
+	token.length = (size_t)(next - start);
+	return token;
+}
+
+struct token token_after(struct token token)
+{
+	return token_first(token.at + token.length, token.end);
+}
+
+bool token_is(struct token token, const char *text)
+{
+	return token.length == strlen(text) && !memcmp(token.at, text, token.length);
+}
+
+char *token_text(struct token token)
+{
+	return pool_strndup(token.at, token.length);
+}
