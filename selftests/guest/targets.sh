@@ -58,3 +58,25 @@ select_target() {
 	esac
 	KERNEL=$CACHE/kernel/$TARGET
 }
+
+ALL_TARGETS=({x86_64,arm64,ppc64le}-{6.12,6.1,latest})
+# Debian lists it, and does not always serve it.
+OPTIONAL_TARGETS=(ppc64le-latest)
+
+# Needs select_arch.
+is_native() {
+	[ "$DEBARCH" = "$(dpkg --print-architecture)" ]
+}
+
+# The one that needs no cross compiler and no other release's tools.
+default_target() {
+	local arch series=6.12
+
+	[ "$(host_suite)" = bookworm ] || series=latest
+	for arch in arm64 ppc64le x86_64; do
+		select_arch "$arch"
+		! is_native || break
+	done
+	[ "$arch" != ppc64le ] || series=6.12
+	echo "$arch-$series"
+}

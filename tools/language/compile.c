@@ -16,7 +16,7 @@ static struct capture new_value(struct compiler *compiler, struct value_list *li
 {
 	struct value *value = pool_append(list->items, list->count);
 
-	value->name = name;
+	*value = (struct value) { .name = name };
 	return (struct capture) {
 		&compiler->evaluator, at, when, compiler->options->string_size, value
 	};
@@ -85,7 +85,7 @@ static bool add_group(struct compiler *compiler, const struct value_syntax *synt
 	if (syntax->is_named || syntax->format)
 		return fail_at(e->error, node->at, "$%s is several values: it takes no name or type",
 			       node->name);
-	if (!e->scope->prototype)
+	if (!e->scope->prototype && !e->scope->nr_variables)
 		return fail_untyped(e, node->at, pool_printf("$%s", node->name));
 	return add_variables(compiler, node_is_special(node, "vars") ? e->scope->nr_variables :
 			     e->scope->nr_parameters, node->at);
@@ -142,6 +142,16 @@ static bool add_value(struct compiler *compiler, const struct value_syntax *synt
 				capture_declared(&capture, &operand);
 }
 
+static void add_unavailable(struct compiler *compiler, size_t keep, const char *name)
+{
+	struct variable stand_in = { .name = name, .type = type_word() };
+
+	compiler->layout->values.count = keep;
+	variable_set_absent(&stand_in, ABSENT_UNAVAILABLE);
+	if (!has_value(&compiler->layout->values, name))
+		add_variable(compiler, &compiler->layout->values, &stand_in, WHEN_ENTRY);
+}
+
 static void add_registers(struct compiler *compiler, struct value_list *list, enum when when)
 {
 	const struct arch *arch = compiler->evaluator.scope->arch;
@@ -175,9 +185,15 @@ bool compile_probe(const struct probe_syntax *probe, const struct scope *scope,
 	error->source = probe->text;
 	if (!probe->nr_values && !add_variables(&compiler, scope->nr_parameters, NULL))
 		return false;
-	for (size_t i = 0; i < probe->nr_values; i++)
-		if (!add_value(&compiler, &probe->values[i]))
+	for (size_t i = 0; i < probe->nr_values; i++) {
+		size_t before = layout->values.count;
+
+		if (add_value(&compiler, &probe->values[i]))
+			continue;
+		if (!options->is_lenient)
 			return false;
+		add_unavailable(&compiler, before, probe->values[i].key);
+	}
 	if (scope->has_return && type_bare(scope->result.type)->kind != TYPE_VOID)
 		add_variable(&compiler, &layout->result, &scope->result, WHEN_RETURN);
 	if (options->all_registers)

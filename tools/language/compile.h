@@ -11,6 +11,8 @@ struct compile_options {
 	struct program_limits limits;
 	u64 string_size;
 	bool all_registers;
+	/* A value that has no meaning at this place is unavailable, and no error. */
+	bool is_lenient;
 };
 
 bool compile_probe(const struct probe_syntax *probe, const struct scope *scope,

@@ -90,7 +90,8 @@ static struct operand undeclared_argument(const struct evaluator *e, size_t inde
 	if (!scope->by_convention)
 		return operand_of_word(type_word(), word_absent(ABSENT_UNAVAILABLE));
 	for (size_t i = 0; i <= index; i++)
-		all[i].type = i < scope->nr_parameters ? scope->variables[i].type : type_word();
+		all[i].type = scope->prototype && i < scope->nr_parameters ?
+			      scope->variables[i].type : type_word();
 	arch_place_call(scope->arch, &result, all, index + 1);
 	return operand_of_variable(e->program, &all[index], AT_ENTRY);
 }
@@ -102,7 +103,7 @@ static bool evaluate_argument(const struct evaluator *e, const struct node *node
 
 	if (!position)
 		return fail_at(e->error, node->at, "arguments count from $arg1");
-	if (position <= scope->nr_parameters) {
+	if (scope->prototype && position <= scope->nr_parameters) {
 		*result = operand_of_variable(e->program, &scope->variables[position - 1], AT_ENTRY);
 		return true;
 	}

@@ -12,7 +12,7 @@ struct scope {
 	const struct arch *arch;
 	bool has_return;
 
-	/* NULL if the function's types are not known. */
+	/* NULL if the function's types are not known; any variables are then unavailable. */
 	struct type *prototype;
 	/* Whether arguments are where the calling convention puts them. */
 	bool by_convention;

@@ -1,0 +1,120 @@
+# SPDX-License-Identifier: GPL-2.0
+# The entry points; "make help" lists them. Kbuild has the module's own rules.
+
+MAKEFLAGS += --no-print-directory
+.SUFFIXES:
+
+KDIR ?= /lib/modules/$(shell uname -r)/build
+PREFIX ?= /usr/local
+HARNESS := selftests/guest
+JOBS := $(if $(filter -j% --jobserver%,$(MAKEFLAGS)),,-j$(shell nproc))
+
+.PHONY: all module tool selftests install demo shell check unit lint clean help
+
+all: tool module
+
+ifeq ($(TARGET),)
+
+ifeq ($(origin CC),default)
+TOOL_CC := $(CROSS_COMPILE)gcc
+else
+TOOL_CC := $(CC)
+endif
+OUT := build/native
+PROGRAMS = O=build/programs/$(shell $(TOOL_CC) -dumpmachine) CC='$(TOOL_CC)'
+kbuild = $(MAKE) $(JOBS) -C '$(KDIR)' M='$(CURDIR)/$(1)' modules
+RESULTS := .
+
+.PHONY: kernel
+kernel:
+	@test -e '$(KDIR)/Makefile' || { \
+		echo "kwitness: there are no kernel headers in $(KDIR)"; \
+		echo "  install them (Debian: apt install linux-headers-\$$(uname -r)), or set KDIR="; \
+		echo "  'make demo' needs none: it builds for a guest"; exit 1; } >&2
+
+libraries:
+
+else
+
+OUT := build/$(TARGET)
+PROGRAMS = $(shell $(HARNESS)/variables $(TARGET))
+kbuild = $(HARNESS)/kbuild $(TARGET) $(1) -j$(shell nproc) $(KBUILD_FLAGS)
+RESULTS := $(OUT)
+
+.PHONY: packages kernel libraries
+packages:
+	@$(HARNESS)/setup build $(TARGET)
+
+kernel: packages
+	@$(HARNESS)/fetch kernel $(TARGET) >/dev/null
+
+libraries: packages
+	@$(HARNESS)/fetch sysroot $(firstword $(subst -, ,$(TARGET))) >/dev/null
+
+endif
+
+# kbuild puts objects beside their sources, so each kernel gets a tree of links to them.
+# $(call link-sources,FOLDER,FROM,PATHS)
+link-sources = mkdir -p $(1) && find $(1) -type l -delete && cd $(2) && \
+	find $(3) -type f \( -name '*.[ch]' -o -name '*.mk' -o -name Kbuild -o -name VERSION \) \
+		! -name '*.mod.c' -exec sh -c 'for f; do mkdir -p "$$0/$$(dirname "$$f")" && \
+		ln -s "$$PWD/$$f" "$$0/$$f"; done' '$(CURDIR)/$(1)' {} +
+
+module: kernel
+	@$(call link-sources,$(OUT)/module,.,Kbuild VERSION kmod uapi)
+	@$(call kbuild,$(OUT)/module)
+	@cp $(OUT)/module/kwitness.ko $(RESULTS)/
+
+tool: libraries
+	@$(MAKE) $(JOBS) -f tools/tool.mk $(PROGRAMS) INTO=$(RESULTS) copy-tool
+
+# All that a machine needs to run the tests with the kernel's own runner.
+selftests: all
+	@$(call link-sources,$(OUT)/fixture,selftests/fixture,.)
+	@$(call link-sources,$(OUT)/fixture/include,.,uapi)
+	@$(call kbuild,$(OUT)/fixture)
+	@source=$${KSRC:-$$($(HARNESS)/fetch source)} && \
+	$(MAKE) $(JOBS) -f selftests/selftests.mk $(PROGRAMS) KSRC="$$source" INTO=$(OUT)/selftests \
+		MODULES='$(RESULTS)/kwitness.ko $(OUT)/fixture/*.ko' copy-selftests
+
+MODULE_FOLDER = $(DESTDIR)/lib/modules/$(KERNEL_RELEASE)/updates
+KERNEL_RELEASE = $(shell tr '\0' '\n' <$(RESULTS)/kwitness.ko | sed -n 's/^vermagic=\([^ ]*\).*/\1/p')
+
+install: all
+	install -D -m 644 $(RESULTS)/kwitness.ko '$(MODULE_FOLDER)/kwitness.ko'
+	install -D -m 755 $(RESULTS)/kwitness '$(DESTDIR)$(PREFIX)/bin/kwitness'
+	install -D -m 644 uapi/kwitness.h '$(DESTDIR)$(PREFIX)/include/kwitness/kwitness.h'
+	$(if $(DESTDIR),,/sbin/depmod $(KERNEL_RELEASE))
+
+GUEST = $(or $(TARGET),$(shell $(HARNESS)/variables default))
+
+demo shell:
+	@$(HARNESS)/setup boot $(GUEST)
+	@$(MAKE) TARGET=$(GUEST) all
+	@$(HARNESS)/boot $(GUEST) $(if $(filter demo,$@),'sh /harness/demo')
+
+check:
+	@selftests/check $(or $(TARGETS),$(TARGET))
+
+unit:
+	@source=$${KSRC:-$$($(HARNESS)/fetch source)} && \
+	$(MAKE) $(JOBS) -f selftests/unit/unit.mk KSRC="$$source" run-unit
+
+lint:
+	@selftests/lint
+
+clean:
+	rm -rf build kwitness kwitness.ko
+
+help:
+	@echo 'make                  kwitness.ko for the running kernel (or KDIR=), and the tool'
+	@echo 'make module, tool     one of the two'
+	@echo 'make install          takes DESTDIR= and PREFIX='
+	@echo 'make TARGET=T         build/T/kwitness.ko and a static build/T/kwitness'
+	@echo 'make demo             boots a guest and traces something in it'
+	@echo 'make shell TARGET=T   a shell in that guest, with the module loaded'
+	@echo 'make check            every test; TARGETS= narrows it'
+	@echo 'make unit             the tests that need no guest'
+	@echo 'make selftests        the tests, for a real machine, in build/native/selftests'
+	@echo 'make lint             sparse, checkpatch, clang-tidy, cppcheck and shellcheck'
+	@echo 'T is x86_64, arm64 or ppc64le, with -6.1, -6.12 or -latest'

@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Hands planned probes to the module. */
+#ifndef KW_ATTACH_H
+#define KW_ATTACH_H
+
+#include "commands/commands.h"
+#include "commands/plan.h"
+#include "output/output.h"
+#include "session/session.h"
+
+/*
+ * Adds one probe, or without a program only asks. Fills in the address of
+ * @request; if it is false, the session has the refusal.
+ */
+bool attach_function(struct session *session, const struct function *function,
+		     const struct target *target, struct probe_request *request, u32 *id);
+
+/* Sets @error from the session's refusal. */
+enum status fail_to_attach(const struct session *session, const struct function *function,
+			   const struct probe_syntax *syntax, struct error *error);
+
+/* Appends the places to @output. @max_calls may be 0. Returns early if a stop is requested. */
+enum status attach_plans(struct session *session, struct plan *plans, size_t nr_plans,
+			 u64 max_calls, struct output *output, struct error *error);
+
+#endif

@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef KW_COMMANDS_H
+#define KW_COMMANDS_H
+
+#include <stdio.h>
+
+#include "commands/options.h"
+
+enum status {
+	STATUS_OK = 0,
+	STATUS_FAILED = 1,
+	STATUS_USAGE = 2,	/* a wrong command line or probe */
+	STATUS_BEFORE_COMMAND = 125,
+	STATUS_SIGNALLED = 128,
+};
+
+/* Each prints its own errors, and returns the exit status. */
+int run_trace(const struct options *options);
+int run_list(const struct options *options);
+int run_check(const struct options *options);
+
+void print_help(FILE *out, enum verb verb);
+
+#endif

@@ -1,0 +1,88 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "commands/commands.h"
+
+static const char overview[] =
+	"kwitness shows each call of a kernel function: its arguments as they were at\n"
+	"entry, its result and its duration.\n"
+	"\n"
+	"  kwitness trace [OPTIONS] PROBE... [-- COMMAND...]   one line per call\n"
+	"  kwitness list  [OPTIONS] TARGET...                  what can be probed\n"
+	"  kwitness check [OPTIONS]                            what works on this machine\n"
+	"\n";
+
+static const char trace_usage[] =
+	"Usage: kwitness trace [OPTIONS] PROBE... [-- COMMAND...]\n"
+	"\n";
+
+static const char trace_help[] =
+	"Examples:\n"
+	"  kwitness trace vfs_read 'do_sys_openat2 filename' -- cat /etc/hostname\n"
+	"  kwitness trace -p 812 --time 5s 'vfs_write count file->f_op->write_iter'\n"
+	"  kwitness trace --json -o out 'vfs_read *pos after=@exit(*pos)' -- dd if=a of=b\n"
+	"  kwitness trace --count 20 'ext4:ext4_*_iter'\n"
+	"  kwitness trace 'vfs_read%entry $arg3:u64' --regs -- cat /etc/hostname\n"
+	"\n"
+	"A PROBE is one word, in single quotes: 'TARGET [VALUE...]'\n"
+	"  TARGET   [MODULE:]FUNC[@FILE][+OFFSET][%entry]; FUNC may hold * ? [ ]\n"
+	"  VALUE    [NAME=]EXPR[:TYPE]; without any, all the parameters\n"
+	"  EXPR     C, on parameters and globals: p->a.b[2], *p, &p->a, (struct s *)p\n"
+	"           $params $vars $arg1 $retval $comm $pid %REGISTER\n"
+	"           @exit(EXPR) reads memory and registers at the return\n"
+	"  TYPE     u8..u64 s8..s64 x8..x64 f32 f64 string ustring symbol bytes[N] u32[N]\n"
+	"\n"
+	"Which tasks (by default all, or COMMAND and its descendants):\n"
+	"  -p, --pid PID[,PID]  these processes, their threads and their later children\n"
+	"  -a, --all            all tasks, even with a COMMAND\n"
+	"Output:\n"
+	"  --json               JSON Lines\n"
+	"  -o, --output FILE    instead of standard output\n"
+	"  --regs               add the general registers, at entry and at return\n"
+	"  --string-size SIZE   the longest string or :bytes[EXPR] (512)\n"
+	"When to stop (or with Ctrl-C, or when COMMAND ends):\n"
+	"  --time TIME          such as 5s, 250ms or 2m\n"
+	"  --count N            after N records\n"
+	"Resources:\n"
+	"  --buffer SIZE        for each CPU (4M)\n"
+	"  --max-calls N        calls in progress at once, in each function (2048)\n"
+	"  --hook auto|kprobe   both mean kretprobes in this version\n";
+
+static const char list_help[] =
+	"Usage: kwitness list [--json] [OPTIONS] TARGET...\n"
+	"\n"
+	"Shows the functions that can be probed, with their signatures.\n"
+	"\n"
+	"Examples:\n"
+	"  kwitness list vfs_read\n"
+	"  kwitness list 'tcp_*'\n"
+	"  kwitness list --json 'ext4:*'\n"
+	"\n";
+
+static const char check_help[] =
+	"Usage: kwitness check [OPTIONS]\n"
+	"\n"
+	"Says what works on this machine and how to fix the rest, then traces one call\n"
+	"as a trial. The status is 0 if tracing works.\n"
+	"\n";
+
+static const char debug_help[] =
+	"Debug information, if BTF is not enough and it is not in the usual places:\n"
+	"  --vmlinux FILE       the running kernel's, with DWARF\n"
+	"  --debug-dir DIR      holds unstripped modules or vmlinux; may be repeated\n";
+
+static const char status_help[] =
+	"\n"
+	"The status is 0, 2 for a wrong command line or probe, or 1 for other failures.\n"
+	"With a COMMAND it is the command's, or 125 if kwitness itself fails.\n";
+
+void print_help(FILE *out, enum verb verb)
+{
+	if (verb == VERB_LIST || verb == VERB_CHECK) {
+		fputs(verb == VERB_LIST ? list_help : check_help, out);
+		fputs(debug_help, out);
+		return;
+	}
+	fputs(verb == VERB_TRACE ? trace_usage : overview, out);
+	fputs(trace_help, out);
+	fputs(debug_help, out);
+	fputs(status_help, out);
+}

@@ -1,0 +1,232 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <getopt.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/nearest.h"
+#include "base/pool.h"
+#include "base/quantity.h"
+#include "commands/options.h"
+
+enum {
+	OPT_OPERAND = 1,
+	OPT_JSON = 256, OPT_REGS, OPT_TIME, OPT_COUNT, OPT_BUFFER, OPT_MAX_CALLS, OPT_STRING_SIZE,
+	OPT_HOOK, OPT_VMLINUX, OPT_DEBUG_DIR,
+};
+
+static const struct option long_options[] = {
+	{ "help", no_argument, NULL, 'h' },
+	{ "version", no_argument, NULL, 'V' },
+	{ "pid", required_argument, NULL, 'p' },
+	{ "all", no_argument, NULL, 'a' },
+	{ "output", required_argument, NULL, 'o' },
+	{ "json", no_argument, NULL, OPT_JSON },
+	{ "regs", no_argument, NULL, OPT_REGS },
+	{ "time", required_argument, NULL, OPT_TIME },
+	{ "count", required_argument, NULL, OPT_COUNT },
+	{ "buffer", required_argument, NULL, OPT_BUFFER },
+	{ "max-calls", required_argument, NULL, OPT_MAX_CALLS },
+	{ "string-size", required_argument, NULL, OPT_STRING_SIZE },
+	{ "hook", required_argument, NULL, OPT_HOOK },
+	{ "vmlinux", required_argument, NULL, OPT_VMLINUX },
+	{ "debug-dir", required_argument, NULL, OPT_DEBUG_DIR },
+	{}
+};
+
+static const char *const verbs[] = {
+	[VERB_TRACE] = "trace", [VERB_LIST] = "list", [VERB_CHECK] = "check",
+};
+
+static const char *name_of(int code)
+{
+	const struct option *option = long_options;
+
+	while (option->val != code)
+		option++;
+	return code < OPT_JSON ? pool_printf("-%c", code) : pool_printf("--%s", option->name);
+}
+
+static bool take_quantity(int code, bool (*parse)(const char *, u64 *), const char *examples,
+			  u64 *quantity, struct error *error)
+{
+	return (parse(optarg, quantity) && *quantity) ||
+	       fail(error, "%s takes %s, above zero; not '%s'", name_of(code), examples, optarg);
+}
+
+/* "12", "12,34", or what pidof and pgrep print. */
+static bool take_pids(struct options *options, struct error *error)
+{
+	static const char separators[] = ", \t\n";
+	const char *at = optarg + strspn(optarg, separators);
+
+	do {
+		size_t digits = strspn(at, "0123456789");
+		unsigned long pid = strtoul(at, NULL, 10);
+
+		if (!digits || !pid || pid > INT_MAX || !strchr(separators, at[digits]))
+			return fail(error, "-p takes a process id, or several with commas; not '%s'",
+				    optarg) ||
+			       cure(error, "for a running program by name, write -p \"$(pidof NAME)\"");
+		*pool_append(options->pids, options->nr_pids) = (pid_t)pid;
+		at += digits + strspn(at + digits, separators);
+	} while (*at);
+	return true;
+}
+
+static bool take_verb(struct options *options, const char *word, struct error *error)
+{
+	struct nearest nearest = { .wanted = word };
+
+	options->wants_help |= !strcmp(word, "help");
+	options->wants_version |= !strcmp(word, "version");
+	for (size_t verb = VERB_TRACE; verb < ARRAY_SIZE(verbs); verb++) {
+		if (!strcmp(word, verbs[verb]))
+			options->verb = verb;
+		nearest_offer(&nearest, verbs[verb]);
+	}
+	if (options->verb || options->wants_help || options->wants_version)
+		return true;
+	error_set(error, NULL, "there is no command '%s'", word);
+	return !nearest_suggest(&nearest, error) &&
+	       cure(error, "there are trace, list and check, as in: kwitness trace vfs_read");
+}
+
+static bool take_option(struct options *options, int code, struct error *error)
+{
+	switch (code) {
+	case OPT_OPERAND:
+		if (!options->verb)
+			return take_verb(options, optarg, error);
+		*pool_append(options->probes, options->nr_probes) = optarg;
+		break;
+	case 'h':
+		options->wants_help = true;
+		break;
+	case 'V':
+		options->wants_version = true;
+		break;
+	case 'p':
+		return take_pids(options, error);
+	case 'a':
+		options->all_tasks = true;
+		break;
+	case 'o':
+		options->output = strcmp(optarg, "-") != 0 ? optarg : NULL;
+		break;
+	case OPT_JSON:
+		options->json = true;
+		break;
+	case OPT_REGS:
+		options->regs = true;
+		break;
+	case OPT_TIME:
+		return take_quantity(code, parse_duration, "a time such as 5s, 250ms or 2m",
+				     &options->time_ns, error);
+	case OPT_COUNT:
+		return take_quantity(code, parse_count, "a number", &options->count, error);
+	case OPT_BUFFER:
+		return take_quantity(code, parse_size, "a size such as 512K or 16M", &options->buffer,
+				     error);
+	case OPT_MAX_CALLS:
+		return take_quantity(code, parse_count, "a number", &options->max_calls, error);
+	case OPT_STRING_SIZE:
+		return take_quantity(code, parse_size, "a size such as 128 or 2K", &options->string_size,
+				     error);
+	case OPT_HOOK:
+		return !strcmp(optarg, "auto") || !strcmp(optarg, "kprobe") ||
+		       fail(error, "--hook takes auto or kprobe, not '%s'", optarg);
+	case OPT_VMLINUX:
+		options->search.vmlinux = optarg;
+		break;
+	case OPT_DEBUG_DIR:
+		*pool_append(options->search.folders.items, options->search.folders.count) = optarg;
+		break;
+	}
+	return true;
+}
+
+static bool fail_unknown(const char *word, struct error *error)
+{
+	const char *name = word + strspn(word, "-");
+	struct nearest nearest = { .wanted = pool_strndup(name, strcspn(name, "=")), .prefix = "--" };
+
+	for (const struct option *option = long_options; option->name; option++) {
+		if (name == word + 2 && !strcmp(option->name, nearest.wanted))
+			return fail(error, "--%s takes no value", option->name);
+		nearest_offer(&nearest, option->name);
+	}
+	error_set(error, NULL, "there is no option %s", word);
+	nearest_suggest(&nearest, error);
+	return cure(error, "'kwitness --help' lists them; a command to trace goes after --");
+}
+
+/* getopt takes any unique beginning, which a later option could make ambiguous. */
+static bool is_abbreviated(const char *word, int index)
+{
+	return index >= 0 && strcspn(word + 2, "=") != strlen(long_options[index].name);
+}
+
+static bool applies_to(enum verb verb, int code)
+{
+	if (verb == VERB_TRACE || code == OPT_VMLINUX || code == OPT_DEBUG_DIR)
+		return true;
+	return verb == VERB_LIST && code == OPT_JSON;
+}
+
+static bool check_combination(const struct options *options, const int *codes, size_t nr_codes,
+			      struct error *error)
+{
+	const char *verb = verbs[options->verb];
+
+	for (size_t i = 0; i < nr_codes; i++)
+		if (codes[i] != OPT_OPERAND && !applies_to(options->verb, codes[i]))
+			return fail(error, "%s takes no %s", verb, name_of(codes[i]));
+	if (options->verb == VERB_CHECK)
+		return (!options->nr_probes && !options->command) || fail(error, "check takes no operands");
+	if (!options->nr_probes)
+		return fail(error, "%s needs a function", verb) ||
+		       cure(error, "for example: kwitness %s 'vfs_*'", verb);
+	if (options->command && options->verb != VERB_TRACE)
+		return fail(error, "%s runs no command", verb);
+	if (options->command && options->nr_pids)
+		return fail(error, "-p and a command contradict each other: no task is both") ||
+		       cure(error, "to trace a process for a while, use -p with --time");
+	return true;
+}
+
+bool parse_options(int argc, char **argv, struct options *options, struct error *error)
+{
+	size_t nr_codes = 0;
+	int *codes = NULL;
+	int end = 1;
+
+	*options = (struct options) {};
+	while (end < argc && strcmp(argv[end], "--") != 0)
+		end++;
+	if (end + 1 < argc)
+		options->command = argv + end + 1;
+
+	for (optind = 0; ;) {
+		const char *word = argv[optind ?: 1];
+		int index = -1, code = getopt_long(end, argv, "-:hVp:ao:", long_options, &index);
+
+		if (code == -1)
+			break;
+		if (code == ':')
+			return fail(error, "%s needs a value", word);
+		if (code == '?' || is_abbreviated(word, index))
+			return fail_unknown(word, error);
+		if (!take_option(options, code, error))
+			return false;
+		*pool_append(codes, nr_codes) = code;
+	}
+	if (options->wants_help || options->wants_version)
+		return true;
+	if (!options->verb)
+		return fail(error, "what to do? There are trace, list and check") ||
+		       cure(error, "'kwitness --help' has examples");
+	if (end + 1 == argc)
+		return fail(error, "there is no command after --");
+	return check_combination(options, codes, nr_codes, error);
+}

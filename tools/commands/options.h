@@ -1,0 +1,37 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The command line. */
+#ifndef KW_OPTIONS_H
+#define KW_OPTIONS_H
+
+#include <sys/types.h>
+
+#include "base/error.h"
+#include "kernel/debug_search.h"
+
+#define DEFAULT_STRING_SIZE 512
+
+enum verb { VERB_NONE, VERB_TRACE, VERB_LIST, VERB_CHECK };
+
+struct options {
+	enum verb verb;
+	bool wants_help, wants_version;
+
+	const char **probes;
+	size_t nr_probes;
+	char **command;		/* or NULL */
+
+	pid_t *pids;
+	size_t nr_pids;
+	bool all_tasks;
+
+	bool json, regs;
+	const char *output;
+	/* 0 unless given. */
+	u64 time_ns, count, buffer, max_calls, string_size;
+	struct debug_search search;
+};
+
+/* Sets the command even when it fails, because the exit status depends on it. */
+bool parse_options(int argc, char **argv, struct options *options, struct error *error);
+
+#endif

@@ -1,0 +1,81 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "base/pool.h"
+#include "commands/plan.h"
+#include "kernel/describe.h"
+
+static bool lacks_a_value(const struct value_list *list)
+{
+	for (size_t i = 0; i < list->count; i++)
+		for (size_t j = 0; j < list->items[i].nr_parts; j++)
+			if (list->items[i].parts[j].word.absence)
+				return true;
+	return false;
+}
+
+static bool plan_function(struct plan *plan, const struct function *function,
+			  const struct compile_options *options, struct error *error)
+{
+	struct planned planned = { .function = *function };
+	struct scope scope;
+
+	describe_function(function, &plan->syntax.target, &scope);
+	if (!compile_probe(&plan->syntax, &scope, options, &planned.program, &planned.layout, error))
+		return false;
+	/* Someone who reads only registers at an offset need not hear about DWARF. */
+	if (scope.has_return || !plan->syntax.nr_values || lacks_a_value(&planned.layout.values)) {
+		planned.caveat = scope.caveat;
+		planned.caveat_cure = scope.caveat_cure;
+	}
+	*pool_append(plan->items, plan->count) = planned;
+	return true;
+}
+
+/* A name means all of its functions, so none is dropped because a value is another's. */
+static bool plan_leniently(struct plan *plan, const struct function *function,
+			   const struct compile_options *options, struct error *error)
+{
+	struct compile_options lenient = *options;
+	const char *cause = error->cause;
+	struct planned *planned;
+
+	lenient.is_lenient = true;
+	if (!plan_function(plan, function, &lenient, error))
+		return false;
+	planned = &plan->items[plan->count - 1];
+	planned->caveat = planned->caveat ?:
+		pool_printf("in one of the functions called %s, a value is unavailable: %s",
+			    function->name, cause);
+	return true;
+}
+
+bool plan_probe(struct plan *plan, struct kernel *kernel, const struct compile_options *options,
+		struct error *error)
+{
+	struct matches matches;
+	struct error *errors;
+
+	if (!match_target(kernel, &plan->syntax, &matches, error))
+		return false;
+	plan->nr_matches = matches.count;
+	errors = pool_alloc(matches.count * sizeof(*errors));
+	for (size_t i = 0; i < matches.count; i++)
+		if (plan_function(plan, &matches.items[i], options, &errors[i]))
+			errors[i].cause = NULL;
+	if (!plan->count) {
+		*error = errors[0];
+		return plan->syntax.target.is_pattern && matches.count > 1 &&
+		       cure(error, "and none of the other %zu matches has all these values",
+			    matches.count - 1);
+	}
+
+	for (size_t i = 0; i < matches.count; i++) {
+		if (!errors[i].cause)
+			continue;
+		*error = errors[i];
+		if (plan->syntax.target.is_pattern)
+			skips_add(&plan->skips, "without those values");
+		else if (!plan_leniently(plan, &matches.items[i], options, error))
+			return false;
+	}
+	return true;
+}

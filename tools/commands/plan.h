@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Turns one PROBE into a fetch program for each function that it names. Touches no device. */
+#ifndef KW_PLAN_H
+#define KW_PLAN_H
+
+#include "commands/skips.h"
+#include "kernel/match.h"
+#include "language/compile.h"
+
+struct planned {
+	struct function function;
+	struct program program;
+	struct layout layout;
+	/* Why values are missing here, and the cure; or NULL. */
+	const char *caveat, *caveat_cure;
+};
+
+struct plan {
+	struct probe_syntax syntax;
+	size_t nr_matches;
+	struct planned *items;
+	size_t count;
+	struct skips skips;
+};
+
+/* The caller has filled in the syntax. */
+bool plan_probe(struct plan *plan, struct kernel *kernel, const struct compile_options *options,
+		struct error *error);
+
+#endif

@@ -1,0 +1,142 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <string.h>
+#include <time.h>
+
+#include "base/pool.h"
+#include "commands/stream.h"
+
+/* Asking costs one request for each place. */
+#define LOSS_REPORT_INTERVAL NS_PER_SECOND
+
+struct tally {
+	u64 over_limit;
+	u64 reported_full;
+};
+
+u64 monotonic_ns(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return (u64)now.tv_sec * NS_PER_SECOND + (u64)now.tv_nsec;
+}
+
+/* Call right after writing, while errno still tells why. */
+static void note_write_error(struct stream *stream)
+{
+	if (!stream->write_error && ferror(stream->output->renderer.out))
+		stream->write_error = errno ?: EIO;
+}
+
+static void flush(struct stream *stream)
+{
+	fflush(stream->output->renderer.out);
+	note_write_error(stream);
+}
+
+void stream_begin(struct stream *stream)
+{
+	stream->tallies = pool_alloc(stream->output->nr_places * sizeof(*stream->tallies));
+	stream->output->format->begin(stream->output);
+	flush(stream);
+}
+
+static bool is_full(const struct stream *stream)
+{
+	return stream->limit && stream->nr_written == stream->limit;
+}
+
+static void on_record(void *context, const struct kwitness_record *record)
+{
+	struct stream *stream = context;
+	struct output *output = stream->output;
+	const struct place *place;
+	u32 index = record->probe - 1;
+
+	if (record->type != KWITNESS_RECORD_CALL && record->type != KWITNESS_RECORD_HIT)
+		return;
+	place = index < output->nr_places ? &output->places[index] : NULL;
+	if (!place || !record_is_sound(record, &place->layout, place->nr_slots)) {
+		stream->is_damaged = true;
+	} else if (is_full(stream) || stream->write_error) {
+		stream->tallies[index].over_limit++;
+	} else {
+		output->format->record(output, place, record);
+		note_write_error(stream);
+		stream->nr_written++;
+	}
+}
+
+static void drain(struct stream *stream)
+{
+	symbolizer_expire(stream->symbolizer);
+	if (!rings_drain(&stream->rings, on_record, stream))
+		stream->is_damaged = true;
+}
+
+/* The other causes are settled only at the end. */
+static bool report_losses(struct stream *stream, bool is_final)
+{
+	struct output *output = stream->output;
+
+	for (size_t i = 0; i < output->nr_places; i++) {
+		struct place *place = &output->places[i];
+		struct tally *tally = &stream->tallies[i];
+
+		if (!session_counts(stream->session, place->id, &place->counts))
+			return false;
+		for (unsigned int cause = 0; cause < KWITNESS_MAX_LOSSES; cause++) {
+			u64 count = place->counts.lost[cause];
+
+			if (cause == KWITNESS_LOSS_BUFFER_FULL) {
+				count -= tally->reported_full;
+				tally->reported_full += count;
+			} else if (!is_final) {
+				continue;
+			}
+			if (count)
+				output->format->lost(output, place, cause, count);
+		}
+		place->counts.delivered -= tally->over_limit;
+		place->counts.filtered += tally->over_limit;
+	}
+	return true;
+}
+
+bool stream_pump(struct stream *stream)
+{
+	drain(stream);
+	if (monotonic_ns() >= stream->next_loss_report && rings_have_lost(&stream->rings)) {
+		report_losses(stream, false);
+		stream->next_loss_report = monotonic_ns() + LOSS_REPORT_INTERVAL;
+	}
+	flush(stream);
+	return !is_full(stream) && !stream->write_error && !stream->is_damaged;
+}
+
+bool stream_end(struct stream *stream, struct error *error)
+{
+	struct session *session = stream->session;
+
+	if (!session_stop(session))
+		return fail_refused(error, session->refusal, "cannot stop tracing");
+	drain(stream);
+	flush(stream);
+	if (!report_losses(stream, true))
+		return fail_refused(error, session->refusal, "cannot read the counts");
+	/* It would count records as delivered that nobody got. */
+	if (!stream->write_error && !stream->is_damaged)
+		stream->output->format->summary(stream->output);
+	flush(stream);
+	if (fclose(stream->output->renderer.out) && !stream->write_error)
+		stream->write_error = errno;
+
+	if (stream->is_damaged)
+		return fail(error, "a record was damaged, so the trace is incomplete") ||
+		       cure(error, "this is a bug in kwitness; please report it with the command line");
+	/* A reader such as head has seen all that it wanted. */
+	return !stream->write_error || stream->write_error == EPIPE ||
+	       fail(error, "cannot write the trace, so it is incomplete: %s",
+		    strerror(stream->write_error));
+}

@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Moves a live session's records into an output, and accounts for every one. */
+#ifndef KW_STREAM_H
+#define KW_STREAM_H
+
+#include "kernel/symbolizer.h"
+#include "output/output.h"
+#include "session/rings.h"
+
+struct stream {
+	struct session *session;
+	struct output *output;
+	struct symbolizer *symbolizer;
+	struct rings rings;
+	/* Records after this many are counted as filtered. 0 is no limit. */
+	u64 limit;
+
+	u64 nr_written;
+	struct tally *tallies;		/* one for each place */
+	u64 next_loss_report;
+	bool is_damaged;
+	int write_error;		/* an errno, or 0 */
+};
+
+u64 monotonic_ns(void);
+
+/* The caller has set the fields above @nr_written, and the session is live. */
+void stream_begin(struct stream *stream);
+
+/* Writes what is there. False once there is no point in going on. */
+bool stream_pump(struct stream *stream);
+
+/* Stops the session, writes the rest and the summary, and closes the file. */
+bool stream_end(struct stream *stream, struct error *error);
+
+#endif

@@ -1,0 +1,263 @@
+// SPDX-License-Identifier: GPL-2.0
+/* kwitness trace: the order of the steps, and what ends a trace. */
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio_ext.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/pool.h"
+#include "base/quantity.h"
+#include "commands/attach.h"
+#include "commands/stream.h"
+#include "kernel/modules.h"
+#include "kernel/settings.h"
+#include "session/child.h"
+#include "session/signals.h"
+
+/* Each CPU's ring by default, unless all together would pass the total. */
+#define RING_SIZE	(4ULL << 20)
+#define RINGS_TOTAL	(128ULL << 20)
+#define SMALL_RING_SIZE	(256ULL << 10)
+/* A ring wakes its reader only when it fills up; this bounds the delay of a few records. */
+#define POLL_INTERVAL	(NS_PER_SECOND / 20)
+#define OUTPUT_BUFFER	(64 << 10)
+
+struct trace {
+	const struct options *options;
+	struct plan *plans;
+	struct kernel kernel;
+	struct session session;
+	struct symbolizer symbolizer;
+	struct output output;
+	struct stream stream;
+	struct child child;
+};
+
+static bool parse_probes(struct trace *trace, struct error *error)
+{
+	const struct options *options = trace->options;
+
+	trace->plans = pool_alloc(options->nr_probes * sizeof(*trace->plans));
+	for (size_t i = 0; i < options->nr_probes; i++) {
+		if (parse_probe(options->probes[i], &trace->plans[i].syntax, error))
+			continue;
+		return i && !strpbrk(options->probes[i], " \t") &&
+		       cure(error, "a function and its values are one word, as in 'vfs_read count *pos'");
+	}
+	return true;
+}
+
+static bool check_limits(const struct options *options, const struct kwitness_info *info,
+			 struct error *error)
+{
+	if (options->buffer > info->max_ring_size)
+		return fail(error, "--buffer may be %s at most", size_text(info->max_ring_size));
+	if (options->max_calls > info->max_calls)
+		return fail(error, "--max-calls may be %u at most", info->max_calls);
+	if (options->string_size > info->max_record_size)
+		return fail(error, "--string-size may be %u at most: that is a whole record",
+			    info->max_record_size);
+	return true;
+}
+
+/* The shell splits an unquoted probe, and its values then look like functions. */
+static bool cure_split_probe(const struct trace *trace, size_t index, struct error *error)
+{
+	const char *word = trace->options->probes[index];
+	const struct plan *before = &trace->plans[index - 1];
+	const struct value_list *values = &before->items[0].layout.values;
+
+	if (strchr(word, '/') || !access(word, X_OK))
+		return cure(error, "a command to trace goes after --");
+	for (size_t i = 0; i < values->count; i++)
+		if (!strcmp(values->items[i].name, word) || strpbrk(word, "$>=%"))
+			return cure(error, "if it is a value, quote the whole probe: '%s %s'",
+				    before->syntax.text, word);
+	return false;
+}
+
+static bool plan_probes(struct trace *trace, struct error *error)
+{
+	const struct options *options = trace->options;
+	const struct compile_options compile = {
+		.limits = session_limits(&trace->session),
+		.string_size = options->string_size ?: DEFAULT_STRING_SIZE,
+		.all_registers = options->regs,
+	};
+
+	for (size_t i = 0; i < options->nr_probes; i++)
+		if (!plan_probe(&trace->plans[i], &trace->kernel, &compile, error))
+			return i && !trace->plans[i].nr_matches && cure_split_probe(trace, i, error);
+	return true;
+}
+
+static u64 choose_ring_size(const struct trace *trace)
+{
+	u64 nr_cpus = (u64)sysconf(_SC_NPROCESSORS_ONLN), wanted = trace->options->buffer;
+	u64 size = trace->session.info.min_ring_size;
+
+	if (!wanted)
+		for (wanted = RING_SIZE; wanted > SMALL_RING_SIZE && wanted * nr_cpus > RINGS_TOTAL;)
+			wanted /= 2;
+	while (size < wanted)
+		size *= 2;
+	return size;
+}
+
+static bool set_up_session(struct trace *trace, struct error *error)
+{
+	const struct options *options = trace->options;
+	struct session *session = &trace->session;
+	u64 ring_size = choose_ring_size(trace);
+
+	if (!session_setup(session, ring_size, true))
+		return fail_refused(error, session->refusal,
+				    pool_printf("cannot make a buffer of %s for each CPU",
+						size_text(ring_size)));
+	for (size_t i = 0; i < options->nr_pids; i++)
+		if (!session_select(session, options->pids[i], false))
+			return fail_refused(error, session->refusal,
+					    pool_printf("cannot trace process %d", options->pids[i]));
+	if (options->command && !options->all_tasks && !session_select(session, trace->child.pid, true))
+		return fail_refused(error, session->refusal, "cannot trace the command");
+	return rings_map(&trace->stream.rings, session, error);
+}
+
+/* Late, so that a refused probe leaves an earlier trace in that file alone. */
+static bool open_output(struct trace *trace, struct error *error)
+{
+	const char *path = trace->options->output;
+	/* A trace holds kernel addresses, and other users' data. */
+	int descriptor = path ? open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, S_IRUSR | S_IWUSR) :
+				STDOUT_FILENO;
+	FILE *out = path && descriptor >= 0 ? fdopen(descriptor, "w") : stdout;
+
+	if (descriptor < 0 || !out)
+		return fail(error, "cannot write to %s: %s", path, strerror(errno));
+	setvbuf(out, pool_alloc(OUTPUT_BUFFER), _IOFBF, OUTPUT_BUFFER);
+	__fsetlocking(out, FSETLOCKING_BYCALLER);
+
+	symbolizer_init(&trace->symbolizer, &trace->kernel.symbols, trace->kernel.modules_fingerprint);
+	trace->output.format = trace->options->json ? &json_format : &text_format;
+	trace->output.renderer = (struct renderer) {
+		.out = out, .find_symbol = symbolizer_name, .context = &trace->symbolizer
+	};
+	trace->output.arch = trace->kernel.arch->name;
+	trace->output.kernel = kernel_release();
+	return true;
+}
+
+static bool start(struct trace *trace, struct error *error)
+{
+	struct session *session = &trace->session;
+
+	while (!session_start(session, &trace->output.start_ns)) {
+		u32 index = session->refusal.index - 1;
+
+		if (session->refusal.reason != KWITNESS_REASON_INTERRUPTED)
+			return fail_refused(error, session->refusal, index >= trace->output.nr_places ?
+					    "cannot start tracing" :
+					    pool_printf("cannot probe %s", trace->output.places[index].symbol));
+		if (signals_stop_requested())
+			break;
+	}
+	return true;
+}
+
+static enum status prepare(struct trace *trace, struct error *error)
+{
+	const struct options *options = trace->options;
+	enum status status;
+
+	if (!parse_probes(trace, error))
+		return STATUS_USAGE;
+	/* Before the device is open: the child must not keep the session alive. */
+	if (options->command && !child_prepare(&trace->child, options->command,
+					       options->json && !options->output, error))
+		return STATUS_FAILED;
+	if (!session_open(&trace->session, error) || !settings_check_switches(error) ||
+	    !kernel_open(&trace->kernel, error))
+		return STATUS_FAILED;
+	if (!check_limits(options, &trace->session.info, error) ||
+	    !kernel_use_debug_search(&trace->kernel, &options->search, error) ||
+	    !plan_probes(trace, error))
+		return STATUS_USAGE;
+	if (!set_up_session(trace, error))
+		return STATUS_FAILED;
+	status = attach_plans(&trace->session, trace->plans, options->nr_probes, options->max_calls,
+			      &trace->output, error);
+	if (status || signals_stop_requested())
+		return status;
+	return open_output(trace, error) && start(trace, error) ? STATUS_OK : STATUS_FAILED;
+}
+
+static void follow(struct trace *trace)
+{
+	const struct options *options = trace->options;
+	u64 started = monotonic_ns(), limit = options->time_ns ?: UINT64_MAX;
+
+	while (stream_pump(&trace->stream)) {
+		u64 elapsed = monotonic_ns() - started;
+
+		/* A command gets the signal, and is traced until it ends. */
+		if (options->command ? child_check(&trace->child, false) : signals_stop_requested())
+			break;
+		if (elapsed >= limit)
+			break;
+		signals_wait(trace->session.device, min_u64(limit - elapsed, POLL_INTERVAL));
+	}
+}
+
+static bool run(struct trace *trace, struct error *error)
+{
+	const struct options *options = trace->options;
+	size_t nr_places = trace->output.nr_places;
+
+	trace->stream.session = &trace->session;
+	trace->stream.output = &trace->output;
+	trace->stream.symbolizer = &trace->symbolizer;
+	trace->stream.limit = options->count;
+	stream_begin(&trace->stream);
+	if (options->command)
+		child_release(&trace->child);
+	else if (!options->json)
+		notice("tracing %zu function%s; Ctrl-C stops", nr_places, plural(nr_places));
+	follow(trace);
+	return stream_end(&trace->stream, error);
+}
+
+static int wait_for_command(struct trace *trace)
+{
+	if (!child_check(&trace->child, false))
+		notice("tracing has ended; waiting for %s", trace->options->command[0]);
+	child_check(&trace->child, true);
+	return trace->child.status;
+}
+
+int run_trace(const struct options *options)
+{
+	static struct trace trace;
+	struct error error = {};
+	int status;
+
+	trace.options = options;
+	signals_catch();
+	status = prepare(&trace, &error);
+	if (status) {
+		error_print(&error);
+		return options->command ? STATUS_BEFORE_COMMAND : status;
+	}
+	if (!trace.output.start_ns) {
+		notice("stopped before tracing began");
+		return options->command ? STATUS_SIGNALLED + signals_stop_requested() : STATUS_OK;
+	}
+	if (run(&trace, &error))
+		return options->command ? wait_for_command(&trace) : STATUS_OK;
+	error_print(&error);
+	if (!options->command)
+		return STATUS_FAILED;
+	/* Success would hide that the trace is incomplete. */
+	return wait_for_command(&trace) ?: STATUS_BEFORE_COMMAND;
+}

@@ -1,0 +1,151 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "base/pool.h"
+#include "kernel/describe.h"
+#include "kernel/globals.h"
+
+struct description {
+	struct function function;
+	struct debug_function *debug;	/* or NULL */
+};
+
+static struct lookup find_type(const struct scope *scope, enum type_kind kind, const char *name)
+{
+	const struct description *description = scope->context;
+	struct lookup lookup = {};
+
+	if (description->debug)
+		lookup = debug_function_type(description->debug, kind, name);
+	return lookup.type ? lookup : object_find_type(description->function.object, kind, name);
+}
+
+static bool find_global(const struct scope *scope, const char *name, struct variable *global)
+{
+	const struct description *description = scope->context;
+
+	return find_global_variable(&description->function, description->debug, name, global);
+}
+
+/* Everything starts out unavailable. */
+static void declare(struct scope *scope, struct type *prototype)
+{
+	scope->prototype = prototype;
+	scope->result.type = prototype->target;
+	variable_set_absent(&scope->result, ABSENT_UNAVAILABLE);
+	for (size_t i = 0; i < prototype->nr_members; i++) {
+		struct variable *parameter = pool_append(scope->variables, scope->nr_variables);
+
+		parameter->name = prototype->members[i].name ?: pool_printf("$arg%zu", i + 1);
+		parameter->type = prototype->members[i].type;
+		variable_set_absent(parameter, ABSENT_UNAVAILABLE);
+	}
+	scope->nr_parameters = scope->nr_variables;
+}
+
+static void follow_convention(struct scope *scope)
+{
+	scope->by_convention = true;
+	arch_place_call(scope->arch, &scope->result, scope->variables,
+			scope->prototype ? scope->nr_parameters : 0);
+}
+
+static void from_dwarf(struct scope *scope, const struct description *description, u64 offset)
+{
+	struct debug_function *debug = description->debug;
+	struct variable *locals = NULL;
+	size_t nr_locals;
+
+	declare(scope, debug_function_prototype(debug));
+	if (!offset && !description->function.is_clone && !debug_function_is_private_call(debug)) {
+		follow_convention(scope);
+		return;
+	}
+	/* DWARF does not say whether such a function still returns its result. */
+	debug_function_locate(debug, scope->arch, offset, scope->variables);
+	nr_locals = offset ? debug_function_locals(debug, scope->arch, offset, &locals) : 0;
+	for (size_t i = 0; i < nr_locals; i++)
+		*pool_append(scope->variables, scope->nr_variables) = locals[i];
+}
+
+/* The whole register. Only some ABIs make a negative int fill it. */
+static void forget_types(struct scope *scope)
+{
+	scope->prototype = NULL;
+	scope->result.type = scope->arch->extends_results ? type_integer(POINTER_SIZE, true) :
+							    type_word();
+	variable_set_absent(&scope->result, ABSENT_UNAVAILABLE);
+}
+
+/* Why the calling convention cannot be trusted here, or NULL. */
+static const char *convention_doubt(const struct function *function, u64 offset)
+{
+	const char *name = function->symbol->name;
+
+	if (offset)
+		return pool_printf("only DWARF says where values are inside %s", name);
+	if (function->is_clone)
+		return pool_printf("%s is a compiler's clone, and only DWARF says where its values are",
+				   name);
+	if (function->object->kernel->built_by_clang && !symbol_is_external(function->symbol))
+		return pool_printf("%s is static, and clang may have changed its parameters", name);
+	return NULL;
+}
+
+static void from_btf(struct scope *scope, const struct function *function, struct lookup lookup,
+		     const char *doubt)
+{
+	const struct object *object = function->object;
+	bool is_shared = function->has_namesakes || lookup.ambiguous;
+
+	if (lookup.type)
+		declare(scope, lookup.type);
+	if (!lookup.type || is_shared)
+		forget_types(scope);
+	if (!doubt)
+		follow_convention(scope);
+
+	if (doubt)
+		scope->caveat = doubt;
+	else if (lookup.type && is_shared)
+		scope->caveat = pool_printf("several functions are called %s, and BTF describes only one",
+					    function->name);
+	else if (!object->btf && !object->debug)
+		scope->caveat = pool_printf("%s has no BTF, and no DWARF was found",
+					    object_title(object));
+	else if (!lookup.type)
+		scope->caveat = pool_printf("the debug information of %s leaves out %s",
+					    object_title(object), function->name);
+	if (scope->caveat && !object->debug)
+		scope->caveat_cure = object_debug_cure(object);
+}
+
+void describe_function(const struct function *function, const struct target *target,
+		       struct scope *scope)
+{
+	struct description *description = pool_new(struct description);
+	const char *doubt = convention_doubt(function, target->offset);
+	struct object *object = function->object;
+	struct lookup lookup = {};
+
+	description->function = *function;
+	*scope = (struct scope) {
+		.function = function->name,
+		.arch = object->kernel->arch,
+		.has_return = !target->is_point,
+		.result.name = "$retval",
+		.find_type = find_type,
+		.find_global = find_global,
+		.context = description,
+	};
+	/* DWARF is slow to read, so it is opened only when asked for, or when BTF will not do. */
+	if (kernel_prefers_dwarf(object->kernel) || doubt || function->has_namesakes)
+		description->debug = function_debug(function);
+	if (!description->debug && object_btf(object))
+		lookup = btf_file_function(object->btf, function->name);
+	if (!description->debug && (!lookup.type || lookup.ambiguous))
+		description->debug = function_debug(function);
+
+	if (description->debug)
+		from_dwarf(scope, description, target->offset);
+	else
+		from_btf(scope, function, lookup, doubt);
+}

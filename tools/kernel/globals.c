@@ -1,0 +1,84 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <string.h>
+
+#include "base/pool.h"
+#include "kernel/globals.h"
+
+/* All the symbols of one name. */
+struct known_variable {
+	const char *name;
+	const struct symbol **symbols;
+	size_t count;
+};
+
+static const struct known_variable *symbols_named(struct kernel *kernel, const char *name)
+{
+	struct known_variable *known;
+
+	for (size_t i = 0; i < kernel->nr_known_variables; i++)
+		if (!strcmp(kernel->known_variables[i].name, name))
+			return &kernel->known_variables[i];
+	known = pool_append(kernel->known_variables, kernel->nr_known_variables);
+	known->name = name;
+	for_each_symbol(symbol, &kernel->symbols)
+		if (!strcmp(symbol->name, name) && (symbol_is_variable(symbol) || symbol->kind == 'A'))
+			*pool_append(known->symbols, known->count) = symbol;
+	return known;
+}
+
+/*
+ * A static of the kernel's could be any file's. In a module, where only exported
+ * symbols look external, a name is taken if nothing else there has it.
+ */
+static const struct symbol *visible_symbol(const struct object *object, const char *name)
+{
+	const struct known_variable *known = symbols_named(object->kernel, name);
+	const struct symbol *own = NULL, *external = NULL;
+
+	for (size_t i = 0; i < known->count; i++) {
+		const struct symbol *symbol = known->symbols[i];
+
+		if (object->module && symbol->module && !strcmp(object->module, symbol->module)) {
+			if (own)
+				return NULL;
+			own = symbol;
+		} else if (symbol_is_external(symbol)) {
+			external = symbol;
+		}
+	}
+	return own ?: external;
+}
+
+static bool find_anywhere(struct object *object, struct debug_function *debug, const char *name,
+			  struct variable *global)
+{
+	struct object *core = &object->kernel->core;
+	const struct symbol *symbol;
+
+	if (object->debug && debug_file_global(object->debug, debug, name, global))
+		return true;
+	symbol = visible_symbol(object, name);
+	if ((!symbol || !symbol->module) && object_debug(core) &&
+	    debug_file_global(core->debug, NULL, name, global))
+		return true;
+	if (!symbol)
+		return false;
+	*global = (struct variable) { .name = name, .type = type_void() };
+	location_add_memory(&global->location, NO_REGISTER, symbol->address, 0);
+	return true;
+}
+
+bool find_global_variable(const struct function *function, struct debug_function *debug,
+			  const char *name, struct variable *global)
+{
+	const struct symbols *symbols = &function->object->kernel->symbols;
+	const struct piece *piece = &global->location.pieces[0];
+
+	if (!find_anywhere(function->object, debug ?: function_debug(function), name, global))
+		return false;
+	/* Hidden, different on each CPU, or freed: whatever is at that address is not it. */
+	if (piece->in_memory && ((s64)piece->offset >= 0 || range_has(symbols->per_cpu, piece->offset) ||
+				 range_has(symbols->init, piece->offset)))
+		variable_set_absent(global, ABSENT_UNAVAILABLE);
+	return true;
+}

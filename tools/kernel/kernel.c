@@ -1,0 +1,196 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "base/file.h"
+#include "base/pool.h"
+#include "kernel/kernel.h"
+#include "kernel/modules.h"
+#include "kernel/settings.h"
+
+struct known_type {
+	enum type_kind kind;
+	const char *name;
+	struct lookup lookup;
+};
+
+bool kernel_open(struct kernel *kernel, struct error *error)
+{
+	*kernel = (struct kernel) {
+		.arch = arch_running(),
+		.modules_fingerprint = modules_fingerprint(),
+		.built_by_clang = settings_built_by_clang(),
+		.core.kernel = kernel,
+	};
+	if (!kernel->arch)
+		return fail(error, "this machine is not x86_64, arm64 or ppc64le");
+	return symbols_read(&kernel->symbols, error);
+}
+
+struct object *kernel_object(struct kernel *kernel, const char *module)
+{
+	struct object *object = &kernel->core;
+
+	while (module && !(object->module && !strcmp(object->module, module))) {
+		if (!object->next) {
+			object->next = pool_new(struct object);
+			object->next->kernel = kernel;
+			object->next->module = module;
+		}
+		object = object->next;
+	}
+	return object;
+}
+
+const char *object_title(const struct object *object)
+{
+	return object->module ? pool_printf("the module %s", object->module) : "the kernel";
+}
+
+struct btf_file *object_btf(struct object *object)
+{
+	struct btf_file *base;
+
+	if (object->sought_btf)
+		return object->btf;
+	object->sought_btf = true;
+	base = object->module ? object_btf(&object->kernel->core) : NULL;
+	if (base || !object->module)
+		object->btf = btf_file_open(pool_printf("/sys/kernel/btf/%s",
+							object->module ?: "vmlinux"), base);
+	return object->btf;
+}
+
+static u64 section_address(void *context, const char *section)
+{
+	const struct object *object = context;
+	char path[512];
+	char *text;
+	u64 address;
+
+	/* The kernel frees these once the module is live, and still lists them. */
+	if (!strncmp(section, ".init", 5))
+		return 0;
+	snprintf(path, sizeof(path), "/sys/module/%s/sections/%s", object->module, section);
+	text = read_file(path, NULL);
+	address = text ? strtoull(text, NULL, 16) : 0;
+	free(text);
+	return address;
+}
+
+static struct lookup find_definition(void *object, enum type_kind kind, const char *name)
+{
+	return object_find_type(object, kind, name);
+}
+
+static bool open_debug(struct object *object, const char *path, const char *build_id,
+		       struct error *error)
+{
+	struct debug_mapping mapping = { .find_definition = find_definition, .context = object };
+
+	if (object->module) {
+		mapping.section_address = section_address;
+	} else {
+		mapping.anchor = "_stext";
+		mapping.anchor_address = object->kernel->symbols.text.start;
+	}
+	return debug_file_open(path, build_id, &mapping, &object->debug, error);
+}
+
+struct debug_file *object_debug(struct object *object)
+{
+	struct paths candidates;
+	const char *build_id;
+	struct error error;
+
+	if (object->sought_debug)
+		return object->debug;
+	object->sought_debug = true;
+	build_id = running_build_id(object->module);
+	if (!build_id) {
+		object->debug_problem = pool_printf("%s has no build id to match a file with",
+						    object_title(object));
+		return NULL;
+	}
+	candidates = debug_search_candidates(&object->kernel->search, object->module, build_id);
+	for (size_t i = 0; i < candidates.count; i++) {
+		if (open_debug(object, candidates.items[i], build_id, &error))
+			return object->debug;
+		object->debug_problem = object->debug_problem ?: error.cause;
+	}
+	return NULL;
+}
+
+const char *object_debug_cure(const struct object *object)
+{
+	const char *cure = object->module ?
+		pool_printf("give --debug-dir DIR with an unstripped %s.ko, or install its debug package",
+			    object->module) :
+		pool_printf("give --vmlinux FILE, or install the debug package (Debian: linux-image-%s-dbg)",
+			    kernel_release());
+
+	return object->debug_problem ? pool_printf("%s\n%s", object->debug_problem, cure) : cure;
+}
+
+bool kernel_use_debug_search(struct kernel *kernel, const struct debug_search *search,
+			     struct error *error)
+{
+	const char *build_id;
+	struct stat status;
+
+	kernel->search = *search;
+	for (size_t i = 0; i < search->folders.count; i++) {
+		const char *folder = search->folders.items[i];
+
+		if (stat(folder, &status))
+			return fail(error, "--debug-dir %s: %s", folder, strerror(errno));
+		if (!S_ISDIR(status.st_mode))
+			return fail(error, "--debug-dir %s is not a folder", folder) ||
+			       cure(error, "name the folder that holds the file");
+	}
+	if (!search->vmlinux)
+		return true;
+	kernel->core.sought_debug = true;
+	build_id = running_build_id(NULL);
+	if (!build_id)
+		return fail(error, "cannot tell whether %s is the running kernel", search->vmlinux) ||
+		       cure(error, "its build id is read from /sys/kernel/notes: mount /sys");
+	return open_debug(&kernel->core, search->vmlinux, build_id, error) ||
+	       cure(error, "--vmlinux takes the unstripped vmlinux of %s", kernel_release());
+}
+
+bool kernel_prefers_dwarf(const struct kernel *kernel)
+{
+	return kernel->search.vmlinux || kernel->search.folders.count;
+}
+
+static struct lookup search_type(struct object *object, enum type_kind kind, const char *name)
+{
+	struct lookup lookup = {};
+
+	if (object_btf(object))
+		lookup = btf_file_type(object->btf, kind, name);
+	else if (object_debug(object))
+		lookup = debug_file_type(object->debug, kind, name);
+	if (!lookup.type && object->module)
+		lookup = object_find_type(&object->kernel->core, kind, name);
+	return lookup;
+}
+
+/* A pattern asks the same thing for thousands of functions, and each search reads all types. */
+struct lookup object_find_type(struct object *object, enum type_kind kind, const char *name)
+{
+	struct lookup lookup;
+
+	for (size_t i = 0; i < object->nr_known_types; i++)
+		if (object->known_types[i].kind == kind && !strcmp(object->known_types[i].name, name))
+			return object->known_types[i].lookup;
+	lookup = search_type(object, kind, name);
+	*pool_append(object->known_types, object->nr_known_types) = (struct known_type) {
+		kind, name, lookup
+	};
+	return lookup;
+}

@@ -1,0 +1,61 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The running kernel and its modules, with their debug information opened when first needed. */
+#ifndef KW_KERNEL_H
+#define KW_KERNEL_H
+
+#include "debuginfo/btf.h"
+#include "debuginfo/debug_file.h"
+#include "kernel/debug_search.h"
+#include "kernel/symbols.h"
+
+struct kernel;
+
+/* The kernel itself, or one module. */
+struct object {
+	struct kernel *kernel;
+	const char *module;	/* NULL for the kernel itself */
+	struct object *next;
+
+	bool sought_btf, sought_debug;
+	struct btf_file *btf;
+	struct debug_file *debug;
+	/* Why a file that was found could not be used, or NULL. */
+	const char *debug_problem;
+
+	struct known_type *known_types;
+	size_t nr_known_types;
+};
+
+struct kernel {
+	const struct arch *arch;
+	struct symbols symbols;
+	u64 modules_fingerprint;
+	bool built_by_clang;
+	struct debug_search search;
+	struct object core;	/* the modules follow it */
+
+	struct known_variable *known_variables;
+	size_t nr_known_variables;
+};
+
+bool kernel_open(struct kernel *kernel, struct error *error);
+/* Fails if @search names a file or folder that is of no use. */
+bool kernel_use_debug_search(struct kernel *kernel, const struct debug_search *search,
+			     struct error *error);
+/* Whether the user said where DWARF is, which then goes before BTF. */
+bool kernel_prefers_dwarf(const struct kernel *kernel);
+
+struct object *kernel_object(struct kernel *kernel, const char *module);
+const char *object_title(const struct object *object);
+
+/* NULL if there is none. */
+struct btf_file *object_btf(struct object *object);
+struct debug_file *object_debug(struct object *object);
+
+/* What to do to get DWARF for it. */
+const char *object_debug_cure(const struct object *object);
+
+/* Among its own types, then the kernel's. */
+struct lookup object_find_type(struct object *object, enum type_kind kind, const char *name);
+
+#endif

@@ -1,0 +1,183 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <fnmatch.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/pool.h"
+#include "kernel/match.h"
+#include "kernel/missing.h"
+
+#define LONGEST_SYMBOL 512
+
+static bool is_cold_part(const char *name)
+{
+	const char *suffix = strstr(name, ".cold");
+
+	return suffix && (!suffix[5] || suffix[5] == '.');
+}
+
+/* A cold part is the inside of a function, so only its own full name takes it in. */
+static bool name_matches(const struct target *target, const char *name)
+{
+	size_t length = strcspn(name, ".");
+	char plain[LONGEST_SYMBOL];
+
+	if (!target->is_pattern)
+		return !strcmp(name, target->function) ||
+		       (!strncmp(name, target->function, length) && !target->function[length] &&
+			!is_cold_part(name));
+	if (!fnmatch(target->function, name, 0))
+		return !is_cold_part(name);
+	if (!name[length] || length >= sizeof(plain) || is_cold_part(name))
+		return false;
+	*(char *)mempcpy(plain, name, length) = '\0';
+	return !fnmatch(target->function, plain, 0);
+}
+
+static void collect(struct kernel *kernel, const struct target *target, const struct realm *realm,
+		    struct matches *matches)
+{
+	const struct symbol *last = NULL;
+
+	for_each_symbol(symbol, &kernel->symbols) {
+		size_t length;
+
+		if (!target->is_pattern && symbol->name[0] != target->function[0])
+			continue;
+		if (!realm_has(realm, symbol) || !name_matches(target, symbol->name) ||
+		    !symbol_is_function(symbol))
+			continue;
+		/* Several names for one function would report each call several times. */
+		if (last && symbol->address && symbol->address == last->address)
+			continue;
+		last = symbol;
+		length = strcspn(symbol->name, ".");
+		*pool_append(matches->items, matches->count) = (struct function) {
+			.object = kernel_object(kernel, symbol->module),
+			.symbol = symbol,
+			.name = symbol->name[length] ? pool_strndup(symbol->name, length) : symbol->name,
+			.is_clone = symbol->name[length],
+			.is_init = range_has(kernel->symbols.init_text, symbol->address),
+		};
+	}
+}
+
+static int compare_functions(const void *left, const void *right)
+{
+	const struct symbol *a = ((const struct function *)left)->symbol;
+	const struct symbol *b = ((const struct function *)right)->symbol;
+
+	return strcmp(a->module ?: "", b->module ?: "") ?: strcmp(a->name, b->name) ?:
+	       (a > b) - (a < b);
+}
+
+/* A split function's other half is its own; any other clone may be of a namesake. */
+static bool may_be_namesake(const struct function *function, const struct function *other)
+{
+	return !other->is_clone || function->is_clone || !strstr(other->symbol->name, ".part.");
+}
+
+/* BTF has one entry for a name, and does not say whose it is. */
+static void mark_namesakes(struct matches *matches)
+{
+	struct function *all = matches->items;
+
+	qsort(all, matches->count, sizeof(*all), compare_functions);
+	for (size_t i = 1; i < matches->count; i++) {
+		struct function *before = &all[i - 1];
+
+		if (before->object != all[i].object || strcmp(before->name, all[i].name) != 0)
+			continue;
+		if (may_be_namesake(before, &all[i]))
+			before->has_namesakes = all[i].has_namesakes = true;
+	}
+}
+
+struct debug_function *function_debug(const struct function *function)
+{
+	struct debug_file *file = object_debug(function->object);
+
+	return file ? debug_file_function(file, function->symbol->name, function->symbol->address) :
+		      NULL;
+}
+
+/* "read_write.c" and "fs/read_write.c" both name "/build/fs/read_write.c". */
+static bool path_ends_with(const char *path, const char *end)
+{
+	size_t length = path ? strlen(path) : 0, wanted;
+
+	while (!strncmp(end, "./", 2))
+		end += 2;
+	wanted = strlen(end);
+	return length >= wanted && !strcmp(path + length - wanted, end) &&
+	       (length == wanted || path[length - wanted - 1] == '/');
+}
+
+static bool keep_file(const struct target *target, struct matches *matches, struct error *error)
+{
+	enum { MAX_SHOWN = 8 };
+	const struct object *without_debug = NULL;
+	const char *others = "";
+	size_t kept = 0, nr_others = 0;
+
+	for (size_t i = 0; i < matches->count; i++) {
+		const struct function *function = &matches->items[i];
+		struct debug_function *debug = function_debug(function);
+		const char *unit = debug ? debug_function_unit(debug) : NULL;
+
+		if (!function->object->debug)
+			without_debug = function->object;
+		if (!debug)
+			continue;
+		if (path_ends_with(unit, target->file) ||
+		    path_ends_with(debug_function_source(debug), target->file))
+			matches->items[kept++] = *function;
+		else if (unit && !strstr(others, unit) && nr_others++ < MAX_SHOWN)
+			others = pool_printf("%s %s", others, unit);
+	}
+	matches->count = kept;
+	if (kept)
+		return true;
+	if (without_debug && !nr_others)
+		return fail_at(error, target->file_at, "@FILE needs DWARF, and there is none for %s",
+			       object_title(without_debug)) ||
+		       cure(error, "%s", object_debug_cure(without_debug));
+	error_set(error, target->file_at, "%s has no function %s", target->file, target->function);
+	return nr_others && cure(error, "there is one in:%s", others);
+}
+
+/* An offset means something in one body of code only. */
+static bool keep_one(const struct target *target, struct matches *matches, struct error *error)
+{
+	size_t kept = 0;
+
+	for (size_t i = 0; !target->is_pattern && i < matches->count; i++)
+		if (!strcmp(matches->items[i].symbol->name, target->function))
+			matches->items[kept++] = matches->items[i];
+	matches->count = kept ?: matches->count;
+	return matches->count == 1 ||
+	       fail_at(error, target->offset_at, "an offset needs one function, and %s names %zu",
+		       target->function, matches->count) ||
+	       cure(error, "choose one by MODULE:, by @FILE, or by a clone's full name; see 'kwitness list'");
+}
+
+bool match_target(struct kernel *kernel, const struct probe_syntax *probe, struct matches *matches,
+		  struct error *error)
+{
+	const struct target *target = &probe->target;
+	struct realm realm;
+
+	*matches = (struct matches) {};
+	error->source = probe->text;
+	if (!realm_of_probe(kernel, probe, &realm, error))
+		return false;
+	if (target->line)
+		return fail_at(error, target->file_at, "this version cannot probe a source line") ||
+		       cure(error, "give the line's offset instead, as in %s+0x10", target->function);
+	collect(kernel, target, &realm, matches);
+	if (!matches->count)
+		return fail_missing_function(kernel, target, &realm, error);
+	mark_namesakes(matches);
+	return (!target->file || keep_file(target, matches, error)) &&
+	       (!target->offset || keep_one(target, matches, error));
+}

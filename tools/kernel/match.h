@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* From a target to the functions that it names. */
+#ifndef KW_MATCH_H
+#define KW_MATCH_H
+
+#include "kernel/kernel.h"
+#include "language/probe.h"
+
+struct function {
+	struct object *object;
+	const struct symbol *symbol;
+	const char *name;	/* as in the source, without a clone's suffix */
+	bool is_clone;
+	bool has_namesakes;	/* in the same object */
+	bool is_init;		/* freed after boot */
+};
+
+struct matches {
+	struct function *items;
+	size_t count;
+};
+
+/* Finds at least one, or fails with the likely reason. */
+bool match_target(struct kernel *kernel, const struct probe_syntax *probe, struct matches *matches,
+		  struct error *error);
+
+/* NULL if there is no DWARF for it. */
+struct debug_function *function_debug(const struct function *function);
+
+#endif

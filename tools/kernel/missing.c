@@ -1,0 +1,109 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <string.h>
+
+#include "base/nearest.h"
+#include "base/pool.h"
+#include "kernel/missing.h"
+#include "kernel/modules.h"
+
+static bool explain_elsewhere(struct kernel *kernel, const struct target *target,
+			      const char *place, struct error *error)
+{
+	const char *name = target->function;
+
+	for_each_symbol(symbol, &kernel->symbols) {
+		if (strcmp(symbol->name, name) != 0 || !symbol_is_function(symbol))
+			continue;
+		error_set(error, target->function_at, "%s is in %s, not in %s", name,
+			  object_title(kernel_object(kernel, symbol->module)), place);
+		error_add_cure(error, "write %s:%s", symbol->module ?: "kernel", name);
+		return true;
+	}
+	for_each_symbol(symbol, &kernel->symbols) {
+		if (strcmp(symbol->name, name) != 0 || !symbol_is_variable(symbol) ||
+		    !symbol_is_external(symbol))
+			continue;
+		error_set(error, target->function_at, "%s is a variable, not a function", name);
+		error_add_cure(error, "read it at a function, as in 'vfs_read %s:u64'", name);
+		return true;
+	}
+	return false;
+}
+
+static bool has_inlined(struct object *object, const char *name)
+{
+	return object_debug(object) && debug_file_has_inlined(object->debug, name);
+}
+
+static bool is_inlined(struct kernel *kernel, const struct realm *realm, const char *name)
+{
+	if (realm->module)
+		return has_inlined(kernel_object(kernel, realm->module), name);
+	if (realm->has_modules && kernel_prefers_dwarf(kernel))
+		for_each_symbol(symbol, &kernel->symbols)
+			if (symbol->module && symbol_is_function(symbol))
+				kernel_object(kernel, symbol->module);
+	for (struct object *object = kernel->core.next; realm->has_modules && object;
+	     object = object->next)
+		if (has_inlined(object, name))
+			return true;
+	return realm->has_core && has_inlined(&kernel->core, name);
+}
+
+/* A module's functions mostly start with its name. */
+static const char *likely_module(const char *name)
+{
+	char *prefix = pool_strndup(name, strcspn(name, "*?["));
+
+	for (char *end = prefix + strlen(prefix); end; end = strrchr(prefix, '_')) {
+		*end = '\0';
+		if (*prefix && module_installed_path(prefix))
+			return module_is_loaded(prefix) ? NULL : prefix;
+	}
+	return NULL;
+}
+
+static void suggest(struct kernel *kernel, const struct target *target, const struct realm *realm,
+		    struct error *error)
+{
+	struct nearest nearest = { .wanted = target->function };
+
+	for_each_symbol(symbol, &kernel->symbols) {
+		const char *name = symbol->name, *dot = strchr(name, '.');
+
+		if (realm_has(realm, symbol) && symbol_is_function(symbol))
+			nearest_offer(&nearest, dot ? pool_strndup(name, (size_t)(dot - name)) : name);
+	}
+	nearest_suggest(&nearest, error);
+}
+
+bool fail_missing_function(struct kernel *kernel, const struct target *target,
+			   const struct realm *realm, struct error *error)
+{
+	const char *name = target->function, *at = target->function_at;
+	const struct object *object = kernel_object(kernel, realm->module);
+	const char *place = realm->module || !realm->has_modules ? object_title(object) :
+			    realm->has_core ? "the kernel or its loaded modules" : "any loaded module";
+	const char *module = realm->module ? NULL : module_exporting(name);
+
+	if (!target->is_pattern && explain_elsewhere(kernel, target, place, error))
+		return false;
+	if (module && !module_is_loaded(module))
+		return fail_at(error, at, "%s is in the module %s, which is not loaded", name, module) ||
+		       cure(error, "load it first: modprobe %s", module);
+	if (!target->is_pattern && is_inlined(kernel, realm, name))
+		return fail_at(error, at, "%s is inlined everywhere: it is never called", name) ||
+		       cure(error, "trace a function that calls it, or one that it calls");
+
+	error_set(error, at, "no function %s %s in %s", target->is_pattern ? "matches" : "is called",
+		  name, place);
+	if (!target->is_pattern)
+		suggest(kernel, target, realm, error);
+	module = realm->module ? NULL : likely_module(name);
+	if (module)
+		error_add_cure(error, "the module %s is not loaded: try modprobe %s", module, module);
+	if (!target->is_pattern && !object->debug)
+		error_add_cure(error, "if the name is right, it is a macro or was inlined everywhere: "
+				      "trace its caller");
+	return false;
+}

@@ -1,0 +1,12 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Explains why no function has the name that was asked for. */
+#ifndef KW_MISSING_H
+#define KW_MISSING_H
+
+#include "kernel/realm.h"
+
+/* Always false. */
+bool fail_missing_function(struct kernel *kernel, const struct target *target,
+			   const struct realm *realm, struct error *error);
+
+#endif

@@ -1,0 +1,110 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/nearest.h"
+#include "base/pool.h"
+#include "kernel/modules.h"
+#include "kernel/realm.h"
+
+bool realm_has(const struct realm *realm, const struct symbol *symbol)
+{
+	if (!symbol->module)
+		return realm->has_core;
+	return realm->has_modules && (!realm->module || !strcmp(realm->module, symbol->module));
+}
+
+static bool is_one_of(const char *word, const char *list)
+{
+	return strstr(list, pool_printf("|%s|", word));
+}
+
+static bool is_on_path(const char *name)
+{
+	char *rest = pool_strdup(getenv("PATH") ?: "");
+
+	while (rest)
+		if (!access(pool_printf("%s/%s", strsep(&rest, ":"), name), X_OK))
+			return true;
+	return false;
+}
+
+static bool fail_user_space(const char *at, const char *name, struct error *error)
+{
+	return fail_at(error, at, "%s is in user space, and this version probes only the kernel", name);
+}
+
+static bool no_such_module(const struct kernel *kernel, const char *name, const char *at,
+			   struct error *error)
+{
+	struct nearest nearest = { .wanted = name };
+	const char *last = "";
+
+	if (module_installed_path(name))
+		return fail_at(error, at, "the module %s is not loaded", name) ||
+		       cure(error, "load it first: modprobe %s", name);
+	error_set(error, at, "the module %s is not loaded, and not installed", name);
+	for_each_symbol(symbol, &kernel->symbols) {
+		if (symbol->module && strcmp(symbol->module, last) != 0) {
+			last = symbol->module;
+			nearest_offer(&nearest, last);
+		}
+	}
+	nearest_offer(&nearest, "kernel");
+	if (!nearest_suggest(&nearest, error))
+		error_add_cure(error, "load it first with insmod; lsmod shows what is loaded");
+	return false;
+}
+
+static bool choose_module(const struct kernel *kernel, const char *typed, bool is_certain,
+			  const char *at, struct realm *realm, struct error *error)
+{
+	char *name = module_normal_name(typed), *suffix = strstr(name, ".ko");
+	bool is_loaded;
+
+	if (suffix && !suffix[3])
+		*suffix = '\0';
+	is_loaded = module_is_loaded(name);
+	if (!is_loaded && !module_is_built_in(name)) {
+		if (!is_certain && !module_installed_path(name) && is_on_path(typed))
+			return fail_user_space(at, typed, error);
+		return no_such_module(kernel, name, at, error);
+	}
+	if (!is_certain && is_on_path(typed))
+		return fail_at(error, at, "%s is both a module and a program", typed) ||
+		       cure(error, "for the module, write module:%s:", typed);
+	*realm = (struct realm) { !is_loaded, is_loaded, is_loaded ? name : NULL };
+	return true;
+}
+
+bool realm_of_probe(const struct kernel *kernel, const struct probe_syntax *probe,
+		    struct realm *realm, struct error *error)
+{
+	const struct target *target = &probe->target;
+	const char *scope = target->scopes[0], *at = probe->text + strspn(probe->text, " \t\n");
+
+	*realm = (struct realm) { .has_core = true, .has_modules = true };
+	if (!target->nr_scopes)
+		return true;
+	if (is_one_of(scope, "|user|tracepoint|syscall|usdt|"))
+		return fail_at(error, at, "this version probes kernel functions only, not %s:", scope);
+	if (strchr(scope, '/') || strstr(scope, ".so"))
+		return fail_user_space(at, scope, error);
+	if (is_one_of(scope, "|kprobe|kretprobe|kfunc|fentry|fexit|k|kr|p|r|"))
+		return fail_at(error, at, "a kernel function needs no %s:", scope) ||
+		       cure(error, "write %s for whole calls, or %s%%entry for the entry alone",
+			    target->function, target->function);
+	if (!strcmp(scope, "module")) {
+		realm->has_core = false;
+		return target->nr_scopes == 1 ||
+		       choose_module(kernel, target->scopes[1], true, at, realm, error);
+	}
+	if (target->nr_scopes > 1)
+		return fail_at(error, at, "expected FUNC, MODULE:FUNC or module:MODULE:FUNC");
+	if (is_one_of(scope, "|kernel|vmlinux|")) {
+		realm->has_modules = false;
+		return true;
+	}
+	return choose_module(kernel, scope, false, at, realm, error);
+}

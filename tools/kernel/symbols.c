@@ -1,0 +1,189 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <ctype.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/file.h"
+#include "base/pool.h"
+#include "kernel/symbols.h"
+
+/* No kernel has smaller pages, and a module shares none with other code. */
+#define SMALLEST_PAGE 4096
+
+static bool starts_with(const char *text, const char *prefix)
+{
+	return !strncmp(text, prefix, strlen(prefix));
+}
+
+static bool is_code(const struct symbol *symbol)
+{
+	return strchr("tTwW", symbol->kind);
+}
+
+bool symbol_is_function(const struct symbol *symbol)
+{
+	if (!is_code(symbol) || starts_with(symbol->name, "__pfx_") ||
+	    starts_with(symbol->name, "__cfi_"))
+		return false;
+	return !symbol->module ||
+	       (strcmp(symbol->module, "bpf") != 0 && !starts_with(symbol->module, "__builtin__"));
+}
+
+bool symbol_is_variable(const struct symbol *symbol)
+{
+	return strchr("bBdDrRgGsSvV", symbol->kind);
+}
+
+bool symbol_is_external(const struct symbol *symbol)
+{
+	return isupper((u8)symbol->kind);
+}
+
+static void note_boundary(struct symbols *symbols, const struct symbol *symbol)
+{
+	const struct {
+		const char *name;
+		u64 *field;
+	} boundaries[] = {
+		{ "_stext", &symbols->text.start }, { "_etext", &symbols->text.end },
+		{ "_sinittext", &symbols->init_text.start }, { "_einittext", &symbols->init_text.end },
+		{ "__init_begin", &symbols->init.start }, { "__init_end", &symbols->init.end },
+		{ "__per_cpu_start", &symbols->per_cpu.start },
+		{ "__per_cpu_end", &symbols->per_cpu.end },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(boundaries); i++)
+		if (!strcmp(symbol->name, boundaries[i].name))
+			*boundaries[i].field = symbol->address;
+}
+
+/* "ADDRESS KIND NAME", and in a module a tab and "[MODULE]". */
+static bool parse_line(char *line, struct symbol *symbol)
+{
+	char *at, *tab;
+
+	*symbol = (struct symbol) { .address = strtoull(line, &at, 16) };
+	if (at[0] != ' ' || !at[1] || at[2] != ' ' || strchr("$.", at[3]))
+		return false;
+	symbol->kind = at[1];
+	symbol->name = at + 3;
+	tab = strchr(at, '\t');
+	if (tab && tab[1] == '[') {
+		*tab = '\0';
+		*strchrnul(tab + 2, ']') = '\0';
+		symbol->module = tab + 2;
+	}
+	return true;
+}
+
+/* Among aliases the kernel's order stays: it puts the best name first. */
+static int compare_addresses(const void *left, const void *right)
+{
+	const struct symbol *a = left, *b = right;
+
+	if (a->address != b->address)
+		return a->address < b->address ? -1 : 1;
+	return (a->name > b->name) - (a->name < b->name);
+}
+
+static void sort(struct symbol *first, size_t count)
+{
+	for (size_t i = 1; i < count; i++) {
+		if (first[i].address < first[i - 1].address) {
+			qsort(first, count, sizeof(*first), compare_addresses);
+			return;
+		}
+	}
+}
+
+void symbols_parse(struct symbols *symbols, char *file)
+{
+	size_t capacity = 0;
+
+	*symbols = (struct symbols) { .file = file };
+	for (char *line = strsep(&file, "\n"); line; line = strsep(&file, "\n")) {
+		struct symbol *symbol;
+
+		if (symbols->count == capacity) {
+			capacity = max_u64(2 * capacity, 1024);
+			symbols->all = must_realloc(symbols->all, capacity * sizeof(*symbol));
+		}
+		symbol = &symbols->all[symbols->count];
+		if (!parse_line(line, symbol))
+			continue;
+		symbols->count++;
+		if (symbol->module)
+			continue;
+		symbols->nr_core = symbols->count;
+		if (symbol->name[0] == '_' && symbol->kind != 't')
+			note_boundary(symbols, symbol);
+	}
+	sort(symbols->all, symbols->nr_core);
+	sort(symbols->all + symbols->nr_core, symbols->count - symbols->nr_core);
+}
+
+bool symbols_read(struct symbols *symbols, struct error *error)
+{
+	char *file = read_file("/proc/kallsyms", NULL);
+
+	if (file)
+		symbols_parse(symbols, file);
+	if (file && symbols->count)
+		return true;
+	return fail(error, "cannot read the kernel's symbols from /proc/kallsyms: %s",
+		    file ? "it is empty" : strerror(errno)) ||
+	       cure(error, "mount /proc; the kernel needs CONFIG_KALLSYMS");
+}
+
+void symbols_free(struct symbols *symbols)
+{
+	free(symbols->all);
+	free(symbols->file);
+}
+
+/* Sizes are not told, so a symbol is taken to reach the next one of its kind. */
+static bool reaches(const struct symbol *symbol, const struct symbol *next, u64 address)
+{
+	if (!symbol->module)
+		return next && strcmp(symbol->name, "_etext") != 0 &&
+		       strcmp(symbol->name, "_einittext") != 0;
+	if (address / SMALLEST_PAGE == symbol->address / SMALLEST_PAGE)
+		return true;
+	return next && symbol_is_function(symbol) && is_code(next) &&
+	       !strcmp(symbol->module, next->module);
+}
+
+static const struct symbol *find_among(const struct symbol *first, size_t count, u64 address)
+{
+	const struct symbol *symbol;
+	size_t low = 0, high = count;
+
+	while (low < high) {
+		size_t middle = low + (high - low) / 2;
+
+		if (first[middle].address <= address)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	if (!low)
+		return NULL;
+	symbol = &first[low - 1];
+	while (symbol > first && symbol[-1].address == symbol->address)
+		symbol--;
+	/* Below the kernel's half are only hidden addresses and per-CPU offsets. */
+	if ((s64)symbol->address >= 0)
+		return NULL;
+	return symbol->address == address ||
+	       reaches(symbol, low < count ? &first[low] : NULL, address) ? symbol : NULL;
+}
+
+const struct symbol *symbols_find(const struct symbols *symbols, u64 address)
+{
+	/* The names of freed memory would mislead. */
+	if (range_has(symbols->init_text, address) || range_has(symbols->init, address))
+		return NULL;
+	return find_among(symbols->all + symbols->nr_core, symbols->count - symbols->nr_core,
+			  address) ?: find_among(symbols->all, symbols->nr_core, address);
+}

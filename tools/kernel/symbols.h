@@ -1,0 +1,50 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The running kernel's symbols, from /proc/kallsyms. */
+#ifndef KW_SYMBOLS_H
+#define KW_SYMBOLS_H
+
+#include "base/error.h"
+
+struct symbol {
+	u64 address;		/* 0 if the kernel hides it */
+	const char *name;
+	const char *module;	/* NULL in the kernel itself */
+	char kind;		/* as nm has it */
+};
+
+struct range {
+	u64 start, end;
+};
+
+struct symbols {
+	/* The kernel's own, then the modules'; each part is in order of address. */
+	struct symbol *all;
+	size_t nr_core, count;
+	/* Empty if addresses are hidden. Init memory is freed after boot. */
+	struct range text, init_text, init, per_cpu;
+	char *file;
+};
+
+bool symbols_read(struct symbols *symbols, struct error *error);
+/* Takes over @file, which is text as in /proc/kallsyms, from malloc(). */
+void symbols_parse(struct symbols *symbols, char *file);
+void symbols_free(struct symbols *symbols);
+
+/* The symbol that @address is certainly part of, or NULL. */
+const struct symbol *symbols_find(const struct symbols *symbols, u64 address);
+
+/* Not padding, a label of the assembler's, or code made at run time. */
+bool symbol_is_function(const struct symbol *symbol);
+bool symbol_is_variable(const struct symbol *symbol);
+bool symbol_is_external(const struct symbol *symbol);
+
+static inline bool range_has(struct range range, u64 address)
+{
+	return address >= range.start && address < range.end;
+}
+
+#define for_each_symbol(symbol, symbols) \
+	for (const struct symbol *symbol = (symbols)->all; \
+	     symbol < (symbols)->all + (symbols)->count; symbol++)
+
+#endif

@@ -1,0 +1,184 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <string.h>
+
+#include "base/escape.h"
+#include "base/pool.h"
+#include "output/image.h"
+
+static u8 status_of(const struct kwitness_record *record, struct word word)
+{
+	return word.has_slot ?
+		((const u8 *)record)[KWITNESS_STATUS_OFFSET(record->nr_slots) + word.slot] : 0;
+}
+
+static enum absence absence_of(const struct kwitness_record *record, struct word word)
+{
+	switch (status_of(record, word) & KWITNESS_STATUS_MASK) {
+	case KWITNESS_STATUS_OK:
+		return word.absence;
+	case KWITNESS_STATUS_FAULT:
+	case KWITNESS_STATUS_NULL:
+		return ABSENT_FAULT;
+	default:
+		return ABSENT_UNAVAILABLE;
+	}
+}
+
+static const char *data_of(const struct kwitness_record *record, struct word word, size_t *length)
+{
+	*length = KWITNESS_SLOT_LENGTH(record->slots[word.slot]);
+	return (const char *)record + KWITNESS_SLOT_OFFSET(record->slots[word.slot]);
+}
+
+static bool data_is_sound(const struct kwitness_record *record, struct word word)
+{
+	u64 slot;
+
+	if (absence_of(record, word))
+		return true;
+	slot = record->slots[word.slot];
+	return (u64)KWITNESS_SLOT_OFFSET(slot) + KWITNESS_SLOT_LENGTH(slot) <= record->size;
+}
+
+static bool list_is_sound(const struct kwitness_record *record, const struct value_list *list)
+{
+	for (size_t i = 0; i < list->count; i++) {
+		const struct value *value = &list->items[i];
+
+		for (size_t j = 0; j < value->nr_parts; j++)
+			if (value->parts[j].is_data && !data_is_sound(record, value->parts[j].word))
+				return false;
+		for (size_t j = 0; j < value->nr_strings; j++)
+			if (!data_is_sound(record, value->strings[j].word))
+				return false;
+	}
+	return true;
+}
+
+bool record_is_sound(const struct kwitness_record *record, const struct layout *layout,
+		     u32 nr_slots)
+{
+	return record->nr_slots == nr_slots && record->size >= KWITNESS_DATA_OFFSET(nr_slots) &&
+	       list_is_sound(record, &layout->values) && list_is_sound(record, &layout->result);
+}
+
+bool value_has_flag(const struct value *value, const struct kwitness_record *record, u8 flag)
+{
+	for (size_t i = 0; i < value->nr_parts; i++)
+		if (!absence_of(record, value->parts[i].word) &&
+		    status_of(record, value->parts[i].word) & flag)
+			return true;
+	for (size_t i = 0; i < value->nr_strings; i++)
+		if (!absence_of(record, value->strings[i].word) &&
+		    status_of(record, value->strings[i].word) & flag)
+			return true;
+	return false;
+}
+
+static void fill_part(struct image *image, const struct part *part)
+{
+	const struct kwitness_record *record = image->record;
+	u64 number = part->word.constant;
+	const void *from = &number;
+	size_t length = sizeof(number);
+
+	if (part->is_data)
+		from = data_of(record, part->word, &length);
+	else if (part->word.has_slot)
+		number += record->slots[part->word.slot];
+	length = min_u64(length, part->size);
+	memcpy(image->bytes + part->offset, from, length);
+	if (part->is_data && length < part->size)
+		image->size = part->offset + length;
+}
+
+void image_fill(struct image *image, const struct value *value,
+		const struct kwitness_record *record)
+{
+	u64 needed = 0;
+
+	image->value = value;
+	image->record = record;
+	image->size = type_size(value->type);
+	/* An absent value may be far larger than any record. */
+	for (size_t i = 0; i < value->nr_parts; i++)
+		if (!value->parts[i].word.absence)
+			needed = max_u64(needed, value->parts[i].offset + value->parts[i].size);
+	if (needed >= image->capacity) {
+		image->capacity = needed + 1;
+		image->bytes = must_realloc(image->bytes, image->capacity);
+	}
+	memset(image->bytes, 0, needed);
+	for (size_t i = 0; i < value->nr_parts; i++)
+		if (!absence_of(record, value->parts[i].word))
+			fill_part(image, &value->parts[i]);
+}
+
+static u64 overlap(const struct part *part, u64 offset, u64 size)
+{
+	u64 start = max_u64(part->offset, offset), end = min_u64(part->offset + part->size, offset + size);
+
+	return start < end ? end - start : 0;
+}
+
+enum absence image_absence(const struct image *image, u64 offset, u64 size)
+{
+	u64 found = 0;
+
+	for (size_t i = 0; i < image->value->nr_parts; i++) {
+		const struct part *part = &image->value->parts[i];
+		u64 shared = overlap(part, offset, size);
+
+		if (shared && absence_of(image->record, part->word))
+			return absence_of(image->record, part->word);
+		found += shared;
+	}
+	return found == size ? PRESENT : ABSENT_UNAVAILABLE;
+}
+
+enum absence image_total_absence(const struct image *image, u64 offset, u64 size)
+{
+	enum absence first = image_absence(image, offset, size);
+
+	for (size_t i = 0; first && i < image->value->nr_parts; i++) {
+		const struct part *part = &image->value->parts[i];
+
+		if (overlap(part, offset, size) && absence_of(image->record, part->word) != first)
+			return PRESENT;
+	}
+	return first;
+}
+
+u64 image_bits(const struct image *image, u64 first, unsigned int count, bool is_signed)
+{
+	unsigned __int128 window = 0;
+
+	memcpy(&window, image->bytes + first / 8, (first % 8 + count + 7) / 8);
+	return take_bits((u64)(window >> (first % 8)), 0, count, is_signed);
+}
+
+bool image_string(const struct image *image, u64 offset, struct text *text)
+{
+	for (size_t i = 0; i < image->value->nr_strings; i++) {
+		const struct pointed_string *string = &image->value->strings[i];
+		u8 status = status_of(image->record, string->word);
+
+		if (string->offset != offset)
+			continue;
+		*text = (struct text) {
+			.is_null = (status & KWITNESS_STATUS_MASK) == KWITNESS_STATUS_NULL &&
+				   !string->is_inline,
+			.is_truncated = status & KWITNESS_STATUS_F_TRUNCATED,
+		};
+		if (text->is_null)
+			return true;
+		text->absence = absence_of(image->record, string->word);
+		if (text->absence)
+			return true;
+		text->characters = data_of(image->record, string->word, &text->length);
+		if (text->is_truncated)
+			text->length = utf8_whole_length(text->characters, text->length);
+		return true;
+	}
+	return false;
+}

@@ -1,0 +1,46 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* One value of one record, put back together as it lay in memory. */
+#ifndef KW_IMAGE_H
+#define KW_IMAGE_H
+
+#include "language/layout.h"
+
+struct image {
+	const struct value *value;
+	const struct kwitness_record *record;
+	/* Parts that are absent are left zero. */
+	u8 *bytes;
+	size_t capacity;
+	u64 size;	/* below the type's only for :bytes[EXPR] */
+};
+
+struct text {
+	enum absence absence;
+	bool is_null, is_truncated;
+	const char *characters;
+	size_t length;
+};
+
+/* Whether every slot and reference lies inside the record. Check before anything below. */
+bool record_is_sound(const struct kwitness_record *record, const struct layout *layout,
+		     u32 nr_slots);
+
+/* Whether any of the value has one of these KWITNESS_STATUS_F_* flags. */
+bool value_has_flag(const struct value *value, const struct kwitness_record *record, u8 flag);
+
+/* @image starts out zero, and is used again for each value. */
+void image_fill(struct image *image, const struct value *value,
+		const struct kwitness_record *record);
+
+/* The reason if any of these bytes are absent. */
+enum absence image_absence(const struct image *image, u64 offset, u64 size);
+/* The reason if all of them are, for the same one. */
+enum absence image_total_absence(const struct image *image, u64 offset, u64 size);
+
+/* @count bits, 1 to 64, extended to 64. */
+u64 image_bits(const struct image *image, u64 first, unsigned int count, bool is_signed);
+
+/* Whether the pointer at @offset was followed to a string. */
+bool image_string(const struct image *image, u64 offset, struct text *text);
+
+#endif

@@ -1,0 +1,198 @@
+// SPDX-License-Identifier: GPL-2.0
+/* JSON Lines. Scripts depend on every key here. */
+#include <string.h>
+
+#include "base/escape.h"
+#include "output/errno_name.h"
+#include "output/number.h"
+#include "output/output.h"
+
+#define JSON_VERSION 1
+
+static void write_key(FILE *out, const char *key)
+{
+	fputs(",\"", out);
+	fputs(key, out);
+	fputs("\":", out);
+}
+
+static void add_number(FILE *out, const char *key, u64 number)
+{
+	write_key(out, key);
+	write_unsigned(out, number);
+}
+
+/* Nothing is added for NULL. */
+static void add_string(FILE *out, const char *key, const char *text)
+{
+	if (!text)
+		return;
+	write_key(out, key);
+	escape_json(out, text, strlen(text));
+}
+
+static void write_identity(FILE *out, const struct place *place)
+{
+	fputs("\"id\":", out);
+	write_unsigned(out, place->id);
+	add_string(out, "probe", place->name);
+}
+
+static void begin_line(FILE *out, const char *type, const struct place *place)
+{
+	fputs("{\"type\":\"", out);
+	fputs(type, out);
+	fputs("\",", out);
+	write_identity(out, place);
+}
+
+static void begin(struct output *output)
+{
+	FILE *out = output->renderer.out;
+
+	output->renderer.is_json = true;
+	fprintf(out, "{\"type\":\"header\",\"version\":%d,\"start_ns\":\"%llu\"", JSON_VERSION,
+		(unsigned long long)output->start_ns);
+	add_string(out, "arch", output->arch);
+	add_string(out, "kernel", output->kernel);
+	fputs("}\n", out);
+
+	for (size_t i = 0; i < output->nr_places; i++) {
+		const struct place *place = &output->places[i];
+
+		begin_line(out, "probe", place);
+		fputs(",\"addr\":\"", out);
+		write_hex(out, place->address + place->offset);
+		putc('"', out);
+		add_string(out, "hook", place->is_point ? "kprobe" : "kretprobe");
+		add_string(out, "symbol", place->symbol);
+		add_string(out, "module", place->module);
+		if (place->is_point)
+			add_number(out, "offset", place->offset);
+		fputs("}\n", out);
+	}
+}
+
+static void write_object(struct output *output, const struct value_list *list,
+			 const struct kwitness_record *record)
+{
+	putc('{', output->renderer.out);
+	render_values(&output->renderer, list, record);
+	putc('}', output->renderer.out);
+}
+
+static void add_flagged(FILE *out, const char *key, const struct layout *layout,
+			const struct kwitness_record *record, u8 flag)
+{
+	size_t count = layout->values.count;
+	bool is_open = false;
+
+	for (size_t i = 0; i < count + layout->result.count; i++) {
+		const struct value *value = i < count ? &layout->values.items[i] : layout->result.items;
+
+		if (!value_has_flag(value, record, flag))
+			continue;
+		if (!is_open)
+			write_key(out, key);
+		putc(is_open ? ',' : '[', out);
+		escape_json(out, value->name, strlen(value->name));
+		is_open = true;
+	}
+	if (is_open)
+		putc(']', out);
+}
+
+static void add_registers(struct output *output, const struct layout *layout,
+			  const struct kwitness_record *record)
+{
+	FILE *out = output->renderer.out;
+
+	if (!layout->entry_regs.count)
+		return;
+	fputs(",\"regs\":{\"entry\":", out);
+	write_object(output, &layout->entry_regs, record);
+	if (layout->exit_regs.count) {
+		write_key(out, "exit");
+		write_object(output, &layout->exit_regs, record);
+	}
+	putc('}', out);
+}
+
+static void write_record(struct output *output, const struct place *place,
+			 const struct kwitness_record *record)
+{
+	const struct layout *layout = &place->layout;
+	struct renderer *renderer = &output->renderer;
+	FILE *out = renderer->out;
+
+	begin_line(out, place->is_point ? "hit" : "call", place);
+	add_number(out, "time_ns", max_u64(record->time_ns, output->start_ns) - output->start_ns);
+	if (!place->is_point)
+		add_number(out, "duration_ns", record->duration_ns);
+	add_number(out, "cpu", record->cpu);
+	add_number(out, "pid", record->pid);
+	add_number(out, "tid", record->tid);
+	write_key(out, "comm");
+	escape_json(out, record->comm, strnlen(record->comm, sizeof(record->comm)));
+	add_string(out, "context", context_name(record->context));
+	write_key(out, "values");
+	write_object(output, &layout->values, record);
+	if (layout->result.count) {
+		write_key(out, "retval");
+		render_value(renderer, layout->result.items, record);
+		add_string(out, "errno",
+			   errno_name(result_as_status(renderer, layout->result.items, record)));
+	}
+	add_flagged(out, "truncated", layout, record, KWITNESS_STATUS_F_TRUNCATED);
+	add_flagged(out, "read_at_return", layout, record, KWITNESS_STATUS_F_RETRIED);
+	add_registers(output, layout, record);
+	fputs("}\n", out);
+}
+
+static void write_lost(struct output *output, const struct place *place, unsigned int cause,
+		       u64 count)
+{
+	FILE *out = output->renderer.out;
+
+	begin_line(out, "lost", place);
+	add_string(out, "cause", loss_name(cause));
+	add_number(out, "count", count);
+	fputs("}\n", out);
+}
+
+static void write_counts(FILE *out, const struct kwitness_counts *counts)
+{
+	const char *separator = "";
+
+	add_number(out, "hits", counts->hits);
+	add_number(out, "delivered", counts->delivered);
+	add_number(out, "filtered", counts->filtered);
+	fputs(",\"lost\":{", out);
+	for (unsigned int cause = 0; cause < KWITNESS_MAX_LOSSES; cause++) {
+		if (!counts->lost[cause])
+			continue;
+		fprintf(out, "%s\"%s\":%llu", separator, loss_name(cause),
+			(unsigned long long)counts->lost[cause]);
+		separator = ",";
+	}
+	putc('}', out);
+	add_number(out, "missed", counts->missed);
+	if (counts->state & KWITNESS_STATE_GONE)
+		fputs(",\"gone\":true", out);
+}
+
+static void write_summary(struct output *output)
+{
+	FILE *out = output->renderer.out;
+
+	fputs("{\"type\":\"summary\",\"probes\":[", out);
+	for (size_t i = 0; i < output->nr_places; i++) {
+		fputs(i ? ",{" : "{", out);
+		write_identity(out, &output->places[i]);
+		write_counts(out, &output->places[i].counts);
+		putc('}', out);
+	}
+	fputs("]}\n", out);
+}
+
+const struct format json_format = { begin, write_record, write_lost, write_summary };

@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Writes numbers exactly, and faster than printf. */
+#ifndef KW_NUMBER_H
+#define KW_NUMBER_H
+
+#include <stdio.h>
+
+#include "base/base.h"
+
+void write_unsigned(FILE *out, u64 number);
+void write_signed(FILE *out, s64 number);
+void write_wide(FILE *out, u64 high, u64 low, bool is_signed);
+/* With 0x. */
+void write_hex(FILE *out, u64 number);
+/* A finite number, in the fewest digits that read back as the same float or double. */
+void write_float(FILE *out, double number, bool is_single);
+
+#endif

@@ -1,0 +1,26 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "output/output.h"
+
+const char *loss_name(unsigned int cause)
+{
+	static const char *const names[] = {
+		[KWITNESS_LOSS_BUFFER_FULL] = "buffer_full",
+		[KWITNESS_LOSS_RECURSION] = "recursion",
+		[KWITNESS_LOSS_ABANDONED] = "abandoned",
+		[KWITNESS_LOSS_UNFINISHED] = "unfinished",
+		[KWITNESS_LOSS_NO_BUFFER] = "no_buffer",
+	};
+	static char of_later_module[32];
+
+	if (cause < ARRAY_SIZE(names))
+		return names[cause];
+	snprintf(of_later_module, sizeof(of_later_module), "cause_%u", cause);
+	return of_later_module;
+}
+
+const char *context_name(unsigned int context)
+{
+	if (context == KWITNESS_CONTEXT_TASK)
+		return NULL;
+	return context == KWITNESS_CONTEXT_SOFTIRQ ? "softirq" : "hardirq";
+}

@@ -1,0 +1,44 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The formats of a trace. They see records and their layouts, and nothing of the machine. */
+#ifndef KW_OUTPUT_H
+#define KW_OUTPUT_H
+
+#include "output/render.h"
+
+/* One hooked place. */
+struct place {
+	u32 id;
+	const char *name;	/* as in the source */
+	const char *symbol;	/* with a clone's suffix */
+	const char *module;	/* or NULL */
+	u64 address, offset;
+	bool is_point;
+	struct layout layout;
+	u32 nr_slots;
+	struct kwitness_counts counts;
+};
+
+struct output {
+	const struct format *format;
+	struct renderer renderer;
+	const char *arch, *kernel;
+	u64 start_ns;
+	struct place *places;	/* by id, from 1 */
+	size_t nr_places;
+};
+
+struct format {
+	void (*begin)(struct output *output);
+	void (*record)(struct output *output, const struct place *place,
+		       const struct kwitness_record *record);
+	void (*lost)(struct output *output, const struct place *place, unsigned int cause, u64 count);
+	void (*summary)(struct output *output);
+};
+
+extern const struct format json_format, text_format;
+
+/* As JSON has them. NULL for a task's own context. */
+const char *loss_name(unsigned int cause);
+const char *context_name(unsigned int context);
+
+#endif

@@ -1,0 +1,268 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <math.h>
+#include <string.h>
+
+#include "base/escape.h"
+#include "output/number.h"
+#include "output/render.h"
+
+static void render(struct renderer *r, struct type *type, u64 offset, unsigned int depth);
+
+/* What is a string in JSON and a bare word for people. */
+static void quote(struct renderer *r)
+{
+	if (r->is_json)
+		putc('"', r->out);
+}
+
+static void render_word(struct renderer *r, const char *word)
+{
+	if (r->is_json)
+		escape_json(r->out, word, strlen(word));
+	else
+		escape_plain(r->out, word, strlen(word));
+}
+
+static void render_hex(struct renderer *r, u64 number)
+{
+	quote(r);
+	write_hex(r->out, number);
+	quote(r);
+}
+
+static void render_absence(struct renderer *r, enum absence absence)
+{
+	static const char *const names[] = {
+		[ABSENT_FAULT] = "fault",
+		[ABSENT_UNAVAILABLE] = "unavailable",
+		[ABSENT_OPTIMIZED_OUT] = "optimized_out",
+	};
+
+	fprintf(r->out, r->is_json ? "{\"$error\":\"%s\"}" : "<%s>", names[absence]);
+}
+
+static void render_text(struct renderer *r, struct text text)
+{
+	if (text.absence) {
+		render_absence(r, text.absence);
+	} else if (text.is_null) {
+		fputs(r->is_json ? "null" : "NULL", r->out);
+	} else if (r->is_json) {
+		escape_json(r->out, text.characters, text.length);
+	} else {
+		putc('"', r->out);
+		escape_c(r->out, text.characters, text.length);
+		fputs(text.is_truncated ? "\"..." : "\"", r->out);
+	}
+}
+
+static void render_symbol(struct renderer *r, u64 address, bool only_start)
+{
+	char text[640];
+	u64 offset = 0;
+	const char *name = r->find_symbol(r->context, address, &offset);
+
+	if (!name || (offset && only_start)) {
+		render_hex(r, address);
+	} else if (!offset) {
+		render_word(r, name);
+	} else {
+		snprintf(text, sizeof(text), "%s+%#llx", name, (unsigned long long)offset);
+		render_word(r, text);
+	}
+}
+
+static const char *enumerator_name(const struct type *type, u64 number)
+{
+	unsigned int bits = 8 * (unsigned int)type->size;
+
+	/* Older BTF does not record an enum's sign, so only its own bits are compared. */
+	for (size_t i = 0; i < type->nr_enumerators; i++)
+		if (!take_bits(type->enumerators[i].value ^ number, 0, bits, false))
+			return type->enumerators[i].name;
+	return NULL;
+}
+
+static void render_float(struct renderer *r, u64 bits, u64 size)
+{
+	double number;
+	float single;
+
+	memcpy(&number, &bits, sizeof(number));
+	memcpy(&single, &bits, sizeof(single));
+	if (size == sizeof(single))
+		number = single;
+	if (size != sizeof(single) && size != sizeof(number))
+		render_absence(r, ABSENT_UNAVAILABLE);
+	else if (isfinite(number))
+		write_float(r->out, number, size == sizeof(single));
+	else
+		render_word(r, isnan(number) ? "nan" : number < 0 ? "-inf" : "inf");
+}
+
+static void render_number(struct renderer *r, struct type *type, u64 number)
+{
+	const char *name = type->kind == TYPE_ENUM ? enumerator_name(type, number) : NULL;
+
+	if (name)
+		render_word(r, name);
+	else if (type->style == STYLE_SYMBOL)
+		render_symbol(r, number, false);
+	else if (type->kind == TYPE_POINTER && type_bare(type->target)->kind == TYPE_FUNCTION)
+		render_symbol(r, number, true);
+	else if (type->kind == TYPE_POINTER || type->style == STYLE_HEX || type->style == STYLE_WORD)
+		render_hex(r, number);
+	else if (type->kind == TYPE_FLOAT)
+		render_float(r, number, type->size);
+	else if (type->kind == TYPE_BOOL && number <= 1)
+		fputs(number ? "true" : "false", r->out);
+	else if (type->is_signed)
+		write_signed(r->out, (s64)number);
+	else
+		write_unsigned(r->out, number);
+}
+
+static void render_scalar(struct renderer *r, struct type *type, u64 first, u64 bits)
+{
+	enum absence absence = image_absence(&r->image, first / 8, (first % 8 + bits + 7) / 8);
+
+	if (absence)
+		render_absence(r, absence);
+	else if (bits && bits <= 64 && type->size <= sizeof(u64))
+		render_number(r, type, image_bits(&r->image, first, (unsigned int)bits, type->is_signed));
+	else if (bits == 128 && type->kind == TYPE_INT)
+		write_wide(r->out, image_bits(&r->image, first + 64, 64, false),
+			   image_bits(&r->image, first, 64, false), type->is_signed);
+	else
+		render_absence(r, ABSENT_UNAVAILABLE);
+}
+
+static void begin_item(struct renderer *r, const char *name, bool *is_first)
+{
+	if (!*is_first)
+		fputs(r->is_json ? "," : ", ", r->out);
+	*is_first = false;
+	if (name) {
+		render_word(r, name);
+		putc(r->is_json ? ':' : '=', r->out);
+	}
+}
+
+static void render_members(struct renderer *r, struct type *type, u64 offset, unsigned int depth,
+			   bool *is_first)
+{
+	for (size_t i = 0; i < type->nr_members && depth < TYPE_MAX_DEPTH; i++) {
+		const struct member *member = &type->members[i];
+		u64 first = 8 * offset + member->bit_offset;
+
+		if (!member->name && type_is_record(member->type))
+			render_members(r, type_whole(member->type), first / 8, depth + 1, is_first);
+		/* A flexible array lies past the end: it is not empty, but not read either. */
+		if (!member->name || (type_bare(member->type)->kind == TYPE_ARRAY &&
+				      !type_size(member->type)))
+			continue;
+		begin_item(r, member->name, is_first);
+		if (member->bit_size)
+			render_scalar(r, type_bare(member->type), first, member->bit_size);
+		else
+			render(r, member->type, first / 8, depth + 1);
+	}
+}
+
+static void render_raw(struct renderer *r, struct type *type, u64 offset)
+{
+	enum absence absence = image_absence(&r->image, offset, type_size(type));
+	const char *bytes = absence ? NULL : (const char *)r->image.bytes + offset;
+
+	if (absence) {
+		render_absence(r, absence);
+	} else if (type->style == STYLE_BYTES) {
+		putc('"', r->out);
+		write_hex_bytes(r->out, bytes, r->image.size);
+		putc('"', r->out);
+		if (!r->is_json && value_has_flag(r->image.value, r->image.record,
+						  KWITNESS_STATUS_F_TRUNCATED))
+			fputs("...", r->out);
+	} else {
+		render_text(r, (struct text) { .characters = bytes,
+					       .length = strnlen(bytes, type->length) });
+	}
+}
+
+static void render_array(struct renderer *r, struct type *type, u64 offset, unsigned int depth)
+{
+	u64 step = type_size(type->target);
+	bool is_first = true;
+
+	if (type->style == STYLE_BYTES || type_is_char(type->target)) {
+		render_raw(r, type, offset);
+		return;
+	}
+	putc('[', r->out);
+	for (u64 i = 0; step && i < type->length; i++) {
+		begin_item(r, NULL, &is_first);
+		render(r, type->target, offset + i * step, depth + 1);
+	}
+	putc(']', r->out);
+}
+
+static void render(struct renderer *r, struct type *type, u64 offset, unsigned int depth)
+{
+	bool is_first = true;
+	enum absence absence;
+	struct text text;
+
+	type = type_whole(type);
+	if (type->kind == TYPE_POINTER && image_string(&r->image, offset, &text)) {
+		render_text(r, text);
+		return;
+	}
+	absence = image_total_absence(&r->image, offset, type_size(type));
+	if (absence || depth >= TYPE_MAX_DEPTH || type->kind == TYPE_UNKNOWN || type->is_incomplete) {
+		render_absence(r, absence ?: ABSENT_UNAVAILABLE);
+	} else if (type_is_record(type)) {
+		putc('{', r->out);
+		render_members(r, type, offset, depth, &is_first);
+		putc('}', r->out);
+	} else if (type->kind == TYPE_ARRAY) {
+		render_array(r, type, offset, depth);
+	} else {
+		render_scalar(r, type, 8 * offset, 8 * type_size(type));
+	}
+}
+
+void render_value(struct renderer *renderer, const struct value *value,
+		  const struct kwitness_record *record)
+{
+	image_fill(&renderer->image, value, record);
+	render(renderer, value->type, 0, 0);
+	if (!renderer->is_json && value_has_flag(value, record, KWITNESS_STATUS_F_RETRIED))
+		fputs(" (read at return)", renderer->out);
+}
+
+void render_values(struct renderer *renderer, const struct value_list *list,
+		   const struct kwitness_record *record)
+{
+	bool is_first = true;
+
+	for (size_t i = 0; i < list->count; i++) {
+		begin_item(renderer, list->items[i].name, &is_first);
+		render_value(renderer, &list->items[i], record);
+	}
+}
+
+s64 result_as_status(struct renderer *renderer, const struct value *result,
+		     const struct kwitness_record *record)
+{
+	struct type *type = type_bare(result->type);
+	u64 size = type_size(type);
+	bool may_be_error = type->kind == TYPE_POINTER || type->style == STYLE_WORD ||
+			    (type->kind == TYPE_INT && type->is_signed);
+
+	if (!may_be_error || !size || size > sizeof(u64))
+		return 0;
+	image_fill(&renderer->image, result, record);
+	if (image_absence(&renderer->image, 0, size))
+		return 0;
+	return (s64)image_bits(&renderer->image, 0, 8 * (unsigned int)size, true);
+}

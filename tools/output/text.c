@@ -1,0 +1,160 @@
+// SPDX-License-Identifier: GPL-2.0
+/* One line per call, for people. Losses and the summary go to standard error. */
+#include <string.h>
+
+#include "base/escape.h"
+#include "output/errno_name.h"
+#include "output/number.h"
+#include "output/output.h"
+
+/* Places with something to report, in the summary. */
+#define MAX_DETAILS 20
+
+static void begin(struct output *output)
+{
+	output->renderer.is_json = false;
+}
+
+static void write_duration(FILE *out, unsigned long long ns)
+{
+	if (ns < 1000)
+		fprintf(out, " <%lluns>", ns);
+	else if (ns < 1000000)
+		fprintf(out, " <%llu.%lluus>", ns / 1000, ns / 100 % 10);
+	else if (ns < NS_PER_SECOND)
+		fprintf(out, " <%llu.%02llums>", ns / 1000000, ns / 10000 % 100);
+	else
+		fprintf(out, " <%llu.%03llus>", ns / NS_PER_SECOND, ns / 1000000 % 1000);
+}
+
+static void write_result(struct renderer *renderer, const struct value *result,
+			 const struct kwitness_record *record)
+{
+	s64 status = result_as_status(renderer, result, record);
+
+	fputs(" = ", renderer->out);
+	if (errno_name(status))
+		fprintf(renderer->out, "%lld %s", (long long)status, errno_name(status));
+	else
+		render_value(renderer, result, record);
+}
+
+static void write_registers(struct renderer *renderer, const char *title,
+			    const struct value_list *list, const struct kwitness_record *record)
+{
+	if (!list->count)
+		return;
+	fprintf(renderer->out, "    %s ", title);
+	render_values(renderer, list, record);
+	putc('\n', renderer->out);
+}
+
+static void write_record(struct output *output, const struct place *place,
+			 const struct kwitness_record *record)
+{
+	unsigned long long time = max_u64(record->time_ns, output->start_ns) - output->start_ns;
+	const struct layout *layout = &place->layout;
+	struct renderer *renderer = &output->renderer;
+	FILE *out = renderer->out;
+
+	fprintf(out, "%llu.%06llu ", time / NS_PER_SECOND, time % NS_PER_SECOND / 1000);
+	escape_c(out, record->comm, strnlen(record->comm, sizeof(record->comm)));
+	fprintf(out, "/%u ", record->tid);
+	if (context_name(record->context))
+		fprintf(out, "[%s] ", context_name(record->context));
+	escape_plain(out, place->symbol, strlen(place->symbol));
+	if (place->offset) {
+		putc('+', out);
+		write_hex(out, place->offset);
+	}
+	putc('(', out);
+	render_values(renderer, &layout->values, record);
+	putc(')', out);
+	if (layout->result.count)
+		write_result(renderer, layout->result.items, record);
+	if (!place->is_point)
+		write_duration(out, record->duration_ns);
+	putc('\n', out);
+	write_registers(renderer, place->is_point ? "regs:" : "entry:", &layout->entry_regs, record);
+	write_registers(renderer, "exit: ", &layout->exit_regs, record);
+}
+
+static const char *loss_meaning(unsigned int cause)
+{
+	switch (cause) {
+	case KWITNESS_LOSS_BUFFER_FULL:
+		return "raise --buffer, or write to a file with -o";
+	case KWITNESS_LOSS_RECURSION:
+		return "called while kwitness was writing a record";
+	case KWITNESS_LOSS_ABANDONED:
+		return "the task exited inside the call; %entry shows those";
+	case KWITNESS_LOSS_UNFINISHED:
+		return "not returned when tracing ended";
+	case KWITNESS_LOSS_NO_BUFFER:
+		return "on a CPU that was plugged in later";
+	default:
+		return "see the module's documentation";
+	}
+}
+
+/* The summary has every cause; only a full buffer is worth an interruption. */
+static void write_lost(struct output *output, const struct place *place, unsigned int cause,
+		       u64 count)
+{
+	if (cause != KWITNESS_LOSS_BUFFER_FULL)
+		return;
+	fflush(output->renderer.out);
+	notice("%s: lost %llu record%s here: the buffer was full", place->symbol,
+	       (unsigned long long)count, plural(count));
+}
+
+static u64 total_lost(const struct kwitness_counts *counts)
+{
+	u64 total = 0;
+
+	for (unsigned int cause = 0; cause < KWITNESS_MAX_LOSSES; cause++)
+		total += counts->lost[cause];
+	return total;
+}
+
+static void write_details(const struct place *place)
+{
+	const struct kwitness_counts *counts = &place->counts;
+
+	for (unsigned int cause = 0; cause < KWITNESS_MAX_LOSSES; cause++)
+		if (counts->lost[cause])
+			notice("%s: %llu lost, %s (%s)", place->symbol,
+			       (unsigned long long)counts->lost[cause], loss_name(cause),
+			       loss_meaning(cause));
+	if (counts->missed)
+		notice("%s: %llu missed by the kernel, of any task (inside another probe%s)",
+		       place->symbol, (unsigned long long)counts->missed,
+		       place->is_point ? "" : ", or more calls at once than --max-calls");
+	if (counts->state & KWITNESS_STATE_GONE)
+		notice("%s: its module was unloaded, and nothing was seen after that", place->symbol);
+}
+
+static void write_summary(struct output *output)
+{
+	unsigned long long hits = 0, delivered = 0, filtered = 0, lost = 0, missed = 0;
+	size_t nr_details = 0;
+
+	fflush(output->renderer.out);
+	for (size_t i = 0; i < output->nr_places; i++) {
+		const struct kwitness_counts *counts = &output->places[i].counts;
+
+		hits += counts->hits;
+		delivered += counts->delivered;
+		filtered += counts->filtered;
+		lost += total_lost(counts);
+		missed += counts->missed;
+		if ((total_lost(counts) || counts->missed || counts->state) && nr_details++ < MAX_DETAILS)
+			write_details(&output->places[i]);
+	}
+	if (nr_details > MAX_DETAILS)
+		notice("and so for %zu more; --json has them all", nr_details - MAX_DETAILS);
+	notice("%llu hit%s: %llu delivered, %llu filtered, %llu lost; %llu missed", hits, plural(hits),
+	       delivered, filtered, lost, missed);
+}
+
+const struct format text_format = { begin, write_record, write_lost, write_summary };

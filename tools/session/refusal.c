@@ -1,0 +1,120 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <string.h>
+
+#include "session/refusal.h"
+
+struct wording {
+	u32 reason;
+	const char *label;	/* only for the reasons of a place */
+	const char *cause, *cure;
+};
+
+#define NEIGHBOUR "trace a function that calls it, or one that it calls"
+#define DISASSEMBLE "take the offset from a disassembly (objdump -d, or gdb's disassemble)"
+
+static const struct wording wordings[] = {
+	{
+		KWITNESS_REASON_UNKNOWN, NULL,
+		"the module is an older version than the tool",
+		"install both from one build, then unload the old module: rmmod kwitness"
+	},
+	{
+		KWITNESS_REASON_LOCKDOWN, NULL,
+		"the kernel is in lockdown (confidentiality), which forbids probes",
+		"boot with lockdown=integrity or without lockdown"
+	},
+	{
+		KWITNESS_REASON_MEMORY, NULL,
+		"the kernel cannot spare that much memory",
+		"lower --buffer or --max-calls, or name fewer functions"
+	},
+	{ KWITNESS_REASON_NO_TASK, NULL, "there is no such process", NULL },
+	{
+		KWITNESS_REASON_TOO_MANY_PROBES, NULL,
+		"the session has as many probes as it can hold", "name fewer functions"
+	},
+	{
+		KWITNESS_REASON_NO_FUNCTION, "not functions",
+		"no function starts there; it is a label, or its module was unloaded",
+		"'kwitness list' shows what can be probed"
+	},
+	{
+		KWITNESS_REASON_BLACKLISTED, "blacklisted",
+		"it is blacklisted for kprobes, because a probe there could crash the kernel",
+		NEIGHBOUR
+	},
+	{
+		KWITNESS_REASON_NOTRACE, "notrace",
+		"it is notrace: the kernel builds it so that tracers keep out", NEIGHBOUR
+	},
+	{
+		KWITNESS_REASON_UNSAFE, "unsafe",
+		"it is blacklisted by kwitness, because a probe there crashes the kernel",
+		NEIGHBOUR
+	},
+	{
+		KWITNESS_REASON_FRAGMENT, "cold parts",
+		"it is the cold part of a function: it is jumped to, and never called",
+		"trace the function itself, without .cold"
+	},
+	{
+		KWITNESS_REASON_PAST_END, "too short",
+		"the offset is past the end of the function", DISASSEMBLE
+	},
+	{
+		KWITNESS_REASON_MID_INSTRUCTION, "misaligned",
+		"the offset is in the middle of an instruction", DISASSEMBLE
+	},
+	{
+		KWITNESS_REASON_INSTRUCTION, "unsuitable",
+		"the kernel cannot probe that kind of instruction",
+		"take the instruction before or after it"
+	},
+	{
+		KWITNESS_REASON_BUSY, "busy",
+		"a live patch or another tracer already redirects that code",
+		"stop the other tracer, or " NEIGHBOUR
+	},
+	{
+		REASON_INIT_CODE, "boot code",
+		"it is __init code, which the kernel frees after boot", NULL
+	},
+	{
+		REASON_HIDDEN_NAMESAKE, "ambiguous",
+		"several functions have that name, and the kernel hides their addresses",
+		"sysctl kernel.kptr_restrict=1"
+	},
+};
+
+static struct wording wording_of(struct refusal refusal)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(wordings); i++)
+		if (wordings[i].reason == refusal.reason)
+			return wordings[i];
+	return (struct wording) {};
+}
+
+bool refusal_is_of_place(struct refusal refusal)
+{
+	return wording_of(refusal).label;
+}
+
+const char *refusal_label(struct refusal refusal)
+{
+	return wording_of(refusal).label;
+}
+
+bool fail_refused(struct error *error, struct refusal refusal, const char *action)
+{
+	struct wording wording = wording_of(refusal);
+
+	if (wording.cause)
+		return fail(error, "%s: %s", action, wording.cause) ||
+		       (wording.cure && cure(error, "%s", wording.cure));
+	if (refusal.reason == KWITNESS_REASON_KERNEL)
+		return fail(error, "%s: the kernel's probe machinery answered '%s'", action,
+			    strerror(refusal.err)) || cure(error, "dmesg may say more");
+	return fail(error, "%s: the module refused the request, with reason %u at index %u (%s)", action,
+		    refusal.reason, refusal.index, strerror(refusal.err)) ||
+	       cure(error, "this is a bug in kwitness; please report it with the command line");
+}

@@ -1,0 +1,95 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+
+#include "session/device.h"
+#include "session/session.h"
+
+static bool send(struct session *session, unsigned long command, struct kwitness_request *request,
+		 size_t size)
+{
+	if (device_request(session->device, command, request, size))
+		return true;
+	session->refusal = (struct refusal) { request->reason, request->index, errno };
+	return false;
+}
+
+bool session_open(struct session *session, struct error *error)
+{
+	*session = (struct session) {};
+	session->device = device_open(&session->info, error);
+	return session->device >= 0;
+}
+
+struct program_limits session_limits(const struct session *session)
+{
+	return (struct program_limits) {
+		session->info.max_ops, session->info.max_slots, session->info.max_record_size
+	};
+}
+
+bool session_setup(struct session *session, u64 ring_size, bool skip_self)
+{
+	session->setup = (struct kwitness_setup) {
+		.request.flags = skip_self ? KWITNESS_SETUP_SKIP_SELF : 0,
+		.ring_size = ring_size,
+	};
+	return send(session, KWITNESS_IOC_SETUP, &session->setup.request, sizeof(session->setup));
+}
+
+bool session_select(struct session *session, pid_t pid, bool from_exec)
+{
+	struct kwitness_select select = {
+		.request.flags = from_exec ? KWITNESS_SELECT_FROM_EXEC : 0,
+		.pid = (u32)pid,
+	};
+
+	return send(session, KWITNESS_IOC_SELECT, &select.request, sizeof(select));
+}
+
+bool session_add(struct session *session, struct probe_request *request, u32 *id)
+{
+	const struct program *program = request->program;
+	struct kwitness_probe probe = {
+		.request.flags = program ? 0 : KWITNESS_PROBE_DRY_RUN,
+		.kind = request->is_point ? KWITNESS_PROBE_KERNEL_POINT : KWITNESS_PROBE_KERNEL_CALL,
+		.address = request->address,
+		.symbol = request->address ? 0 : (uintptr_t)request->symbol,
+		.offset = request->offset,
+		.max_calls = request->is_point ? 0 : request->max_calls,
+	};
+
+	if (program) {
+		probe.entry_ops = (uintptr_t)program->ops;
+		probe.return_ops = probe.entry_ops + program->nr_entry_ops * sizeof(*program->ops);
+		probe.nr_entry_ops = program->nr_entry_ops;
+		probe.nr_return_ops = program->nr_return_ops;
+		probe.nr_slots = program->nr_slots;
+	}
+	if (!send(session, KWITNESS_IOC_ADD, &probe.request, sizeof(probe)))
+		return false;
+	*id = probe.id;
+	request->address = probe.address;
+	return true;
+}
+
+bool session_start(struct session *session, u64 *start_ns)
+{
+	struct kwitness_start start = {};
+	bool started = send(session, KWITNESS_IOC_START, &start.request, sizeof(start));
+
+	*start_ns = start.start_ns;
+	return started;
+}
+
+bool session_stop(struct session *session)
+{
+	struct kwitness_request request = {};
+
+	return send(session, KWITNESS_IOC_STOP, &request, sizeof(request));
+}
+
+bool session_counts(struct session *session, u32 id, struct kwitness_counts *counts)
+{
+	*counts = (struct kwitness_counts) { .id = id };
+	return send(session, KWITNESS_IOC_COUNTS, &counts->request, sizeof(*counts));
+}

@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* One open /dev/kwitness. A request that fails leaves its reason in @refusal. */
+#ifndef KW_SESSION_H
+#define KW_SESSION_H
+
+#include <sys/types.h>
+
+#include "language/program.h"
+#include "session/refusal.h"
+
+struct session {
+	int device;
+	struct kwitness_info info;
+	struct kwitness_setup setup;
+	struct refusal refusal;
+};
+
+struct probe_request {
+	u64 address;		/* or 0 for @symbol */
+	const char *symbol;
+	u64 offset;
+	bool is_point;
+	u32 max_calls;
+	const struct program *program;	/* NULL only asks whether the place can be probed */
+};
+
+bool session_open(struct session *session, struct error *error);
+struct program_limits session_limits(const struct session *session);
+
+bool session_setup(struct session *session, u64 ring_size, bool skip_self);
+bool session_select(struct session *session, pid_t pid, bool from_exec);
+/* Gives back the id, and the function's address in @request. */
+bool session_add(struct session *session, struct probe_request *request, u32 *id);
+bool session_start(struct session *session, u64 *start_ns);
+bool session_stop(struct session *session);
+bool session_counts(struct session *session, u32 id, struct kwitness_counts *counts);
+
+#endif

@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The signals that end a trace. Handlers only take note, so no output is cut short. */
+#ifndef KW_SIGNALS_H
+#define KW_SIGNALS_H
+
+#include <sys/types.h>
+
+#include "base/base.h"
+
+void signals_catch(void);
+
+/* For a child that is about to exec: all is as the tool inherited it. */
+void signals_restore(void);
+
+/* The last one that asked the tool to stop, or 0. */
+int signals_stop_requested(void);
+
+/* From now on, those that were sent to the tool alone go to @pid instead; 0 ends that. */
+void signals_forward_to(pid_t pid);
+
+/* Until @descriptor is readable, a child ends, a stop is requested, or the time is up. */
+void signals_wait(int descriptor, u64 timeout_ns);
+
+#endif
