@@ -156,6 +156,17 @@ bool type_is_char_pointer(struct type *type)
 	return type->kind == TYPE_POINTER && type_is_char(type->target);
 }
 
+struct type *member_shown_type(const struct member *member)
+{
+	struct type *type = type_bare(member->type);
+
+	/* Other members of that type, such as a hardware address, are binary. */
+	if (member->name && !strcmp(member->name, "name") && type->kind == TYPE_POINTER &&
+	    type_is_const(type->target) && !strcmp(type_bare(type->target)->name ?: "", "unsigned char"))
+		return type_pointer(type_builtin("char"));
+	return member->type;
+}
+
 static struct type *innermost_element(struct type *type)
 {
 	for (type = type_bare(type); type->kind == TYPE_ARRAY; type = type_bare(type->target))

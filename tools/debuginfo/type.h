@@ -102,6 +102,9 @@ bool type_is_integer_data(struct type *type);
 bool type_has_unaligned_member(struct type *type);
 bool type_same_layout(struct type *a, struct type *b);
 
+/* Its own type; but a "const unsigned char *name", as in a dentry, is text. */
+struct type *member_shown_type(const struct member *member);
+
 /* Looks inside anonymous members too; the offset is from the start of @type. */
 bool type_find_member(struct type *type, const char *name, struct member *found);
 

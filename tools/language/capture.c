@@ -93,8 +93,8 @@ static void add_strings(const struct capture *c, const struct operand *whole, st
 	}
 	type = type_whole(type);
 	for (size_t i = 0; type->kind == TYPE_STRUCT && i < type->nr_members; i++)
-		add_strings(c, whole, type->members[i].type, offset + type->members[i].bit_offset / 8,
-			    STRING_ALWAYS, depth + 1);
+		add_strings(c, whole, member_shown_type(&type->members[i]),
+			    offset + type->members[i].bit_offset / 8, STRING_ALWAYS, depth + 1);
 	for (u64 i = 0; type->kind == TYPE_ARRAY && i < type->length; i++) {
 		size_t before = c->value->nr_strings;
 

@@ -177,7 +177,7 @@ struct operand operand_member(struct program *program, const struct operand *ope
 		result.bit_size = member->bit_size;
 		return result;
 	}
-	result = operand_slice(program, operand, member->bit_offset / 8, member->type);
+	result = operand_slice(program, operand, member->bit_offset / 8, member_shown_type(member));
 	result.char_pointer = STRING_ALWAYS;
 	return result;
 }

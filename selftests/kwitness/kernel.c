@@ -1,0 +1,105 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The kernel's own functions, with its own debug information. */
+#include "lib/test.h"
+
+static void expect_reads(struct __test_metadata *_metadata, const char *types)
+{
+	struct trace trace;
+	json_object *calls;
+	size_t count;
+
+	write_text("ten-bytes", "0123456789");
+	trace = TRACE(types, "do_sys_openat2 filename dfd",
+		      "vfs_read count *pos after=@exit(*pos) name=file->f_path.dentry->d_name.name "
+		      "size=file->f_inode->i_size file->f_op->llseek data=@exit(buf):bytes[$retval]",
+		      WORKLOAD("read", "ten-bytes"));
+
+	/* A dynamic loader's calls come first. */
+	calls = lines_of(trace, "call", "do_sys_openat2");
+	EXPECT_JSON(item(calls, length_of(calls) - 1),
+		    "{'values':{'filename':'ten-bytes','dfd':%d}}", AT_FDCWD);
+	calls = lines_of(trace, "call", "vfs_read");
+	count = length_of(calls);
+	ASSERT_GE(count, 2);
+	EXPECT_JSON(item(calls, count - 2), "{'retval':7,'values':{'count':7,'*pos':0,'after':7,"
+		    "'name':'ten-bytes','size':10,'data':'30313233343536'}}");
+	EXPECT_JSON(item(calls, count - 1),
+		    "{'retval':3,'values':{'count':7,'*pos':7,'after':10,'data':'373839'}}");
+	EXPECT_CONTAINS(string_at(item(calls, count - 1), "/values/file->f_op->llseek"), "llseek");
+}
+
+TEST(reads_with_btf)
+{
+	NEEDS_KERNEL_TYPES();
+	expect_reads(_metadata, "--hook=kprobe");
+}
+
+#define NEEDS_VMLINUX() \
+	SKIP_UNLESS(getenv("KWITNESS_VMLINUX"), "KWITNESS_VMLINUX names no vmlinux with DWARF")
+#define VMLINUX text("--vmlinux=%s", getenv("KWITNESS_VMLINUX"))
+
+TEST(reads_with_vmlinux)
+{
+	NEEDS_VMLINUX();
+	expect_reads(_metadata, VMLINUX);
+}
+
+TEST(globals_with_vmlinux)
+{
+	struct trace trace;
+
+	NEEDS_VMLINUX();
+	trace = TRACE(VMLINUX, "kwf_count init_uts_ns.name.sysname", WORKLOAD("count", "1"));
+	EXPECT_JSON(only_call(trace, "kwf_count"), "{'values':{'init_uts_ns.name.sysname':'Linux'}}");
+}
+
+TEST(reads_by_position)
+{
+	struct run *run = TOOL("trace", "vfs_read count=$arg3:u64 got=$retval:s64",
+			       "do_sys_openat2 name=$arg2:string", WORKLOAD("read", "/"));
+
+	EXPECT_CONTAINS(run->out, "do_sys_openat2(name=\"/\") = ",
+			"vfs_read(count=7, got=-21) = -21 EISDIR <");
+}
+
+TEST(list_has_the_signature)
+{
+	NEEDS_KERNEL_TYPES();
+	EXPECT_STREQ("ssize_t vfs_read(struct file *file, char *buf, size_t count, loff_t *pos)\n",
+		     TOOL("list", "vfs_read")->out);
+}
+
+TEST(a_pattern_skips_and_says_how_many)
+{
+	struct trace trace = TRACE(FIXTURE_TYPES, "kwf_* value", WORKLOAD("clones"));
+
+	EXPECT_JSON(only_call(trace, "kwf_split"), "{'values':{'value':1}}");
+	EXPECT_END(trace.run, 0, "kwf_*: skipped", "1 notrace", "1 blacklisted", "without those values");
+}
+
+/* Locks, the scheduler, interrupts, the clock, and what the handlers themselves call. */
+TEST(delicate_functions_leave_the_machine_running)
+{
+	struct trace trace = TRACE("-a", "--max-calls=256", "--buffer=64K", "--count=2000",
+				   "_raw_spin_*lock $arg1", "*try_to_wake_up $arg1", "irq_work_* $arg1",
+				   "ktime_get* $arg1", "copy_from_*_nofault $arg1", "schedule $comm",
+				   "__switch_to* $arg1", "finish_task_switch $arg1",
+				   "kwf_count *(u64 *)$arg1", WORKLOAD("count", "100"));
+
+	EXPECT_GT(length_of(lines_of(trace, "call", NULL)), 0);
+}
+
+TEST(hidden_addresses_still_trace)
+{
+	static const char setting[] = "/proc/sys/kernel/kptr_restrict";
+	const char *before = slurp(setting);
+	struct run *run;
+
+	NEEDS_DISPOSABLE();
+	write_text(setting, "2");
+	run = TOOL("trace", "--json", "kwf_count n=$arg1:u64", "vfs_write $arg1", WORKLOAD("count", "1"));
+	write_text(setting, before);
+	EXPECT_JSON(only_call(trace_of(run), "kwf_count"), "{'values':{'n':0}}");
+}
+
+TEST_HARNESS_MAIN

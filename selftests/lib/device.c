@@ -1,0 +1,98 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <fcntl.h>
+#include <sched.h>
+#include <sys/ioctl.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "lib/device.h"
+#include "lib/machine.h"
+
+int send_request(int device, unsigned long command, struct kwitness_request *request, size_t size)
+{
+	request->size = size;
+	return ioctl(device, command, request) ? errno : 0;
+}
+
+int open_device(void)
+{
+	int device = open(KWITNESS_DEVICE, O_RDWR | O_CLOEXEC);
+
+	if (device < 0)
+		give_up("cannot open " KWITNESS_DEVICE ": %m");
+	return device;
+}
+
+struct session open_session(void)
+{
+	struct session session = { .device = open_device(), .setup.ring_size = TEST_RING_SIZE };
+	struct kwitness_select select = { .pid = getpid() };
+	int cpu = sched_getcpu();
+
+	move_to_cpu(cpu);
+	if (SEND(session.device, SETUP, &session.setup) || SEND(session.device, SELECT, &select))
+		give_up("cannot set up a session: %m");
+	session.ring = mmap(NULL, session.setup.map_size, PROT_READ | PROT_WRITE, MAP_SHARED,
+			    session.device, (off_t)(cpu * session.setup.map_size));
+	if (session.ring == MAP_FAILED)
+		give_up("cannot map a ring: %m");
+	return session;
+}
+
+void close_session(struct session *session)
+{
+	munmap(session->ring, session->setup.map_size);
+	close(session->device);
+}
+
+void start_session(const struct session *session)
+{
+	struct kwitness_start start = {};
+
+	if (SEND(session->device, START, &start))
+		give_up("cannot start a session: %m");
+}
+
+void stop_session(const struct session *session)
+{
+	struct kwitness_request request = {};
+
+	if (send_request(session->device, KWITNESS_IOC_STOP, &request, sizeof(request)))
+		give_up("cannot stop a session: %m");
+}
+
+struct kwitness_counts counts_of(const struct session *session, uint32_t id)
+{
+	struct kwitness_counts counts = { .id = id };
+
+	if (SEND(session->device, COUNTS, &counts))
+		give_up("cannot read the counts of probe %u: %m", id);
+	return counts;
+}
+
+struct kwitness_probe probe_on(const char *function)
+{
+	return (struct kwitness_probe) {
+		.kind = KWITNESS_PROBE_KERNEL_CALL,
+		.symbol = (uintptr_t)text("kwfixture:%s", function),
+	};
+}
+
+const struct kwitness_record *next_record(const struct session *session)
+{
+	struct kwitness_ring *ring = session->ring;
+	const struct kwitness_record *record;
+
+	if (ring->tail == __atomic_load_n(&ring->head, __ATOMIC_ACQUIRE))
+		return NULL;
+	record = (const void *)((const char *)ring + session->setup.data_offset +
+				ring->tail % session->setup.ring_size);
+	__atomic_store_n(&ring->tail, ring->tail + record->size, __ATOMIC_RELEASE);
+	return record;
+}
+
+uint8_t status_of(const struct kwitness_record *record, unsigned int slot)
+{
+	return ((const uint8_t *)record)[KWITNESS_STATUS_OFFSET(record->nr_slots) + slot];
+}

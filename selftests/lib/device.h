@@ -1,0 +1,59 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* /dev/kwitness with nothing but the ABI's header. */
+#ifndef KW_DEVICE_H
+#define KW_DEVICE_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#include "uapi/kwitness.h"
+
+#define TEST_RING_SIZE (256 << 10)
+
+/* Sets the size, and returns 0 or an errno. */
+int send_request(int device, unsigned long command, struct kwitness_request *request, size_t size);
+#define SEND(device, command, argument) \
+	send_request(device, KWITNESS_IOC_##command, &(argument)->request, sizeof(*(argument)))
+
+#define EXPECT_REFUSAL(device, command, argument, err, why, where) do {		\
+	EXPECT_EQ(err, SEND(device, command, argument));			\
+	EXPECT_EQ(KWITNESS_REASON_##why, (argument)->request.reason);		\
+	EXPECT_EQ(where, (argument)->request.index);				\
+} while (0)
+
+/* The rest give up on any error. */
+int open_device(void);
+
+/* A session that traces this process, which is kept on one CPU. */
+struct session {
+	int device;
+	struct kwitness_setup setup;
+	struct kwitness_ring *ring;
+};
+
+struct session open_session(void);
+void close_session(struct session *session);
+void start_session(const struct session *session);
+void stop_session(const struct session *session);
+struct kwitness_counts counts_of(const struct session *session, uint32_t id);
+
+/* A call probe on a function of the fixture's, with no program yet. */
+struct kwitness_probe probe_on(const char *function);
+
+/* Consumes the next record, or returns NULL. */
+const struct kwitness_record *next_record(const struct session *session);
+uint8_t status_of(const struct kwitness_record *record, unsigned int slot);
+
+/* The DWARF numbers, and the names, of the first argument's register and the result's. */
+#if defined(__x86_64__)
+enum { ARGUMENT_REGISTER = 5, RESULT_REGISTER = 0 };
+#define REGISTER_NAMES "di", "ax", "ip", "sp"
+#elif defined(__aarch64__)
+enum { ARGUMENT_REGISTER = 0, RESULT_REGISTER = 0 };
+#define REGISTER_NAMES "x0", "x0", "pc", "sp"
+#else
+enum { ARGUMENT_REGISTER = 3, RESULT_REGISTER = 3 };
+#define REGISTER_NAMES "r3", "r3", "nip", "r1"
+#endif
+
+#endif

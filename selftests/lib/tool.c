@@ -1,0 +1,109 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <fcntl.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "lib/machine.h"
+#include "lib/tool.h"
+
+#define MAX_WORDS 64
+
+static void redirect(int descriptor, const char *path)
+{
+	if (dup2(open(path, O_WRONLY | O_APPEND | O_CLOEXEC), descriptor) < 0)
+		give_up("cannot open %s: %m", path);
+}
+
+struct run *start_tool(const char *const *words, void (*in_child)(void))
+{
+	static unsigned int serial;
+	const char *arguments[MAX_WORDS] = { "kwitness" };
+	struct run *run = calloc(1, sizeof(*run));
+	/* Opened now, since the child may lose the right to look it up. */
+	int program = open(test_file("kwitness"), O_RDONLY | O_CLOEXEC);
+
+	if (!run || program < 0)
+		give_up("cannot start the tool: %m");
+	for (size_t i = 0; words[i] && i + 2 < MAX_WORDS; i++)
+		arguments[i + 1] = words[i];
+	run->out_path = text("out-%d-%u", getpid(), ++serial);
+	run->err_path = text("err-%d-%u", getpid(), serial);
+	write_text(run->out_path, "");
+	write_text(run->err_path, "");
+
+	run->pid = fork();
+	if (run->pid < 0)
+		give_up("cannot fork: %m");
+	if (run->pid) {
+		close(program);
+		return run;
+	}
+	/* A failed test must leave no tracer behind. */
+	prctl(PR_SET_PDEATHSIG, SIGKILL);
+	redirect(STDOUT_FILENO, run->out_path);
+	redirect(STDERR_FILENO, run->err_path);
+	if (in_child)
+		in_child();
+	fexecve(program, (char *const *)arguments, environ);
+	give_up("cannot run the tool: %m");
+}
+
+struct run *finish_tool(struct run *run)
+{
+	int status;
+
+	if (waitpid(run->pid, &status, 0) != run->pid)
+		give_up("cannot wait for the tool: %m");
+	run->status = WIFEXITED(status) ? WEXITSTATUS(status) : -WTERMSIG(status);
+	run->out = slurp(run->out_path);
+	run->err = slurp(run->err_path);
+	return run;
+}
+
+static bool file_has(const char *path, const char *wanted)
+{
+	char *contents = slurp(path);
+	bool found = strstr(contents, wanted);
+
+	free(contents);
+	return found;
+}
+
+void await_output(struct run *run, const char *wanted)
+{
+	for (;;) {
+		siginfo_t ended = {};
+
+		waitid(P_PID, run->pid, &ended, WEXITED | WNOHANG | WNOWAIT);
+		if (file_has(run->out_path, wanted) || file_has(run->err_path, wanted))
+			return;
+		if (ended.si_pid)
+			give_up("the tool ended without printing %s: %s", wanted, slurp(run->err_path));
+		usleep(20000);
+	}
+}
+
+bool contains(const char *haystack, const char *const *needles)
+{
+	for (; *needles; needles++) {
+		if (!strstr(haystack, *needles)) {
+			fprintf(stderr, "# expected to find: %s\n# in: %.4000s\n", *needles, haystack);
+			return false;
+		}
+	}
+	return true;
+}
+
+bool ended_with(const struct run *run, int status, const char *const *messages)
+{
+	if (run->status != status || strstr(run->err, "Invalid argument")) {
+		fprintf(stderr, "# expected status %d, got %d with: %s\n", status, run->status, run->err);
+		return false;
+	}
+	return contains(run->err, messages);
+}

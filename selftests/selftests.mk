@@ -1,0 +1,30 @@
+# SPDX-License-Identifier: GPL-2.0
+# Builds the test programs in O, and lays them out in INTO as the kernel's runner
+# expects. Run from the top folder. KSRC is a kernel source tree.
+
+include tools/tool.mk
+
+# lockdown cannot be undone, so it is last.
+TESTS := abi programs values compiled calls tasks command kernel refusals lifetime lockdown
+KSELFTEST := $(KSRC)/tools/testing/selftests
+
+TEST_PROGRAMS := $(addprefix $(O)/selftests/kwitness/,$(TESTS) workload)
+LIB_OBJECTS := $(patsubst %.c,$(O)/%.o,$(wildcard selftests/lib/*.c))
+
+$(O)/selftests/%.o: TOOL_FLAGS += -Iselftests -isystem $(KSELFTEST)
+# The harness's macros declare the same names at each level, and mix signs.
+$(O)/selftests/%.o: WARNINGS += -Wno-shadow -Wno-sign-compare -Wno-missing-prototypes
+
+$(TEST_PROGRAMS): %: %.o $(LIB_OBJECTS)
+	$(Q)$(LINK) $^ -ljson-c -pthread -o $@
+
+.PHONY: copy-selftests
+copy-selftests: $(TEST_PROGRAMS) $(O)/kwitness
+	$(Q)rm -rf $(INTO)
+	$(Q)mkdir -p $(INTO)/kwitness
+	$(Q)cp $^ $(MODULES) $(INTO)/kwitness/
+	$(Q)cp -r $(KSELFTEST)/kselftest $(KSELFTEST)/run_kselftest.sh $(INTO)/
+	$(Q)echo timeout=900 >$(INTO)/kwitness/settings
+	$(Q)printf 'kwitness:%s\n' $(TESTS) >$(INTO)/kselftest-list.txt
+
+-include $(LIB_OBJECTS:.o=.d) $(TEST_PROGRAMS:=.d)
