@@ -7,7 +7,7 @@ kwitness-y += $(addprefix kmod/core/, call.o fetch.o memory.o probe.o tasks.o tr
 kwitness-y += $(addprefix kmod/hooks/, instances.o kprobe.o site.o)
 kwitness-y += kmod/sinks/ring.o
 kwitness-y += $(addprefix kmod/fronts/, device.o session.o)
-kwitness-y += $(addprefix kmod/arch/$(SRCARCH)/, entry.o regs.o)
+kwitness-y += $(addprefix kmod/arch/$(SRCARCH)/, entry.o memory.o regs.o)
 
 ccflags-y := -I$(src) -I$(src)/kmod -DKW_RELEASE='"$(file < $(src)/VERSION)"'
 

@@ -21,8 +21,11 @@ enum kw_reg_kind kw_arch_find_reg(u64 number, unsigned int *offset);
 
 extern const bool kw_arch_has_link_reg;
 
+/* The offset at which kprobes, given a name, stays in that function. */
+extern const unsigned int kw_arch_lookup_offset;
+
 /* Where to put the kprobe for the entry of the function at @start. May sleep. */
-unsigned long kw_arch_entry_address(unsigned long start);
+unsigned long kw_arch_entry_address(unsigned long start, unsigned long size);
 
 /* Whether an instruction can start @offset bytes into a function. */
 bool kw_arch_offset_aligned(unsigned long offset);
@@ -32,5 +35,8 @@ bool kw_arch_trap_is_interrupt(unsigned long address);
 
 /* Functions that the kernel's own blacklist should hold, and does not. */
 bool kw_arch_function_unsafe(const char *name);
+
+/* Whether this kernel address may be a device's, which a read could disturb. Any context. */
+bool kw_arch_is_device_memory(unsigned long address);
 
 #endif

@@ -42,7 +42,7 @@ static u8 read_register(const struct kwitness_op *op, const struct kw_hit *hit, 
 		break;
 	case KW_REG_LINK:
 		/* A function returns through this register, so it held the new PC. */
-		saved = hit->at_return ? hit->pc : kw_real_return_address(saved);
+		saved = hit->at_return ? hit->pc : kw_real_return_address(saved, hit->at_entry);
 		if (!saved)
 			return KWITNESS_STATUS_UNAVAILABLE;
 		break;

@@ -4,6 +4,7 @@
 #include <linux/string.h>
 #include <linux/uaccess.h>
 
+#include "arch/arch.h"
 #include "core/memory.h"
 
 /* Divides a page, so a string that ends before an unmapped one is read whole. */
@@ -14,18 +15,39 @@ bool kw_is_user_address(unsigned long address)
 	return untagged_addr(address) < TASK_SIZE_MAX;
 }
 
-int kw_read_memory(void *to, unsigned long from, size_t size, bool user_only)
+static int read_user(void *to, unsigned long from, size_t size)
 {
-	if (kw_is_user_address(from)) {
-		/* A task with no mm still has some other process's memory mapped. */
-		if (!current->mm)
-			return -EFAULT;
-		return copy_from_user_nofault(to, (const void __user *)untagged_addr(from), size) ?
-			-EFAULT : 0;
-	}
-	if (user_only || from + size < from)
+	unsigned long access;
+	long err;
+
+	/* A task with no mm still has some other process's memory mapped. */
+	if (!current->mm)
+		return -EFAULT;
+	/* A point may lie inside user_access_begin(), and on POWER the copy would end that. */
+	access = user_access_save();
+	err = copy_from_user_nofault(to, (const void __user *)untagged_addr(from), size);
+	user_access_restore(access);
+	return err ? -EFAULT : 0;
+}
+
+static int read_kernel(void *to, unsigned long from, size_t size)
+{
+	unsigned long last = from + size - 1;
+
+	/* A record is no larger than a page, so a read touches two pages at most. */
+	if (last < from || kw_arch_is_device_memory(from) ||
+	    ((from ^ last) & PAGE_MASK && kw_arch_is_device_memory(last)))
 		return -EFAULT;
 	return copy_from_kernel_nofault(to, (const void *)from, size) ? -EFAULT : 0;
+}
+
+int kw_read_memory(void *to, unsigned long from, size_t size, bool user_only)
+{
+	if (!size)
+		return 0;
+	if (kw_is_user_address(from))
+		return read_user(to, from, size);
+	return user_only ? -EFAULT : read_kernel(to, from, size);
 }
 
 long kw_read_string(char *to, unsigned long from, size_t max, bool user_only, bool *truncated)

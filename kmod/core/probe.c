@@ -69,6 +69,7 @@ struct kw_probe *kw_probe_new(const struct kw_description *description, u32 id,
 	probe->rings = rings;
 	probe->function = site.function;
 	probe->has_return = description->source.has_return;
+	probe->is_entry = site.is_entry;
 	probe->counters = alloc_percpu_gfp(struct kw_counters, GFP_KERNEL_ACCOUNT);
 
 	if (probe->counters)
@@ -99,7 +100,7 @@ void kw_probe_go_live(struct kw_probe *probe)
 	WRITE_ONCE(probe->live, true);
 }
 
-static u32 missed_while_live(struct kw_probe *probe)
+static u64 missed_while_live(struct kw_probe *probe)
 {
 	return probe->live ? kw_kprobe_missed(probe) - probe->missed_before : probe->missed;
 }
@@ -118,6 +119,8 @@ void kw_probes_stop(struct list_head *probes)
 
 void kw_probe_free(struct kw_probe *probe)
 {
+	if (probe->stuck)
+		return;
 	free_percpu(probe->counters);
 	kfree(probe->program);
 	kfree(probe);

@@ -41,10 +41,15 @@ struct kw_probe {
 	bool armed;
 	bool stopped;
 	/* The hook's count of misses when the probe went live, and since, once stopped. */
-	u32 missed_before;
-	u32 missed;
+	u64 missed_before;
+	u64 missed;
+
+	/* The hook's own. */
+	u64 pool_misses;
+	bool stuck;			/* it could not be removed, so this is never freed */
 
 	bool has_return;
+	bool is_entry;
 	struct kretprobe hook;		/* a point uses only hook.kp */
 };
 

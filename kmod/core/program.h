@@ -31,6 +31,7 @@ struct kw_hit {
 	struct pt_regs *regs;
 	unsigned long pc;
 	enum kwitness_context context;	/* not set at a return */
+	bool at_entry;
 	bool at_return;
 	bool via_ftrace;
 };

@@ -33,7 +33,8 @@ void __init kw_instances_init(void)
 	if (!kw_arch_has_link_reg)
 		return;
 	OPTIMIZER_HIDE_VAR(function);
-	hook.kp.addr = (kprobe_opcode_t *)kw_arch_entry_address((unsigned long)function);
+	/* With no ftrace site to look for, the size does not matter. */
+	hook.kp.addr = (kprobe_opcode_t *)kw_arch_entry_address((unsigned long)function, 0);
 	if (register_kretprobe(&hook))
 		return;
 	seen = function();
@@ -42,7 +43,7 @@ void __init kw_instances_init(void)
 		trampoline = seen;
 }
 
-unsigned long kw_real_return_address(unsigned long link)
+unsigned long kw_real_return_address(unsigned long link, bool at_entry)
 {
 	struct llist_node *node;
 
@@ -50,6 +51,9 @@ unsigned long kw_real_return_address(unsigned long link)
 		return 0;
 	if (link != trampoline)
 		return (link ^ trampoline) & ADDRESS_BITS ? link : 0;
+	/* Later on, it may be left over from a hooked call that has returned. */
+	if (!at_entry)
+		return 0;
 	/* Further hooks on this function, and on those that jumped to it, are on top. */
 	for (node = kw_first_return(); node; node = node->next)
 		if (kw_return_address(node) != trampoline)

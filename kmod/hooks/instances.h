@@ -9,6 +9,6 @@ void kw_instances_init(void);
  * Given the link register of the innermost function, returns what it would
  * hold with no kretprobe in place, or 0 if that is not known. Any context.
  */
-unsigned long kw_real_return_address(unsigned long link);
+unsigned long kw_real_return_address(unsigned long link, bool at_entry);
 
 #endif

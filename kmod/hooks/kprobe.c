@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <linux/module.h>
 #include <linux/slab.h>
 #include <linux/tracepoint.h>
 
@@ -26,13 +27,16 @@ static enum kwitness_context context_of(struct kprobe *kp)
 	return in_serving_softirq() ? KWITNESS_CONTEXT_SOFTIRQ : KWITNESS_CONTEXT_TASK;
 }
 
-static struct kw_hit hit_at(struct kprobe *kp, struct pt_regs *regs)
+static struct kw_hit hit_at(struct kw_probe *probe, struct pt_regs *regs)
 {
+	struct kprobe *kp = &probe->hook.kp;
+
 	/* On x86 the PC in regs is one past the probe. */
 	return (struct kw_hit) {
 		.regs = regs,
 		.pc = (unsigned long)kp->addr,
 		.context = context_of(kp),
+		.at_entry = probe->is_entry,
 		.via_ftrace = kprobe_ftrace(kp),
 	};
 }
@@ -45,9 +49,10 @@ static struct kw_call *call_in(struct kretprobe_instance *instance)
 
 static int on_point(struct kprobe *kp, struct pt_regs *regs)
 {
-	struct kw_hit hit = hit_at(kp, regs);
+	struct kw_probe *probe = container_of(kp, struct kw_probe, hook.kp);
+	struct kw_hit hit = hit_at(probe, regs);
 
-	kw_point_hit(container_of(kp, struct kw_probe, hook.kp), &hit);
+	kw_point_hit(probe, &hit);
 	return 0;
 }
 
@@ -55,13 +60,15 @@ static int on_point(struct kprobe *kp, struct pt_regs *regs)
 static int on_entry(struct kretprobe_instance *instance, struct pt_regs *regs)
 {
 	struct kretprobe *hook = get_kretprobe(instance);
+	struct kw_probe *probe;
 	struct kw_hit hit;
 
 	/* NULL once another CPU has begun to unregister. */
 	if (!hook)
 		return 1;
-	hit = hit_at(&hook->kp, regs);
-	return !kw_call_entered(container_of(hook, struct kw_probe, hook), call_in(instance), &hit);
+	probe = container_of(hook, struct kw_probe, hook);
+	hit = hit_at(probe, regs);
+	return !kw_call_entered(probe, call_in(instance), &hit);
 }
 
 static int on_return(struct kretprobe_instance *instance, struct pt_regs *regs)
@@ -150,13 +157,32 @@ static void unregister_batch(void **batch, int count, bool calls)
 		unregister_kprobes((struct kprobe **)batch, count);
 }
 
+/*
+ * Disarming can fail for lack of memory, and unregistering would then free what
+ * the armed probe still uses. Such a probe stays for good, and does nothing.
+ */
+static bool disarm(struct kw_probe *probe)
+{
+	int err = probe->armed ? disable_kprobe(&probe->hook.kp) : 0;
+
+	if (err) {
+		pr_err("kwitness: cannot remove the probe on %ps (%d); the module must stay loaded\n",
+		       (void *)probe->function, err);
+		__module_get(THIS_MODULE);
+		probe->stuck = true;
+		synchronize_rcu();
+	}
+	cond_resched();
+	return !err;
+}
+
 static void unregister_kind(struct list_head *probes, bool calls, void **batch, int capacity)
 {
 	struct kw_probe *probe;
 	int count = 0;
 
 	list_for_each_entry(probe, probes, list) {
-		if (probe->has_return != calls)
+		if (probe->has_return != calls || !disarm(probe))
 			continue;
 		batch[count++] = calls ? (void *)&probe->hook : (void *)&probe->hook.kp;
 		if (count == capacity) {
@@ -180,9 +206,11 @@ void kw_kprobe_unregister_all(struct list_head *probes)
 	kfree(large);
 }
 
-u32 kw_kprobe_missed(const struct kw_probe *probe)
+u64 kw_kprobe_missed(struct kw_probe *probe)
 {
-	return READ_ONCE(probe->hook.nmissed) + READ_ONCE(probe->hook.kp.nmissed);
+	/* The kretprobe's count is an int. */
+	probe->pool_misses += (u32)READ_ONCE(probe->hook.nmissed) - (u32)probe->pool_misses;
+	return probe->pool_misses + READ_ONCE(probe->hook.kp.nmissed);
 }
 
 int kw_kprobe_init(void)

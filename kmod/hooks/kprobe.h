@@ -13,8 +13,8 @@ int kw_kprobe_arm(struct kw_probe *probe, struct kw_refusal *why);
 /* Returns once no handler runs. Calls in progress return unnoticed. */
 void kw_kprobe_unregister_all(struct list_head *probes);
 
-/* The kernel's own count, which wraps. */
-u32 kw_kprobe_missed(const struct kw_probe *probe);
+/* The kernel's own count. It is right if this is called at least once per 2^32 misses. */
+u64 kw_kprobe_missed(struct kw_probe *probe);
 
 int kw_kprobe_init(void);
 void kw_kprobe_exit(void);

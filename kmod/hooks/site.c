@@ -50,6 +50,7 @@ static int run_trial(const char *symbol, unsigned long *address)
 	if (!trial)
 		return -ENOMEM;
 	trial->kp.symbol_name = symbol;
+	trial->kp.offset = symbol ? kw_arch_lookup_offset : 0;
 	trial->kp.addr = symbol ? NULL : (kprobe_opcode_t *)*address;
 	trial->kp.flags = KPROBE_FLAG_DISABLED;
 	err = register_kprobe(&trial->kp);
@@ -57,7 +58,7 @@ static int run_trial(const char *symbol, unsigned long *address)
 		kfree(trial);
 		return err;
 	}
-	*address = (unsigned long)trial->kp.addr;
+	*address = (unsigned long)trial->kp.addr - trial->kp.offset;
 	trial->kp.symbol_name = NULL;
 	llist_add(&trial->node, &finished_trials);
 	queue_work(system_long_wq, &reaper);
@@ -153,20 +154,20 @@ static int find_function(const struct kw_place *place, struct kw_site *site,
  * kprobes takes notrace functions, but they are notrace because a tracer in
  * them recurses or runs before the kernel is ready for it.
  */
-static int check_function(struct kw_site *site, const char *name, struct kw_refusal *why)
+static int check_function(struct kw_site *site, const struct symbol *symbol, struct kw_refusal *why)
 {
 	int err;
 
-	if (kw_arch_function_unsafe(name))
+	if (kw_arch_function_unsafe(symbol->name))
 		return kw_refuse(why, -EINVAL, KWITNESS_REASON_UNSAFE);
-	if (is_cold_part(name))
+	if (is_cold_part(symbol->name))
 		return kw_refuse(why, -EINVAL, KWITNESS_REASON_FRAGMENT);
 	err = kw_ftrace_lookup(site->function);
 	if (err == -EINVAL)
 		return kw_site_try(site, why) ?: kw_refuse(why, err, KWITNESS_REASON_NOTRACE);
 	if (err)
 		return kw_pass_on(why, err);
-	site->address = kw_arch_entry_address(site->function);
+	site->address = kw_arch_entry_address(site->function, symbol->size);
 	return 0;
 }
 
@@ -192,7 +193,7 @@ int kw_site_find(const struct kw_place *place, struct kw_site *site, struct kw_r
 
 	if (!symbol)
 		return kw_no_memory(why);
-	err = find_function(place, site, symbol, why) ?: check_function(site, symbol->name, why);
+	err = find_function(place, site, symbol, why) ?: check_function(site, symbol, why);
 	if (!err && place->offset)
 		err = move_to_offset(site, place->offset, symbol->size, why);
 	kfree(symbol);

@@ -55,7 +55,7 @@ TEST(what_is_unknown_is_refused)
 	EXPECT_REFUSAL(device, SETUP, &setup, EINVAL, UNKNOWN, AT(setup, reserved));
 	EXPECT_REFUSAL(device, ADD, &probe, EINVAL, UNKNOWN, AT(probe, kind));
 	EXPECT_EQ(ENOTTY, send_request(device, KWITNESS_IOC(200), &info.request, sizeof(info)));
-	EXPECT_EQ(ENOTTY, send_request(device, TCGETS, &info.request, sizeof(info)));
+	EXPECT_EQ(ENOTTY, send_request(device, _IO('k', 1), &info.request, sizeof(info)));
 	EXPECT_EQ(-1, ioctl(device, KWITNESS_IOC_INFO, NULL));
 	EXPECT_EQ(EFAULT, errno);
 }

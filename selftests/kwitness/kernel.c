@@ -31,6 +31,7 @@ static void expect_reads(struct __test_metadata *_metadata, const char *types)
 TEST(reads_with_btf)
 {
 	NEEDS_KERNEL_TYPES();
+	use_live_symbols();
 	expect_reads(_metadata, "--hook=kprobe");
 }
 
@@ -81,9 +82,9 @@ TEST(a_pattern_skips_and_says_how_many)
 TEST(delicate_functions_leave_the_machine_running)
 {
 	struct trace trace = TRACE("-a", "--max-calls=256", "--buffer=64K", "--count=2000",
-				   "_raw_spin_*lock $arg1", "*try_to_wake_up $arg1", "irq_work_* $arg1",
-				   "ktime_get* $arg1", "copy_from_*_nofault $arg1", "schedule $comm",
-				   "__switch_to* $arg1", "finish_task_switch $arg1",
+				   "*spin_*lock $pid", "try_to_wake_up $comm", "*irq_exit* $pid",
+				   "ktime_get* $pid", "copy_from_* $pid", "schedule $comm",
+				   "*_switch* $pid", "vmalloc_to_* $pid",
 				   "kwf_count *(u64 *)$arg1", WORKLOAD("count", "100"));
 
 	EXPECT_GT(length_of(lines_of(trace, "call", NULL)), 0);
@@ -96,6 +97,7 @@ TEST(hidden_addresses_still_trace)
 	struct run *run;
 
 	NEEDS_DISPOSABLE();
+	use_live_symbols();
 	write_text(setting, "2");
 	run = TOOL("trace", "--json", "kwf_count n=$arg1:u64", "vfs_write $arg1", WORKLOAD("count", "1"));
 	write_text(setting, before);

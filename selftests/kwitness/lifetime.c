@@ -44,19 +44,6 @@ TEST(the_module_unloads_while_a_task_is_in_a_hooked_function)
 	EXPECT_EQ(0, load_module("kwitness"));
 }
 
-TEST(a_probed_module_unloads)
-{
-	struct run *run = START_TRACE("kwf_count $arg1");
-	struct trace trace;
-
-	run_scenario("count", 2, 0);
-	EXPECT_EQ(0, unload_module("kwfixture"));
-	EXPECT_EQ(0, load_module("kwfixture"));
-	run_scenario("count", 2, 0);
-	trace = stop_trace(run);
-	EXPECT_JSON(summary_of(trace, "kwf_count"), "{'delivered':2,'gone':true}");
-}
-
 TEST(sessions_are_independent)
 {
 	struct kwitness_probe one = probe_on("kwf_count"), other = one;
@@ -127,6 +114,22 @@ TEST(a_cpu_that_comes_online_is_traced)
 	move_to_cpu(1);
 	run_scenario("count", 1, 0);
 	EXPECT_JSON(only_call(stop_trace(run), "kwf_count"), "{'cpu':1}");
+}
+
+/* Last, because the fixture moves, and the copy of the symbols is then out of date. */
+TEST(a_probed_module_unloads)
+{
+	struct trace trace;
+	struct run *run;
+
+	use_live_symbols();
+	run = START_TRACE("kwf_count $arg1");
+	run_scenario("count", 2, 0);
+	EXPECT_EQ(0, unload_module("kwfixture"));
+	EXPECT_EQ(0, load_module("kwfixture"));
+	run_scenario("count", 2, 0);
+	trace = stop_trace(run);
+	EXPECT_JSON(summary_of(trace, "kwf_count"), "{'delivered':2,'gone':true}");
 }
 
 TEST_HARNESS_MAIN

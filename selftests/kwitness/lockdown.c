@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Lockdown lasts until the next boot, so these run last, and only on a disposable machine. */
+#include <sys/mount.h>
+
 #include "lib/test.h"
 
 #define LOCKDOWN "/sys/kernel/security/lockdown"
@@ -18,10 +20,13 @@ TEST(unsigned_modules_and_probes_are_refused)
 	EXPECT_JSON(only_call(TRACE("kwf_count n=$arg1:u64", WORKLOAD("count", "1")), "kwf_count"),
 		    "{'values':{'n':0}}");
 
-	/* A module cannot be loaded again now, so the tool is only shown that it is missing. */
+	/* It could not be loaded again, so it stays, hidden from the tool and from modprobe. */
 	if (!fork()) {
 		hide_folder("/sys/module/kwitness");
 		hide_folder("/dev");
+		write_text("none", "");
+		if (mount("none", "/proc/modules", "none", MS_BIND, NULL))
+			give_up("cannot hide /proc/modules: %m");
 		install_modules("kwitness.ko:\n");
 		_exit(!ended_with(TOOL("trace", "vfs_read"), 1, WORDS("unsigned", "lockdown", "sign-file")));
 	}

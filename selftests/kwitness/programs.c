@@ -119,6 +119,7 @@ TEST(random_programs_stay_inside_their_records)
 	struct session session = open_session();
 	const struct kwitness_record *record;
 	struct kwitness_op ops[WANTED][NR_OPS];
+	uint64_t function = symbol_address("kwf_count", false);
 	unsigned int accepted = 0, seen = 0;
 
 	srandom(1);
@@ -128,7 +129,7 @@ TEST(random_programs_stay_inside_their_records)
 
 		probe.max_calls = 4;
 		probe.symbol = 0;
-		probe.address = symbol_address("kwf_count", false);
+		probe.address = function;
 		ops[accepted][0] = (struct kwitness_op)CONSTANT(0, (uintptr_t)readable);
 		for (__u16 i = 1; i < NR_OPS; i++)
 			ops[accepted][i] = random_op(i, readable);

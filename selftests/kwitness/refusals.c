@@ -66,6 +66,7 @@ TEST(not_root)
 {
 	struct run *run = start_tool(WORDS("trace", "vfs_read"), become_nobody);
 
+	use_live_symbols();
 	EXPECT_END(finish_tool(run), 1, "needs root", "sudo");
 	run = finish_tool(start_tool(WORDS("list", "vfs_read"), become_nobody));
 	EXPECT_END(run, 0, "not checked");

@@ -28,7 +28,7 @@ TEST_F(types, arguments_and_results)
 	struct trace trace = TRACE(self->option, "kwf_widths", "kwf_kinds", "kwf_many", "kwf_by_value",
 				   "kwf_spill", "kwf_wide", "kwf_odd", "kwf_overaligned", "kwf_void",
 				   "kwf_variadic count $arg2:s64 $arg3:s64", "kwf_error",
-				   "kwf_error_pointer", WORKLOAD("values"));
+				   "kwf_error_pointer", "kwf_padded", WORKLOAD("values"));
 	json_object *errors = lines_of(trace, "call", "kwf_error");
 
 	EXPECT_JSON(only_call(trace, "kwf_widths"), "{'retval':-5,'values':"
@@ -48,8 +48,12 @@ TEST_F(types, arguments_and_results)
 			"\"retval\":-18446744073709551615");
 	EXPECT_JSON(only_call(trace, "kwf_odd"),
 		    "{'values':{'packed':{'tag':1,'body':70000},'holder':{'wide':-2},'after':3}}");
-	EXPECT_JSON(only_call(trace, "kwf_overaligned"),
-		    "{'values':{'before':1,'aligned':{'low':2,'high':3},'after':4}}");
+	/* BTF has no alignments; where that matters, the tool must say so. */
+	EXPECT_TRUE(strstr(trace.run->err, "kwf_overaligned takes a struct by value") ||
+		    json_has(only_call(trace, "kwf_overaligned"),
+			     "{'values':{'before':1,'aligned':{'low':2,'high':3},'after':4}}"));
+	EXPECT_TRUE(json_has(field(only_call(trace, "kwf_padded"), "/values/after"),
+			     strstr(trace.run->err, "kwf_padded takes an aligned") ? UNAVAILABLE : "3"));
 	EXPECT_JSON(only_call(trace, "kwf_variadic"),
 		    "{'retval':-10,'values':{'count':2,'$arg2':30,'$arg3':-40}}");
 	EXPECT_JSON(item(errors, 0), "{'retval':-21,'errno':'EISDIR'}");
@@ -104,6 +108,40 @@ TEST_F(types, kernel_strings)
 	EXPECT_GE(strspn(string_at(call, "/values/endless"), "x"), 128);
 }
 
+#define EXPRESSIONS(each) \
+	each(a + b * c) each(e / 2) each(e % 3) each(f + e) each(f * 2) each(f * 2L) each(e - 1U) \
+	each(e >> 1) each(f >> 4) each(~d) each(-f) each(f / e) each(d << 15) each(b ^ a) \
+	each((unsigned char)c - 100) each((short)f) each((unsigned long)e / 3) each((_Bool)c) \
+	each((long)((int *)16 + e)) each(0xffffffff + b) each(4294967295 + b) each((a | 1) & 0x70)
+
+/* The compiler of this test says what is right. */
+TEST(arithmetic_is_that_of_c)
+{
+	int8_t a = -5;
+	uint8_t b = 250;
+	int16_t c = -32768;
+	uint16_t d = 65535;
+	int32_t e = -7;
+	uint32_t f = 4000000000;
+	json_object *values;
+
+#define AS_VALUE(expression) " (" #expression ")"
+#define AS_RESULT(expression) { "(" #expression ")", (long long)(expression) },
+	const struct {
+		const char *key;
+		long long value;
+	} expected[] = { EXPRESSIONS(AS_RESULT) };
+
+	values = field(only_call(TRACE(FIXTURE_TYPES, "kwf_widths none=e/0" EXPRESSIONS(AS_VALUE),
+				       WORKLOAD("values")), "kwf_widths"), "/values");
+	for (size_t i = 0; i < ARRAY_SIZE(expected); i++) {
+		EXPECT_EQ(expected[i].value,
+			  json_object_get_int64(json_object_object_get(values, expected[i].key)))
+			TH_LOG("%s", expected[i].key);
+	}
+	EXPECT_JSON(values, "{'none':" UNAVAILABLE "}");
+}
+
 TEST(user_strings)
 {
 	json_object *calls = lines_of(TRACE(FIXTURE_TYPES, "kwf_user", WORKLOAD("user_strings")),
@@ -115,6 +153,17 @@ TEST(user_strings)
 	EXPECT_JSON(item(calls, 1), "{'values':{'text':'from a file'},'read_at_return':['text']}");
 	EXPECT_JSON(item(calls, 2), "{'values':{'text':'edge'}}");
 	EXPECT_JSON(item(calls, 3), "{'values':{'text':" FAULT "},'errno':'EFAULT'}");
+}
+
+TEST(device_registers_are_never_read)
+{
+	json_object *call;
+
+	NEEDS_DISPOSABLE();
+	SKIP_UNLESS(!run_scenario("device", 0, 0), "there is no PCI device");
+	call = only_call(TRACE("kwf_device device=*(u32 *)$arg1 ordinary=*(long *)$arg2",
+			       WORKLOAD("device")), "kwf_device");
+	EXPECT_JSON(call, "{'values':{'device':" FAULT ",'ordinary':-77}}");
 }
 
 TEST(globals)

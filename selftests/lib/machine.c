@@ -19,6 +19,8 @@
 #include "kselftest.h"
 #include "lib/machine.h"
 
+#define KALLSYMS "/proc/kallsyms"
+
 void give_up(const char *format, ...)
 {
 	va_list arguments;
@@ -126,6 +128,28 @@ static void restore_machine(void)
 		unload_module("kwitness");
 }
 
+static void own_mounts(void)
+{
+	if (unshare(CLONE_NEWNS) || mount("none", "/", "none", MS_REC | MS_PRIVATE, NULL))
+		give_up("cannot make a mount namespace: %m");
+}
+
+/* An emulated kernel takes seconds to list its symbols, and the tool runs a hundred times. */
+static void freeze_symbols(void)
+{
+	write_text("kallsyms", slurp(KALLSYMS));
+	own_mounts();
+	if (mount("kallsyms", KALLSYMS, "none", MS_BIND, NULL))
+		give_up("cannot mount over " KALLSYMS ": %m");
+}
+
+void use_live_symbols(void)
+{
+	own_mounts();
+	if (umount(KALLSYMS))
+		give_up("cannot unmount " KALLSYMS ": %m");
+}
+
 void prepare_machine(void)
 {
 	int err;
@@ -142,6 +166,7 @@ void prepare_machine(void)
 		err = load_module("kwfixture");
 	if (err)
 		give_up("cannot load the modules in %s: %s", test_folder(), strerror(err));
+	freeze_symbols();
 }
 
 bool is_disposable(void)
@@ -177,7 +202,7 @@ uint64_t symbol_address(const char *name, bool is_prefix)
 	const char *needle = text(" %s", name);
 
 	if (!symbols)
-		symbols = slurp("/proc/kallsyms");
+		symbols = slurp(KALLSYMS);
 	/* A line is 16 digits, a space, a letter, a space and the name. */
 	for (const char *at = strstr(symbols, needle); at; at = strstr(at + 1, needle))
 		if (is_prefix || strchr("\t\n", at[strlen(needle)]))
@@ -187,8 +212,8 @@ uint64_t symbol_address(const char *name, bool is_prefix)
 
 void hide_folder(const char *path)
 {
-	if (unshare(CLONE_NEWNS) || mount("none", "/", "none", MS_REC | MS_PRIVATE, NULL) ||
-	    mount("none", path, "tmpfs", 0, NULL))
+	own_mounts();
+	if (mount("none", path, "tmpfs", 0, NULL))
 		give_up("cannot hide %s: %m", path);
 }
 

@@ -29,6 +29,8 @@ int unload_module(const char *name);
 
 /* Loads kwitness and the fixture if they are not, and moves to an empty folder. */
 void prepare_machine(void);
+/* After that, /proc/kallsyms is a copy, unless a test calls this. */
+void use_live_symbols(void);
 
 /* Whether a test may change the whole machine, as it may a guest. */
 bool is_disposable(void);

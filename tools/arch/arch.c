@@ -77,3 +77,40 @@ void arch_place_call(const struct arch *arch, struct variable *result, struct va
 			arch->place_argument(&used, parameter->type, &parameter->location);
 	}
 }
+
+static struct type *aligned_twin(struct type *type)
+{
+	struct type *twin;
+
+	if (!type_is_record(type) || type_size(type) % 16)
+		return type;
+	twin = type_new(TYPE_STRUCT, NULL, type_size(type), NULL);
+	*pool_append(twin->members, twin->nr_members) = (struct member) { .type = type, .align = 16 };
+	return twin;
+}
+
+bool arch_alignment_matters(const struct arch *arch, struct type *prototype)
+{
+	struct variable result = { .type = prototype->target }, *plain, *aligned;
+	size_t count = prototype->nr_members, nr_records = 0;
+
+	for (size_t i = 0; i < count; i++)
+		nr_records += type_is_record(prototype->members[i].type);
+	if (!nr_records)
+		return false;
+	plain = pool_alloc(count * sizeof(*plain));
+	aligned = pool_alloc(count * sizeof(*aligned));
+	for (size_t i = 0; i < count; i++) {
+		plain[i].type = prototype->members[i].type;
+		aligned[i].type = aligned_twin(plain[i].type);
+	}
+	arch_place_call(arch, &result, plain, count);
+	arch_place_call(arch, &result, aligned, count);
+	for (size_t i = 0; i < count; i++) {
+		const struct piece *a = plain[i].location.pieces, *b = aligned[i].location.pieces;
+
+		if (a->reg != b->reg || a->offset != b->offset)
+			return true;
+	}
+	return false;
+}

@@ -53,6 +53,9 @@ u32 arch_register_from_dwarf(const struct arch *arch, u64 dwarf);
 void arch_place_call(const struct arch *arch, struct variable *result, struct variable *parameters,
 		     size_t nr_parameters);
 
+/* Whether a struct among these would move an argument, were it declared 16-aligned. */
+bool arch_alignment_matters(const struct arch *arch, struct type *prototype);
+
 /* For the architectures' files: spreads @size bytes over registers from @numbers on. */
 void place_in_registers(struct location *location, const u32 *numbers, u64 size);
 

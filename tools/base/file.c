@@ -46,3 +46,15 @@ bool file_contains(const char *path, const char *text)
 	free(data);
 	return found;
 }
+
+bool is_program(const char *name)
+{
+	char *folders = pool_strdup(getenv("PATH") ?: "");
+
+	if (strchr(name, '/'))
+		return !access(name, X_OK);
+	while (folders)
+		if (!access(pool_printf("%s/%s", strsep(&folders, ":"), name), X_OK))
+			return true;
+	return false;
+}

@@ -47,7 +47,7 @@ void nearest_offer(struct nearest *nearest, const char *name)
 	unsigned int limit = wanted < 5 ? 1 : wanted < 12 ? 2 : 3;
 	unsigned int distance = limit + 1;
 
-	if (wanted <= LONGEST && length <= LONGEST && length + limit >= wanted &&
+	if (length && wanted <= LONGEST && length <= LONGEST && length + limit >= wanted &&
 	    wanted + limit >= length)
 		distance = edit_distance(nearest->wanted, wanted, name, length, limit);
 	/* A name with its prefix left off ranks after all real misspellings. */

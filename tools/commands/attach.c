@@ -15,8 +15,8 @@
 #define CALL_OVERHEAD	96
 #define MEMORY_BUDGET	(256ULL << 20)
 
-/* A name has few functions, and each one's caveat is worth a line. */
-#define MAX_CAVEATS 3
+/* A pattern can have thousands. */
+#define MAX_CAVEATS 8
 
 static u64 storage_size(u64 record_size)
 {
@@ -119,10 +119,7 @@ static void tell_caveat(struct caveats *caveats, const struct planned *planned)
 		return;
 	}
 	caveats->told[caveats->nr_told++] = planned->caveat;
-	error_print(&(struct error) {
-		.cause = pool_printf("values are untyped or unavailable: %s", planned->caveat),
-		.cure = planned->caveat_cure,
-	});
+	error_print(&(struct error) { .cause = planned->caveat, .cure = planned->caveat_cure });
 }
 
 static enum status attach_plan(struct session *session, struct plan *plan, u32 max_calls,

@@ -8,6 +8,8 @@
 
 /* Asking costs one request for each place. */
 #define LOSS_REPORT_INTERVAL NS_PER_SECOND
+/* The kernel counts misses in 32 bits, and the module widens them only when asked. */
+#define COUNTS_INTERVAL (20 * NS_PER_SECOND)
 
 struct tally {
 	u64 over_limit;
@@ -38,6 +40,7 @@ static void flush(struct stream *stream)
 void stream_begin(struct stream *stream)
 {
 	stream->tallies = pool_alloc(stream->output->nr_places * sizeof(*stream->tallies));
+	stream->last_counts_ns = monotonic_ns() - LOSS_REPORT_INTERVAL;
 	stream->output->format->begin(stream->output);
 	flush(stream);
 }
@@ -106,10 +109,14 @@ static bool report_losses(struct stream *stream, bool is_final)
 
 bool stream_pump(struct stream *stream)
 {
+	u64 since;
+
 	drain(stream);
-	if (monotonic_ns() >= stream->next_loss_report && rings_have_lost(&stream->rings)) {
+	since = monotonic_ns() - stream->last_counts_ns;
+	if ((since >= LOSS_REPORT_INTERVAL && rings_have_lost(&stream->rings)) ||
+	    since >= COUNTS_INTERVAL) {
 		report_losses(stream, false);
-		stream->next_loss_report = monotonic_ns() + LOSS_REPORT_INTERVAL;
+		stream->last_counts_ns = monotonic_ns();
 	}
 	flush(stream);
 	return !is_full(stream) && !stream->write_error && !stream->is_damaged;

@@ -17,7 +17,7 @@ struct stream {
 
 	u64 nr_written;
 	struct tally *tallies;		/* one for each place */
-	u64 next_loss_report;
+	u64 last_counts_ns;
 	bool is_damaged;
 	int write_error;		/* an errno, or 0 */
 };

@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "base/pool.h"
 #include "base/quantity.h"
 #include "commands/attach.h"
@@ -68,14 +69,15 @@ static bool cure_split_probe(const struct trace *trace, size_t index, struct err
 	const char *word = trace->options->probes[index];
 	const struct plan *before = &trace->plans[index - 1];
 	const struct value_list *values = &before->items[0].layout.values;
+	bool is_value = strpbrk(word, "$>=");
 
-	if (strchr(word, '/') || !access(word, X_OK))
-		return cure(error, "a command to trace goes after --");
 	for (size_t i = 0; i < values->count; i++)
-		if (!strcmp(values->items[i].name, word) || strpbrk(word, "$>=%"))
-			return cure(error, "if it is a value, quote the whole probe: '%s %s'",
-				    before->syntax.text, word);
-	return false;
+		is_value |= !strcmp(values->items[i].name, word);
+	if (is_value)
+		return cure(error, "if it is a value, quote the whole probe: '%s %s'",
+			    before->syntax.text, word);
+	return !trace->options->command && is_program(word) &&
+	       cure(error, "if it is a command to trace, put -- before it");
 }
 
 static bool plan_probes(struct trace *trace, struct error *error)

@@ -8,11 +8,15 @@
 #include "base/pool.h"
 #include "debuginfo/btf.h"
 
+/* An index of the functions costs about as much as this many passes over them. */
+#define SCANS_PER_INDEX 8
+
 struct btf_file {
 	struct btf *btf;
 	struct btf_file *base;
 	u32 first_id, end_id;
 	struct type **converted;	/* by id, from first_id on */
+	u64 nr_searches;
 	bool indexed;
 	struct hsearch_data functions;	/* name to struct function */
 };
@@ -211,21 +215,38 @@ static void index_functions(struct btf_file *file)
 	}
 }
 
+static struct function scan_functions(struct btf_file *file, const char *name)
+{
+	struct function found = {};
+
+	for (u32 id = file->first_id; id < file->end_id; id++) {
+		const struct btf_type *raw = btf__type_by_id(file->btf, id);
+		const char *own = btf_is_func(raw) ? name_at(file, raw->name_off) : NULL;
+
+		if (!own || *own != *name || strcmp(own, name) != 0)
+			continue;
+		found.ambiguous = found.prototype;
+		found.prototype = found.prototype ?: raw->type;
+	}
+	return found;
+}
+
 struct lookup btf_file_function(struct btf_file *file, const char *name)
 {
 	ENTRY wanted = { .key = (char *)name }, *entry;
-	const struct function *function;
+	struct function function = {};
 	struct type *prototype;
 
-	if (!file->indexed)
+	if (++file->nr_searches == SCANS_PER_INDEX)
 		index_functions(file);
-	if (!file->indexed || !hsearch_r(wanted, FIND, &entry, &file->functions))
-		return (struct lookup) {};
-	function = entry->data;
-	prototype = convert(file, function->prototype, 0);
+	if (!file->indexed)
+		function = scan_functions(file, name);
+	else if (hsearch_r(wanted, FIND, &entry, &file->functions))
+		function = *(struct function *)entry->data;
+	prototype = convert(file, function.prototype, 0);
 	if (prototype->kind != TYPE_FUNCTION)
 		return (struct lookup) {};
-	return (struct lookup) { prototype, function->ambiguous };
+	return (struct lookup) { prototype, function.ambiguous };
 }
 
 static bool is_kind(const struct btf_type *raw, enum type_kind kind)

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Writes types in C syntax, which grows outwards from the declared name. */
 #include <inttypes.h>
+#include <string.h>
 
 #include "base/pool.h"
 #include "debuginfo/type.h"
@@ -26,6 +27,22 @@ static const char *parameter_list(const struct type *function)
 static const char *tagged(const char *keyword, const struct type *type, const char *name)
 {
 	return join(join(keyword, type->name ?: "{...}"), name);
+}
+
+/* GCC has its own spellings of the basic types. */
+static const char *usual_name(const char *name)
+{
+	static const char *const spellings[][2] = {
+		{ "short int", "short" }, { "short unsigned int", "unsigned short" },
+		{ "long int", "long" }, { "long unsigned int", "unsigned long" },
+		{ "long long int", "long long" }, { "long long unsigned int", "unsigned long long" },
+		{ "__int128 unsigned", "unsigned __int128" },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(spellings); i++)
+		if (!strcmp(name, spellings[i][0]))
+			return spellings[i][1];
+	return name;
 }
 
 const char *type_declaration(struct type *type, const char *name)
@@ -54,6 +71,6 @@ const char *type_declaration(struct type *type, const char *name)
 	case TYPE_ENUM:
 		return tagged("enum", type, name);
 	default:
-		return join(type->name ?: "?", name);
+		return join(usual_name(type->name ?: "?"), name);
 	}
 }

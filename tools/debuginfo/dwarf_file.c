@@ -61,7 +61,7 @@ static void read_symbols(struct debug_file *file)
 		if (file->mapping.anchor && !strcmp(name, file->mapping.anchor))
 			file->anchor = address;
 		file->symbols[file->nr_symbols++] = (struct elf_symbol) {
-			name, address, kind == STT_FUNC
+			name, address, raw.st_size, kind == STT_FUNC
 		};
 	}
 	qsort(file->symbols, file->nr_symbols, sizeof(*file->symbols), compare_symbols);
@@ -167,31 +167,35 @@ static const struct elf_symbol *find_symbols(const struct debug_file *file, cons
 	return first;
 }
 
-static bool find_code(Dwarf_Die *unit, Dwarf_Addr start, Dwarf_Die *code)
-{
-	Dwarf_Addr base, low, high;
+/* On arm64, GCC 12 starts a function's DWARF after the padding that ftrace patches. */
+#define MAX_PADDING 16
 
-	for_each_child(code, unit) {
-		if (dwarf_tag(code) != DW_TAG_subprogram)
-			continue;
+static bool find_code(struct debug_function *function, Dwarf_Addr start, u64 size)
+{
+	Dwarf_Addr base, high;
+
+	for_each_child(&function->code, &function->unit) {
 		/* The first range is the entry; others are cold parts. */
-		if (dwarf_ranges(code, 0, &base, &low, &high) > 0 && low == start)
+		if (dwarf_tag(&function->code) != DW_TAG_subprogram ||
+		    dwarf_ranges(&function->code, 0, &base, &function->start, &high) <= 0)
+			continue;
+		function->padding = function->start - start;
+		if (function->padding < size && function->padding <= MAX_PADDING)
 			return true;
 	}
 	return false;
 }
 
-static struct debug_function *function_at(struct debug_file *file, Dwarf_Addr start)
+static struct debug_function *function_at(struct debug_file *file, Dwarf_Addr start, u64 size)
 {
-	struct debug_function found = { .file = file, .start = start };
-	bool exists = dwarf_addrdie(file->dwarf, start, &found.unit) &&
-		      find_code(&found.unit, start, &found.code);
+	struct debug_function found = { .file = file };
+	Dwarf_Addr last = start + size - 1;
+	bool exists = dwarf_addrdie(file->dwarf, last, &found.unit) && find_code(&found, start, size);
 
 	/* Not every compiler writes the address index. */
 	if (!exists) {
 		for_each_unit(&found.unit, file) {
-			exists = dwarf_haspc(&found.unit, start) == 1 &&
-				 find_code(&found.unit, start, &found.code);
+			exists = dwarf_haspc(&found.unit, last) == 1 && find_code(&found, start, size);
 			if (exists)
 				break;
 		}
@@ -213,7 +217,7 @@ struct debug_function *debug_file_function(struct debug_file *file, const char *
 
 		if (symbols[i].is_function &&
 		    (count == 1 || (address && debug_file_address(file, start) == address)))
-			return function_at(file, start);
+			return function_at(file, start, symbols[i].size ?: 1);
 	}
 	return NULL;
 }

@@ -23,6 +23,11 @@ const char *debug_function_source(struct debug_function *function)
 	return dwarf_decl_file(&function->declared);
 }
 
+static u64 from_start(const struct debug_function *function, u64 offset)
+{
+	return offset - min_u64(offset, function->padding);
+}
+
 /* A copy of a function lists its parameters in its own order, and not all of them. */
 static bool find_copy(Dwarf_Die *code, Dwarf_Die *declared, Dwarf_Die *copy)
 {
@@ -42,7 +47,7 @@ void debug_function_locate(struct debug_function *function, const struct arch *a
 		if (dwarf_tag(&declared) != DW_TAG_formal_parameter)
 			continue;
 		if (find_copy(&function->code, &declared, &copy))
-			die_locate(function, arch, offset, &copy, parameters);
+			die_locate(function, arch, from_start(function, offset), &copy, parameters);
 		else
 			variable_set_absent(parameters, ABSENT_OPTIMIZED_OUT);
 		parameters++;
@@ -83,8 +88,9 @@ static void collect_locals(struct search *search, Dwarf_Die *block, unsigned int
 size_t debug_function_locals(struct debug_function *function, const struct arch *arch, u64 offset,
 			     struct variable **locals)
 {
-	struct search search = { .function = function, .arch = arch, .offset = offset };
+	struct search search = { .function = function, .arch = arch };
 
+	search.offset = from_start(function, offset);
 	collect_locals(&search, &function->code, 0);
 	*locals = search.locals;
 	return search.count;

@@ -11,6 +11,7 @@
 struct elf_symbol {
 	const char *name;
 	Dwarf_Addr address;	/* as libdwfl has it: the DWARF address plus the bias */
+	u64 size;
 	bool is_function;
 };
 
@@ -33,6 +34,7 @@ struct debug_function {
 	Dwarf_Die code;		/* this copy of the function */
 	Dwarf_Die declared;	/* its source form, which has every parameter */
 	Dwarf_Addr start;
+	u64 padding;		/* between the symbol and @start; it moves no argument */
 };
 
 #define for_each_child(child, parent) \

@@ -90,6 +90,35 @@ static const char *convention_doubt(const struct function *function, u64 offset)
 	return NULL;
 }
 
+/* Padding that its members do not explain. */
+static bool looks_overaligned(struct type *type)
+{
+	u64 end = 0;
+
+	type = type_whole(type);
+	if (!type_is_record(type) || type->size % 16)
+		return false;
+	for (size_t i = 0; i < type->nr_members; i++)
+		end = max_u64(end, type->members[i].bit_offset / 8 + type_size(type->members[i].type));
+	return round_up(end, POINTER_SIZE) < type->size;
+}
+
+/* BTF leaves out __aligned(). Doubting every struct would lose sockptr_t and its like. */
+static const char *doubt_alignment(struct scope *scope)
+{
+	for (size_t i = 0; i < scope->nr_parameters; i++) {
+		if (!looks_overaligned(scope->variables[i].type))
+			continue;
+		for (size_t later = i; later < scope->nr_parameters; later++)
+			variable_set_absent(&scope->variables[later], ABSENT_UNAVAILABLE);
+		scope->by_convention = false;
+		return pool_printf("%s takes an aligned struct, and only DWARF says where that goes",
+				   scope->function);
+	}
+	return pool_printf("%s takes a struct by value: BTF cannot say, so it is taken not to be "
+			   "__aligned(16)", scope->function);
+}
+
 static void from_btf(struct scope *scope, const struct function *function, struct lookup lookup,
 		     const char *doubt)
 {
@@ -109,11 +138,13 @@ static void from_btf(struct scope *scope, const struct function *function, struc
 		scope->caveat = pool_printf("several functions are called %s, and BTF describes only one",
 					    function->name);
 	else if (!object->btf && !object->debug)
-		scope->caveat = pool_printf("%s has no BTF, and no DWARF was found",
+		scope->caveat = pool_printf("%s has no BTF, and no DWARF was found: there are no types",
 					    object_title(object));
 	else if (!lookup.type)
 		scope->caveat = pool_printf("the debug information of %s leaves out %s",
 					    object_title(object), function->name);
+	else if (arch_alignment_matters(scope->arch, lookup.type))
+		scope->caveat = doubt_alignment(scope);
 	if (scope->caveat && !object->debug)
 		scope->caveat_cure = object_debug_cure(object);
 }
@@ -141,7 +172,8 @@ void describe_function(const struct function *function, const struct target *tar
 		description->debug = function_debug(function);
 	if (!description->debug && object_btf(object))
 		lookup = btf_file_function(object->btf, function->name);
-	if (!description->debug && (!lookup.type || lookup.ambiguous))
+	if (!description->debug && (!lookup.type || lookup.ambiguous ||
+				    arch_alignment_matters(scope->arch, lookup.type)))
 		description->debug = function_debug(function);
 
 	if (description->debug)

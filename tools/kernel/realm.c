@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
+#include "base/file.h"
 #include "base/nearest.h"
 #include "base/pool.h"
 #include "kernel/modules.h"
@@ -18,16 +17,6 @@ bool realm_has(const struct realm *realm, const struct symbol *symbol)
 static bool is_one_of(const char *word, const char *list)
 {
 	return strstr(list, pool_printf("|%s|", word));
-}
-
-static bool is_on_path(const char *name)
-{
-	char *rest = pool_strdup(getenv("PATH") ?: "");
-
-	while (rest)
-		if (!access(pool_printf("%s/%s", strsep(&rest, ":"), name), X_OK))
-			return true;
-	return false;
 }
 
 static bool fail_user_space(const char *at, const char *name, struct error *error)
@@ -67,11 +56,11 @@ static bool choose_module(const struct kernel *kernel, const char *typed, bool i
 		*suffix = '\0';
 	is_loaded = module_is_loaded(name);
 	if (!is_loaded && !module_is_built_in(name)) {
-		if (!is_certain && !module_installed_path(name) && is_on_path(typed))
+		if (!is_certain && !module_installed_path(name) && is_program(typed))
 			return fail_user_space(at, typed, error);
 		return no_such_module(kernel, name, at, error);
 	}
-	if (!is_certain && is_on_path(typed))
+	if (!is_certain && is_program(typed))
 		return fail_at(error, at, "%s is both a module and a program", typed) ||
 		       cure(error, "for the module, write module:%s:", typed);
 	*realm = (struct realm) { !is_loaded, is_loaded, is_loaded ? name : NULL };

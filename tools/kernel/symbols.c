@@ -40,6 +40,13 @@ bool symbol_is_external(const struct symbol *symbol)
 	return isupper((u8)symbol->kind);
 }
 
+/* Spares a hundred thousand names the comparisons below. */
+static bool may_be_boundary(const char *name)
+{
+	return name[0] == '_' && (name[1] == 's' || name[1] == 'e' ||
+				  (name[1] == '_' && (name[2] == 'i' || (name[2] == 'p' && name[3] == 'e'))));
+}
+
 static void note_boundary(struct symbols *symbols, const struct symbol *symbol)
 {
 	const struct {
@@ -58,21 +65,24 @@ static void note_boundary(struct symbols *symbols, const struct symbol *symbol)
 			*boundaries[i].field = symbol->address;
 }
 
-/* "ADDRESS KIND NAME", and in a module a tab and "[MODULE]". */
-static bool parse_line(char *line, struct symbol *symbol)
+/* "ADDRESS KIND NAME", and in a module a tab and "[MODULE]". This is most of the start-up time. */
+static bool parse_line(char *line, char *end, struct symbol *symbol)
 {
-	char *at, *tab;
+	enum { DIGITS = 16 };
+	char *name = line + DIGITS + 3;
+	u64 address = 0;
 
-	*symbol = (struct symbol) { .address = strtoull(line, &at, 16) };
-	if (at[0] != ' ' || !at[1] || at[2] != ' ' || strchr("$.", at[3]))
+	if (end <= name || name[-3] != ' ' || name[-1] != ' ' || *name == '$' || *name == '.')
 		return false;
-	symbol->kind = at[1];
-	symbol->name = at + 3;
-	tab = strchr(at, '\t');
-	if (tab && tab[1] == '[') {
+	for (int i = 0; i < DIGITS; i++)
+		address = address << 4 | ((line[i] & 0xfU) + 9 * ((u8)line[i] >> 6));
+	*symbol = (struct symbol) { .address = address, .name = name, .kind = name[-2] };
+	if (end[-1] == ']') {
+		char *tab = strchrnul(name, '\t');
+
+		end[-1] = '\0';
+		symbol->module = tab + 2 < end ? tab + 2 : "";
 		*tab = '\0';
-		*strchrnul(tab + 2, ']') = '\0';
-		symbol->module = tab + 2;
 	}
 	return true;
 }
@@ -102,21 +112,22 @@ void symbols_parse(struct symbols *symbols, char *file)
 	size_t capacity = 0;
 
 	*symbols = (struct symbols) { .file = file };
-	for (char *line = strsep(&file, "\n"); line; line = strsep(&file, "\n")) {
+	for (char *line = file, *end; (end = strchr(line, '\n')); line = end + 1) {
 		struct symbol *symbol;
 
+		*end = '\0';
 		if (symbols->count == capacity) {
 			capacity = max_u64(2 * capacity, 1024);
 			symbols->all = must_realloc(symbols->all, capacity * sizeof(*symbol));
 		}
 		symbol = &symbols->all[symbols->count];
-		if (!parse_line(line, symbol))
+		if (!parse_line(line, end, symbol))
 			continue;
 		symbols->count++;
 		if (symbol->module)
 			continue;
 		symbols->nr_core = symbols->count;
-		if (symbol->name[0] == '_' && symbol->kind != 't')
+		if (may_be_boundary(symbol->name))
 			note_boundary(symbols, symbol);
 	}
 	sort(symbols->all, symbols->nr_core);

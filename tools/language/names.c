@@ -11,7 +11,7 @@
 
 bool fail_untyped(const struct evaluator *e, const char *at, const char *what)
 {
-	error_set(e->error, at, "%s needs types: %s", what, e->scope->caveat);
+	error_set(e->error, at, "%s needs types, but %s", what, e->scope->caveat);
 	if (e->scope->caveat_cure)
 		error_add_cure(e->error, "%s", e->scope->caveat_cure);
 	return cure(e->error, "without types, use $arg1, $arg2:string, *(long *)$arg4 or a register");
@@ -177,6 +177,8 @@ bool evaluate_register(const struct evaluator *e, const struct node *node, enum 
 	error_set(e->error, node->at, "%s has no general register %%%s", arch->name, node->name);
 	for (size_t i = 0; i < arch->nr_regs; i++) {
 		nearest_offer(&nearest, arch->regs[i].name);
+		for (char *aliases = pool_strdup(arch->regs[i].aliases ?: ""); aliases;)
+			nearest_offer(&nearest, strsep(&aliases, "|"));
 		all = pool_printf("%s %s", all, arch->regs[i].name);
 	}
 	nearest_suggest(&nearest, e->error);

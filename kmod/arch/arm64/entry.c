@@ -3,7 +3,9 @@
 
 #include "arch/arch.h"
 
-unsigned long kw_arch_entry_address(unsigned long start)
+const unsigned int kw_arch_lookup_offset;
+
+unsigned long kw_arch_entry_address(unsigned long start, unsigned long size)
 {
 	return start;
 }

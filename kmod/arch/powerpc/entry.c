@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/kprobes.h>
+#include <linux/uaccess.h>
 
 #include "arch/arch.h"
 #include "hooks/site.h"
@@ -7,19 +8,33 @@
 /* As far into a function as kprobes will still hook its return. */
 #define LAST_ENTRY_OFFSET 16
 
+/* At offset 0 it takes the nearest ftrace site, even if that is the next function's. */
+const unsigned int kw_arch_lookup_offset = 4;
+
+/* Works on a copy, because nothing keeps the function's module loaded yet. */
+static unsigned long local_entry(unsigned long start)
+{
+	u32 code[2];
+
+	if (copy_from_kernel_nofault(code, (void *)start, sizeof(code)))
+		return start;
+	return start + ppc_function_entry(code) - (unsigned long)code;
+}
+
 /*
  * Local calls skip the global entry, so the start will not do. Prefer the
  * ftrace site just after the local entry: a trap there would recurse in the
  * functions that the trap handler itself calls.
  */
-unsigned long kw_arch_entry_address(unsigned long start)
+unsigned long kw_arch_entry_address(unsigned long start, unsigned long size)
 {
-	unsigned long local = ppc_function_entry((void *)start);
+	unsigned long local = local_entry(start);
 	unsigned long ip;
 
-	if (!IS_ENABLED(CONFIG_KPROBES_ON_FTRACE))
+	/* Since 6.13 the site can be the local entry itself. */
+	if (!IS_ENABLED(CONFIG_KPROBES_ON_FTRACE) || IS_ENABLED(CONFIG_PPC_FTRACE_OUT_OF_LINE))
 		return local;
-	for (ip = local + 4; ip <= start + LAST_ENTRY_OFFSET; ip += 4)
+	for (ip = local + 4; ip - start <= LAST_ENTRY_OFFSET && ip - start < size; ip += 4)
 		if (!kw_ftrace_lookup(ip))
 			return ip;
 	return local;
@@ -35,7 +50,8 @@ bool kw_arch_trap_is_interrupt(unsigned long address)
 	return false;
 }
 
+/* A kprobe's own trap passes through these before it reaches kprobe_handler(). */
 bool kw_arch_function_unsafe(const char *name)
 {
-	return false;
+	return !strcmp(name, "do_program_check") || !strcmp(name, "xmon_bpt");
 }

@@ -6,8 +6,10 @@
 
 #include "arch/arch.h"
 
+const unsigned int kw_arch_lookup_offset;
+
 /* kprobes steps over an ENDBR by itself. */
-unsigned long kw_arch_entry_address(unsigned long start)
+unsigned long kw_arch_entry_address(unsigned long start, unsigned long size)
 {
 	return start;
 }

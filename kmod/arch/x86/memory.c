@@ -1,0 +1,19 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/mm.h>
+#include <linux/sched/task_stack.h>
+#include <asm/fixmap.h>
+
+#include "arch/arch.h"
+
+/* ioremap() shares the vmalloc area with stacks and buffers. The APICs are in the fixmap. */
+bool kw_arch_is_device_memory(unsigned long address)
+{
+	struct page *page;
+
+	if (address < VMALLOC_START || address >= VMALLOC_END)
+		return address >= FIXADDR_START && address <= FIXADDR_TOP;
+	if (object_is_on_stack((void *)address))
+		return false;
+	page = vmalloc_to_page((void *)address);
+	return !page || !pfn_valid(page_to_pfn(page));
+}

@@ -1,0 +1,32 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The sizes and numbers of the first ABI. A struct may grow; nothing here may change. */
+#include <stddef.h>
+
+#include "kselftest_harness.h"
+#include "uapi/kwitness.h"
+
+#define END_OF(type, member) \
+	(offsetof(struct kwitness_##type, member) + sizeof(((struct kwitness_##type *)0)->member))
+
+TEST(fields_stay_where_they_are)
+{
+	EXPECT_EQ(16, sizeof(struct kwitness_request));
+	EXPECT_EQ(104, END_OF(info, max_symbol_size));
+	EXPECT_EQ(56, END_OF(setup, reserved));
+	EXPECT_EQ(24, END_OF(select, reserved));
+	EXPECT_EQ(80, END_OF(probe, max_calls));
+	EXPECT_EQ(24, END_OF(start, start_ns));
+	EXPECT_EQ(192, END_OF(counts, lost));
+	EXPECT_EQ(24, sizeof(struct kwitness_op));
+	EXPECT_EQ(264, END_OF(ring, tail));
+	EXPECT_EQ(56, sizeof(struct kwitness_record));
+	EXPECT_EQ(88, KWITNESS_DATA_OFFSET(3));
+}
+
+TEST(commands_keep_their_numbers)
+{
+	EXPECT_EQ(0xc010e700, KWITNESS_IOC_INFO);
+	EXPECT_EQ(0xc010e706, KWITNESS_IOC_COUNTS);
+}
+
+TEST_HARNESS_MAIN

@@ -1,0 +1,48 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "base/pool.h"
+#include "kernel/symbols.h"
+#include "kselftest_harness.h"
+
+static const char listing[] =
+	"0000000000001000 A per_cpu_offset\n"
+	"ffffffff81000000 T _stext\n"
+	"ffffffff81000100 T best_name\n"
+	"ffffffff81000100 t alias\n"
+	"ffffffff81000200 T _etext\n"
+	"ffffffff82000000 T _sinittext\n"
+	"ffffffff82000010 T booting\n"
+	"ffffffff82000100 T _einittext\n"
+	"ffffffffc0002000 t second\t[one]\n"
+	"ffffffffc0000000 t first\t[one]\n"
+	"ffffffffc0000010 t $x\t[one]\n"
+	"ffffffffc0010000 t other\t[two]\n";
+
+static const char *name_at(u64 address)
+{
+	struct symbols symbols;
+	const struct symbol *symbol;
+
+	symbols_parse(&symbols, pool_strdup(listing));
+	symbol = symbols_find(&symbols, address);
+	return symbol ? symbol->name : "none";
+}
+
+TEST(an_address_gets_the_symbol_that_holds_it)
+{
+	EXPECT_STREQ("best_name", name_at(0xffffffff81000100));
+	EXPECT_STREQ("best_name", name_at(0xffffffff810001ff));
+	EXPECT_STREQ("first", name_at(0xffffffffc0001800));
+	EXPECT_STREQ("second", name_at(0xffffffffc0002010));
+}
+
+TEST(no_name_is_guessed)
+{
+	EXPECT_STREQ("none", name_at(0x1000));
+	EXPECT_STREQ("none", name_at(0xffff888000000000));
+	EXPECT_STREQ("none", name_at(0xffffffff81800000));
+	EXPECT_STREQ("none", name_at(0xffffffff82000010));
+	EXPECT_STREQ("none", name_at(0xffffffffc0008000));
+	EXPECT_STREQ("none", name_at(0xffffffffc0020000));
+}
+
+TEST_HARNESS_MAIN
