@@ -39,4 +39,7 @@ bool kw_arch_function_unsafe(const char *name);
 /* Whether this kernel address may be a device's, which a read could disturb. Any context. */
 bool kw_arch_is_device_memory(unsigned long address);
 
+/* As copy_from_user_nofault(), and safe inside the traced code's user_access_begin(). */
+long kw_arch_read_user(void *to, const void __user *from, size_t size);
+
 #endif

@@ -17,17 +17,10 @@ bool kw_is_user_address(unsigned long address)
 
 static int read_user(void *to, unsigned long from, size_t size)
 {
-	unsigned long access;
-	long err;
-
 	/* A task with no mm still has some other process's memory mapped. */
 	if (!current->mm)
 		return -EFAULT;
-	/* A point may lie inside user_access_begin(), and on POWER the copy would end that. */
-	access = user_access_save();
-	err = copy_from_user_nofault(to, (const void __user *)untagged_addr(from), size);
-	user_access_restore(access);
-	return err ? -EFAULT : 0;
+	return kw_arch_read_user(to, (const void __user *)untagged_addr(from), size) ? -EFAULT : 0;
 }
 
 static int read_kernel(void *to, unsigned long from, size_t size)

@@ -44,10 +44,12 @@ TEST(clones_without_dwarf)
 
 TEST(a_cold_part_is_no_call)
 {
-	struct trace trace = TRACE(FIXTURE_TYPES, "kwf_split*", WORKLOAD("clones"));
+	struct trace trace;
 
+	SKIP_UNLESS(symbol_address("kwf_split.cold", false), "the compiler made no cold part");
+	trace = TRACE(FIXTURE_TYPES, "kwf_split*", WORKLOAD("clones"));
 	EXPECT_JSON(only_call(trace, "kwf_split"), "{'values':{'value':1},'retval':5}");
-	EXPECT_END(TOOL("trace", "kwf_split.cold.0"), 2, "cold part");
+	EXPECT_END(TOOL("trace", "kwf_split.cold"), 2, "cold part");
 }
 
 TEST(namesakes_with_dwarf)

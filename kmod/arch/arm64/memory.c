@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/mm.h>
 #include <linux/sched/task_stack.h>
+#include <linux/uaccess.h>
 #include <asm/fixmap.h>
 
 #include "arch/arch.h"
@@ -17,4 +18,9 @@ bool kw_arch_is_device_memory(unsigned long address)
 		return false;
 	page = vmalloc_to_page((void *)address);
 	return !page || !pfn_is_map_memory(page_to_pfn(page));
+}
+
+long kw_arch_read_user(void *to, const void __user *from, size_t size)
+{
+	return copy_from_user_nofault(to, from, size);
 }
