@@ -120,6 +120,23 @@ TEST(sigterm_ends_the_trace_with_its_summary)
 	EXPECT_END(finish_tool(run), 0, "1 hit: 1 delivered");
 }
 
+TEST(a_repeated_signal_ends_a_tool_that_is_stuck)
+{
+	struct run *run;
+	int status;
+
+	ASSERT_EQ(0, mkfifo("unread", 0600));
+	run = start_tool(WORDS("trace", "-o", "unread", "kwf_count $arg1"), NULL);
+	while (!strstr(slurp(text("/proc/%d/wchan", run->pid)), "wait_for_partner") &&
+	       !strstr(slurp(text("/proc/%d/wchan", run->pid)), "fifo_open"))
+		usleep(20000);
+	while (!waitpid(run->pid, &status, WNOHANG)) {
+		kill(run->pid, SIGTERM);
+		usleep(200000);
+	}
+	EXPECT_TRUE(WIFSIGNALED(status));
+}
+
 static void close_the_reader(void)
 {
 	int ends[2];

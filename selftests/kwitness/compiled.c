@@ -105,6 +105,14 @@ TEST(points)
 		    "{'values':{'$arg1':" UNAVAILABLE ",'here':'kwf_point+%#lx'}}", offset);
 }
 
+TEST(a_frame_slot_is_not_read_before_it_is_filled)
+{
+	const char *probe = text("kwf_framed+%ld box.content", run_scenario("point_offset", 1, 0));
+	struct trace trace = TRACE(FIXTURE_DWARF, probe, WORKLOAD("point", "123456"));
+
+	EXPECT_TRUE(is_right_or_marked(only_line(trace, "hit", NULL), "/values/box.content", 123456));
+}
+
 TEST(dwarf_of_another_build_is_not_used)
 {
 	struct run *run;

@@ -70,6 +70,17 @@ TEST(list_has_the_signature)
 		     TOOL("list", "vfs_read")->out);
 }
 
+/* In 6.12, BTF gives this name the prototype of a namesake that was inlined away. */
+TEST(a_namesake_with_no_symbol_lends_no_prototype)
+{
+	const char *listed;
+
+	NEEDS_KERNEL_TYPES();
+	SKIP_UNLESS(symbol_address("kmem_cache_release", false), "this kernel has no such function");
+	listed = TOOL("list", "kmem_cache_release")->out;
+	EXPECT_TRUE(strstr(listed, "kmem_cache_release(?)") || contains(listed, WORDS("(struct kobject *")));
+}
+
 TEST(a_pattern_skips_and_says_how_many)
 {
 	struct trace trace = TRACE(FIXTURE_TYPES, "kwf_* value", WORKLOAD("clones"));

@@ -30,6 +30,10 @@ TEST_F(types, arguments_and_results)
 				   "kwf_variadic count $arg2:s64 $arg3:s64", "kwf_error",
 				   "kwf_error_pointer", "kwf_padded", WORKLOAD("values"));
 	json_object *errors = lines_of(trace, "call", "kwf_error");
+	/* As text, because json-c stops at 64 bits. */
+	const char *wide = "{\"before\":1,\"first\":-18446744073709551616,\"between\":2,"
+		"\"second\":1267650600228229401496703205376,\"last\":3,\"third\":4,\"after\":5},"
+		"\"retval\":-18446744073709551615";
 
 	EXPECT_JSON(only_call(trace, "kwf_widths"), "{'retval':-5,'values':"
 		    "{'a':-5,'b':250,'c':-32768,'d':65535,'e':-7,'f':4000000000}}");
@@ -43,9 +47,9 @@ TEST_F(types, arguments_and_results)
 		    "'big':{'items':[6,7,8],'label':'big'},'after':100}}");
 	EXPECT_JSON(only_call(trace, "kwf_spill"), "{'retval':{'first':14,'second':10},'values':"
 		    "{'a5':5,'left':{'first':6,'second':7},'right':{'first':8,'second':9},'after':10}}");
-	EXPECT_CONTAINS(trace.run->out, "{\"before\":1,\"first\":-18446744073709551616,\"between\":2,"
-			"\"second\":1267650600228229401496703205376,\"last\":3,\"third\":4,\"after\":5},"
-			"\"retval\":-18446744073709551615");
+	/* Newer BTF leaves out a function whose parameters are not one to a register. */
+	EXPECT_TRUE((variant->is_btf && strstr(trace.run->err, "leaves out kwf_wide")) ||
+		    contains(trace.run->out, WORDS(wide)));
 	EXPECT_JSON(only_call(trace, "kwf_odd"),
 		    "{'values':{'packed':{'tag':1,'body':70000},'holder':{'wide':-2},'after':3}}");
 	/* BTF has no alignments; where that matters, the tool must say so. */
@@ -73,6 +77,7 @@ TEST_F(types, expressions)
 		"cast=((struct kwf_object *)opaque)->counter object &object->bits "
 		"object->raw:bytes[3] some=object->name:bytes[object->points[0].y] "
 		"object->points:s32[3] object->float_bits:f32 object->double_bits:f64 "
+		"moved=@exit(object->counter)-object->counter through=@exit(object)->counter "
 		"sum=(object->counter + 1) $comm $pid whole=*object",
 		WORKLOAD("object")), "kwf_touch");
 	const char *everything = "{'counter':41,'whole':131073,'first_half':1,'second_half':2,"
@@ -89,7 +94,7 @@ TEST_F(types, expressions)
 		    "'object->next->label':null,'object->next->next->counter':" FAULT ","
 		    "'cast':9,'object->raw':'dead00','some':'6669','object->points':[1,2,3],"
 		    "'object->float_bits':0.1,'object->double_bits':-2.5,'sum':42,"
-		    "'$comm':'workload','whole':%s}", everything);
+		    "'moved':1,'through':42,'$comm':'workload','whole':%s}", everything);
 	EXPECT_EQ(number_at(values, "/object") + 8, number_at(values, "/&object->bits"));
 	EXPECT_EQ(number_at(call, "/pid"), number_at(values, "/$pid"));
 }
@@ -172,6 +177,17 @@ TEST(globals)
 					    WORKLOAD("object")), "kwf_touch");
 
 	EXPECT_JSON(call, "{'values':{'kwf_global':-77,'kwf_per_cpu':" UNAVAILABLE "}}");
+}
+
+TEST(a_global_of_unknown_type_is_not_guessed_at)
+{
+	json_object *call;
+
+	SKIP_UNLESS(symbol_address("kwf_motto", false), "this kernel lists no variables");
+	call = only_call(TRACE("kwf_touch kwf_global:s64 motto=(char *)kwf_motto", WORKLOAD("object")),
+			 "kwf_touch");
+	EXPECT_JSON(call, "{'values':{'kwf_global':-77,'motto':'right or marked'}}");
+	EXPECT_END(TOOL("trace", "kwf_touch kwf_motto:string"), 2, "(char *)kwf_motto for a pointer");
 }
 
 TEST(registers)

@@ -22,7 +22,7 @@ struct btf_file {
 };
 
 struct function {
-	u32 prototype;
+	u32 id;		/* 0 if there is none */
 	bool ambiguous;
 };
 
@@ -209,7 +209,7 @@ static void index_functions(struct btf_file *file)
 		    !hsearch_r(wanted, ENTER, &entry, &file->functions))
 			continue;
 		if (entry->data == wanted.data)
-			functions[count++].prototype = raw->type;
+			functions[count++].id = id;
 		else
 			((struct function *)entry->data)->ambiguous = true;
 	}
@@ -225,28 +225,50 @@ static struct function scan_functions(struct btf_file *file, const char *name)
 
 		if (!own || *own != *name || strcmp(own, name) != 0)
 			continue;
-		found.ambiguous = found.prototype;
-		found.prototype = found.prototype ?: raw->type;
+		found.ambiguous = found.id;
+		found.id = found.id ?: id;
 	}
 	return found;
 }
 
-struct lookup btf_file_function(struct btf_file *file, const char *name)
+static struct function find_function(struct btf_file *file, const char *name)
 {
 	ENTRY wanted = { .key = (char *)name }, *entry;
-	struct function function = {};
-	struct type *prototype;
 
 	if (++file->nr_searches == SCANS_PER_INDEX)
 		index_functions(file);
 	if (!file->indexed)
-		function = scan_functions(file, name);
-	else if (hsearch_r(wanted, FIND, &entry, &file->functions))
-		function = *(struct function *)entry->data;
-	prototype = convert(file, function.prototype, 0);
+		return scan_functions(file, name);
+	if (!hsearch_r(wanted, FIND, &entry, &file->functions))
+		return (struct function) {};
+	return *(struct function *)entry->data;
+}
+
+struct lookup btf_file_function(struct btf_file *file, const char *name)
+{
+	struct function function = find_function(file, name);
+	struct type *prototype = convert(file, btf__type_by_id(file->btf, function.id)->type, 0);
+
 	if (prototype->kind != TYPE_FUNCTION)
 		return (struct lookup) {};
 	return (struct lookup) { prototype, function.ambiguous };
+}
+
+size_t btf_file_neighbours(struct btf_file *file, const char *name, size_t each_side,
+			   const char **names)
+{
+	u32 own = find_function(file, name).id, id = own;
+	size_t before = 0, count = 0;
+
+	while (id > file->first_id && before < each_side)
+		before += btf_is_func(btf__type_by_id(file->btf, --id));
+	for (; own && id < file->end_id && count < before + each_side; id++) {
+		const struct btf_type *raw = btf__type_by_id(file->btf, id);
+
+		if (id != own && btf_is_func(raw))
+			names[count++] = name_at(file, raw->name_off) ?: "";
+	}
+	return count;
 }
 
 static bool is_kind(const struct btf_type *raw, enum type_kind kind)

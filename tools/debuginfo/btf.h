@@ -13,6 +13,10 @@ struct btf_file *btf_file_open(const char *path, struct btf_file *base);
 /* Among this file's own functions. */
 struct lookup btf_file_function(struct btf_file *file, const char *name);
 
+/* The functions listed just before and after that one, in order. Returns their number. */
+size_t btf_file_neighbours(struct btf_file *file, const char *name, size_t each_side,
+			   const char **names);
+
 /* Among this file's own types. TYPE_TYPEDEF stands for any name without a keyword. */
 struct lookup btf_file_type(struct btf_file *file, enum type_kind kind, const char *name);
 

@@ -12,6 +12,8 @@ struct reader {
 	const struct arch *arch;
 	u64 offset;
 	Dwarf_Attribute *attribute;
+	/* Whether the function's own frame may not hold the value yet. */
+	bool may_be_early;
 };
 
 static const struct piece unavailable = { .absence = ABSENT_UNAVAILABLE };
@@ -66,13 +68,13 @@ static struct piece frame_slot(const struct reader *reader, u64 offset)
 	    dwarf_getlocation(&attribute, &ops, &count) || count != 1 || ops->atom == DW_OP_fbreg)
 		return unavailable;
 	if (ops->atom == DW_OP_call_frame_cfa) {
-		/* At entry only the caller's slots are filled. */
-		if (!reader->offset && (s64)offset < (s64)reader->arch->stack_arguments)
+		/* Only the caller's slots are filled from the start. */
+		if (reader->may_be_early && (s64)offset < (s64)reader->arch->stack_arguments)
 			return unavailable;
 		base = frame_address(reader);
 	} else {
 		/* A frame pointer, which the prologue has yet to set. */
-		base = reader->offset ? read_piece(reader, ops, 1) : unavailable;
+		base = reader->may_be_early ? unavailable : read_piece(reader, ops, 1);
 	}
 	base.offset += offset;
 	return base;
@@ -192,7 +194,7 @@ void die_locate(struct debug_function *function, const struct arch *arch, u64 of
 		Dwarf_Die *die, struct variable *variable)
 {
 	Dwarf_Attribute attribute;
-	const struct reader reader = { function, arch, offset, &attribute };
+	struct reader reader = { function, arch, offset, &attribute, !offset };
 	u64 size = type_size(variable->type);
 	Dwarf_Op *ops;
 	size_t count;
@@ -202,6 +204,10 @@ void die_locate(struct debug_function *function, const struct arch *arch, u64 of
 		int found = dwarf_getlocation_addr(&attribute, function->start + offset, &ops,
 						   &count, 1);
 
+		/* One slot for the whole function does not say when the parameter is stored there. */
+		reader.may_be_early |= dwarf_tag(die) == DW_TAG_formal_parameter &&
+				       dwarf_whatform(&attribute) != DW_FORM_sec_offset &&
+				       dwarf_whatform(&attribute) != DW_FORM_loclistx;
 		if (!found)
 			variable_set_absent(variable, ABSENT_OPTIMIZED_OUT);
 		else if (found < 0 || !read_pieces(&reader, ops, count, size, &variable->location))

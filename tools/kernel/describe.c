@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <string.h>
+
 #include "base/pool.h"
 #include "kernel/describe.h"
+#include "kernel/foreign.h"
 #include "kernel/globals.h"
 
 struct description {
@@ -39,6 +42,10 @@ static void declare(struct scope *scope, struct type *prototype)
 		variable_set_absent(parameter, ABSENT_UNAVAILABLE);
 	}
 	scope->nr_parameters = scope->nr_variables;
+	/* BTF may have a system call's entry from the stub that stands in when it is left out. */
+	if (scope->nr_parameters == 1 && !strcmp(scope->variables->name, "__unused") &&
+	    strstr(scope->function, "_sys_"))
+		scope->variables->name = "regs";
 }
 
 static void follow_convention(struct scope *scope)
@@ -135,7 +142,7 @@ static void from_btf(struct scope *scope, const struct function *function, struc
 	if (doubt)
 		scope->caveat = doubt;
 	else if (lookup.type && is_shared)
-		scope->caveat = pool_printf("several functions are called %s, and BTF describes only one",
+		scope->caveat = pool_printf("BTF may describe another function that is called %s",
 					    function->name);
 	else if (!object->btf && !object->debug)
 		scope->caveat = pool_printf("%s has no BTF, and no DWARF was found: there are no types",
@@ -167,11 +174,14 @@ void describe_function(const struct function *function, const struct target *tar
 		.find_global = find_global,
 		.context = description,
 	};
-	/* DWARF is slow to read, so it is opened only when asked for, or when BTF will not do. */
-	if (kernel_prefers_dwarf(object->kernel) || doubt || function->has_namesakes)
+	/* DWARF is slow to read, so it is opened only when asked for, or when BTF may not do. */
+	if (kernel_prefers_dwarf(object->kernel) || doubt || function->has_namesakes ||
+	    !symbol_is_external(function->symbol))
 		description->debug = function_debug(function);
 	if (!description->debug && object_btf(object))
 		lookup = btf_file_function(object->btf, function->name);
+	if (lookup.type && !doubt && btf_entry_is_foreign(function))
+		lookup.ambiguous = true;
 	if (!description->debug && (!lookup.type || lookup.ambiguous ||
 				    arch_alignment_matters(scope->arch, lookup.type)))
 		description->debug = function_debug(function);

@@ -131,7 +131,7 @@ bool capture_declared(const struct capture *c, const struct operand *operand)
 		       cure(error, "take one element with [0], or several with a type such as :u32[4]");
 	if (type->kind == TYPE_VOID || type->kind == TYPE_FUNCTION || type->is_incomplete)
 		return fail_at(error, c->at, "the type of this value is not known") ||
-		       cure(error, "add one, such as :u64, :string or :bytes[16]");
+		       cure(error, "add one, such as :u64, or a cast");
 	c->value->type = operand->type;
 	add_bytes(c, operand);
 	add_strings(c, operand, operand->type, 0, operand->char_pointer, 0);
@@ -291,6 +291,12 @@ bool capture_formatted(const struct capture *c, struct operand *operand,
 
 	if (!check_format(c, syntax))
 		return false;
+	if (syntax->expression->kind == NODE_NAME && type_bare(operand->type)->kind == TYPE_VOID &&
+	    (syntax->length || strstr(format, "string")))
+		return fail_at(error, c->at, "without DWARF, %s could be an array or a pointer",
+			       syntax->expression->name) ||
+		       cure(error, "write &%s for an array, or (char *)%s for a pointer",
+			    syntax->expression->name, syntax->expression->name);
 	if (strstr(format, "string")) {
 		if (syntax->length)
 			return fail_at(error, syntax->length->at, ":%s takes no length", format) ||

@@ -99,20 +99,12 @@ static bool holds_result(const struct node *node)
 	       holds_result(node->right);
 }
 
-/* What a pointer from @exit() points to is read at the return too. */
-static bool comes_from_exit(const struct node *node)
-{
-	if (!node || node->kind == NODE_ENTRY)
-		return false;
-	return node->kind == NODE_EXIT || comes_from_exit(node->left) || comes_from_exit(node->right);
-}
-
 static bool add_value(struct compiler *compiler, const struct value_syntax *syntax)
 {
 	const struct evaluator *e = &compiler->evaluator;
 	const struct node *node = syntax->expression;
 	bool late = holds_result(node) || holds_result(syntax->length);
-	bool contents_late = node->kind != NODE_ENTRY && (late || comes_from_exit(node));
+	bool contents_late = node->kind != NODE_ENTRY && (late || node_comes_from_exit(node));
 	const struct node *inner = node->kind == NODE_EXIT || node->kind == NODE_ENTRY ?
 				   node->left : node;
 	struct capture capture;
@@ -133,7 +125,7 @@ static bool add_value(struct compiler *compiler, const struct value_syntax *synt
 		capture_comm(&capture);
 		return true;
 	}
-	if (node->kind == NODE_ENTRY && (late || comes_from_exit(syntax->length)))
+	if (node->kind == NODE_ENTRY && (late || node_comes_from_exit(syntax->length)))
 		return fail_at(e->error, syntax->length->at, "this length is not known at entry") ||
 		       cure(e->error, "give a length that is, or leave out @entry()");
 	if (!evaluate(e, node, late ? WHEN_RETURN : WHEN_ENTRY, &operand))

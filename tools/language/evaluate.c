@@ -219,23 +219,24 @@ static bool evaluate_cast(const struct evaluator *e, const struct node *node,
 static bool evaluate_operator(const struct evaluator *e, const struct node *node, enum when when,
 			      struct operand *result)
 {
+	enum when reading = when == WHEN_ENTRY && node_comes_from_exit(node->left) ? WHEN_RETURN : when;
 	struct operand left, right;
 
 	if (!evaluate(e, node->left, when, &left))
 		return false;
 	switch (node->kind) {
 	case NODE_UNARY:
-		return evaluate_unary(e, node, &left, when, result);
+		return evaluate_unary(e, node, &left, reading, result);
 	case NODE_CAST:
 		return evaluate_cast(e, node, &left, result);
 	case NODE_INDEX:
 		return evaluate(e, node->right, when, &right) &&
-		       evaluate_index(e, node, &left, &right, when, result);
+		       evaluate_index(e, node, &left, &right, reading, result);
 	case NODE_BINARY:
 		return evaluate(e, node->right, when, &right) &&
 		       evaluate_arithmetic(e, node, node->operator, &left, &right, result);
 	default:
-		return evaluate_member(e, node, &left, when, result);
+		return evaluate_member(e, node, &left, reading, result);
 	}
 }
 

@@ -338,3 +338,11 @@ bool node_is_special(const struct node *node, const char *name)
 {
 	return node->kind == NODE_SPECIAL && !strcmp(node->name, name);
 }
+
+bool node_comes_from_exit(const struct node *node)
+{
+	if (!node || node->kind == NODE_ENTRY)
+		return false;
+	return node->kind == NODE_EXIT || node_comes_from_exit(node->left) ||
+	       node_comes_from_exit(node->right);
+}

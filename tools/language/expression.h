@@ -59,5 +59,7 @@ bool parse_value(const char *start, const char *end, struct value_syntax *value,
 		 struct error *error);
 
 bool node_is_special(const struct node *node, const char *name);
+/* What such a pointer points to is read at the return too. @node may be NULL. */
+bool node_comes_from_exit(const struct node *node);
 
 #endif

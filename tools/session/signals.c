@@ -2,6 +2,8 @@
 #include <errno.h>
 #include <poll.h>
 #include <signal.h>
+#include <time.h>
+#include <unistd.h>
 
 #include "session/signals.h"
 
@@ -11,6 +13,20 @@ static sigset_t inherited_mask, handled_set;
 
 static volatile sig_atomic_t stop_signal, has_news, forward_to;
 
+/* timeout(1) sends each signal twice at once, so a repeat counts only after a while. */
+static void give_up_if_repeated(int number)
+{
+	static time_t first;
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	first = first ?: now.tv_sec;
+	if (now.tv_sec - first < 2)
+		return;
+	signal(number, SIG_DFL);
+	raise(number);
+}
+
 static void on_signal(int number, siginfo_t *info, void *context)
 {
 	int saved_errno = errno;
@@ -19,8 +35,10 @@ static void on_signal(int number, siginfo_t *info, void *context)
 	if (number == SIGCHLD)
 		return;
 	stop_signal = number;
-	/* A terminal's Ctrl-C has already reached the whole process group. */
-	if (forward_to && (info->si_code != SI_KERNEL || number != SIGINT))
+	/* A terminal's Ctrl-C has already reached the tool's whole process group. */
+	if (!forward_to)
+		give_up_if_repeated(number);
+	else if (info->si_code != SI_KERNEL || number != SIGINT || getpgid(forward_to) != getpgrp())
 		kill(forward_to, number);
 	errno = saved_errno;
 }
@@ -59,6 +77,8 @@ int signals_stop_requested(void)
 void signals_forward_to(pid_t pid)
 {
 	forward_to = pid;
+	if (pid && stop_signal)
+		kill(pid, stop_signal);
 }
 
 void signals_wait(int descriptor, u64 timeout_ns)

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The signals that end a trace. Handlers only take note, so no output is cut short. */
+/*
+ * The signals that end a trace. Handlers only take note, so no output is cut
+ * short; but one that is repeated later kills a tool whose output is stuck.
+ */
 #ifndef KW_SIGNALS_H
 #define KW_SIGNALS_H
 

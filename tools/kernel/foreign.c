@@ -1,0 +1,59 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <string.h>
+
+#include "kernel/foreign.h"
+
+/* On each side. Fewer would doubt more functions wrongly; more would let strangers pass. */
+#define NEIGHBOURS 32
+
+/* Later versions sort the entries by name, and leave out those whose prototypes disagree. */
+static bool is_sorted(const char *const *names, size_t count)
+{
+	size_t descents = 0;
+
+	for (size_t i = 1; i < count; i++)
+		descents += strcmp(names[i - 1], names[i]) > 0;
+	return descents <= count / 16;
+}
+
+static bool is_among(const struct symbol *symbol, const char *const *names, size_t count)
+{
+	size_t length = strcspn(symbol->name, ".");
+
+	for (size_t i = 0; i < count; i++)
+		if (!strncmp(names[i], symbol->name, length) && !names[i][length])
+			return true;
+	return false;
+}
+
+static bool shares_a_neighbour(const struct function *function, int step, const char *const *names,
+			       size_t count)
+{
+	const struct symbols *symbols = &function->object->kernel->symbols;
+	size_t index = (size_t)(function->symbol - symbols->all);
+
+	for (int seen = 0; seen < NEIGHBOURS;) {
+		index += (size_t)step;
+		if (index >= symbols->count)
+			break;
+		if (!symbol_is_function(&symbols->all[index]))
+			continue;
+		if (is_among(&symbols->all[index], names, count))
+			return true;
+		seen++;
+	}
+	return false;
+}
+
+bool btf_entry_is_foreign(const struct function *function)
+{
+	const char *names[2 * NEIGHBOURS];
+	size_t count;
+
+	/* An external name is often defined twice on purpose, with one meaning: weak, or fortified. */
+	if (symbol_is_external(function->symbol))
+		return false;
+	count = btf_file_neighbours(function->object->btf, function->name, NEIGHBOURS, names);
+	return count >= NEIGHBOURS && !shares_a_neighbour(function, 1, names, count) &&
+	       !shares_a_neighbour(function, -1, names, count) && !is_sorted(names, count);
+}
