@@ -67,7 +67,8 @@ static int do_setup(struct kw_session *session, union argument *arg, struct kw_r
 	if (setup->wakeup_size > setup->ring_size)
 		return invalid(why, setup.wakeup_size);
 
-	err = kw_session_setup(session, setup->ring_size, setup->wakeup_size ?: setup->ring_size / 4,
+	err = kw_session_setup(session, setup->ring_size,
+			       setup->wakeup_size ?: setup->ring_size / 4,
 			       arg->request.flags & KWITNESS_SETUP_SKIP_SELF, why);
 	if (err)
 		return err;
@@ -271,7 +272,9 @@ static long device_ioctl(struct file *file, unsigned int number, unsigned long a
 
 	err = run_command(&commands[_IOC_NR(number)], file->private_data, &arg, user, &why);
 	if (err)
-		return put_user(why.reason, &user->reason) ?: put_user(why.index, &user->index) ?: err;
+		return put_user(why.reason, &user->reason)	 ?:
+			       put_user(why.index, &user->index) ?:
+								   err;
 	arg.request.reason = KWITNESS_REASON_NONE;
 	arg.request.index = 0;
 	return copy_to_user(user, &arg, arg.request.size) ? -EFAULT : 0;

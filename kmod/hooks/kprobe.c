@@ -77,7 +77,8 @@ static int on_return(struct kretprobe_instance *instance, struct pt_regs *regs)
 	struct kw_hit hit = { .regs = regs, .pc = instruction_pointer(regs), .at_return = true };
 
 	if (hook)
-		kw_call_returned(container_of(hook, struct kw_probe, hook), call_in(instance), &hit);
+		kw_call_returned(container_of(hook, struct kw_probe, hook), call_in(instance),
+				 &hit);
 	return 0;
 }
 

@@ -58,7 +58,7 @@ bool kw_rings_write(struct kw_rings *rings, const struct kwitness_record *record
 	if (used + record->size >= rings->wakeup_size) {
 		/* Either kw_rings_poll() sees the new head, or this sees it waiting. */
 		smp_mb();
-		/* A CPU on its way down would never run the work; the next poll() finds the records. */
+		/* A CPU on its way down would never run the work, and closing would hang. */
 		if (READ_ONCE(rings->reader_waits) && cpu_online(smp_processor_id())) {
 			WRITE_ONCE(rings->reader_waits, false);
 			irq_work_queue(&rings->wakeup);

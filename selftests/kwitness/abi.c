@@ -18,7 +18,8 @@ TEST(info_tells_version_features_and_limits)
 	EXPECT_EQ(1, info.abi_version);
 	EXPECT_EQ(sizeof(info), info.request.size);
 	EXPECT_STREQ(KW_RELEASE, info.release);
-	EXPECT_EQ(3, info.features & (KWITNESS_FEATURE_KERNEL_CALL | KWITNESS_FEATURE_KERNEL_POINT));
+	EXPECT_EQ(3,
+		  info.features & (KWITNESS_FEATURE_KERNEL_CALL | KWITNESS_FEATURE_KERNEL_POINT));
 	EXPECT_EQ(getpagesize(), info.min_ring_size);
 	EXPECT_GE(info.max_calls, 1000);
 }

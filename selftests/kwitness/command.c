@@ -71,12 +71,14 @@ TEST(json_goes_to_its_file_and_the_commands_output_stays)
 
 TEST(json_on_standard_output_is_alone_there)
 {
-	EXPECT_END(TRACE("kwf_count $arg1", WORKLOAD("exit", "0")).run, 0, "printed by the command");
+	EXPECT_END(TRACE("kwf_count $arg1", WORKLOAD("exit", "0")).run, 0,
+		   "printed by the command");
 }
 
 TEST(the_status_is_the_commands)
 {
-	EXPECT_EQ(128 + SIGUSR1, TOOL("trace", "kwf_count", WORKLOAD("raise", text("%d", SIGUSR1)))->status);
+	EXPECT_EQ(128 + SIGUSR1,
+		  TOOL("trace", "kwf_count", WORKLOAD("raise", text("%d", SIGUSR1)))->status);
 	EXPECT_END(TOOL("trace", "kwf_count", "--", "/no/such/program"), 127, "No such file");
 	EXPECT_END(TOOL("trace", "kwf_count", "--", "/dev/null"), 126, "Permission denied");
 }
@@ -147,9 +149,11 @@ static void close_the_reader(void)
 
 TEST(output_that_cannot_be_written)
 {
-	EXPECT_END(TOOL("trace", "--json", "-o", "/dev/full", "kwf_count $arg1"), 1, "No space left");
+	EXPECT_END(TOOL("trace", "--json", "-o", "/dev/full", "kwf_count $arg1"), 1,
+		   "No space left");
 	EXPECT_END(TOOL("trace", "-o", "/no/such/folder", "kwf_count $arg1"), 1, "/no/such/folder");
-	EXPECT_END(finish_tool(start_tool(WORDS("trace", "--json", "kwf_count"), close_the_reader)), 0, "");
+	EXPECT_END(finish_tool(start_tool(WORDS("trace", "--json", "kwf_count"), close_the_reader)),
+		   0, "");
 }
 
 TEST(list_shows_signatures)

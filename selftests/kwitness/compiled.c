@@ -62,7 +62,8 @@ TEST(namesakes_with_dwarf)
 	EXPECT_JSON(item(calls, 1), "{'values':{'word':'other','right':-4},'retval':-4}");
 	EXPECT_NE(number_at(item(calls, 0), "/id"), number_at(item(calls, 1), "/id"));
 
-	calls = lines_of(TRACE(FIXTURE_DWARF, "kwf_twin left right", WORKLOAD("clones")), "call", NULL);
+	calls = lines_of(TRACE(FIXTURE_DWARF, "kwf_twin left right", WORKLOAD("clones")), "call",
+			 NULL);
 	EXPECT_JSON(item(calls, 1), "{'values':{'left':" UNAVAILABLE ",'right':-4}}");
 
 	trace = TRACE(FIXTURE_DWARF, "kwf_twin@twin.c", WORKLOAD("clones"));
@@ -100,7 +101,8 @@ TEST(points)
 	EXPECT_FALSE(json_object_object_get_ex(item(hits, 0), "duration_ns", NULL));
 
 	/* Without DWARF, the register that held an argument may hold anything by now. */
-	trace = TRACE(text("kwf_point+%ld $arg1 here=%%pc:symbol", offset), WORKLOAD("point", "14"));
+	trace = TRACE(text("kwf_point+%ld $arg1 here=%%pc:symbol", offset),
+		      WORKLOAD("point", "14"));
 	EXPECT_JSON(only_line(trace, "hit", "kwf_point"),
 		    "{'values':{'$arg1':" UNAVAILABLE ",'here':'kwf_point+%#lx'}}", offset);
 }
@@ -110,7 +112,8 @@ TEST(a_frame_slot_is_not_read_before_it_is_filled)
 	const char *probe = text("kwf_framed+%ld box.content", run_scenario("point_offset", 1, 0));
 	struct trace trace = TRACE(FIXTURE_DWARF, probe, WORKLOAD("point", "123456"));
 
-	EXPECT_TRUE(is_right_or_marked(only_line(trace, "hit", NULL), "/values/box.content", 123456));
+	EXPECT_TRUE(
+		is_right_or_marked(only_line(trace, "hit", NULL), "/values/box.content", 123456));
 }
 
 TEST(dwarf_of_another_build_is_not_used)

@@ -9,10 +9,11 @@ static void expect_reads(struct __test_metadata *_metadata, const char *types)
 	size_t count;
 
 	write_text("ten-bytes", "0123456789");
-	trace = TRACE(types, "do_sys_openat2 filename dfd",
-		      "vfs_read count *pos after=@exit(*pos) name=file->f_path.dentry->d_name.name "
-		      "size=file->f_inode->i_size file->f_op->llseek data=@exit(buf):bytes[$retval]",
-		      WORKLOAD("read", "ten-bytes"));
+	trace = TRACE(
+		types, "do_sys_openat2 filename dfd",
+		"vfs_read count *pos after=@exit(*pos) name=file->f_path.dentry->d_name.name "
+		"size=file->f_inode->i_size file->f_op->llseek data=@exit(buf):bytes[$retval]",
+		WORKLOAD("read", "ten-bytes"));
 
 	/* A dynamic loader's calls come first. */
 	calls = lines_of(trace, "call", "do_sys_openat2");
@@ -51,7 +52,8 @@ TEST(globals_with_vmlinux)
 
 	NEEDS_VMLINUX();
 	trace = TRACE(VMLINUX, "kwf_count init_uts_ns.name.sysname", WORKLOAD("count", "1"));
-	EXPECT_JSON(only_call(trace, "kwf_count"), "{'values':{'init_uts_ns.name.sysname':'Linux'}}");
+	EXPECT_JSON(only_call(trace, "kwf_count"),
+		    "{'values':{'init_uts_ns.name.sysname':'Linux'}}");
 }
 
 TEST(reads_by_position)
@@ -76,9 +78,11 @@ TEST(a_namesake_with_no_symbol_lends_no_prototype)
 	const char *listed;
 
 	NEEDS_KERNEL_TYPES();
-	SKIP_UNLESS(symbol_address("kmem_cache_release", false), "this kernel has no such function");
+	SKIP_UNLESS(symbol_address("kmem_cache_release", false),
+		    "this kernel has no such function");
 	listed = TOOL("list", "kmem_cache_release")->out;
-	EXPECT_TRUE(strstr(listed, "kmem_cache_release(?)") || contains(listed, WORDS("(struct kobject *")));
+	EXPECT_TRUE(strstr(listed, "kmem_cache_release(?)") ||
+		    contains(listed, WORDS("(struct kobject *")));
 }
 
 TEST(a_pattern_skips_and_says_how_many)
@@ -86,7 +90,8 @@ TEST(a_pattern_skips_and_says_how_many)
 	struct trace trace = TRACE(FIXTURE_TYPES, "kwf_* value", WORKLOAD("clones"));
 
 	EXPECT_JSON(only_call(trace, "kwf_split"), "{'values':{'value':1}}");
-	EXPECT_END(trace.run, 0, "kwf_*: skipped", "1 notrace", "1 blacklisted", "without those values");
+	EXPECT_END(trace.run, 0, "kwf_*: skipped", "1 notrace", "1 blacklisted",
+		   "without those values");
 }
 
 /* Locks, the scheduler, interrupts, the clock, and what the handlers themselves call. */
@@ -110,7 +115,8 @@ TEST(hidden_addresses_still_trace)
 	NEEDS_DISPOSABLE();
 	use_live_symbols();
 	write_text(setting, "2");
-	run = TOOL("trace", "--json", "kwf_count n=$arg1:u64", "vfs_write $arg1", WORKLOAD("count", "1"));
+	run = TOOL("trace", "--json", "kwf_count n=$arg1:u64", "vfs_write $arg1",
+		   WORKLOAD("count", "1"));
 	write_text(setting, before);
 	EXPECT_JSON(only_call(trace_of(run), "kwf_count"), "{'values':{'n':0}}");
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Sessions, modules and CPUs go away while calls are in progress. A kernel warning fails the run. */
+/* Sessions, modules and CPUs go away while calls are in progress. */
 #include <pthread.h>
 
 #include "lib/test.h"

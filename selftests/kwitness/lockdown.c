@@ -28,7 +28,8 @@ TEST(unsigned_modules_and_probes_are_refused)
 		if (mount("none", "/proc/modules", "none", MS_BIND, NULL))
 			give_up("cannot hide /proc/modules: %m");
 		install_modules("kwitness.ko:\n");
-		_exit(!ended_with(TOOL("trace", "vfs_read"), 1, WORDS("unsigned", "lockdown", "sign-file")));
+		_exit(!ended_with(TOOL("trace", "vfs_read"), 1,
+				  WORDS("unsigned", "lockdown", "sign-file")));
 	}
 	wait(&status);
 	EXPECT_EQ(0, status);

@@ -40,7 +40,8 @@ TEST(the_verifier_names_the_operation)
 	struct session session = open_session();
 
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
-		const struct kwitness_op ops[] = { CONSTANT(0, 1), OP(COMM, .dst = 1), cases[i].op };
+		const struct kwitness_op ops[] = { CONSTANT(0, 1), OP(COMM, .dst = 1),
+						   cases[i].op };
 		struct kwitness_probe probe = probe_with(ops, 3, 3);
 
 		EXPECT_NE(0, SEND(session.device, ADD, &probe));
@@ -103,7 +104,8 @@ static struct kwitness_op random_op(__u16 dst, const char *readable)
 		op.imm = random() % 2 ? (uintptr_t)readable : (__u64)(random() % 200 - 100);
 	if (op.code > KWITNESS_OP_PID && op.code != KWITNESS_OP_COMM)
 		op.a = random() % (dst + 1);
-	if (op.code == KWITNESS_OP_BUFFER || (op.code >= KWITNESS_OP_ADD && op.code <= KWITNESS_OP_SHR))
+	if (op.code == KWITNESS_OP_BUFFER ||
+	    (op.code >= KWITNESS_OP_ADD && op.code <= KWITNESS_OP_SHR))
 		op.b = random() % (dst + 1);
 	if (reads_memory || op.code == KWITNESS_OP_BITS)
 		op.size = random() % (op.code >= KWITNESS_OP_BYTES ? 1500 : 9);
@@ -131,10 +133,11 @@ TEST(random_programs_stay_inside_their_records)
 		probe.symbol = 0;
 		probe.address = function;
 		ops[accepted][0] = (struct kwitness_op)CONSTANT(0, (uintptr_t)readable);
-		for (__u16 i = 1; i < NR_OPS; i++)
+		for (int i = 1; i < NR_OPS; i++)
 			ops[accepted][i] = random_op(i, readable);
 		accepted += !SEND(session.device, ADD, &probe);
-		ASSERT_TRUE(!probe.request.reason || probe.request.reason >= KWITNESS_REASON_OP_CODE);
+		ASSERT_TRUE(!probe.request.reason ||
+			    probe.request.reason >= KWITNESS_REASON_OP_CODE);
 	}
 	start_session(&session);
 	ASSERT_EQ(0, run_scenario("count", 1, 0));
@@ -143,7 +146,8 @@ TEST(random_programs_stay_inside_their_records)
 			if (ops[record->probe - 1][i].code < KWITNESS_OP_BYTES ||
 			    status_of(record, i) & KWITNESS_STATUS_MASK)
 				continue;
-			EXPECT_GE(KWITNESS_SLOT_OFFSET(record->slots[i]), KWITNESS_DATA_OFFSET(NR_OPS));
+			EXPECT_GE(KWITNESS_SLOT_OFFSET(record->slots[i]),
+				  KWITNESS_DATA_OFFSET(NR_OPS));
 			EXPECT_LE(KWITNESS_SLOT_OFFSET(record->slots[i]) +
 				  KWITNESS_SLOT_LENGTH(record->slots[i]), record->size);
 		}

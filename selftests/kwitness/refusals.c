@@ -14,7 +14,8 @@ TEST(a_misspelt_function)
 TEST(a_misspelt_member)
 {
 	EXPECT_END(REFUSE(FIXTURE_TYPES, "kwf_touch object->countr"), 2, "struct kwf_object",
-		   "did you mean counter?", "    kwf_touch object->countr\n                      ^\n");
+		   "did you mean counter?",
+		   "    kwf_touch object->countr\n                      ^\n");
 }
 
 TEST(a_misspelt_register)
@@ -44,7 +45,8 @@ TEST(an_inlined_function)
 TEST(a_module_that_is_not_loaded)
 {
 	install_modules("kernel/kw-absent.ko.xz:\n");
-	EXPECT_END(REFUSE("kw-absent:anything"), 2, "kw_absent is not loaded", "modprobe kw_absent");
+	EXPECT_END(REFUSE("kw-absent:anything"), 2, "kw_absent is not loaded",
+		   "modprobe kw_absent");
 	EXPECT_END(REFUSE("exported_by_it"), 2, "not loaded", "modprobe kw_absent");
 	EXPECT_END(REFUSE("kwfixtur:kwf_count"), 2, "did you mean kwfixture?");
 }
@@ -104,7 +106,8 @@ TEST(a_module_of_another_version)
 {
 	ASSERT_EQ(0, unload_module("kwitness"));
 	EXPECT_EQ(0, load_module("kwimpostor"));
-	EXPECT_END(REFUSE("kwf_count"), 1, "different versions", "99.0", KW_RELEASE, "rmmod kwitness");
+	EXPECT_END(REFUSE("kwf_count"), 1, "different versions", "99.0", KW_RELEASE,
+		   "rmmod kwitness");
 	EXPECT_EQ(0, unload_module("kwimpostor"));
 	EXPECT_EQ(0, load_module("kwitness"));
 }

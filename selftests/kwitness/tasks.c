@@ -124,8 +124,9 @@ static void enter_pid_namespace(void)
 
 TEST(ids_are_those_of_the_tools_namespace)
 {
-	struct run *run = start_tool(WORDS("trace", "--json", "kwf_count $pid", WORKLOAD("count", "1")),
-				     enter_pid_namespace);
+	struct run *run =
+		start_tool(WORDS("trace", "--json", "kwf_count $pid", WORKLOAD("count", "1")),
+			   enter_pid_namespace);
 
 	EXPECT_JSON(only_call(trace_of(finish_tool(run)), "kwf_count"),
 		    "{'pid':2,'tid':2,'values':{'$pid':2}}");

@@ -25,8 +25,9 @@ FIXTURE_TEARDOWN(types)
 
 TEST_F(types, arguments_and_results)
 {
-	struct trace trace = TRACE(self->option, "kwf_widths", "kwf_kinds", "kwf_many", "kwf_by_value",
-				   "kwf_spill", "kwf_wide", "kwf_odd", "kwf_overaligned", "kwf_void",
+	struct trace trace = TRACE(self->option, "kwf_widths", "kwf_kinds", "kwf_many",
+				   "kwf_by_value", "kwf_spill", "kwf_wide", "kwf_odd",
+				   "kwf_overaligned", "kwf_void",
 				   "kwf_variadic count $arg2:s64 $arg3:s64", "kwf_error",
 				   "kwf_error_pointer", "kwf_padded", WORKLOAD("values"));
 	json_object *errors = lines_of(trace, "call", "kwf_error");
@@ -45,8 +46,10 @@ TEST_F(types, arguments_and_results)
 	EXPECT_JSON(only_call(trace, "kwf_by_value"), "{'retval':{'items':[106,7,8],'label':'big'},"
 		    "'values':{'small':{'a':-2,'b':3},'pair':{'first':4,'second':-5},"
 		    "'big':{'items':[6,7,8],'label':'big'},'after':100}}");
-	EXPECT_JSON(only_call(trace, "kwf_spill"), "{'retval':{'first':14,'second':10},'values':"
-		    "{'a5':5,'left':{'first':6,'second':7},'right':{'first':8,'second':9},'after':10}}");
+	EXPECT_JSON(
+		only_call(trace, "kwf_spill"),
+		"{'retval':{'first':14,'second':10},'values':"
+		"{'a5':5,'left':{'first':6,'second':7},'right':{'first':8,'second':9},'after':10}}");
 	/* Newer BTF leaves out a function whose parameters are not one to a register. */
 	EXPECT_TRUE((variant->is_btf && strstr(trace.run->err, "leaves out kwf_wide")) ||
 		    contains(trace.run->out, WORDS(wide)));
@@ -57,7 +60,8 @@ TEST_F(types, arguments_and_results)
 		    json_has(only_call(trace, "kwf_overaligned"),
 			     "{'values':{'before':1,'aligned':{'low':2,'high':3},'after':4}}"));
 	EXPECT_TRUE(json_has(field(only_call(trace, "kwf_padded"), "/values/after"),
-			     strstr(trace.run->err, "kwf_padded takes an aligned") ? UNAVAILABLE : "3"));
+			     strstr(trace.run->err, "kwf_padded takes an aligned") ? UNAVAILABLE :
+										     "3"));
 	EXPECT_JSON(only_call(trace, "kwf_variadic"),
 		    "{'retval':-10,'values':{'count':2,'$arg2':30,'$arg3':-40}}");
 	EXPECT_JSON(item(errors, 0), "{'retval':-21,'errno':'EISDIR'}");
@@ -105,7 +109,8 @@ TEST_F(types, kernel_strings)
 					    "new=@exit(buffer):string refused=plain:ustring",
 					    WORKLOAD("strings")), "kwf_strings");
 
-	EXPECT_JSON(call, "{'retval':'result','truncated':['endless'],'values':{'plain':'caf\\u00e9',"
+	EXPECT_JSON(call,
+		    "{'retval':'result','truncated':['endless'],'values':{'plain':'caf\\u00e9',"
 		    "'null':null,'wild':" FAULT ",'binary':{'$bytes':'61ff'},'empty':'',"
 		    "'control':'\\u001b[2J\\u0022\\\\\\n\\u009b','old':'old','new':'new',"
 		    "'refused':" FAULT "}}");
@@ -184,10 +189,12 @@ TEST(a_global_of_unknown_type_is_not_guessed_at)
 	json_object *call;
 
 	SKIP_UNLESS(symbol_address("kwf_motto", false), "this kernel lists no variables");
-	call = only_call(TRACE("kwf_touch kwf_global:s64 motto=(char *)kwf_motto", WORKLOAD("object")),
+	call = only_call(TRACE("kwf_touch kwf_global:s64 motto=(char *)kwf_motto",
+			       WORKLOAD("object")),
 			 "kwf_touch");
 	EXPECT_JSON(call, "{'values':{'kwf_global':-77,'motto':'right or marked'}}");
-	EXPECT_END(TOOL("trace", "kwf_touch kwf_motto:string"), 2, "(char *)kwf_motto for a pointer");
+	EXPECT_END(TOOL("trace", "kwf_touch kwf_motto:string"), 2,
+		   "(char *)kwf_motto for a pointer");
 }
 
 TEST(registers)
@@ -225,7 +232,8 @@ TEST(without_any_types)
 		hide_folder("/sys/kernel/btf");
 	trace = TRACE("kwf_many $arg1 last=$arg12:s64 narrow=(s8)$arg7", "kwf_error $retval:s32",
 		      "kwf_kinds", WORKLOAD("values"));
-	EXPECT_JSON(only_call(trace, "kwf_many"), "{'values':{'$arg1':'0x1','last':112,'narrow':-7}}");
+	EXPECT_JSON(only_call(trace, "kwf_many"),
+		    "{'values':{'$arg1':'0x1','last':112,'narrow':-7}}");
 	EXPECT_EQ(101, (int)number_at(only_call(trace, "kwf_many"), "/retval"));
 	EXPECT_JSON(item(lines_of(trace, "call", "kwf_error"), 0), "{'values':{'$retval':-21}}");
 	EXPECT_JSON(only_call(trace, "kwf_kinds"), "{'values':{}}");

@@ -16,6 +16,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/base.h"
 #include "lib/machine.h"
 
 static const char *argument = "0";
@@ -91,7 +92,8 @@ static int hop(void)
 static int user_strings(void)
 {
 	size_t page = getpagesize();
-	char *pages = mmap(NULL, 2 * page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	char *pages = mmap(NULL, 2 * page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1,
+			   0);
 	char present[] = "present";
 	void *untouched;
 
@@ -106,13 +108,16 @@ static int user_strings(void)
 	return 0;
 }
 
-/* Reads the file TEXT twice, 7 bytes at a time, as descriptor 50. */
+/* Reads the file TEXT twice, 7 bytes at a time. */
 static int read_twice(void)
 {
+	int file = open(argument, O_RDONLY);
 	char buffer[7];
 
-	dup2(open(argument, O_RDONLY), 50);
-	return read(50, buffer, sizeof(buffer)) < 0 || read(50, buffer, sizeof(buffer)) < 0;
+	for (int i = 0; i < 2; i++)
+		if (read(file, buffer, sizeof(buffer)) < 0)
+			return 1;
+	return 0;
 }
 
 static int rename_self(void)
@@ -155,7 +160,7 @@ int main(int argc, char **argv)
 	if (argc > 2)
 		argument = argv[2];
 	number = strtol(argument, NULL, 0);
-	for (size_t i = 0; i < sizeof(actions) / sizeof(actions[0]); i++)
+	for (size_t i = 0; i < ARRAY_SIZE(actions); i++)
 		if (!strcmp(argv[1], actions[i].name))
 			return actions[i].run();
 	return run_scenario(argv[1], number, 0) < 0;

@@ -83,7 +83,8 @@ void await_output(struct run *run, const char *wanted)
 		if (file_has(run->out_path, wanted) || file_has(run->err_path, wanted))
 			return;
 		if (ended.si_pid)
-			give_up("the tool ended without printing %s: %s", wanted, slurp(run->err_path));
+			give_up("the tool ended without printing %s: %s", wanted,
+				slurp(run->err_path));
 		usleep(20000);
 	}
 }
@@ -92,7 +93,8 @@ bool contains(const char *haystack, const char *const *needles)
 {
 	for (; *needles; needles++) {
 		if (!strstr(haystack, *needles)) {
-			fprintf(stderr, "# expected to find: %s\n# in: %.4000s\n", *needles, haystack);
+			fprintf(stderr, "# expected to find: %s\n# in: %.4000s\n", *needles,
+				haystack);
 			return false;
 		}
 	}
@@ -102,7 +104,8 @@ bool contains(const char *haystack, const char *const *needles)
 bool ended_with(const struct run *run, int status, const char *const *messages)
 {
 	if (run->status != status || strstr(run->err, "Invalid argument")) {
-		fprintf(stderr, "# expected status %d, got %d with: %s\n", status, run->status, run->err);
+		fprintf(stderr, "# expected status %d, got %d with: %s\n", status, run->status,
+			run->err);
 		return false;
 	}
 	return contains(run->err, messages);

@@ -61,7 +61,8 @@ json_object *only_line(struct trace trace, const char *type, const char *probe)
 	json_object *found = lines_of(trace, type, probe);
 
 	if (length_of(found) != 1)
-		give_up("expected one %s of %s, got %.2000s", type, probe ?: "any probe", show(found));
+		give_up("expected one %s of %s, got %.2000s", type, probe ?: "any probe",
+			show(found));
 	return item(found, 0);
 }
 
@@ -108,8 +109,8 @@ static void check_accounts(struct trace trace)
 		}
 		if (number_at(entry, "/hits") != delivered + number_at(entry, "/filtered") + lost ||
 		    seen[i + 1].records != delivered || seen[i + 1].lost != lost)
-			give_up("%s does not add up, with %ju records and %ju reported lost", show(entry),
-				seen[i + 1].records, seen[i + 1].lost);
+			give_up("%s does not add up, with %ju records and %ju reported lost",
+				show(entry), seen[i + 1].records, seen[i + 1].lost);
 	}
 	free(seen);
 }
@@ -170,7 +171,8 @@ static bool includes(json_object *actual, json_object *expected, const char *pat
 	if (json_object_equal(actual, expected))
 		return true;
 	if (!json_object_is_type(expected, json_type_object) ||
-	    !json_object_is_type(actual, json_type_object) || !json_object_object_length(expected)) {
+	    !json_object_is_type(actual, json_type_object) ||
+	    !json_object_object_length(expected)) {
 		fprintf(stderr, "# %s: expected %s, got %s\n", path, show(expected), show(actual));
 		return false;
 	}

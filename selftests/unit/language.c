@@ -34,15 +34,20 @@ static struct scope *describe(bool has_return)
 	};
 	struct scope *scope = pool_new(struct scope);
 
-	*scope = (struct scope) {
-		.function = "f", .arch = &arch_x86_64, .has_return = has_return, .by_convention = true,
+	*scope = (struct scope){
+		.function = "f",
+		.arch = &arch_x86_64,
+		.has_return = has_return,
+		.by_convention = true,
 		.prototype = type_new(TYPE_FUNCTION, NULL, 0, type_builtin("long")),
 		.result = { .name = "$retval", .type = type_builtin("long") },
-		.find_type = find_no_type, .find_global = find_no_global,
+		.find_type = find_no_type,
+		.find_global = find_no_global,
 	};
 	for (size_t i = 0; i < ARRAY_SIZE(members); i++) {
 		*pool_append(record->members, record->nr_members) = members[i];
-		*pool_append(scope->prototype->members, scope->prototype->nr_members) = parameters[i];
+		*pool_append(scope->prototype->members,
+			     scope->prototype->nr_members) = parameters[i];
 		*pool_append(scope->variables, scope->nr_variables) = (struct variable) {
 			.name = parameters[i].name, .type = parameters[i].type
 		};
@@ -54,12 +59,13 @@ static struct scope *describe(bool has_return)
 
 static bool compile(const char *text)
 {
-	const struct compile_options options = { .limits = { 1024, 256, 4064 }, .string_size = 512 };
+	const struct compile_options options = { .limits = { 1024, 256, 4064 },
+						 .string_size = 512 };
 
 	error = (struct error) {};
 	return parse_probe(text, &syntax, &error) &&
-	       compile_probe(&syntax, describe(!syntax.target.is_point), &options, &program, &layout,
-			     &error);
+	       compile_probe(&syntax, describe(!syntax.target.is_point), &options, &program,
+			     &layout, &error);
 }
 
 TEST(targets)
@@ -124,8 +130,9 @@ TEST(mistakes_have_a_caret_and_a_cure)
 		ASSERT_FALSE(compile(cases[i][0]))
 			TH_LOG("%s", cases[i][0]);
 		EXPECT_STREQ(cases[i][1], error.at);
-		EXPECT_NE(NULL, strstr(pool_printf("%s %s", error.cause, error.cure ?: ""), cases[i][2]))
-			TH_LOG("%s: %s; %s", cases[i][0], error.cause, error.cure ?: "");
+		EXPECT_NE(NULL,
+			  strstr(pool_printf("%s %s", error.cause, error.cure ?: ""), cases[i][2]))
+		TH_LOG("%s: %s; %s", cases[i][0], error.cause, error.cure ?: "");
 	}
 }
 
@@ -156,8 +163,9 @@ TEST(damaged_probes_compile_or_are_refused)
 		if (compile(text)) {
 			ASSERT_LE(program.record_size, 4064);
 		} else {
-			ASSERT_TRUE(error.cause && error.at >= text && error.at <= text + strlen(text))
-				TH_LOG("%s", text);
+			ASSERT_TRUE(error.cause && error.at >= text &&
+				    error.at <= text + strlen(text))
+			TH_LOG("%s", text);
 		}
 	}
 }

@@ -69,7 +69,8 @@ TEST(mistakes_are_named)
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
 		ASSERT_FALSE(parse(cases[i][0]))
 			TH_LOG("%s", cases[i][0]);
-		EXPECT_NE(NULL, strstr(pool_printf("%s %s", error.cause, error.cure ?: ""), cases[i][1]))
+			EXPECT_NE(NULL, strstr(pool_printf("%s %s", error.cause, error.cure ?: ""),
+					       cases[i][1]))
 			TH_LOG("%s: %s", cases[i][0], error.cause);
 	}
 }

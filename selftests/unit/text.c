@@ -69,7 +69,8 @@ TEST(numbers_are_exact)
 {
 	EXPECT_STREQ("-9223372036854775808", WRITTEN(write_signed(out, INT64_MIN)));
 	EXPECT_STREQ("0x0", WRITTEN(write_hex(out, 0)));
-	EXPECT_STREQ("340282366920938463463374607431768211455", WRITTEN(write_wide(out, ~0ULL, ~0ULL, false)));
+	EXPECT_STREQ("340282366920938463463374607431768211455",
+		     WRITTEN(write_wide(out, ~0ULL, ~0ULL, false)));
 	EXPECT_STREQ("0.1", WRITTEN(write_float(out, 0.1f, true)));
 	EXPECT_STREQ("0.30000000000000004", WRITTEN(write_float(out, 0.1 + 0.2, false)));
 	EXPECT_STREQ("-0.0", WRITTEN(write_float(out, -0.0, false)));

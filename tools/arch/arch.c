@@ -36,7 +36,8 @@ unsigned int arch_find_register(const struct arch *arch, const char *name, u32 *
 	for (size_t i = 0; i < arch->nr_regs; i++) {
 		const struct reg *reg = &arch->regs[i];
 
-		if (!strcmp(reg->name, lower) || (reg->aliases && strcasestr(reg->aliases, alias))) {
+		if (!strcmp(reg->name, lower) ||
+		    (reg->aliases && strcasestr(reg->aliases, alias))) {
 			*number = reg->number;
 			return POINTER_SIZE;
 		}
@@ -85,7 +86,8 @@ static struct type *aligned_twin(struct type *type)
 	if (!type_is_record(type) || type_size(type) % 16)
 		return type;
 	twin = type_new(TYPE_STRUCT, NULL, type_size(type), NULL);
-	*pool_append(twin->members, twin->nr_members) = (struct member) { .type = type, .align = 16 };
+	*pool_append(twin->members, twin->nr_members) = (struct member){ .type = type,
+									 .align = 16 };
 	return twin;
 }
 

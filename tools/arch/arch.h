@@ -33,7 +33,8 @@ struct arch {
 
 	/* For integer data only. The result is placed first, unless it is void. */
 	void (*place_result)(struct placement *used, struct type *type, struct location *location);
-	void (*place_argument)(struct placement *used, struct type *type, struct location *location);
+	void (*place_argument)(struct placement *used, struct type *type,
+			       struct location *location);
 	/* Optional: the low part of a register, such as "eax". Returns its size, or 0. */
 	unsigned int (*find_part)(const char *name, u32 *number);
 };

@@ -51,7 +51,7 @@ static char short_escape(u32 code, bool quoted)
 		return 't';
 	case '"':
 	case '\\':
-		return quoted ? (char)code : '\0';
+		return (char)(quoted ? code : 0);
 	default:
 		return '\0';
 	}

@@ -51,8 +51,8 @@ void nearest_offer(struct nearest *nearest, const char *name)
 	    wanted + limit >= length)
 		distance = edit_distance(nearest->wanted, wanted, name, length, limit);
 	/* A name with its prefix left off ranks after all real misspellings. */
-	if (distance > limit &&
-	    (wanted < 4 || length <= wanted || strcmp(name + length - wanted, nearest->wanted) != 0))
+	if (distance > limit && (wanted < 4 || length <= wanted ||
+				 strcmp(name + length - wanted, nearest->wanted) != 0))
 		return;
 
 	for (at = 0; at < nearest->count; at++)
@@ -75,7 +75,10 @@ bool nearest_suggest(const struct nearest *nearest, struct error *error)
 	const char *list = "";
 
 	for (size_t i = 0; i < nearest->count; i++)
-		list = pool_printf("%s%s%s%s", list, !i ? "" : i + 1 < nearest->count ? ", " : " or ",
+		list = pool_printf("%s%s%s%s", list,
+				   !i			  ? "" :
+				   i + 1 < nearest->count ? ", " :
+							    " or ",
 				   nearest->prefix ?: "", nearest->names[i]);
 	if (nearest->count)
 		error_add_cure(error, "did you mean %s?", list);

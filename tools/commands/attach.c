@@ -63,8 +63,9 @@ bool attach_function(struct session *session, const struct function *function,
 	}
 	request->address = symbol->address;
 	if (!symbol->address)
-		request->symbol = symbol->module ? pool_printf("%s:%s", symbol->module, symbol->name) :
-						   symbol->name;
+		request->symbol = symbol->module ?
+					  pool_printf("%s:%s", symbol->module, symbol->name) :
+					  symbol->name;
 	request->offset = target->offset;
 	request->is_point = target->is_point;
 	return session_add(session, request, id);
@@ -130,7 +131,8 @@ static enum status attach_plan(struct session *session, struct plan *plan, u32 m
 
 	for (size_t i = 0; i < plan->count && !signals_stop_requested(); i++) {
 		const struct planned *planned = &plan->items[i];
-		struct probe_request request = { .max_calls = max_calls, .program = &planned->program };
+		struct probe_request request = { .max_calls = max_calls,
+						 .program = &planned->program };
 		u32 id;
 
 		if (attach_function(session, &planned->function, target, &request, &id)) {
@@ -148,8 +150,8 @@ static enum status attach_plan(struct session *session, struct plan *plan, u32 m
 		return STATUS_OK;
 	}
 	if (plan->nr_matches > 1)
-		error_add_cure(error, "none of the %zu functions can be probed (%s)", plan->nr_matches,
-			       skips_text(&plan->skips));
+		error_add_cure(error, "none of the %zu functions can be probed (%s)",
+			       plan->nr_matches, skips_text(&plan->skips));
 	return STATUS_USAGE;
 }
 
@@ -163,15 +165,15 @@ enum status attach_plans(struct session *session, struct plan *plans, size_t nr_
 	for (size_t i = 0; i < nr_plans; i++)
 		count += plans[i].count;
 	if (count > session->info.max_probes) {
-		error_set(error, NULL, "that is %zu functions, and a session holds %u at most", count,
-			  session->info.max_probes);
+		error_set(error, NULL, "that is %zu functions, and a session holds %u at most",
+			  count, session->info.max_probes);
 		return STATUS_USAGE;
 	}
 	max_calls = max_calls ?: choose_max_calls(plans, nr_plans);
 	for (size_t i = 0; i < nr_plans && !status; i++)
 		status = attach_plan(session, &plans[i], (u32)max_calls, &caveats, output, error);
 	if (!status && caveats.nr_untold)
-		notice("and so in %zu more function%s; 'kwitness list' says which", caveats.nr_untold,
-		       plural(caveats.nr_untold));
+		notice("and so in %zu more function%s; 'kwitness list' says which",
+		       caveats.nr_untold, plural(caveats.nr_untold));
 	return status;
 }

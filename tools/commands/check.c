@@ -27,7 +27,9 @@ struct checker {
 static void report(struct checker *checker, enum grade grade, const char *topic, const char *text,
 		   const char *cure)
 {
-	static const char *const grades[] = { [GOOD] = "ok", [LIMITED] = "limited", [BROKEN] = "FAILED" };
+	static const char *const grades[] = {
+		[GOOD] = "ok", [LIMITED] = "limited", [BROKEN] = "FAILED",
+	};
 
 	checker->is_broken |= grade == BROKEN;
 	printf("%-8s %-10s ", grades[grade], topic);
@@ -64,12 +66,14 @@ static void check_types(struct checker *checker)
 	if (object_btf(core) || debug)
 		report(checker, GOOD, "types", core->btf ? "from BTF" : "from DWARF", NULL);
 	else
-		report(checker, LIMITED, "types", "none: only $argN, registers, casts and the result work",
+		report(checker, LIMITED, "types",
+		       "none: only $argN, registers, casts and the result work",
 		       "boot a kernel with CONFIG_DEBUG_INFO_BTF, or get DWARF");
 	if (debug)
 		report(checker, GOOD, "DWARF", debug_file_path(debug), NULL);
 	else
-		report(checker, LIMITED, "DWARF", "none: clones, same-named statics and locals get no values",
+		report(checker, LIMITED, "DWARF",
+		       "none: clones, same-named statics and locals get no values",
 		       object_debug_cure(core));
 }
 
@@ -99,7 +103,8 @@ static bool write_once(struct error *error)
 {
 	static const char bytes[TRIAL_SIZE];
 	int ends[2];
-	bool written = !pipe2(ends, O_CLOEXEC) && write(ends[1], bytes, sizeof(bytes)) == TRIAL_SIZE;
+	bool written = !pipe2(ends, O_CLOEXEC) &&
+		       write(ends[1], bytes, sizeof(bytes)) == TRIAL_SIZE;
 
 	return written || fail(error, "cannot write to a pipe: %s", strerror(errno));
 }
@@ -122,7 +127,8 @@ static bool run_trial(struct checker *checker, struct error *error)
 	if (!session_setup(session, session->info.min_ring_size, false) ||
 	    !session_select(session, getpid(), false))
 		return fail_refused(error, session->refusal, "cannot set up a session");
-	if (!rings_map(&rings, session, error) || attach_plans(session, &plan, 1, 0, &output, error))
+	if (!rings_map(&rings, session, error) ||
+	    attach_plans(session, &plan, 1, 0, &output, error))
 		return false;
 	if (!session_start(session, &output.start_ns))
 		return fail_refused(error, session->refusal, "cannot start tracing");
@@ -168,8 +174,7 @@ int run_check(const struct options *options)
 		"kprobes and ftrace are not switched off", &error);
 	has_symbols = kernel_open(&checker.kernel, &error) &&
 		      kernel_use_debug_search(&checker.kernel, &options->search, &error);
-	if (require(&checker, has_symbols, "kernel", has_symbols ?
-		    pool_printf("%s on %s", kernel_release(), checker.kernel.arch->name) : "", &error))
+	if (require(&checker, has_symbols, "kernel", kernel_release(), &error))
 		check_types(&checker);
 	if (!checker.is_broken)
 		require(&checker, run_trial(&checker, &error), "trial",

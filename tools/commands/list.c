@@ -86,7 +86,8 @@ static enum status list_target(struct lister *lister, const char *text, struct e
 	struct skips skips = {};
 	struct matches matches;
 
-	if (!parse_probe(text, &syntax, error) || !match_target(&lister->kernel, &syntax, &matches, error))
+	if (!parse_probe(text, &syntax, error) ||
+	    !match_target(&lister->kernel, &syntax, &matches, error))
 		return STATUS_USAGE;
 	for (size_t i = 0; i < matches.count && !ferror(stdout); i++) {
 		const struct function *function = &matches.items[i];
@@ -108,7 +109,7 @@ static enum status list_target(struct lister *lister, const char *text, struct e
 	return STATUS_OK;
 }
 
-static enum status list(struct lister *lister, struct error *error)
+static enum status list_all(struct lister *lister, struct error *error)
 {
 	const struct options *options = lister->options;
 	enum status status = STATUS_OK;
@@ -142,7 +143,7 @@ int run_list(const struct options *options)
 	enum status status;
 
 	lister.options = options;
-	status = list(&lister, &error);
+	status = list_all(&lister, &error);
 	if (status)
 		error_print(&error);
 	return status;

@@ -65,9 +65,11 @@ static bool take_pids(struct options *options, struct error *error)
 		unsigned long pid = strtoul(at, NULL, 10);
 
 		if (!digits || !pid || pid > INT_MAX || !strchr(separators, at[digits]))
-			return fail(error, "-p takes a process id, or several with commas; not '%s'",
+			return fail(error,
+				    "-p takes a process id, or several with commas; not '%s'",
 				    optarg) ||
-			       cure(error, "for a running program by name, write -p \"$(pidof NAME)\"");
+			       cure(error,
+				    "for a running program by name, write -p \"$(pidof NAME)\"");
 		*pool_append(options->pids, options->nr_pids) = (pid_t)pid;
 		at += digits + strspn(at + digits, separators);
 	} while (*at);
@@ -126,13 +128,13 @@ static bool take_option(struct options *options, int code, struct error *error)
 	case OPT_COUNT:
 		return take_quantity(code, parse_count, "a number", &options->count, error);
 	case OPT_BUFFER:
-		return take_quantity(code, parse_size, "a size such as 512K or 16M", &options->buffer,
-				     error);
+		return take_quantity(code, parse_size, "a size such as 512K or 16M",
+				     &options->buffer, error);
 	case OPT_MAX_CALLS:
 		return take_quantity(code, parse_count, "a number", &options->max_calls, error);
 	case OPT_STRING_SIZE:
-		return take_quantity(code, parse_size, "a size such as 128 or 2K", &options->string_size,
-				     error);
+		return take_quantity(code, parse_size, "a size such as 128 or 2K",
+				     &options->string_size, error);
 	case OPT_HOOK:
 		return !strcmp(optarg, "auto") || !strcmp(optarg, "kprobe") ||
 		       fail(error, "--hook takes auto or kprobe, not '%s'", optarg);
@@ -149,7 +151,8 @@ static bool take_option(struct options *options, int code, struct error *error)
 static bool fail_unknown(const char *word, struct error *error)
 {
 	const char *name = word + strspn(word, "-");
-	struct nearest nearest = { .wanted = pool_strndup(name, strcspn(name, "=")), .prefix = "--" };
+	struct nearest nearest = { .wanted = pool_strndup(name, strcspn(name, "=")),
+				   .prefix = "--" };
 
 	for (const struct option *option = long_options; option->name; option++) {
 		if (name == word + 2 && !strcmp(option->name, nearest.wanted))
@@ -183,7 +186,8 @@ static bool check_combination(const struct options *options, const int *codes, s
 		if (codes[i] != OPT_OPERAND && !applies_to(options->verb, codes[i]))
 			return fail(error, "%s takes no %s", verb, name_of(codes[i]));
 	if (options->verb == VERB_CHECK)
-		return (!options->nr_probes && !options->command) || fail(error, "check takes no operands");
+		return (!options->nr_probes && !options->command) ||
+		       fail(error, "check takes no operands");
 	if (!options->nr_probes)
 		return fail(error, "%s needs a function", verb) ||
 		       cure(error, "for example: kwitness %s 'vfs_*'", verb);

@@ -19,7 +19,8 @@ static bool plan_function(struct plan *plan, const struct function *function,
 	struct scope scope;
 
 	describe_function(function, &plan->syntax.target, &scope);
-	if (!compile_probe(&plan->syntax, &scope, options, &planned.program, &planned.layout, error))
+	if (!compile_probe(&plan->syntax, &scope, options, &planned.program, &planned.layout,
+			   error))
 		return false;
 	/* Someone who reads only registers at an offset need not hear about DWARF. */
 	if (scope.has_return || !plan->syntax.nr_values || lacks_a_value(&planned.layout.values)) {

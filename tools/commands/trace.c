@@ -4,7 +4,6 @@
 #include <fcntl.h>
 #include <stdio_ext.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/file.h"
@@ -45,7 +44,8 @@ static bool parse_probes(struct trace *trace, struct error *error)
 		if (parse_probe(options->probes[i], &trace->plans[i].syntax, error))
 			continue;
 		return i && !strpbrk(options->probes[i], " \t") &&
-		       cure(error, "a function and its values are one word, as in 'vfs_read count *pos'");
+		       cure(error,
+			    "a function and its values are one word, as in 'vfs_read count *pos'");
 	}
 	return true;
 }
@@ -91,18 +91,19 @@ static bool plan_probes(struct trace *trace, struct error *error)
 
 	for (size_t i = 0; i < options->nr_probes; i++)
 		if (!plan_probe(&trace->plans[i], &trace->kernel, &compile, error))
-			return i && !trace->plans[i].nr_matches && cure_split_probe(trace, i, error);
+			return i && !trace->plans[i].nr_matches &&
+			       cure_split_probe(trace, i, error);
 	return true;
 }
 
 static u64 choose_ring_size(const struct trace *trace)
 {
-	u64 nr_cpus = (u64)sysconf(_SC_NPROCESSORS_ONLN), wanted = trace->options->buffer;
+	u64 share = RINGS_TOTAL / (u64)sysconf(_SC_NPROCESSORS_ONLN);
 	u64 size = trace->session.info.min_ring_size;
+	u64 wanted = trace->options->buffer ?: RING_SIZE;
 
-	if (!wanted)
-		for (wanted = RING_SIZE; wanted > SMALL_RING_SIZE && wanted * nr_cpus > RINGS_TOTAL;)
-			wanted /= 2;
+	while (!trace->options->buffer && wanted > max_u64(share, SMALL_RING_SIZE))
+		wanted /= 2;
 	while (size < wanted)
 		size *= 2;
 	return size;
@@ -121,8 +122,10 @@ static bool set_up_session(struct trace *trace, struct error *error)
 	for (size_t i = 0; i < options->nr_pids; i++)
 		if (!session_select(session, options->pids[i], false))
 			return fail_refused(error, session->refusal,
-					    pool_printf("cannot trace process %d", options->pids[i]));
-	if (options->command && !options->all_tasks && !session_select(session, trace->child.pid, true))
+					    pool_printf("cannot trace process %d",
+							options->pids[i]));
+	if (options->command && !options->all_tasks &&
+	    !session_select(session, trace->child.pid, true))
 		return fail_refused(error, session->refusal, "cannot trace the command");
 	return rings_map(&trace->stream.rings, session, error);
 }
@@ -132,7 +135,7 @@ static bool open_output(struct trace *trace, struct error *error)
 {
 	const char *path = trace->options->output;
 	/* A trace holds kernel addresses, and other users' data. */
-	int descriptor = path ? open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, S_IRUSR | S_IWUSR) :
+	int descriptor = path ? open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600) :
 				STDOUT_FILENO;
 	FILE *out = path && descriptor >= 0 ? fdopen(descriptor, "w") : stdout;
 
@@ -141,7 +144,8 @@ static bool open_output(struct trace *trace, struct error *error)
 	setvbuf(out, pool_alloc(OUTPUT_BUFFER), _IOFBF, OUTPUT_BUFFER);
 	__fsetlocking(out, FSETLOCKING_BYCALLER);
 
-	symbolizer_init(&trace->symbolizer, &trace->kernel.symbols, trace->kernel.modules_fingerprint);
+	symbolizer_init(&trace->symbolizer, &trace->kernel.symbols,
+			trace->kernel.modules_fingerprint);
 	trace->output.format = trace->options->json ? &json_format : &text_format;
 	trace->output.renderer = (struct renderer) {
 		.out = out, .find_symbol = symbolizer_name, .context = &trace->symbolizer
@@ -151,17 +155,20 @@ static bool open_output(struct trace *trace, struct error *error)
 	return true;
 }
 
-static bool start(struct trace *trace, struct error *error)
+static bool go_live(struct trace *trace, struct error *error)
 {
 	struct session *session = &trace->session;
+	struct output *output = &trace->output;
 
-	while (!session_start(session, &trace->output.start_ns)) {
+	while (!session_start(session, &output->start_ns)) {
 		u32 index = session->refusal.index - 1;
 
+		if (index < output->nr_places)
+			return fail_refused(error, session->refusal,
+					    pool_printf("cannot probe %s",
+							output->places[index].symbol));
 		if (session->refusal.reason != KWITNESS_REASON_INTERRUPTED)
-			return fail_refused(error, session->refusal, index >= trace->output.nr_places ?
-					    "cannot start tracing" :
-					    pool_printf("cannot probe %s", trace->output.places[index].symbol));
+			return fail_refused(error, session->refusal, "cannot start tracing");
 		if (signals_stop_requested())
 			break;
 	}
@@ -192,7 +199,7 @@ static enum status prepare(struct trace *trace, struct error *error)
 			      &trace->output, error);
 	if (status || signals_stop_requested())
 		return status;
-	return open_output(trace, error) && start(trace, error) ? STATUS_OK : STATUS_FAILED;
+	return open_output(trace, error) && go_live(trace, error) ? STATUS_OK : STATUS_FAILED;
 }
 
 static void follow(struct trace *trace)

@@ -133,7 +133,8 @@ static struct type *convert_anew(struct btf_file *file, const struct btf_type *r
 	case BTF_KIND_PTR:
 		return type_pointer(convert(file, raw->type, depth));
 	case BTF_KIND_ARRAY:
-		return type_array(convert(file, btf_array(raw)->type, depth), btf_array(raw)->nelems);
+		return type_array(convert(file, btf_array(raw)->type, depth),
+				  btf_array(raw)->nelems);
 	case BTF_KIND_TYPEDEF:
 		return type_new(TYPE_TYPEDEF, type->name, 0, convert(file, raw->type, depth));
 	case BTF_KIND_CONST:

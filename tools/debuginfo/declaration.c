@@ -33,9 +33,12 @@ static const char *tagged(const char *keyword, const struct type *type, const ch
 static const char *usual_name(const char *name)
 {
 	static const char *const spellings[][2] = {
-		{ "short int", "short" }, { "short unsigned int", "unsigned short" },
-		{ "long int", "long" }, { "long unsigned int", "unsigned long" },
-		{ "long long int", "long long" }, { "long long unsigned int", "unsigned long long" },
+		{ "short int", "short" },
+		{ "short unsigned int", "unsigned short" },
+		{ "long int", "long" },
+		{ "long unsigned int", "unsigned long" },
+		{ "long long int", "long long" },
+		{ "long long unsigned int", "unsigned long long" },
 		{ "__int128 unsigned", "unsigned __int128" },
 	};
 

@@ -86,7 +86,8 @@ static bool load(struct debug_file *file, Dwfl *session, const char *build_id, s
 		return fail(error, "cannot read %s: %s", file->path, dwfl_errmsg(-1));
 
 	if (strcmp(build_id_of(file->module), build_id) != 0)
-		return fail(error, "%s is from another build: its build id is %s, and %s is running",
+		return fail(error,
+			    "%s is from another build: its build id is %s, and %s is running",
 			    file->path, build_id_of(file->module), build_id);
 	file->dwarf = dwfl_module_getdwarf(file->module, &file->bias);
 	elf = dwfl_module_getelf(file->module, &bias);
@@ -190,12 +191,14 @@ static struct debug_function *function_at(struct debug_file *file, Dwarf_Addr st
 {
 	struct debug_function found = { .file = file };
 	Dwarf_Addr last = start + size - 1;
-	bool exists = dwarf_addrdie(file->dwarf, last, &found.unit) && find_code(&found, start, size);
+	bool exists = dwarf_addrdie(file->dwarf, last, &found.unit) &&
+		      find_code(&found, start, size);
 
 	/* Not every compiler writes the address index. */
 	if (!exists) {
 		for_each_unit(&found.unit, file) {
-			exists = dwarf_haspc(&found.unit, last) == 1 && find_code(&found, start, size);
+			exists = dwarf_haspc(&found.unit, last) == 1 &&
+				 find_code(&found, start, size);
 			if (exists)
 				break;
 		}
@@ -228,8 +231,8 @@ bool debug_file_has_inlined(struct debug_file *file, const char *name)
 
 	for_each_unit(&unit, file)
 		for_each_child(&die, &unit)
-			if (dwarf_tag(&die) == DW_TAG_subprogram && dwarf_hasattr(&die, DW_AT_inline) &&
-			    die_is_named(&die, name))
+			if (dwarf_tag(&die) == DW_TAG_subprogram &&
+			    dwarf_hasattr(&die, DW_AT_inline) && die_is_named(&die, name))
 				return true;
 	return false;
 }

@@ -204,7 +204,7 @@ void die_locate(struct debug_function *function, const struct arch *arch, u64 of
 		int found = dwarf_getlocation_addr(&attribute, function->start + offset, &ops,
 						   &count, 1);
 
-		/* One slot for the whole function does not say when the parameter is stored there. */
+		/* One slot for the whole function does not say when it is filled. */
 		reader.may_be_early |= dwarf_tag(die) == DW_TAG_formal_parameter &&
 				       dwarf_whatform(&attribute) != DW_FORM_sec_offset &&
 				       dwarf_whatform(&attribute) != DW_FORM_loclistx;

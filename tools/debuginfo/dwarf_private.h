@@ -38,7 +38,8 @@ struct debug_function {
 };
 
 #define for_each_child(child, parent) \
-	for (int more_ = dwarf_child(parent, child); more_ == 0; more_ = dwarf_siblingof(child, child))
+	for (int more_ = dwarf_child(parent, child); more_ == 0; \
+	     more_ = dwarf_siblingof(child, child))
 
 #define for_each_unit(unit, file) \
 	for (Dwarf_CU *cu_ = NULL; \

@@ -19,7 +19,8 @@ Dwarf_Die die_origin(Dwarf_Die *die)
 	Dwarf_Attribute attribute;
 
 	for (int depth = 0; depth < TYPE_MAX_DEPTH; depth++) {
-		if (!dwarf_formref_die(dwarf_attr(&origin, DW_AT_abstract_origin, &attribute), &next))
+		if (!dwarf_formref_die(dwarf_attr(&origin, DW_AT_abstract_origin, &attribute),
+				       &next))
 			break;
 		origin = next;
 	}
@@ -75,8 +76,10 @@ static void place_member(Dwarf_Die *die, struct member *member)
 	member->bit_size = (unsigned int)die_number(die, DW_AT_bit_size, 0);
 	member->bit_offset = die_number(die, DW_AT_data_bit_offset, 8 * bytes);
 	/* Before DWARF 5, bits were counted from the top of a storage unit. */
-	if (dwarf_attr(die, DW_AT_bit_offset, &attribute) && !dwarf_formsdata(&attribute, &from_top))
-		member->bit_offset += 8 * die_number(die, DW_AT_byte_size, type_size(member->type)) -
+	if (dwarf_attr(die, DW_AT_bit_offset, &attribute) &&
+	    !dwarf_formsdata(&attribute, &from_top))
+		member->bit_offset += 8 * die_number(die, DW_AT_byte_size,
+						     type_size(member->type)) -
 				      (u64)from_top - member->bit_size;
 	/* An offset that is an expression, or a field wider than any that C has. */
 	if ((dwarf_hasattr(die, DW_AT_data_member_location) &&
@@ -111,7 +114,8 @@ static void load_definition(struct type *type)
 	struct lookup lookup = {};
 
 	if (file->mapping.find_definition)
-		lookup = file->mapping.find_definition(file->mapping.context, type->kind, type->name);
+		lookup = file->mapping.find_definition(file->mapping.context, type->kind,
+						       type->name);
 	if (lookup.type && !lookup.ambiguous)
 		*type = *type_whole(lookup.type);
 }
@@ -210,7 +214,8 @@ static struct type *convert(struct debug_file *file, Dwarf_Die *die, unsigned in
 
 	if (++depth > TYPE_MAX_DEPTH)
 		return unknown_type();
-	type = type_new(TYPE_UNKNOWN, dwarf_diename(die), die_number(die, DW_AT_byte_size, 0), NULL);
+	type = type_new(TYPE_UNKNOWN, dwarf_diename(die), die_number(die, DW_AT_byte_size, 0),
+			NULL);
 
 	switch (dwarf_tag(die)) {
 	case DW_TAG_pointer_type:

@@ -147,7 +147,8 @@ bool type_is_const(struct type *type)
 bool type_is_char(struct type *type)
 {
 	type = type_bare(type);
-	return type->kind == TYPE_INT && type->size == 1 && type->name && !strcmp(type->name, "char");
+	return type->kind == TYPE_INT && type->size == 1 && type->name &&
+	       !strcmp(type->name, "char");
 }
 
 bool type_is_char_pointer(struct type *type)
@@ -162,7 +163,8 @@ struct type *member_shown_type(const struct member *member)
 
 	/* Other members of that type, such as a hardware address, are binary. */
 	if (member->name && !strcmp(member->name, "name") && type->kind == TYPE_POINTER &&
-	    type_is_const(type->target) && !strcmp(type_bare(type->target)->name ?: "", "unsigned char"))
+	    type_is_const(type->target) &&
+	    !strcmp(type_bare(type->target)->name ?: "", "unsigned char"))
 		return type_pointer(type_builtin("char"));
 	return member->type;
 }
@@ -206,7 +208,8 @@ u64 type_member_align(struct type *type)
 		u64 own = member->align ?: type_align(member->type);
 
 		/* Nothing says "packed", but it shows. */
-		if (member->bit_size || (member->bit_offset % (8 * own) == 0 && type->size % own == 0))
+		if (member->bit_size ||
+		    (member->bit_offset % (8 * own) == 0 && type->size % own == 0))
 			align = max_u64(align, own);
 	}
 	return align;
@@ -225,7 +228,8 @@ static bool is_unaligned(struct type *type, u64 offset)
 	for (size_t i = 0; i < type->nr_members; i++) {
 		const struct member *member = &type->members[i];
 
-		if (!member->bit_size && is_unaligned(member->type, offset + member->bit_offset / 8))
+		if (!member->bit_size &&
+		    is_unaligned(member->type, offset + member->bit_offset / 8))
 			return true;
 	}
 	return false;

@@ -26,8 +26,10 @@ const char *running_build_id(const char *module)
 {
 	const char *id = NULL;
 	size_t size = 0;
-	char *notes = read_file(module ? pool_printf("/sys/module/%s/notes/.note.gnu.build-id", module) :
-				"/sys/kernel/notes", &size);
+	char *notes =
+		read_file(module ? pool_printf("/sys/module/%s/notes/.note.gnu.build-id", module) :
+				   "/sys/kernel/notes",
+			  &size);
 
 	for (size_t at = 0; notes && !id && at + sizeof(Elf64_Nhdr) <= size;) {
 		size_t name = at + sizeof(Elf64_Nhdr), contents;

@@ -90,8 +90,7 @@ static const char *convention_doubt(const struct function *function, u64 offset)
 	if (offset)
 		return pool_printf("only DWARF says where values are inside %s", name);
 	if (function->is_clone)
-		return pool_printf("%s is a compiler's clone, and only DWARF says where its values are",
-				   name);
+		return pool_printf("%s is a clone, and only DWARF says where its values are", name);
 	if (function->object->kernel->built_by_clang && !symbol_is_external(function->symbol))
 		return pool_printf("%s is static, and clang may have changed its parameters", name);
 	return NULL;
@@ -106,7 +105,8 @@ static bool looks_overaligned(struct type *type)
 	if (!type_is_record(type) || type->size % 16)
 		return false;
 	for (size_t i = 0; i < type->nr_members; i++)
-		end = max_u64(end, type->members[i].bit_offset / 8 + type_size(type->members[i].type));
+		end = max_u64(end,
+			      type->members[i].bit_offset / 8 + type_size(type->members[i].type));
 	return round_up(end, POINTER_SIZE) < type->size;
 }
 
@@ -119,7 +119,7 @@ static const char *doubt_alignment(struct scope *scope)
 		for (size_t later = i; later < scope->nr_parameters; later++)
 			variable_set_absent(&scope->variables[later], ABSENT_UNAVAILABLE);
 		scope->by_convention = false;
-		return pool_printf("%s takes an aligned struct, and only DWARF says where that goes",
+		return pool_printf("%s takes an aligned struct, and only DWARF can place that",
 				   scope->function);
 	}
 	return pool_printf("%s takes a struct by value: BTF cannot say, so it is taken not to be "
@@ -145,8 +145,9 @@ static void from_btf(struct scope *scope, const struct function *function, struc
 		scope->caveat = pool_printf("BTF may describe another function that is called %s",
 					    function->name);
 	else if (!object->btf && !object->debug)
-		scope->caveat = pool_printf("%s has no BTF, and no DWARF was found: there are no types",
-					    object_title(object));
+		scope->caveat =
+			pool_printf("%s has no BTF, and no DWARF was found: there are no types",
+				    object_title(object));
 	else if (!lookup.type)
 		scope->caveat = pool_printf("the debug information of %s leaves out %s",
 					    object_title(object), function->name);

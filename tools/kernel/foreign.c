@@ -50,7 +50,7 @@ bool btf_entry_is_foreign(const struct function *function)
 	const char *names[2 * NEIGHBOURS];
 	size_t count;
 
-	/* An external name is often defined twice on purpose, with one meaning: weak, or fortified. */
+	/* An external name that is defined twice has one meaning: it is weak, or fortified. */
 	if (symbol_is_external(function->symbol))
 		return false;
 	count = btf_file_neighbours(function->object->btf, function->name, NEIGHBOURS, names);

@@ -21,7 +21,8 @@ static const struct known_variable *symbols_named(struct kernel *kernel, const c
 	known = pool_append(kernel->known_variables, kernel->nr_known_variables);
 	known->name = name;
 	for_each_symbol(symbol, &kernel->symbols)
-		if (!strcmp(symbol->name, name) && (symbol_is_variable(symbol) || symbol->kind == 'A'))
+		if (!strcmp(symbol->name, name) &&
+		    (symbol_is_variable(symbol) || symbol->kind == 'A'))
 			*pool_append(known->symbols, known->count) = symbol;
 	return known;
 }
@@ -77,8 +78,9 @@ bool find_global_variable(const struct function *function, struct debug_function
 	if (!find_anywhere(function->object, debug ?: function_debug(function), name, global))
 		return false;
 	/* Hidden, different on each CPU, or freed: whatever is at that address is not it. */
-	if (piece->in_memory && ((s64)piece->offset >= 0 || range_has(symbols->per_cpu, piece->offset) ||
-				 range_has(symbols->init, piece->offset)))
+	if (piece->in_memory &&
+	    ((s64)piece->offset >= 0 || range_has(symbols->per_cpu, piece->offset) ||
+	     range_has(symbols->init, piece->offset)))
 		variable_set_absent(global, ABSENT_UNAVAILABLE);
 	return true;
 }

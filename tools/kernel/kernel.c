@@ -126,12 +126,14 @@ struct debug_file *object_debug(struct object *object)
 
 const char *object_debug_cure(const struct object *object)
 {
-	const char *cure = object->module ?
-		pool_printf("give --debug-dir DIR with an unstripped %s.ko, or install its debug package",
-			    object->module) :
-		pool_printf("give --vmlinux FILE, or install the debug package (Debian: linux-image-%s-dbg)",
-			    kernel_release());
+	const char *cure;
 
+	if (object->module)
+		cure = pool_printf("give --debug-dir DIR with an unstripped %s.ko, "
+				   "or install its debug package", object->module);
+	else
+		cure = pool_printf("give --vmlinux FILE, or on Debian install linux-image-%s-dbg",
+				   kernel_release());
 	return object->debug_problem ? pool_printf("%s\n%s", object->debug_problem, cure) : cure;
 }
 
@@ -156,7 +158,8 @@ bool kernel_use_debug_search(struct kernel *kernel, const struct debug_search *s
 	kernel->core.sought_debug = true;
 	build_id = running_build_id(NULL);
 	if (!build_id)
-		return fail(error, "cannot tell whether %s is the running kernel", search->vmlinux) ||
+		return fail(error, "cannot tell whether %s is the running kernel",
+			    search->vmlinux) ||
 		       cure(error, "its build id is read from /sys/kernel/notes: mount /sys");
 	return open_debug(&kernel->core, search->vmlinux, build_id, error) ||
 	       cure(error, "--vmlinux takes the unstripped vmlinux of %s", kernel_release());
@@ -186,7 +189,8 @@ struct lookup object_find_type(struct object *object, enum type_kind kind, const
 	struct lookup lookup;
 
 	for (size_t i = 0; i < object->nr_known_types; i++)
-		if (object->known_types[i].kind == kind && !strcmp(object->known_types[i].name, name))
+		if (object->known_types[i].kind == kind &&
+		    !strcmp(object->known_types[i].name, name))
 			return object->known_types[i].lookup;
 	lookup = search_type(object, kind, name);
 	*pool_append(object->known_types, object->nr_known_types) = (struct known_type) {

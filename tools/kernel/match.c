@@ -52,10 +52,11 @@ static void collect(struct kernel *kernel, const struct target *target, const st
 			continue;
 		last = symbol;
 		length = strcspn(symbol->name, ".");
-		*pool_append(matches->items, matches->count) = (struct function) {
+		*pool_append(matches->items, matches->count) = (struct function){
 			.object = kernel_object(kernel, symbol->module),
 			.symbol = symbol,
-			.name = symbol->name[length] ? pool_strndup(symbol->name, length) : symbol->name,
+			.name = symbol->name[length] ? pool_strndup(symbol->name, length) :
+						       symbol->name,
 			.is_clone = symbol->name[length],
 			.is_init = range_has(kernel->symbols.init_text, symbol->address),
 		};
@@ -104,8 +105,11 @@ struct debug_function *function_debug(const struct function *function)
 /* "read_write.c" and "fs/read_write.c" both name "/build/fs/read_write.c". */
 static bool path_ends_with(const char *path, const char *end)
 {
-	size_t length = path ? strlen(path) : 0, wanted;
+	size_t length, wanted;
 
+	if (!path)
+		return false;
+	length = strlen(path);
 	while (!strncmp(end, "./", 2))
 		end += 2;
 	wanted = strlen(end);
@@ -139,7 +143,8 @@ static bool keep_file(const struct target *target, struct matches *matches, stru
 	if (kept)
 		return true;
 	if (without_debug && !nr_others)
-		return fail_at(error, target->file_at, "@FILE needs DWARF, and there is none for %s",
+		return fail_at(error, target->file_at,
+			       "@FILE needs DWARF, and there is none for %s",
 			       object_title(without_debug)) ||
 		       cure(error, "%s", object_debug_cure(without_debug));
 	error_set(error, target->file_at, "%s has no function %s", target->file, target->function);
@@ -158,7 +163,8 @@ static bool keep_one(const struct target *target, struct matches *matches, struc
 	return matches->count == 1 ||
 	       fail_at(error, target->offset_at, "an offset needs one function, and %s names %zu",
 		       target->function, matches->count) ||
-	       cure(error, "choose one by MODULE:, by @FILE, or by a clone's full name; see 'kwitness list'");
+	       cure(error,
+		    "choose one by MODULE:, by @FILE, or by a clone's full name; see 'kwitness list'");
 }
 
 bool match_target(struct kernel *kernel, const struct probe_syntax *probe, struct matches *matches,
@@ -173,7 +179,8 @@ bool match_target(struct kernel *kernel, const struct probe_syntax *probe, struc
 		return false;
 	if (target->line)
 		return fail_at(error, target->file_at, "this version cannot probe a source line") ||
-		       cure(error, "give the line's offset instead, as in %s+0x10", target->function);
+		       cure(error, "give the line's offset instead, as in %s+0x10",
+			    target->function);
 	collect(kernel, target, &realm, matches);
 	if (!matches->count)
 		return fail_missing_function(kernel, target, &realm, error);

@@ -72,7 +72,8 @@ static void suggest(struct kernel *kernel, const struct target *target, const st
 		const char *name = symbol->name, *dot = strchr(name, '.');
 
 		if (realm_has(realm, symbol) && symbol_is_function(symbol))
-			nearest_offer(&nearest, dot ? pool_strndup(name, (size_t)(dot - name)) : name);
+			nearest_offer(&nearest,
+				      dot ? pool_strndup(name, (size_t)(dot - name)) : name);
 	}
 	nearest_suggest(&nearest, error);
 }
@@ -83,27 +84,31 @@ bool fail_missing_function(struct kernel *kernel, const struct target *target,
 	const char *name = target->function, *at = target->function_at;
 	const struct object *object = kernel_object(kernel, realm->module);
 	const char *place = realm->module || !realm->has_modules ? object_title(object) :
-			    realm->has_core ? "the kernel or its loaded modules" : "any loaded module";
+			    realm->has_core ? "the kernel or its loaded modules" :
+					      "any loaded module";
 	const char *module = realm->module ? NULL : module_exporting(name);
 
 	if (!target->is_pattern && explain_elsewhere(kernel, target, place, error))
 		return false;
 	if (module && !module_is_loaded(module))
-		return fail_at(error, at, "%s is in the module %s, which is not loaded", name, module) ||
+		return fail_at(error, at, "%s is in the module %s, which is not loaded", name,
+			       module) ||
 		       cure(error, "load it first: modprobe %s", module);
 	if (!target->is_pattern && is_inlined(kernel, realm, name))
 		return fail_at(error, at, "%s is inlined everywhere: it is never called", name) ||
 		       cure(error, "trace a function that calls it, or one that it calls");
 
-	error_set(error, at, "no function %s %s in %s", target->is_pattern ? "matches" : "is called",
-		  name, place);
+	error_set(error, at, "no function %s %s in %s",
+		  target->is_pattern ? "matches" : "is called", name, place);
 	if (!target->is_pattern)
 		suggest(kernel, target, realm, error);
 	module = realm->module ? NULL : likely_module(name);
 	if (module)
-		error_add_cure(error, "the module %s is not loaded: try modprobe %s", module, module);
+		error_add_cure(error, "the module %s is not loaded: try modprobe %s", module,
+			       module);
 	if (!target->is_pattern && !object->debug)
-		error_add_cure(error, "if the name is right, it is a macro or was inlined everywhere: "
-				      "trace its caller");
+		error_add_cure(error,
+			       "if the name is right, it is a macro or was inlined everywhere: "
+			       "trace its caller");
 	return false;
 }

@@ -21,7 +21,8 @@ static bool is_one_of(const char *word, const char *list)
 
 static bool fail_user_space(const char *at, const char *name, struct error *error)
 {
-	return fail_at(error, at, "%s is in user space, and this version probes only the kernel", name);
+	return fail_at(error, at, "%s is in user space, and this version probes only the kernel",
+		       name);
 }
 
 static bool no_such_module(const struct kernel *kernel, const char *name, const char *at,
@@ -77,7 +78,8 @@ bool realm_of_probe(const struct kernel *kernel, const struct probe_syntax *prob
 	if (!target->nr_scopes)
 		return true;
 	if (is_one_of(scope, "|user|tracepoint|syscall|usdt|"))
-		return fail_at(error, at, "this version probes kernel functions only, not %s:", scope);
+		return fail_at(error, at,
+			       "this version probes kernel functions only, not %s:", scope);
 	if (strchr(scope, '/') || strstr(scope, ".so"))
 		return fail_user_space(at, scope, error);
 	if (is_one_of(scope, "|kprobe|kretprobe|kfunc|fentry|fexit|k|kr|p|r|"))

@@ -29,7 +29,8 @@ bool settings_check_lockdown(struct error *error)
 {
 	return !file_contains(LOCKDOWN, "[confidentiality]") ||
 	       fail(error, "the kernel is in lockdown (confidentiality), which forbids probes") ||
-	       cure(error, "boot with lockdown=integrity or without lockdown; it cannot be lowered live");
+	       cure(error,
+		    "boot with lockdown=integrity or without lockdown; it cannot be lowered live");
 }
 
 bool settings_check_switches(struct error *error)

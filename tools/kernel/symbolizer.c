@@ -43,7 +43,8 @@ const char *symbolizer_name(void *context, u64 address, u64 *offset)
 		refresh(symbolizer);
 	symbol = symbols_find(&symbolizer->symbols, address);
 	/* Code made at run time is replaced without any change to the modules. */
-	if (!symbol || (symbol->module && !symbol_is_function(symbol) && !symbol_is_variable(symbol)))
+	if (!symbol ||
+	    (symbol->module && !symbol_is_function(symbol) && !symbol_is_variable(symbol)))
 		return NULL;
 	*offset = address - symbol->address;
 	return symbol->name;

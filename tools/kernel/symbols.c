@@ -43,8 +43,9 @@ bool symbol_is_external(const struct symbol *symbol)
 /* Spares a hundred thousand names the comparisons below. */
 static bool may_be_boundary(const char *name)
 {
-	return name[0] == '_' && (name[1] == 's' || name[1] == 'e' ||
-				  (name[1] == '_' && (name[2] == 'i' || (name[2] == 'p' && name[3] == 'e'))));
+	return name[0] == '_' &&
+	       (name[1] == 's' || name[1] == 'e' ||
+		(name[1] == '_' && (name[2] == 'i' || (name[2] == 'p' && name[3] == 'e'))));
 }
 
 static void note_boundary(struct symbols *symbols, const struct symbol *symbol)
@@ -53,9 +54,12 @@ static void note_boundary(struct symbols *symbols, const struct symbol *symbol)
 		const char *name;
 		u64 *field;
 	} boundaries[] = {
-		{ "_stext", &symbols->text.start }, { "_etext", &symbols->text.end },
-		{ "_sinittext", &symbols->init_text.start }, { "_einittext", &symbols->init_text.end },
-		{ "__init_begin", &symbols->init.start }, { "__init_end", &symbols->init.end },
+		{ "_stext", &symbols->text.start },
+		{ "_etext", &symbols->text.end },
+		{ "_sinittext", &symbols->init_text.start },
+		{ "_einittext", &symbols->init_text.end },
+		{ "__init_begin", &symbols->init.start },
+		{ "__init_end", &symbols->init.end },
 		{ "__per_cpu_start", &symbols->per_cpu.start },
 		{ "__per_cpu_end", &symbols->per_cpu.end },
 	};

@@ -43,8 +43,10 @@ static inline bool range_has(struct range range, u64 address)
 	return address >= range.start && address < range.end;
 }
 
-#define for_each_symbol(symbol, symbols) \
-	for (const struct symbol *symbol = (symbols)->all; \
-	     symbol < (symbols)->all + (symbols)->count; symbol++)
+/* NOLINTBEGIN(bugprone-macro-parentheses): it declares @each. */
+#define for_each_symbol(each, symbols) \
+	for (const struct symbol *each = (symbols)->all; \
+	     (each) < (symbols)->all + (symbols)->count; (each)++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 #endif

@@ -23,7 +23,8 @@ bool operand_as_scalar(const struct evaluator *e, const char *at, struct operand
 		return fail_at(e->error, at, "the type of this value is not known") ||
 		       cure(e->error, "cast its address, as in *(int *)&NAME");
 	if (!is_pointer(operand) && (!type_is_integer(type) || type->size > sizeof(u64)))
-		return fail_at(e->error, at, "this needs a pointer or an integer of up to 64 bits, not '%s'",
+		return fail_at(e->error, at,
+			       "this needs a pointer or an integer of up to 64 bits, not '%s'",
 			       type_declaration(operand->type, ""));
 	*word = operand_number(e->program, operand);
 	return true;
@@ -83,8 +84,9 @@ static bool pointer_arithmetic(const struct evaluator *e, const char *at, char o
 		return false;
 	if (is_pointer(right)) {
 		a = program_binary(e->program, KWITNESS_OP_SUB, true, a, b);
-		*result = operand_of_word(type_integer(8, true),
-					  program_binary(e->program, KWITNESS_OP_DIV, true, a, size));
+		*result =
+			operand_of_word(type_integer(8, true),
+					program_binary(e->program, KWITNESS_OP_DIV, true, a, size));
 		return true;
 	}
 	b = program_binary(e->program, KWITNESS_OP_MUL, false, b, size);

@@ -128,7 +128,8 @@ bool capture_declared(const struct capture *c, const struct operand *operand)
 	if (is_flexible(type))
 		return fail_at(error, c->at, "the length of '%s' is not known",
 			       type_declaration(operand->type, "")) ||
-		       cure(error, "take one element with [0], or several with a type such as :u32[4]");
+		       cure(error,
+			    "take one element with [0], or several with a type such as :u32[4]");
 	if (type->kind == TYPE_VOID || type->kind == TYPE_FUNCTION || type->is_incomplete)
 		return fail_at(error, c->at, "the type of this value is not known") ||
 		       cure(error, "add one, such as :u64, or a cast");
@@ -141,7 +142,8 @@ bool capture_declared(const struct capture *c, const struct operand *operand)
 void capture_comm(const struct capture *c)
 {
 	c->value->type = string_type();
-	add_string(c, 0, true, program_source(program_of(c), KWITNESS_OP_COMM, 0, moment_of(c->when)));
+	add_string(c, 0, true,
+		   program_source(program_of(c), KWITNESS_OP_COMM, 0, moment_of(c->when)));
 }
 
 static bool is_address(struct type *type)
@@ -174,8 +176,9 @@ static bool capture_string(const struct capture *c, struct operand *operand, u16
 {
 	if (is_address(operand->type)) {
 		c->value->type = string_type();
-		add_string(c, 0, false, read_string(c, operand_number(program_of(c), operand), flags,
-						    moment_of(c->when)));
+		add_string(c, 0, false,
+			   read_string(c, operand_number(program_of(c), operand), flags,
+				       moment_of(c->when)));
 		return true;
 	}
 	if (!find_contents(c, operand))
@@ -300,7 +303,8 @@ bool capture_formatted(const struct capture *c, struct operand *operand,
 	if (strstr(format, "string")) {
 		if (syntax->length)
 			return fail_at(error, syntax->length->at, ":%s takes no length", format) ||
-			       cure(error, "--string-size sets the longest string; :bytes[N] takes one");
+			       cure(error,
+				    "--string-size sets the longest string; :bytes[N] takes one");
 		return capture_string(c, operand, format[0] == 'u' ? KWITNESS_OP_F_USER : 0);
 	}
 	if (!strcmp(format, "bytes")) {

@@ -83,8 +83,8 @@ static bool add_group(struct compiler *compiler, const struct value_syntax *synt
 	const struct node *node = syntax->expression;
 
 	if (syntax->is_named || syntax->format)
-		return fail_at(e->error, node->at, "$%s is several values: it takes no name or type",
-			       node->name);
+		return fail_at(e->error, node->at,
+			       "$%s is several values: it takes no name or type", node->name);
 	if (!e->scope->prototype && !e->scope->nr_variables)
 		return fail_untyped(e, node->at, pool_printf("$%s", node->name));
 	return add_variables(compiler, node_is_special(node, "vars") ? e->scope->nr_variables :
@@ -158,7 +158,8 @@ static void add_registers(struct compiler *compiler, struct value_list *list, en
 
 static void resolve(const struct program *program, struct value_list *list)
 {
-	for (struct value *value = list->items; value && value < list->items + list->count; value++) {
+	for (struct value *value = list->items; value && value < list->items + list->count;
+	     value++) {
 		for (size_t i = 0; i < value->nr_parts; i++)
 			program_resolve(program, &value->parts[i].word);
 		for (size_t i = 0; i < value->nr_strings; i++)

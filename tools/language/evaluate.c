@@ -54,8 +54,8 @@ static bool no_such_member(const struct evaluator *e, const struct node *node, s
 	size_t count = 0;
 
 	if (type_whole(type)->is_incomplete)
-		return fail_at(e->error, node->at, "'%s' is declared, but has no one definition here",
-			       type_text(type));
+		return fail_at(e->error, node->at,
+			       "'%s' is declared, but has no one definition here", type_text(type));
 	error_set(e->error, node->at, "'%s' has no member '%s'", type_text(type), node->name);
 	offer_members(type, &nearest, &list, &count, 0);
 	if (!nearest_suggest(&nearest, e->error) && count)
@@ -84,7 +84,8 @@ static bool evaluate_member(const struct evaluator *e, const struct node *node,
 
 	if (node->kind == NODE_ARROW) {
 		if (type_is_record(outer))
-			return fail_at(e->error, node->at, "'%s' is not a pointer", type_text(outer)) ||
+			return fail_at(e->error, node->at, "'%s' is not a pointer",
+				       type_text(outer)) ||
 			       cure(e->error, "write .%s", node->name);
 		if (bare->kind != TYPE_POINTER && bare->kind != TYPE_ARRAY)
 			return not_a_record(e, node, outer);
@@ -180,7 +181,8 @@ static bool evaluate_unary(const struct evaluator *e, const struct node *node,
 /* 1 if any bit is set, else 0. */
 static struct word truth(struct program *program, struct word word)
 {
-	struct word negated = program_binary(program, KWITNESS_OP_SUB, false, word_constant(0), word);
+	struct word negated = program_binary(program, KWITNESS_OP_SUB, false, word_constant(0),
+					     word);
 
 	return program_bits(program, program_binary(program, KWITNESS_OP_OR, false, word, negated),
 			    63, 1, false);
@@ -196,8 +198,8 @@ static bool evaluate_cast(const struct evaluator *e, const struct node *node,
 		return false;
 	if (type_bare(type)->kind != TYPE_POINTER &&
 	    (!type_is_integer(type) || type_size(type) > sizeof(u64)))
-		return fail_at(e->error, node->cast.at, "a cast gives a pointer or an integer, not '%s'",
-			       type_text(type)) ||
+		return fail_at(e->error, node->cast.at,
+			       "a cast gives a pointer or an integer, not '%s'", type_text(type)) ||
 		       cure(e->error, "to read one from memory, write *(%s)ADDRESS",
 			    type_text(type_pointer(type)));
 	/* A global of unknown type is taken to be what the cast says. */
@@ -210,8 +212,9 @@ static bool evaluate_cast(const struct evaluator *e, const struct node *node,
 		*operand = operand_slice(e->program, operand, 0, type_integer(1, false));
 	if (!operand_as_scalar(e, node->at, operand, &word))
 		return false;
-	*result = operand_of_word(type, type_bare(type)->kind == TYPE_BOOL ? truth(e->program, word) :
-									     word);
+	*result = operand_of_word(type, type_bare(type)->kind == TYPE_BOOL ?
+						truth(e->program, word) :
+						word);
 	result->char_pointer = STRING_ALWAYS;
 	return true;
 }
@@ -219,8 +222,9 @@ static bool evaluate_cast(const struct evaluator *e, const struct node *node,
 static bool evaluate_operator(const struct evaluator *e, const struct node *node, enum when when,
 			      struct operand *result)
 {
-	enum when reading = when == WHEN_ENTRY && node_comes_from_exit(node->left) ? WHEN_RETURN : when;
-	struct operand left, right;
+	enum when reading = when == WHEN_ENTRY && node_comes_from_exit(node->left) ? WHEN_RETURN :
+										     when;
+	struct operand left = {}, right = {};
 
 	if (!evaluate(e, node->left, when, &left))
 		return false;

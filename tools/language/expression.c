@@ -70,7 +70,8 @@ static struct node *new_node(struct parser *parser, enum node_kind kind, const c
 	struct node *node = pool_new(struct node);
 
 	*node = (struct node) { .kind = kind, .at = at, .left = left, .right = right };
-	node->height = 1 + (unsigned int)max_u64(left ? left->height : 0, right ? right->height : 0);
+	node->height = 1 +
+		       (unsigned int)max_u64(left ? left->height : 0, right ? right->height : 0);
 	return node->height > MAX_NESTING ? too_deep(parser) : node;
 }
 
@@ -197,7 +198,8 @@ static bool starts_cast(struct token open)
 	next = token_after(next);
 	if (next.kind != TOKEN_SIGN)
 		return next.kind != TOKEN_END;
-	return strchr("($@~", *next.at) || (word.length > 2 && !strcmp(name + word.length - 2, "_t"));
+	return strchr("($@~", *next.at) ||
+	       (word.length > 2 && !strcmp(name + word.length - 2, "_t"));
 }
 
 static void parse_qualifiers(struct parser *parser, bool *is_const)
@@ -319,7 +321,8 @@ bool parse_value(const char *start, const char *end, struct value_syntax *value,
 	struct parser parser = { .token = token_first(start, end), .error = error };
 
 	*value = (struct value_syntax) { .at = start };
-	value->is_named = parser.token.kind == TOKEN_WORD && token_is(token_after(parser.token), "=");
+	value->is_named = parser.token.kind == TOKEN_WORD &&
+			  token_is(token_after(parser.token), "=");
 	if (value->is_named) {
 		value->key = token_text(take(&parser));
 		take(&parser);

@@ -14,13 +14,15 @@ bool fail_untyped(const struct evaluator *e, const char *at, const char *what)
 	error_set(e->error, at, "%s needs types, but %s", what, e->scope->caveat);
 	if (e->scope->caveat_cure)
 		error_add_cure(e->error, "%s", e->scope->caveat_cure);
-	return cure(e->error, "without types, use $arg1, $arg2:string, *(long *)$arg4 or a register");
+	return cure(e->error,
+		    "without types, use $arg1, $arg2:string, *(long *)$arg4 or a register");
 }
 
 bool need_return(const struct evaluator *e, const char *at, const char *what, enum when when)
 {
 	if (!e->scope->has_return)
-		return fail_at(e->error, at, "%s needs the return, and this probe is one point", what) ||
+		return fail_at(e->error, at, "%s needs the return, and this probe is one point",
+			       what) ||
 		       cure(e->error, "leave out %%entry or the offset to trace the whole call");
 	if (when == WHEN_ENTRY_ONLY)
 		return fail_at(e->error, at, "%s is not known at entry", what) ||
@@ -104,13 +106,15 @@ static bool evaluate_argument(const struct evaluator *e, const struct node *node
 	if (!position)
 		return fail_at(e->error, node->at, "arguments count from $arg1");
 	if (scope->prototype && position <= scope->nr_parameters) {
-		*result = operand_of_variable(e->program, &scope->variables[position - 1], AT_ENTRY);
+		*result = operand_of_variable(e->program, &scope->variables[position - 1],
+					      AT_ENTRY);
 		return true;
 	}
 	if (scope->prototype && !scope->prototype->is_variadic)
 		return fail_at(e->error, node->at, "%s takes %zu argument%s", scope->function,
 			       scope->nr_parameters, plural(scope->nr_parameters)) ||
-		       cure(e->error, "it is %s", type_declaration(scope->prototype, scope->function));
+		       cure(e->error, "it is %s",
+			    type_declaration(scope->prototype, scope->function));
 	if (position > MAX_ARGUMENT)
 		return fail_at(e->error, node->at, "$arg%d is the last there is", MAX_ARGUMENT);
 	*result = undeclared_argument(e, position - 1);
@@ -154,7 +158,8 @@ bool evaluate_special(const struct evaluator *e, const struct node *node, enum w
 	if (find_variable(e->scope, node->name))
 		error_add_cure(e->error, "a parameter takes no $: write %s", node->name);
 	else if (!nearest_suggest(&nearest, e->error))
-		error_add_cure(e->error, "there are $params, $vars, $argN, $retval, $comm and $pid");
+		error_add_cure(e->error,
+			       "there are $params, $vars, $argN, $retval, $comm and $pid");
 	return false;
 }
 
@@ -201,8 +206,10 @@ static bool find_type(const struct evaluator *e, const struct type_name *name, s
 	}
 	*type = lookup.type;
 	if (lookup.ambiguous)
-		return fail_at(e->error, name->at, "several different types are called '%s'", text) ||
-		       cure(e->error, "with --vmlinux or --debug-dir, that of %s's own file is taken",
+		return fail_at(e->error, name->at, "several different types are called '%s'",
+			       text) ||
+		       cure(e->error,
+			    "with --vmlinux or --debug-dir, that of %s's own file is taken",
 			    e->scope->function);
 	if (lookup.type)
 		return true;

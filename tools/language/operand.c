@@ -160,8 +160,8 @@ static struct word bit_field(struct program *program, const struct operand *oper
 		return word_absent(ABSENT_UNAVAILABLE);
 	word = bytes_at(program, operand, offset, min_u64(size, 8));
 	if (size > 8) {
-		word = join(program, program_bits(program, word, first, 64 - first, false), 64 - first,
-			    bytes_at(program, operand, offset + 8, 1), 8);
+		word = join(program, program_bits(program, word, first, 64 - first, false),
+			    64 - first, bytes_at(program, operand, offset + 8, 1), 8);
 		first = 0;
 	}
 	return program_bits(program, word, first, count, type_bare(member->type)->is_signed);

@@ -102,8 +102,10 @@ static bool parse_suffix(const char *at, const char *end, struct target *target,
 	const char *suffix = pool_strndup(at, (size_t)(end - at));
 
 	if (!strcmp(suffix, "%return"))
-		return fail_at(error, at, "%%return is not needed: every call comes with its result") ||
-		       cure(error, "leave it out; to read something at the return, write @exit(EXPR)");
+		return fail_at(error, at,
+			       "%%return is not needed: every call comes with its result") ||
+		       cure(error,
+			    "leave it out; to read something at the return, write @exit(EXPR)");
 	if (*at == '(')
 		return fail_at(error, at, "a function's name takes no brackets") ||
 		       cure(error, "values follow it after spaces, as in 'vfs_read file count'");

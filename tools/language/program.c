@@ -78,7 +78,8 @@ static struct word add_read(struct program *program, struct step step, struct wo
 
 struct word program_load(struct program *program, struct word address, u64 size, enum moment moment)
 {
-	struct step step = { .op = { .code = KWITNESS_OP_LOAD, .size = (u32)size }, .moment = moment };
+	struct step step = { .op = { .code = KWITNESS_OP_LOAD, .size = (u32)size },
+			     .moment = moment };
 
 	return add_read(program, step, address);
 }
@@ -137,7 +138,8 @@ struct word program_bits(struct program *program, struct word word, unsigned int
 struct word program_binary(struct program *program, u16 code, bool is_signed, struct word a,
 			   struct word b)
 {
-	bool has_sign = code == KWITNESS_OP_DIV || code == KWITNESS_OP_MOD || code == KWITNESS_OP_SHR;
+	bool has_sign = code == KWITNESS_OP_DIV || code == KWITNESS_OP_MOD ||
+			code == KWITNESS_OP_SHR;
 	struct step step = { .op = { .code = code } };
 
 	if (a.absence || b.absence)
@@ -251,7 +253,8 @@ static bool fit_record(struct program *program, struct step **order, size_t coun
 		cap -= 8;
 	program->record_size = record_size(program, order, count, cap);
 	if (program->record_size > limit)
-		return fail(error, "these values need a record of %" PRIu64 " bytes; the limit is %u",
+		return fail(error,
+			    "these values need a record of %" PRIu64 " bytes; the limit is %u",
 			    program->record_size, limit) ||
 		       cure(error, "name the members that you need, or give fewer bytes");
 	for (size_t i = 0; i < count; i++)

@@ -25,7 +25,8 @@ struct scope {
 	const char *caveat, *caveat_cure;
 
 	/* TYPE_TYPEDEF stands for any name without a keyword. */
-	struct lookup (*find_type)(const struct scope *scope, enum type_kind kind, const char *name);
+	struct lookup (*find_type)(const struct scope *scope, enum type_kind kind,
+				   const char *name);
 	/* A global whose type is not known is void. */
 	bool (*find_global)(const struct scope *scope, const char *name, struct variable *global);
 	void *context;

@@ -116,7 +116,8 @@ void image_fill(struct image *image, const struct value *value,
 
 static u64 overlap(const struct part *part, u64 offset, u64 size)
 {
-	u64 start = max_u64(part->offset, offset), end = min_u64(part->offset + part->size, offset + size);
+	u64 start = max_u64(part->offset, offset),
+	    end = min_u64(part->offset + part->size, offset + size);
 
 	return start < end ? end - start : 0;
 }

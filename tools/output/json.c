@@ -88,7 +88,8 @@ static void add_flagged(FILE *out, const char *key, const struct layout *layout,
 	bool is_open = false;
 
 	for (size_t i = 0; i < count + layout->result.count; i++) {
-		const struct value *value = i < count ? &layout->values.items[i] : layout->result.items;
+		const struct value *value = i < count ? &layout->values.items[i] :
+							layout->result.items;
 
 		if (!value_has_flag(value, record, flag))
 			continue;

@@ -31,7 +31,8 @@ struct format {
 	void (*begin)(struct output *output);
 	void (*record)(struct output *output, const struct place *place,
 		       const struct kwitness_record *record);
-	void (*lost)(struct output *output, const struct place *place, unsigned int cause, u64 count);
+	void (*lost)(struct output *output, const struct place *place, unsigned int cause,
+		     u64 count);
 	void (*summary)(struct output *output);
 };
 

@@ -110,7 +110,8 @@ static void render_number(struct renderer *r, struct type *type, u64 number)
 		render_symbol(r, number, false);
 	else if (type->kind == TYPE_POINTER && type_bare(type->target)->kind == TYPE_FUNCTION)
 		render_symbol(r, number, true);
-	else if (type->kind == TYPE_POINTER || type->style == STYLE_HEX || type->style == STYLE_WORD)
+	else if (type->kind == TYPE_POINTER || type->style == STYLE_HEX ||
+		 type->style == STYLE_WORD)
 		render_hex(r, number);
 	else if (type->kind == TYPE_FLOAT)
 		render_float(r, number, type->size);
@@ -129,7 +130,8 @@ static void render_scalar(struct renderer *r, struct type *type, u64 first, u64 
 	if (absence)
 		render_absence(r, absence);
 	else if (bits && bits <= 64 && type->size <= sizeof(u64))
-		render_number(r, type, image_bits(&r->image, first, (unsigned int)bits, type->is_signed));
+		render_number(r, type,
+			      image_bits(&r->image, first, (unsigned int)bits, type->is_signed));
 	else if (bits == 128 && type->kind == TYPE_INT)
 		write_wide(r->out, image_bits(&r->image, first + 64, 64, false),
 			   image_bits(&r->image, first, 64, false), type->is_signed);
@@ -218,7 +220,8 @@ static void render(struct renderer *r, struct type *type, u64 offset, unsigned i
 		return;
 	}
 	absence = image_total_absence(&r->image, offset, type_size(type));
-	if (absence || depth >= TYPE_MAX_DEPTH || type->kind == TYPE_UNKNOWN || type->is_incomplete) {
+	if (absence || depth >= TYPE_MAX_DEPTH || type->kind == TYPE_UNKNOWN ||
+	    type->is_incomplete) {
 		render_absence(r, absence ?: ABSENT_UNAVAILABLE);
 	} else if (type_is_record(type)) {
 		putc('{', r->out);

@@ -75,7 +75,8 @@ static void write_record(struct output *output, const struct place *place,
 	if (!place->is_point)
 		write_duration(out, record->duration_ns);
 	putc('\n', out);
-	write_registers(renderer, place->is_point ? "regs:" : "entry:", &layout->entry_regs, record);
+	write_registers(renderer, place->is_point ? "regs:" : "entry:", &layout->entry_regs,
+			record);
 	write_registers(renderer, "exit: ", &layout->exit_regs, record);
 }
 
@@ -131,7 +132,8 @@ static void write_details(const struct place *place)
 		       place->symbol, (unsigned long long)counts->missed,
 		       place->is_point ? "" : ", or more calls at once than --max-calls");
 	if (counts->state & KWITNESS_STATE_GONE)
-		notice("%s: its module was unloaded, and nothing was seen after that", place->symbol);
+		notice("%s: its module was unloaded, and nothing was seen after that",
+		       place->symbol);
 }
 
 static void write_summary(struct output *output)
@@ -148,13 +150,14 @@ static void write_summary(struct output *output)
 		filtered += counts->filtered;
 		lost += total_lost(counts);
 		missed += counts->missed;
-		if ((total_lost(counts) || counts->missed || counts->state) && nr_details++ < MAX_DETAILS)
+		if ((total_lost(counts) || counts->missed || counts->state) &&
+		    nr_details++ < MAX_DETAILS)
 			write_details(&output->places[i]);
 	}
 	if (nr_details > MAX_DETAILS)
 		notice("and so for %zu more; --json has them all", nr_details - MAX_DETAILS);
-	notice("%llu hit%s: %llu delivered, %llu filtered, %llu lost; %llu missed", hits, plural(hits),
-	       delivered, filtered, lost, missed);
+	notice("%llu hit%s: %llu delivered, %llu filtered, %llu lost; %llu missed", hits,
+	       plural(hits), delivered, filtered, lost, missed);
 }
 
 const struct format text_format = { begin, write_record, write_lost, write_summary };

@@ -57,31 +57,38 @@ static const char *run_modprobe(void)
 
 static bool cure_signature(struct error *error)
 {
-	return cure(error, "sign kwitness.ko with the kernel's scripts/sign-file, using a key that is\n"
-			   "enrolled (mokutil --import), or boot without Secure Boot and sig_enforce");
+	return cure(error,
+		    "sign kwitness.ko with the kernel's scripts/sign-file, using a key that is\n"
+		    "enrolled (mokutil --import), or boot without Secure Boot and sig_enforce");
 }
 
 static bool load_module(struct error *error)
 {
-	const char *rule = settings_signature_rule(), *path = module_installed_path(MODULE), *output;
+	const char *rule = settings_signature_rule(), *path = module_installed_path(MODULE),
+		   *output;
 
 	if (file_contains("/proc/sys/kernel/modules_disabled", "1"))
-		return fail(error, "the kwitness module is not loaded, and loading modules is disabled") ||
+		return fail(error,
+			    "the kwitness module is not loaded, and loading modules is disabled") ||
 		       cure(error, "reboot, and load it before kernel.modules_disabled is set");
 	output = run_modprobe();
 	if (module_is_loaded(MODULE))
 		return true;
 	if (!path) {
-		error_set(error, NULL, "the kwitness module is not loaded, and not installed for %s",
+		error_set(error, NULL,
+			  "the kwitness module is not loaded, and not installed for %s",
 			  kernel_release());
-		error_add_cure(error, "run 'make && sudo make install', or 'sudo insmod kwitness.ko'");
+		error_add_cure(error,
+			       "run 'make && sudo make install', or 'sudo insmod kwitness.ko'");
 		if (rule)
 			error_add_cure(error, "this kernel refuses an unsigned module: %s", rule);
 		return rule && cure_signature(error);
 	}
 	if (rule && (strcasestr(output, "key") || strstr(output, "not permitted")))
-		return fail(error, "%s is unsigned, or its key is not trusted, and the kernel refuses it: %s",
-			    path, rule) || cure_signature(error);
+		return fail(error,
+			    "%s is unsigned, or its key is not trusted, and the kernel refuses it: %s",
+			    path, rule) ||
+		       cure_signature(error);
 	return fail(error, "cannot load %s: %s", path, output) ||
 	       cure(error, "dmesg has the details; if it was built for another kernel, rebuild it");
 }
@@ -102,8 +109,10 @@ static bool explain_open(int err, struct error *error)
 		  strerror(err));
 	numbers = read_file("/sys/class/misc/" MODULE "/dev", NULL);
 	if (numbers && strchr(numbers, ':') && err != EMFILE && err != ENOMEM)
-		error_add_cure(error, "mount devtmpfs, or run: mknod -m 600 " KWITNESS_DEVICE " c %lu %lu",
-			       strtoul(numbers, NULL, 10), strtoul(strchr(numbers, ':') + 1, NULL, 10));
+		error_add_cure(error,
+			       "mount devtmpfs, or run: mknod -m 600 " KWITNESS_DEVICE " c %lu %lu",
+			       strtoul(numbers, NULL, 10),
+			       strtoul(strchr(numbers, ':') + 1, NULL, 10));
 	free(numbers);
 	return false;
 }
@@ -116,15 +125,18 @@ static bool check_version(int device, struct kwitness_info *info, struct error *
 			  "the module does not answer this tool (" KW_RELEASE ")");
 	else if (info->abi_version != KWITNESS_ABI_VERSION ||
 		 (info->features & NEEDED_FEATURES) != NEEDED_FEATURES)
-		error_set(error, NULL, "the module and the tool are different versions: the module is "
-			  "%.*s (ABI %u), the tool " KW_RELEASE " (ABI %d)", (int)sizeof(info->release),
-			  info->release, info->abi_version, KWITNESS_ABI_VERSION);
+		error_set(error, NULL,
+			  "the module and the tool are different versions: the module is "
+			  "%.*s (ABI %u), the tool " KW_RELEASE " (ABI %d)",
+			  (int)sizeof(info->release), info->release, info->abi_version,
+			  KWITNESS_ABI_VERSION);
 	else if (!arch_running() || info->machine != arch_running()->machine)
 		return fail(error, "the kernel's architecture is not the one that uname shows") ||
 		       cure(error, "run the tool without setarch or an emulator");
 	else
 		return true;
-	return cure(error, "install both from one build, then unload the old module: rmmod " MODULE);
+	return cure(error,
+		    "install both from one build, then unload the old module: rmmod " MODULE);
 }
 
 int device_open(struct kwitness_info *info, struct error *error)

@@ -114,7 +114,7 @@ bool fail_refused(struct error *error, struct refusal refusal, const char *actio
 	if (refusal.reason == KWITNESS_REASON_KERNEL)
 		return fail(error, "%s: the kernel's probe machinery answered '%s'", action,
 			    strerror(refusal.err)) || cure(error, "dmesg may say more");
-	return fail(error, "%s: the module refused the request, with reason %u at index %u (%s)", action,
-		    refusal.reason, refusal.index, strerror(refusal.err)) ||
+	return fail(error, "%s: the module refused the request, with reason %u at index %u (%s)",
+		    action, refusal.reason, refusal.index, strerror(refusal.err)) ||
 	       cure(error, "this is a bug in kwitness; please report it with the command line");
 }

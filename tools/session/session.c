@@ -51,7 +51,8 @@ bool session_add(struct session *session, struct probe_request *request, u32 *id
 	const struct program *program = request->program;
 	struct kwitness_probe probe = {
 		.request.flags = program ? 0 : KWITNESS_PROBE_DRY_RUN,
-		.kind = request->is_point ? KWITNESS_PROBE_KERNEL_POINT : KWITNESS_PROBE_KERNEL_CALL,
+		.kind = request->is_point ? KWITNESS_PROBE_KERNEL_POINT :
+					    KWITNESS_PROBE_KERNEL_CALL,
 		.address = request->address,
 		.symbol = request->address ? 0 : (uintptr_t)request->symbol,
 		.offset = request->offset,

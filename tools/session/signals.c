@@ -46,7 +46,8 @@ static void on_signal(int number, siginfo_t *info, void *context)
 void signals_catch(void)
 {
 	const struct sigaction ignore = { .sa_handler = SIG_IGN };
-	const struct sigaction note = { .sa_sigaction = on_signal, .sa_flags = SA_SIGINFO | SA_RESTART };
+	const struct sigaction note = { .sa_sigaction = on_signal,
+					.sa_flags = SA_SIGINFO | SA_RESTART };
 
 	sigemptyset(&handled_set);
 	for (size_t i = 0; i < ARRAY_SIZE(handled); i++) {
