@@ -56,6 +56,18 @@ TEST(globals_with_vmlinux)
 		    "{'values':{'init_uts_ns.name.sysname':'Linux'}}");
 }
 
+TEST(globals_by_their_symbols)
+{
+	json_object *values;
+	struct trace trace;
+
+	SKIP_UNLESS(symbol_address("init_uts_ns", false), "this kernel lists no variables");
+	trace = TRACE("kwf_count banner=&linux_banner:string &init_uts_ns", WORKLOAD("count", "1"));
+	values = field(only_call(trace, "kwf_count"), "/values");
+	EXPECT_CONTAINS(string_at(values, "/banner"), "Linux version");
+	EXPECT_EQ(symbol_address("init_uts_ns", false), number_at(values, "/&init_uts_ns"));
+}
+
 TEST(reads_by_position)
 {
 	struct run *run = TOOL("trace", "vfs_read count=$arg3:u64 got=$retval:s64",

@@ -9,6 +9,7 @@ static const char listing[] =
 	"ffffffff81000100 T best_name\n"
 	"ffffffff81000100 t alias\n"
 	"ffffffff81000200 T _etext\n"
+	"ffffffff81900000 T jiffies\n"
 	"ffffffff82000000 T _sinittext\n"
 	"ffffffff82000010 T booting\n"
 	"ffffffff82000100 T _einittext\n"
@@ -43,6 +44,15 @@ TEST(no_name_is_guessed)
 	EXPECT_STREQ("none", name_at(0xffffffff82000010));
 	EXPECT_STREQ("none", name_at(0xffffffffc0008000));
 	EXPECT_STREQ("none", name_at(0xffffffffc0020000));
+}
+
+TEST(code_outside_the_text_is_a_variable)
+{
+	struct symbols symbols;
+
+	symbols_parse(&symbols, pool_strdup(listing));
+	EXPECT_TRUE(symbol_is_function(symbols_find(&symbols, 0xffffffff81000100)));
+	EXPECT_TRUE(symbol_is_variable(symbols_find(&symbols, 0xffffffff81900000)));
 }
 
 TEST_HARNESS_MAIN

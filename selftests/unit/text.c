@@ -99,4 +99,13 @@ TEST(the_nearest_name_comes_first)
 	EXPECT_STREQ("did you mean vfs_read or vfs_readv?", error.cure);
 }
 
+TEST(a_macros_real_function_is_near)
+{
+	struct nearest nearest = { .wanted = "kmalloc" };
+
+	nearest_offer(&nearest, "vmalloc");
+	nearest_offer(&nearest, "__kmalloc_noprof");
+	EXPECT_STREQ("__kmalloc_noprof", nearest.names[0]);
+}
+
 TEST_HARNESS_MAIN

@@ -41,6 +41,14 @@ static unsigned int edit_distance(const char *a, size_t a_length, const char *b,
 	return rows[a_length % 3][b_length];
 }
 
+/* As __kmalloc_noprof is to kmalloc. */
+static bool is_decorated(const char *name, const char *plain, size_t length)
+{
+	name += strspn(name, "_");
+	return !strncmp(name, plain, length) &&
+	       (!name[length] || !strcmp(name + length, "_noprof"));
+}
+
 void nearest_offer(struct nearest *nearest, const char *name)
 {
 	size_t wanted = strlen(nearest->wanted), length = strlen(name), at;
@@ -50,6 +58,8 @@ void nearest_offer(struct nearest *nearest, const char *name)
 	if (length && wanted <= LONGEST && length <= LONGEST && length + limit >= wanted &&
 	    wanted + limit >= length)
 		distance = edit_distance(nearest->wanted, wanted, name, length, limit);
+	if (length > wanted && is_decorated(name, nearest->wanted, wanted))
+		distance = 0;
 	/* A name with its prefix left off ranks after all real misspellings. */
 	if (distance > limit && (wanted < 4 || length <= wanted ||
 				 strcmp(name + length - wanted, nearest->wanted) != 0))

@@ -106,10 +106,13 @@ static void add_place(struct output *output, const struct planned *planned,
 struct caveats {
 	const char *told[MAX_CAVEATS];
 	size_t nr_told, nr_untold;
+	const char *last_cure;
 };
 
 static void tell_caveat(struct caveats *caveats, const struct planned *planned)
 {
+	const char *cure = planned->caveat_cure;
+
 	if (!planned->caveat)
 		return;
 	for (size_t i = 0; i < caveats->nr_told; i++)
@@ -120,7 +123,10 @@ static void tell_caveat(struct caveats *caveats, const struct planned *planned)
 		return;
 	}
 	caveats->told[caveats->nr_told++] = planned->caveat;
-	error_print(&(struct error) { .cause = planned->caveat, .cure = planned->caveat_cure });
+	if (cure && !strcmp(cure, caveats->last_cure ?: ""))
+		cure = NULL;
+	caveats->last_cure = cure ?: caveats->last_cure;
+	error_print(&(struct error) { .cause = planned->caveat, .cure = cure });
 }
 
 static enum status attach_plan(struct session *session, struct plan *plan, u32 max_calls,

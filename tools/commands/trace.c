@@ -64,20 +64,17 @@ static bool check_limits(const struct options *options, const struct kwitness_in
 }
 
 /* The shell splits an unquoted probe, and its values then look like functions. */
-static bool cure_split_probe(const struct trace *trace, size_t index, struct error *error)
+static const char *split_probe_hint(const struct plan *before, const char *word)
 {
-	const char *word = trace->options->probes[index];
-	const struct plan *before = &trace->plans[index - 1];
 	const struct value_list *values = &before->items[0].layout.values;
-	bool is_value = strpbrk(word, "$>=");
+	bool is_value = strpbrk(word, "$>=") && !strchr(word, ' ');
 
 	for (size_t i = 0; i < values->count; i++)
 		is_value |= !strcmp(values->items[i].name, word);
-	if (is_value)
-		return cure(error, "if it is a value, quote the whole probe: '%s %s'",
-			    before->syntax.text, word);
-	return !trace->options->command && is_program(word) &&
-	       cure(error, "if it is a command to trace, put -- before it");
+	if (!is_value)
+		return NULL;
+	return pool_printf("if %s is a value, quote the whole probe: '%s %s'", word,
+			   before->syntax.text, word);
 }
 
 static bool plan_probes(struct trace *trace, struct error *error)
@@ -89,10 +86,18 @@ static bool plan_probes(struct trace *trace, struct error *error)
 		.all_registers = options->regs,
 	};
 
-	for (size_t i = 0; i < options->nr_probes; i++)
-		if (!plan_probe(&trace->plans[i], &trace->kernel, &compile, error))
-			return i && !trace->plans[i].nr_matches &&
-			       cure_split_probe(trace, i, error);
+	for (size_t i = 0; i < options->nr_probes; i++) {
+		const char *word = options->probes[i];
+		const char *hint = i ? split_probe_hint(&trace->plans[i - 1], word) : NULL;
+
+		if (!plan_probe(&trace->plans[i], &trace->kernel, &compile, error)) {
+			if (!hint && i && !options->command && is_program(word))
+				hint = "if it is a command to trace, put -- before it";
+			return hint && cure(error, "%s", hint);
+		}
+		if (hint)
+			notice("%s", hint);
+	}
 	return true;
 }
 

@@ -111,6 +111,18 @@ static void sort(struct symbol *first, size_t count)
 	}
 }
 
+/* On x86, Linux 7 lists its variables as code. */
+static void correct_kinds(struct symbols *symbols)
+{
+	for (size_t i = 0; symbols->text.end && i < symbols->nr_core; i++) {
+		struct symbol *symbol = &symbols->all[i];
+
+		if (symbol->address > symbols->text.end && is_code(symbol) &&
+		    !range_has(symbols->init_text, symbol->address))
+			symbol->kind = symbol_is_external(symbol) ? 'D' : 'd';
+	}
+}
+
 void symbols_parse(struct symbols *symbols, char *file)
 {
 	size_t capacity = 0;
@@ -134,6 +146,7 @@ void symbols_parse(struct symbols *symbols, char *file)
 		if (may_be_boundary(symbol->name))
 			note_boundary(symbols, symbol);
 	}
+	correct_kinds(symbols);
 	sort(symbols->all, symbols->nr_core);
 	sort(symbols->all + symbols->nr_core, symbols->count - symbols->nr_core);
 }

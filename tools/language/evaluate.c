@@ -205,6 +205,7 @@ static bool evaluate_cast(const struct evaluator *e, const struct node *node,
 	/* A global of unknown type is taken to be what the cast says. */
 	if (node->left->kind == NODE_NAME && type_bare(operand->type)->kind == TYPE_VOID) {
 		*result = operand_slice(e->program, operand, 0, type);
+		result->char_pointer = STRING_ALWAYS;
 		return true;
 	}
 	/* A bool argument or result fills only the lowest byte of its register. */
