@@ -17,11 +17,13 @@ open_archive() {
 	main=$(mirror Debian)
 	security=$(mirror Debian-Security)
 	[ -n "$main" ] || die "apt knows no Debian mirror: run 'apt-get update' first"
+	# Some kernels are only there, and a minimal system may not list it.
+	security=${security:-${main%/}-security}
 	APT_STATE=$CACHE/apt/$suite-$arch
 	mkdir -p "$APT_STATE/lists/partial" "$APT_STATE/cache/archives/partial"
 	{
 		echo "deb $key $main $suite main"
-		[ -z "$security" ] || echo "deb $key $security $suite-security main"
+		echo "deb $key $security $suite-security main"
 		[ "$suite" != trixie ] || echo "deb $key $main $suite-backports main"
 	} >"$APT_STATE/sources.list"
 	APT_OPTIONS=(-qq "-oAPT::Architecture=$arch" "-oAPT::Architectures=$arch"

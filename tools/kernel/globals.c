@@ -23,6 +23,7 @@ static const struct known_variable *symbols_named(struct kernel *kernel, const c
 	for_each_symbol(symbol, &kernel->symbols)
 		if (!strcmp(symbol->name, name) &&
 		    (symbol_is_variable(symbol) || symbol->kind == 'A'))
+			/* NOLINTNEXTLINE(bugprone-sizeof-expression): an array of pointers. */
 			*pool_append(known->symbols, known->count) = symbol;
 	return known;
 }
