@@ -10,6 +10,9 @@ PATH=$PATH:/usr/sbin:/sbin
 # The exit status of "fetch kernel" when the archive does not serve a target.
 NOT_SERVED=4
 
+# Debian 13's static libdw lacks some of its own objects, and cannot be linked.
+SYSROOT_SUITE=bookworm
+
 say() {
 	echo "kwitness: $*" >&2
 }
@@ -41,7 +44,7 @@ select_arch() {
 		;;
 	*) die "unknown architecture '$ARCH': choose x86_64, arm64 or ppc64le" ;;
 	esac
-	SYSROOT=$CACHE/sysroot/$(host_suite)-$ARCH
+	SYSROOT=$CACHE/sysroot/$SYSROOT_SUITE-$ARCH
 }
 
 # As select_arch, and sets TARGET, SERIES, SUITE (the Debian release that built
