@@ -92,7 +92,9 @@ TEST(a_namesake_with_no_symbol_lends_no_prototype)
 	NEEDS_KERNEL_TYPES();
 	SKIP_UNLESS(symbol_address("kmem_cache_release", false),
 		    "this kernel has no such function");
-	listed = TOOL("list", "kmem_cache_release")->out;
+	listed = TOOL("list", "kmem_cache_release", "kernel:read_zero")->out;
+	/* On arm64 6.1, BTF has this one beside such a namesake. */
+	EXPECT_CONTAINS(listed, "read_zero(struct file *file, char *buf, size_t count, ");
 	EXPECT_TRUE(strstr(listed, "kmem_cache_release(?)") ||
 		    contains(listed, WORDS("(struct kobject *")));
 }

@@ -18,12 +18,13 @@ struct btf_file {
 	struct type **converted;	/* by id, from first_id on */
 	u64 nr_searches;
 	bool indexed;
-	struct hsearch_data functions;	/* name to struct function */
+	struct hsearch_data functions;	/* name to struct entries */
 };
 
-struct function {
-	u32 id;		/* 0 if there is none */
-	bool ambiguous;
+/* The entries of one name. */
+struct entries {
+	u32 *ids;
+	size_t count;
 };
 
 /* What a struct's members are loaded from. */
@@ -196,79 +197,75 @@ static struct type *convert(struct btf_file *file, u32 id, unsigned int depth)
 	return *cached;
 }
 
+static const char *function_name(const struct btf_file *file, u32 id)
+{
+	const struct btf_type *raw = btf__type_by_id(file->btf, id);
+
+	return btf_is_func(raw) ? name_at(file, raw->name_off) : NULL;
+}
+
 static void index_functions(struct btf_file *file)
 {
 	size_t count = 0, capacity = file->end_id - file->first_id;
-	struct function *functions = pool_alloc(capacity * sizeof(*functions));
+	struct entries *all = pool_alloc(capacity * sizeof(*all)), *entries;
 
 	file->indexed = hcreate_r(2 * capacity, &file->functions);
 	for (u32 id = file->first_id; file->indexed && id < file->end_id; id++) {
-		const struct btf_type *raw = btf__type_by_id(file->btf, id);
-		ENTRY wanted = { (char *)name_at(file, raw->name_off), &functions[count] }, *entry;
+		ENTRY wanted = { (char *)function_name(file, id), &all[count] }, *slot;
 
-		if (!btf_is_func(raw) || !wanted.key ||
-		    !hsearch_r(wanted, ENTER, &entry, &file->functions))
+		if (!wanted.key || !hsearch_r(wanted, ENTER, &slot, &file->functions))
 			continue;
-		if (entry->data == wanted.data)
-			functions[count++].id = id;
-		else
-			((struct function *)entry->data)->ambiguous = true;
+		entries = slot->data;
+		count += !entries->count;
+		*pool_append(entries->ids, entries->count) = id;
 	}
 }
 
-static struct function scan_functions(struct btf_file *file, const char *name)
+static struct entries scan_functions(struct btf_file *file, const char *name)
 {
-	struct function found = {};
+	struct entries found = {};
 
 	for (u32 id = file->first_id; id < file->end_id; id++) {
-		const struct btf_type *raw = btf__type_by_id(file->btf, id);
-		const char *own = btf_is_func(raw) ? name_at(file, raw->name_off) : NULL;
+		const char *own = function_name(file, id);
 
-		if (!own || *own != *name || strcmp(own, name) != 0)
-			continue;
-		found.ambiguous = found.id;
-		found.id = found.id ?: id;
+		if (own && *own == *name && !strcmp(own, name))
+			*pool_append(found.ids, found.count) = id;
 	}
 	return found;
 }
 
-static struct function find_function(struct btf_file *file, const char *name)
+size_t btf_file_functions(struct btf_file *file, const char *name, const u32 **ids)
 {
-	ENTRY wanted = { .key = (char *)name }, *entry;
+	ENTRY wanted = { .key = (char *)name }, *slot;
+	struct entries found = {};
 
 	if (++file->nr_searches == SCANS_PER_INDEX)
 		index_functions(file);
 	if (!file->indexed)
-		return scan_functions(file, name);
-	if (!hsearch_r(wanted, FIND, &entry, &file->functions))
-		return (struct function) {};
-	return *(struct function *)entry->data;
+		found = scan_functions(file, name);
+	else if (hsearch_r(wanted, FIND, &slot, &file->functions))
+		found = *(struct entries *)slot->data;
+	*ids = found.ids;
+	return found.count;
 }
 
-struct lookup btf_file_function(struct btf_file *file, const char *name)
+struct type *btf_file_prototype(struct btf_file *file, u32 id)
 {
-	struct function function = find_function(file, name);
-	struct type *prototype = convert(file, btf__type_by_id(file->btf, function.id)->type, 0);
+	struct type *prototype = convert(file, btf__type_by_id(file->btf, id)->type, 0);
 
-	if (prototype->kind != TYPE_FUNCTION)
-		return (struct lookup) {};
-	return (struct lookup) { prototype, function.ambiguous };
+	return prototype->kind == TYPE_FUNCTION ? prototype : NULL;
 }
 
-size_t btf_file_neighbours(struct btf_file *file, const char *name, size_t each_side,
-			   const char **names)
+size_t btf_file_neighbours(struct btf_file *file, u32 own, size_t each_side, const char **names)
 {
-	u32 own = find_function(file, name).id, id = own;
 	size_t before = 0, count = 0;
+	u32 id = own;
 
 	while (id > file->first_id && before < each_side)
-		before += btf_is_func(btf__type_by_id(file->btf, --id));
-	for (; own && id < file->end_id && count < before + each_side; id++) {
-		const struct btf_type *raw = btf__type_by_id(file->btf, id);
-
-		if (id != own && btf_is_func(raw))
-			names[count++] = name_at(file, raw->name_off) ?: "";
-	}
+		before += function_name(file, --id) != NULL;
+	for (; id < file->end_id && count < before + each_side; id++)
+		if (id != own && function_name(file, id))
+			names[count++] = function_name(file, id);
 	return count;
 }
 

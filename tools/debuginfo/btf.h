@@ -10,12 +10,12 @@ struct btf_file;
 /* NULL, with errno set, if it cannot be read. A module's file needs the kernel's as @base. */
 struct btf_file *btf_file_open(const char *path, struct btf_file *base);
 
-/* Among this file's own functions. */
-struct lookup btf_file_function(struct btf_file *file, const char *name);
-
+/* This file's own entries for functions of that name. Returns their number. */
+size_t btf_file_functions(struct btf_file *file, const char *name, const u32 **ids);
+/* NULL if the entry is damaged. */
+struct type *btf_file_prototype(struct btf_file *file, u32 id);
 /* The functions listed just before and after that one, in order. Returns their number. */
-size_t btf_file_neighbours(struct btf_file *file, const char *name, size_t each_side,
-			   const char **names);
+size_t btf_file_neighbours(struct btf_file *file, u32 own, size_t each_side, const char **names);
 
 /* Among this file's own types. TYPE_TYPEDEF stands for any name without a keyword. */
 struct lookup btf_file_type(struct btf_file *file, enum type_kind kind, const char *name);

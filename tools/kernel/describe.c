@@ -2,8 +2,8 @@
 #include <string.h>
 
 #include "base/pool.h"
+#include "kernel/btf_entry.h"
 #include "kernel/describe.h"
-#include "kernel/foreign.h"
 #include "kernel/globals.h"
 
 struct description {
@@ -179,10 +179,8 @@ void describe_function(const struct function *function, const struct target *tar
 	if (kernel_prefers_dwarf(object->kernel) || doubt || function->has_namesakes ||
 	    !symbol_is_external(function->symbol))
 		description->debug = function_debug(function);
-	if (!description->debug && object_btf(object))
-		lookup = btf_file_function(object->btf, function->name);
-	if (lookup.type && !doubt && btf_entry_is_foreign(function))
-		lookup.ambiguous = true;
+	if (!description->debug)
+		lookup = btf_prototype_of(function);
 	if (!description->debug && (!lookup.type || lookup.ambiguous ||
 				    arch_alignment_matters(scope->arch, lookup.type)))
 		description->debug = function_debug(function);

@@ -84,6 +84,13 @@ static bool load_module(struct error *error)
 			error_add_cure(error, "this kernel refuses an unsigned module: %s", rule);
 		return rule && cure_signature(error);
 	}
+	/* The rule cannot be read if securityfs is not mounted. */
+	if (!rule && (strstr(output, "Key was rejected") || strstr(output, "key not available")))
+		rule = "it enforces signatures";
+	if (!rule && strstr(output, "not permitted"))
+		return fail(error, "the kernel does not permit loading %s", path) ||
+		       cure(error, "lockdown refuses an unsigned module; a container, any") ||
+		       cure_signature(error);
 	if (rule && (strcasestr(output, "key") || strstr(output, "not permitted")))
 		return fail(error,
 			    "%s is unsigned, or its key is not trusted, and the kernel refuses it: %s",

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <string.h>
 
-#include "kernel/foreign.h"
+#include "kernel/btf_entry.h"
 
 /* On each side. Fewer would doubt more functions wrongly; more would let strangers pass. */
 #define NEIGHBOURS 32
@@ -45,15 +45,46 @@ static bool shares_a_neighbour(const struct function *function, int step, const 
 	return false;
 }
 
-bool btf_entry_is_foreign(const struct function *function)
+static bool is_foreign(const struct function *function, u32 id)
 {
 	const char *names[2 * NEIGHBOURS];
-	size_t count;
+	size_t count = btf_file_neighbours(function->object->btf, id, NEIGHBOURS, names);
 
-	/* An external name that is defined twice has one meaning: it is weak, or fortified. */
-	if (symbol_is_external(function->symbol))
-		return false;
-	count = btf_file_neighbours(function->object->btf, function->name, NEIGHBOURS, names);
 	return count >= NEIGHBOURS && !shares_a_neighbour(function, 1, names, count) &&
 	       !shares_a_neighbour(function, -1, names, count) && !is_sorted(names, count);
+}
+
+static bool same_declaration(struct type *a, struct type *b)
+{
+	return !strcmp(type_declaration(a, ""), type_declaration(b, ""));
+}
+
+static void add_candidate(struct lookup *lookup, struct type *prototype)
+{
+	lookup->ambiguous |= lookup->type && !same_declaration(lookup->type, prototype);
+	lookup->type = lookup->type ?: prototype;
+}
+
+struct lookup btf_prototype_of(const struct function *function)
+{
+	struct btf_file *file = object_btf(function->object);
+	struct lookup any = {}, own = {};
+	const u32 *ids = NULL;
+	size_t count = file ? btf_file_functions(file, function->name, &ids) : 0;
+	/* An external name that is defined twice has one meaning: it is weak, or fortified. */
+	bool is_trusted = count == 1 && symbol_is_external(function->symbol);
+
+	for (size_t i = 0; i < count; i++) {
+		struct type *prototype = btf_file_prototype(file, ids[i]);
+
+		if (!prototype)
+			continue;
+		add_candidate(&any, prototype);
+		if (is_trusted || !is_foreign(function, ids[i]))
+			add_candidate(&own, prototype);
+	}
+	if (own.type)
+		return own;
+	any.ambiguous |= any.type && !symbol_is_external(function->symbol);
+	return any;
 }
