@@ -84,7 +84,13 @@ TEST(list_has_the_signature)
 		     TOOL("list", "vfs_read")->out);
 }
 
-/* In 6.12, BTF gives this name the prototype of a namesake that was inlined away. */
+static bool is_right_or_unknown(const char *listed, const char *name, const char *parameters)
+{
+	return strstr(listed, text("%s(?)", name)) ||
+	       contains(listed, WORDS(text("%s(%s", name, parameters)));
+}
+
+/* Each of these has a namesake that was inlined away, on some of the kernels. */
 TEST(a_namesake_with_no_symbol_lends_no_prototype)
 {
 	const char *listed;
@@ -93,10 +99,11 @@ TEST(a_namesake_with_no_symbol_lends_no_prototype)
 	SKIP_UNLESS(symbol_address("kmem_cache_release", false),
 		    "this kernel has no such function");
 	listed = TOOL("list", "kmem_cache_release", "kernel:read_zero")->out;
-	/* On arm64 6.1, BTF has this one beside such a namesake. */
-	EXPECT_CONTAINS(listed, "read_zero(struct file *file, char *buf, size_t count, ");
-	EXPECT_TRUE(strstr(listed, "kmem_cache_release(?)") ||
-		    contains(listed, WORDS("(struct kobject *")));
+	EXPECT_TRUE(is_right_or_unknown(listed, "kmem_cache_release", "struct kobject *"));
+	EXPECT_TRUE(is_right_or_unknown(listed, "read_zero", "struct file *"));
+	/* The BTF of Debian's 6.1 has the real one too, and it must be chosen. */
+	EXPECT_TRUE(!strstr(slurp("/proc/version"), "Debian 6.1.") ||
+		    contains(listed, WORDS("read_zero(struct file *")));
 }
 
 TEST(a_pattern_skips_and_says_how_many)
