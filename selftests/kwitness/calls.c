@@ -20,9 +20,13 @@ TEST(a_thousand_sleepers_all_get_their_record)
 
 TEST(calls_beyond_max_calls_are_counted)
 {
-	struct trace trace = TRACE("--max-calls=16", "kwf_sleep $arg1", WORKLOAD("crowd", "100"));
-	json_object *summary = summary_of(trace, "kwf_sleep");
+	json_object *summary;
+	struct trace trace;
 
+	/* The kernel's count is not atomic: it is exact only if one CPU does all the missing. */
+	move_to_cpu(0);
+	trace = TRACE("--max-calls=16", "kwf_sleep $arg1", WORKLOAD("crowd", "100"));
+	summary = summary_of(trace, "kwf_sleep");
 	EXPECT_GT(number_at(summary, "/missed"), 0);
 	EXPECT_EQ(100, number_at(summary, "/delivered") + number_at(summary, "/missed"));
 }
