@@ -2,12 +2,8 @@
 
 obj-m := kwitness.o
 
-kwitness-y := kmod/main.o
-kwitness-y += $(addprefix kmod/core/, call.o fetch.o memory.o probe.o tasks.o tracepoint.o verify.o)
-kwitness-y += $(addprefix kmod/hooks/, instances.o kprobe.o site.o)
-kwitness-y += kmod/sinks/ring.o
-kwitness-y += $(addprefix kmod/fronts/, device.o session.o)
-kwitness-y += $(addprefix kmod/arch/$(SRCARCH)/, entry.o memory.o regs.o)
+kw-sources := $(wildcard $(addprefix $(src)/kmod/, *.c */*.c arch/$(SRCARCH)/*.c))
+kwitness-y := $(patsubst $(src)/%.c,%.o,$(sort $(kw-sources)))
 
 ccflags-y := -I$(src) -I$(src)/kmod -DKW_RELEASE='"$(file < $(src)/VERSION)"'
 

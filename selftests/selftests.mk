@@ -5,7 +5,8 @@
 include tools/tool.mk
 
 # lockdown cannot be undone, so it is last.
-TESTS := abi programs values compiled calls tasks command kernel refusals lifetime lockdown
+TESTS := $(basename $(notdir $(sort $(wildcard selftests/kwitness/*.c))))
+TESTS := $(filter-out workload lockdown,$(TESTS)) lockdown
 KSELFTEST := $(KSRC)/tools/testing/selftests
 
 TEST_PROGRAMS := $(addprefix $(O)/selftests/kwitness/,$(TESTS) workload)
@@ -18,8 +19,12 @@ $(O)/selftests/%.o: WARNINGS += -Wno-shadow -Wno-sign-compare -Wno-missing-proto
 $(TEST_PROGRAMS): %: %.o $(LIB_OBJECTS)
 	$(Q)$(LINK) $^ -ljson-c -pthread -o $@
 
+# The programs that the tests trace. Each of these files adds to SUBJECTS.
+SUBJECTS :=
+include $(wildcard selftests/subjects/*.mk)
+
 .PHONY: copy-selftests
-copy-selftests: $(TEST_PROGRAMS) $(O)/kwitness
+copy-selftests: $(TEST_PROGRAMS) $(SUBJECTS) $(O)/kwitness
 	$(Q)rm -rf $(INTO)
 	$(Q)mkdir -p $(INTO)/kwitness
 	$(Q)cp $^ $(MODULES) $(INTO)/kwitness/

@@ -73,6 +73,7 @@ enum kwitness_reason {
 
 #define KWITNESS_FEATURE_KERNEL_CALL	(1ULL << 0)
 #define KWITNESS_FEATURE_KERNEL_POINT	(1ULL << 1)
+#define KWITNESS_FEATURE_FP_REGISTERS	(1ULL << 2)
 
 /* KWITNESS_IOC_INFO. All fields are results. */
 struct kwitness_info {
@@ -186,7 +187,25 @@ enum kwitness_register {
 	KWITNESS_REG_PPC_CTR	= 0x8101,
 	KWITNESS_REG_PPC_XER	= 0x8102,
 	KWITNESS_REG_PPC_CR	= 0x8103,
+
+	/* These and the macros below are the task's user-mode values, in every kind of probe. */
+	KWITNESS_REG_X86_MXCSR	= 0x8200,
+	KWITNESS_REG_X86_FCW	= 0x8201,
+	KWITNESS_REG_X86_FSW	= 0x8202,
+	KWITNESS_REG_ARM64_FPSR	= 0x8210,
+	KWITNESS_REG_ARM64_FPCR	= 0x8211,
+	KWITNESS_REG_PPC_FPSCR	= 0x8220,
+	KWITNESS_REG_PPC_VSCR	= 0x8221,
 };
+
+/*
+ * 64 bits of vector register n; word 0 is the least significant. That is xmm
+ * and ymm on x86, v on arm64, and vs on POWER, where fN is word 1 of vsN and vN
+ * is vs(32 + N).
+ */
+#define KWITNESS_REG_VECTOR(n, word)	(0x10000 + 0x100 * (n) + (word))
+/* st(n): word 0 is the significand, word 1 the sign and the exponent. Unavailable if empty. */
+#define KWITNESS_REG_X87(n, word)	(0x20000 + 0x100 * (n) + (word))
 
 enum kwitness_probe_kind {
 	KWITNESS_PROBE_KERNEL_CALL	= 1,	/* a function's entry and return */

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The DWARF of a vmlinux or a module, matched to the code that is running. */
+/* The DWARF of a vmlinux, a module or a program, matched to the code that is running. */
 #ifndef KW_DEBUG_FILE_H
 #define KW_DEBUG_FILE_H
 
-#include "arch/arch.h"
+#include "arch/call.h"
 #include "base/error.h"
 #include "debuginfo/lookup.h"
 
@@ -19,6 +19,10 @@ struct debug_mapping {
 	u64 (*section_address)(void *context, const char *section);
 	/* The definition of a struct that a source file only declares. */
 	struct lookup (*find_definition)(void *context, enum type_kind kind, const char *name);
+	/* A program or library: its addresses are as linked, plus LOAD_BIAS_REGISTER. */
+	bool is_program;
+	/* The path of the file that dwz moved shared DWARF to, or NULL. @build_id is in hex. */
+	const char *(*find_supplement)(void *context, const char *link, const char *build_id);
 	void *context;
 };
 
@@ -30,6 +34,9 @@ const char *debug_file_path(const struct debug_file *file);
 /* The function that this symbol starts. @address, in memory, tells namesakes apart. */
 struct debug_function *debug_file_function(struct debug_file *file, const char *symbol,
 					   u64 address);
+
+/* In a program: the function whose symbol has this address, as linked, and size. */
+struct debug_function *debug_file_function_at(struct debug_file *file, u64 address, u64 size);
 
 /* Whether a function of this name was inlined somewhere. Reads all of the file. */
 bool debug_file_has_inlined(struct debug_file *file, const char *name);

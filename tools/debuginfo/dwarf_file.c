@@ -187,7 +187,7 @@ static bool find_code(struct debug_function *function, Dwarf_Addr start, u64 siz
 	return false;
 }
 
-static struct debug_function *function_at(struct debug_file *file, Dwarf_Addr start, u64 size)
+struct debug_function *debug_file_function_at(struct debug_file *file, u64 start, u64 size)
 {
 	struct debug_function found = { .file = file };
 	Dwarf_Addr last = start + size - 1;
@@ -220,7 +220,7 @@ struct debug_function *debug_file_function(struct debug_file *file, const char *
 
 		if (symbols[i].is_function &&
 		    (count == 1 || (address && debug_file_address(file, start) == address)))
-			return function_at(file, start, symbols[i].size ?: 1);
+			return debug_file_function_at(file, start, symbols[i].size ?: 1);
 	}
 	return NULL;
 }

@@ -45,7 +45,8 @@ static struct piece frame_address(const struct reader *reader)
 
 	if (!reader->offset)
 		return (struct piece) {
-			.reg = reader->arch->stack_pointer, .offset = reader->arch->entry_cfa
+			.reg = reader->arch->stack_pointer,
+			.offset = reader->arch->convention->entry_cfa
 		};
 	cfi = dwfl_module_dwarf_cfi(file->module, &bias) ?: dwfl_module_eh_cfi(file->module, &bias);
 	if (!cfi || dwarf_cfi_addrframe(cfi, reader->function->start + reader->offset +
@@ -69,7 +70,7 @@ static struct piece frame_slot(const struct reader *reader, u64 offset)
 		return unavailable;
 	if (ops->atom == DW_OP_call_frame_cfa) {
 		/* Only the caller's slots are filled from the start. */
-		if (reader->may_be_early && (s64)offset < (s64)reader->arch->stack_arguments)
+		if (reader->may_be_early && (s64)offset < (s64)reader->arch->convention->stack_arguments)
 			return unavailable;
 		base = frame_address(reader);
 	} else {

@@ -14,14 +14,18 @@ enum absence {
 };
 
 #define NO_REGISTER UINT32_MAX
-/* On POWER: eight registers, then the stack. */
-#define MAX_PIECES 9
+/* Reads as the distance from a program's addresses as linked to those in memory. */
+#define LOAD_BIAS_REGISTER (UINT32_MAX - 1)
+/* Eight vector registers, in halves, and then some. */
+#define MAX_PIECES 24
 
 /* The number @reg + @offset is the piece itself, or with @in_memory its address. */
 struct piece {
 	u64 size;
 	enum absence absence;
 	bool in_memory;
+	/* A float that POWER holds in a register, in the format of a double. */
+	bool is_widened;
 	u32 reg;
 	u64 offset;
 };

@@ -77,8 +77,8 @@ static void from_dwarf(struct scope *scope, const struct description *descriptio
 static void forget_types(struct scope *scope)
 {
 	scope->prototype = NULL;
-	scope->result.type = scope->arch->extends_results ? type_integer(POINTER_SIZE, true) :
-							    type_word();
+	scope->result.type = scope->arch->convention->extends_results ?
+			     type_integer(POINTER_SIZE, true) : type_word();
 	variable_set_absent(&scope->result, ABSENT_UNAVAILABLE);
 }
 

@@ -29,7 +29,7 @@ static struct operand of_location(struct program *program, struct type *type,
 		struct word word = word_absent(piece->absence);
 
 		if (!piece->absence && piece->reg != NO_REGISTER)
-			word = program_source(program, KWITNESS_OP_REG, piece->reg, moment);
+			word = program_register(program, piece->reg, moment);
 		operand.chunks[i] = (struct chunk) {
 			piece->size, piece->in_memory, word_plus(word, piece->offset), moment
 		};

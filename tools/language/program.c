@@ -54,6 +54,14 @@ struct word program_source(struct program *program, u16 code, u64 imm, enum mome
 						 .moment = moment });
 }
 
+struct word program_register(struct program *program, u32 number, enum moment moment)
+{
+	if (number != LOAD_BIAS_REGISTER)
+		return program_source(program, KWITNESS_OP_REG, number, moment);
+	return word_plus(program_source(program, KWITNESS_OP_REG, KWITNESS_REG_PC, AT_ENTRY),
+			 -program->linked_pc);
+}
+
 /* A slot that holds the whole of @word. */
 static u32 slot_for(struct program *program, struct word word)
 {

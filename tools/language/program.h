@@ -32,6 +32,8 @@ struct step {
 struct program {
 	struct step *steps;
 	size_t nr_steps;
+	/* In a program or library: the address of the probed instruction, as linked. */
+	u64 linked_pc;
 
 	/* The results of program_finish(). */
 	struct kwitness_op *ops;
@@ -67,6 +69,8 @@ static inline struct word word_plus(struct word word, u64 amount)
 
 /* Whatever depends on the return is read then, whichever @moment is asked for. */
 struct word program_source(struct program *program, u16 code, u64 imm, enum moment moment);
+/* A register of the module's ABI, or LOAD_BIAS_REGISTER. */
+struct word program_register(struct program *program, u32 number, enum moment moment);
 struct word program_load(struct program *program, struct word address, u64 size,
 			 enum moment moment);
 struct word program_bits(struct program *program, struct word word, unsigned int first,

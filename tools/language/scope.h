@@ -3,7 +3,7 @@
 #ifndef KW_SCOPE_H
 #define KW_SCOPE_H
 
-#include "arch/arch.h"
+#include "arch/call.h"
 #include "base/error.h"
 #include "debuginfo/lookup.h"
 
