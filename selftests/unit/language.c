@@ -23,14 +23,14 @@ static struct scope *describe(bool has_return)
 {
 	struct type *record = type_new(TYPE_STRUCT, "s", 24, NULL), *integer = type_builtin("int");
 	const struct member members[] = {
-		{ "next", type_pointer(record), 0, 0, 0 },
-		{ "items", type_array(integer, 3), 64, 0, 0 },
-		{ "flag", integer, 160, 1, 0 },
+		{ .name = "next", .type = type_pointer(record) },
+		{ .name = "items", .type = type_array(integer, 3), .bit_offset = 64 },
+		{ .name = "flag", .type = integer, .bit_offset = 160, .bit_size = 1 },
 	};
 	const struct member parameters[] = {
-		{ "p", type_pointer(record), 0, 0, 0 },
-		{ "n", integer, 0, 0, 0 },
-		{ "buffer", type_pointer(type_builtin("char")), 0, 0, 0 },
+		{ .name = "p", .type = type_pointer(record) },
+		{ .name = "n", .type = integer },
+		{ .name = "buffer", .type = type_pointer(type_builtin("char")) },
 	};
 	struct scope *scope = pool_new(struct scope);
 

@@ -152,7 +152,9 @@ static struct type *convert_anew(struct btf_file *file, const struct btf_type *r
 		type->is_signed = btf_int_encoding(raw) & BTF_INT_SIGNED;
 		break;
 	case BTF_KIND_FLOAT:
-		type->kind = TYPE_FLOAT;
+		/* Wider ones come in several formats, and BTF does not say which. */
+		if (raw->size == sizeof(float) || raw->size == sizeof(double))
+			type->kind = TYPE_FLOAT;
 		break;
 	case BTF_KIND_ENUM:
 	case BTF_KIND_ENUM64:

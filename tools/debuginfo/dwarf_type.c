@@ -155,7 +155,8 @@ static void convert_base(Dwarf_Die *die, struct type *type)
 		type->kind = TYPE_BOOL;
 		break;
 	case DW_ATE_float:
-		type->kind = TYPE_FLOAT;
+		if (type->size == sizeof(float) || type->size == sizeof(double))
+			type->kind = TYPE_FLOAT;
 		break;
 	}
 }

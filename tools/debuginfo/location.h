@@ -24,7 +24,7 @@ struct piece {
 	u64 size;
 	enum absence absence;
 	bool in_memory;
-	/* A float that POWER holds in a register, in the format of a double. */
+	/* A float, of @size 4, that is held as a double: as in a register of POWER. */
 	bool is_widened;
 	u32 reg;
 	u64 offset;

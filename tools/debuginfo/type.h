@@ -16,6 +16,7 @@ enum type_kind {
 	TYPE_ENUM,
 	TYPE_FLOAT,
 	TYPE_POINTER,
+	TYPE_REFERENCE,	/* its name is & or && */
 	TYPE_ARRAY,
 	TYPE_STRUCT,
 	TYPE_UNION,
@@ -32,7 +33,18 @@ enum type_style {
 	STYLE_WORD,	/* a register or stack slot whose type nobody knows */
 	STYLE_SYMBOL,
 	STYLE_BYTES,
+	STYLE_NULL,	/* nullptr_t, whose bits mean nothing */
 };
+
+enum float_format {
+	FLOAT_IEEE,	/* the binary format of that size */
+	FLOAT_BRAIN,	/* the upper half of a float */
+	FLOAT_X87,	/* ten bytes, and then padding */
+	FLOAT_IBM,	/* the sum of two doubles */
+};
+
+/* Of a C++ class. One that is not trivial to copy and destroy goes by its address. */
+enum passing { PASS_BY_VALUE, PASS_BY_REFERENCE, PASS_UNKNOWN };
 
 /* Of a struct or union; also a function's parameter. */
 struct member {
@@ -41,6 +53,8 @@ struct member {
 	u64 bit_offset;
 	unsigned int bit_size;	/* 0 unless it is a bit-field */
 	unsigned int align;	/* 0 unless declared */
+	bool is_base;		/* it has a name only if its members cannot be shown in line */
+	bool is_virtual;	/* in a virtual base, which has no fixed offset */
 };
 
 struct enumerator {
@@ -57,6 +71,15 @@ struct type {
 	bool is_signed;
 	bool is_variadic;
 	bool is_incomplete;	/* a struct that is only declared */
+	bool is_vector;		/* an array */
+	bool is_complex;	/* a struct of "real" and "imag" */
+	bool is_class;		/* a struct, union or enum of C++ */
+	bool is_atomic;
+	bool is_promoted;	/* a float parameter with no prototype, passed as a double */
+	enum float_format format;
+	enum passing passing;	/* use type_whole() */
+	/* Who compiled the function that has this parameter or result; NULL without DWARF. */
+	const struct producer *producer;
 	struct type *target;	/* what is pointed to, held, returned or renamed */
 	u64 length;		/* of an array; 0 if it is flexible */
 

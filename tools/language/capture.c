@@ -16,12 +16,10 @@ static struct program *program_of(const struct capture *c)
 	return c->evaluator->program;
 }
 
-static void add_part(const struct capture *c, u64 offset, u64 size, bool is_data, struct word word)
+static void add_part(const struct capture *c, struct part part)
 {
-	program_keep(program_of(c), word);
-	*pool_append(c->value->parts, c->value->nr_parts) = (struct part) {
-		offset, size, is_data, word
-	};
+	program_keep(program_of(c), part.word);
+	*pool_append(c->value->parts, c->value->nr_parts) = part;
 }
 
 static void add_string(const struct capture *c, u64 offset, bool is_inline, struct word word)
@@ -68,7 +66,7 @@ static void add_bytes(const struct capture *c, const struct operand *operand)
 			});
 		else if (chunk->in_memory)
 			word = program_load(program_of(c), word, chunk->size, chunk->moment);
-		add_part(c, offset, chunk->size, is_data, word);
+		add_part(c, (struct part) { offset, chunk->size, is_data, word, chunk->is_widened });
 	}
 }
 
@@ -146,10 +144,12 @@ void capture_comm(const struct capture *c)
 		   program_source(program_of(c), KWITNESS_OP_COMM, 0, moment_of(c->when)));
 }
 
+/* General registers are STYLE_WORD; one of this size that is STYLE_HEX holds floating point. */
 static bool is_address(struct type *type)
 {
 	return type_bare(type)->kind == TYPE_POINTER ||
-	       (type_is_integer(type) && type_size(type) == POINTER_SIZE);
+	       (type_is_integer(type) && type_size(type) == POINTER_SIZE &&
+		type_bare(type)->style != STYLE_HEX);
 }
 
 /* What :string, :bytes and arrays read: what an address points to, or else the operand itself. */
@@ -158,7 +158,8 @@ static bool find_contents(const struct capture *c, struct operand *operand)
 	if (is_address(operand->type))
 		*operand = operand_in_memory(type_void(), operand_number(program_of(c), operand),
 					     moment_of(c->when));
-	else if (type_is_integer(operand->type) && !operand_is_in_memory(operand))
+	else if (type_is_integer(operand->type) && type_size(operand->type) < POINTER_SIZE &&
+		 !operand_is_in_memory(operand))
 		return fail_at(c->evaluator->error, c->at, "'%s' cannot hold an address",
 			       type_declaration(operand->type, ""));
 	return true;
@@ -207,7 +208,9 @@ static bool capture_buffer(const struct capture *c, const struct operand *conten
 			       "this value is in registers, so the length must be a constant");
 	c->value->type = type_array(type_integer(1, false), request.size);
 	c->value->type->style = STYLE_BYTES;
-	add_part(c, 0, request.size, true, program_data(program_of(c), request));
+	add_part(c, (struct part) {
+		.size = request.size, .is_data = true, .word = program_data(program_of(c), request)
+	});
 	return true;
 }
 

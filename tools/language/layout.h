@@ -11,6 +11,7 @@ struct part {
 	/* The word refers to data in the record; otherwise it is the bytes. */
 	bool is_data;
 	struct word word;
+	bool is_widened;	/* the word is a double, and the bytes are those of a float */
 };
 
 /* The string that the pointer at @offset in a value points to. */

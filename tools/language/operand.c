@@ -27,12 +27,19 @@ static struct operand of_location(struct program *program, struct type *type,
 	for (size_t i = 0; i < location->nr_pieces; i++) {
 		const struct piece *piece = &location->pieces[i];
 		struct word word = word_absent(piece->absence);
+		struct chunk *chunk = &operand.chunks[i];
 
 		if (!piece->absence && piece->reg != NO_REGISTER)
 			word = program_register(program, piece->reg, moment);
-		operand.chunks[i] = (struct chunk) {
-			piece->size, piece->in_memory, word_plus(word, piece->offset), moment
+		*chunk = (struct chunk) {
+			piece->size, piece->in_memory, word_plus(word, piece->offset), moment,
+			piece->is_widened
 		};
+		/* No float lies at that address, so it must not pass for one in memory. */
+		if (chunk->is_widened && chunk->in_memory) {
+			chunk->word = program_load(program, chunk->word, sizeof(double), moment);
+			chunk->in_memory = false;
+		}
 	}
 	return operand;
 }
@@ -57,6 +64,8 @@ static struct chunk cut(struct program *program, struct chunk chunk, u64 skip, u
 {
 	if (chunk.in_memory)
 		chunk.word = word_plus(chunk.word, skip);
+	else if (skip && chunk.is_widened)
+		chunk.word = word_absent(ABSENT_UNAVAILABLE);
 	else if (skip)
 		chunk.word = program_bits(program, chunk.word, (unsigned int)skip * 8,
 					  (unsigned int)size * 8, false);
@@ -98,6 +107,9 @@ struct operand operand_slice(struct program *program, const struct operand *oper
 
 static struct word chunk_word(struct program *program, const struct chunk *chunk)
 {
+	/* It is narrowed only when it is shown. */
+	if (chunk->is_widened)
+		return word_absent(chunk->word.absence ?: ABSENT_UNAVAILABLE);
 	return chunk->in_memory ? program_load(program, chunk->word, chunk->size, chunk->moment) :
 				  chunk->word;
 }

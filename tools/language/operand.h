@@ -11,6 +11,7 @@ struct chunk {
 	/* The address, or else the bytes themselves; bits above @size are then arbitrary. */
 	struct word word;
 	enum moment moment;	/* when the memory is to be read */
+	bool is_widened;	/* as in struct piece */
 };
 
 /* Whether a pointer to char is shown as a string. */

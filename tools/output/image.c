@@ -3,6 +3,7 @@
 
 #include "base/escape.h"
 #include "base/pool.h"
+#include "output/float.h"
 #include "output/image.h"
 
 static u8 status_of(const struct kwitness_record *record, struct word word)
@@ -86,6 +87,8 @@ static void fill_part(struct image *image, const struct part *part)
 		from = data_of(record, part->word, &length);
 	else if (part->word.has_slot)
 		number += record->slots[part->word.slot];
+	if (part->is_widened)
+		number = float_narrowed(number);
 	length = min_u64(length, part->size);
 	memcpy(image->bytes + part->offset, from, length);
 	if (part->is_data && length < part->size)

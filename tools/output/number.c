@@ -50,6 +50,17 @@ void write_hex(FILE *out, u64 number)
 	fwrite(at, 1, (size_t)(end - at), out);
 }
 
+void write_wide_hex(FILE *out, const u8 *bytes, size_t size)
+{
+	while (size > 1 && !bytes[size - 1])
+		size--;
+	write_hex(out, bytes[--size]);
+	while (size--) {
+		putc("0123456789abcdef"[bytes[size] / 16], out);
+		putc("0123456789abcdef"[bytes[size] % 16], out);
+	}
+}
+
 void write_float(FILE *out, double number, bool is_single)
 {
 	char text[MAX_DIGITS];

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <math.h>
 #include <string.h>
 
 #include "base/escape.h"
+#include "output/float.h"
 #include "output/number.h"
 #include "output/render.h"
 
@@ -74,7 +74,7 @@ static void render_symbol(struct renderer *r, u64 address, bool only_start)
 
 static const char *enumerator_name(const struct type *type, u64 number)
 {
-	unsigned int bits = 8 * (unsigned int)type->size;
+	unsigned int bits = 8 * (unsigned int)min_u64(type->size ?: 1, sizeof(number));
 
 	/* Older BTF does not record an enum's sign, so only its own bits are compared. */
 	for (size_t i = 0; i < type->nr_enumerators; i++)
@@ -83,21 +83,19 @@ static const char *enumerator_name(const struct type *type, u64 number)
 	return NULL;
 }
 
-static void render_float(struct renderer *r, u64 bits, u64 size)
+static void render_float(struct renderer *r, struct type *type, u64 offset)
 {
-	double number;
-	float single;
+	u64 size = float_size(type);
+	enum absence absence = size ? image_absence(&r->image, offset, size) : ABSENT_UNAVAILABLE;
+	const char *name;
 
-	memcpy(&number, &bits, sizeof(number));
-	memcpy(&single, &bits, sizeof(single));
-	if (size == sizeof(single))
-		number = single;
-	if (size != sizeof(single) && size != sizeof(number))
-		render_absence(r, ABSENT_UNAVAILABLE);
-	else if (isfinite(number))
-		write_float(r->out, number, size == sizeof(single));
-	else
-		render_word(r, isnan(number) ? "nan" : number < 0 ? "-inf" : "inf");
+	if (absence) {
+		render_absence(r, absence);
+		return;
+	}
+	name = write_float_bytes(r->out, type, r->image.bytes + offset);
+	if (name)
+		render_word(r, name);
 }
 
 static void render_number(struct renderer *r, struct type *type, u64 number)
@@ -110,11 +108,11 @@ static void render_number(struct renderer *r, struct type *type, u64 number)
 		render_symbol(r, number, false);
 	else if (type->kind == TYPE_POINTER && type_bare(type->target)->kind == TYPE_FUNCTION)
 		render_symbol(r, number, true);
-	else if (type->kind == TYPE_POINTER || type->style == STYLE_HEX ||
-		 type->style == STYLE_WORD)
+	else if (type->style == STYLE_NULL)
+		render_hex(r, 0);
+	else if (type->kind == TYPE_POINTER || type->kind == TYPE_REFERENCE ||
+		 type->style == STYLE_HEX || type->style == STYLE_WORD)
 		render_hex(r, number);
-	else if (type->kind == TYPE_FLOAT)
-		render_float(r, number, type->size);
 	else if (type->kind == TYPE_BOOL && number <= 1)
 		fputs(number ? "true" : "false", r->out);
 	else if (type->is_signed)
@@ -123,20 +121,32 @@ static void render_number(struct renderer *r, struct type *type, u64 number)
 		write_unsigned(r->out, number);
 }
 
+static void render_wide(struct renderer *r, struct type *type, u64 first, u64 bits)
+{
+	if (type->style == STYLE_HEX) {
+		quote(r);
+		write_wide_hex(r->out, r->image.bytes + first / 8, bits / 8);
+		quote(r);
+	} else if (bits <= 128) {
+		write_wide(r->out,
+			   image_bits(&r->image, first + 64, (u32)bits - 64, type->is_signed),
+			   image_bits(&r->image, first, 64, false), type->is_signed);
+	} else {
+		render_absence(r, ABSENT_UNAVAILABLE);
+	}
+}
+
 static void render_scalar(struct renderer *r, struct type *type, u64 first, u64 bits)
 {
 	enum absence absence = image_absence(&r->image, first / 8, (first % 8 + bits + 7) / 8);
 
-	if (absence)
-		render_absence(r, absence);
-	else if (bits && bits <= 64 && type->size <= sizeof(u64))
+	if (absence || !bits || type->kind == TYPE_UNKNOWN)
+		render_absence(r, absence ?: ABSENT_UNAVAILABLE);
+	else if (bits > 64)
+		render_wide(r, type, first, bits);
+	else
 		render_number(r, type,
 			      image_bits(&r->image, first, (unsigned int)bits, type->is_signed));
-	else if (bits == 128 && type->kind == TYPE_INT)
-		write_wide(r->out, image_bits(&r->image, first + 64, 64, false),
-			   image_bits(&r->image, first, 64, false), type->is_signed);
-	else
-		render_absence(r, ABSENT_UNAVAILABLE);
 }
 
 static void begin_item(struct renderer *r, const char *name, bool *is_first)
@@ -196,7 +206,7 @@ static void render_array(struct renderer *r, struct type *type, u64 offset, unsi
 	u64 step = type_size(type->target);
 	bool is_first = true;
 
-	if (type->style == STYLE_BYTES || type_is_char(type->target)) {
+	if (type->style == STYLE_BYTES || (type_is_char(type->target) && !type->is_vector)) {
 		render_raw(r, type, offset);
 		return;
 	}
@@ -229,6 +239,8 @@ static void render(struct renderer *r, struct type *type, u64 offset, unsigned i
 		putc('}', r->out);
 	} else if (type->kind == TYPE_ARRAY) {
 		render_array(r, type, offset, depth);
+	} else if (type->kind == TYPE_FLOAT) {
+		render_float(r, type, offset);
 	} else {
 		render_scalar(r, type, 8 * offset, 8 * type_size(type));
 	}
