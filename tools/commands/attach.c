@@ -66,7 +66,7 @@ bool attach_function(struct session *session, const struct function *function,
 		request->symbol = symbol->module ?
 					  pool_printf("%s:%s", symbol->module, symbol->name) :
 					  symbol->name;
-	request->offset = target->offset;
+	request->offset = function->offset;
 	request->is_point = target->is_point;
 	return session_add(session, request, id);
 }
@@ -75,8 +75,8 @@ enum status fail_to_attach(const struct session *session, const struct function 
 			   const struct probe_syntax *syntax, struct error *error)
 {
 	const struct target *target = &syntax->target;
-	const char *offset = target->offset ?
-		pool_printf("+%#llx", (unsigned long long)target->offset) : "";
+	const char *offset = function->offset ?
+		pool_printf("+%#llx", (unsigned long long)function->offset) : "";
 
 	fail_refused(error, session->refusal,
 		     pool_printf("cannot probe %s%s", function->symbol->name, offset));

@@ -21,12 +21,17 @@ struct debug_mapping {
 	struct lookup (*find_definition)(void *context, enum type_kind kind, const char *name);
 	/* A program or library: its addresses are as linked, plus LOAD_BIAS_REGISTER. */
 	bool is_program;
+	/*
+	 * With a separate debug file, the program itself: only it has the call frame
+	 * information, the code and the GOT. It is opened before debug_file_open() returns.
+	 */
+	const char *code_path;
 	/* The path of the file that dwz moved shared DWARF to, or NULL. @build_id is in hex. */
 	const char *(*find_supplement)(void *context, const char *link, const char *build_id);
 	void *context;
 };
 
-/* Fails for a file with no DWARF, or whose build id is not @build_id (in hex). */
+/* Fails for a file with no DWARF, or whose build id is not @build_id (in hex; NULL for any). */
 bool debug_file_open(const char *path, const char *build_id, const struct debug_mapping *mapping,
 		     struct debug_file **file, struct error *error);
 const char *debug_file_path(const struct debug_file *file);
@@ -35,10 +40,18 @@ const char *debug_file_path(const struct debug_file *file);
 struct debug_function *debug_file_function(struct debug_file *file, const char *symbol,
 					   u64 address);
 
-/* In a program: the function whose symbol has this address, as linked, and size. */
+/*
+ * In a program: the function whose symbol has this address, as linked, and size; a new
+ * object each time. Where several were folded into one, only the (mangled) @symbol can choose.
+ */
+struct debug_function *debug_file_function_named(struct debug_file *file, const char *symbol,
+						 u64 address, u64 size);
 struct debug_function *debug_file_function_at(struct debug_file *file, u64 address, u64 size);
 
-/* Whether a function of this name was inlined somewhere. Reads all of the file. */
+/* Why there is no function or no prototype at this address, if the file shows why; or NULL. */
+const char *debug_file_lack(struct debug_file *file, u64 address);
+
+/* Whether a function of this plain or qualified name was inlined. Reads all of the file. */
 bool debug_file_has_inlined(struct debug_file *file, const char *name);
 
 /* As btf_file_type(); the first looks only in the function's own source file. */
@@ -50,14 +63,53 @@ struct lookup debug_file_type(struct debug_file *file, enum type_kind kind, cons
 bool debug_file_global(struct debug_file *file, struct debug_function *function, const char *name,
 		       struct variable *global);
 
+/* NULL if only its lines are known: in assembler, or with -g1 or -gline-tables-only. */
 struct type *debug_function_prototype(struct debug_function *function);
 
-/* Whether the compiler says that it ignored the calling convention. */
+enum debug_language {
+	LANGUAGE_C,	/* also C++, and others that follow the platform's calling convention */
+	LANGUAGE_RUST,
+	LANGUAGE_GO,
+	LANGUAGE_OTHER,
+};
+
+enum debug_language debug_function_language(struct debug_function *function);
+
+/* Whether the compiler may have left the calling convention, without renaming the symbol. */
 bool debug_function_is_private_call(struct debug_function *function);
+
+/* Of a private call: whether the result is still certain to be where the convention has it. */
+bool debug_function_keeps_result(struct debug_function *function);
+
+/* Calls enter this far from the symbol: ppc64le's local entry. Say so before all that follows. */
+void debug_function_set_entry(struct debug_function *function, u64 offset);
+
+/*
+ * The offsets from the symbol at which a source line begins; as s64, one in a cold part may be
+ * negative. From then on @function stands for that line, since several may share an address:
+ * use the same object for the locals, which exist even if the offset is that of the entry.
+ */
+bool debug_function_line(struct debug_function *function, const char *file, u64 line, u64 **offsets,
+			 size_t *count, struct error *error);
+
+/* That of its symbol, which leaves out any cold part. */
+u64 debug_function_size(const struct debug_function *function);
+
+struct inlined_call {
+	const char *caller;	/* the function whose source has the call */
+	const char *file;	/* or NULL */
+	u64 line;
+};
+
+/* The calls that do not go through this code, because they were inlined. Returns their number. */
+size_t debug_function_inlined_calls(struct debug_function *function, struct inlined_call **calls);
 
 /* The file compiled, and the one that has the definition. Either may be NULL. */
 const char *debug_function_unit(struct debug_function *function);
 const char *debug_function_source(struct debug_function *function);
+
+/* Whether @file, such as "open.c" or "fs/open.c", names either of those. */
+bool debug_function_is_in(struct debug_function *function, const char *file);
 
 /* Where the prototype's parameters are, @offset bytes into the function. */
 void debug_function_locate(struct debug_function *function, const struct arch *arch, u64 offset,

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Opens a file, and finds things in it by name and address. */
+/* Opens a file, and knows its symbols. */
+#include <elfutils/libdwelf.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
@@ -23,19 +24,22 @@ static const Dwfl_Callbacks callbacks = {
 	.section_address = dwfl_offline_section_address,
 };
 
+static const char *in_hex(const unsigned char *bytes, size_t length)
+{
+	char *text = pool_alloc(2 * length + 1);
+
+	for (size_t i = 0; i < length; i++)
+		snprintf(text + 2 * i, 3, "%02x", bytes[i]);
+	return text;
+}
+
 static const char *build_id_of(Dwfl_Module *module)
 {
 	const unsigned char *bytes;
 	GElf_Addr ignored;
 	int length = dwfl_module_build_id(module, &bytes, &ignored);
-	char *text;
 
-	if (length <= 0)
-		return "none";
-	text = pool_alloc(2 * (size_t)length + 1);
-	for (size_t i = 0; i < (size_t)length; i++)
-		snprintf(text + 2 * i, 3, "%02x", bytes[i]);
-	return text;
+	return length > 0 ? in_hex(bytes, (size_t)length) : "none";
 }
 
 static int compare_symbols(const void *a, const void *b)
@@ -61,39 +65,128 @@ static void read_symbols(struct debug_file *file)
 		if (file->mapping.anchor && !strcmp(name, file->mapping.anchor))
 			file->anchor = address;
 		file->symbols[file->nr_symbols++] = (struct elf_symbol) {
-			name, address, raw.st_size, kind == STT_FUNC
+			.address = address,
+			.name = name,
+			.size = raw.st_size,
+			.is_function = kind == STT_FUNC,
+			.is_shared = GELF_ST_BIND(raw.st_info) != STB_LOCAL ||
+				     GELF_ST_VISIBILITY(raw.st_other) == STV_HIDDEN,
 		};
 	}
 	qsort(file->symbols, file->nr_symbols, sizeof(*file->symbols), compare_symbols);
 }
 
-static bool load(struct debug_file *file, Dwfl *session, const char *build_id, struct error *error)
+/* Returns a descriptor, or -1. */
+static int open_file(const char *path, struct error *error)
 {
-	int fd = open(file->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+	int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
 	struct stat status;
-	GElf_Ehdr header;
-	GElf_Addr bias;
+
+	if (fd < 0) {
+		error_set(error, NULL, "cannot open %s: %s", path, strerror(errno));
+	} else if (fstat(fd, &status) || !S_ISREG(status.st_mode)) {
+		error_set(error, NULL, "%s is not a file", path);
+		close(fd);
+		fd = -1;
+	}
+	return fd;
+}
+
+static Elf *open_elf(const char *path, struct error *error)
+{
+	int fd = open_file(path, error);
 	Elf *elf;
 
 	if (fd < 0)
-		return fail(error, "cannot open %s: %s", file->path, strerror(errno));
-	if (fstat(fd, &status) || !S_ISREG(status.st_mode)) {
-		close(fd);
-		return fail(error, "%s is not a file", file->path);
+		return NULL;
+	elf = elf_begin(fd, ELF_C_READ_MMAP, NULL);
+	if (!elf || elf_kind(elf) != ELF_K_ELF || elf_cntl(elf, ELF_C_FDREAD)) {
+		error_set(error, NULL, "%s is not an ELF file", path);
+		elf_end(elf);
+		elf = NULL;
 	}
+	close(fd);
+	return elf;
+}
+
+static bool fail_unusable(const char *path, Elf *elf, struct error *error)
+{
+	enum { COMPRESSED_BY_ZSTD = 2 };
+	Elf_Scn *section = elf_section_named(elf, ".debug_info");
+	GElf_Chdr header;
+
+	if (section && gelf_getchdr(section, &header) && header.ch_type == COMPRESSED_BY_ZSTD)
+		return fail(error, "the DWARF of %s is compressed with zstd, which this libdw "
+				   "cannot read", path) ||
+		       cure(error, "convert it: objcopy --compress-debug-sections=zlib %s", path);
+	return fail(error, "%s has no usable DWARF: it is stripped or damaged", path);
+}
+
+/* Unless it is given one first, libdw takes whichever file it finds under that name. */
+static bool load_supplement(struct debug_file *file, Elf *own, struct error *error)
+{
+	const char *link, *path, *build_id;
+	const void *bytes;
+	ssize_t length = dwelf_dwarf_gnu_debugaltlink(file->dwarf, &link, &bytes);
+	Dwarf *supplement;
+	Elf *elf;
+
+	if (elf_section_named(own, ".debug_sup"))
+		return fail(error, "%s has part of its DWARF in a .debug_sup file", file->path) ||
+		       cure(error, "that form cannot be read: run dwz without --dwarf-5");
+	if (length <= 0)
+		return !length || fail_unusable(file->path, own, error);
+	build_id = in_hex(bytes, (size_t)length);
+	path = file->mapping.find_supplement ?
+	       file->mapping.find_supplement(file->mapping.context, link, build_id) : NULL;
+	if (!path)
+		return fail(error, "%s needs its dwz supplement %s (build id %s), which is missing",
+			    file->path, link, build_id);
+	elf = open_elf(path, error);
+	if (!elf)
+		return false;
+	supplement = dwarf_begin_elf(elf, DWARF_C_READ, NULL);
+	if (!supplement)
+		return fail_unusable(path, elf, error);
+	dwarf_setalt(file->dwarf, supplement);
+	return true;
+}
+
+static bool load_program(struct debug_file *file, struct error *error)
+{
+	if (!load_supplement(file, file->code, error))
+		return false;
+	if (file->mapping.code_path)
+		file->code = open_elf(file->mapping.code_path, error);
+	return file->code;
+}
+
+static bool load(struct debug_file *file, Dwfl *session, const char *build_id, struct error *error)
+{
+	int fd = open_file(file->path, error);
+	Dwarf_CU *first;
+	GElf_Ehdr header;
+	GElf_Addr bias;
+
+	if (fd < 0)
+		return false;
 	file->module = dwfl_report_offline(session, file->path, file->path, fd);
 	if (!file->module || dwfl_report_end(session, NULL, NULL))
 		return fail(error, "cannot read %s: %s", file->path, dwfl_errmsg(-1));
 
-	if (strcmp(build_id_of(file->module), build_id) != 0)
+	if (build_id && strcmp(build_id_of(file->module), build_id) != 0)
 		return fail(error,
 			    "%s is from another build: its build id is %s, and %s is running",
 			    file->path, build_id_of(file->module), build_id);
 	file->dwarf = dwfl_module_getdwarf(file->module, &file->bias);
-	elf = dwfl_module_getelf(file->module, &bias);
-	if (!file->dwarf || !elf || !gelf_getehdr(elf, &header))
-		return fail(error, "%s has no usable DWARF: it is stripped or damaged", file->path);
+	file->code = dwfl_module_getelf(file->module, &bias);
+	if (!file->dwarf || !file->code || !gelf_getehdr(file->code, &header) ||
+	    dwarf_get_units(file->dwarf, NULL, &first, NULL, NULL, NULL, NULL))
+		return fail_unusable(file->path, file->code, error);
 	file->relocatable = header.e_type == ET_REL;
+	file->machine = header.e_machine;
+	if (file->mapping.is_program && !load_program(file, error))
+		return false;
 	read_symbols(file);
 	return true;
 }
@@ -168,46 +261,34 @@ static const struct elf_symbol *find_symbols(const struct debug_file *file, cons
 	return first;
 }
 
-/* On arm64, GCC 12 starts a function's DWARF after the padding that ftrace patches. */
-#define MAX_PADDING 16
-
-static bool find_code(struct debug_function *function, Dwarf_Addr start, u64 size)
+bool debug_file_has_symbol(const struct debug_file *file, const char *name)
 {
-	Dwarf_Addr base, high;
+	size_t count;
 
-	for_each_child(&function->code, &function->unit) {
-		/* The first range is the entry; others are cold parts. */
-		if (dwarf_tag(&function->code) != DW_TAG_subprogram ||
-		    dwarf_ranges(&function->code, 0, &base, &function->start, &high) <= 0)
-			continue;
-		function->padding = function->start - start;
-		if (function->padding < size && function->padding <= MAX_PADDING)
-			return true;
-	}
-	return false;
+	return find_symbols(file, name, &count);
 }
 
-struct debug_function *debug_file_function_at(struct debug_file *file, u64 start, u64 size)
+static int compare_addresses(const void *left, const void *right)
 {
-	struct debug_function found = { .file = file };
-	Dwarf_Addr last = start + size - 1;
-	bool exists = dwarf_addrdie(file->dwarf, last, &found.unit) &&
-		      find_code(&found, start, size);
+	const struct elf_symbol *a = left, *b = right;
 
-	/* Not every compiler writes the address index. */
-	if (!exists) {
-		for_each_unit(&found.unit, file) {
-			exists = dwarf_haspc(&found.unit, last) == 1 &&
-				 find_code(&found, start, size);
-			if (exists)
-				break;
-		}
+	return compare_u64(a->address, b->address);
+}
+
+const struct elf_symbol *debug_file_symbols_at(struct debug_file *file, Dwarf_Addr address,
+					       size_t *count)
+{
+	size_t size = sizeof(*file->symbols), first;
+
+	if (!file->by_address) {
+		file->by_address = memcpy(pool_alloc(file->nr_symbols * size), file->symbols,
+					  file->nr_symbols * size);
+		qsort(file->by_address, file->nr_symbols, size, compare_addresses);
 	}
-	/* An assembler describes every function as taking nothing. */
-	if (!exists || dwarf_srclang(&found.unit) == DW_LANG_Mips_Assembler)
-		return NULL;
-	found.declared = die_origin(&found.code);
-	return memcpy(pool_new(struct debug_function), &found, sizeof(found));
+	address += file->bias;
+	first = count_below(file->by_address, file->nr_symbols, size, address);
+	*count = count_below(file->by_address, file->nr_symbols, size, address + 1) - first;
+	return file->by_address + first;
 }
 
 struct debug_function *debug_file_function(struct debug_file *file, const char *symbol, u64 address)
@@ -220,68 +301,7 @@ struct debug_function *debug_file_function(struct debug_file *file, const char *
 
 		if (symbols[i].is_function &&
 		    (count == 1 || (address && debug_file_address(file, start) == address)))
-			return debug_file_function_at(file, start, symbols[i].size ?: 1);
+			return debug_file_function_named(file, symbol, start, symbols[i].size);
 	}
 	return NULL;
-}
-
-bool debug_file_has_inlined(struct debug_file *file, const char *name)
-{
-	Dwarf_Die unit, die;
-
-	for_each_unit(&unit, file)
-		for_each_child(&die, &unit)
-			if (dwarf_tag(&die) == DW_TAG_subprogram &&
-			    dwarf_hasattr(&die, DW_AT_inline) && die_is_named(&die, name))
-				return true;
-	return false;
-}
-
-static bool find_global(struct debug_file *file, Dwarf_Die *unit, const char *name,
-			bool external_only, struct variable *global)
-{
-	Dwarf_Attribute attribute;
-	Dwarf_Op *ops;
-	size_t nr_ops;
-	Dwarf_Die die;
-
-	for_each_child(&die, unit) {
-		u64 address = 0;
-
-		if (dwarf_tag(&die) != DW_TAG_variable || die_flag(&die, DW_AT_declaration) ||
-		    !die_is_named(&die, name) ||
-		    (external_only && !dwarf_hasattr_integrate(&die, DW_AT_external)))
-			continue;
-		*global = (struct variable) { .name = name, .type = die_type(file, &die) };
-		if (dwarf_attr(&die, DW_AT_location, &attribute) &&
-		    !dwarf_getlocation(&attribute, &ops, &nr_ops) && nr_ops == 1 &&
-		    ops->atom == DW_OP_addr)
-			address = debug_file_address(file, ops->number);
-		if (address)
-			location_add_memory(&global->location, NO_REGISTER, address,
-					    type_size(global->type));
-		else
-			variable_set_absent(global, dwarf_hasattr(&die, DW_AT_location) ?
-					    ABSENT_UNAVAILABLE : ABSENT_OPTIMIZED_OUT);
-		return true;
-	}
-	return false;
-}
-
-bool debug_file_global(struct debug_file *file, struct debug_function *function, const char *name,
-		       struct variable *global)
-{
-	Dwarf_Die unit;
-	size_t count;
-
-	if (function && function->file == file &&
-	    find_global(file, &function->unit, name, false, global))
-		return true;
-	/* Spares a misspelt name the long search. */
-	if (!find_symbols(file, name, &count))
-		return false;
-	for_each_unit(&unit, file)
-		if (find_global(file, &unit, name, true, global))
-			return true;
-	return false;
 }

@@ -108,6 +108,8 @@ static struct piece first_value(const struct reader *reader, const Dwarf_Op *op)
 	case DW_OP_const1u ... DW_OP_consts:
 		return number(op->number);
 	case DW_OP_addr:
+		if (reader->function->file->mapping.is_program)
+			return unavailable;
 		address = debug_file_address(reader->function->file, op->number);
 		return address ? number(address) : unavailable;
 	case DW_OP_breg0 ... DW_OP_breg31:
@@ -218,4 +220,30 @@ void die_locate(struct debug_function *function, const struct arch *arch, u64 of
 	} else {
 		variable_set_absent(variable, ABSENT_OPTIMIZED_OUT);
 	}
+}
+
+void die_locate_global(struct debug_file *file, Dwarf_Die *die, struct variable *global)
+{
+	Dwarf_Attribute attribute;
+	Dwarf_Addr slot;
+	Dwarf_Op *ops;
+	size_t count;
+	u64 offset;
+
+	variable_set_absent(global, dwarf_hasattr(die, DW_AT_location) ? ABSENT_UNAVAILABLE :
+									 ABSENT_OPTIMIZED_OUT);
+	if (!dwarf_attr(die, DW_AT_location, &attribute) ||
+	    dwarf_getlocation(&attribute, &ops, &count) || count != 1 || ops->atom != DW_OP_addr)
+		return;
+	if (file->mapping.is_program ?
+	    debug_file_binding(file, ops->number, &slot, &offset) != BOUND_HERE :
+	    !debug_file_address(file, ops->number))
+		return;
+	global->location.nr_pieces = 0;
+	if (file->mapping.is_program)
+		location_add_memory(&global->location, LOAD_BIAS_REGISTER, ops->number,
+				    type_size(global->type));
+	else
+		location_add_memory(&global->location, NO_REGISTER,
+				    debug_file_address(file, ops->number), type_size(global->type));
 }

@@ -55,20 +55,24 @@ static void follow_convention(struct scope *scope)
 			scope->prototype ? scope->nr_parameters : 0);
 }
 
-static void from_dwarf(struct scope *scope, const struct description *description, u64 offset)
+static void from_dwarf(struct scope *scope, const struct description *description)
 {
+	const struct function *function = &description->function;
 	struct debug_function *debug = description->debug;
+	bool is_inside = function->offset || function->line;
 	struct variable *locals = NULL;
-	size_t nr_locals;
+	size_t nr_locals = 0;
 
 	declare(scope, debug_function_prototype(debug));
-	if (!offset && !description->function.is_clone && !debug_function_is_private_call(debug)) {
+	if (!is_inside && !function->is_clone && !debug_function_is_private_call(debug)) {
 		follow_convention(scope);
 		return;
 	}
-	/* DWARF does not say whether such a function still returns its result. */
-	debug_function_locate(debug, scope->arch, offset, scope->variables);
-	nr_locals = offset ? debug_function_locals(debug, scope->arch, offset, &locals) : 0;
+	if (!function->is_clone && debug_function_keeps_result(debug))
+		arch_place_call(scope->arch, &scope->result, NULL, 0);
+	debug_function_locate(debug, scope->arch, function->offset, scope->variables);
+	if (is_inside)
+		nr_locals = debug_function_locals(debug, scope->arch, function->offset, &locals);
 	for (size_t i = 0; i < nr_locals; i++)
 		*pool_append(scope->variables, scope->nr_variables) = locals[i];
 }
@@ -83,11 +87,11 @@ static void forget_types(struct scope *scope)
 }
 
 /* Why the calling convention cannot be trusted here, or NULL. */
-static const char *convention_doubt(const struct function *function, u64 offset)
+static const char *convention_doubt(const struct function *function)
 {
 	const char *name = function->symbol->name;
 
-	if (offset)
+	if (function->offset || function->line)
 		return pool_printf("only DWARF says where values are inside %s", name);
 	if (function->is_clone)
 		return pool_printf("%s is a clone, and only DWARF says where its values are", name);
@@ -157,11 +161,18 @@ static void from_btf(struct scope *scope, const struct function *function, struc
 		scope->caveat_cure = object_debug_cure(object);
 }
 
+static struct debug_function *typed_debug(const struct function *function)
+{
+	struct debug_function *debug = function_debug(function);
+
+	return debug && debug_function_prototype(debug) ? debug : NULL;
+}
+
 void describe_function(const struct function *function, const struct target *target,
 		       struct scope *scope)
 {
 	struct description *description = pool_new(struct description);
-	const char *doubt = convention_doubt(function, target->offset);
+	const char *doubt = convention_doubt(function);
 	struct object *object = function->object;
 	struct lookup lookup = {};
 
@@ -178,15 +189,15 @@ void describe_function(const struct function *function, const struct target *tar
 	/* DWARF is slow to read, so it is opened only when asked for, or when BTF may not do. */
 	if (kernel_prefers_dwarf(object->kernel) || doubt || function->has_namesakes ||
 	    !symbol_is_external(function->symbol))
-		description->debug = function_debug(function);
+		description->debug = typed_debug(function);
 	if (!description->debug)
 		lookup = btf_prototype_of(function);
 	if (!description->debug && (!lookup.type || lookup.ambiguous ||
 				    arch_alignment_matters(scope->arch, lookup.type)))
-		description->debug = function_debug(function);
+		description->debug = typed_debug(function);
 
 	if (description->debug)
-		from_dwarf(scope, description, target->offset);
+		from_dwarf(scope, description);
 	else
 		from_btf(scope, function, lookup, doubt);
 }

@@ -57,6 +57,7 @@ static void collect(struct kernel *kernel, const struct target *target, const st
 			.symbol = symbol,
 			.name = symbol->name[length] ? pool_strndup(symbol->name, length) :
 						       symbol->name,
+			.offset = target->offset,
 			.is_clone = symbol->name[length],
 			.is_init = range_has(kernel->symbols.init_text, symbol->address),
 		};
@@ -98,23 +99,10 @@ struct debug_function *function_debug(const struct function *function)
 {
 	struct debug_file *file = object_debug(function->object);
 
+	if (function->line)
+		return function->line;
 	return file ? debug_file_function(file, function->symbol->name, function->symbol->address) :
 		      NULL;
-}
-
-/* "read_write.c" and "fs/read_write.c" both name "/build/fs/read_write.c". */
-static bool path_ends_with(const char *path, const char *end)
-{
-	size_t length, wanted;
-
-	if (!path)
-		return false;
-	length = strlen(path);
-	while (!strncmp(end, "./", 2))
-		end += 2;
-	wanted = strlen(end);
-	return length >= wanted && !strcmp(path + length - wanted, end) &&
-	       (length == wanted || path[length - wanted - 1] == '/');
 }
 
 static bool keep_file(const struct target *target, struct matches *matches, struct error *error)
@@ -133,8 +121,8 @@ static bool keep_file(const struct target *target, struct matches *matches, stru
 			without_debug = function->object;
 		if (!debug)
 			continue;
-		if (path_ends_with(unit, target->file) ||
-		    path_ends_with(debug_function_source(debug), target->file))
+		/* A line may be of a header whose code was inlined here. */
+		if (target->line || debug_function_is_in(debug, target->file))
 			matches->items[kept++] = *function;
 		else if (unit && !strstr(others, unit) && nr_others++ < MAX_SHOWN)
 			others = pool_printf("%s %s", others, unit);
@@ -149,6 +137,49 @@ static bool keep_file(const struct target *target, struct matches *matches, stru
 		       cure(error, "%s", object_debug_cure(without_debug));
 	error_set(error, target->file_at, "%s has no function %s", target->file, target->function);
 	return nr_others && cure(error, "there is one in:%s", others);
+}
+
+static bool add_places(const struct target *target, struct function function,
+		       struct matches *places, struct error *error)
+{
+	size_t count, before = places->count;
+	u64 *offsets;
+
+	function.line = function_debug(&function);
+	if (!debug_function_line(function.line, target->file, target->line, &offsets, &count, error))
+		return false;
+	for (size_t i = 0; i < count; i++) {
+		function.offset = offsets[i];
+		if (offsets[i] < debug_function_size(function.line))
+			*pool_append(places->items, places->count) = function;
+	}
+	if (places->count == before)
+		return fail(error, "that line is in the cold part of %s, which cannot be probed",
+			    function.name);
+	if (places->count < before + count)
+		notice("a copy of that line is in the cold part of %s, and is not probed",
+		       function.name);
+	return true;
+}
+
+/* Of several functions, those that have the line count. */
+static bool keep_line(const struct target *target, struct matches *matches, struct error *error)
+{
+	struct matches places = {};
+	bool is_explained = false;
+
+	for (size_t i = 0; i < matches->count; i++) {
+		struct error failure = { .source = error->source };
+
+		if (add_places(target, matches->items[i], &places, &failure) || is_explained)
+			continue;
+		*error = failure;
+		error->at = target->file_at;
+		is_explained = debug_function_is_in(function_debug(&matches->items[i]),
+						    target->file);
+	}
+	*matches = places;
+	return places.count;
 }
 
 /* An offset means something in one body of code only. */
@@ -177,14 +208,13 @@ bool match_target(struct kernel *kernel, const struct probe_syntax *probe, struc
 	error->source = probe->text;
 	if (!realm_of_probe(kernel, probe, &realm, error))
 		return false;
-	if (target->line)
-		return fail_at(error, target->file_at, "this version cannot probe a source line") ||
-		       cure(error, "give the line's offset instead, as in %s+0x10",
-			    target->function);
+	if (target->line && target->offset_at)
+		return fail_at(error, target->offset_at, "give a line or an offset, not both");
 	collect(kernel, target, &realm, matches);
 	if (!matches->count)
 		return fail_missing_function(kernel, target, &realm, error);
 	mark_namesakes(matches);
 	return (!target->file || keep_file(target, matches, error)) &&
+	       (!target->line || keep_line(target, matches, error)) &&
 	       (!target->offset || keep_one(target, matches, error));
 }

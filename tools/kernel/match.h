@@ -10,6 +10,8 @@ struct function {
 	struct object *object;
 	const struct symbol *symbol;
 	const char *name;	/* as in the source, without a clone's suffix */
+	u64 offset;		/* of the place that the target's offset or line stands for */
+	struct debug_function *line;	/* set if the target is a line, which this knows of */
 	bool is_clone;
 	bool has_namesakes;	/* in the same object */
 	bool is_init;		/* freed after boot */
@@ -20,7 +22,7 @@ struct matches {
 	size_t count;
 };
 
-/* Finds at least one, or fails with the likely reason. */
+/* Finds at least one (for a line, one for each of its places), or fails with the reason. */
 bool match_target(struct kernel *kernel, const struct probe_syntax *probe, struct matches *matches,
 		  struct error *error);
 

@@ -1,0 +1,128 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Finds the global variable that a name means in a function. */
+#include <search.h>
+#include <string.h>
+
+#include "base/pool.h"
+#include "debuginfo/dwarf_private.h"
+
+/* All variables whose names end in one part. */
+struct namesakes {
+	const char *name;
+	bool wants_one_external;
+	Dwarf_Die *dies;
+	size_t count;
+};
+
+struct choice {
+	struct debug_file *file;
+	const char *name;
+	const char *user;	/* the qualified name of the function, or "" */
+	void *unit;		/* of the function's source, or NULL */
+
+	Dwarf_Die die;
+	const char *qualified;
+	size_t rank;
+	bool is_ambiguous;
+};
+
+static bool is_external(Dwarf_Die *die)
+{
+	return dwarf_hasattr_integrate(die, DW_AT_external);
+}
+
+static bool add_namesake(struct walk *walk, Dwarf_Die *die)
+{
+	struct namesakes *all = walk->context;
+	int tag = dwarf_tag(die);
+
+	/* A constant of a class or a namespace may have no more than its declaration. */
+	if ((tag != DW_TAG_variable && tag != DW_TAG_member) || !die_is_named(die, all->name) ||
+	    ((tag == DW_TAG_member || die_flag(die, DW_AT_declaration)) &&
+	     !dwarf_hasattr(die, DW_AT_const_value)))
+		return false;
+	*pool_append(all->dies, all->count) = *die;
+	return all->wants_one_external && is_external(die) && dwarf_hasattr(die, DW_AT_location);
+}
+
+static int compare_namesakes(const void *a, const void *b)
+{
+	return strcmp(((const struct namesakes *)a)->name, ((const struct namesakes *)b)->name);
+}
+
+static const struct namesakes *namesakes_in_file(struct debug_file *file, const char *name)
+{
+	struct namesakes wanted = { .name = name }, *all;
+	struct namesakes **known = tfind(&wanted, &file->globals, compare_namesakes);
+	struct walk walk = { .visit = add_namesake };
+
+	if (known)
+		return *known;
+	walk.context = all = pool_new(struct namesakes);
+	all->name = pool_strdup(name);
+	all->wants_one_external = !file->mapping.is_program;
+	/* Spares a misspelt name the long search through a kernel. */
+	if (file->mapping.is_program || debug_file_has_symbol(file, name))
+		walk_file(&walk, file);
+	tsearch(all, &file->globals, compare_namesakes);
+	return all;
+}
+
+/* The innermost scope around the function counts most, then its own file, then having a value. */
+static size_t rank_of(const struct choice *choice, Dwarf_Die *die, const char *qualified)
+{
+	bool is_own = die_source_unit(die).addr == choice->unit;
+	size_t scope, nearness = 1;
+
+	if (!name_fits(qualified, choice->name) || (!is_own && !is_external(die)))
+		return 0;
+	scope = choice->name[0] == ':' ? 0 : strlen(qualified) - strlen(choice->name);
+	if (!strncmp(qualified, choice->user, scope))
+		nearness += 1 + scope;
+	return 8 * nearness + 4 * (is_own && !is_external(die)) +
+	       2 * dwarf_hasattr(die, DW_AT_location) + dwarf_hasattr(die, DW_AT_const_value);
+}
+
+static void choose(struct choice *choice, const struct namesakes *all)
+{
+	for (size_t i = 0; i < all->count; i++) {
+		const char *qualified = die_qualified_name(choice->file, &all->dies[i]);
+		size_t rank = rank_of(choice, &all->dies[i], qualified);
+
+		if (!rank)
+			continue;
+		if (rank / 8 > choice->rank / 8)
+			choice->is_ambiguous = false;
+		else if (rank / 8 == choice->rank / 8 && strcmp(qualified, choice->qualified) != 0)
+			choice->is_ambiguous = true;
+		if (rank <= choice->rank)
+			continue;
+		choice->rank = rank;
+		choice->die = all->dies[i];
+		choice->qualified = qualified;
+	}
+}
+
+bool debug_file_global(struct debug_file *file, struct debug_function *function, const char *name,
+		       struct variable *global)
+{
+	struct choice choice = { .file = file, .name = name, .user = "", .qualified = "" };
+	struct namesakes own = { .name = name_last_part(name) };
+	struct walk walk = { .visit = add_namesake, .context = &own };
+
+	if (function && function->file == file) {
+		choice.unit = function_source_unit(function).addr;
+		if (function->has_die)
+			choice.user = die_qualified_name(file, &function->code) ?: "";
+		walk_unit(&walk, &function->unit);
+		choose(&choice, &own);
+	}
+	if (!choice.rank || !unit_is_plain_c(&function->unit) ||
+	    choice.unit != function->unit.addr)
+		choose(&choice, namesakes_in_file(file, own.name));
+	if (!choice.rank || choice.is_ambiguous)
+		return false;
+	*global = (struct variable) { .name = name, .type = die_type(file, &choice.die) };
+	die_locate_global(file, &choice.die, global);
+	return true;
+}

@@ -1,0 +1,280 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Which functions the source defines, and where each was inlined. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/pool.h"
+#include "debuginfo/dwarf_private.h"
+
+/* Both tables are sorted by the name that their elements begin with. */
+struct definition {
+	const char *name;
+	Dwarf_Die die;
+};
+
+struct definitions {
+	struct definition *items;
+	size_t count;
+};
+
+struct instance {
+	const char *name;
+	Dwarf_Die die, caller;
+};
+
+struct inline_index {
+	struct debug_file *file;
+	struct instance *items;
+	size_t count;
+};
+
+static int compare_names(const void *a, const void *b)
+{
+	return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+/* The index of the first element whose name is not before @name. */
+static size_t first_named(const void *array, size_t count, size_t size, const char *name)
+{
+	size_t low = 0;
+
+	while (low < count) {
+		size_t middle = low + (count - low) / 2;
+
+		if (compare_names((const char *)array + middle * size, &name) < 0)
+			low = middle + 1;
+		else
+			count = middle;
+	}
+	return low;
+}
+
+#define for_each_named(i, table, wanted) \
+	for (size_t i = first_named((table)->items, (table)->count, sizeof(*(table)->items), \
+				    wanted); \
+	     i < (table)->count && !strcmp((table)->items[i].name, wanted); i++)
+
+static bool add_definition(struct walk *walk, Dwarf_Die *die)
+{
+	struct definitions *all = walk->context;
+
+	if (dwarf_tag(die) != DW_TAG_subprogram || dwarf_hasattr(die, DW_AT_declaration))
+		return false;
+	for (int i = 0; i < 2; i++) {
+		const char *name = i ? die_linkage_name(die) : dwarf_diename(die);
+
+		if (name)
+			*pool_append(all->items, all->count) = (struct definition) { name, *die };
+	}
+	return false;
+}
+
+static struct definitions *definitions_of(struct debug_file *file)
+{
+	struct walk walk = { .visit = add_definition };
+	struct definitions *all = file->definitions;
+
+	if (all)
+		return all;
+	walk.context = all = file->definitions = pool_new(struct definitions);
+	walk_file(&walk, file);
+	if (all->count)
+		qsort(all->items, all->count, sizeof(*all->items), compare_names);
+	return all;
+}
+
+static const char *base_name(const char *path)
+{
+	return path ? basename(path) : "";
+}
+
+static bool has_same_source(Dwarf_Die *a, Dwarf_Die *b)
+{
+	return die_number(a, DW_AT_decl_line, 0) == die_number(b, DW_AT_decl_line, 0) &&
+	       !strcmp(base_name(die_file(a, DW_AT_decl_file)),
+		       base_name(die_file(b, DW_AT_decl_file)));
+}
+
+/* The variants of a constructor or destructor are mangled as C1, C2, D0 and so on. */
+static bool differ_by_variant(const char *a, const char *b)
+{
+	size_t i = 0;
+
+	while (a[i] && a[i] == b[i])
+		i++;
+	return i && a[i] && b[i] && strchr("CD", a[i - 1]) && !strcmp(a + i + 1, b + i + 1);
+}
+
+/* For two entries of one name, perhaps in different units. */
+static bool is_same_function(Dwarf_Die *a, Dwarf_Die *b)
+{
+	Dwarf_Die first = die_origin(a), second = die_origin(b);
+	const char *one = die_linkage_name(&first), *other = die_linkage_name(&second);
+
+	if (first.addr == second.addr)
+		return true;
+	if (one && other && strcmp(one, other) != 0)
+		return has_same_source(a, b) && differ_by_variant(one, other);
+	if (!one == !other && dwarf_hasattr_integrate(a, DW_AT_external) &&
+	    dwarf_hasattr_integrate(b, DW_AT_external))
+		return true;
+	return has_same_source(a, b);
+}
+
+bool debug_file_defines_other(struct debug_file *file, const char *symbol, Dwarf_Die *function)
+{
+	struct definitions *all = definitions_of(file);
+	const char *name = pool_strndup(symbol, strcspn(symbol, ".@"));
+
+	for_each_named(i, all, name) {
+		Dwarf_Die *die = &all->items[i].die;
+		Dwarf_Addr low;
+
+		/* One that has code of its own, or is only ever inlined, is not this symbol. */
+		if (dwarf_hasattr(die, DW_AT_inline) ||
+		    (!dwarf_lowpc(die, &low) && !is_discarded(file, low) &&
+		     dwarf_haspc(function, low) != 1))
+			continue;
+		if (strcmp(die_linkage_name(die) ?: name, name) == 0 &&
+		    (!die_is_named(die, dwarf_diename(function) ?: "") ||
+		     !is_same_function(die, function)))
+			return true;
+	}
+	return false;
+}
+
+bool debug_file_has_inlined(struct debug_file *file, const char *name)
+{
+	struct definitions *all = definitions_of(file);
+	const char *last_part = name_last_part(name);
+	size_t length = strlen(last_part);
+	size_t i = first_named(all->items, all->count, sizeof(*all->items), last_part);
+
+	/* A template's name has its arguments. */
+	for (; i < all->count && !strncmp(all->items[i].name, last_part, length); i++) {
+		struct definition *item = &all->items[i];
+		const char *arguments = item->name + length;
+
+		if ((*arguments && *arguments != '<') || !dwarf_hasattr(&item->die, DW_AT_inline))
+			continue;
+		if (last_part == name || name_fits(die_qualified_name(file, &item->die) ?: "",
+						   pool_printf("%s%s", name, arguments)))
+			return true;
+	}
+	return false;
+}
+
+static bool has_code(const struct debug_file *file, Dwarf_Die *die)
+{
+	Dwarf_Addr low, high;
+
+	for_each_range(&low, &high, die)
+		if (!is_discarded(file, low))
+			return true;
+	return false;
+}
+
+static bool add_instance(struct walk *walk, Dwarf_Die *die)
+{
+	struct inline_index *index = walk->context;
+	Dwarf_Die *parent = &walk->parents[walk->depth - 1], *caller = NULL;
+
+	if (dwarf_tag(die) != DW_TAG_inlined_subroutine || !dwarf_diename(die))
+		return false;
+	for (; parent > walk->parents && dwarf_tag(parent) != DW_TAG_subprogram; parent--)
+		if (!caller && dwarf_tag(parent) == DW_TAG_inlined_subroutine)
+			caller = parent;
+	if (has_code(index->file, parent))
+		*pool_append(index->items, index->count) = (struct instance) {
+			dwarf_diename(die), *die, *(caller ?: parent)
+		};
+	return false;
+}
+
+static struct inline_index *inlines_of(struct debug_file *file)
+{
+	struct walk walk = { .visit = add_instance, .enters_code = true, .skips_imports = true };
+	struct inline_index *index = file->inlines;
+
+	if (index)
+		return index;
+	walk.context = index = file->inlines = pool_new(struct inline_index);
+	index->file = file;
+	walk_file(&walk, file);
+	if (index->count)
+		qsort(index->items, index->count, sizeof(*index->items), compare_names);
+	return index;
+}
+
+/* Spares most functions the walk through all code. */
+static bool may_be_inlined(struct debug_function *function, const char *name)
+{
+	struct definitions *all;
+
+	if (function->declared.addr != function->code.addr)
+		return true;
+	/* What other units can inline is in a header, unless the linker did it. */
+	if (!dwarf_hasattr_integrate(&function->code, DW_AT_external) &&
+	    path_ends_with(debug_function_source(function),
+			   base_name(debug_function_unit(function))))
+		return false;
+	all = definitions_of(function->file);
+	for_each_named(i, all, name)
+		if (dwarf_hasattr(&all->items[i].die, DW_AT_inline))
+			return true;
+	return false;
+}
+
+/* GCC splits a function in two, and may put the halves together again. */
+static bool is_own_half(struct instance *instance)
+{
+	u64 line = die_number(&instance->die, DW_AT_call_line, 0);
+
+	return die_origin(&instance->die).addr == die_origin(&instance->caller).addr &&
+	       (!line || line == die_number(&instance->die, DW_AT_decl_line, 0));
+}
+
+static int compare_calls(const void *left, const void *right)
+{
+	const struct inlined_call *a = left, *b = right;
+
+	return strcmp(a->file ?: "", b->file ?: "") ?: compare_u64(a->line, b->line) ?:
+	       strcmp(a->caller, b->caller);
+}
+
+/* A caller that is itself inlined repeats its calls. */
+static size_t drop_repeats(struct inlined_call *calls, size_t count)
+{
+	size_t kept = 0;
+
+	if (count)
+		qsort(calls, count, sizeof(*calls), compare_calls);
+	for (size_t i = 0; i < count; i++)
+		if (!kept || compare_calls(&calls[kept - 1], &calls[i]))
+			calls[kept++] = calls[i];
+	return kept;
+}
+
+size_t debug_function_inlined_calls(struct debug_function *function, struct inlined_call **calls)
+{
+	const char *name = function->has_die ? dwarf_diename(&function->code) : NULL;
+	struct inline_index *index;
+	size_t count = 0;
+
+	*calls = NULL;
+	if (!name || !may_be_inlined(function, name))
+		return 0;
+	index = inlines_of(function->file);
+	for_each_named(i, index, name) {
+		struct instance *instance = &index->items[i];
+
+		if (!is_same_function(&instance->die, &function->code) || is_own_half(instance))
+			continue;
+		*pool_append(*calls, count) = (struct inlined_call) {
+			.caller = die_qualified_name(function->file, &instance->caller) ?: "?",
+			.file = die_file(&instance->die, DW_AT_call_file),
+			.line = die_number(&instance->die, DW_AT_call_line, 0),
+		};
+	}
+	return drop_repeats(*calls, count);
+}

@@ -1,0 +1,202 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Names within namespaces and classes, and the search for a type by its name. */
+#include <search.h>
+#include <string.h>
+
+#include "base/pool.h"
+#include "debuginfo/dwarf_private.h"
+
+/* DWARF has no way from an entry to its parent. */
+struct unit_scopes {
+	u64 unit;
+	struct nested {
+		u64 key;
+		Dwarf_Die parent;
+	} *items;
+	size_t count;
+};
+
+static u64 key_of(const Dwarf_Die *die)
+{
+	return (uintptr_t)die->addr;
+}
+
+static bool add_nested(struct walk *walk, Dwarf_Die *die)
+{
+	struct unit_scopes *scopes = walk->context;
+
+	if (walk->depth > 1)
+		*pool_append(scopes->items, scopes->count) = (struct nested) {
+			key_of(die), walk->parents[walk->depth - 1]
+		};
+	return false;
+}
+
+static const struct unit_scopes *scopes_of(struct debug_file *file, Dwarf_Die *unit)
+{
+	struct walk walk = { .visit = add_nested, .skips_imports = true };
+	u64 key = key_of(unit);
+	struct unit_scopes **known = tfind(&key, &file->scopes, compare_keys), *scopes;
+
+	if (known)
+		return *known;
+	scopes = pool_new(struct unit_scopes);
+	scopes->unit = key;
+	walk.context = scopes;
+	walk_unit(&walk, unit);
+	tsearch(scopes, &file->scopes, compare_keys);
+	return scopes;
+}
+
+/* A definition may stand outside the class or namespace that has its declaration. */
+static bool find_parent(struct debug_file *file, Dwarf_Die *die, Dwarf_Die *parent)
+{
+	Dwarf_Die declared = die_origin(die), unit;
+	const struct unit_scopes *scopes;
+	Dwarf_Attribute attribute;
+	size_t index;
+
+	dwarf_formref_die(dwarf_attr(&declared, DW_AT_specification, &attribute), &declared);
+	unit = die_unit(&declared);
+	if (unit_is_plain_c(&unit))
+		return false;
+	scopes = scopes_of(file, &unit);
+	index = count_below(scopes->items, scopes->count, sizeof(*scopes->items),
+			    key_of(&declared));
+	if (index == scopes->count || scopes->items[index].key != key_of(&declared))
+		return false;
+	*parent = scopes->items[index].parent;
+	return true;
+}
+
+const char *die_qualified_name(struct debug_file *file, Dwarf_Die *die)
+{
+	const char *name = dwarf_diename(die);
+	Dwarf_Die scope = *die;
+
+	for (int i = 0; name && i < TYPE_MAX_DEPTH && find_parent(file, &scope, &scope); i++)
+		if (dwarf_diename(&scope) && !die_flag(&scope, DW_AT_export_symbols))
+			name = pool_printf("%s::%s", dwarf_diename(&scope), name);
+	return name;
+}
+
+const char *name_last_part(const char *name)
+{
+	const char *last = name;
+	int depth = 0;
+
+	for (const char *at = name; *at; at++) {
+		depth += (*at == '<') - (*at == '>');
+		if (!depth && at[0] == ':' && at[1] == ':')
+			last = at + 2;
+	}
+	return last;
+}
+
+bool name_fits(const char *qualified, const char *wanted)
+{
+	size_t length = strlen(qualified), tail = strlen(wanted);
+
+	if (!strncmp(wanted, "::", 2))
+		return !strcmp(qualified, wanted + 2);
+	return length >= tail && !strcmp(qualified + length - tail, wanted) &&
+	       (length == tail || qualified[length - tail - 1] == ':');
+}
+
+struct found_type {
+	struct lookup lookup;
+	u64 line, size;
+};
+
+struct type_search {
+	struct debug_file *file;
+	enum type_kind kind;
+	const char *name, *last_part;
+	/* By its whole name; and in a scope that the name leaves out. */
+	struct found_type exact, inner;
+};
+
+static bool is_of_kind(int tag, enum type_kind kind, Dwarf_Die *unit)
+{
+	enum type_kind own;
+
+	switch (tag) {
+	case DW_TAG_typedef:
+	case DW_TAG_base_type:
+		return kind == TYPE_TYPEDEF;
+	case DW_TAG_class_type:
+	case DW_TAG_structure_type:
+		own = TYPE_STRUCT;
+		break;
+	case DW_TAG_union_type:
+		own = TYPE_UNION;
+		break;
+	case DW_TAG_enumeration_type:
+		own = TYPE_ENUM;
+		break;
+	default:
+		return false;
+	}
+	/* Only C needs the keyword. */
+	return kind == own || (kind == TYPE_TYPEDEF && !unit_is_plain_c(unit));
+}
+
+static void add_type(struct debug_file *file, struct found_type *found, Dwarf_Die *die)
+{
+	u64 line = die_number(die, DW_AT_decl_line, 0), size = die_number(die, DW_AT_byte_size, 0);
+
+	if (!found->lookup.type) {
+		found->line = line;
+		found->size = size;
+	} else if (line == found->line && size == found->size) {
+		/* Thousands of files include the same header. */
+		return;
+	}
+	lookup_add_type(&found->lookup, die_as_type(file, die));
+}
+
+static bool offer_type(struct walk *walk, Dwarf_Die *die)
+{
+	struct type_search *search = walk->context;
+	const char *qualified = search->last_part;
+
+	if (!is_of_kind(dwarf_tag(die), search->kind, walk->parents) ||
+	    !die_is_named(die, search->last_part) || die_flag(die, DW_AT_declaration))
+		return false;
+	if (dwarf_tag(&walk->parents[walk->depth - 1]) != DW_TAG_compile_unit ||
+	    dwarf_hasattr(die, DW_AT_specification))
+		qualified = die_qualified_name(search->file, die);
+	if (name_fits(qualified, search->name))
+		add_type(search->file,
+			 strcmp(qualified, search->name) ? &search->inner : &search->exact, die);
+	return false;
+}
+
+/* In all of the file if @unit is NULL. */
+static struct lookup find_type(struct debug_file *file, Dwarf_Die *unit, enum type_kind kind,
+			       const char *name)
+{
+	struct type_search search = {
+		.file = file, .kind = kind, .name = name, .last_part = name_last_part(name)
+	};
+	struct walk walk = { .visit = offer_type, .context = &search };
+
+	if (unit)
+		walk_unit(&walk, unit);
+	else
+		walk_file(&walk, file);
+	return search.exact.lookup.type ? search.exact.lookup : search.inner.lookup;
+}
+
+struct lookup debug_function_type(struct debug_function *function, enum type_kind kind,
+				  const char *name)
+{
+	Dwarf_Die unit = function_source_unit(function);
+
+	return find_type(function->file, &unit, kind, name);
+}
+
+struct lookup debug_file_type(struct debug_file *file, enum type_kind kind, const char *name)
+{
+	return find_type(file, NULL, kind, name);
+}

@@ -1,0 +1,186 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Goes through the entries of a unit or a file, and reads their plainest attributes. */
+#include <search.h>
+#include <string.h>
+
+#include "debuginfo/dwarf_private.h"
+
+int compare_keys(const void *left, const void *right)
+{
+	return compare_u64(*(const u64 *)left, *(const u64 *)right);
+}
+
+size_t count_below(const void *array, size_t count, size_t size, u64 key)
+{
+	size_t low = 0;
+
+	while (low < count) {
+		size_t middle = low + (count - low) / 2;
+
+		if (compare_keys((const char *)array + middle * size, &key) < 0)
+			low = middle + 1;
+		else
+			count = middle;
+	}
+	return low;
+}
+
+bool unit_is_plain_c(Dwarf_Die *unit)
+{
+	enum { C17 = 0x2c };
+	int language = dwarf_srclang(unit);
+
+	return language == DW_LANG_C89 || language == DW_LANG_C || language == DW_LANG_C99 ||
+	       language == DW_LANG_C11 || language == C17;
+}
+
+static int compare_pointers(const void *a, const void *b)
+{
+	return compare_u64((uintptr_t)a, (uintptr_t)b);
+}
+
+/* dwz moves what units share into partial ones, which many import. */
+static bool is_new_import(struct walk *walk, Dwarf_Die *die, Dwarf_Die *unit)
+{
+	Dwarf_Attribute attribute;
+
+	return !walk->skips_imports &&
+	       dwarf_formref_die(dwarf_attr(die, DW_AT_import, &attribute), unit) &&
+	       dwarf_tag(unit) == DW_TAG_partial_unit &&
+	       !tfind(unit->addr, &walk->imported, compare_pointers) &&
+	       tsearch(unit->addr, &walk->imported, compare_pointers);
+}
+
+static bool enters(const struct walk *walk, int tag, bool has_classes)
+{
+	switch (tag) {
+	case DW_TAG_namespace:
+	case DW_TAG_module:
+		return true;
+	case DW_TAG_class_type:
+	case DW_TAG_structure_type:
+	case DW_TAG_union_type:
+	case DW_TAG_enumeration_type:
+		return has_classes;
+	case DW_TAG_subprogram:
+	case DW_TAG_lexical_block:
+	case DW_TAG_inlined_subroutine:
+		return walk->enters_code;
+	default:
+		return false;
+	}
+}
+
+static bool walk_children(struct walk *walk, Dwarf_Die *parent, bool has_classes)
+{
+	Dwarf_Die die, unit;
+	bool ended = false;
+
+	if (walk->depth == ARRAY_SIZE(walk->parents))
+		return false;
+	walk->parents[walk->depth++] = *parent;
+	for_each_child(&die, parent) {
+		int tag = dwarf_tag(&die);
+
+		if (tag == DW_TAG_imported_unit)
+			ended = is_new_import(walk, &die, &unit) &&
+				walk_children(walk, &unit, has_classes);
+		else
+			ended = walk->visit(walk, &die) || (enters(walk, tag, has_classes) &&
+							    walk_children(walk, &die, has_classes));
+		if (ended)
+			break;
+	}
+	walk->depth--;
+	return ended;
+}
+
+static void keep_key(void *key)
+{
+}
+
+static bool finish(struct walk *walk, bool ended)
+{
+	tdestroy(walk->imported, keep_key);
+	walk->imported = NULL;
+	return ended;
+}
+
+bool walk_unit(struct walk *walk, Dwarf_Die *unit)
+{
+	return finish(walk, walk_children(walk, unit, !unit_is_plain_c(unit)));
+}
+
+bool walk_file(struct walk *walk, struct debug_file *file)
+{
+	Dwarf_Die unit, split;
+	Dwarf_CU *cu = NULL;
+	u8 kind;
+
+	while (!dwarf_get_units(file->dwarf, cu, &cu, NULL, &kind, &unit, &split)) {
+		if (kind == DW_UT_skeleton && split.addr)
+			unit = split;
+		if (unit.addr && dwarf_tag(&unit) != DW_TAG_partial_unit &&
+		    walk_children(walk, &unit, !unit_is_plain_c(&unit)))
+			return finish(walk, true);
+	}
+	return finish(walk, false);
+}
+
+Dwarf_Die die_unit(Dwarf_Die *die)
+{
+	Dwarf_Die unit = *die;
+
+	dwarf_diecu(die, &unit, NULL, NULL);
+	return unit;
+}
+
+Dwarf_Die die_source_unit(Dwarf_Die *die)
+{
+	Dwarf_Die origin = die_origin(die), unit = die_unit(&origin);
+
+	return dwarf_tag(&unit) == DW_TAG_partial_unit ? die_unit(die) : unit;
+}
+
+const char *die_string(Dwarf_Die *die, unsigned int attribute)
+{
+	Dwarf_Attribute found;
+
+	return dwarf_formstring(dwarf_attr_integrate(die, attribute, &found));
+}
+
+const char *die_linkage_name(Dwarf_Die *die)
+{
+	return die_string(die, DW_AT_linkage_name) ?: die_string(die, DW_AT_MIPS_linkage_name);
+}
+
+/* dwarf_decl_file() takes 0 for "none", but in DWARF 5 it is the file compiled. */
+const char *die_file(Dwarf_Die *die, unsigned int attribute)
+{
+	Dwarf_Attribute found;
+	Dwarf_Files *files;
+	Dwarf_Half version;
+	Dwarf_Word index;
+	Dwarf_Die unit;
+
+	if (dwarf_formudata(dwarf_attr_integrate(die, attribute, &found), &index) ||
+	    !dwarf_cu_die(found.cu, &unit, &version, NULL, NULL, NULL, NULL, NULL) ||
+	    (!index && version < 5) || dwarf_getsrcfiles(&unit, &files, NULL))
+		return NULL;
+	return dwarf_filesrc(files, index, NULL, NULL);
+}
+
+/* "read_write.c" and "fs/read_write.c" both name "/build/fs/read_write.c". */
+bool path_ends_with(const char *path, const char *end)
+{
+	size_t length, wanted;
+
+	if (!path)
+		return false;
+	length = strlen(path);
+	while (!strncmp(end, "./", 2))
+		end += 2;
+	wanted = strlen(end);
+	return length >= wanted && !strcmp(path + length - wanted, end) &&
+	       (length == wanted || path[length - wanted - 1] == '/');
+}
