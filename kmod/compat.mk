@@ -6,3 +6,7 @@ kw-has = $(shell sed -n '/$(2)/,/$(3)/p' $(srctree)/include/$(1) | grep -qw '$(4
 
 ccflags-$(call kw-has,trace/events/sched.h,sched_process_exit,TP_ARGS,group_dead) += \
 	-DKW_HAVE_EXIT_GROUP_DEAD
+ccflags-$(call kw-has,../arch/$(SRCARCH)/include/asm/processor.h,^,^,x86_task_fpu) += \
+	-DKW_HAVE_X86_TASK_FPU
+ccflags-$(call kw-has,../arch/$(SRCARCH)/include/asm/processor.h,^,^,fp_type) += \
+	-DKW_HAVE_ARM64_FP_TYPE

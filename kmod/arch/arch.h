@@ -14,9 +14,11 @@ enum kw_reg_kind {
 	KW_REG_LINK,
 	/* Overwritten on the way from a function's ftrace site to its handler. */
 	KW_REG_FTRACE_SCRATCH,
+	/* Not in pt_regs; see arch/fp.h. */
+	KW_REG_FP,
 };
 
-/* Looks up a register number of the ABI, and its offset in struct pt_regs. */
+/* Looks up a general register by its number in the ABI, and its offset in struct pt_regs. */
 enum kw_reg_kind kw_arch_find_reg(u64 number, unsigned int *offset);
 
 extern const bool kw_arch_has_link_reg;

@@ -5,6 +5,7 @@
 #include <linux/sched.h>
 
 #include "arch/arch.h"
+#include "core/fp.h"
 #include "core/memory.h"
 #include "core/program.h"
 #include "core/tasks.h"
@@ -50,6 +51,11 @@ static u8 read_register(const struct kwitness_op *op, const struct kw_hit *hit, 
 		if (hit->via_ftrace)
 			return KWITNESS_STATUS_UNAVAILABLE;
 		break;
+	case KW_REG_FP:
+		return kw_read_fp(hit, op->size, result) ? KWITNESS_STATUS_OK :
+							   KWITNESS_STATUS_UNAVAILABLE;
+	case KW_REG_NONE:
+		return KWITNESS_STATUS_UNAVAILABLE;
 	}
 	*result = saved;
 	return KWITNESS_STATUS_OK;

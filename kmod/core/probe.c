@@ -31,6 +31,8 @@ static struct kw_program *examine(const struct kw_description *description, stru
 		kfree(program);
 		return ERR_PTR(err);
 	}
+	if (site->moves_fp_state)
+		kw_program_drop_fp(program);
 	return program;
 }
 

@@ -22,7 +22,10 @@ struct kw_program {
 	u32 nr_ops;
 	u32 nr_slots;
 	u32 max_record_size;
-	/* As given, but a REG has its enum kw_reg_kind in a and its offset in imm. */
+	/*
+	 * As given, but a REG has its enum kw_reg_kind in a, and its offset in
+	 * imm or, for KW_REG_FP, its number in size.
+	 */
 	struct kwitness_op ops[];
 };
 
@@ -38,6 +41,9 @@ struct kw_hit {
 
 /* Returns a program to kfree(), or an ERR_PTR. The counts in @source are within limits. */
 struct kw_program *kw_program_verify(const struct kw_source *source, struct kw_refusal *why);
+
+/* Makes every FP register that the program reads unavailable. */
+void kw_program_drop_fp(struct kw_program *program);
 
 /*
  * These run in any context, on a record with room for max_record_size bytes.

@@ -7,6 +7,7 @@
 #include <linux/slab.h>
 
 #include "arch/arch.h"
+#include "arch/fp.h"
 #include "core/limits.h"
 #include "core/program.h"
 
@@ -74,6 +75,20 @@ static bool holds_number(const struct verifier *v, u16 slot)
 	return slot < v->nr_slots && v->holds[slot] == NUMBER;
 }
 
+static bool resolve_register(struct kwitness_op *op)
+{
+	unsigned int offset = 0;
+
+	if (kw_arch_has_fp_reg(op->imm)) {
+		op->a = KW_REG_FP;
+		op->size = op->imm;
+	} else {
+		op->a = kw_arch_find_reg(op->imm, &offset);
+	}
+	op->imm = offset;
+	return op->a != KW_REG_NONE;
+}
+
 static enum kwitness_reason verify_op(struct verifier *v, struct kwitness_op *op)
 {
 	struct op_rule rule;
@@ -98,14 +113,8 @@ static enum kwitness_reason verify_op(struct verifier *v, struct kwitness_op *op
 	if (v->record_size > KW_MAX_RECORD_SIZE)
 		return KWITNESS_REASON_OP_RECORD_SIZE;
 
-	if (op->code == KWITNESS_OP_REG) {
-		unsigned int offset = 0;
-
-		op->a = kw_arch_find_reg(op->imm, &offset);
-		op->imm = offset;
-		if (op->a == KW_REG_NONE)
-			return KWITNESS_REASON_OP_REGISTER;
-	}
+	if (op->code == KWITNESS_OP_REG && !resolve_register(op))
+		return KWITNESS_REASON_OP_REGISTER;
 	return KWITNESS_REASON_NONE;
 }
 
@@ -158,4 +167,13 @@ struct kw_program *kw_program_verify(const struct kw_source *source, struct kw_r
 		return ERR_PTR(err);
 	}
 	return program;
+}
+
+void kw_program_drop_fp(struct kw_program *program)
+{
+	struct kwitness_op *op;
+
+	for (op = program->ops; op < program->ops + program->nr_ops; op++)
+		if (op->code == KWITNESS_OP_REG && op->a == KW_REG_FP)
+			op->a = KW_REG_NONE;
 }

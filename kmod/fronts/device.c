@@ -39,7 +39,8 @@ static int do_info(struct kw_session *session, union argument *arg, struct kw_re
 		.request = arg->request,
 		.abi_version = KWITNESS_ABI_VERSION,
 		.machine = ELF_ARCH,
-		.features = KWITNESS_FEATURE_KERNEL_CALL | KWITNESS_FEATURE_KERNEL_POINT,
+		.features = KWITNESS_FEATURE_KERNEL_CALL | KWITNESS_FEATURE_KERNEL_POINT |
+			    KWITNESS_FEATURE_FP_REGISTERS,
 		.release = KW_RELEASE,
 		.min_ring_size = KW_MIN_RING_SIZE,
 		.max_ring_size = KW_MAX_RING_SIZE,

@@ -7,6 +7,7 @@
 #include <linux/workqueue.h>
 
 #include "arch/arch.h"
+#include "arch/fp.h"
 #include "hooks/site.h"
 
 #define TRIAL_BATCH 256
@@ -131,6 +132,20 @@ static bool is_cold_part(const char *name)
 	return suffix && (suffix[5] == '\0' || suffix[5] == '.');
 }
 
+static bool moves_fp_state(const char *name)
+{
+	const char *const *function;
+
+	for (function = kw_arch_fp_functions; *function; function++) {
+		size_t length = str_has_prefix(name, *function);
+
+		/* A compiler's clone has a suffix after a dot. */
+		if (length && (name[length] == '\0' || name[length] == '.'))
+			return true;
+	}
+	return false;
+}
+
 static int find_function(const struct kw_place *place, struct kw_site *site,
 			 struct symbol *symbol, struct kw_refusal *why)
 {
@@ -147,6 +162,7 @@ static int find_function(const struct kw_place *place, struct kw_site *site,
 		return kw_refuse(why, -ENOENT, KWITNESS_REASON_NO_FUNCTION);
 	site->function = address - symbol->offset;
 	site->address = site->function;
+	site->moves_fp_state = moves_fp_state(symbol->name);
 	return 0;
 }
 

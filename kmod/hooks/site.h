@@ -16,6 +16,7 @@ struct kw_site {
 	unsigned long function;
 	unsigned long address;
 	bool is_entry;
+	bool moves_fp_state;
 };
 
 int kw_site_find(const struct kw_place *place, struct kw_site *site, struct kw_refusal *why);
