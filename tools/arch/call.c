@@ -1,35 +1,129 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "arch/call.h"
+#include "arch/placement.h"
 #include "base/pool.h"
 
-void place_in_registers(struct location *location, const u32 *numbers, u64 size)
+struct call {
+	const struct convention *convention;
+	struct variable *result, *parameters;
+	size_t nr_parameters;
+};
+
+static bool is_floating(struct type *part)
 {
-	for (u64 done = 0; done < size; done += POINTER_SIZE)
-		location_add_register(location, *numbers++, min_u64(size - done, POINTER_SIZE));
+	return part->kind == TYPE_FLOAT || part->is_vector;
+}
+
+static bool is_atomic(struct type *part)
+{
+	return part->is_atomic;
+}
+
+static bool goes_by_reference(struct type *type)
+{
+	return type_passing(type) == PASS_BY_REFERENCE;
+}
+
+static bool follows_known_rules(struct placement *used, struct type *type)
+{
+	const struct producer *producer = used->producer;
+
+	if (producer && producer->has_other_convention)
+		return false;
+	if (goes_by_reference(type))
+		return true;
+	if (type_passing(type) == PASS_UNKNOWN || !type_is_understood(type))
+		return false;
+	if (!producer || !producer->uses_fp_registers)
+		if (type_holds(type, is_floating))
+			return false;
+	/* Other languages pass aggregates in their own ways, and clang those with atomics. */
+	if (type_is_record(type) || type_bare(type)->kind == TYPE_ARRAY)
+		return !producer || ((producer->is_c || producer->is_cxx) &&
+				     !(type_holds(type, is_atomic) && by_clang(used)));
+	return true;
+}
+
+static void place_result(const struct call *call, struct placement *used, struct location *location)
+{
+	struct type *type = call->result->type;
+
+	if (type_bare(type)->kind == TYPE_VOID)
+		return;
+	if (!follows_known_rules(used, type))
+		used->is_lost = true;
+	else if (goes_by_reference(type))
+		call->convention->place_result_address(used, location);
+	else
+		call->convention->place_result(used, type, location);
+}
+
+static void place_parameter(const struct call *call, struct placement *used, struct type *type,
+			    struct location *location)
+{
+	if (used->is_lost || !follows_known_rules(used, type)) {
+		used->is_lost = true;
+	} else if (goes_by_reference(type)) {
+		call->convention->place_argument(used, type_word(), location);
+		location->indirect = true;
+	} else if (type->is_promoted) {
+		call->convention->place_argument(used, type_builtin("double"), location);
+		location->pieces[0].size = sizeof(float);
+		location->pieces[0].is_widened = true;
+	} else {
+		call->convention->place_argument(used, type, location);
+	}
+}
+
+static bool same_location(const struct location *a, const struct location *b)
+{
+	if (a->indirect != b->indirect || a->nr_pieces != b->nr_pieces)
+		return false;
+	for (const struct piece *x = a->pieces, *y = b->pieces; x < a->pieces + a->nr_pieces;
+	     x++, y++)
+		if (x->size != y->size || x->absence != y->absence || x->reg != y->reg ||
+		    x->in_memory != y->in_memory || x->offset != y->offset || x->skip != y->skip)
+			return false;
+	return true;
+}
+
+static void settle(const struct placement *used, struct variable *variable,
+		   const struct location *location)
+{
+	if (used->is_lost || (used->answers && !same_location(&variable->location, location)))
+		variable_set_absent(variable, ABSENT_UNAVAILABLE);
+	else
+		variable->location = *location;
+}
+
+/* Returns what it had to guess. */
+static unsigned int place_once(const struct call *call, struct placement used)
+{
+	struct location location = {};
+
+	place_result(call, &used, &location);
+	settle(&used, call->result, &location);
+	if (!call->convention->result_moves_arguments)
+		used.is_lost = false;
+	for (size_t i = 0; i < call->nr_parameters; i++) {
+		location = (struct location) {};
+		place_parameter(call, &used, call->parameters[i].type, &location);
+		settle(&used, &call->parameters[i], &location);
+	}
+	return used.asked;
 }
 
 void arch_place_call(const struct arch *arch, struct variable *result, struct variable *parameters,
 		     size_t nr_parameters)
 {
-	struct placement used = {};
-	/* After a value that goes by other rules, nothing is certain. */
-	bool certain = true;
+	const struct call call = { arch->convention, result, parameters, nr_parameters };
+	struct placement start = { .producer = result->type->producer };
+	unsigned int asked = 0;
 
-	result->location = (struct location) {};
-	if (type_is_integer_data(result->type)) {
-		arch->convention->place_result(&used, result->type, &result->location);
-	} else if (type_bare(result->type)->kind != TYPE_VOID) {
-		variable_set_absent(result, ABSENT_UNAVAILABLE);
-		certain = false;
-	}
-	for (struct variable *parameter = parameters; nr_parameters--; parameter++) {
-		parameter->location = (struct location) {};
-		certain = certain && type_is_integer_data(parameter->type);
-		if (!certain)
-			variable_set_absent(parameter, ABSENT_UNAVAILABLE);
-		else if (type_size(parameter->type))
-			arch->convention->place_argument(&used, parameter->type, &parameter->location);
-	}
+	if (!start.producer && nr_parameters)
+		start.producer = parameters->type->producer;
+	for (; start.answers <= asked; start.answers++)
+		if (!(start.answers & ~asked))
+			asked |= place_once(&call, start);
 }
 
 static struct type *aligned_twin(struct type *type)

@@ -5,11 +5,7 @@
 
 #include "arch/arch.h"
 
-/* What the arguments so far have used up. */
-struct placement {
-	unsigned int registers;
-	u64 stack;
-};
+struct placement;
 
 struct convention {
 	/* The canonical frame address, less the stack pointer, at a function's entry. */
@@ -18,8 +14,11 @@ struct convention {
 	u64 stack_arguments;
 	/* Whether an integer result fills its register, extended by its own sign. */
 	bool extends_results;
+	/* Whether the address for a large result takes the place of the first argument. */
+	bool result_moves_arguments;
 
-	/* For integer data only. The result is placed first, unless it is void. */
+	/* The result is placed first. These get only types that are understood. */
+	void (*place_result_address)(struct placement *used, struct location *location);
 	void (*place_result)(struct placement *used, struct type *type, struct location *location);
 	void (*place_argument)(struct placement *used, struct type *type,
 			       struct location *location);
@@ -27,14 +26,15 @@ struct convention {
 
 extern const struct convention convention_x86_64, convention_arm64, convention_ppc64le;
 
-/* Sets the locations at entry of @parameters, and at return of @result. */
+/*
+ * Sets the locations at entry of @parameters, and at return of @result. Only a
+ * program's DWARF gets values placed in floating-point registers: those hold the
+ * task's user-mode values, also while it is in a kernel function.
+ */
 void arch_place_call(const struct arch *arch, struct variable *result, struct variable *parameters,
 		     size_t nr_parameters);
 
 /* Whether a struct among these would move an argument, were it declared 16-aligned. */
 bool arch_alignment_matters(const struct arch *arch, struct type *prototype);
-
-/* For the architectures' files: spreads @size bytes over registers from @numbers on. */
-void place_in_registers(struct location *location, const u32 *numbers, u64 size);
 
 #endif

@@ -1,61 +1,145 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The System V AMD64 ABI, for integer data. */
-#include "arch/call.h"
+/* The System V AMD64 ABI. */
+#include "arch/x86_64_class.h"
 
 enum { AX, DX, CX, BX, SI, DI, BP, SP, R8, R9 };
 
 static const u32 argument_regs[] = { DI, SI, DX, CX, R8, R9 };
 static const u32 result_regs[] = { AX, DX };
 
-#define RETURN_ADDRESS_SIZE 8
+#define NR_REGS			ARRAY_SIZE(argument_regs)
+#define NR_SSE_REGS		8
+#define RETURN_ADDRESS_SIZE	8
 
-static bool goes_in_memory(struct type *type)
+static unsigned int count(const struct classes *classes, enum word_class wanted)
 {
-	return type_size(type) > 16 || type_has_unaligned_member(type);
+	unsigned int found = 0;
+
+	for (size_t i = 0; i < MAX_CLASSES; i++)
+		found += classes->words[i] == wanted;
+	return found;
 }
 
-/* A second half that is all padding gets no register. */
-static u64 size_in_registers(struct type *type)
+static void place_on_stack(struct placement *used, u64 size, u64 align, struct location *location)
 {
-	u64 end = 0;
+	used->stack = round_up(used->stack, max_u64(align, 8));
+	location_add_memory(location, SP, RETURN_ADDRESS_SIZE + used->stack, size);
+	used->stack += size;
+}
 
-	type = type_whole(type);
-	if (!type_is_record(type) || type->size <= 8)
-		return type_size(type);
-	for (size_t i = 0; i < type->nr_members; i++) {
-		const struct member *member = &type->members[i];
+/* A word goes on the stack alone only where clang has miscounted. */
+static void place_words(struct placement *used, const struct classes *classes, u64 size,
+			const u32 *regs, struct location *location)
+{
+	for (u64 i = 0, share; 8 * i < size; i += round_up(share, 8) / 8) {
+		enum word_class class = classes->words[i];
 
-		end = max_u64(end, member->bit_offset +
-				   (member->bit_size ?: 8 * size_in_registers(member->type)));
+		share = min_u64(size - 8 * i, 8 + 8ULL * count(classes, CLASS_SSE_UP));
+		if (class == CLASS_NONE)
+			place_nowhere(location, share);
+		else if (class == CLASS_INTEGER && used->registers++ < NR_REGS)
+			location_add_register(location, regs[used->registers - 1], share);
+		else if (class == CLASS_SSE && used->floats++ < NR_SSE_REGS)
+			place_in_vector(location, used->floats - 1, share);
+		else
+			place_on_stack(used, share, share, location);
 	}
-	return end <= 64 ? 8 : type->size;
+}
+
+static void place_in_x87(struct location *location, unsigned int number)
+{
+	location_add_register(location, KWITNESS_REG_X87(number, 0), 8);
+	location_add_register(location, KWITNESS_REG_X87(number, 1), 2);
+	place_nowhere(location, 6);
+}
+
+static struct classes classify(struct placement *used, struct type *type)
+{
+	struct classes classes = x86_64_classify(used, type);
+
+	if (type_size(type) > 16 && classes.words[0] == CLASS_SSE && !used->producer->has_avx &&
+	    !ask(used, ASK_AVX))
+		classes.words[0] = CLASS_MEMORY;
+	/* GCC 8 stopped giving small empty classes a place; on large ones, compilers differ. */
+	if (type_size(type) && type_bare(type)->is_class && type_is_empty(type))
+		used->is_lost |= type_size(type) > 16 || by_gcc_before(used, 8);
+	return classes;
+}
+
+static void place_result_address(struct placement *used, struct location *location)
+{
+	location->indirect = true;
+	location_add_register(location, argument_regs[used->registers++], POINTER_SIZE);
 }
 
 static void place_result(struct placement *used, struct type *type, struct location *location)
 {
-	location->indirect = goes_in_memory(type);
-	if (location->indirect)
-		location_add_register(location, argument_regs[used->registers++], POINTER_SIZE);
-	else
-		place_in_registers(location, result_regs, size_in_registers(type));
+	struct classes classes = classify(used, type);
+	struct type *bare = type_bare(type);
+
+	if (bare->is_complex && bare->members->type->format == FLOAT_X87) {
+		place_in_x87(location, 0);
+		place_in_x87(location, 1);
+	} else if (classes.words[0] == CLASS_X87) {
+		place_in_x87(location, 0);
+	} else if (classes.words[0] != CLASS_MEMORY) {
+		place_words(&(struct placement) {}, &classes, type_size(type), result_regs,
+			    location);
+	} else if (bare->is_vector && by_clang(used)) {
+		/* Without AVX, in several registers. */
+		place_nowhere(location, type_size(type));
+	} else {
+		place_result_address(used, location);
+	}
+}
+
+/* An __int128 that finds no two registers, from a clang that does not follow the ABI in that. */
+static bool place_wide_integer(struct placement *used, const struct classes *classes,
+			       struct location *location)
+{
+	bool has_one = used->registers == NR_REGS - 1;
+
+	if (by_old_clang(used, 17, 18)) {
+		place_words(used, classes, 16, argument_regs, location);
+		used->uncounted_registers += 2;
+		return true;
+	}
+	/* Some later ones skip the register that is left. */
+	if (has_one && by_clang(used) && guess(used)) {
+		used->registers++;
+		used->uncounted_registers++;
+	}
+	return false;
+}
+
+static bool fits(const struct placement *used, const struct classes *classes)
+{
+	return classes->words[0] != CLASS_MEMORY && classes->words[0] != CLASS_X87 &&
+	       used->registers + count(classes, CLASS_INTEGER) <=
+			NR_REGS + used->uncounted_registers &&
+	       used->floats + count(classes, CLASS_SSE) <= NR_SSE_REGS + used->uncounted_floats;
 }
 
 static void place_argument(struct placement *used, struct type *type, struct location *location)
 {
-	u64 size = size_in_registers(type), words = round_up(size, 8) / 8;
+	struct classes classes = classify(used, type);
+	u64 size = type_size(type);
 
-	if (!goes_in_memory(type) && used->registers + words <= ARRAY_SIZE(argument_regs)) {
-		place_in_registers(location, argument_regs + used->registers, size);
-		used->registers += (unsigned int)words;
-		return;
-	}
-	used->stack = round_up(used->stack, max_u64(type_align(type), 8));
-	location_add_memory(location, SP, RETURN_ADDRESS_SIZE + used->stack, type_size(type));
-	used->stack += type_size(type);
+	if (type_bare(type)->kind == TYPE_FLOAT && classes.words[1] == CLASS_SSE_UP &&
+	    by_old_clang(used, LAST_WITHOUT_FLOAT128, FIRST_WITH_FLOAT128))
+		used->uncounted_floats++;
+	if (fits(used, &classes))
+		place_words(used, &classes, size, argument_regs, location);
+	else if (!type_is_integer(type) || size <= 8 ||
+		 !place_wide_integer(used, &classes, location))
+		place_on_stack(used, size, doubt_packing(used, type, type_align(type_bare(type))),
+			       location);
 }
 
 const struct convention convention_x86_64 = {
 	.entry_cfa = RETURN_ADDRESS_SIZE,
+	.result_moves_arguments = true,
+	.place_result_address = place_result_address,
 	.place_result = place_result,
 	.place_argument = place_argument,
 };

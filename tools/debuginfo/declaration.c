@@ -26,6 +26,8 @@ static const char *parameter_list(const struct type *function)
 
 static const char *tagged(const char *keyword, const struct type *type, const char *name)
 {
+	if (type->name && (type->is_class || type->is_complex))
+		return join(type->name, name);
 	return join(join(keyword, type->name ?: "{...}"), name);
 }
 
@@ -54,14 +56,21 @@ const char *type_declaration(struct type *type, const char *name)
 
 	switch (type->kind) {
 	case TYPE_POINTER:
-		if (target->kind == TYPE_ARRAY || target->kind == TYPE_FUNCTION)
-			return type_declaration(target, pool_printf("(*%s)", name));
-		return type_declaration(target, pool_printf("*%s", name));
+	case TYPE_REFERENCE:
+		name = pool_printf("%s%s", type->kind == TYPE_POINTER ? "*" : type->name, name);
+		if ((target->kind == TYPE_ARRAY && !target->is_vector) ||
+		    target->kind == TYPE_FUNCTION)
+			name = pool_printf("(%s)", name);
+		return type_declaration(target, name);
 	case TYPE_CONST:
 		if (target->kind == TYPE_POINTER)
 			return type_declaration(target, join("const", name));
 		return join("const", type_declaration(target, name));
 	case TYPE_ARRAY:
+		if (type->is_vector)
+			return join(pool_printf("%s __attribute__((vector_size(%" PRIu64 ")))",
+						type_declaration(target, ""), type_size(type)),
+				    name);
 		if (!type->length)
 			return type_declaration(target, pool_printf("%s[]", name));
 		return type_declaration(target, pool_printf("%s[%" PRIu64 "]", name, type->length));

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/pool.h"
-#include "debuginfo/dwarf_private.h"
+#include "debuginfo/dwarf_type.h"
 
 Dwarf_Die function_source_unit(struct debug_function *function)
 {
@@ -48,7 +48,7 @@ struct type *debug_function_prototype(struct debug_function *function)
 
 	if (!has_prototype(function))
 		return NULL;
-	prototype = die_as_type(function->file, &function->declared);
+	prototype = function_prototype(function);
 	if (debug_function_language(function) != LANGUAGE_GO)
 		return prototype;
 	for_each_child(&die, &function->declared) {
@@ -219,22 +219,26 @@ static u64 from_start(const struct debug_function *function, u64 offset)
 /* A copy of a function lists its parameters in its own order, and not all of them. */
 static bool find_copy(Dwarf_Die *code, Dwarf_Die *declared, Dwarf_Die *copy)
 {
-	for_each_child(copy, code)
-		if (dwarf_tag(copy) == DW_TAG_formal_parameter &&
-		    die_origin(copy).addr == declared->addr)
+	Dwarf_Die *copies;
+
+	for (size_t i = die_parameters(code, NULL, &copies); i--;) {
+		*copy = copies[i];
+		if (die_origin(copy).addr == declared->addr)
 			return true;
+	}
 	return false;
 }
 
 void debug_function_locate(struct debug_function *function, const struct arch *arch, u64 offset,
 			   struct variable *parameters)
 {
-	Dwarf_Die declared, copy;
+	Dwarf_Die *declared, copy;
+	size_t count = die_parameters(&function->declared, &function->code, &declared);
 
-	for_each_child(&declared, &function->declared) {
-		if (!is_parameter(function, &declared))
+	for (size_t i = 0; i < count; i++) {
+		if (!is_parameter(function, &declared[i]))
 			continue;
-		if (find_copy(&function->code, &declared, &copy))
+		if (find_copy(&function->code, &declared[i], &copy))
 			die_locate(function, arch, from_start(function, offset), &copy, parameters);
 		else
 			variable_set_absent(parameters, ABSENT_OPTIMIZED_OUT);

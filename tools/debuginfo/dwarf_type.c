@@ -3,15 +3,12 @@
 #include <string.h>
 
 #include "base/pool.h"
-#include "debuginfo/dwarf_private.h"
+#include "debuginfo/dwarf_type.h"
 
-/* What a struct's members are loaded from. */
-struct origin {
-	struct debug_file *file;
-	Dwarf_Die die;
-};
+/* In Go, and in a damaged file, a function's type can hold itself several times. */
+#define MAX_READ 4096
 
-static struct type *convert(struct debug_file *file, Dwarf_Die *die, unsigned int depth);
+static struct type *read_type(struct type_reader *reader, Dwarf_Die *die);
 
 Dwarf_Die die_origin(Dwarf_Die *die)
 {
@@ -51,212 +48,197 @@ u64 die_number(Dwarf_Die *die, unsigned int attribute, u64 otherwise)
 		otherwise : number;
 }
 
-static struct type *unknown_type(void)
+struct type *unknown_type(u64 size)
 {
-	return type_new(TYPE_UNKNOWN, NULL, 0, NULL);
+	return type_new(TYPE_UNKNOWN, NULL, size, NULL);
 }
 
-static struct type *convert_target(struct debug_file *file, Dwarf_Die *die, unsigned int depth)
+static bool follow(Dwarf_Die *die, unsigned int name, Dwarf_Die *target)
 {
 	Dwarf_Attribute attribute;
+
+	if (!dwarf_formref_die(dwarf_attr_integrate(die, name, &attribute), target))
+		return false;
+	return !dwarf_attr(target, DW_AT_signature, &attribute) ||
+	       dwarf_formref_die(&attribute, target);
+}
+
+bool die_target(Dwarf_Die *die, Dwarf_Die *target)
+{
+	return follow(die, DW_AT_type, target);
+}
+
+struct type *read_type_of(struct type_reader *reader, Dwarf_Die *die)
+{
 	Dwarf_Die target;
 
-	if (!dwarf_attr_integrate(die, DW_AT_type, &attribute))
+	if (!dwarf_hasattr_integrate(die, DW_AT_type))
 		return type_void();
-	return dwarf_formref_die(&attribute, &target) ? convert(file, &target, depth) :
-							unknown_type();
+	return die_target(die, &target) ? read_type(reader, &target) : unknown_type(0);
 }
 
-static void place_member(Dwarf_Die *die, struct member *member)
+static void read_enum(struct type_reader *reader, Dwarf_Die *die, struct type *type)
 {
-	u64 bytes = die_number(die, DW_AT_data_member_location, 0);
-	Dwarf_Attribute attribute;
-	Dwarf_Sword from_top;
-
-	member->bit_size = (unsigned int)die_number(die, DW_AT_bit_size, 0);
-	member->bit_offset = die_number(die, DW_AT_data_bit_offset, 8 * bytes);
-	/* Before DWARF 5, bits were counted from the top of a storage unit. */
-	if (dwarf_attr(die, DW_AT_bit_offset, &attribute) &&
-	    !dwarf_formsdata(&attribute, &from_top))
-		member->bit_offset += 8 * die_number(die, DW_AT_byte_size,
-						     type_size(member->type)) -
-				      (u64)from_top - member->bit_size;
-	/* An offset that is an expression, or a field wider than any that C has. */
-	if ((dwarf_hasattr(die, DW_AT_data_member_location) &&
-	     die_number(die, DW_AT_data_member_location, 1) != bytes) || member->bit_size > 64) {
-		member->type = unknown_type();
-		member->bit_size = 0;
-	}
-}
-
-static void load_members(struct type *type)
-{
-	struct origin *origin = type->source;
-	Dwarf_Die die;
-
-	for_each_child(&die, &origin->die) {
-		struct member *member;
-
-		if (dwarf_tag(&die) != DW_TAG_member)
-			continue;
-		member = pool_append(type->members, type->nr_members);
-		member->name = dwarf_diename(&die);
-		member->type = die_type(origin->file, &die);
-		member->align = (unsigned int)die_number(&die, DW_AT_alignment, 0);
-		place_member(&die, member);
-	}
-}
-
-/* The source file saw only a declaration; another has the definition. */
-static void load_definition(struct type *type)
-{
-	struct debug_file *file = type->source;
-	struct lookup lookup = {};
-
-	if (file->mapping.find_definition)
-		lookup = file->mapping.find_definition(file->mapping.context, type->kind,
-						       type->name);
-	if (lookup.type && !lookup.ambiguous)
-		*type = *type_whole(lookup.type);
-}
-
-static void convert_record(struct debug_file *file, Dwarf_Die *die, struct type *type)
-{
-	struct origin *origin;
-
-	type->kind = dwarf_tag(die) == DW_TAG_union_type ? TYPE_UNION : TYPE_STRUCT;
-	type->is_incomplete = die_flag(die, DW_AT_declaration);
-	if (type->is_incomplete) {
-		type->source = file;
-		type->load = type->name ? load_definition : NULL;
-		return;
-	}
-	origin = pool_new(struct origin);
-	*origin = (struct origin) { file, *die };
-	type->align = (unsigned int)die_number(die, DW_AT_alignment, 0);
-	type->source = origin;
-	type->load = load_members;
-}
-
-static void convert_base(Dwarf_Die *die, struct type *type)
-{
-	switch (die_number(die, DW_AT_encoding, 0)) {
-	case DW_ATE_signed:
-	case DW_ATE_signed_char:
-		type->is_signed = true;
-		type->kind = TYPE_INT;
-		break;
-	case DW_ATE_unsigned:
-	case DW_ATE_unsigned_char:
-	case DW_ATE_UTF:
-		type->kind = TYPE_INT;
-		break;
-	case DW_ATE_boolean:
-		type->kind = TYPE_BOOL;
-		break;
-	case DW_ATE_float:
-		if (type->size == sizeof(float) || type->size == sizeof(double))
-			type->kind = TYPE_FLOAT;
-		break;
-	}
-}
-
-static void convert_enum(struct debug_file *file, Dwarf_Die *die, struct type *type,
-			 unsigned int depth)
-{
+	struct type *underlying = type_bare(read_type_of(reader, die));
 	Dwarf_Die child;
 
 	type->kind = TYPE_ENUM;
-	type->is_signed = type_bare(convert_target(file, die, depth))->is_signed;
+	type->is_class = reader->producer->is_cxx;
+	type->is_signed = underlying->is_signed;
+	type->size = type->size ?: underlying->size;
 	for_each_child(&child, die) {
-		struct enumerator *item = pool_append(type->enumerators, type->nr_enumerators);
+		struct enumerator *item;
 
+		if (dwarf_tag(&child) != DW_TAG_enumerator)
+			continue;
+		item = pool_append(type->enumerators, type->nr_enumerators);
 		item->name = dwarf_diename(&child) ?: "?";
 		item->value = die_number(&child, DW_AT_const_value, 0);
 	}
 }
 
 /* @range is the outermost dimension that is left. */
-static struct type *convert_dimensions(Dwarf_Die range, struct type *element, unsigned int depth)
+static struct type *read_dimensions(Dwarf_Die range, struct type *element, unsigned int depth)
 {
-	u64 length = die_number(&range, DW_AT_count,
-				die_number(&range, DW_AT_upper_bound, UINT64_MAX) + 1);
+	struct type *array =
+		type_array(element, die_number(&range, DW_AT_count,
+					       die_number(&range, DW_AT_upper_bound, ~0ULL) + 1));
 
+	array->is_unbounded = !array->length && die_number(&range, DW_AT_count, 1) &&
+			      !die_number(&range, DW_AT_upper_bound, 0);
 	if (depth < TYPE_MAX_DEPTH && !dwarf_siblingof(&range, &range))
-		element = convert_dimensions(range, element, depth + 1);
-	return type_array(element, length);
+		array->target = read_dimensions(range, element, depth + 1);
+	/* Each row is as long as only the running program knows. */
+	if (array->target != element && array->target->is_unbounded)
+		array->target = unknown_type(0);
+	return array;
 }
 
-static void convert_function(struct debug_file *file, Dwarf_Die *die, struct type *type,
-			     unsigned int depth)
+static struct type *read_array(struct type_reader *reader, Dwarf_Die *die, u64 size)
 {
-	Dwarf_Die child;
-
-	type->kind = TYPE_FUNCTION;
-	type->name = NULL;
-	type->target = convert_target(file, die, depth);
-	for_each_child(&child, die) {
-		struct member *parameter;
-
-		if (dwarf_tag(&child) == DW_TAG_unspecified_parameters)
-			type->is_variadic = true;
-		if (dwarf_tag(&child) != DW_TAG_formal_parameter)
-			continue;
-		parameter = pool_append(type->members, type->nr_members);
-		parameter->name = dwarf_diename(&child);
-		parameter->type = convert_target(file, &child, depth);
-	}
-}
-
-static struct type *convert(struct debug_file *file, Dwarf_Die *die, unsigned int depth)
-{
-	struct type *type;
+	struct type *array;
 	Dwarf_Die range;
 
-	if (++depth > TYPE_MAX_DEPTH)
-		return unknown_type();
-	type = type_new(TYPE_UNKNOWN, dwarf_diename(die), die_number(die, DW_AT_byte_size, 0),
-			NULL);
+	/* Other languages may count from one, by columns, or through a descriptor. */
+	if (dwarf_child(die, &range) || dwarf_hasattr(die, DW_AT_data_location) ||
+	    dwarf_hasattr(die, DW_AT_ordering) || die_number(&range, DW_AT_lower_bound, 0) ||
+	    (!reader->producer->is_c && !reader->producer->is_cxx && reader->producer->version &&
+	     !dwarf_hasattr(&range, DW_AT_count)))
+		return unknown_type(size);
+	array = read_dimensions(range, read_type_of(reader, die), reader->depth);
+	if (!die_flag(die, DW_AT_GNU_vector))
+		return array;
+	array->is_vector = true;
+	/* clang pads three elements to four, and packs booleans. */
+	if (!type_size(array) || (size && size != type_size(array)))
+		return unknown_type(size);
+	return array;
+}
 
+static struct type *read_member_pointer(struct type_reader *reader, Dwarf_Die *die)
+{
+	Dwarf_Die class;
+	bool has_class = follow(die, DW_AT_containing_type, &class);
+
+	return member_pointer_type(read_type_of(reader, die),
+				   (has_class ? dwarf_diename(&class) : NULL) ?: "?");
+}
+
+static struct type *read_atomic(struct type_reader *reader, Dwarf_Die *die)
+{
+	struct type *type = read_type_of(reader, die), *bare = type_bare(type);
+
+	/* clang rounds a small one up to a power of two, and does not say so. */
+	if (reader->producer->compiler != COMPILER_GCC && bare->size < 16 &&
+	    (bare->size & (bare->size - 1)))
+		return unknown_type(0);
+	if (bare != type_void())
+		bare->is_atomic = true;
+	return type;
+}
+
+/* @type has the name and the size. */
+static struct type *read_by_tag(struct type_reader *reader, Dwarf_Die *die, struct type *type)
+{
 	switch (dwarf_tag(die)) {
 	case DW_TAG_pointer_type:
-		return type_pointer(convert_target(file, die, depth));
+		return type_pointer(read_type_of(reader, die));
+	case DW_TAG_reference_type:
+		return type_new(TYPE_REFERENCE, "&", POINTER_SIZE, read_type_of(reader, die));
+	case DW_TAG_rvalue_reference_type:
+		return type_new(TYPE_REFERENCE, "&&", POINTER_SIZE, read_type_of(reader, die));
+	case DW_TAG_ptr_to_member_type:
+		return read_member_pointer(reader, die);
 	case DW_TAG_typedef:
-		return type_new(TYPE_TYPEDEF, type->name, 0, convert_target(file, die, depth));
+	case DW_TAG_template_alias:
+		type = type_new(TYPE_TYPEDEF, type->name, 0, read_type_of(reader, die));
+		type->align = (unsigned int)die_number(die, DW_AT_alignment, 0);
+		break;
 	case DW_TAG_const_type:
-		return type_new(TYPE_CONST, NULL, 0, convert_target(file, die, depth));
+		return type_new(TYPE_CONST, NULL, 0, read_type_of(reader, die));
 	case DW_TAG_volatile_type:
 	case DW_TAG_restrict_type:
+		return read_type_of(reader, die);
 	case DW_TAG_atomic_type:
-		return convert_target(file, die, depth);
+		return read_atomic(reader, die);
 	case DW_TAG_array_type:
-		if (dwarf_child(die, &range) || die_flag(die, DW_AT_GNU_vector))
-			break;
-		return convert_dimensions(range, convert_target(file, die, depth), depth);
+		return read_array(reader, die, type->size);
 	case DW_TAG_base_type:
-		convert_base(die, type);
+		read_base(reader, die, type);
+		break;
+	case DW_TAG_unspecified_type:
+		if (die_is_named(die, "decltype(nullptr)"))
+			*type = (struct type) {
+				.kind = TYPE_INT, .style = STYLE_NULL, .name = "nullptr_t",
+				.size = POINTER_SIZE
+			};
 		break;
 	case DW_TAG_enumeration_type:
-		convert_enum(file, die, type, depth);
+		read_enum(reader, die, type);
 		break;
 	case DW_TAG_structure_type:
+	case DW_TAG_class_type:
 	case DW_TAG_union_type:
-		convert_record(file, die, type);
+		read_record(reader, die, type);
 		break;
 	case DW_TAG_subroutine_type:
 	case DW_TAG_subprogram:
-		convert_function(file, die, type, depth);
-		break;
+		/* In Go it has a size, and is the address of a closure. */
+		return type->size ? type_pointer(type_void()) : read_prototype(reader, die, NULL);
 	}
 	return type;
 }
 
+static struct type *read_type(struct type_reader *reader, Dwarf_Die *die)
+{
+	struct type *type = type_new(TYPE_UNKNOWN, dwarf_diename(die),
+				     die_number(die, DW_AT_byte_size, 0), NULL);
+
+	if (reader->depth == TYPE_MAX_DEPTH || ++reader->nr_read > MAX_READ)
+		return type;
+	reader->depth++;
+	type = read_by_tag(reader, die, type);
+	reader->depth--;
+	return type;
+}
+
+static struct type_reader reader_for(struct debug_file *file, Dwarf_Die *die)
+{
+	Dwarf_Die unit = die_source_unit(die);
+
+	return (struct type_reader) { .file = file, .producer = unit_producer(file, &unit) };
+}
+
 struct type *die_as_type(struct debug_file *file, Dwarf_Die *die)
 {
-	return convert(file, die, 0);
+	struct type_reader reader = reader_for(file, die);
+
+	return read_type(&reader, die);
 }
 
 struct type *die_type(struct debug_file *file, Dwarf_Die *die)
 {
-	return convert_target(file, die, 0);
+	struct type_reader reader = reader_for(file, die);
+
+	return read_type_of(&reader, die);
 }

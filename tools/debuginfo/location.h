@@ -26,6 +26,7 @@ struct piece {
 	bool in_memory;
 	/* A float, of @size 4, that is held as a double: as in a register of POWER. */
 	bool is_widened;
+	u8 skip;	/* the low bytes of the register that are not part of it */
 	u32 reg;
 	u64 offset;
 };

@@ -169,77 +169,6 @@ struct type *member_shown_type(const struct member *member)
 	return member->type;
 }
 
-static struct type *innermost_element(struct type *type)
-{
-	for (type = type_bare(type); type->kind == TYPE_ARRAY; type = type_bare(type->target))
-		;
-	return type_whole(type);
-}
-
-static bool is_integer_data(struct type *type, unsigned int depth)
-{
-	type = innermost_element(type);
-	if (!type_is_record(type))
-		return type_is_integer(type) || type->kind == TYPE_POINTER;
-	if (type->is_incomplete || depth == TYPE_MAX_DEPTH)
-		return false;
-	for (size_t i = 0; i < type->nr_members; i++)
-		if (!is_integer_data(type->members[i].type, depth + 1))
-			return false;
-	return true;
-}
-
-bool type_is_integer_data(struct type *type)
-{
-	return is_integer_data(type, 0);
-}
-
-/* The functions from here to type_same_layout() are for types that passed the test above. */
-
-u64 type_member_align(struct type *type)
-{
-	u64 align = 1;
-
-	type = innermost_element(type);
-	if (!type_is_record(type))
-		return type->size ?: 1;
-	for (size_t i = 0; i < type->nr_members; i++) {
-		const struct member *member = &type->members[i];
-		u64 own = member->align ?: type_align(member->type);
-
-		/* Nothing says "packed", but it shows. */
-		if (member->bit_size ||
-		    (member->bit_offset % (8 * own) == 0 && type->size % own == 0))
-			align = max_u64(align, own);
-	}
-	return align;
-}
-
-u64 type_align(struct type *type)
-{
-	return innermost_element(type)->align ?: type_member_align(type);
-}
-
-static bool is_unaligned(struct type *type, u64 offset)
-{
-	type = innermost_element(type);
-	if (!type_is_record(type))
-		return type->size && offset % type->size;
-	for (size_t i = 0; i < type->nr_members; i++) {
-		const struct member *member = &type->members[i];
-
-		if (!member->bit_size &&
-		    is_unaligned(member->type, offset + member->bit_offset / 8))
-			return true;
-	}
-	return false;
-}
-
-bool type_has_unaligned_member(struct type *type)
-{
-	return is_unaligned(type, 0);
-}
-
 bool type_same_layout(struct type *a, struct type *b)
 {
 	a = type_whole(a);
@@ -254,27 +183,49 @@ bool type_same_layout(struct type *a, struct type *b)
 	return true;
 }
 
-static bool find_member(struct type *type, const char *name, struct member *found,
-			unsigned int depth)
+static unsigned int find_member(struct type *type, const char *name, struct member *found,
+				unsigned int depth);
+
+static unsigned int find_inside(const struct member *outer, const char *name, struct member *found,
+				unsigned int depth)
 {
+	unsigned int count = find_member(outer->type, name, found, depth + 1);
+
+	if (count) {
+		found->bit_offset += outer->bit_offset;
+		found->is_virtual |= outer->is_virtual;
+	}
+	return count;
+}
+
+/* Returns how many there are. A class's own members hide those of its bases. */
+static unsigned int find_member(struct type *type, const char *name, struct member *found,
+				unsigned int depth)
+{
+	unsigned int count = 0;
+
 	type = type_whole(type);
-	for (size_t i = 0; depth < TYPE_MAX_DEPTH && i < type->nr_members; i++) {
+	if (depth == TYPE_MAX_DEPTH || !type_is_record(type))
+		return 0;
+	for (size_t i = 0; i < type->nr_members; i++) {
 		const struct member *member = &type->members[i];
 
 		if (member->name && !strcmp(member->name, name)) {
 			*found = *member;
-			return true;
+			return 1;
 		}
-		if (!member->name && type_is_record(member->type) &&
-		    find_member(member->type, name, found, depth + 1)) {
-			found->bit_offset += member->bit_offset;
-			return true;
-		}
+		if (!member->name && !member->is_base && find_inside(member, name, found, depth))
+			return 1;
 	}
-	return false;
+	for (size_t i = 0; i < type->nr_members; i++)
+		if (type->members[i].is_base)
+			count += find_inside(&type->members[i], name, found, depth);
+	return count;
 }
 
 bool type_find_member(struct type *type, const char *name, struct member *found)
 {
-	return find_member(type, name, found, 0);
+	unsigned int count = find_member(type, name, found, 0);
+
+	return count == 1 || (count && found->is_virtual);
 }

@@ -44,7 +44,7 @@ enum float_format {
 };
 
 /* Of a C++ class. One that is not trivial to copy and destroy goes by its address. */
-enum passing { PASS_BY_VALUE, PASS_BY_REFERENCE, PASS_UNKNOWN };
+enum passing { PASS_AS_MEMBERS, PASS_BY_VALUE, PASS_BY_REFERENCE, PASS_UNKNOWN };
 
 /* Of a struct or union; also a function's parameter. */
 struct member {
@@ -72,12 +72,13 @@ struct type {
 	bool is_variadic;
 	bool is_incomplete;	/* a struct that is only declared */
 	bool is_vector;		/* an array */
+	bool is_unbounded;	/* an array declared with [], rather than [0] */
 	bool is_complex;	/* a struct of "real" and "imag" */
 	bool is_class;		/* a struct, union or enum of C++ */
 	bool is_atomic;
 	bool is_promoted;	/* a float parameter with no prototype, passed as a double */
 	enum float_format format;
-	enum passing passing;	/* use type_whole() */
+	enum passing passing;	/* use type_passing() */
 	/* Who compiled the function that has this parameter or result; NULL without DWARF. */
 	const struct producer *producer;
 	struct type *target;	/* what is pointed to, held, returned or renamed */
@@ -110,9 +111,6 @@ struct type *type_bare(struct type *type);
 struct type *type_whole(struct type *type);
 
 u64 type_size(struct type *type);
-u64 type_align(struct type *type);
-/* Of an aggregate: the strictest among its members, whatever it declares itself. */
-u64 type_member_align(struct type *type);
 
 bool type_is_integer(struct type *type);
 bool type_is_record(struct type *type);
@@ -120,15 +118,26 @@ bool type_is_const(struct type *type);
 /* Plain char: signed and unsigned char are small numbers. */
 bool type_is_char(struct type *type);
 bool type_is_char_pointer(struct type *type);
-/* Whether all of it is understood, and none of it is floating-point. */
-bool type_is_integer_data(struct type *type);
-bool type_has_unaligned_member(struct type *type);
 bool type_same_layout(struct type *a, struct type *b);
+
+/* Whether @test is true of it, or of a member or element at any depth. */
+bool type_holds(struct type *type, bool (*test)(struct type *part));
+/* Never PASS_AS_MEMBERS. */
+enum passing type_passing(struct type *type);
+/* Whether it has no members but empty ones. */
+bool type_is_empty(struct type *type);
+/* Whether the kind and place of all that it holds are known. The next four need that. */
+bool type_is_understood(struct type *type);
+u64 type_align(struct type *type);
+u64 member_align(const struct type *record, const struct member *member);
+/* Of an aggregate: the strictest among its members, whatever it declares itself. */
+u64 type_member_align(struct type *type);
+bool type_shows_packing(struct type *type);
 
 /* Its own type; but a "const unsigned char *name", as in a dentry, is text. */
 struct type *member_shown_type(const struct member *member);
 
-/* Looks inside anonymous members too; the offset is from the start of @type. */
+/* Looks inside anonymous members and bases too; the offset is from the start of @type. */
 bool type_find_member(struct type *type, const char *name, struct member *found);
 
 /* C syntax that declares @name, which may be "". */

@@ -10,6 +10,13 @@
 #define MAX_INNER_STRINGS 32
 /* Far above any record, and far below an overflow. */
 #define MAX_ELEMENTS (1U << 24)
+/* What nobody named must leave room in a record of 4064 bytes; a reference has an alternative. */
+#define MAX_REFERENT		256
+#define ROOM_FOR_REFERENTS	1536
+#define ROOM_FOR_VALUES		3584
+/* A slot, its status, and the least that a string is cut to. */
+#define SLOT_COST		9
+#define STRING_COST		(SLOT_COST + 32)
 
 static struct program *program_of(const struct capture *c)
 {
@@ -90,9 +97,13 @@ static void add_strings(const struct capture *c, const struct operand *whole, st
 		return;
 	}
 	type = type_whole(type);
-	for (size_t i = 0; type->kind == TYPE_STRUCT && i < type->nr_members; i++)
-		add_strings(c, whole, member_shown_type(&type->members[i]),
-			    offset + type->members[i].bit_offset / 8, STRING_ALWAYS, depth + 1);
+	for (size_t i = 0; type->kind == TYPE_STRUCT && i < type->nr_members; i++) {
+		const struct member *member = &type->members[i];
+
+		if (!member->is_virtual)
+			add_strings(c, whole, member_shown_type(member),
+				    offset + member->bit_offset / 8, STRING_ALWAYS, depth + 1);
+	}
 	for (u64 i = 0; type->kind == TYPE_ARRAY && i < type->length; i++) {
 		size_t before = c->value->nr_strings;
 
@@ -116,11 +127,55 @@ static bool capture_inline_string(const struct capture *c, const struct operand 
 	return true;
 }
 
+static u64 room_used(const struct program *program)
+{
+	u64 used = 0;
+
+	for (size_t i = 0; i < program->nr_steps; i++) {
+		const struct step *step = &program->steps[i];
+
+		if (step->op.code == KWITNESS_OP_BYTES)
+			used += step->op.size;
+		if (step->kept)
+			used += step->may_shrink ? STRING_COST : SLOT_COST;
+	}
+	return used;
+}
+
+static bool can_show(struct type *type)
+{
+	type = type_whole(type);
+	return type_size(type) && type->kind != TYPE_UNKNOWN && !type->is_incomplete;
+}
+
+/* One that the user named has been followed already; this is one among $params, or the result. */
+static bool capture_reference(const struct capture *c, struct operand operand)
+{
+	struct type *target = type_bare(operand.type)->target;
+
+	if (can_show(target) && type_size(target) <= MAX_REFERENT &&
+	    room_used(program_of(c)) <= ROOM_FOR_REFERENTS) {
+		operand_follow_reference(program_of(c), &operand, moment_of(c->when));
+		return capture_declared(c, &operand);
+	}
+	operand.type = type_pointer(target);
+	operand.char_pointer = STRING_NEVER;
+	return capture_declared(c, &operand);
+}
+
 bool capture_declared(const struct capture *c, const struct operand *operand)
 {
 	struct error *error = c->evaluator->error;
 	struct type *type = type_whole(operand->type);
 
+	if (type->kind == TYPE_REFERENCE)
+		return capture_reference(c, *operand);
+	if (operand->is_referent && !can_show(type))
+		return capture_reference(c, operand_of_word(type_pointer(type),
+							    operand->chunks[0].word));
+	if (!c->at && type_size(type) > MAX_REFERENT && !operand->chunks[0].word.absence &&
+	    room_used(program_of(c)) + type_size(type) > ROOM_FOR_VALUES)
+		return fail(error, "this value does not fit in a record");
 	if (is_flexible(type) && type_is_char(type->target) && operand_is_in_memory(operand))
 		return capture_inline_string(c, operand, 0);
 	if (is_flexible(type))

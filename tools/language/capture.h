@@ -8,7 +8,7 @@
 
 struct capture {
 	const struct evaluator *evaluator;
-	const char *at;
+	const char *at;		/* NULL if nobody named the value */
 	/* When what the operand points to is read. */
 	enum when when;
 	u64 string_size;

@@ -245,8 +245,8 @@ static bool evaluate_operator(const struct evaluator *e, const struct node *node
 	}
 }
 
-bool evaluate(const struct evaluator *e, const struct node *node, enum when when,
-	      struct operand *result)
+static bool evaluate_node(const struct evaluator *e, const struct node *node, enum when when,
+			  struct operand *result)
 {
 	switch (node->kind) {
 	case NODE_NUMBER:
@@ -266,4 +266,13 @@ bool evaluate(const struct evaluator *e, const struct node *node, enum when when
 	default:
 		return evaluate_operator(e, node, when, result);
 	}
+}
+
+bool evaluate(const struct evaluator *e, const struct node *node, enum when when,
+	      struct operand *result)
+{
+	if (!evaluate_node(e, node, when, result))
+		return false;
+	operand_follow_reference(e->program, result, moment_of(when));
+	return true;
 }

@@ -19,6 +19,19 @@ struct operand operand_in_memory(struct type *type, struct word address, enum mo
 	return operand;
 }
 
+static struct chunk cut(struct program *program, struct chunk chunk, u64 skip, u64 size)
+{
+	if (chunk.in_memory)
+		chunk.word = word_plus(chunk.word, skip);
+	else if (skip && chunk.is_widened)
+		chunk.word = word_absent(ABSENT_UNAVAILABLE);
+	else if (skip)
+		chunk.word = program_bits(program, chunk.word, (unsigned int)skip * 8,
+					  (unsigned int)size * 8, false);
+	chunk.size = size;
+	return chunk;
+}
+
 static struct operand of_location(struct program *program, struct type *type,
 				  const struct location *location, enum moment moment)
 {
@@ -35,6 +48,8 @@ static struct operand of_location(struct program *program, struct type *type,
 			piece->size, piece->in_memory, word_plus(word, piece->offset), moment,
 			piece->is_widened
 		};
+		if (piece->skip)
+			*chunk = cut(program, *chunk, piece->skip, piece->size);
 		/* No float lies at that address, so it must not pass for one in memory. */
 		if (chunk->is_widened && chunk->in_memory) {
 			chunk->word = program_load(program, chunk->word, sizeof(double), moment);
@@ -58,19 +73,6 @@ struct operand operand_of_variable(struct program *program, const struct variabl
 bool operand_is_in_memory(const struct operand *operand)
 {
 	return operand->nr_chunks == 1 && operand->chunks[0].in_memory;
-}
-
-static struct chunk cut(struct program *program, struct chunk chunk, u64 skip, u64 size)
-{
-	if (chunk.in_memory)
-		chunk.word = word_plus(chunk.word, skip);
-	else if (skip && chunk.is_widened)
-		chunk.word = word_absent(ABSENT_UNAVAILABLE);
-	else if (skip)
-		chunk.word = program_bits(program, chunk.word, (unsigned int)skip * 8,
-					  (unsigned int)size * 8, false);
-	chunk.size = size;
-	return chunk;
 }
 
 struct operand operand_slice(struct program *program, const struct operand *operand, u64 offset,
@@ -148,8 +150,20 @@ struct word operand_number(struct program *program, const struct operand *operan
 
 	if (!size || size > sizeof(u64))
 		return word_absent(ABSENT_UNAVAILABLE);
+	if (type_bare(operand->type)->style == STYLE_NULL)
+		return word_constant(0);
 	return program_bits(program, raw_bytes(program, operand), 0, (unsigned int)size * 8,
 			    type_bare(operand->type)->is_signed);
+}
+
+void operand_follow_reference(struct program *program, struct operand *operand, enum moment moment)
+{
+	struct type *type = type_bare(operand->type);
+
+	if (type->kind != TYPE_REFERENCE)
+		return;
+	*operand = operand_in_memory(type->target, operand_number(program, operand), moment);
+	operand->is_referent = true;
 }
 
 static struct word bytes_at(struct program *program, const struct operand *operand, u64 offset,
@@ -184,6 +198,8 @@ struct operand operand_member(struct program *program, const struct operand *ope
 {
 	struct operand result;
 
+	if (member->is_virtual)
+		return operand_in_memory(member->type, word_absent(ABSENT_UNAVAILABLE), AT_ENTRY);
 	if (member->bit_size) {
 		result = operand_of_word(member->type, bit_field(program, operand, member));
 		result.bit_size = member->bit_size;

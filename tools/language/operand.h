@@ -21,6 +21,7 @@ struct operand {
 	struct type *type;
 	enum char_pointer char_pointer;
 	unsigned int bit_size;	/* of a bit-field, which arithmetic promotes by its width */
+	bool is_referent;	/* it was reached through a reference */
 	size_t nr_chunks;
 	struct chunk chunks[MAX_PIECES];
 };
@@ -40,6 +41,9 @@ struct operand operand_slice(struct program *program, const struct operand *oper
 			     struct type *type);
 struct operand operand_member(struct program *program, const struct operand *operand,
 			      const struct member *member);
+
+/* If it is a reference, makes it what that refers to, as it is at @moment. */
+void operand_follow_reference(struct program *program, struct operand *operand, enum moment moment);
 
 /* For an operand of 8 bytes at most: its value, extended by its own sign. */
 struct word operand_number(struct program *program, const struct operand *operand);

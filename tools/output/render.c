@@ -174,7 +174,9 @@ static void render_members(struct renderer *r, struct type *type, u64 offset, un
 				      !type_size(member->type)))
 			continue;
 		begin_item(r, member->name, is_first);
-		if (member->bit_size)
+		if (member->is_virtual)
+			render_absence(r, ABSENT_UNAVAILABLE);
+		else if (member->bit_size)
 			render_scalar(r, type_bare(member->type), first, member->bit_size);
 		else
 			render(r, member->type, first / 8, depth + 1);
@@ -230,6 +232,10 @@ static void render(struct renderer *r, struct type *type, u64 offset, unsigned i
 		return;
 	}
 	absence = image_total_absence(&r->image, offset, type_size(type));
+	/* An empty class has a size, but is passed nowhere. */
+	if (absence == ABSENT_UNAVAILABLE && type_is_record(type) && type_is_empty(type) &&
+	    type->kind != TYPE_UNION)
+		absence = PRESENT;
 	if (absence || depth >= TYPE_MAX_DEPTH || type->kind == TYPE_UNKNOWN ||
 	    type->is_incomplete) {
 		render_absence(r, absence ?: ABSENT_UNAVAILABLE);

@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The System V AMD64 ABI sorts each eight bytes of a value into a class. */
+#ifndef KW_X86_64_CLASS_H
+#define KW_X86_64_CLASS_H
+
+#include "arch/placement.h"
+
+enum word_class {
+	CLASS_NONE,
+	CLASS_INTEGER,
+	CLASS_SSE,
+	CLASS_SSE_UP,	/* more of the same register */
+	CLASS_X87,
+	CLASS_X87_UP,
+	CLASS_MEMORY,
+};
+
+/* As many as the widest vector has. */
+#define MAX_CLASSES 8
+
+/* Between these versions, clang learnt the class of __float128. */
+#define LAST_WITHOUT_FLOAT128	14
+#define FIRST_WITH_FLOAT128	21
+
+struct classes {
+	enum word_class words[MAX_CLASSES];
+};
+
+/* If any of it goes in memory, the first word says so. */
+struct classes x86_64_classify(struct placement *used, struct type *type);
+
+#endif

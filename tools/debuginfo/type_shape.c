@@ -1,0 +1,143 @@
+// SPDX-License-Identifier: GPL-2.0
+/* What a type is made of, and how it is aligned. */
+#include "debuginfo/type.h"
+
+static struct type *innermost_element(struct type *type)
+{
+	for (type = type_bare(type); type->kind == TYPE_ARRAY && !type->is_vector;)
+		type = type_bare(type->target);
+	return type_whole(type);
+}
+
+static bool holds(struct type *type, bool (*test)(struct type *part), unsigned int depth)
+{
+	type = type_whole(type);
+	if (depth == TYPE_MAX_DEPTH || test(type))
+		return true;
+	if (type->kind == TYPE_ARRAY)
+		return holds(type->target, test, depth + 1);
+	for (size_t i = 0; type_is_record(type) && i < type->nr_members; i++)
+		if (holds(type->members[i].type, test, depth + 1))
+			return true;
+	return false;
+}
+
+bool type_holds(struct type *type, bool (*test)(struct type *part))
+{
+	return holds(type, test, 0);
+}
+
+static enum passing find_passing(struct type *type, unsigned int depth)
+{
+	enum passing passing;
+
+	type = innermost_element(type);
+	if (type->passing == PASS_BY_VALUE || type->passing == PASS_BY_REFERENCE)
+		return type->passing;
+	if (depth == TYPE_MAX_DEPTH || type->is_incomplete)
+		return PASS_UNKNOWN;
+	passing = type->passing ?: PASS_BY_VALUE;
+	for (size_t i = 0; type_is_record(type) && i < type->nr_members; i++) {
+		enum passing own = find_passing(type->members[i].type, depth + 1);
+
+		/* Far down, stop early: in a damaged file, a class may hold itself many times. */
+		if (own == PASS_BY_REFERENCE || (own == PASS_UNKNOWN && depth > TYPE_MAX_DEPTH / 4))
+			return own;
+		if (own == PASS_UNKNOWN)
+			passing = own;
+	}
+	return passing;
+}
+
+enum passing type_passing(struct type *type)
+{
+	return find_passing(type, 0);
+}
+
+static bool is_data(struct type *part)
+{
+	return part->is_incomplete || (!type_is_record(part) && part->kind != TYPE_ARRAY);
+}
+
+bool type_is_empty(struct type *type)
+{
+	return !type_holds(type, is_data);
+}
+
+static bool is_obscure(struct type *part)
+{
+	if (part->kind == TYPE_UNKNOWN || part->kind == TYPE_VOID || part->kind == TYPE_FUNCTION ||
+	    part->is_incomplete || (is_data(part) && !part->size))
+		return true;
+	for (size_t i = 0; i < part->nr_members; i++) {
+		const struct member *member = &part->members[i];
+		u64 bits = member->bit_size ?: 8 * type_size(member->type);
+
+		if (member->is_virtual || member->bit_offset > 8 * part->size ||
+		    bits > 8 * part->size - member->bit_offset)
+			return true;
+	}
+	/* Far above any object that is passed, and far below an overflow. */
+	return part->size > UINT32_MAX || part->length > UINT32_MAX || type_size(part) > UINT32_MAX;
+}
+
+bool type_is_understood(struct type *type)
+{
+	return !type_holds(type, is_obscure);
+}
+
+/* Nothing says "packed", but it may show. */
+static bool is_misplaced(const struct type *record, const struct member *member, u64 align)
+{
+	u64 unit = 8 * align;
+
+	if (record->size % align)
+		return true;
+	if (member->bit_size)
+		return member->bit_offset % unit + member->bit_size > 8 * type_size(member->type);
+	return member->bit_offset % unit;
+}
+
+u64 member_align(const struct type *record, const struct member *member)
+{
+	u64 natural = type_align(member->type);
+
+	return max_u64(member->align, is_misplaced(record, member, natural) ? 1 : natural);
+}
+
+u64 type_member_align(struct type *type)
+{
+	u64 align = 1;
+
+	type = innermost_element(type);
+	if (!type_is_record(type))
+		return type_size(type) ?: 1;
+	for (size_t i = 0; i < type->nr_members; i++)
+		align = max_u64(align, member_align(type, &type->members[i]));
+	return align;
+}
+
+u64 type_align(struct type *type)
+{
+	/* A typedef can also lower it. */
+	for (; !type_is_record(type) || type != type_bare(type); type = type->target) {
+		if (type->align)
+			return type->align;
+		if (type == type_bare(type) && (type->kind != TYPE_ARRAY || type->is_vector))
+			break;
+	}
+	return max_u64(type_whole(type)->align, type_member_align(type));
+}
+
+static bool shows_packing(struct type *part)
+{
+	for (size_t i = 0; i < part->nr_members; i++)
+		if (is_misplaced(part, &part->members[i], type_align(part->members[i].type)))
+			return true;
+	return false;
+}
+
+bool type_shows_packing(struct type *type)
+{
+	return type_holds(type, shows_packing);
+}
