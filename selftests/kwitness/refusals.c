@@ -20,7 +20,7 @@ TEST(a_misspelt_member)
 
 TEST(a_misspelt_register)
 {
-	EXPECT_END(REFUSE("kwf_count %spp"), 2, "no general register %spp", "^");
+	EXPECT_END(REFUSE("kwf_count %spp"), 2, "no register %spp", "^");
 }
 
 TEST(a_value_outside_the_quotes)

@@ -91,6 +91,15 @@ TEST(values_are_keyed_by_name_or_as_typed)
 	EXPECT_STREQ("buffer", layout.values.items[2].name);
 }
 
+TEST(names_may_be_qualified)
+{
+	ASSERT_TRUE(parse_probe("f a::b::count:x32 (const a::item *)p", &syntax, &error));
+	EXPECT_STREQ("a::b::count", syntax.values[0].expression->name);
+	EXPECT_STREQ("x32", syntax.values[0].format);
+	EXPECT_STREQ("a::item", syntax.values[1].expression->cast.name);
+	EXPECT_FALSE(parse_probe("f a::", &syntax, &error));
+}
+
 TEST(parameters_inside_exit_are_taken_at_entry)
 {
 	ASSERT_TRUE(compile("f @exit(p->next)"));

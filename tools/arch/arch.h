@@ -12,15 +12,42 @@ struct reg {
 	u32 dwarf;		/* or NO_REGISTER */
 };
 
+/* How an FP register holds a float, a double or a long double. */
+enum fp_holds {
+	HOLDS_LOW_BITS,
+	HOLDS_DOUBLE,	/* each in the format of a double */
+	HOLDS_EXTENDED,	/* each in that of the x87 */
+};
+
+/* FP or vector registers called @name and a number, or with no @count one called @name. */
+struct fp_bank {
+	const char *name;
+	u32 first, count;
+	u32 size;
+	u32 number;		/* in the module's ABI, of the lowest word of the first */
+	u32 dwarf;		/* of the first, or NO_REGISTER */
+	enum fp_holds holds;
+};
+
+struct fp_register {
+	const struct fp_bank *bank;	/* NULL if there is no such register */
+	u32 index;			/* from the bank's first */
+};
+
 struct arch {
 	const char *name;
 	u16 machine;
 	const struct reg *regs;
 	size_t nr_regs;
+	const struct fp_bank *banks;
+	size_t nr_banks;
 	u32 stack_pointer;
 	const struct convention *convention;
 	/* Optional: the low part of a register, such as "eax". Returns its size, or 0. */
 	unsigned int (*find_part)(const char *name, u32 *number);
+	/* As arch_add_dwarf_register(), for a vector register or the FP register in it. */
+	bool (*add_fp_value)(struct location *location, struct fp_register reg, u64 size,
+			     bool is_float);
 };
 
 extern const struct arch arch_x86_64, arch_arm64, arch_ppc64le;
@@ -28,10 +55,24 @@ extern const struct arch arch_x86_64, arch_arm64, arch_ppc64le;
 /* The architecture of the running kernel, or NULL if it is not supported. */
 const struct arch *arch_running(void);
 
-/* By any of its names, or "dwarfN". Returns its size in bytes, or 0. */
+/* A general register by any of its names, or "dwarfN". Returns its size in bytes, or 0. */
 unsigned int arch_find_register(const struct arch *arch, const char *name, u32 *number);
+struct fp_register arch_find_fp_register(const struct arch *arch, const char *name);
 
-/* NO_REGISTER for one that the module cannot read. */
+/* NO_REGISTER unless it is a general register that the module can read. */
 u32 arch_register_from_dwarf(const struct arch *arch, u64 dwarf);
+
+/* The number of its lowest word in the module's ABI; those of the others follow. */
+u32 fp_register_number(struct fp_register reg);
+
+/* Adds @size bytes, from the word with that number up. False if @location has no room. */
+bool location_add_words(struct location *location, u32 number, u64 size);
+
+/*
+ * Adds the pieces of a value, or of one DW_OP_piece, that DWARF says is in a
+ * register of any kind. False, with nothing added, if it cannot be read there.
+ */
+bool arch_add_dwarf_register(const struct arch *arch, struct location *location, u64 dwarf,
+			     u64 size, bool is_float);
 
 #endif

@@ -22,6 +22,22 @@ static const struct reg regs[] = {
 	{ "pstate", NULL, KWITNESS_REG_FLAGS, NO_REGISTER },
 };
 
+#define VIEW(name, size, dwarf) \
+	{ name, 0, 32, size, KWITNESS_REG_VECTOR(0, 0), dwarf, HOLDS_LOW_BITS }
+
+static const struct fp_bank banks[] = {
+	VIEW("v", 16, 64), VIEW("q", 16, NO_REGISTER), VIEW("d", 8, NO_REGISTER),
+	VIEW("s", 4, NO_REGISTER), VIEW("h", 2, NO_REGISTER), VIEW("b", 1, NO_REGISTER),
+	{ "fpsr", 0, 0, 4, KWITNESS_REG_ARM64_FPSR, NO_REGISTER, HOLDS_LOW_BITS },
+	{ "fpcr", 0, 0, 4, KWITNESS_REG_ARM64_FPCR, NO_REGISTER, HOLDS_LOW_BITS },
+};
+
+static bool add_fp_value(struct location *location, struct fp_register reg, u64 size, bool is_float)
+{
+	return size <= reg.bank->size &&
+	       location_add_words(location, fp_register_number(reg), size);
+}
+
 static unsigned int find_part(const char *name, u32 *number)
 {
 	unsigned long index;
@@ -39,7 +55,10 @@ const struct arch arch_arm64 = {
 	.machine = EM_AARCH64,
 	.regs = regs,
 	.nr_regs = ARRAY_SIZE(regs),
+	.banks = banks,
+	.nr_banks = ARRAY_SIZE(banks),
 	.stack_pointer = SP,
 	.convention = &convention_arm64,
 	.find_part = find_part,
+	.add_fp_value = add_fp_value,
 };

@@ -9,24 +9,60 @@ enum { SP = 1 };
 
 #define R(n) { "r" #n, "|gpr" #n "|", n, n }
 
-/* Debug information numbers the special registers one way, and unwind tables another. */
 static const struct reg regs[] = {
 	R(0), { "r1", "|gpr1|sp|", SP, SP }, { "r2", "|gpr2|toc|", 2, 2 }, R(3), R(4), R(5), R(6),
 	R(7), R(8), R(9), R(10), R(11), R(12), R(13), R(14), R(15), R(16), R(17), R(18), R(19),
 	R(20), R(21), R(22), R(23), R(24), R(25), R(26), R(27), R(28), R(29), R(30), R(31),
 	{ "nip", "|pc|", KWITNESS_REG_PC, NO_REGISTER },
 	{ "msr", NULL, KWITNESS_REG_FLAGS, NO_REGISTER },
-	{ "link", "|lr|dwarf108|", KWITNESS_REG_PPC_LR, 65 },
+	{ "link", "|lr|", KWITNESS_REG_PPC_LR, 65 },
 	{ "ctr", "|dwarf109|", KWITNESS_REG_PPC_CTR, 66 },
-	{ "xer", "|dwarf101|", KWITNESS_REG_PPC_XER, 76 },
+	{ "xer", NULL, KWITNESS_REG_PPC_XER, 76 },
 	{ "ccr", "|cr|", KWITNESS_REG_PPC_CR, 64 },
 };
+
+#define VECTOR_SIZE 16
+/* A scalar is in the upper half of its vector register. */
+#define SCALAR_WORD 1
+#define ABI_DWARF_VMX 77
+
+/* The VMX registers have one set of DWARF numbers in ELFv2, and another in older ABIs. */
+static const struct fp_bank banks[] = {
+	{ "f", 0, 32, 8, KWITNESS_REG_VECTOR(0, SCALAR_WORD), 32, HOLDS_DOUBLE },
+	{ "fpr", 0, 32, 8, KWITNESS_REG_VECTOR(0, SCALAR_WORD), NO_REGISTER, HOLDS_DOUBLE },
+	{ "v", 0, 32, VECTOR_SIZE, KWITNESS_REG_VECTOR(32, 0), ABI_DWARF_VMX, HOLDS_LOW_BITS },
+	{ "vr", 0, 32, VECTOR_SIZE, KWITNESS_REG_VECTOR(32, 0), 1124, HOLDS_LOW_BITS },
+	{ "vs", 0, 64, VECTOR_SIZE, KWITNESS_REG_VECTOR(0, 0), NO_REGISTER, HOLDS_LOW_BITS },
+	{ "fpscr", 0, 0, 8, KWITNESS_REG_PPC_FPSCR, NO_REGISTER, HOLDS_LOW_BITS },
+	{ "vscr", 0, 0, 4, KWITNESS_REG_PPC_VSCR, 110, HOLDS_LOW_BITS },
+};
+
+/* The number of an FP register stands for the whole vector register too. */
+static bool add_fp_value(struct location *location, struct fp_register reg, u64 size, bool is_float)
+{
+	bool is_fpr = reg.bank->holds == HOLDS_DOUBLE;
+	u32 vector = fp_register_number(reg) - (is_fpr ? SCALAR_WORD : 0);
+
+	if (size == VECTOR_SIZE)
+		return location_add_words(location, vector, size);
+	/* The older ABIs give some of ELFv2's VMX numbers to registers that hold integers. */
+	if (!is_float && (size != sizeof(double) || reg.bank->dwarf == ABI_DWARF_VMX))
+		return false;
+	if ((size != sizeof(double) && size != sizeof(float)) ||
+	    !location_add_words(location, vector + SCALAR_WORD, size))
+		return false;
+	location->pieces[location->nr_pieces - 1].is_widened = size == sizeof(float);
+	return true;
+}
 
 const struct arch arch_ppc64le = {
 	.name = "ppc64le",
 	.machine = EM_PPC64,
 	.regs = regs,
 	.nr_regs = ARRAY_SIZE(regs),
+	.banks = banks,
+	.nr_banks = ARRAY_SIZE(banks),
 	.stack_pointer = SP,
 	.convention = &convention_ppc64le,
+	.add_fp_value = add_fp_value,
 };

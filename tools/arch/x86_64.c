@@ -20,6 +20,27 @@ static const struct reg regs[] = {
 	{ "flags", "|rflags|eflags|", KWITNESS_REG_FLAGS, 49 },
 };
 
+#define ZMM_SIZE 64
+
+static const struct fp_bank banks[] = {
+	{ "xmm", 0, 16, 16, KWITNESS_REG_VECTOR(0, 0), 17, HOLDS_LOW_BITS },
+	{ "xmm", 16, 16, 16, KWITNESS_REG_VECTOR(16, 0), 67, HOLDS_LOW_BITS },
+	{ "ymm", 0, 32, 32, KWITNESS_REG_VECTOR(0, 0), NO_REGISTER, HOLDS_LOW_BITS },
+	{ "zmm", 0, 32, ZMM_SIZE, KWITNESS_REG_VECTOR(0, 0), NO_REGISTER, HOLDS_LOW_BITS },
+	{ "st", 0, 8, 10, KWITNESS_REG_X87(0, 0), 33, HOLDS_EXTENDED },
+	{ "st", 0, 0, 10, KWITNESS_REG_X87(0, 0), NO_REGISTER, HOLDS_EXTENDED },
+	{ "mxcsr", 0, 0, 4, KWITNESS_REG_X86_MXCSR, 64, HOLDS_LOW_BITS },
+	{ "fcw", 0, 0, 2, KWITNESS_REG_X86_FCW, 65, HOLDS_LOW_BITS },
+	{ "fsw", 0, 0, 2, KWITNESS_REG_X86_FSW, 66, HOLDS_LOW_BITS },
+};
+
+/* Every push and pop renumbers the x87 stack, so a location there is not trusted. */
+static bool add_fp_value(struct location *location, struct fp_register reg, u64 size, bool is_float)
+{
+	return reg.bank->holds == HOLDS_LOW_BITS && size <= ZMM_SIZE &&
+	       location_add_words(location, fp_register_number(reg), size);
+}
+
 static unsigned int find_part(const char *name, u32 *number)
 {
 	/* By DWARF number. "ax" and its like mean the whole register, as in tracefs. */
@@ -44,7 +65,10 @@ const struct arch arch_x86_64 = {
 	.machine = EM_X86_64,
 	.regs = regs,
 	.nr_regs = ARRAY_SIZE(regs),
+	.banks = banks,
+	.nr_banks = ARRAY_SIZE(banks),
 	.stack_pointer = SP,
 	.convention = &convention_x86_64,
 	.find_part = find_part,
+	.add_fp_value = add_fp_value,
 };

@@ -24,7 +24,7 @@ static inline enum moment moment_of(enum when when)
 bool evaluate(const struct evaluator *e, const struct node *node, enum when when,
 	      struct operand *result);
 
-/* Leaves of the tree (names.c): parameters, locals, globals, registers, $names and types. */
+/* Leaves of the tree (names.c, registers.c): variables, $names, registers and types. */
 bool evaluate_name(const struct evaluator *e, const struct node *node, enum when when,
 		   struct operand *result);
 bool evaluate_special(const struct evaluator *e, const struct node *node, enum when when,

@@ -131,6 +131,21 @@ static struct node *parse_moment(struct parser *parser, const char *at)
 	return inner ? new_node(parser, kind, at, inner, NULL) : NULL;
 }
 
+static struct node *parse_register(struct parser *parser, const char *at)
+{
+	struct node *node = named_node(parser, NODE_REGISTER, at, NULL, "a register's name");
+
+	/* The assembler's %st(1). */
+	if (!node || strcasecmp(node->name, "st") != 0 || !accept(parser, "("))
+		return node;
+	if (parser->token.kind != TOKEN_NUMBER) {
+		unexpected(parser, "a number");
+		return NULL;
+	}
+	node->name = pool_printf("st%s", token_text(take(parser)));
+	return expect(parser, ")") ? node : NULL;
+}
+
 static struct node *parse_primary(struct parser *parser)
 {
 	const char *at = parser->token.at;
@@ -144,7 +159,7 @@ static struct node *parse_primary(struct parser *parser)
 	if (accept(parser, "$"))
 		return named_node(parser, NODE_SPECIAL, at, NULL, "a name such as arg1 or retval");
 	if (accept(parser, "%"))
-		return named_node(parser, NODE_REGISTER, at, NULL, "a register's name");
+		return parse_register(parser, at);
 	return named_node(parser, NODE_NAME, at, NULL, "a value");
 }
 
@@ -315,6 +330,19 @@ static bool parse_format(struct parser *parser, struct value_syntax *value)
 	return value->length;
 }
 
+/* Which bits of an FP register make a float depends on the register. */
+static void pass_format_to_register(const struct value_syntax *value)
+{
+	struct node *node = value->expression;
+
+	while (node->kind == NODE_ENTRY || node->kind == NODE_EXIT)
+		node = node->left;
+	if (node->kind == NODE_REGISTER) {
+		node->format = value->format;
+		node->has_length = value->length;
+	}
+}
+
 bool parse_value(const char *start, const char *end, struct value_syntax *value,
 		 struct error *error)
 {
@@ -334,6 +362,7 @@ bool parse_value(const char *start, const char *end, struct value_syntax *value,
 		value->key = pool_strndup(start, (size_t)(parser.token.at - start));
 	if (accept(&parser, ":") && !parse_format(&parser, value))
 		return false;
+	pass_format_to_register(value);
 	return parser.token.kind == TOKEN_END || unexpected(&parser, "the end of the value");
 }
 

@@ -40,6 +40,9 @@ struct node {
 	u64 number;
 	struct type *number_type;
 	struct type_name cast;
+	/* Of a register that is a whole value: its TYPE without [N], and whether it had one. */
+	const char *format;
+	bool has_length;
 	struct node *left, *right;
 	unsigned int height;
 };

@@ -62,8 +62,9 @@ static bool no_such_name(const struct evaluator *e, const struct node *node)
 	nearest_suggest(&nearest, e->error);
 	error_add_cure(e->error, "it is %s", type_declaration(scope->prototype, scope->function));
 	if (scope->has_return)
-		error_add_cure(e->error, "locals exist only at a point, such as %s+0x10",
-			       scope->function);
+		error_add_cure(e->error,
+			       "locals exist only at a point, such as %s@file.c:LINE or %s+0x10",
+			       scope->function, scope->function);
 	return false;
 }
 
@@ -161,33 +162,6 @@ bool evaluate_special(const struct evaluator *e, const struct node *node, enum w
 		error_add_cure(e->error,
 			       "there are $params, $vars, $argN, $retval, $comm and $pid");
 	return false;
-}
-
-bool evaluate_register(const struct evaluator *e, const struct node *node, enum when when,
-		       struct operand *result)
-{
-	const struct arch *arch = e->scope->arch;
-	struct nearest nearest = { .wanted = node->name, .prefix = "%" };
-	const char *all = "";
-	u32 number;
-	unsigned int size = arch_find_register(arch, node->name, &number);
-
-	if (size) {
-		*result = operand_of_word(size == POINTER_SIZE ? type_word() :
-								 type_styled(size, STYLE_HEX),
-					  program_source(e->program, KWITNESS_OP_REG, number,
-							 moment_of(when)));
-		return true;
-	}
-	error_set(e->error, node->at, "%s has no general register %%%s", arch->name, node->name);
-	for (size_t i = 0; i < arch->nr_regs; i++) {
-		nearest_offer(&nearest, arch->regs[i].name);
-		for (char *aliases = pool_strdup(arch->regs[i].aliases ?: ""); aliases;)
-			nearest_offer(&nearest, strsep(&aliases, "|"));
-		all = pool_printf("%s %s", all, arch->regs[i].name);
-	}
-	nearest_suggest(&nearest, e->error);
-	return cure(e->error, "it has%s", all);
 }
 
 static bool find_type(const struct evaluator *e, const struct type_name *name, struct type **type)

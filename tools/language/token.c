@@ -10,6 +10,18 @@ static bool is_word_character(char c)
 	return isalnum((u8)c) || c == '_';
 }
 
+/* A name of C++, such as shop::count, is one word. */
+static const char *word_end(const char *at, const char *end, bool may_be_qualified)
+{
+	for (;; at += 2) {
+		while (at < end && is_word_character(*at))
+			at++;
+		if (!may_be_qualified || end - at < 3 || strncmp(at, "::", 2) != 0 ||
+		    !is_word_character(at[2]))
+			return at;
+	}
+}
+
 struct token token_first(const char *start, const char *end)
 {
 	struct token token = { .end = end };
@@ -24,8 +36,7 @@ struct token token_first(const char *start, const char *end)
 	next = start + 1;
 	if (is_word_character(*start)) {
 		token.kind = isdigit((u8)*start) ? TOKEN_NUMBER : TOKEN_WORD;
-		while (next < end && is_word_character(*next))
-			next++;
+		next = word_end(start, end, token.kind == TOKEN_WORD);
 	} else {
 		token.kind = TOKEN_SIGN;
 		if (next < end && ((*start == '-' && *next == '>') ||

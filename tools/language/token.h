@@ -6,7 +6,7 @@
 
 enum token_kind {
 	TOKEN_END,
-	TOKEN_WORD,
+	TOKEN_WORD,	/* may hold "::" */
 	TOKEN_NUMBER,	/* starts with a digit; not checked further */
 	TOKEN_SIGN,	/* one character, "->", or one of "<>=&|" twice */
 };

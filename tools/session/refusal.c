@@ -76,6 +76,11 @@ static const struct wording wordings[] = {
 		"stop the other tracer, or " NEIGHBOUR
 	},
 	{
+		KWITNESS_REASON_OP_REGISTER, "in need of another CPU",
+		"it reads a register that this CPU does not have",
+		"ymm needs AVX; zmm, and xmm and ymm from 16 up, need AVX-512"
+	},
+	{
 		REASON_INIT_CODE, "boot code",
 		"it is __init code, which the kernel frees after boot", NULL
 	},
