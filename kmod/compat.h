@@ -5,6 +5,7 @@
 
 #include <linux/kprobes.h>
 #include <linux/sched.h>
+#include <linux/uprobes.h>
 
 #if !defined(CONFIG_64BIT) || defined(CONFIG_CPU_BIG_ENDIAN)
 #error "kwitness needs a little-endian 64-bit kernel: x86_64, arm64 or ppc64le"
@@ -12,6 +13,8 @@
 #error "kwitness needs a kernel with CONFIG_KPROBES and CONFIG_KRETPROBES"
 #elif !defined(CONFIG_DYNAMIC_FTRACE)
 #error "kwitness needs a kernel with CONFIG_FUNCTION_TRACER and CONFIG_DYNAMIC_FTRACE"
+#elif !defined(CONFIG_UPROBES)
+#error "kwitness needs a kernel with CONFIG_UPROBE_EVENTS"
 #endif
 
 /* 6.16 added an argument to sched_process_exit. */
@@ -20,6 +23,64 @@
 #else
 #define KW_PROCESS_EXIT_ARGS struct task_struct *task
 #endif
+
+/* 6.12 dropped the filter's second argument, and 6.13 gave the handler a third. */
+#ifdef KW_HAVE_UPROBE_FILTER_CTX
+#define KW_UPROBE_FILTER_ARGS \
+	struct uprobe_consumer *consumer, enum uprobe_filter_ctx context, struct mm_struct *mm
+#else
+#define KW_UPROBE_FILTER_ARGS struct uprobe_consumer *consumer, struct mm_struct *mm
+#endif
+
+#ifdef KW_HAVE_UPROBE_COOKIE
+#define KW_UPROBE_HANDLER_ARGS struct uprobe_consumer *consumer, struct pt_regs *regs, u64 *cookie
+#else
+#define KW_UPROBE_HANDLER_ARGS struct uprobe_consumer *consumer, struct pt_regs *regs
+#endif
+
+struct kw_uprobe {
+	struct uprobe_consumer consumer;
+	struct uprobe *handle;
+	struct inode *inode;
+	loff_t offset;
+};
+
+/* Since 6.12 a uprobe has a handle, and its handlers outlive unregistering until a sync. */
+#ifdef KW_HAVE_UPROBE_NOSYNC
+
+static inline int kw_uprobe_register(struct kw_uprobe *uprobe)
+{
+	uprobe->handle = uprobe_register(uprobe->inode, uprobe->offset, 0, &uprobe->consumer);
+	return PTR_ERR_OR_ZERO(uprobe->handle);
+}
+
+static inline void kw_uprobe_unregister(struct kw_uprobe *uprobe)
+{
+	uprobe_unregister_nosync(uprobe->handle, &uprobe->consumer);
+}
+
+static inline void kw_uprobe_sync(void)
+{
+	uprobe_unregister_sync();
+}
+
+#else
+
+static inline int kw_uprobe_register(struct kw_uprobe *uprobe)
+{
+	return uprobe_register(uprobe->inode, uprobe->offset, &uprobe->consumer);
+}
+
+static inline void kw_uprobe_unregister(struct kw_uprobe *uprobe)
+{
+	uprobe_unregister(uprobe->inode, uprobe->offset, &uprobe->consumer);
+}
+
+static inline void kw_uprobe_sync(void)
+{
+}
+
+#endif /* KW_HAVE_UPROBE_NOSYNC */
 
 /*
  * A task's hooked returns, newest first. kretprobes moved onto rethook in 5.18

@@ -10,3 +10,8 @@ ccflags-$(call kw-has,../arch/$(SRCARCH)/include/asm/processor.h,^,^,x86_task_fp
 	-DKW_HAVE_X86_TASK_FPU
 ccflags-$(call kw-has,../arch/$(SRCARCH)/include/asm/processor.h,^,^,fp_type) += \
 	-DKW_HAVE_ARM64_FP_TYPE
+ccflags-$(call kw-has,linux/uprobes.h,^extern,^$$,uprobe_unregister_nosync) += \
+	-DKW_HAVE_UPROBE_NOSYNC
+ccflags-$(call kw-has,linux/uprobes.h,^struct uprobe_consumer,^};,uprobe_filter_ctx) += \
+	-DKW_HAVE_UPROBE_FILTER_CTX
+ccflags-$(call kw-has,linux/uprobes.h,^struct uprobe_consumer,^};,data) += -DKW_HAVE_UPROBE_COOKIE

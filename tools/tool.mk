@@ -5,13 +5,13 @@
 CFLAGS ?= -O2 -g
 WARNINGS := -Wall -Wextra -Wshadow -Wmissing-prototypes -Wno-unused-parameter $(if $(WERROR),-Werror)
 TOOL_FLAGS := -std=gnu11 -D_GNU_SOURCE -DKW_RELEASE='"$(file < VERSION)"' -Itools -I.
-TOOL_LIBS := -lbpf -ldw -lelf
+TOOL_LIBS := -lbpf -ldw -lelf -lcapstone -liberty -lz
 
 ifneq ($(LIBRARIES),)
 TRIPLET := $(shell $(CC) -dumpmachine)
 LIBRARY_FLAGS := -isystem $(LIBRARIES)/usr/include -isystem $(LIBRARIES)/usr/include/$(TRIPLET)
 LINK_FLAGS := -static -Wl,--wrap=dlopen -L$(LIBRARIES)/usr/lib/$(TRIPLET)
-TOOL_LIBS += -lz -llzma -lbz2 -lzstd
+TOOL_LIBS += -llzma -lbz2 -lzstd
 endif
 
 COMPILE = $(CC) $(TOOL_FLAGS) $(LIBRARY_FLAGS) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c
@@ -35,8 +35,8 @@ $(O)/has-libraries:
 	@mkdir -p $(@D)
 	@echo 'int main(void) { return 0; }' | $(LINK) $(LIBRARY_FLAGS) $(CPPFLAGS) -include bpf/btf.h \
 		-include elfutils/libdwfl.h -xc - $(TOOL_LIBS) -o $@ || { \
-		echo 'kwitness: the tool needs libbpf, libdw and libelf for $(CC)'; \
-		echo '  Debian: apt install gcc libbpf-dev libdw-dev libelf-dev'; \
+		echo 'kwitness: the tool needs libbpf, libdw, libelf, Capstone and libiberty for $(CC)'; \
+		echo '  Debian: apt install gcc libbpf-dev libdw-dev libelf-dev libcapstone-dev libiberty-dev'; \
 		echo "  'make module' builds the module alone"; exit 1; } >&2
 
 -include $(TOOL_OBJECTS:.o=.d)

@@ -51,7 +51,10 @@ enum kwitness_reason {
 	KWITNESS_REASON_TOO_MANY_PROBES	= 21,
 	KWITNESS_REASON_KERNEL		= 22,	/* errno is the kernel's own */
 
-	/* The place. Index: 0; from KWITNESS_IOC_START, the probe's id. */
+	/*
+	 * The place. Index: 0; for one of a user call's returns, its position from 1;
+	 * from KWITNESS_IOC_START, the probe's id.
+	 */
 	KWITNESS_REASON_NO_FUNCTION	= 32,	/* no function has that name or start */
 	KWITNESS_REASON_BLACKLISTED	= 33,	/* by the kernel's kprobes */
 	KWITNESS_REASON_NOTRACE		= 34,
@@ -61,6 +64,8 @@ enum kwitness_reason {
 	KWITNESS_REASON_MID_INSTRUCTION	= 38,
 	KWITNESS_REASON_INSTRUCTION	= 39,	/* of a kind that cannot be probed */
 	KWITNESS_REASON_BUSY		= 40,	/* someone else rewrites this code */
+	KWITNESS_REASON_FILE_FORMAT	= 41,	/* not a 64-bit ELF file of this machine's */
+	KWITNESS_REASON_FILE_SYSTEM	= 42,	/* its code cannot be mapped or probed there */
 
 	/* The program. Index: the operation, counting the entry ones first. */
 	KWITNESS_REASON_OP_CODE		= 64,
@@ -74,6 +79,7 @@ enum kwitness_reason {
 #define KWITNESS_FEATURE_KERNEL_CALL	(1ULL << 0)
 #define KWITNESS_FEATURE_KERNEL_POINT	(1ULL << 1)
 #define KWITNESS_FEATURE_FP_REGISTERS	(1ULL << 2)
+#define KWITNESS_FEATURE_USER_PROBES	(1ULL << 3)	/* the four KWITNESS_PROBE_USER_* */
 
 /* KWITNESS_IOC_INFO. All fields are results. */
 struct kwitness_info {
@@ -90,6 +96,8 @@ struct kwitness_info {
 	__u32 max_record_size;
 	__u32 max_calls;
 	__u32 max_symbol_size;	/* with the final NUL */
+	__u32 max_returns;	/* of a user call */
+	__u32 reserved;
 };
 
 /* Leave out the calls of the process that sets the session up. */
@@ -210,25 +218,49 @@ enum kwitness_register {
 enum kwitness_probe_kind {
 	KWITNESS_PROBE_KERNEL_CALL	= 1,	/* a function's entry and return */
 	KWITNESS_PROBE_KERNEL_POINT	= 2,	/* one instruction */
+	KWITNESS_PROBE_USER_CALL	= 3,	/* those two, in a program or library */
+	KWITNESS_PROBE_USER_POINT	= 4,
+
+	/*
+	 * These have no program and no records. They are put on the entries of the
+	 * functions by which a program leaves calls without returning from them, so
+	 * that no later arrival at a return address is taken for the call's return.
+	 */
+	KWITNESS_PROBE_USER_JUMP	= 5,	/* as longjmp(): may leave any call */
+	KWITNESS_PROBE_USER_CATCH	= 6,	/* called by a frame whose callees are left */
 };
 
 /* Only tell whether the probe would be accepted. Needs no KWITNESS_IOC_SETUP. */
-#define KWITNESS_PROBE_DRY_RUN	(1U << 0)
+#define KWITNESS_PROBE_DRY_RUN		(1U << 0)
+/* A user call can end elsewhere than at its @returns: also watch where it was called from. */
+#define KWITNESS_PROBE_OTHER_EXITS	(1U << 1)
+/* The function jumps to its own first instruction, which is then no new call. */
+#define KWITNESS_PROBE_LOOPS_TO_ENTRY	(1U << 2)
+/* A user call, jump or catch in Go, whose stacks move in memory and between threads. */
+#define KWITNESS_PROBE_GOROUTINES	(1U << 3)
 
 /**
  * struct kwitness_probe - KWITNESS_IOC_ADD: add a probe
- * @request:       takes KWITNESS_PROBE_DRY_RUN
+ * @request:       takes the KWITNESS_PROBE_* flags
  * @kind:          enum kwitness_probe_kind
  * @id:            out: counts from 1 in each session
  * @address:       the function's start, or 0 to use @symbol; out: its start
  * @symbol:        points to "NAME" or "MODULE:NAME"; 0 when @address is given
- * @offset:        points only: bytes into the function; 0 is its entry
+ * @offset:        a kernel point: bytes into the function; 0 is its entry.
+ *                 A user probe: where the instruction is in @file
  * @entry_ops:     points to the operations to run at the entry, or at the point
  * @return_ops:    calls only: points to those to run at the return
  * @nr_entry_ops:  their number
  * @nr_return_ops: their number
  * @nr_slots:      slots in each record; the program must write them all
  * @max_calls:     calls only: how many can be in progress at once; 0: 2048
+ * @file:          user probes only: a descriptor that is open for reading
+ * @nr_returns:    user calls only: the number of @returns
+ * @returns:       points to the offsets in @file (__u64) of the function's return
+ *                 instructions
+ *
+ * A user probe has no @address or @symbol. The module cannot tell whether an
+ * offset is the start of an instruction; one that is not corrupts the program.
  */
 struct kwitness_probe {
 	struct kwitness_request request;
@@ -243,6 +275,9 @@ struct kwitness_probe {
 	__u32 nr_return_ops;
 	__u32 nr_slots;
 	__u32 max_calls;
+	__s32 file;
+	__u32 nr_returns;
+	__u64 returns;
 };
 
 /* KWITNESS_IOC_START: make all probes live at once. Later ones are live when added. */
@@ -254,9 +289,11 @@ struct kwitness_start {
 enum kwitness_loss {
 	KWITNESS_LOSS_BUFFER_FULL	= 0,
 	KWITNESS_LOSS_RECURSION		= 1,	/* the CPU was writing another record */
-	KWITNESS_LOSS_ABANDONED		= 2,	/* the task exited inside the call */
+	KWITNESS_LOSS_ABANDONED		= 2,	/* left by exit, exec, longjmp or an exception */
 	KWITNESS_LOSS_UNFINISHED	= 3,	/* not returned when the session stopped */
 	KWITNESS_LOSS_NO_BUFFER		= 4,	/* on a CPU plugged in after setup */
+	KWITNESS_LOSS_TOO_DEEP		= 5,	/* no room for another user call in progress */
+	KWITNESS_LOSS_RETURN_UNSEEN	= 6,	/* a user call that may have returned unnoticed */
 };
 
 /* Room for causes to come. Add up all of them. */
@@ -265,6 +302,7 @@ enum kwitness_loss {
 enum kwitness_hook {
 	KWITNESS_HOOK_KRETPROBE	= 1,
 	KWITNESS_HOOK_KPROBE	= 2,
+	KWITNESS_HOOK_UPROBE	= 3,
 };
 
 /* The probed module was unloaded; the probe has been silent since. */

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * What hooks call. Any context, with preemption off: nothing here sleeps,
- * allocates or takes a lock.
+ * allocates or takes a lock. A hit that may sleep is exempt from both.
  */
 #ifndef KW_CALL_H
 #define KW_CALL_H
@@ -30,7 +30,16 @@ bool kw_call_entered(struct kw_probe *probe, struct kw_call *call, const struct 
 void kw_call_returned(struct kw_probe *probe, struct kw_call *call, const struct kw_hit *hit);
 void kw_call_abandoned(struct kw_probe *probe, struct kw_call *call);
 
+/* Counts a call that was entered, and will have no record. */
+void kw_call_lost(struct kw_probe *probe, enum kwitness_loss cause);
+/* Counts a selected task's call that there is no storage for. */
+void kw_call_turned_away(struct kw_probe *probe, enum kwitness_loss cause);
+/* Makes the copy of a call that its parent entered a call of the current task. */
+void kw_call_inherit(struct kw_probe *probe, struct kw_call *call);
+
 void kw_point_hit(struct kw_probe *probe, const struct kw_hit *hit);
+/* For a hit that may sleep. */
+void kw_point_hit_sleeping(struct kw_probe *probe, const struct kw_hit *hit);
 
 int kw_call_init(void);
 void kw_call_exit(void);

@@ -124,7 +124,7 @@ static u8 calculate(const struct kwitness_op *op, u64 a, u64 b, u64 *result)
 static u8 read_number(const struct kwitness_op *op, u64 address, u64 *result)
 {
 	/* Little-endian: the low bytes come first. */
-	if (!kw_read_memory(result, address, op->size, op->flags & KWITNESS_OP_F_USER))
+	if (!kw_read_memory(result, address, op->size, op->flags))
 		return KWITNESS_STATUS_OK;
 	*result = 0;
 	return KWITNESS_STATUS_FAULT;
@@ -135,8 +135,7 @@ static u8 read_bytes(const struct kwitness_op *op, struct kwitness_record *recor
 {
 	u32 length = clamp_t(s64, wanted, 0, op->size);
 
-	if (length &&
-	    kw_read_memory(data_end(record), address, length, op->flags & KWITNESS_OP_F_USER))
+	if (length && kw_read_memory(data_end(record), address, length, op->flags))
 		return KWITNESS_STATUS_FAULT;
 	*result = keep_data(record, length);
 	return wanted > length ? KWITNESS_STATUS_F_TRUNCATED : KWITNESS_STATUS_OK;
@@ -150,8 +149,7 @@ static u8 read_string(const struct kwitness_op *op, struct kwitness_record *reco
 
 	if (!address)
 		return KWITNESS_STATUS_NULL;
-	length = kw_read_string(data_end(record), address, op->size,
-				op->flags & KWITNESS_OP_F_USER, &truncated);
+	length = kw_read_string(data_end(record), address, op->size, op->flags, &truncated);
 	if (length < 0)
 		return KWITNESS_STATUS_FAULT;
 	*result = keep_data(record, length);

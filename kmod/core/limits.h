@@ -12,8 +12,15 @@
 #define KW_MAX_RECORD_SIZE	4064
 #define KW_MAX_CALLS		65536
 #define KW_DEFAULT_CALLS	2048
+#define KW_MAX_RETURNS		1024
+/* In a session: the storage of user calls in progress, and the callers that are watched. */
+#define KW_MAX_FRAME_BYTES	SZ_256M
+#define KW_MAX_CALLERS		65536
 #define KW_MIN_RING_SIZE	PAGE_SIZE
 #define KW_MAX_RING_SIZE	SZ_1G
+
+/* A traced task is not charged for this memory, and does not wake the OOM killer for it. */
+#define KW_GFP_IN_HANDLER	(GFP_KERNEL | __GFP_NORETRY | __GFP_NOWARN)
 
 /* Refusing is kinder than waking the OOM killer. */
 static inline bool kw_memory_to_spare(u64 bytes)

@@ -6,6 +6,7 @@
 
 #include "arch/arch.h"
 #include "core/memory.h"
+#include "uapi/kwitness.h"
 
 /* Divides a page, so a string that ends before an unmapped one is read whole. */
 #define STRING_CHUNK 64
@@ -15,12 +16,17 @@ bool kw_is_user_address(unsigned long address)
 	return untagged_addr(address) < TASK_SIZE_MAX;
 }
 
-static int read_user(void *to, unsigned long from, size_t size)
+static int read_user(void *to, unsigned long from, size_t size, u16 flags)
 {
 	/* A task with no mm still has some other process's memory mapped. */
 	if (!current->mm)
 		return -EFAULT;
-	return kw_arch_read_user(to, (const void __user *)untagged_addr(from), size) ? -EFAULT : 0;
+	from = untagged_addr(from);
+	if (!kw_arch_read_user(to, (const void __user *)from, size))
+		return 0;
+	/* Unlike a real fault, this does not wait for userfaultfd. */
+	return flags & KW_OP_F_PAGE_IN && access_process_vm(current, from, to, size, 0) == size ?
+		0 : -EFAULT;
 }
 
 static int read_kernel(void *to, unsigned long from, size_t size)
@@ -34,16 +40,16 @@ static int read_kernel(void *to, unsigned long from, size_t size)
 	return copy_from_kernel_nofault(to, (const void *)from, size) ? -EFAULT : 0;
 }
 
-int kw_read_memory(void *to, unsigned long from, size_t size, bool user_only)
+int kw_read_memory(void *to, unsigned long from, size_t size, u16 flags)
 {
 	if (!size)
 		return 0;
 	if (kw_is_user_address(from))
-		return read_user(to, from, size);
-	return user_only ? -EFAULT : read_kernel(to, from, size);
+		return read_user(to, from, size, flags);
+	return flags & KWITNESS_OP_F_USER ? -EFAULT : read_kernel(to, from, size);
 }
 
-long kw_read_string(char *to, unsigned long from, size_t max, bool user_only, bool *truncated)
+long kw_read_string(char *to, unsigned long from, size_t max, u16 flags, bool *truncated)
 {
 	size_t length = 0;
 	char next;
@@ -53,12 +59,12 @@ long kw_read_string(char *to, unsigned long from, size_t max, bool user_only, bo
 		size_t chunk = min(max - length, STRING_CHUNK - (from + length) % STRING_CHUNK);
 		size_t end = length + chunk;
 
-		if (kw_read_memory(to + length, from + length, chunk, user_only))
+		if (kw_read_memory(to + length, from + length, chunk, flags))
 			return -EFAULT;
 		for (; length < end; length++)
 			if (!to[length])
 				return length;
 	}
-	*truncated = kw_read_memory(&next, from + max, 1, user_only) || next;
+	*truncated = kw_read_memory(&next, from + max, 1, flags) || next;
 	return max;
 }

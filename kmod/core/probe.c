@@ -5,8 +5,9 @@
 
 #include "core/probe.h"
 #include "hooks/kprobe.h"
+#include "hooks/uprobe.h"
 
-/* register_kprobe() leaves this to its callers. */
+/* register_kprobe() and uprobe_register() leave this to their callers. */
 static int check_lockdown(struct kw_refusal *why)
 {
 	if (security_locked_down(LOCKDOWN_KPROBES))
@@ -26,6 +27,10 @@ static struct kw_program *examine(const struct kw_description *description, stru
 	program = kw_program_verify(&description->source, why);
 	if (IS_ERR(program))
 		return program;
+	if (description->user.file) {
+		kw_program_confine_to_user(program);
+		return program;
+	}
 	err = kw_site_find(&description->place, site, why);
 	if (err) {
 		kfree(program);
@@ -36,12 +41,31 @@ static struct kw_program *examine(const struct kw_description *description, stru
 	return program;
 }
 
+/* The only way to ask is to set the breakpoints, here for no task. */
+static int try_user_probe(const struct kw_description *description, struct kw_refusal *why)
+{
+	const struct kw_owner nobody = { .uprobes = kw_uprobes_new(NULL) };
+	struct kw_probe *probe;
+
+	if (IS_ERR(nobody.uprobes))
+		return kw_pass_on(why, PTR_ERR(nobody.uprobes));
+	probe = kw_probe_new(description, 0, &nobody, why);
+	if (!IS_ERR(probe))
+		kw_probe_discard(probe);
+	kw_uprobes_free(nobody.uprobes);
+	return PTR_ERR_OR_ZERO(probe);
+}
+
 int kw_probe_dry_run(const struct kw_description *description, unsigned long *function,
 		     struct kw_refusal *why)
 {
+	struct kw_program *program;
 	struct kw_site site;
-	struct kw_program *program = examine(description, &site, why);
 
+	*function = 0;
+	if (description->user.file)
+		return try_user_probe(description, why);
+	program = examine(description, &site, why);
 	if (IS_ERR(program))
 		return PTR_ERR(program);
 	kfree(program);
@@ -50,10 +74,9 @@ int kw_probe_dry_run(const struct kw_description *description, unsigned long *fu
 }
 
 struct kw_probe *kw_probe_new(const struct kw_description *description, u32 id,
-			      struct kw_tasks *tasks, struct kw_rings *rings,
-			      struct kw_refusal *why)
+			      const struct kw_owner *owner, struct kw_refusal *why)
 {
-	struct kw_site site;
+	struct kw_site site = {};
 	struct kw_program *program = examine(description, &site, why);
 	struct kw_probe *probe;
 	int err;
@@ -67,19 +90,25 @@ struct kw_probe *kw_probe_new(const struct kw_description *description, u32 id,
 	}
 	probe->id = id;
 	probe->program = program;
-	probe->tasks = tasks;
-	probe->rings = rings;
+	probe->tasks = owner->tasks;
+	probe->rings = owner->rings;
 	probe->function = site.function;
 	probe->has_return = description->source.has_return;
 	probe->is_entry = site.is_entry;
+	probe->is_user = description->user.file;
 	probe->counters = alloc_percpu_gfp(struct kw_counters, GFP_KERNEL_ACCOUNT);
 
-	if (probe->counters)
-		err = kw_kprobe_register(probe, &site, description->max_calls, why);
-	else
+	if (!probe->counters)
 		err = kw_no_memory(why);
+	else if (probe->is_user)
+		err = kw_uprobe_hook(probe, description, owner->uprobes, why);
+	else
+		err = kw_kprobe_register(probe, &site, description->max_calls, why);
 	if (err) {
-		kw_probe_free(probe);
+		if (probe->is_user)
+			kw_probe_discard(probe);
+		else
+			kw_probe_free(probe);
 		return ERR_PTR(err);
 	}
 	return probe;
@@ -91,7 +120,9 @@ int kw_probe_arm(struct kw_probe *probe, struct kw_refusal *why)
 
 	if (probe->armed)
 		return 0;
-	err = check_lockdown(why) ?: kw_kprobe_arm(probe, why);
+	err = check_lockdown(why);
+	if (!err && !probe->is_user)
+		err = kw_kprobe_arm(probe, why);
 	probe->armed = !err;
 	return err;
 }
@@ -116,6 +147,7 @@ void kw_probes_stop(struct list_head *probes)
 		WRITE_ONCE(probe->live, false);
 		probe->stopped = true;
 	}
+	kw_uprobe_unhook_all(probes);
 	kw_kprobe_unregister_all(probes);
 }
 
@@ -123,9 +155,19 @@ void kw_probe_free(struct kw_probe *probe)
 {
 	if (probe->stuck)
 		return;
+	kw_uprobe_free(probe);
 	free_percpu(probe->counters);
 	kfree(probe->program);
 	kfree(probe);
+}
+
+void kw_probe_discard(struct kw_probe *probe)
+{
+	LIST_HEAD(alone);
+
+	list_add(&probe->list, &alone);
+	kw_probes_stop(&alone);
+	kw_probe_free(probe);
 }
 
 void kw_probe_read_counts(struct kw_probe *probe, struct kwitness_counts *counts)
@@ -148,6 +190,7 @@ void kw_probe_read_counts(struct kw_probe *probe, struct kwitness_counts *counts
 		counts->lost[KWITNESS_LOSS_UNFINISHED] = counts->hits - counts->delivered - settled;
 	}
 	counts->missed = missed_while_live(probe);
-	counts->hook = probe->has_return ? KWITNESS_HOOK_KRETPROBE : KWITNESS_HOOK_KPROBE;
+	counts->hook = probe->is_user ? KWITNESS_HOOK_UPROBE :
+		       probe->has_return ? KWITNESS_HOOK_KRETPROBE : KWITNESS_HOOK_KPROBE;
 	counts->state = kprobe_gone(&probe->hook.kp) ? KWITNESS_STATE_GONE : 0;
 }

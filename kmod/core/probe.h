@@ -10,10 +10,29 @@
 
 struct kw_rings;
 struct kw_tasks;
+struct kw_uprobes;
+
+/* An instruction in a program or library. The fields are those of struct kwitness_probe. */
+struct kw_user_place {
+	struct file *file;		/* NULL for a probe in the kernel */
+	enum kwitness_probe_kind kind;
+	u32 flags;
+	u64 offset;
+	const u64 *returns;
+	u32 nr_returns;
+};
+
+/* What a probe belongs to. All of it outlives the probe's handlers. */
+struct kw_owner {
+	struct kw_tasks *tasks;
+	struct kw_rings *rings;
+	struct kw_uprobes *uprobes;	/* needed for user probes only */
+};
 
 /* What every front builds. It has checked the counts against core/limits.h. */
 struct kw_description {
 	struct kw_place place;
+	struct kw_user_place user;
 	struct kw_source source;
 	u32 max_calls;
 };
@@ -21,7 +40,7 @@ struct kw_description {
 struct kw_counters {
 	u64 hits;
 	u64 delivered;
-	u64 lost[KWITNESS_LOSS_NO_BUFFER + 1];
+	u64 lost[KWITNESS_LOSS_RETURN_UNSEEN + 1];
 };
 
 /*
@@ -50,6 +69,8 @@ struct kw_probe {
 
 	bool has_return;
 	bool is_entry;
+	bool is_user;
+	struct kw_user_hook *user;
 	struct kretprobe hook;		/* a point uses only hook.kp */
 };
 
@@ -57,10 +78,9 @@ struct kw_probe {
 int kw_probe_dry_run(const struct kw_description *description, unsigned long *function,
 		     struct kw_refusal *why);
 
-/* Returns a probe that has no effect yet, or an ERR_PTR. @tasks and @rings outlive it. */
+/* Returns a probe that has no effect yet, or an ERR_PTR. */
 struct kw_probe *kw_probe_new(const struct kw_description *description, u32 id,
-			      struct kw_tasks *tasks, struct kw_rings *rings,
-			      struct kw_refusal *why);
+			      const struct kw_owner *owner, struct kw_refusal *why);
 
 /* Arming patches code and is slow; going live is instant. */
 int kw_probe_arm(struct kw_probe *probe, struct kw_refusal *why);
@@ -69,6 +89,8 @@ void kw_probe_go_live(struct kw_probe *probe);
 /* Stops all in the list together. Afterwards no handler runs, and the counts are final. */
 void kw_probes_stop(struct list_head *probes);
 void kw_probe_free(struct kw_probe *probe);
+/* Stops and frees one that never went live. */
+void kw_probe_discard(struct kw_probe *probe);
 
 void kw_probe_read_counts(struct kw_probe *probe, struct kwitness_counts *counts);
 

@@ -37,6 +37,7 @@ struct kw_hit {
 	bool at_entry;
 	bool at_return;
 	bool via_ftrace;
+	bool may_sleep;
 };
 
 /* Returns a program to kfree(), or an ERR_PTR. The counts in @source are within limits. */
@@ -44,6 +45,9 @@ struct kw_program *kw_program_verify(const struct kw_source *source, struct kw_r
 
 /* Makes every FP register that the program reads unavailable. */
 void kw_program_drop_fp(struct kw_program *program);
+
+/* For a user probe: it reads only user memory, pages that in, and so sleeps. */
+void kw_program_confine_to_user(struct kw_program *program);
 
 /*
  * These run in any context, on a record with room for max_record_size bytes.

@@ -31,7 +31,8 @@ static void on_fork(void *selected, struct task_struct *parent, struct task_stru
 static void on_exec(void *selected, struct task_struct *task, pid_t old_pid,
 		    struct linux_binprm *program)
 {
-	if (test_and_clear_bit(task->tgid, awaiting_exec(selected)))
+	/* The waiting bit stays, so that may_trace() never finds both clear. */
+	if (test_bit(task->tgid, awaiting_exec(selected)))
 		set_bit(task->tgid, selected);
 }
 
@@ -90,6 +91,39 @@ int kw_tasks_select(struct kw_tasks *tasks, pid_t pid, bool from_exec, struct kw
 	/* Handlers must see the bitmap cleared and marked. */
 	smp_store_release(&tasks->selected, selected);
 	return 0;
+}
+
+static bool may_trace(const struct kw_tasks *tasks, struct task_struct *task)
+{
+	unsigned long *selected = READ_ONCE(tasks->selected);
+
+	if (task_tgid(task) == tasks->skipped)
+		return false;
+	/* A program is mapped before its exec is announced, and a child before its fork. */
+	return !selected || READ_ONCE(task->__state) == TASK_NEW ||
+	       test_bit(task->tgid, awaiting_exec(selected)) || test_bit(task->tgid, selected);
+}
+
+static bool may_trace_owner(const struct kw_tasks *tasks, struct mm_struct *mm)
+{
+#ifdef CONFIG_MEMCG
+	struct task_struct *owner;
+	bool may;
+
+	rcu_read_lock();
+	owner = rcu_dereference(mm->owner);
+	may = !owner || may_trace(tasks, owner);
+	rcu_read_unlock();
+	return may;
+#else
+	return mm != current->mm;
+#endif
+}
+
+bool kw_tasks_may_use(const struct kw_tasks *tasks, struct mm_struct *mm)
+{
+	return tasks &&
+	       ((mm == current->mm && may_trace(tasks, current)) || may_trace_owner(tasks, mm));
 }
 
 void kw_tasks_init(struct kw_tasks *tasks)

@@ -27,6 +27,8 @@ struct kw_tasks {
 void kw_tasks_init(struct kw_tasks *tasks);
 void kw_tasks_skip_current(struct kw_tasks *tasks);
 int kw_tasks_select(struct kw_tasks *tasks, pid_t pid, bool from_exec, struct kw_refusal *why);
+/* Whether a task that is traced, or about to be, may run in @mm. If in doubt, true. */
+bool kw_tasks_may_use(const struct kw_tasks *tasks, struct mm_struct *mm);
 /* No probe may still use @tasks. */
 void kw_tasks_destroy(struct kw_tasks *tasks);
 

@@ -9,6 +9,7 @@
 #include "arch/arch.h"
 #include "arch/fp.h"
 #include "core/limits.h"
+#include "core/memory.h"
 #include "core/program.h"
 
 enum slot_holds { NOTHING, NUMBER, DATA };
@@ -176,4 +177,13 @@ void kw_program_drop_fp(struct kw_program *program)
 	for (op = program->ops; op < program->ops + program->nr_ops; op++)
 		if (op->code == KWITNESS_OP_REG && op->a == KW_REG_FP)
 			op->a = KW_REG_NONE;
+}
+
+void kw_program_confine_to_user(struct kw_program *program)
+{
+	struct kwitness_op *op;
+
+	for (op = program->ops; op < program->ops + program->nr_ops; op++)
+		if (rules[op->code].flags & KWITNESS_OP_F_USER)
+			op->flags |= KWITNESS_OP_F_USER | KW_OP_F_PAGE_IN;
 }

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* /dev/kwitness: checks what comes from user space, and hands it to the file's session. */
 #include <linux/elf.h>
+#include <linux/file.h>
 #include <linux/kallsyms.h>
 #include <linux/miscdevice.h>
 #include <linux/module.h>
@@ -40,7 +41,7 @@ static int do_info(struct kw_session *session, union argument *arg, struct kw_re
 		.abi_version = KWITNESS_ABI_VERSION,
 		.machine = ELF_ARCH,
 		.features = KWITNESS_FEATURE_KERNEL_CALL | KWITNESS_FEATURE_KERNEL_POINT |
-			    KWITNESS_FEATURE_FP_REGISTERS,
+			    KWITNESS_FEATURE_FP_REGISTERS | KWITNESS_FEATURE_USER_PROBES,
 		.release = KW_RELEASE,
 		.min_ring_size = KW_MIN_RING_SIZE,
 		.max_ring_size = KW_MAX_RING_SIZE,
@@ -50,6 +51,7 @@ static int do_info(struct kw_session *session, union argument *arg, struct kw_re
 		.max_record_size = KW_MAX_RECORD_SIZE,
 		.max_calls = KW_MAX_CALLS,
 		.max_symbol_size = MAX_SYMBOL_SIZE,
+		.max_returns = KW_MAX_RETURNS,
 	};
 	return 0;
 }
@@ -89,14 +91,36 @@ static int do_select(struct kw_session *session, union argument *arg, struct kw_
 				 arg->request.flags & KWITNESS_SELECT_FROM_EXEC, why);
 }
 
-static int check_probe(const struct kwitness_probe *probe, struct kw_refusal *why)
+static bool is_user(const struct kwitness_probe *probe)
 {
+	return probe->kind >= KWITNESS_PROBE_USER_CALL;
+}
+
+static bool is_call(const struct kwitness_probe *probe)
+{
+	return probe->kind == KWITNESS_PROBE_KERNEL_CALL || probe->kind == KWITNESS_PROBE_USER_CALL;
+}
+
+/* The fields and flags that this kind of probe has no use for. */
+static int check_kind(const struct kwitness_probe *probe, struct kw_refusal *why)
+{
+	u32 flags = probe->request.flags & ~KWITNESS_PROBE_DRY_RUN;
+
 	switch (probe->kind) {
+	case KWITNESS_PROBE_USER_CALL:
+		return 0;
 	case KWITNESS_PROBE_KERNEL_CALL:
 		if (probe->offset)
 			return invalid(why, probe.offset);
 		break;
+	case KWITNESS_PROBE_USER_JUMP:
+	case KWITNESS_PROBE_USER_CATCH:
+		if (probe->nr_entry_ops)
+			return invalid(why, probe.nr_entry_ops);
+		flags &= ~KWITNESS_PROBE_GOROUTINES;
+		fallthrough;
 	case KWITNESS_PROBE_KERNEL_POINT:
+	case KWITNESS_PROBE_USER_POINT:
 		if (probe->nr_return_ops)
 			return invalid(why, probe.nr_return_ops);
 		if (probe->max_calls)
@@ -105,8 +129,23 @@ static int check_probe(const struct kwitness_probe *probe, struct kw_refusal *wh
 	default:
 		return unknown(why, probe.kind);
 	}
-	if (!probe->address == !probe->symbol)
+	if (probe->nr_returns)
+		return invalid(why, probe.nr_returns);
+	return flags ? invalid(why, request.flags) : 0;
+}
+
+static int check_probe(const struct kwitness_probe *probe, struct kw_refusal *why)
+{
+	int err = check_kind(probe, why);
+
+	if (err)
+		return err;
+	if (is_user(probe) ? probe->address || probe->symbol : !probe->address == !probe->symbol)
 		return invalid(why, probe.symbol);
+	if (probe->file && !is_user(probe))
+		return invalid(why, probe.file);
+	if (probe->nr_returns > KW_MAX_RETURNS)
+		return too_large(why, probe.nr_returns);
 	if (probe->nr_entry_ops > KW_MAX_OPS)
 		return too_large(why, probe.nr_entry_ops);
 	if (probe->nr_return_ops > KW_MAX_OPS - probe->nr_entry_ops)
@@ -121,8 +160,22 @@ static int check_probe(const struct kwitness_probe *probe, struct kw_refusal *wh
 /* What a probe's pointers point to. */
 struct probe_copy {
 	char symbol[MAX_SYMBOL_SIZE];
+	struct file *file;
+	u64 returns[KW_MAX_RETURNS];
 	struct kwitness_op ops[];
 };
+
+static int copy_user_place(const struct kwitness_probe *probe, struct probe_copy *copy,
+			   struct kw_refusal *why)
+{
+	if (copy_from_user(copy->returns, u64_to_user_ptr(probe->returns),
+			   probe->nr_returns * sizeof(*copy->returns)))
+		return unreadable(why, probe.returns);
+	copy->file = fget(probe->file);
+	if (!copy->file || !(copy->file->f_mode & FMODE_READ))
+		return refuse_field(why, -EBADF, FIELD, probe.file);
+	return 0;
+}
 
 static int copy_probe(const struct kwitness_probe *probe, struct probe_copy *copy,
 		      struct kw_refusal *why)
@@ -135,6 +188,8 @@ static int copy_probe(const struct kwitness_probe *probe, struct probe_copy *cop
 	if (copy_from_user(copy->ops + probe->nr_entry_ops, u64_to_user_ptr(probe->return_ops),
 			   flex_array_size(copy, ops, probe->nr_return_ops)))
 		return unreadable(why, probe.return_ops);
+	if (is_user(probe))
+		return copy_user_place(probe, copy, why);
 	if (!probe->symbol)
 		return 0;
 	length = strncpy_from_user(copy->symbol, u64_to_user_ptr(probe->symbol), MAX_SYMBOL_SIZE);
@@ -150,12 +205,16 @@ static int add_copied(struct kw_session *session, struct kwitness_probe *probe,
 {
 	const struct kw_description description = {
 		.place = { probe->address, copy->symbol, probe->offset },
+		.user = {
+			copy->file, probe->kind, probe->request.flags, probe->offset, copy->returns,
+			probe->nr_returns
+		},
 		.source = {
 			.ops = copy->ops,
 			.nr_entry_ops = probe->nr_entry_ops,
 			.nr_return_ops = probe->nr_return_ops,
 			.nr_slots = probe->nr_slots,
-			.has_return = probe->kind == KWITNESS_PROBE_KERNEL_CALL,
+			.has_return = is_call(probe),
 		},
 		.max_calls = probe->max_calls,
 	};
@@ -185,6 +244,8 @@ static int do_add(struct kw_session *session, union argument *arg, struct kw_ref
 	if (!copy)
 		return kw_no_memory(why);
 	err = copy_probe(probe, copy, why) ?: add_copied(session, probe, copy, why);
+	if (copy->file)
+		fput(copy->file);
 	kvfree(copy);
 	return err;
 }
@@ -227,7 +288,9 @@ static const struct command commands[] = {
 	COMMAND(INFO, do_info, kwitness_info, max_symbol_size, 0),
 	COMMAND(SETUP, do_setup, kwitness_setup, reserved, KWITNESS_SETUP_SKIP_SELF),
 	COMMAND(SELECT, do_select, kwitness_select, reserved, KWITNESS_SELECT_FROM_EXEC),
-	COMMAND(ADD, do_add, kwitness_probe, max_calls, KWITNESS_PROBE_DRY_RUN),
+	COMMAND(ADD, do_add, kwitness_probe, max_calls,
+		KWITNESS_PROBE_DRY_RUN | KWITNESS_PROBE_OTHER_EXITS |
+		KWITNESS_PROBE_LOOPS_TO_ENTRY | KWITNESS_PROBE_GOROUTINES),
 	COMMAND(START, do_start, kwitness_start, start_ns, 0),
 	COMMAND(STOP, do_stop, kwitness_request, index, 0),
 	COMMAND(COUNTS, do_counts, kwitness_counts, lost, 0),
@@ -273,9 +336,8 @@ static long device_ioctl(struct file *file, unsigned int number, unsigned long a
 
 	err = run_command(&commands[_IOC_NR(number)], file->private_data, &arg, user, &why);
 	if (err)
-		return put_user(why.reason, &user->reason)	 ?:
-			       put_user(why.index, &user->index) ?:
-								   err;
+		return put_user(why.reason, &user->reason) ?:
+		       put_user(why.index, &user->index) ?: err;
 	arg.request.reason = KWITNESS_REASON_NONE;
 	arg.request.index = 0;
 	return copy_to_user(user, &arg, arg.request.size) ? -EFAULT : 0;

@@ -7,6 +7,7 @@
 #include "core/limits.h"
 #include "core/tasks.h"
 #include "fronts/session.h"
+#include "hooks/uprobe.h"
 #include "sinks/ring.h"
 
 enum stage { STAGE_NEW, STAGE_SET_UP, STAGE_LIVE, STAGE_STOPPED };
@@ -17,6 +18,7 @@ struct kw_session {
 	enum stage stage;
 	struct kw_tasks tasks;
 	struct kw_rings *rings;
+	struct kw_uprobes *uprobes;	/* from the first user probe until the stop */
 	struct list_head probes;
 	struct xarray probes_by_id;
 	u32 nr_probes;
@@ -101,23 +103,29 @@ int kw_session_select(struct kw_session *session, pid_t pid, bool from_exec,
 		err = out_of_order(why);
 	else
 		err = kw_tasks_select(&session->tasks, pid, from_exec, why);
+	if (!err && !from_exec && session->uprobes) {
+		err = kw_uprobe_spread_all(session->uprobes, &session->probes);
+		err = err ? kw_pass_on(why, err) : 0;
+	}
 	mutex_unlock(&session->lock);
 	return err;
 }
 
-static void discard(struct kw_probe *probe)
+static int prepare_uprobes(struct kw_session *session, struct kw_refusal *why)
 {
-	LIST_HEAD(alone);
+	struct kw_uprobes *uprobes = session->uprobes ?: kw_uprobes_new(&session->tasks);
 
-	list_add(&probe->list, &alone);
-	kw_probes_stop(&alone);
-	kw_probe_free(probe);
+	if (IS_ERR(uprobes))
+		return kw_pass_on(why, PTR_ERR(uprobes));
+	session->uprobes = uprobes;
+	return 0;
 }
 
 static struct kw_probe *add(struct kw_session *session, const struct kw_description *description,
 			    struct kw_refusal *why)
 {
 	bool live = session->stage == STAGE_LIVE;
+	struct kw_owner owner;
 	struct kw_probe *probe;
 	int err;
 
@@ -125,8 +133,11 @@ static struct kw_probe *add(struct kw_session *session, const struct kw_descript
 		return ERR_PTR(out_of_order(why));
 	if (session->nr_probes == KW_MAX_PROBES)
 		return ERR_PTR(kw_refuse(why, -ENOSPC, KWITNESS_REASON_TOO_MANY_PROBES));
-	probe = kw_probe_new(description, session->nr_probes + 1, &session->tasks, session->rings,
-			     why);
+	err = description->user.file ? prepare_uprobes(session, why) : 0;
+	if (err)
+		return ERR_PTR(err);
+	owner = (struct kw_owner) { &session->tasks, session->rings, session->uprobes };
+	probe = kw_probe_new(description, session->nr_probes + 1, &owner, why);
 	if (IS_ERR(probe))
 		return probe;
 
@@ -134,7 +145,7 @@ static struct kw_probe *add(struct kw_session *session, const struct kw_descript
 	if (!err && xa_insert(&session->probes_by_id, probe->id, probe, GFP_KERNEL_ACCOUNT))
 		err = kw_no_memory(why);
 	if (err) {
-		discard(probe);
+		kw_probe_discard(probe);
 		return ERR_PTR(err);
 	}
 	list_add_tail(&probe->list, &session->probes);
@@ -198,6 +209,8 @@ void kw_session_stop(struct kw_session *session)
 	mutex_lock(&session->lock);
 	if (session->stage != STAGE_STOPPED) {
 		kw_probes_stop(&session->probes);
+		kw_uprobes_free(session->uprobes);
+		session->uprobes = NULL;
 		if (session->rings)
 			kw_rings_finish(session->rings);
 		session->stage = STAGE_STOPPED;

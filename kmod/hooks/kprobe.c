@@ -183,7 +183,7 @@ static void unregister_kind(struct list_head *probes, bool calls, void **batch, 
 	int count = 0;
 
 	list_for_each_entry(probe, probes, list) {
-		if (probe->has_return != calls || !disarm(probe))
+		if (probe->is_user || probe->has_return != calls || !disarm(probe))
 			continue;
 		batch[count++] = calls ? (void *)&probe->hook : (void *)&probe->hook.kp;
 		if (count == capacity) {

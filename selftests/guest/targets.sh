@@ -12,6 +12,8 @@ NOT_SERVED=4
 
 # Debian 13's static libdw lacks some of its own objects, and cannot be linked.
 SYSROOT_SUITE=bookworm
+SYSROOT_PACKAGES=(libelf-dev libdw-dev libbpf-dev libcapstone-dev libiberty-dev zlib1g-dev liblzma-dev
+	libbz2-dev libzstd-dev libjson-c-dev)
 
 say() {
 	echo "kwitness: $*" >&2
@@ -44,7 +46,8 @@ select_arch() {
 		;;
 	*) die "unknown architecture '$ARCH': choose x86_64, arm64 or ppc64le" ;;
 	esac
-	SYSROOT=$CACHE/sysroot/$SYSROOT_SUITE-$ARCH
+	# A cached one with other packages will not do.
+	SYSROOT=$CACHE/sysroot/$SYSROOT_SUITE-$ARCH-$(cksum <<<"${SYSROOT_PACKAGES[*]}" | cut -d " " -f 1)
 }
 
 # As select_arch, and sets TARGET, SERIES, SUITE (the Debian release that built

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "base/escape.h"
+#include "base/pool.h"
 
 static size_t announced_length(u8 first)
 {
@@ -144,4 +145,13 @@ size_t utf8_whole_length(const char *text, size_t length)
 		break;
 	}
 	return length;
+}
+
+const char *hex_text(const void *bytes, size_t length)
+{
+	char *text = pool_alloc(2 * length + 1);
+
+	for (size_t i = 0; i < length; i++)
+		snprintf(text + 2 * i, 3, "%02x", ((const u8 *)bytes)[i]);
+	return text;
 }

@@ -17,6 +17,7 @@ void escape_c(FILE *out, const char *text, size_t length);
 void escape_json(FILE *out, const char *text, size_t length);
 
 void write_hex_bytes(FILE *out, const void *bytes, size_t length);
+const char *hex_text(const void *bytes, size_t length);
 
 /* The length without a last character that was cut in the middle. */
 size_t utf8_whole_length(const char *text, size_t length);

@@ -5,6 +5,8 @@
 #include "commands/attach.h"
 #include "kernel/settings.h"
 #include "session/signals.h"
+#include "user/describe.h"
+#include "user/unwinders.h"
 
 /* Calls in progress at once, in each function. The second still holds a thousand sleepers. */
 #define CALLS_FOR_FEW	2048
@@ -35,6 +37,8 @@ static u32 choose_max_calls(const struct plan *plans, size_t nr_plans)
 
 	for (const struct plan *plan = plans; plan < plans + nr_plans; plan++) {
 		for (size_t i = 0; !plan->syntax.target.is_point && i < plan->count; i++) {
+			if (plan->items[i].function.in_user)
+				continue;
 			bytes += storage_size(plan->items[i].program.record_size);
 			count++;
 		}
@@ -71,36 +75,69 @@ bool attach_function(struct session *session, const struct function *function,
 	return session_add(session, request, id);
 }
 
-enum status fail_to_attach(const struct session *session, const struct function *function,
+/* Watching the callers sees every return, so it stands in for one that cannot be probed. */
+static bool attach_user_function(struct session *session, const struct user_hook *hook,
+				 struct probe_request request, u32 *id)
+{
+	struct user_request user = hook->request;
+
+	request.user = &user;
+	request.is_point = user.kind == KWITNESS_PROBE_USER_POINT;
+	if (user.nr_returns <= session->info.max_returns) {
+		if (session_add(session, &request, id))
+			return true;
+		if (!refusal_label(session->refusal) || !session->refusal.index)
+			return false;
+	}
+	user.nr_returns = 0;
+	user.flags |= KWITNESS_PROBE_OTHER_EXITS;
+	return session_add(session, &request, id);
+}
+
+enum status fail_to_attach(const struct session *session, struct candidate function,
 			   const struct probe_syntax *syntax, struct error *error)
 {
-	const struct target *target = &syntax->target;
-	const char *offset = function->offset ?
-		pool_printf("+%#llx", (unsigned long long)function->offset) : "";
+	struct place place = {};
 
+	name_candidate(function, &place);
 	fail_refused(error, session->refusal,
-		     pool_printf("cannot probe %s%s", function->symbol->name, offset));
-	if (!refusal_is_of_place(session->refusal))
+		     pool_printf(place.offset ? "cannot probe %s+%#llx" : "cannot probe %s",
+				 place.title, (unsigned long long)place.offset));
+	if (!refusal_label(session->refusal))
 		return STATUS_FAILED;
 	error->source = syntax->text;
-	error->at = target->function_at;
+	error->at = syntax->target.function_at;
 	return STATUS_USAGE;
 }
 
-static void add_place(struct output *output, const struct planned *planned,
-		      const struct probe_request *request, u32 id)
+struct attacher {
+	struct session *session;
+	struct output *output;
+	u32 kernel_calls, user_calls;
+};
+
+static bool attach_planned(const struct attacher *attacher, const struct planned *planned,
+			   const struct target *target)
 {
-	*pool_append(output->places, output->nr_places) = (struct place) {
-		.id = id,
-		.name = planned->function.name,
-		.symbol = planned->function.symbol->name,
-		.module = planned->function.symbol->module,
-		.address = request->address,
-		.offset = request->offset,
-		.is_point = request->is_point,
+	const struct function *in_kernel = planned->function.in_kernel;
+	struct probe_request request = {
+		.max_calls = in_kernel ? attacher->kernel_calls : attacher->user_calls,
+		.program = &planned->program,
+	};
+	struct place place = {
+		.line = target->line,
+		.is_point = target->is_point,
 		.layout = planned->layout,
 		.nr_slots = planned->program.nr_slots,
 	};
+
+	if (in_kernel ? !attach_function(attacher->session, in_kernel, target, &request, &place.id) :
+			!attach_user_function(attacher->session, &planned->hook, request, &place.id))
+		return false;
+	name_candidate(planned->function, &place);
+	place.address = request.address ?: place.address;
+	*pool_append(attacher->output->places, attacher->output->nr_places) = place;
+	return true;
 }
 
 struct caveats {
@@ -109,47 +146,50 @@ struct caveats {
 	const char *last_cure;
 };
 
-static void tell_caveat(struct caveats *caveats, const struct planned *planned)
+static void tell_caveat(struct caveats *caveats, const char *caveat, const char *cure)
 {
-	const char *cure = planned->caveat_cure;
-
-	if (!planned->caveat)
+	if (!caveat)
 		return;
 	for (size_t i = 0; i < caveats->nr_told; i++)
-		if (!strcmp(caveats->told[i], planned->caveat))
+		if (!strcmp(caveats->told[i], caveat))
 			return;
 	if (caveats->nr_told == MAX_CAVEATS) {
 		caveats->nr_untold++;
 		return;
 	}
-	caveats->told[caveats->nr_told++] = planned->caveat;
+	caveats->told[caveats->nr_told++] = caveat;
 	if (cure && !strcmp(cure, caveats->last_cure ?: ""))
 		cure = NULL;
 	caveats->last_cure = cure ?: caveats->last_cure;
-	error_print(&(struct error) { .cause = planned->caveat, .cure = cure });
+	error_print(&(struct error) { .cause = caveat, .cure = cure });
 }
 
-static enum status attach_plan(struct session *session, struct plan *plan, u32 max_calls,
-			       struct caveats *caveats, struct output *output, struct error *error)
+static void tell_caveats(struct caveats *caveats, const struct planned *planned)
+{
+	tell_caveat(caveats, planned->caveat, planned->caveat_cure);
+	tell_caveat(caveats, planned->hook.caveat, NULL);
+	if (planned->function.in_user)
+		tell_caveat(caveats, describe_inlined_calls(planned->function.in_user), NULL);
+}
+
+static enum status attach_plan(const struct attacher *attacher, struct plan *plan,
+			       struct caveats *caveats, struct error *error)
 {
 	const struct target *target = &plan->syntax.target;
+	const struct session *session = attacher->session;
+	const struct output *output = attacher->output;
 	size_t before = output->nr_places;
 
 	for (size_t i = 0; i < plan->count && !signals_stop_requested(); i++) {
 		const struct planned *planned = &plan->items[i];
-		struct probe_request request = { .max_calls = max_calls,
-						 .program = &planned->program };
-		u32 id;
 
-		if (attach_function(session, &planned->function, target, &request, &id)) {
-			add_place(output, planned, &request, id);
-			tell_caveat(caveats, planned);
-		} else if (fail_to_attach(session, &planned->function, &plan->syntax, error) ==
-			   STATUS_USAGE) {
+		if (attach_planned(attacher, planned, target))
+			tell_caveats(caveats, planned);
+		else if (fail_to_attach(session, planned->function, &plan->syntax, error) ==
+			 STATUS_USAGE)
 			skips_add(&plan->skips, refusal_label(session->refusal));
-		} else {
+		else
 			return STATUS_FAILED;
-		}
 	}
 	if (output->nr_places > before || signals_stop_requested()) {
 		skips_report(&plan->skips, target->function, plan->nr_matches);
@@ -164,6 +204,7 @@ static enum status attach_plan(struct session *session, struct plan *plan, u32 m
 enum status attach_plans(struct session *session, struct plan *plans, size_t nr_plans,
 			 u64 max_calls, struct output *output, struct error *error)
 {
+	struct attacher attacher = { .session = session, .output = output };
 	struct caveats caveats = {};
 	enum status status = STATUS_OK;
 	size_t count = 0;
@@ -175,11 +216,39 @@ enum status attach_plans(struct session *session, struct plan *plans, size_t nr_
 			  count, session->info.max_probes);
 		return STATUS_USAGE;
 	}
-	max_calls = max_calls ?: choose_max_calls(plans, nr_plans);
+	/* A user call's storage is made when it begins, so a high limit costs nothing. */
+	attacher.kernel_calls = (u32)max_calls ?: choose_max_calls(plans, nr_plans);
+	attacher.user_calls = (u32)max_calls ?: session->info.max_calls;
 	for (size_t i = 0; i < nr_plans && !status; i++)
-		status = attach_plan(session, &plans[i], (u32)max_calls, &caveats, output, error);
+		status = attach_plan(&attacher, &plans[i], &caveats, error);
 	if (!status && caveats.nr_untold)
 		notice("and so in %zu more function%s; 'kwitness list' says which",
 		       caveats.nr_untold, plural(caveats.nr_untold));
 	return status;
+}
+
+bool attach_unwinders(struct session *session, struct programs *programs, const struct plan *plans,
+		      size_t nr_plans, struct error *error)
+{
+	const u32 needs_jumps = KWITNESS_PROBE_OTHER_EXITS | KWITNESS_PROBE_LOOPS_TO_ENTRY;
+	bool has_calls = false, with_jumps = false;
+	struct user_request *unwinders = NULL;
+	size_t count;
+
+	for (const struct plan *plan = plans; plan < plans + nr_plans; plan++) {
+		for (size_t i = 0; i < plan->count; i++) {
+			has_calls |= plan->items[i].hook.request.kind == KWITNESS_PROBE_USER_CALL;
+			with_jumps |= plan->items[i].hook.request.flags & needs_jumps;
+		}
+	}
+	count = has_calls ? find_unwinders(programs, with_jumps, &unwinders) : 0;
+	for (size_t i = 0; i < count; i++) {
+		struct probe_request request = { .user = &unwinders[i] };
+		u32 id;
+
+		if (!session_add(session, &request, &id) && !refusal_label(session->refusal))
+			return fail_refused(error, session->refusal,
+					    "cannot watch for longjmp and exceptions");
+	}
+	return true;
 }

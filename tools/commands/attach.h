@@ -9,18 +9,22 @@
 #include "session/session.h"
 
 /*
- * Adds one probe, or without a program only asks. Fills in the address of
+ * Adds one kernel probe, or only asks about it. Fills in the address of
  * @request; if it is false, the session has the refusal.
  */
 bool attach_function(struct session *session, const struct function *function,
 		     const struct target *target, struct probe_request *request, u32 *id);
 
 /* Sets @error from the session's refusal. */
-enum status fail_to_attach(const struct session *session, const struct function *function,
+enum status fail_to_attach(const struct session *session, struct candidate function,
 			   const struct probe_syntax *syntax, struct error *error);
 
 /* Appends the places to @output. @max_calls may be 0. Returns early if a stop is requested. */
 enum status attach_plans(struct session *session, struct plan *plans, size_t nr_plans,
 			 u64 max_calls, struct output *output, struct error *error);
+
+/* After the plans, so that the ids of the places have no gaps. */
+bool attach_unwinders(struct session *session, struct programs *programs, const struct plan *plans,
+		      size_t nr_plans, struct error *error);
 
 #endif

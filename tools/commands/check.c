@@ -19,7 +19,7 @@
 enum grade { GOOD, LIMITED, BROKEN };
 
 struct checker {
-	struct kernel kernel;
+	struct subjects subjects;
 	struct session session;
 	bool is_broken;
 };
@@ -54,10 +54,10 @@ static bool require(struct checker *checker, bool works, const char *topic, cons
 
 static void check_types(struct checker *checker)
 {
-	struct object *core = &checker->kernel.core;
+	struct object *core = &checker->subjects.kernel.core;
 	struct debug_file *debug = object_debug(core);
 
-	if (checker->kernel.symbols.text.start)
+	if (checker->subjects.kernel.symbols.text.start)
 		report(checker, GOOD, "symbols", "addresses are readable", NULL);
 	else
 		report(checker, LIMITED, "symbols", "addresses are hidden: pointers get no names",
@@ -119,7 +119,7 @@ static bool run_trial(struct checker *checker, struct error *error)
 	struct rings rings;
 
 	if (!parse_probe(TRIAL_PROBE, &plan.syntax, error) ||
-	    !plan_probe(&plan, &checker->kernel, &compile, error))
+	    !plan_probe(&plan, &checker->subjects, &compile, error))
 		return false;
 	/* The report has said all there is to say about types. */
 	plan.items[0].caveat = NULL;
@@ -172,8 +172,8 @@ int run_check(const struct options *options)
 		       "loaded, but not checked" : "not loaded", NULL);
 	require(&checker, settings_check_switches(&error), "switches",
 		"kprobes and ftrace are not switched off", &error);
-	has_symbols = kernel_open(&checker.kernel, &error) &&
-		      kernel_use_debug_search(&checker.kernel, &options->search, &error);
+	has_symbols = subjects_init(&checker.subjects, options, &error) &&
+		      subjects_open_kernel(&checker.subjects, &error);
 	if (require(&checker, has_symbols, "kernel", kernel_release(), &error))
 		check_types(&checker);
 	if (!checker.is_broken)

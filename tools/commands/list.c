@@ -5,40 +5,33 @@
 
 #include "base/escape.h"
 #include "commands/attach.h"
-#include "kernel/describe.h"
+#include "user/describe.h"
 
 struct lister {
 	const struct options *options;
-	struct kernel kernel;
+	struct subjects subjects;
 	struct session session;
-	bool can_ask;
+	bool has_asked, can_ask;
+	struct error no_session;
 	const char *cure;	/* for the first missing signature */
 };
 
 struct entry {
-	const struct symbol *symbol;
-	const char *name, *signature, *file, *caveat;
+	struct place place;
+	const char *signature, *file, *caveat;
 };
-
-static void add_string(const char *key, const char *text)
-{
-	if (!text)
-		return;
-	printf(",\"%s\":", key);
-	escape_json(stdout, text, strlen(text));
-}
 
 static void print_json(const struct entry *entry)
 {
 	fputs("{\"type\":\"function\"", stdout);
-	add_string("probe", entry->name);
-	add_string("symbol", entry->symbol->name);
-	add_string("module", entry->symbol->module);
-	if (entry->symbol->address)
-		printf(",\"addr\":\"%#llx\"", (unsigned long long)entry->symbol->address);
-	add_string("signature", entry->signature);
-	add_string("file", entry->file);
-	add_string("caveat", entry->caveat);
+	json_add_string(stdout, "probe", entry->place.name);
+	json_add_string(stdout, "symbol", entry->place.symbol);
+	json_add_string(stdout, "module", entry->place.module);
+	if (entry->place.address)
+		printf(",\"addr\":\"%#llx\"", (unsigned long long)entry->place.address);
+	json_add_string(stdout, "signature", entry->signature);
+	json_add_string(stdout, "file", entry->file);
+	json_add_string(stdout, "caveat", entry->caveat);
 	puts("}");
 }
 
@@ -53,25 +46,41 @@ static void print_part(const char *before, const char *text, const char *after)
 
 static void print_text(const struct entry *entry)
 {
-	print_part("", entry->signature ?: entry->symbol->name, entry->signature ? "" : "(?)");
-	print_part("  [", entry->symbol->module, "]");
+	const struct place *place = &entry->place;
+	const char *symbol = strcmp(place->symbol, place->title) != 0 ? place->symbol : NULL;
+
+	print_part("", entry->signature ?: place->title, entry->signature ? "" : "(?)");
+	print_part("  [", place->binary ? symbol : place->module, "]");
 	print_part("  @", entry->file, "");
 	print_part("  // ", entry->caveat, "");
 	putchar('\n');
 }
 
-static void print_function(struct lister *lister, const struct function *function,
+static struct debug_function *debug_to_show(struct candidate function)
+{
+	if (function.in_user)
+		return function.in_user->symbol.binding == STB_LOCAL ? function.in_user->debug : NULL;
+	return function.in_kernel->has_namesakes ? function_debug(function.in_kernel) : NULL;
+}
+
+static void print_function(struct lister *lister, struct candidate function,
 			   const struct target *target)
 {
-	struct debug_function *debug = function->has_namesakes ? function_debug(function) : NULL;
-	struct entry entry = { .symbol = function->symbol, .name = function->name };
+	struct debug_function *debug = debug_to_show(function);
+	struct entry entry = {};
 	struct scope scope;
 
-	describe_function(function, target, &scope);
+	name_candidate(function, &entry.place);
+	describe_candidate(function, target, &scope);
 	if (scope.prototype)
-		entry.signature = type_declaration(scope.prototype, function->symbol->name);
+		entry.signature = type_declaration(scope.prototype, entry.place.title);
 	entry.file = debug ? debug_function_unit(debug) : NULL;
 	entry.caveat = scope.caveat;
+	/* For a whole file without types, once at the end is enough. */
+	if (function.in_user && scope.caveat_cure && !lister->options->json)
+		entry.caveat = NULL;
+	else if (function.in_user && !entry.caveat)
+		entry.caveat = describe_inlined_calls(function.in_user);
 	lister->cure = lister->cure ?: scope.caveat_cure;
 	if (lister->options->json)
 		print_json(&entry);
@@ -79,25 +88,38 @@ static void print_function(struct lister *lister, const struct function *functio
 		print_text(&entry);
 }
 
+/* Asking about a program's function means setting its breakpoint, so that is not done. */
+static bool may_be_probed(struct lister *lister, const struct function *function,
+			  const struct target *target)
+{
+	struct probe_request request = { .only_asks = true };
+	u32 id;
+
+	return !function || (!lister->can_ask && !function->is_init) ||
+	       attach_function(&lister->session, function, target, &request, &id);
+}
+
 static enum status list_target(struct lister *lister, const char *text, struct error *error)
 {
-	struct session *session = &lister->session;
+	const struct session *session = &lister->session;
+	struct candidates matches;
 	struct probe_syntax syntax;
 	struct skips skips = {};
-	struct matches matches;
 
-	if (!parse_probe(text, &syntax, error) ||
-	    !match_target(&lister->kernel, &syntax, &matches, error))
+	if (!parse_probe(text, &syntax, error))
+		return STATUS_USAGE;
+	if (!target_is_user(&lister->subjects.programs, &syntax.target) && !lister->has_asked) {
+		lister->has_asked = true;
+		lister->can_ask = session_open(&lister->session, &lister->no_session);
+		if (!subjects_open_kernel(&lister->subjects, error))
+			return STATUS_FAILED;
+	}
+	if (!find_candidates(&lister->subjects, &syntax, &matches, error))
 		return STATUS_USAGE;
 	for (size_t i = 0; i < matches.count && !ferror(stdout); i++) {
-		const struct function *function = &matches.items[i];
-		struct probe_request request = {};
-		u32 id;
-
-		if ((!lister->can_ask && !function->is_init) ||
-		    attach_function(session, function, &syntax.target, &request, &id))
-			print_function(lister, function, &syntax.target);
-		else if (fail_to_attach(session, function, &syntax, error) == STATUS_USAGE)
+		if (may_be_probed(lister, matches.items[i].in_kernel, &syntax.target))
+			print_function(lister, matches.items[i], &syntax.target);
+		else if (fail_to_attach(session, matches.items[i], &syntax, error) == STATUS_USAGE)
 			skips_add(&skips, refusal_label(session->refusal));
 		else
 			return STATUS_FAILED;
@@ -113,12 +135,8 @@ static enum status list_all(struct lister *lister, struct error *error)
 {
 	const struct options *options = lister->options;
 	enum status status = STATUS_OK;
-	struct error no_session = {};
 
-	lister->can_ask = session_open(&lister->session, &no_session);
-	if (!kernel_open(&lister->kernel, error))
-		return STATUS_FAILED;
-	if (!kernel_use_debug_search(&lister->kernel, &options->search, error))
+	if (!subjects_init(&lister->subjects, options, error))
 		return STATUS_USAGE;
 	for (size_t i = 0; i < options->nr_probes && !status; i++)
 		status = list_target(lister, options->probes[i], error);
@@ -128,9 +146,9 @@ static enum status list_all(struct lister *lister, struct error *error)
 		error_set(error, NULL, "cannot write the list: %s", strerror(errno));
 		return STATUS_FAILED;
 	}
-	if (!lister->can_ask)
+	if (lister->no_session.cause)
 		notice("some of these may be notrace or blacklisted; that was not checked, because %s",
-		       no_session.cause);
+		       lister->no_session.cause);
 	if (lister->cure)
 		error_print(&(struct error) { "DWARF would tell more", lister->cure, NULL, NULL });
 	return STATUS_OK;

@@ -174,7 +174,7 @@ static bool applies_to(enum verb verb, int code)
 {
 	if (verb == VERB_TRACE || code == OPT_VMLINUX || code == OPT_DEBUG_DIR)
 		return true;
-	return verb == VERB_LIST && code == OPT_JSON;
+	return verb == VERB_LIST && (code == OPT_JSON || code == 'p');
 }
 
 static bool check_combination(const struct options *options, const int *codes, size_t nr_codes,

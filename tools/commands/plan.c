@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "base/pool.h"
 #include "commands/plan.h"
-#include "kernel/describe.h"
 
 static bool lacks_a_value(const struct value_list *list)
 {
@@ -12,16 +11,21 @@ static bool lacks_a_value(const struct value_list *list)
 	return false;
 }
 
-static bool plan_function(struct plan *plan, const struct function *function,
+static bool plan_function(struct plan *plan, struct candidate function,
 			  const struct compile_options *options, struct error *error)
 {
-	struct planned planned = { .function = *function };
+	struct planned planned = { .function = function };
 	struct scope scope;
 
-	describe_function(function, &plan->syntax.target, &scope);
+	describe_candidate(function, &plan->syntax.target, &scope);
 	if (!compile_probe(&plan->syntax, &scope, options, &planned.program, &planned.layout,
 			   error))
 		return false;
+	if (function.in_user && !choose_user_hook(function.in_user, !scope.has_return,
+						  &planned.program, &planned.hook, error)) {
+		error->at = plan->syntax.target.function_at;
+		return false;
+	}
 	/* Someone who reads only registers at an offset need not hear about DWARF. */
 	if (scope.has_return || !plan->syntax.nr_values || lacks_a_value(&planned.layout.values)) {
 		planned.caveat = scope.caveat;
@@ -32,7 +36,7 @@ static bool plan_function(struct plan *plan, const struct function *function,
 }
 
 /* A name means all of its functions, so none is dropped because a value is another's. */
-static bool plan_leniently(struct plan *plan, const struct function *function,
+static bool plan_leniently(struct plan *plan, struct candidate function,
 			   const struct compile_options *options, struct error *error)
 {
 	struct compile_options lenient = *options;
@@ -45,22 +49,22 @@ static bool plan_leniently(struct plan *plan, const struct function *function,
 	planned = &plan->items[plan->count - 1];
 	planned->caveat = planned->caveat ?:
 		pool_printf("in one of the functions called %s, a value is unavailable: %s",
-			    function->name, cause);
+			    plan->syntax.target.function, cause);
 	return true;
 }
 
-bool plan_probe(struct plan *plan, struct kernel *kernel, const struct compile_options *options,
-		struct error *error)
+bool plan_probe(struct plan *plan, struct subjects *subjects,
+		const struct compile_options *options, struct error *error)
 {
-	struct matches matches;
+	struct candidates matches;
 	struct error *errors;
 
-	if (!match_target(kernel, &plan->syntax, &matches, error))
+	if (!find_candidates(subjects, &plan->syntax, &matches, error))
 		return false;
 	plan->nr_matches = matches.count;
 	errors = pool_alloc(matches.count * sizeof(*errors));
 	for (size_t i = 0; i < matches.count; i++)
-		if (plan_function(plan, &matches.items[i], options, &errors[i]))
+		if (plan_function(plan, matches.items[i], options, &errors[i]))
 			errors[i].cause = NULL;
 	if (!plan->count) {
 		*error = errors[0];
@@ -75,7 +79,7 @@ bool plan_probe(struct plan *plan, struct kernel *kernel, const struct compile_o
 		*error = errors[i];
 		if (plan->syntax.target.is_pattern)
 			skips_add(&plan->skips, "without those values");
-		else if (!plan_leniently(plan, &matches.items[i], options, error))
+		else if (!plan_leniently(plan, matches.items[i], options, error))
 			return false;
 	}
 	return true;

@@ -4,11 +4,13 @@
 #define KW_PLAN_H
 
 #include "commands/skips.h"
-#include "kernel/match.h"
+#include "commands/subjects.h"
 #include "language/compile.h"
+#include "user/hook.h"
 
 struct planned {
-	struct function function;
+	struct candidate function;
+	struct user_hook hook;		/* of a program's function */
 	struct program program;
 	struct layout layout;
 	/* Why values are missing here, and the cure; or NULL. */
@@ -24,7 +26,7 @@ struct plan {
 };
 
 /* The caller has filled in the syntax. */
-bool plan_probe(struct plan *plan, struct kernel *kernel, const struct compile_options *options,
-		struct error *error);
+bool plan_probe(struct plan *plan, struct subjects *subjects,
+		const struct compile_options *options, struct error *error);
 
 #endif

@@ -5,6 +5,7 @@
 
 #include "base/pool.h"
 #include "commands/stream.h"
+#include "user/symbols.h"
 
 /* Asking costs one request for each place. */
 #define LOSS_REPORT_INTERVAL NS_PER_SECOND
@@ -37,8 +38,23 @@ static void flush(struct stream *stream)
 	note_write_error(stream);
 }
 
+/* Of a program's addresses, those in the file of the probed function have names. */
+static const char *find_symbol(void *context, u64 address, u64 *offset)
+{
+	const struct stream *stream = context;
+	const struct place *place = stream->place;
+	struct word bias = place->layout.load_bias;
+
+	if (!place->binary || !bias.has_slot)
+		return symbolizer_name(stream->symbolizer, address, offset);
+	return binary_name_at(place->binary,
+			      address - stream->record->slots[bias.slot] - bias.constant, offset);
+}
+
 void stream_begin(struct stream *stream)
 {
+	stream->output->renderer.find_symbol = find_symbol;
+	stream->output->renderer.context = stream;
 	stream->tallies = pool_alloc(stream->output->nr_places * sizeof(*stream->tallies));
 	stream->last_counts_ns = monotonic_ns() - LOSS_REPORT_INTERVAL;
 	stream->output->format->begin(stream->output);
@@ -65,6 +81,8 @@ static void on_record(void *context, const struct kwitness_record *record)
 	} else if (is_full(stream) || stream->write_error) {
 		stream->tallies[index].over_limit++;
 	} else {
+		stream->place = place;
+		stream->record = record;
 		output->format->record(output, place, record);
 		note_write_error(stream);
 		stream->nr_written++;

@@ -17,6 +17,9 @@ struct stream {
 
 	u64 nr_written;
 	struct tally *tallies;		/* one for each place */
+	/* What is being written. */
+	const struct place *place;
+	const struct kwitness_record *record;
 	u64 last_counts_ns;
 	bool is_damaged;
 	int write_error;		/* an errno, or 0 */

@@ -2,6 +2,7 @@
 /* kwitness trace: the order of the steps, and what ends a trace. */
 #include <errno.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <stdio_ext.h>
 #include <string.h>
 #include <unistd.h>
@@ -27,7 +28,7 @@
 struct trace {
 	const struct options *options;
 	struct plan *plans;
-	struct kernel kernel;
+	struct subjects subjects;
 	struct session session;
 	struct symbolizer symbolizer;
 	struct output output;
@@ -90,7 +91,7 @@ static bool plan_probes(struct trace *trace, struct error *error)
 		const char *word = options->probes[i];
 		const char *hint = i ? split_probe_hint(&trace->plans[i - 1], word) : NULL;
 
-		if (!plan_probe(&trace->plans[i], &trace->kernel, &compile, error)) {
+		if (!plan_probe(&trace->plans[i], &trace->subjects, &compile, error)) {
 			if (!hint && i && !options->command && is_program(word))
 				hint = "if it is a command to trace, put -- before it";
 			return hint && cure(error, "%s", hint);
@@ -149,13 +150,11 @@ static bool open_output(struct trace *trace, struct error *error)
 	setvbuf(out, pool_alloc(OUTPUT_BUFFER), _IOFBF, OUTPUT_BUFFER);
 	__fsetlocking(out, FSETLOCKING_BYCALLER);
 
-	symbolizer_init(&trace->symbolizer, &trace->kernel.symbols,
-			trace->kernel.modules_fingerprint);
+	symbolizer_init(&trace->symbolizer, &trace->subjects.kernel.symbols,
+			trace->subjects.kernel.modules_fingerprint);
 	trace->output.format = trace->options->json ? &json_format : &text_format;
-	trace->output.renderer = (struct renderer) {
-		.out = out, .find_symbol = symbolizer_name, .context = &trace->symbolizer
-	};
-	trace->output.arch = trace->kernel.arch->name;
+	trace->output.renderer.out = out;
+	trace->output.arch = arch_running()->name;
 	trace->output.kernel = kernel_release();
 	return true;
 }
@@ -171,11 +170,33 @@ static bool go_live(struct trace *trace, struct error *error)
 		if (index < output->nr_places)
 			return fail_refused(error, session->refusal,
 					    pool_printf("cannot probe %s",
-							output->places[index].symbol));
+							output->places[index].title));
 		if (session->refusal.reason != KWITNESS_REASON_INTERRUPTED)
 			return fail_refused(error, session->refusal, "cannot start tracing");
 		if (signals_stop_requested())
 			break;
+	}
+	return true;
+}
+
+/* What only kernel probes need, and what only user probes do. */
+static bool check_realms(struct trace *trace, struct error *error)
+{
+	const struct options *options = trace->options;
+
+	for (size_t i = 0; i < options->nr_pids; i++)
+		if (kill(options->pids[i], 0) && errno == ESRCH)
+			return fail(error, "cannot trace process %d: there is no such process",
+				    options->pids[i]);
+	for (size_t i = 0; i < options->nr_probes; i++) {
+		if (!target_is_user(&trace->subjects.programs, &trace->plans[i].syntax.target)) {
+			if (!settings_check_switches(error) ||
+			    !subjects_open_kernel(&trace->subjects, error))
+				return false;
+		} else if (!(trace->session.info.features & KWITNESS_FEATURE_USER_PROBES)) {
+			return fail_refused(error, (struct refusal) { .reason = KWITNESS_REASON_UNKNOWN },
+					    "cannot probe a program");
+		}
 	}
 	return true;
 }
@@ -191,12 +212,14 @@ static enum status prepare(struct trace *trace, struct error *error)
 	if (options->command && !child_prepare(&trace->child, options->command,
 					       options->json && !options->output, error))
 		return STATUS_FAILED;
-	if (!session_open(&trace->session, error) || !settings_check_switches(error) ||
-	    !kernel_open(&trace->kernel, error))
+	if (!session_open(&trace->session, error))
 		return STATUS_FAILED;
 	if (!check_limits(options, &trace->session.info, error) ||
-	    !kernel_use_debug_search(&trace->kernel, &options->search, error) ||
-	    !plan_probes(trace, error))
+	    !subjects_init(&trace->subjects, options, error))
+		return STATUS_USAGE;
+	if (!check_realms(trace, error))
+		return STATUS_FAILED;
+	if (!plan_probes(trace, error))
 		return STATUS_USAGE;
 	if (!set_up_session(trace, error))
 		return STATUS_FAILED;
@@ -204,6 +227,9 @@ static enum status prepare(struct trace *trace, struct error *error)
 			      &trace->output, error);
 	if (status || signals_stop_requested())
 		return status;
+	if (!attach_unwinders(&trace->session, &trace->subjects.programs, trace->plans,
+			      options->nr_probes, error))
+		return STATUS_FAILED;
 	return open_output(trace, error) && go_live(trace, error) ? STATUS_OK : STATUS_FAILED;
 }
 

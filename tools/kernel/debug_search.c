@@ -1,26 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <elf.h>
+#include <errno.h>
 #include <fts.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/escape.h"
 #include "base/file.h"
 #include "base/pool.h"
 #include "kernel/debug_search.h"
 #include "kernel/modules.h"
 
 #define SYSTEM_FOLDER "/usr/lib/debug"
-
-static const char *hex_text(const char *bytes, size_t length)
-{
-	char *text = pool_alloc(2 * length + 1);
-
-	for (size_t i = 0; i < length; i++)
-		snprintf(text + 2 * i, 3, "%02x", (u8)bytes[i]);
-	return text;
-}
 
 const char *running_build_id(const char *module)
 {
@@ -44,6 +37,22 @@ const char *running_build_id(const char *module)
 	}
 	free(notes);
 	return id;
+}
+
+bool debug_search_check(const struct debug_search *search, struct error *error)
+{
+	struct stat status;
+
+	for (size_t i = 0; i < search->folders.count; i++) {
+		const char *folder = search->folders.items[i];
+
+		if (stat(folder, &status))
+			return fail(error, "--debug-dir %s: %s", folder, strerror(errno));
+		if (!S_ISDIR(status.st_mode))
+			return fail(error, "--debug-dir %s is not a folder", folder) ||
+			       cure(error, "name the folder that holds the file");
+	}
+	return true;
 }
 
 static void offer(struct paths *paths, const char *path)

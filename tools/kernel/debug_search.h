@@ -3,7 +3,7 @@
 #ifndef KW_DEBUG_SEARCH_H
 #define KW_DEBUG_SEARCH_H
 
-#include "base/base.h"
+#include "base/error.h"
 
 struct paths {
 	const char **items;
@@ -17,6 +17,9 @@ struct debug_search {
 	bool walked;
 	struct paths module_files;
 };
+
+/* Fails if one of its folders is none. */
+bool debug_search_check(const struct debug_search *search, struct error *error);
 
 /* In hex, or NULL. @module is NULL for the kernel itself, here and below. */
 const char *running_build_id(const char *module);

@@ -1,9 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include "base/file.h"
 #include "base/pool.h"
@@ -141,18 +139,10 @@ bool kernel_use_debug_search(struct kernel *kernel, const struct debug_search *s
 			     struct error *error)
 {
 	const char *build_id;
-	struct stat status;
 
 	kernel->search = *search;
-	for (size_t i = 0; i < search->folders.count; i++) {
-		const char *folder = search->folders.items[i];
-
-		if (stat(folder, &status))
-			return fail(error, "--debug-dir %s: %s", folder, strerror(errno));
-		if (!S_ISDIR(status.st_mode))
-			return fail(error, "--debug-dir %s is not a folder", folder) ||
-			       cure(error, "name the folder that holds the file");
-	}
+	if (!debug_search_check(search, error))
+		return false;
 	if (!search->vmlinux)
 		return true;
 	kernel->core.sought_debug = true;

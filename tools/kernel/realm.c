@@ -19,12 +19,6 @@ static bool is_one_of(const char *word, const char *list)
 	return strstr(list, pool_printf("|%s|", word));
 }
 
-static bool fail_user_space(const char *at, const char *name, struct error *error)
-{
-	return fail_at(error, at, "%s is in user space, and this version probes only the kernel",
-		       name);
-}
-
 static bool no_such_module(const struct kernel *kernel, const char *name, const char *at,
 			   struct error *error)
 {
@@ -56,14 +50,14 @@ static bool choose_module(const struct kernel *kernel, const char *typed, bool i
 	if (suffix && !suffix[3])
 		*suffix = '\0';
 	is_loaded = module_is_loaded(name);
-	if (!is_loaded && !module_is_built_in(name)) {
-		if (!is_certain && !module_installed_path(name) && is_program(typed))
-			return fail_user_space(at, typed, error);
-		return no_such_module(kernel, name, at, error);
-	}
+	if (!is_loaded && !module_is_built_in(name))
+		return no_such_module(kernel, name, at, error) ||
+		       (!is_certain && !module_installed_path(name) &&
+			cure(error, "nor is there such a program on PATH; for a file, write ./%s",
+			     typed));
 	if (!is_certain && is_program(typed))
 		return fail_at(error, at, "%s is both a module and a program", typed) ||
-		       cure(error, "for the module, write module:%s:", typed);
+		       cure(error, "write module:%s: or user:%s:", typed, typed);
 	*realm = (struct realm) { !is_loaded, is_loaded, is_loaded ? name : NULL };
 	return true;
 }
@@ -77,11 +71,12 @@ bool realm_of_probe(const struct kernel *kernel, const struct probe_syntax *prob
 	*realm = (struct realm) { .has_core = true, .has_modules = true };
 	if (!target->nr_scopes)
 		return true;
-	if (is_one_of(scope, "|user|tracepoint|syscall|usdt|"))
+	if (is_one_of(scope, "|tracepoint|syscall|usdt|"))
 		return fail_at(error, at,
-			       "this version probes kernel functions only, not %s:", scope);
-	if (strchr(scope, '/') || strstr(scope, ".so"))
-		return fail_user_space(at, scope, error);
+			       "this version probes functions only, not %s:", scope);
+	if (is_one_of(scope, "|uprobe|uretprobe|u|ur|"))
+		return fail_at(error, at, "a program's function needs no %s:", scope) ||
+		       cure(error, "write FILE:%s", target->function);
 	if (is_one_of(scope, "|kprobe|kretprobe|kfunc|fentry|fexit|k|kr|p|r|"))
 		return fail_at(error, at, "a kernel function needs no %s:", scope) ||
 		       cure(error, "write %s for whole calls, or %s%%entry for the entry alone",

@@ -167,13 +167,40 @@ static void resolve(const struct program *program, struct value_list *list)
 	}
 }
 
+static bool shows_symbols(struct type *type, unsigned int depth)
+{
+	type = type_whole(type);
+	if (type->kind == TYPE_POINTER)
+		return type_bare(type->target)->kind == TYPE_FUNCTION;
+	if (depth == TYPE_MAX_DEPTH)
+		return false;
+	for (size_t i = 0; type_is_record(type) && i < type->nr_members; i++)
+		if (shows_symbols(type->members[i].type, depth + 1))
+			return true;
+	return type->kind == TYPE_ARRAY ? shows_symbols(type->target, depth + 1) :
+					  type->style == STYLE_SYMBOL;
+}
+
+/* A program's addresses get their names only if the record tells where it was loaded. */
+static void add_load_bias(struct program *program, struct layout *layout)
+{
+	const struct value_list *lists[] = { &layout->values, &layout->result };
+
+	for (size_t i = 0; i < ARRAY_SIZE(lists); i++)
+		for (size_t j = 0; j < lists[i]->count; j++)
+			if (shows_symbols(lists[i]->items[j].type, 0))
+				layout->load_bias = program_register(program, LOAD_BIAS_REGISTER,
+								     AT_ENTRY);
+	program_keep(program, layout->load_bias);
+}
+
 bool compile_probe(const struct probe_syntax *probe, const struct scope *scope,
 		   const struct compile_options *options, struct program *program,
 		   struct layout *layout, struct error *error)
 {
 	struct compiler compiler = { { scope, program, error }, options, layout };
 
-	*program = (struct program) {};
+	*program = (struct program) { .linked_pc = scope->linked_pc };
 	*layout = (struct layout) {};
 	error->source = probe->text;
 	if (!probe->nr_values && !add_variables(&compiler, scope->nr_parameters, NULL))
@@ -193,11 +220,14 @@ bool compile_probe(const struct probe_syntax *probe, const struct scope *scope,
 		add_registers(&compiler, &layout->entry_regs, WHEN_ENTRY);
 	if (options->all_registers && scope->has_return)
 		add_registers(&compiler, &layout->exit_regs, WHEN_RETURN);
+	if (scope->linked_pc)
+		add_load_bias(program, layout);
 
 	if (!program_finish(program, &options->limits, error)) {
 		error->at = probe->target.function_at;
 		return false;
 	}
+	program_resolve(program, &layout->load_bias);
 	resolve(program, &layout->values);
 	resolve(program, &layout->result);
 	resolve(program, &layout->entry_regs);

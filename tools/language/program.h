@@ -10,6 +10,10 @@
 #include "debuginfo/location.h"
 #include "uapi/kwitness.h"
 
+/* <elf.h> has an AT_ENTRY of its own, for the auxiliary vector. */
+#include <elf.h>
+#undef AT_ENTRY
+
 enum moment { AT_ENTRY, AT_RETURN };
 
 /* A 64-bit number, or a reference to data: a slot plus a constant, or a constant alone. */

@@ -5,12 +5,14 @@
 
 #include "arch/call.h"
 #include "base/error.h"
-#include "debuginfo/lookup.h"
+#include "debuginfo/debug_file.h"
 
 struct scope {
 	const char *function;
 	const struct arch *arch;
 	bool has_return;
+	/* In a program or library: the address of the place, as linked. Else 0. */
+	u64 linked_pc;
 
 	/* NULL if the function's types are not known; any variables are then unavailable. */
 	struct type *prototype;
@@ -31,5 +33,11 @@ struct scope {
 	bool (*find_global)(const struct scope *scope, const char *name, struct variable *global);
 	void *context;
 };
+
+/* Gives it the parameters and the result of @prototype, all of them unavailable so far. */
+void scope_declare(struct scope *scope, struct type *prototype);
+/* Makes the result a whole register, unavailable so far. */
+void scope_forget_types(struct scope *scope);
+void scope_add_locals(struct scope *scope, struct debug_function *function, u64 offset);
 
 #endif

@@ -22,8 +22,13 @@ static void add_number(FILE *out, const char *key, u64 number)
 	write_unsigned(out, number);
 }
 
-/* Nothing is added for NULL. */
-static void add_string(FILE *out, const char *key, const char *text)
+static void add_signed(FILE *out, const char *key, s64 number)
+{
+	write_key(out, key);
+	write_signed(out, number);
+}
+
+void json_add_string(FILE *out, const char *key, const char *text)
 {
 	if (!text)
 		return;
@@ -35,7 +40,7 @@ static void write_identity(FILE *out, const struct place *place)
 {
 	fputs("\"id\":", out);
 	write_unsigned(out, place->id);
-	add_string(out, "probe", place->name);
+	json_add_string(out, "probe", place->name);
 }
 
 static void begin_line(FILE *out, const char *type, const struct place *place)
@@ -53,8 +58,8 @@ static void begin(struct output *output)
 	output->renderer.is_json = true;
 	fprintf(out, "{\"type\":\"header\",\"version\":%d,\"start_ns\":\"%llu\"", JSON_VERSION,
 		(unsigned long long)output->start_ns);
-	add_string(out, "arch", output->arch);
-	add_string(out, "kernel", output->kernel);
+	json_add_string(out, "arch", output->arch);
+	json_add_string(out, "kernel", output->kernel);
 	fputs("}\n", out);
 
 	for (size_t i = 0; i < output->nr_places; i++) {
@@ -64,11 +69,14 @@ static void begin(struct output *output)
 		fputs(",\"addr\":\"", out);
 		write_hex(out, place->address + place->offset);
 		putc('"', out);
-		add_string(out, "hook", place->is_point ? "kprobe" : "kretprobe");
-		add_string(out, "symbol", place->symbol);
-		add_string(out, "module", place->module);
+		json_add_string(out, "hook",
+				place->binary ? "uprobe" : place->is_point ? "kprobe" : "kretprobe");
+		json_add_string(out, "symbol", place->symbol);
+		json_add_string(out, "module", place->module);
 		if (place->is_point)
-			add_number(out, "offset", place->offset);
+			add_signed(out, "offset", (s64)place->offset);
+		if (place->line)
+			add_number(out, "line", place->line);
 		fputs("}\n", out);
 	}
 }
@@ -135,14 +143,13 @@ static void write_record(struct output *output, const struct place *place,
 	add_number(out, "tid", record->tid);
 	write_key(out, "comm");
 	escape_json(out, record->comm, strnlen(record->comm, sizeof(record->comm)));
-	add_string(out, "context", context_name(record->context));
+	json_add_string(out, "context", context_name(record->context));
 	write_key(out, "values");
 	write_object(output, &layout->values, record);
 	if (layout->result.count) {
 		write_key(out, "retval");
 		render_value(renderer, layout->result.items, record);
-		add_string(out, "errno",
-			   errno_name(result_as_status(renderer, layout->result.items, record)));
+		json_add_string(out, "errno", errno_name(status_of_call(output, place, record)));
 	}
 	add_flagged(out, "truncated", layout, record, KWITNESS_STATUS_F_TRUNCATED);
 	add_flagged(out, "read_at_return", layout, record, KWITNESS_STATUS_F_RETRIED);
@@ -156,7 +163,7 @@ static void write_lost(struct output *output, const struct place *place, unsigne
 	FILE *out = output->renderer.out;
 
 	begin_line(out, "lost", place);
-	add_string(out, "cause", loss_name(cause));
+	json_add_string(out, "cause", loss_name(cause));
 	add_number(out, "count", count);
 	fputs("}\n", out);
 }

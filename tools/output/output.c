@@ -9,6 +9,8 @@ const char *loss_name(unsigned int cause)
 		[KWITNESS_LOSS_ABANDONED] = "abandoned",
 		[KWITNESS_LOSS_UNFINISHED] = "unfinished",
 		[KWITNESS_LOSS_NO_BUFFER] = "no_buffer",
+		[KWITNESS_LOSS_TOO_DEEP] = "too_deep",
+		[KWITNESS_LOSS_RETURN_UNSEEN] = "return_unseen",
 	};
 	static char of_later_module[32];
 
@@ -23,4 +25,11 @@ const char *context_name(unsigned int context)
 	if (context == KWITNESS_CONTEXT_TASK)
 		return NULL;
 	return context == KWITNESS_CONTEXT_SOFTIRQ ? "softirq" : "hardirq";
+}
+
+s64 status_of_call(struct output *output, const struct place *place,
+		   const struct kwitness_record *record)
+{
+	return place->binary ? 0 :
+	       result_as_status(&output->renderer, place->layout.result.items, record);
 }

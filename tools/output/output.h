@@ -9,9 +9,12 @@
 struct place {
 	u32 id;
 	const char *name;	/* as in the source */
-	const char *symbol;	/* with a clone's suffix */
-	const char *module;	/* or NULL */
-	u64 address, offset;
+	const char *title;	/* that, with a clone's suffix */
+	const char *symbol;	/* as the linker has it */
+	const char *module;	/* or a program's path; or NULL */
+	struct binary *binary;	/* NULL in the kernel */
+	u64 address, offset;	/* a program's address is as linked */
+	u64 line;		/* or 0 */
 	bool is_point;
 	struct layout layout;
 	u32 nr_slots;
@@ -37,6 +40,13 @@ struct format {
 };
 
 extern const struct format json_format, text_format;
+
+/* A comma, the key and the string; nothing for NULL. */
+void json_add_string(FILE *out, const char *key, const char *text);
+
+/* The result as a number if it could be an errno, else 0. A program's -1 is no EPERM. */
+s64 status_of_call(struct output *output, const struct place *place,
+		   const struct kwitness_record *record);
 
 /* As JSON has them. NULL for a task's own context. */
 const char *loss_name(unsigned int cause);

@@ -27,16 +27,17 @@ static void write_duration(FILE *out, unsigned long long ns)
 		fprintf(out, " <%llu.%03llus>", ns / NS_PER_SECOND, ns / 1000000 % 1000);
 }
 
-static void write_result(struct renderer *renderer, const struct value *result,
+static void write_result(struct output *output, const struct place *place,
 			 const struct kwitness_record *record)
 {
-	s64 status = result_as_status(renderer, result, record);
+	s64 status = status_of_call(output, place, record);
+	struct renderer *renderer = &output->renderer;
 
 	fputs(" = ", renderer->out);
 	if (errno_name(status))
 		fprintf(renderer->out, "%lld %s", (long long)status, errno_name(status));
 	else
-		render_value(renderer, result, record);
+		render_value(renderer, place->layout.result.items, record);
 }
 
 static void write_registers(struct renderer *renderer, const char *title,
@@ -62,8 +63,11 @@ static void write_record(struct output *output, const struct place *place,
 	fprintf(out, "/%u ", record->tid);
 	if (context_name(record->context))
 		fprintf(out, "[%s] ", context_name(record->context));
-	escape_plain(out, place->symbol, strlen(place->symbol));
-	if (place->offset) {
+	escape_plain(out, place->title, strlen(place->title));
+	if (place->line) {
+		putc(':', out);
+		write_unsigned(out, place->line);
+	} else if (place->offset) {
 		putc('+', out);
 		write_hex(out, place->offset);
 	}
@@ -71,7 +75,7 @@ static void write_record(struct output *output, const struct place *place,
 	render_values(renderer, &layout->values, record);
 	putc(')', out);
 	if (layout->result.count)
-		write_result(renderer, layout->result.items, record);
+		write_result(output, place, record);
 	if (!place->is_point)
 		write_duration(out, record->duration_ns);
 	putc('\n', out);
@@ -88,11 +92,15 @@ static const char *loss_meaning(unsigned int cause)
 	case KWITNESS_LOSS_RECURSION:
 		return "called while kwitness was writing a record";
 	case KWITNESS_LOSS_ABANDONED:
-		return "the task exited inside the call; %entry shows those";
+		return "left by exit, exec, longjmp or an exception; %entry shows those";
 	case KWITNESS_LOSS_UNFINISHED:
 		return "not returned when tracing ended";
 	case KWITNESS_LOSS_NO_BUFFER:
 		return "on a CPU that was plugged in later";
+	case KWITNESS_LOSS_TOO_DEEP:
+		return "more calls at once than --max-calls, or than memory allows";
+	case KWITNESS_LOSS_RETURN_UNSEEN:
+		return "it may have ended in a tail call, out of sight; %entry shows those";
 	default:
 		return "see the module's documentation";
 	}
@@ -105,7 +113,7 @@ static void write_lost(struct output *output, const struct place *place, unsigne
 	if (cause != KWITNESS_LOSS_BUFFER_FULL)
 		return;
 	fflush(output->renderer.out);
-	notice("%s: lost %llu record%s here: the buffer was full", place->symbol,
+	notice("%s: lost %llu record%s here: the buffer was full", place->title,
 	       (unsigned long long)count, plural(count));
 }
 
@@ -124,16 +132,16 @@ static void write_details(const struct place *place)
 
 	for (unsigned int cause = 0; cause < KWITNESS_MAX_LOSSES; cause++)
 		if (counts->lost[cause])
-			notice("%s: %llu lost, %s (%s)", place->symbol,
+			notice("%s: %llu lost, %s (%s)", place->title,
 			       (unsigned long long)counts->lost[cause], loss_name(cause),
 			       loss_meaning(cause));
 	if (counts->missed)
 		notice("%s: %llu missed by the kernel, of any task (inside another probe%s)",
-		       place->symbol, (unsigned long long)counts->missed,
+		       place->title, (unsigned long long)counts->missed,
 		       place->is_point ? "" : ", or more calls at once than --max-calls");
 	if (counts->state & KWITNESS_STATE_GONE)
 		notice("%s: its module was unloaded, and nothing was seen after that",
-		       place->symbol);
+		       place->title);
 }
 
 static void write_summary(struct output *output)

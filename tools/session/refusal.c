@@ -68,7 +68,7 @@ static const struct wording wordings[] = {
 	{
 		KWITNESS_REASON_INSTRUCTION, "unsuitable",
 		"the kernel cannot probe that kind of instruction",
-		"take the instruction before or after it"
+		"take the instruction before or after it, as FUNC+OFFSET"
 	},
 	{
 		KWITNESS_REASON_BUSY, "busy",
@@ -79,6 +79,15 @@ static const struct wording wordings[] = {
 		KWITNESS_REASON_OP_REGISTER, "in need of another CPU",
 		"it reads a register that this CPU does not have",
 		"ymm needs AVX; zmm, and xmm and ymm from 16 up, need AVX-512"
+	},
+	{
+		KWITNESS_REASON_FILE_FORMAT, "not programs",
+		"its file is not a 64-bit program or library for this machine", NULL
+	},
+	{
+		KWITNESS_REASON_FILE_SYSTEM, "on unfit file systems",
+		"the kernel cannot put probes into files on that file system",
+		"copy the file to a local one, and run the copy"
 	},
 	{
 		REASON_INIT_CODE, "boot code",
@@ -97,11 +106,6 @@ static struct wording wording_of(struct refusal refusal)
 		if (wordings[i].reason == refusal.reason)
 			return wordings[i];
 	return (struct wording) {};
-}
-
-bool refusal_is_of_place(struct refusal refusal)
-{
-	return wording_of(refusal).label;
 }
 
 const char *refusal_label(struct refusal refusal)

@@ -15,10 +15,7 @@ struct refusal {
 	int err;
 };
 
-/* Whether the fault is the place's, so that other places may still work. */
-bool refusal_is_of_place(struct refusal refusal);
-
-/* For counting places, as in "3 blacklisted". */
+/* For counting places, as in "3 blacklisted". NULL if the fault is not the place's. */
 const char *refusal_label(struct refusal refusal);
 
 /* Always false. @action is as in "cannot probe vfs_read". */

@@ -48,9 +48,10 @@ bool session_select(struct session *session, pid_t pid, bool from_exec)
 
 bool session_add(struct session *session, struct probe_request *request, u32 *id)
 {
+	const struct user_request *user = request->user;
 	const struct program *program = request->program;
 	struct kwitness_probe probe = {
-		.request.flags = program ? 0 : KWITNESS_PROBE_DRY_RUN,
+		.request.flags = request->only_asks ? KWITNESS_PROBE_DRY_RUN : 0,
 		.kind = request->is_point ? KWITNESS_PROBE_KERNEL_POINT :
 					    KWITNESS_PROBE_KERNEL_CALL,
 		.address = request->address,
@@ -59,6 +60,14 @@ bool session_add(struct session *session, struct probe_request *request, u32 *id
 		.max_calls = request->is_point ? 0 : request->max_calls,
 	};
 
+	if (user) {
+		probe.request.flags |= user->flags;
+		probe.kind = user->kind;
+		probe.file = user->file;
+		probe.offset = user->offset;
+		probe.returns = (uintptr_t)user->returns;
+		probe.nr_returns = (u32)user->nr_returns;
+	}
 	if (program) {
 		probe.entry_ops = (uintptr_t)program->ops;
 		probe.return_ops = probe.entry_ops + program->nr_entry_ops * sizeof(*program->ops);

@@ -15,13 +15,24 @@ struct session {
 	struct refusal refusal;
 };
 
+/* A place in a program or library. The fields are those of struct kwitness_probe. */
+struct user_request {
+	u32 kind, flags;
+	int file;
+	u64 offset;
+	u64 *returns;
+	size_t nr_returns;
+};
+
 struct probe_request {
+	const struct user_request *user;	/* or NULL, and then the next three say where */
 	u64 address;		/* or 0 for @symbol */
 	const char *symbol;
 	u64 offset;
 	bool is_point;
 	u32 max_calls;
-	const struct program *program;	/* NULL only asks whether the place can be probed */
+	const struct program *program;	/* or NULL for none */
+	bool only_asks;			/* whether the place can be probed */
 };
 
 bool session_open(struct session *session, struct error *error);

@@ -1,0 +1,51 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What user probes need to know of an architecture. All of it is for 64-bit programs. */
+#ifndef KW_USER_H
+#define KW_USER_H
+
+#include <linux/types.h>
+
+struct pt_regs;
+
+#define KW_CODE_BEFORE	64
+#define KW_CODE_AFTER	32
+
+/* A file's bytes around one instruction; zero beyond the file's ends. */
+struct kw_code {
+	u8 before[KW_CODE_BEFORE];
+	u8 at[KW_CODE_AFTER];
+} __aligned(4);
+
+/*
+ * False for an instruction that the program would not survive a uprobe on, and
+ * for the common ones that the kernel refuses.
+ */
+bool kw_arch_code_probeable(const struct kw_code *code);
+
+bool kw_arch_code_follows_call(const struct kw_code *code);
+
+/* The length of an instruction that cannot be probed, and changes nothing that matters; or 0. */
+unsigned int kw_arch_code_filler(const struct kw_code *code);
+
+/* Where a function will return to, at its entry. 0 if that cannot be read. May sleep. */
+unsigned long kw_arch_user_return_address(struct pt_regs *regs);
+
+/*
+ * In the handler of a return instruction: false if its condition does not hold.
+ * Otherwise moves the stack pointer of @regs, a copy, as the instruction will.
+ */
+bool kw_arch_user_take_return(struct pt_regs *regs);
+
+/* If the last instruction was a return: the address that it took. May sleep. */
+unsigned long kw_arch_user_returned_to(struct pt_regs *regs);
+
+/* The stack pointer after a return, less that at the function's entry. */
+extern const unsigned int kw_arch_return_pops;
+
+/* A hash of the registers that a function gives back unchanged. */
+u32 kw_arch_user_preserved(const struct pt_regs *regs);
+
+/* In code that Go has compiled, the address of the running goroutine. */
+unsigned long kw_arch_goroutine(const struct pt_regs *regs);
+
+#endif

@@ -1,0 +1,193 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/completion.h>
+#include <linux/file.h>
+#include <linux/mm.h>
+#include <linux/slab.h>
+#include <linux/workqueue.h>
+
+#include "arch/user.h"
+#include "core/limits.h"
+#include "hooks/callers.h"
+
+/* Registering can itself wait for handlers, so this is what ends such a deadlock. */
+#define PATIENCE (5 * HZ)
+
+struct caller {
+	struct hlist_node node;
+	struct file *file;
+	u64 offset;			/* of the return address */
+	unsigned int filler;		/* from there to the breakpoint */
+	struct kw_callers *callers;
+	struct kw_breakpoint breakpoint;
+	/* A handler holds locks that registering takes, so a worker does that. */
+	struct work_struct work;
+	struct completion settled;
+	bool is_overdue;
+};
+
+static void on_breakpoint(struct kw_breakpoint *breakpoint, struct pt_regs *regs)
+{
+	struct caller *caller = container_of(breakpoint, struct caller, breakpoint);
+
+	caller->callers->on_arrival(caller->callers, regs,
+				    instruction_pointer(regs) - caller->filler);
+}
+
+static void set_breakpoint(struct work_struct *work)
+{
+	struct caller *caller = container_of(work, struct caller, work);
+
+	kw_breakpoint_set(&caller->breakpoint, file_inode(caller->file),
+			  caller->offset + caller->filler);
+	complete_all(&caller->settled);
+}
+
+/* What looks like a return address may be data, or a signal's way back, which unwinders read. */
+static bool find_instruction(struct caller *caller)
+{
+	struct kw_code code;
+	int tries;
+
+	if (!IS_ALIGNED(caller->offset, UPROBE_SWBP_INSN_SIZE) ||
+	    kw_code_read(caller->file, caller->offset, &code) || !kw_arch_code_follows_call(&code))
+		return false;
+	for (tries = 0; tries < 8 && kw_arch_code_filler(&code); tries++) {
+		caller->filler += kw_arch_code_filler(&code);
+		if (kw_code_read(caller->file, caller->offset + caller->filler, &code))
+			return false;
+	}
+	return kw_arch_code_probeable(&code);
+}
+
+static struct caller *find(struct kw_callers *callers, const struct file *file, u64 offset)
+{
+	struct caller *caller;
+
+	hash_for_each_possible_rcu(callers->table, caller, node, offset, true)
+		if (caller->offset == offset && file_inode(caller->file) == file_inode(file))
+			return caller;
+	return NULL;
+}
+
+static struct caller *add(struct kw_callers *callers, struct file *file, u64 offset)
+{
+	struct caller *caller = kzalloc(sizeof(*caller), KW_GFP_IN_HANDLER);
+	struct caller *earlier;
+	bool is_probeable, is_added;
+
+	if (!caller)
+		return NULL;
+	caller->file = file;
+	caller->offset = offset;
+	caller->callers = callers;
+	caller->breakpoint.tasks = callers->tasks;
+	caller->breakpoint.handler = on_breakpoint;
+	INIT_WORK(&caller->work, set_breakpoint);
+	init_completion(&caller->settled);
+	is_probeable = find_instruction(caller);
+
+	mutex_lock(&callers->lock);
+	earlier = find(callers, file, offset);
+	is_added = !earlier && callers->count < KW_MAX_CALLERS;
+	if (is_added) {
+		get_file(file);
+		WRITE_ONCE(callers->count, callers->count + 1);
+		hash_add_rcu(callers->table, &caller->node, offset);
+		if (is_probeable)
+			queue_work(system_long_wq, &caller->work);
+		else
+			complete_all(&caller->settled);
+	}
+	mutex_unlock(&callers->lock);
+	if (is_added)
+		return caller;
+	kfree(caller);
+	return earlier;
+}
+
+/* The kernel writes no breakpoint into a shared or writable mapping, and does not say so. */
+static struct file *file_at(unsigned long address, u64 *offset)
+{
+	const unsigned long looked_at = VM_EXEC | VM_WRITE | VM_MAYSHARE | VM_HUGETLB;
+	struct vm_area_struct *vma;
+	struct file *file = NULL;
+
+	if (mmap_read_lock_killable(current->mm))
+		return NULL;
+	vma = vma_lookup(current->mm, address);
+	if (vma && vma->vm_file && (vma->vm_flags & looked_at) == VM_EXEC) {
+		file = get_file(vma->vm_file);
+		*offset = ((u64)vma->vm_pgoff << PAGE_SHIFT) + address - vma->vm_start;
+	}
+	mmap_read_unlock(current->mm);
+	return file;
+}
+
+bool kw_callers_watch(struct kw_callers *callers, unsigned long address)
+{
+	struct caller *caller;
+	u64 offset;
+	struct file *file = file_at(address, &offset);
+	long left;
+
+	if (!file)
+		return false;
+	caller = find(callers, file, offset) ?: add(callers, file, offset);
+	fput(file);
+	if (!caller)
+		return false;
+	left = wait_for_completion_killable_timeout(&caller->settled,
+						    READ_ONCE(caller->is_overdue) ? 0 : PATIENCE);
+	if (!left)
+		WRITE_ONCE(caller->is_overdue, true);
+	return left > 0 && caller->breakpoint.is_set;
+}
+
+/* The kernel does not export the address; it is the start of the mapping called [uprobes]. */
+bool kw_is_return_trampoline(unsigned long address)
+{
+	const unsigned long flags = VM_EXEC | VM_DONTCOPY | VM_IO;
+	struct vm_area_struct *vma;
+	bool found;
+
+	if (offset_in_page(address) || mmap_read_lock_killable(current->mm))
+		return false;
+	vma = vma_lookup(current->mm, address);
+	found = vma && !vma->vm_file && vma->vm_start == address &&
+		(vma->vm_flags & flags) == flags;
+	mmap_read_unlock(current->mm);
+	return found;
+}
+
+int kw_callers_spread(struct kw_callers *callers)
+{
+	struct caller *caller;
+	int bucket, err = 0;
+
+	for (bucket = 0; bucket < HASH_SIZE(callers->table); bucket++) {
+		hlist_for_each_entry_rcu(caller, &callers->table[bucket], node, true) {
+			wait_for_completion(&caller->settled);
+			err = err ?: kw_breakpoint_spread(&caller->breakpoint);
+		}
+	}
+	return err;
+}
+
+void kw_callers_destroy(struct kw_callers *callers)
+{
+	struct hlist_node *next;
+	struct caller *caller;
+	int bucket;
+
+	hash_for_each(callers->table, bucket, caller, node) {
+		flush_work(&caller->work);
+		kw_breakpoint_clear(&caller->breakpoint);
+	}
+	if (callers->count)
+		kw_uprobe_sync();
+	hash_for_each_safe(callers->table, bucket, next, caller, node) {
+		fput(caller->file);
+		kfree(caller);
+	}
+	mutex_destroy(&callers->lock);
+}

@@ -1,0 +1,331 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/elf.h>
+#include <linux/file.h>
+#include <linux/slab.h>
+#include <linux/uaccess.h>
+
+#include "arch/user.h"
+#include "core/limits.h"
+#include "hooks/callers.h"
+#include "hooks/frames.h"
+#include "hooks/uprobe.h"
+
+struct kw_uprobes {
+	struct kw_frames frames;
+	struct kw_callers callers;
+	/* Whether any probe is in Go: then so may be any caller. */
+	bool has_goroutines;
+};
+
+struct site {
+	struct kw_breakpoint breakpoint;
+	struct kw_user_hook *hook;
+};
+
+struct kw_user_hook {
+	struct kw_uprobes *shared;
+	struct kw_frame_pool pool;
+	struct file *file;
+	bool in_goroutines;
+	u32 nr_sites;
+	struct site sites[];		/* the entry, then the returns */
+};
+
+static struct kw_user_hook *hook_of(struct kw_breakpoint *breakpoint)
+{
+	return container_of(breakpoint, struct site, breakpoint)->hook;
+}
+
+/* A goroutine starts with the bounds of its stack. Code that Go did not compile has none. */
+static struct kw_position position_of(struct pt_regs *regs, unsigned long sp, bool in_goroutines)
+{
+	unsigned long goroutine = kw_arch_goroutine(regs), bounds[2];
+
+	if (in_goroutines && !copy_from_user(bounds, (void __user *)goroutine, sizeof(bounds)) &&
+	    bounds[0] <= sp && sp < bounds[1])
+		return (struct kw_position) { .goroutine = goroutine, .sp = sp - bounds[1] };
+	return (struct kw_position) { .sp = sp, .preserved = kw_arch_user_preserved(regs) };
+}
+
+static struct kw_position position_after_return(struct pt_regs *regs, bool in_goroutines)
+{
+	return position_of(regs, user_stack_pointer(regs) - kw_arch_return_pops, in_goroutines);
+}
+
+/* Another tracer may have put a return probe on a function that jumped here. */
+static unsigned long real_return_address(struct pt_regs *regs)
+{
+	const struct return_instance *hidden = current->utask->return_instances;
+	unsigned long address = kw_arch_user_return_address(regs);
+
+	if (!hidden || !kw_is_return_trampoline(address))
+		return address;
+	while (hidden && hidden->stack != user_stack_pointer(regs))
+		hidden = hidden->next;
+	return hidden ? hidden->orig_ret_vaddr : 0;
+}
+
+static struct kw_hit hit_at(struct pt_regs *regs)
+{
+	return (struct kw_hit) { .regs = regs, .pc = instruction_pointer(regs), .may_sleep = true };
+}
+
+static void on_point(struct kw_breakpoint *breakpoint, struct pt_regs *regs)
+{
+	struct kw_hit hit = hit_at(regs);
+
+	kw_point_hit_sleeping(hook_of(breakpoint)->pool.probe, &hit);
+}
+
+static void on_entry(struct kw_breakpoint *breakpoint, struct pt_regs *regs)
+{
+	struct kw_user_hook *hook = hook_of(breakpoint);
+	struct kw_frames *frames = &hook->shared->frames;
+	struct kw_probe *probe = hook->pool.probe;
+	struct kw_hit hit = hit_at(regs);
+	struct kw_position here;
+	struct kw_frame *frame;
+
+	if (!READ_ONCE(probe->live))
+		return;
+	here = position_of(regs, user_stack_pointer(regs), hook->in_goroutines);
+	here.return_address = real_return_address(regs);
+	if (!kw_frames_begin(frames, &hook->pool, &here))
+		return;
+	frame = kw_frame_new(frames, &hook->pool);
+	if (!frame) {
+		kw_call_turned_away(probe, KWITNESS_LOSS_TOO_DEEP);
+		return;
+	}
+	frame->entry = here;
+	frame->is_watched = hook->pool.has_other_exits &&
+			    kw_callers_watch(&hook->shared->callers, here.return_address);
+	if (kw_call_entered(probe, &frame->call, &hit)) {
+		if (kw_frame_push(frames, frame))
+			return;
+		kw_call_lost(probe, KWITNESS_LOSS_TOO_DEEP);
+	}
+	kw_frame_free(frames, frame);
+}
+
+static void finish(struct kw_frames *frames, struct kw_frame *frame, struct pt_regs *regs,
+		   bool is_certain)
+{
+	struct kw_probe *probe = frame->pool->probe;
+	struct kw_hit hit = hit_at(regs);
+
+	hit.pc = frame->entry.return_address;
+	hit.at_return = true;
+	if (frame->is_inherited)
+		kw_call_inherit(probe, &frame->call);
+	if (is_certain && !frame->is_spoilt)
+		kw_call_returned(probe, &frame->call, &hit);
+	else
+		kw_call_lost(probe, KWITNESS_LOSS_RETURN_UNSEEN);
+	kw_frame_free(frames, frame);
+}
+
+static void on_return(struct kw_breakpoint *breakpoint, struct pt_regs *regs)
+{
+	struct kw_user_hook *hook = hook_of(breakpoint);
+	struct pt_regs after = *regs;
+	struct kw_position here;
+	struct kw_frame *frame;
+
+	if (!kw_arch_user_take_return(&after))
+		return;
+	here = position_after_return(&after, hook->in_goroutines);
+	frame = kw_frames_take(&hook->shared->frames, &hook->pool, &here);
+	if (frame)
+		finish(&hook->shared->frames, frame, &after, true);
+}
+
+static void on_entry_and_return(struct kw_breakpoint *breakpoint, struct pt_regs *regs)
+{
+	on_entry(breakpoint, regs);
+	on_return(breakpoint, regs);
+}
+
+/* Jumps lead to the instruction after a call too, as from the end of a catch block. */
+static bool came_by_return(struct pt_regs *regs, unsigned long address)
+{
+	unsigned long taken = kw_arch_user_returned_to(regs);
+
+	return taken == address || kw_is_return_trampoline(taken);
+}
+
+static void end_calls_at(struct kw_frames *frames, struct pt_regs *regs, unsigned long address,
+			 const struct kw_position *here)
+{
+	struct kw_frame *frame;
+
+	while ((frame = kw_frames_take(frames, NULL, here))) {
+		if (frame->pool->has_other_exits && frame->entry.return_address == address &&
+		    frame->entry.preserved == here->preserved && came_by_return(regs, address)) {
+			finish(frames, frame, regs, frame->is_watched && !frame->is_doubted);
+		} else {
+			kw_frame_count_lost(frame);
+			kw_frame_free(frames, frame);
+		}
+		cond_resched();
+	}
+}
+
+static void on_arrival(struct kw_callers *callers, struct pt_regs *regs, unsigned long address)
+{
+	struct kw_uprobes *shared = container_of(callers, struct kw_uprobes, callers);
+	struct kw_position here = position_after_return(regs, READ_ONCE(shared->has_goroutines));
+
+	end_calls_at(&shared->frames, regs, address, &here);
+	/* C code in a Go program can seem to be in a goroutine. */
+	if (here.goroutine) {
+		here = position_after_return(regs, false);
+		end_calls_at(&shared->frames, regs, address, &here);
+	}
+}
+
+static void on_jump(struct kw_breakpoint *breakpoint, struct pt_regs *regs)
+{
+	struct kw_user_hook *hook = hook_of(breakpoint);
+	struct kw_position here = position_of(regs, user_stack_pointer(regs), hook->in_goroutines);
+
+	kw_frames_note_jump(&hook->shared->frames, &here);
+}
+
+static void on_catch(struct kw_breakpoint *breakpoint, struct pt_regs *regs)
+{
+	struct kw_user_hook *hook = hook_of(breakpoint);
+	struct kw_position here = position_of(regs, user_stack_pointer(regs), hook->in_goroutines);
+
+	kw_frames_note_catch(&hook->shared->frames, &here);
+}
+
+/* The kernel would decode a 32-bit program's code by the mode of whoever maps it first. */
+static int check_format(struct file *file, struct kw_refusal *why)
+{
+	struct elf64_hdr header;
+	loff_t position = 0;
+
+	if (!S_ISREG(file_inode(file)->i_mode) ||
+	    kernel_read(file, &header, sizeof(header), &position) != sizeof(header) ||
+	    memcmp(header.e_ident, ELFMAG, SELFMAG) || header.e_ident[EI_CLASS] != ELFCLASS64 ||
+	    header.e_machine != ELF_ARCH)
+		return kw_refuse(why, -ENOEXEC, KWITNESS_REASON_FILE_FORMAT);
+	return 0;
+}
+
+static int set_sites(struct kw_user_hook *hook, const struct kw_user_place *place,
+		     struct kw_refusal *why)
+{
+	static void (*const handlers[])(struct kw_breakpoint *, struct pt_regs *) = {
+		[KWITNESS_PROBE_USER_CALL] = on_entry, [KWITNESS_PROBE_USER_POINT] = on_point,
+		[KWITNESS_PROBE_USER_JUMP] = on_jump, [KWITNESS_PROBE_USER_CATCH] = on_catch,
+	};
+	u32 i;
+
+	for (i = 0; i < hook->nr_sites; i++) {
+		hook->sites[i].hook = hook;
+		hook->sites[i].breakpoint.tasks = hook->shared->callers.tasks;
+		hook->sites[i].breakpoint.handler = i ? on_return : handlers[place->kind];
+		if (i && place->returns[i - 1] == place->offset)
+			hook->sites[0].breakpoint.handler = on_entry_and_return;
+	}
+	for (i = 0; i < hook->nr_sites; i++) {
+		u64 offset = i ? place->returns[i - 1] : place->offset;
+		int err;
+
+		if (i && offset == place->offset)
+			continue;
+		err = kw_breakpoint_try(&hook->sites[i].breakpoint, hook->file, offset, why);
+		if (err)
+			return kw_refuse_at(why, err, why->reason, i);
+	}
+	return 0;
+}
+
+int kw_uprobe_hook(struct kw_probe *probe, const struct kw_description *description,
+		   struct kw_uprobes *shared, struct kw_refusal *why)
+{
+	const struct kw_user_place *place = &description->user;
+	struct kw_user_hook *hook;
+	int err = check_format(place->file, why);
+
+	if (err)
+		return err;
+	hook = kvzalloc(struct_size(hook, sites, place->nr_returns + 1), GFP_KERNEL_ACCOUNT);
+	if (!hook)
+		return kw_no_memory(why);
+	hook->shared = shared;
+	hook->file = get_file(place->file);
+	hook->in_goroutines = place->flags & KWITNESS_PROBE_GOROUTINES;
+	hook->nr_sites = place->nr_returns + 1;
+	hook->pool.probe = probe;
+	hook->pool.has_other_exits = place->flags & KWITNESS_PROBE_OTHER_EXITS;
+	hook->pool.loops_to_entry = place->flags & KWITNESS_PROBE_LOOPS_TO_ENTRY;
+	hook->pool.max_calls = description->max_calls ?: KW_DEFAULT_CALLS;
+	INIT_LIST_HEAD(&hook->pool.left);
+	if (hook->in_goroutines)
+		WRITE_ONCE(shared->has_goroutines, true);
+	probe->user = hook;
+	return set_sites(hook, place, why);
+}
+
+int kw_uprobe_spread_all(struct kw_uprobes *shared, struct list_head *probes)
+{
+	int err = kw_callers_spread(&shared->callers);
+	struct kw_probe *probe;
+	u32 i;
+
+	list_for_each_entry(probe, probes, list)
+		for (i = probe->user ? probe->user->nr_sites : 0; i-- && !err;)
+			err = kw_breakpoint_spread(&probe->user->sites[i].breakpoint);
+	kw_uprobe_sync();
+	return err;
+}
+
+void kw_uprobe_unhook_all(struct list_head *probes)
+{
+	struct kw_probe *probe;
+	bool any = false;
+	u32 i;
+
+	list_for_each_entry(probe, probes, list) {
+		for (i = 0; probe->user && i < probe->user->nr_sites; i++) {
+			any |= probe->user->sites[i].breakpoint.is_set;
+			kw_breakpoint_clear(&probe->user->sites[i].breakpoint);
+		}
+	}
+	if (any)
+		kw_uprobe_sync();
+}
+
+void kw_uprobe_free(struct kw_probe *probe)
+{
+	if (probe->user)
+		fput(probe->user->file);
+	kvfree(probe->user);
+}
+
+struct kw_uprobes *kw_uprobes_new(const struct kw_tasks *tasks)
+{
+	struct kw_uprobes *shared = kvzalloc(sizeof(*shared), GFP_KERNEL_ACCOUNT);
+	int err = shared ? kw_frames_init(&shared->frames) : -ENOMEM;
+
+	if (err) {
+		kvfree(shared);
+		return ERR_PTR(err);
+	}
+	shared->callers.tasks = tasks;
+	shared->callers.on_arrival = on_arrival;
+	mutex_init(&shared->callers.lock);
+	return shared;
+}
+
+void kw_uprobes_free(struct kw_uprobes *shared)
+{
+	if (!shared)
+		return;
+	kw_callers_destroy(&shared->callers);
+	kw_frames_destroy(&shared->frames);
+	kvfree(shared);
+}

@@ -1,0 +1,279 @@
+// SPDX-License-Identifier: GPL-2.0
+/* flow SCENARIO [NUMBER]: the ways in which a C program enters and leaves its functions. */
+#include <execinfo.h>
+#include <pthread.h>
+#include <setjmp.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <ucontext.h>
+#include <unistd.h>
+
+#define TRACED __attribute__((noipa))
+#define STACK_SIZE (256 << 10)
+
+static jmp_buf escape;
+static volatile long zero;
+long total = 41;
+
+TRACED long triple(long n)
+{
+	return 3 * n;
+}
+
+TRACED void nothing(long n)
+{
+}
+
+TRACED long recurse(long depth)
+{
+	return depth ? recurse(depth - 1) + depth + zero : 0;
+}
+
+/* On POWER the first return is a conditional one. */
+TRACED long early_out(long n)
+{
+	if (n < 0)
+		return n;
+	return triple(n) + zero;
+}
+
+TRACED long choose(long n)
+{
+	switch (n) {
+	case 0: return triple(n) + 1;
+	case 1: return zero + 11;
+	case 2: return zero * 7 + 22;
+	case 3: return triple(n) - 1;
+	case 4: return (zero ^ 44) + zero;
+	case 5: return zero - 55;
+	default: return -1;
+	}
+}
+
+/* Its first instruction is the head of the loop. */
+TRACED const char *skip_blanks(const char *text)
+{
+	while (*(const volatile char *)text == ' ')
+		text++;
+	return text;
+}
+
+TRACED long tail(long n)
+{
+	return triple(n + 1);
+}
+
+TRACED long tail_indirect(long (*function)(long), long n)
+{
+	return function(n);
+}
+
+TRACED long tail_to_library(const char *text)
+{
+	return strtol(text, NULL, 10);
+}
+
+long is_odd(long n);
+
+TRACED long is_even(long n)
+{
+	return n ? is_odd(n - 1) : 1;
+}
+
+TRACED long is_odd(long n)
+{
+	return n ? is_even(n - 1) : 0;
+}
+
+static void shapes(long unused)
+{
+	nothing(1);
+	zero = early_out(-5) + early_out(5) - 10;
+	for (long n = 0; n < 7; n++)
+		total += choose(n);
+	total += *skip_blanks("    x");
+	total += tail(4);
+	total += tail_indirect(triple, 6);
+	total += tail_to_library("77");
+	total += is_even(5);
+}
+
+static void *work(void *first)
+{
+	for (long n = 0; n < 50; n++)
+		total += tail((long)first + n) + recurse(2);
+	return NULL;
+}
+
+TRACED long end_thread(long n)
+{
+	if (n)
+		pthread_exit(NULL);
+	return n;
+}
+
+static void *leave_thread(void *unused)
+{
+	return (void *)end_thread(1);
+}
+
+static void threads(long count)
+{
+	pthread_t all[count + 1];
+
+	for (long i = 0; i <= count; i++)
+		pthread_create(&all[i], NULL, i < count ? work : leave_thread, (void *)(1000 * i));
+	for (long i = 0; i <= count; i++)
+		pthread_join(all[i], NULL);
+}
+
+TRACED long interrupted(long n)
+{
+	raise(SIGUSR1);
+	return n + 1;
+}
+
+static void on_signal(int number)
+{
+	static int depth;
+
+	if (!depth++)
+		total += interrupted(200);
+}
+
+/* The handler's stack lies above the frames that it interrupts. */
+static void signals(long unused)
+{
+	struct sigaction action = { .sa_handler = on_signal, .sa_flags = SA_ONSTACK | SA_NODEFER };
+	char room[STACK_SIZE];
+
+	sigaltstack(&(stack_t) { .ss_sp = room, .ss_size = sizeof(room) }, NULL);
+	sigaction(SIGUSR1, &action, NULL);
+	total += interrupted(100);
+}
+
+TRACED long forking(long n)
+{
+	return fork() ? n + 1 : n + 2;
+}
+
+TRACED long replaced(long n)
+{
+	execl("/proc/self/exe", "flow", "recurse", "0", NULL);
+	return n + zero;
+}
+
+static void processes(long unused)
+{
+	if (forking(10) == 12)
+		exit((int)replaced(20));
+	wait(NULL);
+}
+
+TRACED long jumper(long n)
+{
+	if (n & 1)
+		longjmp(escape, 1);
+	return n;
+}
+
+TRACED long tail_jumper(long n)
+{
+	return jumper(n);
+}
+
+TRACED long sink(long depth)
+{
+	return (depth ? sink(depth - 1) : jumper(1)) + zero;
+}
+
+/* Both ways lead to the instruction after the call. */
+static void jumps(long depth)
+{
+	if (!setjmp(escape))
+		sink(depth);
+	for (volatile long n = 0; n < 4; n++)
+		if (!setjmp(escape))
+			tail_jumper(n);
+	total += recurse(1);
+}
+
+static ucontext_t contexts[3];
+
+TRACED long yield_to(long own, long other)
+{
+	swapcontext(&contexts[own], &contexts[other]);
+	return 10 * own + other;
+}
+
+static void coroutine(int own)
+{
+	total += yield_to(own, 3 - own);
+}
+
+static void coroutines(long unused)
+{
+	for (int i = 1; i <= 2; i++) {
+		getcontext(&contexts[i]);
+		contexts[i].uc_stack = (stack_t) { .ss_sp = malloc(STACK_SIZE), .ss_size = STACK_SIZE };
+		contexts[i].uc_link = &contexts[i == 1 ? 2 : 0];
+		makecontext(&contexts[i], (void (*)(void))coroutine, 1, i);
+	}
+	total += yield_to(0, 1);
+}
+
+TRACED long count_frames(long n)
+{
+	void *frames[32];
+
+	return backtrace(frames, 32) + zero;
+}
+
+TRACED long tail_frames(long n)
+{
+	return count_frames(n);
+}
+
+static void backtraces(long unused)
+{
+	total += tail_frames(0);
+}
+
+/* For a tracer that comes later: calls once for each line that it is given. */
+static void serve(long unused)
+{
+	char line[32];
+
+	puts("ready");
+	while (!fflush(stdout) && fgets(line, sizeof(line), stdin))
+		printf("%ld\n", tail(strtol(line, NULL, 10)));
+}
+
+static void descend(long depth)
+{
+	total += recurse(depth);
+}
+
+int main(int argc, char **argv)
+{
+	static const struct {
+		const char *name;
+		void (*run)(long number);
+	} scenarios[] = {
+		{ "shapes", shapes }, { "recurse", descend }, { "threads", threads },
+		{ "signals", signals }, { "processes", processes }, { "jumps", jumps },
+		{ "coroutines", coroutines }, { "backtraces", backtraces }, { "serve", serve },
+	};
+
+	for (size_t i = 0; argc > 1 && i < sizeof(scenarios) / sizeof(*scenarios); i++) {
+		if (strcmp(argv[1], scenarios[i].name) != 0)
+			continue;
+		scenarios[i].run(argc > 2 ? strtol(argv[2], NULL, 10) : 0);
+		printf("total %ld\n", total);
+		return 0;
+	}
+	return 2;
+}

@@ -1,0 +1,248 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <elf.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/pool.h"
+#include "code/survey.h"
+
+enum { IS_START = 1, IS_COVERED = 2, IS_TARGET = 4 };
+
+/* A path that is still to be followed, with the upper parts of addresses that it holds. */
+struct path {
+	u64 address;
+	u32 known;
+	u64 bases[NR_BASE_REGISTERS];
+};
+
+struct walk {
+	const struct code *code;
+	struct survey survey;
+	u8 *marks;		/* one for each byte */
+	struct path *paths;
+	size_t nr_paths, capacity;
+};
+
+void addresses_add(struct addresses *addresses, u64 address)
+{
+	for (size_t i = 0; i < addresses->count; i++)
+		if (addresses->items[i] == address)
+			return;
+	*pool_append(addresses->items, addresses->count) = address;
+}
+
+static const struct decoder *decoder_of(const struct code *code)
+{
+	return code->machine == EM_X86_64 ? &decoder_x86_64 :
+	       code->machine == EM_AARCH64 ? &decoder_arm64 : &decoder_ppc64le;
+}
+
+static bool is_inside(const struct code *code, u64 address)
+{
+	return address - code->address < code->size;
+}
+
+bool code_decode(const struct code *code, u64 address, struct instruction *instruction)
+{
+	u64 offset = address - code->address;
+
+	*instruction = (struct instruction) { .only_vector = -1 };
+	return is_inside(code, address) &&
+	       decoder_of(code)->decode(code->bytes + offset, code->size - offset, address,
+					instruction);
+}
+
+static void add_path(struct walk *walk, const struct path *from, u64 address)
+{
+	if (walk->nr_paths == walk->capacity) {
+		walk->capacity = 2 * walk->capacity + 8;
+		walk->paths = must_realloc(walk->paths, walk->capacity * sizeof(*walk->paths));
+	}
+	walk->paths[walk->nr_paths] = *from;
+	walk->paths[walk->nr_paths++].address = address;
+}
+
+static void note_jump(struct walk *walk, const struct path *path, u64 target)
+{
+	const struct code *code = walk->code;
+
+	if (!is_inside(code, target)) {
+		walk->survey.has_other_exits = true;
+		addresses_add(&walk->survey.callees, target);
+		return;
+	}
+	walk->survey.loops_to_entry |= target <= code->entry;
+	walk->marks[target - code->address] |= IS_TARGET;
+	add_path(walk, path, target);
+}
+
+static void note_address(struct walk *walk, struct path *path, const struct instruction *step)
+{
+	bool is_known = step->from < 0 || path->known >> step->from & 1;
+	u64 value = step->value + (step->from < 0 ? 0 : path->bases[step->from]);
+
+	path->known &= ~(1U << step->to);
+	if (!is_known)
+		return;
+	if (step->forms == FORMS_BASE) {
+		path->known |= 1U << step->to;
+		path->bases[step->to] = value;
+	} else if (step->forms == FORMS_ADDRESS) {
+		*pool_append(walk->survey.formed.items, walk->survey.formed.count) = value;
+	} else {
+		*pool_append(walk->survey.slots.items, walk->survey.slots.count) = value;
+	}
+}
+
+/* Returns whether the path goes on to the next instruction. */
+static bool take_step(struct walk *walk, struct path *path, const struct instruction *step)
+{
+	if (step->forms)
+		note_address(walk, path, step);
+	switch (step->flow) {
+	case FLOW_CALL:
+		if (step->target)
+			addresses_add(&walk->survey.callees, step->target);
+		return true;
+	case FLOW_JUMP:
+	case FLOW_BRANCH:
+		note_jump(walk, path, step->target);
+		return step->flow == FLOW_BRANCH;
+	case FLOW_RETURN:
+	case FLOW_RETURN_OR_ON:
+		addresses_add(&walk->survey.returns, path->address);
+		return step->flow == FLOW_RETURN_OR_ON;
+	case FLOW_AWAY:
+	case FLOW_AWAY_OR_ON:
+		walk->survey.has_other_exits = true;
+		return step->flow == FLOW_AWAY_OR_ON;
+	default:
+		return step->flow == FLOW_ON;
+	}
+}
+
+static void follow(struct walk *walk, struct path path)
+{
+	const struct code *code = walk->code;
+	/* A call that does not return may be the last thing in a function. */
+	bool may_end = false;
+	struct instruction step;
+
+	while (is_inside(code, path.address)) {
+		u8 *marks = &walk->marks[path.address - code->address];
+
+		if (*marks & IS_START)
+			return;
+		if (!code_decode(code, path.address, &step)) {
+			walk->survey.has_other_exits = true;
+			return;
+		}
+		for (u64 i = 0; i < step.length; i++)
+			marks[i] |= IS_COVERED;
+		*marks |= IS_START;
+		may_end = step.flow == FLOW_CALL || (may_end && step.is_padding);
+		if (!take_step(walk, &path, &step))
+			return;
+		path.address += step.length;
+	}
+	walk->survey.has_other_exits |= !may_end;
+}
+
+/* Such as a switch's cases and exception handlers, which no jump names. */
+static bool has_unreached_code(const struct walk *walk)
+{
+	const struct code *code = walk->code;
+	struct instruction step;
+	u64 end = code->size;
+
+	while (end && !(walk->marks[end - 1] & IS_COVERED))
+		end--;
+	for (u64 offset = code->entry - code->address; offset < code->size; offset += step.length) {
+		if (!code_decode(code, code->address + offset, &step))
+			return true;
+		if (step.flow == FLOW_DATA && offset + step.length >= end)
+			break;
+		if (!(walk->marks[offset] & IS_START) && !step.is_padding)
+			return true;
+	}
+	return false;
+}
+
+/* A jump into the middle of an instruction: its bytes must stay as they are. */
+static bool has_overlap(const struct walk *walk)
+{
+	const struct code *code = walk->code;
+	struct instruction step;
+
+	for (u64 offset = 0; offset < code->size; offset++)
+		if (walk->marks[offset] & IS_START && code_decode(code, code->address + offset, &step))
+			for (u64 i = 1; i < step.length; i++)
+				if (walk->marks[offset + i] & IS_START)
+					return true;
+	return false;
+}
+
+/* The caller frees the marks. */
+static struct walk walk_code(const struct code *code)
+{
+	struct walk walk = { .code = code, .marks = must_realloc(NULL, code->size) };
+	int entry_register = decoder_of(code)->entry_register;
+	struct path start = {};
+
+	memset(walk.marks, 0, code->size);
+	if (entry_register >= 0) {
+		start.known = 1U << entry_register;
+		start.bases[entry_register] = code->address;
+	}
+	add_path(&walk, &start, code->entry);
+	add_path(&walk, &start, code->address);
+	while (walk.nr_paths)
+		follow(&walk, walk.paths[--walk.nr_paths]);
+	free(walk.paths);
+	return walk;
+}
+
+struct survey code_survey(const struct code *code)
+{
+	struct walk walk = walk_code(code);
+
+	if (has_overlap(&walk)) {
+		walk.survey.returns.count = 0;
+		walk.survey.has_other_exits = true;
+	}
+	walk.survey.has_other_exits = walk.survey.has_other_exits || has_unreached_code(&walk);
+	free(walk.marks);
+	return walk.survey;
+}
+
+static u8 marks_at(const struct code *code, u64 address)
+{
+	struct walk walk = walk_code(code);
+	u8 marks = is_inside(code, address) ? walk.marks[address - code->address] : 0;
+
+	free(walk.marks);
+	return marks;
+}
+
+bool code_jumps_to(const struct code *code, u64 address)
+{
+	return marks_at(code, address) & IS_TARGET;
+}
+
+bool code_has_instruction(const struct code *code, u64 address)
+{
+	u8 marks = marks_at(code, address);
+	struct instruction step;
+	u64 at = code->address;
+
+	if (marks)
+		return marks & IS_START && code_decode(code, address, &step) &&
+		       step.flow != FLOW_DATA;
+	/* No path was seen to it, so all before it must read as code. */
+	while (code_decode(code, at, &step) && step.flow != FLOW_DATA && at <= address) {
+		if (at == address)
+			return true;
+		at += step.length;
+	}
+	return false;
+}

@@ -1,0 +1,45 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Follows a function's code from its entry. Only what a path leads to is taken
+ * for an instruction: a breakpoint in data would corrupt the program.
+ */
+#ifndef KW_SURVEY_H
+#define KW_SURVEY_H
+
+#include "code/instruction.h"
+
+struct code {
+	u16 machine;
+	const u8 *bytes;
+	u64 address, size;
+	u64 entry;		/* an address; on ppc64le, the local entry */
+};
+
+struct addresses {
+	u64 *items;
+	size_t count;
+};
+
+struct survey {
+	struct addresses returns;
+	/* It can end without any of those: by a tail call, or in code that was not reached. */
+	bool has_other_exits;
+	bool loops_to_entry;
+	/* The functions that it calls or jumps to, the addresses that it forms, and loads from. */
+	struct addresses callees, formed, slots;
+};
+
+struct survey code_survey(const struct code *code);
+
+/* False if there is none at @address that is understood. */
+bool code_decode(const struct code *code, u64 address, struct instruction *instruction);
+
+/* Whether @address is certain to be the start of an instruction. */
+bool code_has_instruction(const struct code *code, u64 address);
+
+/* Whether a jump in the code leads to @address. */
+bool code_jumps_to(const struct code *code, u64 address);
+
+void addresses_add(struct addresses *addresses, u64 address);
+
+#endif

@@ -1,0 +1,136 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <capstone/capstone.h>
+
+#include "code/instruction.h"
+
+#define VEX2 0xc5
+#define VEX3 0xc4
+#define EVEX 0x62
+
+static const cs_insn *disassemble(const u8 *bytes, size_t size, u64 address)
+{
+	static cs_insn *decoded;
+	static csh handle;
+
+	if (!decoded) {
+		if (cs_open(CS_ARCH_X86, CS_MODE_64, &handle) ||
+		    cs_option(handle, CS_OPT_DETAIL, CS_OPT_ON))
+			return NULL;
+		decoded = cs_malloc(handle);
+	}
+	return decoded && cs_disasm_iter(handle, &bytes, &size, &address, decoded) ? decoded : NULL;
+}
+
+static bool is_in_group(const cs_insn *decoded, u8 group)
+{
+	for (u8 i = 0; i < decoded->detail->groups_count; i++)
+		if (decoded->detail->groups[i] == group)
+			return true;
+	return false;
+}
+
+static enum flow flow_of(const cs_insn *decoded, bool has_target)
+{
+	switch (decoded->id) {
+	case X86_INS_RET:
+		/* One that pops arguments leaves the stack pointer where no call is expected. */
+		return decoded->detail->x86.op_count ? FLOW_AWAY : FLOW_RETURN;
+	case X86_INS_CALL:
+		return FLOW_CALL;
+	case X86_INS_JMP:
+		return has_target ? FLOW_JUMP : FLOW_AWAY;
+	case X86_INS_UD2:
+	case X86_INS_HLT:
+	case X86_INS_INT3:
+		return FLOW_STOP;
+	case X86_INS_LOOP:
+	case X86_INS_LOOPE:
+	case X86_INS_LOOPNE:
+	case X86_INS_XBEGIN:
+		return FLOW_BRANCH;
+	default:
+		if (is_in_group(decoded, CS_GRP_JUMP))
+			return has_target && decoded->id != X86_INS_LJMP ? FLOW_BRANCH : FLOW_AWAY;
+		return is_in_group(decoded, CS_GRP_RET) || is_in_group(decoded, CS_GRP_IRET) ?
+			FLOW_AWAY : FLOW_ON;
+	}
+}
+
+static void find_address(const cs_insn *decoded, struct instruction *instruction)
+{
+	const cs_x86_op *source = &decoded->detail->x86.operands[1];
+
+	if (decoded->detail->x86.op_count != 2)
+		return;
+	if (source->type == X86_OP_MEM && source->mem.base == X86_REG_RIP)
+		instruction_forms(instruction,
+				  decoded->id == X86_INS_LEA ? FORMS_ADDRESS : FORMS_SLOT, 0, -1,
+				  decoded->address + decoded->size + (u64)source->mem.disp);
+	else if (source->type == X86_OP_IMM &&
+		 (decoded->id == X86_INS_MOV || decoded->id == X86_INS_MOVABS))
+		instruction_forms(instruction, FORMS_ADDRESS, 0, -1, (u64)source->imm);
+}
+
+/* These write their first operand, and neither flags nor a general register. */
+static int only_vector(const cs_insn *decoded)
+{
+	const cs_x86_op *first = decoded->detail->x86.operands;
+
+	switch (decoded->id) {
+	case X86_INS_VMOVD: case X86_INS_VMOVQ: case X86_INS_VMOVDQA: case X86_INS_VMOVDQU:
+	case X86_INS_VPXOR: case X86_INS_VPOR: case X86_INS_VPSHUFD: case X86_INS_VPBROADCASTB:
+	case X86_INS_VPBROADCASTW: case X86_INS_VPCMPEQB: case X86_INS_VPCMPEQD:
+		break;
+	default:
+		return -1;
+	}
+	if (first->type == X86_OP_REG && first->reg >= X86_REG_XMM0 && first->reg <= X86_REG_XMM31)
+		return (int)(first->reg - X86_REG_XMM0);
+	if (first->type == X86_OP_REG && first->reg >= X86_REG_YMM0 && first->reg <= X86_REG_YMM31)
+		return (int)(first->reg - X86_REG_YMM0);
+	return -1;
+}
+
+/*
+ * Capstone 4 lacks much of AVX-512, and a wrong length would put a breakpoint
+ * inside an instruction. Between two registers the length is fixed, so the few
+ * that start the C library's string functions are known here.
+ */
+static bool decode_evex(const u8 *bytes, size_t size, struct instruction *instruction)
+{
+	enum { MAP_0F = 1, MAP_0F38 = 2, VPXOR = 0xef, BROADCAST_BYTE = 0x7a, BROADCAST_WORD = 0x7c };
+	unsigned int map;
+
+	if (size < 6 || bytes[5] >> 6 != 3)
+		return false;
+	map = bytes[1] & 7;
+	instruction->length = 6;
+	instruction->only_vector = (bytes[5] >> 3 & 7) | (~bytes[1] >> 4 & 8) | (~bytes[1] & 16);
+	return (map == MAP_0F && bytes[4] == VPXOR) ||
+	       (map == MAP_0F38 && bytes[4] >= BROADCAST_BYTE && bytes[4] <= BROADCAST_WORD);
+}
+
+static bool decode(const u8 *bytes, size_t size, u64 address, struct instruction *instruction)
+{
+	const cs_insn *decoded;
+	const cs_x86 *x86;
+	bool has_target;
+
+	if (bytes[0] == EVEX)
+		return decode_evex(bytes, size, instruction);
+	decoded = disassemble(bytes, size, address);
+	if (!decoded)
+		return false;
+	x86 = &decoded->detail->x86;
+	has_target = x86->op_count == 1 && x86->operands[0].type == X86_OP_IMM;
+	instruction->length = decoded->size;
+	instruction->flow = flow_of(decoded, has_target);
+	instruction->target = has_target ? (u64)x86->operands[0].imm : 0;
+	instruction->is_padding = decoded->id == X86_INS_NOP || decoded->id == X86_INS_INT3;
+	if (bytes[0] == VEX2 || bytes[0] == VEX3)
+		instruction->only_vector = only_vector(decoded);
+	find_address(decoded, instruction);
+	return true;
+}
+
+const struct decoder decoder_x86_64 = { .decode = decode, .entry_register = -1 };

@@ -1,0 +1,36 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "base/pool.h"
+#include "language/scope.h"
+
+void scope_declare(struct scope *scope, struct type *prototype)
+{
+	scope->prototype = prototype;
+	scope->result.type = prototype->target;
+	variable_set_absent(&scope->result, ABSENT_UNAVAILABLE);
+	for (size_t i = 0; i < prototype->nr_members; i++) {
+		struct variable *parameter = pool_append(scope->variables, scope->nr_variables);
+
+		parameter->name = prototype->members[i].name ?: pool_printf("$arg%zu", i + 1);
+		parameter->type = prototype->members[i].type;
+		variable_set_absent(parameter, ABSENT_UNAVAILABLE);
+	}
+	scope->nr_parameters = scope->nr_variables;
+}
+
+/* Only some ABIs make a negative int fill the register. */
+void scope_forget_types(struct scope *scope)
+{
+	scope->prototype = NULL;
+	scope->result.type = scope->arch->convention->extends_results ?
+			     type_integer(POINTER_SIZE, true) : type_word();
+	variable_set_absent(&scope->result, ABSENT_UNAVAILABLE);
+}
+
+void scope_add_locals(struct scope *scope, struct debug_function *function, u64 offset)
+{
+	struct variable *locals = NULL;
+	size_t count = debug_function_locals(function, scope->arch, offset, &locals);
+
+	for (size_t i = 0; i < count; i++)
+		*pool_append(scope->variables, scope->nr_variables) = locals[i];
+}

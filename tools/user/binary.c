@@ -1,0 +1,246 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <dwarf.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <linux/openat2.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "base/pool.h"
+#include "user/binary.h"
+
+/* Opening a device or a FIFO can do things, so the kind is looked at first. */
+int root_open(const struct root *root, const char *path)
+{
+	struct open_how how = { .flags = O_PATH | O_CLOEXEC, .resolve = RESOLVE_IN_ROOT };
+	int place = *root->prefix ?
+		(int)syscall(SYS_openat2, root->descriptor, path, &how, sizeof(how)) :
+		open(path, (int)how.flags);
+	int descriptor = -1, err = ENOEXEC;
+	struct stat status = {};
+
+	if (place < 0)
+		return -1;
+	if (!fstat(place, &status) && S_ISREG(status.st_mode)) {
+		descriptor = open(pool_printf("/proc/self/fd/%d", place), O_RDONLY | O_CLOEXEC);
+		err = errno;
+	} else if (S_ISDIR(status.st_mode)) {
+		err = EISDIR;
+	}
+	close(place);
+	errno = err;
+	return descriptor;
+}
+
+static bool find_segment(const struct binary *binary, u32 type, u64 address, GElf_Phdr *segment)
+{
+	for (int i = 0; gelf_getphdr(binary->elf, i, segment); i++)
+		if (segment->p_type == type &&
+		    (type != PT_LOAD || address - segment->p_vaddr < segment->p_filesz))
+			return true;
+	return false;
+}
+
+bool binary_code_offset(const struct binary *binary, u64 address, u64 *offset)
+{
+	GElf_Phdr segment;
+
+	if (!find_segment(binary, PT_LOAD, address, &segment) || !(segment.p_flags & PF_X))
+		return false;
+	*offset = segment.p_offset + address - segment.p_vaddr;
+	return true;
+}
+
+const u8 *binary_read(const struct binary *binary, u64 address, u64 *size)
+{
+	GElf_Phdr segment;
+	struct stat status;
+	u8 *bytes;
+
+	if (!find_segment(binary, PT_LOAD, address, &segment) || fstat(binary->descriptor, &status))
+		return NULL;
+	*size = min_u64(*size, segment.p_vaddr + segment.p_filesz - address);
+	if (*size > (u64)status.st_size)
+		return NULL;
+	bytes = pool_alloc(*size + 1);
+	return pread(binary->descriptor, bytes, *size,
+		     (off_t)(segment.p_offset + address - segment.p_vaddr)) == (ssize_t)*size ?
+		bytes : NULL;
+}
+
+static bool read_exactly(const struct binary *binary, u64 address, void *to, size_t size)
+{
+	GElf_Phdr segment;
+
+	return find_segment(binary, PT_LOAD, address, &segment) &&
+	       pread(binary->descriptor, to, size,
+		     (off_t)(segment.p_offset + address - segment.p_vaddr)) == (ssize_t)size;
+}
+
+static u64 relocated(const struct binary *binary, const GElf_Shdr *table, const GElf_Rela *entry)
+{
+	Elf_Data *symbols = elf_getdata(elf_getscn(binary->elf, table->sh_link), NULL);
+	int index = (int)GELF_R_SYM(entry->r_info);
+	GElf_Sym symbol = {};
+
+	if (index && (!gelf_getsym(symbols, index, &symbol) || symbol.st_shndx == SHN_UNDEF ||
+		      GELF_ST_TYPE(symbol.st_info) != STT_FUNC))
+		return 0;
+	return symbol.st_value + (u64)entry->r_addend;
+}
+
+u64 binary_pointer_at(const struct binary *binary, u64 address)
+{
+	u64 pointer = 0;
+
+	for (Elf_Scn *section = NULL; (section = elf_nextscn(binary->elf, section));) {
+		GElf_Shdr header;
+		GElf_Rela entry;
+		Elf_Data *data;
+
+		if (!gelf_getshdr(section, &header) || header.sh_type != SHT_RELA ||
+		    !(header.sh_flags & SHF_ALLOC))
+			continue;
+		data = elf_getdata(section, NULL);
+		for (int i = 0; gelf_getrela(data, i, &entry); i++)
+			if (entry.r_offset == address)
+				return relocated(binary, &header, &entry);
+	}
+	return read_exactly(binary, address, &pointer, sizeof(pointer)) ? pointer : 0;
+}
+
+/* The start of .eh_frame_hdr, in the one encoding that linkers write. Sorted pairs follow. */
+struct unwind_index {
+	u8 version, frame_encoding, count_encoding, table_encoding;
+	u32 frames, count;
+};
+
+static u64 indexed_start(const struct binary *binary, u64 index_address, u64 position)
+{
+	int32_t start = 0;
+
+	read_exactly(binary, index_address + sizeof(struct unwind_index) + 8 * position, &start,
+		     sizeof(start));
+	return index_address + (u64)start;
+}
+
+u64 binary_function_extent(const struct binary *binary, u64 address)
+{
+	struct unwind_index index;
+	GElf_Phdr segment;
+	u64 low = 0, high;
+
+	if (!find_segment(binary, PT_GNU_EH_FRAME, 0, &segment) ||
+	    !read_exactly(binary, segment.p_vaddr, &index, sizeof(index)) || index.version != 1 ||
+	    index.count_encoding != DW_EH_PE_udata4 ||
+	    index.table_encoding != (DW_EH_PE_datarel | DW_EH_PE_sdata4))
+		return 0;
+	for (high = index.count; low < high;) {
+		u64 middle = low + (high - low) / 2;
+
+		if (indexed_start(binary, segment.p_vaddr, middle) <= address)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	if (!low || indexed_start(binary, segment.p_vaddr, low - 1) != address)
+		return 0;
+	/* Of the last one, only the first instruction is certain. */
+	return low < index.count ? indexed_start(binary, segment.p_vaddr, low) - address : 1;
+}
+
+Elf_Scn *section_of_elf(Elf *elf, const char *name)
+{
+	GElf_Shdr header;
+	size_t names;
+
+	if (elf_getshdrstrndx(elf, &names))
+		return NULL;
+	for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));)
+		if (gelf_getshdr(section, &header) && header.sh_type != SHT_NOBITS &&
+		    !strcmp(elf_strptr(elf, names, header.sh_name) ?: "", name))
+			return section;
+	return NULL;
+}
+
+bool binary_is_go(const struct binary *binary)
+{
+	return section_of_elf(binary->elf, ".go.buildinfo") ||
+	       section_of_elf(binary->elf, ".gopclntab");
+}
+
+static void read_dynamic(struct binary *binary)
+{
+	Elf_Scn *section = section_of_elf(binary->elf, ".dynamic");
+	Elf_Data *data = elf_getdata(section, NULL);
+	GElf_Shdr header;
+	GElf_Dyn entry;
+
+	binary->is_library = binary->header.e_type == ET_DYN;
+	for (int i = 0; gelf_getshdr(section, &header) && gelf_getdyn(data, i, &entry); i++) {
+		const char *text = elf_strptr(binary->elf, header.sh_link, entry.d_un.d_val);
+
+		if (entry.d_tag == DT_SONAME)
+			binary->soname = text;
+		else if (entry.d_tag == DT_RPATH)
+			binary->rpath = text;
+		else if (entry.d_tag == DT_RUNPATH)
+			binary->runpath = text;
+		else if (entry.d_tag == DT_FLAGS_1 && entry.d_un.d_val & DF_1_PIE)
+			binary->is_library = false;
+		else if (entry.d_tag == DT_NEEDED && text)
+			*pool_append(binary->needed.items, binary->needed.count) = text;
+	}
+}
+
+static bool fail_not_elf(const struct binary *binary, struct error *error)
+{
+	char start[2] = "";
+
+	if (pread(binary->descriptor, start, sizeof(start), 0) > 0 && !memcmp(start, "#!", 2))
+		return fail(error, "%s is a script, not a compiled program", binary->path) ||
+		       cure(error, "name its interpreter, or the program that it starts");
+	return fail(error, "%s is not a program or a library: it is no ELF file", binary->path);
+}
+
+static bool check_header(const struct binary *binary, const struct arch *arch, struct error *error)
+{
+	const GElf_Ehdr *header = &binary->header;
+	GElf_Phdr segment;
+
+	if (header->e_ident[EI_CLASS] != ELFCLASS64)
+		return fail(error, "%s is a 32-bit program, and only 64-bit ones can be traced",
+			    binary->path);
+	if (header->e_machine != arch->machine || header->e_ident[EI_DATA] != ELFDATA2LSB)
+		return fail(error, "%s is for another architecture than %s", binary->path,
+			    arch->name);
+	if (header->e_type != ET_EXEC && header->e_type != ET_DYN)
+		return fail(error, "%s is not linked, so it never runs", binary->path) ||
+		       cure(error, "name the program or library; a kernel module goes by its name");
+	for (int i = 0; gelf_getphdr(binary->elf, i, &segment); i++)
+		if (segment.p_type == PT_LOAD && segment.p_flags & PF_X &&
+		    segment.p_filesz == segment.p_memsz)
+			return true;
+	return fail(error, "%s holds no code: it is a debug file, or damaged", binary->path) ||
+	       cure(error, "name the program itself, and give --debug-dir for its debug file");
+}
+
+bool binary_load(struct binary *binary, int descriptor, const struct arch *arch,
+		 struct error *error)
+{
+	binary->descriptor = descriptor;
+	elf_version(EV_CURRENT);
+	/* Not mapped: a mapping would get other tracers' breakpoints, and fault if it is cut. */
+	binary->elf = elf_begin(descriptor, ELF_C_READ, NULL);
+	if (elf_kind(binary->elf) != ELF_K_ELF || !gelf_getehdr(binary->elf, &binary->header)) {
+		fail_not_elf(binary, error);
+	} else if (check_header(binary, arch, error)) {
+		read_dynamic(binary);
+		return true;
+	}
+	elf_end(binary->elf);
+	close(descriptor);
+	return false;
+}

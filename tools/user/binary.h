@@ -1,0 +1,80 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A program or library on disk. It stays open, so that what is probed is what was read. */
+#ifndef KW_USER_BINARY_H
+#define KW_USER_BINARY_H
+
+#include <gelf.h>
+#include <sys/types.h>
+
+#include "base/error.h"
+#include "debuginfo/debug_file.h"
+#include "kernel/debug_search.h"
+
+/* Where a process's paths start. */
+struct root {
+	int descriptor;
+	const char *prefix;	/* reaches it from the tool's own root; "" if they are the same */
+};
+
+struct binary_symbol {
+	const char *name;	/* mangled, and without its version */
+	const char *version;	/* or NULL */
+	const char *title;	/* see binary_name_at() */
+	u64 address, size;
+	u8 kind, binding;	/* STT_*, STB_* */
+	u8 entry;		/* from the address to ppc64le's local entry */
+	bool is_default;	/* the version that new programs are linked with, or has none */
+};
+
+struct binary_symbols {
+	struct binary_symbol *items;
+	size_t count;
+};
+
+struct binary {
+	struct binary *next;
+	const char *path;	/* as the process that uses it has it */
+	const struct root *root;
+	int descriptor;
+	dev_t device;
+	ino_t inode;
+	Elf *elf;
+	GElf_Ehdr header;
+
+	bool is_library;
+	/* From its dynamic section; each may be NULL. */
+	const char *soname, *rpath, *runpath;
+	struct paths needed;
+
+	/* The rest is filled when first needed, by symbols.c and debug_files.c. */
+	const struct paths *debug_folders;
+	bool sought_symbols, sought_debug_path, sought_debug;
+	struct binary_symbols symbols;
+	const char *debug_path;
+	struct debug_file *debug;
+	const char *debug_problem, *debug_cure;
+};
+
+/* Takes over @descriptor. Fails, with a cause, for all but a program or library of @arch. */
+bool binary_load(struct binary *binary, int descriptor, const struct arch *arch,
+		 struct error *error);
+
+/* Where code at this linked address is in the file. False if it is not code. */
+bool binary_code_offset(const struct binary *binary, u64 address, u64 *offset);
+
+/* Up to *@size bytes as they are in the file, which no tracer's breakpoint changes; or NULL. */
+const u8 *binary_read(const struct binary *binary, u64 address, u64 *size);
+
+/* The linked address that the pointer at @address will hold, if it is one in this file; or 0. */
+u64 binary_pointer_at(const struct binary *binary, u64 address);
+
+/* By the unwind table: how far it is from a function's start to the next one's; else 0. */
+u64 binary_function_extent(const struct binary *binary, u64 address);
+
+Elf_Scn *section_of_elf(Elf *elf, const char *name);
+bool binary_is_go(const struct binary *binary);
+
+/* Opens a regular file for reading. Links do not lead out of @root. Returns -1 and sets errno. */
+int root_open(const struct root *root, const char *path);
+
+#endif

@@ -1,0 +1,102 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <string.h>
+
+#include "base/pool.h"
+#include "user/hook.h"
+
+static bool reads_at_entry(const struct program *program, u64 first, u64 last)
+{
+	for (u32 i = 0; i < program->nr_entry_ops; i++)
+		if (program->ops[i].code == KWITNESS_OP_REG && program->ops[i].imm >= first &&
+		    program->ops[i].imm <= last)
+			return true;
+	return false;
+}
+
+/* The kernel cannot probe many AVX instructions. Those that change nothing asked for are passed. */
+static u64 probeable_entry(const struct code *code, const struct program *program)
+{
+	struct instruction step;
+	u64 address = code->entry;
+
+	while (!reads_at_entry(program, KWITNESS_REG_PC, KWITNESS_REG_PC) &&
+	       code_decode(code, address, &step) && step.only_vector >= 0 &&
+	       !reads_at_entry(program, KWITNESS_REG_VECTOR(step.only_vector, 0),
+			       KWITNESS_REG_VECTOR(step.only_vector, 7)) &&
+	       address + step.length < code->address + code->size &&
+	       !code_jumps_to(code, address + step.length))
+		address += step.length;
+	return address;
+}
+
+static bool reads_memory_at_return(const struct program *program)
+{
+	for (u32 i = 0; i < program->nr_return_ops; i++) {
+		u16 code = program->ops[program->nr_entry_ops + i].code;
+
+		if (code == KWITNESS_OP_LOAD ||
+		    (code >= KWITNESS_OP_BYTES && code <= KWITNESS_OP_STRING))
+			return true;
+	}
+	return false;
+}
+
+static void add_returns(const struct user_function *function, const struct survey *survey,
+			struct user_hook *hook)
+{
+	struct user_request *request = &hook->request;
+
+	for (size_t i = 0; i < survey->returns.count; i++)
+		binary_code_offset(function->binary, survey->returns.items[i],
+				   pool_append(request->returns, request->nr_returns));
+	request->flags = (survey->has_other_exits ? KWITNESS_PROBE_OTHER_EXITS : 0) |
+			 (survey->loops_to_entry ? KWITNESS_PROBE_LOOPS_TO_ENTRY : 0) |
+			 (function->is_go ? KWITNESS_PROBE_GOROUTINES : 0);
+	if (!survey->returns.count && !survey->has_other_exits)
+		hook->caveat = pool_printf("%s never returns, so its calls are only counted; "
+					   "%%entry shows them", function->name.plain);
+}
+
+/* The C library resolves these to code of the kernel's, which belongs to no file. */
+static bool may_be_in_vdso(const struct user_function *function)
+{
+	const char *name = function->name.plain + strspn(function->name.plain, "_");
+
+	return function->resolver && (!strcmp(name, "time") || !strcmp(name, "gettimeofday"));
+}
+
+bool choose_user_hook(const struct user_function *function, bool is_point,
+		      const struct program *program, struct user_hook *hook, struct error *error)
+{
+	const char *name = function->name.plain;
+	u64 address = function->symbol.address + function->offset;
+	struct survey survey = {};
+	struct code code;
+
+	*hook = (struct user_hook) { .request = {
+		.kind = is_point ? KWITNESS_PROBE_USER_POINT : KWITNESS_PROBE_USER_CALL,
+		.file = function->binary->descriptor,
+	} };
+	if (may_be_in_vdso(function))
+		return fail(error, "%s runs in the vDSO, where no probe can be put", name) ||
+		       cure(error, "trace a function that calls it");
+	if (function->is_go && reads_memory_at_return(program))
+		return fail(error, "Go may move the stack during %s, so what a pointer leads to "
+			    "at the return is not certain", name) ||
+		       cure(error, "read it at the entry, or at a line");
+	if (!symbol_code(function->binary, &function->symbol, &code))
+		return fail(error, "%s is damaged: it lacks the code of %s", function->binary->path,
+			    name);
+	if (function->is_entry) {
+		survey = code_survey(&code);
+		address = probeable_entry(&code, program);
+	}
+	if (!is_point)
+		add_returns(function, &survey, hook);
+	else if (survey.loops_to_entry)
+		hook->caveat = pool_printf("%s jumps back to its first instruction, so one call "
+					   "can hit it several times", name);
+	return binary_code_offset(function->binary, address, &hook->request.offset) ||
+	       fail(error, "the debug information puts that line outside the code of %s",
+		    function->binary->path);
+}

@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The dynamic linker's view of libraries. @error gets a cause only for a file that will not do. */
+#ifndef KW_USER_LIBRARIES_H
+#define KW_USER_LIBRARIES_H
+
+#include "user/programs.h"
+
+/* What a running process has mapped as code under this path, name or soname. */
+struct binaries mapped_files(struct programs *programs, const struct view *view, const char *name,
+			     struct error *error);
+
+/* What it would load by this name. "libm.so" also finds libm.so.6. */
+struct binaries find_libraries(struct programs *programs, const struct view *view,
+			       const char *name, struct error *error);
+
+/* A path from /proc, as the process itself would write it. */
+const char *view_path(const struct view *view, const char *path);
+
+#endif

@@ -1,0 +1,100 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <string.h>
+
+#include "base/nearest.h"
+#include "base/pool.h"
+#include "user/debug_files.h"
+#include "user/missing.h"
+#include "user/symbols.h"
+
+static const struct binary_symbol *find_symbol(struct binary_symbols symbols, const char *name)
+{
+	for (size_t i = 0; i < symbols.count; i++)
+		if (!strcmp(symbols.items[i].name, name))
+			return &symbols.items[i];
+	return NULL;
+}
+
+static bool fail_imported(struct programs *programs, const struct target *target,
+			  const struct binary *binary, struct error *error)
+{
+	const char *name = target->function;
+
+	error_set(error, target->function_at, "%s only calls %s, which is in a library",
+		  binary->path, name);
+	for (size_t i = 0; i < binary->needed.count; i++) {
+		struct error ignored = {};
+		struct binaries found;
+
+		if (programs_find(programs, binary->needed.items[i], &found, &ignored) &&
+		    find_symbol(binary_own_symbols(found.items[0]), name))
+			return cure(error, "write %s:%s", binary->needed.items[i], name);
+	}
+	return cure(error, "write LIBRARY:%s; ldd lists the libraries", name);
+}
+
+static bool fail_no_function(const struct target *target, const struct binary_symbol *symbol,
+			     struct error *error)
+{
+	const char *at = target->function_at, *name = symbol->name;
+
+	if (symbol->kind == STT_GNU_IFUNC)
+		return fail_at(error, at, "%s is an IFUNC, and its resolver does not show which "
+			       "functions it chooses from", name) ||
+		       cure(error, "name the implementation itself; see 'kwitness list'");
+	if (symbol->kind == STT_OBJECT)
+		return fail_at(error, at, "%s is a variable, not a function", name) ||
+		       cure(error, "read it as a value of a function's probe");
+	return fail_at(error, at, "%s is only a part of a function, and is never called", name) ||
+	       cure(error, "trace the function itself, without the suffix");
+}
+
+bool fail_missing_user_function(struct programs *programs, const struct target *target,
+				struct binary *binary, struct error *error)
+{
+	const struct binary_symbols *symbols = binary_symbols(binary);
+	const char *name = target->function, *at = target->function_at;
+	const struct binary_symbol *symbol = find_symbol(*symbols, name);
+	struct nearest nearest = { .wanted = name };
+	bool is_go = binary_is_go(binary);
+
+	if (symbol)
+		return fail_no_function(target, symbol, error);
+	if (binary_imports(binary, name))
+		return fail_imported(programs, target, binary, error);
+	if (!target->is_pattern && binary_debug(binary) &&
+	    debug_file_has_inlined(binary->debug, name))
+		return fail_at(error, at, "%s is inlined everywhere: it is never called", name) ||
+		       cure(error, "trace a function that calls it, or build with -fno-inline");
+
+	error_set(error, at, "no function %s %s in %s",
+		  target->is_pattern ? "matches" : "is called", name, binary->path);
+	for (size_t i = 0; !target->is_pattern && i < symbols->count; i++)
+		if (binary_symbol_is_code(&symbols->items[i]))
+			nearest_offer(&nearest, source_name_of(symbols->items[i].name, is_go).plain);
+	nearest_suggest(&nearest, error);
+	if (binary_is_stripped(binary))
+		return cure(error, "it is stripped: without debug information only the functions "
+			    "that it exports have names") ||
+		       cure(error, "%s", binary_debug_cure(binary));
+	return !target->is_pattern && !binary->debug &&
+	       cure(error, "if the name is right, it is a macro or was inlined everywhere");
+}
+
+bool fail_missing_version(const struct target *target, struct binary *binary, const char *name,
+			  const char *version, struct error *error)
+{
+	const struct binary_symbols *symbols = binary_symbols(binary);
+	const char *others = "";
+
+	for (size_t i = 0; i < symbols->count; i++) {
+		const struct binary_symbol *symbol = &symbols->items[i];
+		const char *text = pool_printf(" %s", symbol_text(symbol));
+
+		if (!strcmp(symbol->name, name) && !strstr(others, text))
+			others = pool_printf("%s%s", others, text);
+	}
+	error_set(error, target->function_at, "%s has no %s of version %s", binary->path, name,
+		  version);
+	return *others && cure(error, "it has%s", others);
+}

@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The symbols that a program or library defines. */
+#ifndef KW_USER_SYMBOLS_H
+#define KW_USER_SYMBOLS_H
+
+#include "user/binary.h"
+
+/* Those in the file itself, in no order. Cheap: it looks for no debug file. */
+struct binary_symbols binary_own_symbols(const struct binary *binary);
+
+/* With those of its debug file; by address, and among aliases with the best name first. */
+const struct binary_symbols *binary_symbols(struct binary *binary);
+
+/* The symbol that @address is in or at, or NULL. */
+const struct binary_symbol *binary_symbol_at(struct binary *binary, u64 address);
+
+/* Its name as in the source, and how far into it @address is. It takes memory only once. */
+const char *binary_name_at(struct binary *binary, u64 address, u64 *offset);
+
+bool binary_symbol_is_code(const struct binary_symbol *symbol);
+bool binary_imports(const struct binary *binary, const char *name);
+/* Whether its static functions have no symbols, in it or in a debug file. */
+bool binary_is_stripped(struct binary *binary);
+
+#endif

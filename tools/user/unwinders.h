@@ -1,0 +1,15 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The functions by which a program leaves calls without returning from them.
+ * The module watches them, so that it never takes such a call to have returned.
+ */
+#ifndef KW_USER_UNWINDERS_H
+#define KW_USER_UNWINDERS_H
+
+#include "session/session.h"
+#include "user/programs.h"
+
+/* In the programs, the files that are open and the usual libraries. Returns their number. */
+size_t find_unwinders(struct programs *programs, bool with_jumps, struct user_request **requests);
+
+#endif
