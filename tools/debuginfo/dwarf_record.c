@@ -7,7 +7,7 @@
 #include "debuginfo/dwarf_type.h"
 
 /* What a struct's members are loaded from. */
-struct origin {
+struct record_origin {
 	struct type_reader reader;
 	Dwarf_Die die;
 };
@@ -60,8 +60,11 @@ static bool takes_room(Dwarf_Die *die)
 	       die_number(die, DW_AT_bit_size, 1);
 }
 
-static void read_member(struct type_reader reader, Dwarf_Die *die, struct member *member)
+static void read_member(const struct record_origin *record, Dwarf_Die *die, struct member *member)
 {
+	struct type_reader reader = record->reader;
+
+	reader.holder = record;
 	member->name = dwarf_diename(die);
 	member->type = read_type_of(&reader, die);
 	member->align = (unsigned int)die_number(die, DW_AT_alignment, 0);
@@ -91,10 +94,11 @@ static bool shows_name(const struct member *member, const char *name, unsigned i
 static bool clashes(const struct type *class, const struct member *base, const struct member *inner,
 		    unsigned int depth)
 {
-	struct type *type = inner->name ? NULL : type_whole(inner->type);
+	const char *name = inner->name;
+	struct type *type = name ? NULL : type_whole(inner->type);
 
-	for (size_t i = 0; !type && i < class->nr_members; i++)
-		if (&class->members[i] != base && shows_name(&class->members[i], inner->name, 0))
+	for (size_t i = 0; name && i < class->nr_members; i++)
+		if (&class->members[i] != base && shows_name(&class->members[i], name, 0))
 			return true;
 	for (size_t i = 0; type && depth < TYPE_MAX_DEPTH && i < type->nr_members; i++)
 		if (clashes(class, base, &type->members[i], depth + 1))
@@ -123,13 +127,12 @@ static void name_bases(struct type *class)
 
 static void load_members(struct type *type)
 {
-	struct origin *origin = type->source;
+	struct record_origin *origin = type->source;
 	Dwarf_Die die;
 
 	for_each_child(&die, &origin->die)
 		if (takes_room(&die))
-			read_member(origin->reader, &die,
-				    pool_append(type->members, type->nr_members));
+			read_member(origin, &die, pool_append(type->members, type->nr_members));
 	if (origin->reader.producer->is_c)
 		return;
 	type->passing = class_passing(&origin->reader, &origin->die);
@@ -168,7 +171,7 @@ static struct lookup find_class(struct debug_file *file, enum type_kind kind, co
 /* The source file saw only a declaration; another has the definition. */
 static void load_definition(struct type *type)
 {
-	struct origin *origin = type->source;
+	struct record_origin *origin = type->source;
 	const struct producer *producer = origin->reader.producer, *user = type->producer;
 	struct debug_file *file = origin->reader.file;
 	const char *name = die_qualified_name(file, &origin->die);
@@ -200,14 +203,27 @@ static bool has_variants(Dwarf_Die *die)
 	return false;
 }
 
+/* Only in a damaged file. */
+static bool is_inside_itself(const struct type_reader *reader, const Dwarf_Die *die)
+{
+	for (; reader->holder; reader = &reader->holder->reader)
+		if (reader->holder->die.addr == die->addr)
+			return true;
+	return false;
+}
+
 void read_record(const struct type_reader *reader, Dwarf_Die *die, struct type *type)
 {
-	struct origin *origin;
+	struct record_origin *origin;
 
-	if (!reader->producer->is_c && !reader->producer->is_cxx && has_variants(die))
+	if (is_inside_itself(reader, die) ||
+	    (!reader->producer->is_c && !reader->producer->is_cxx && has_variants(die)))
 		return;
-	origin = pool_new(struct origin);
-	*origin = (struct origin) { { .file = reader->file, .producer = reader->producer }, *die };
+	origin = pool_new(struct record_origin);
+	origin->reader = (struct type_reader) {
+		.file = reader->file, .producer = reader->producer, .holder = reader->holder
+	};
+	origin->die = *die;
 	type->kind = dwarf_tag(die) == DW_TAG_union_type ? TYPE_UNION : TYPE_STRUCT;
 	type->is_class = reader->producer->is_cxx;
 	type->is_incomplete = die_flag(die, DW_AT_declaration);

@@ -209,6 +209,12 @@ static struct type *read_by_tag(struct type_reader *reader, Dwarf_Die *die, stru
 	return type;
 }
 
+static bool points_elsewhere(int tag)
+{
+	return tag == DW_TAG_pointer_type || tag == DW_TAG_reference_type ||
+	       tag == DW_TAG_rvalue_reference_type || tag == DW_TAG_ptr_to_member_type;
+}
+
 static struct type *read_type(struct type_reader *reader, Dwarf_Die *die)
 {
 	struct type *type = type_new(TYPE_UNKNOWN, dwarf_diename(die),
@@ -216,6 +222,8 @@ static struct type *read_type(struct type_reader *reader, Dwarf_Die *die)
 
 	if (reader->depth == TYPE_MAX_DEPTH || ++reader->nr_read > MAX_READ)
 		return type;
+	if (points_elsewhere(dwarf_tag(die)))
+		reader->holder = NULL;
 	reader->depth++;
 	type = read_by_tag(reader, die, type);
 	reader->depth--;

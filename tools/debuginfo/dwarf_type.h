@@ -10,6 +10,8 @@ struct type_reader {
 	struct debug_file *file;
 	/* Of the unit that uses the type: those that hold shared types name none. */
 	const struct producer *producer;
+	/* The record that the type is a member of, not counting pointers; or NULL. */
+	const struct record_origin *holder;
 	unsigned int depth, nr_read;
 };
 

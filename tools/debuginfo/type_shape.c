@@ -27,6 +27,7 @@ bool type_holds(struct type *type, bool (*test)(struct type *part))
 	return holds(type, test, 0);
 }
 
+/* PASS_AS_MEMBERS if those have no end. */
 static enum passing find_passing(struct type *type, unsigned int depth)
 {
 	enum passing passing;
@@ -34,14 +35,15 @@ static enum passing find_passing(struct type *type, unsigned int depth)
 	type = innermost_element(type);
 	if (type->passing == PASS_BY_VALUE || type->passing == PASS_BY_REFERENCE)
 		return type->passing;
-	if (depth == TYPE_MAX_DEPTH || type->is_incomplete)
+	if (depth == TYPE_MAX_DEPTH)
+		return PASS_AS_MEMBERS;
+	if (type->is_incomplete)
 		return PASS_UNKNOWN;
 	passing = type->passing ?: PASS_BY_VALUE;
 	for (size_t i = 0; type_is_record(type) && i < type->nr_members; i++) {
 		enum passing own = find_passing(type->members[i].type, depth + 1);
 
-		/* Far down, stop early: in a damaged file, a class may hold itself many times. */
-		if (own == PASS_BY_REFERENCE || (own == PASS_UNKNOWN && depth > TYPE_MAX_DEPTH / 4))
+		if (own == PASS_BY_REFERENCE || own == PASS_AS_MEMBERS)
 			return own;
 		if (own == PASS_UNKNOWN)
 			passing = own;
@@ -51,7 +53,7 @@ static enum passing find_passing(struct type *type, unsigned int depth)
 
 enum passing type_passing(struct type *type)
 {
-	return find_passing(type, 0);
+	return find_passing(type, 0) ?: PASS_UNKNOWN;
 }
 
 static bool is_data(struct type *part)

@@ -20,4 +20,9 @@ bool capture_formatted(const struct capture *c, struct operand *operand,
 		       const struct value_syntax *syntax);
 void capture_comm(const struct capture *c);
 
+/* For capture_formatted(): the string that starts at an operand, or where it points; raw bytes. */
+bool capture_inline_string(const struct capture *c, const struct operand *operand, u16 flags);
+void capture_pointed_string(const struct capture *c, const struct operand *pointer, u16 flags);
+void capture_data(const struct capture *c, struct data_request request);
+
 #endif
