@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/module.h>
 
+#include "arch/user.h"
 #include "core/call.h"
 #include "fronts/device.h"
 #include "hooks/instances.h"
@@ -33,6 +34,7 @@ exit_call:
 static void __exit kw_exit(void)
 {
 	kw_device_exit();
+	kw_arch_uprobes_exit();
 	kw_site_exit();
 	kw_kprobe_exit();
 	kw_call_exit();

@@ -48,4 +48,9 @@ u32 kw_arch_user_preserved(const struct pt_regs *regs);
 /* In code that Go has compiled, the address of the running goroutine. */
 unsigned long kw_arch_goroutine(const struct pt_regs *regs);
 
+/* Mend what the kernel's uprobes get wrong: before any is set, after each hit, and at unload. */
+int kw_arch_uprobes_prepare(void);
+void kw_arch_uprobe_hit(void);
+void kw_arch_uprobes_exit(void);
+
 #endif

@@ -23,11 +23,13 @@ static bool wants(KW_UPROBE_FILTER_ARGS)
 static int on_trap(KW_UPROBE_HANDLER_ARGS)
 {
 	struct kw_breakpoint *breakpoint = breakpoint_of(consumer);
+	bool is_selected = breakpoint->tasks && kw_tasks_has_current(breakpoint->tasks, false);
 
-	if (!breakpoint->tasks || !kw_tasks_has_current(breakpoint->tasks, false))
-		return kw_tasks_may_use(breakpoint->tasks, current->mm) ? 0 : UPROBE_HANDLER_REMOVE;
-	breakpoint->handler(breakpoint, regs);
-	return 0;
+	if (is_selected)
+		breakpoint->handler(breakpoint, regs);
+	kw_arch_uprobe_hit();
+	return is_selected || kw_tasks_may_use(breakpoint->tasks, current->mm) ?
+		0 : UPROBE_HANDLER_REMOVE;
 }
 
 int kw_code_read(struct file *file, u64 offset, struct kw_code *code)
@@ -76,12 +78,12 @@ static int refuse(int err, struct kw_refusal *why)
 
 /*
  * The kernel first looks at the instruction when it writes the breakpoint, and
- * tells nobody if that fails in a later mmap(). So the caller maps it for a moment.
+ * tells nobody if that fails in a later mmap(). So a trial maps it for a moment.
  */
 int kw_breakpoint_try(struct kw_breakpoint *breakpoint, struct file *file, u64 offset,
-		      struct kw_refusal *why)
+		      bool with_trial, struct kw_refusal *why)
 {
-	unsigned long mapping;
+	unsigned long mapping = 0;
 	struct kw_code code;
 	int err;
 
@@ -91,14 +93,17 @@ int kw_breakpoint_try(struct kw_breakpoint *breakpoint, struct file *file, u64 o
 	if (err || !kw_arch_code_probeable(&code))
 		return refuse(err ?: -EINVAL, why);
 
-	mapping = vm_mmap(file, 0, PAGE_SIZE, PROT_READ, MAP_PRIVATE, offset & PAGE_MASK);
-	if (IS_ERR_VALUE(mapping))
-		return refuse(mapping, why);
-	breakpoint->trial_mm = current->mm;
+	if (with_trial) {
+		mapping = vm_mmap(file, 0, PAGE_SIZE, PROT_READ, MAP_PRIVATE, offset & PAGE_MASK);
+		if (IS_ERR_VALUE(mapping))
+			return refuse(mapping, why);
+		breakpoint->trial_mm = current->mm;
+	}
 	/* Programs on overlayfs map the file that lies underneath. */
 	err = kw_breakpoint_set(breakpoint, d_real_inode(file->f_path.dentry), offset);
 	WRITE_ONCE(breakpoint->trial_mm, NULL);
-	vm_munmap(mapping, PAGE_SIZE);
+	if (with_trial)
+		vm_munmap(mapping, PAGE_SIZE);
 	return err ? refuse(err, why) : 0;
 }
 

@@ -24,9 +24,9 @@ int kw_code_read(struct file *file, u64 offset, struct kw_code *code);
 /* The caller has filled in @tasks and @handler, and keeps @inode until after the sync. */
 int kw_breakpoint_set(struct kw_breakpoint *breakpoint, struct inode *inode, u64 offset);
 
-/* As that, for a file that the caller of an ioctl names, with every check that there is. */
+/* As that, for a file that the caller of an ioctl names. A return needs no trial. */
 int kw_breakpoint_try(struct kw_breakpoint *breakpoint, struct file *file, u64 offset,
-		      struct kw_refusal *why);
+		      bool with_trial, struct kw_refusal *why);
 
 /* Writes it into running processes that were selected after it was set. A sync must follow. */
 int kw_breakpoint_spread(struct kw_breakpoint *breakpoint);

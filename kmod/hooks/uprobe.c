@@ -236,7 +236,7 @@ static int set_sites(struct kw_user_hook *hook, const struct kw_user_place *plac
 
 		if (i && offset == place->offset)
 			continue;
-		err = kw_breakpoint_try(&hook->sites[i].breakpoint, hook->file, offset, why);
+		err = kw_breakpoint_try(&hook->sites[i].breakpoint, hook->file, offset, !i, why);
 		if (err)
 			return kw_refuse_at(why, err, why->reason, i);
 	}
@@ -309,7 +309,7 @@ void kw_uprobe_free(struct kw_probe *probe)
 struct kw_uprobes *kw_uprobes_new(const struct kw_tasks *tasks)
 {
 	struct kw_uprobes *shared = kvzalloc(sizeof(*shared), GFP_KERNEL_ACCOUNT);
-	int err = shared ? kw_frames_init(&shared->frames) : -ENOMEM;
+	int err = shared ? kw_arch_uprobes_prepare() ?: kw_frames_init(&shared->frames) : -ENOMEM;
 
 	if (err) {
 		kvfree(shared);

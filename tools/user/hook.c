@@ -44,12 +44,14 @@ static bool reads_memory_at_return(const struct program *program)
 static void add_returns(const struct user_function *function, const struct survey *survey,
 			struct user_hook *hook)
 {
+	/* It is resumed through whichever function switches back to it. */
+	bool is_resumed = strstr(function->name.plain, "swapcontext");
 	struct user_request *request = &hook->request;
 
 	for (size_t i = 0; i < survey->returns.count; i++)
 		binary_code_offset(function->binary, survey->returns.items[i],
 				   pool_append(request->returns, request->nr_returns));
-	request->flags = (survey->has_other_exits ? KWITNESS_PROBE_OTHER_EXITS : 0) |
+	request->flags = (survey->has_other_exits || is_resumed ? KWITNESS_PROBE_OTHER_EXITS : 0) |
 			 (survey->loops_to_entry ? KWITNESS_PROBE_LOOPS_TO_ENTRY : 0) |
 			 (function->is_go ? KWITNESS_PROBE_GOROUTINES : 0);
 	if (!survey->returns.count && !survey->has_other_exits)

@@ -142,3 +142,16 @@ unsigned long kw_arch_goroutine(const struct pt_regs *regs)
 {
 	return regs->r14;
 }
+
+int kw_arch_uprobes_prepare(void)
+{
+	return 0;
+}
+
+void kw_arch_uprobe_hit(void)
+{
+}
+
+void kw_arch_uprobes_exit(void)
+{
+}
