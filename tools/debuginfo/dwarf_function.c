@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* A function's parameters and locals. */
+/* What a function is, and how it was compiled. */
 #include <string.h>
 
 #include "base/pool.h"
@@ -33,7 +33,7 @@ static bool has_prototype(struct debug_function *function)
 }
 
 /* Go lists its results among the parameters. */
-static bool is_parameter(struct debug_function *function, Dwarf_Die *die)
+bool function_takes(struct debug_function *function, Dwarf_Die *die)
 {
 	return dwarf_tag(die) == DW_TAG_formal_parameter &&
 	       !(debug_function_language(function) == LANGUAGE_GO &&
@@ -54,7 +54,7 @@ struct type *debug_function_prototype(struct debug_function *function)
 	for_each_child(&die, &function->declared) {
 		if (dwarf_tag(&die) != DW_TAG_formal_parameter || index == prototype->nr_members)
 			continue;
-		if (is_parameter(function, &die))
+		if (function_takes(function, &die))
 			prototype->members[kept++] = prototype->members[index];
 		else
 			prototype->target = die_type(function->file, &die);
@@ -104,6 +104,13 @@ bool function_is_by_llvm(struct debug_function *function)
 	       debug_function_language(function) != LANGUAGE_GO;
 }
 
+bool function_lacks_tracking(struct debug_function *function)
+{
+	const char *option = strstr(producer_of(function), " -fno-var-tracking");
+
+	return option && strchr(" ", option[strlen(" -fno-var-tracking")]);
+}
+
 /* GCC records its options, and the last -O counts. */
 static bool options_optimize(const char *producer)
 {
@@ -114,50 +121,51 @@ static bool options_optimize(const char *producer)
 	return last ? last[3] != '0' : !strstr(producer, " -");
 }
 
-/* A pragma or an attribute may optimize one function, whose parameters then leave the frame. */
-static bool has_moving_parameter(struct debug_function *function)
+static bool is_list(Dwarf_Die *die)
 {
 	Dwarf_Attribute attribute;
 	Dwarf_Op *ops;
 	size_t count;
-	Dwarf_Die die;
 
-	for_each_child(&die, &function->code)
-		if (dwarf_tag(&die) == DW_TAG_formal_parameter &&
-		    dwarf_attr(&die, DW_AT_location, &attribute) &&
-		    dwarf_getlocation(&attribute, &ops, &count))
-			return true;
-	return false;
+	return dwarf_attr(die, DW_AT_location, &attribute) &&
+	       dwarf_getlocation(&attribute, &ops, &count);
+}
+
+static bool is_outside_frame(struct walk *walk, Dwarf_Die *die)
+{
+	Dwarf_Attribute attribute;
+	Dwarf_Op *ops;
+	size_t count;
+
+	if (dwarf_tag(die) != DW_TAG_formal_parameter)
+		return is_list(die);
+	return !dwarf_attr(die, DW_AT_location, &attribute) ||
+	       dwarf_getlocation(&attribute, &ops, &count) || !count || ops->atom != DW_OP_fbreg;
+}
+
+static bool has_list(struct walk *walk, Dwarf_Die *die)
+{
+	return is_list(die);
 }
 
 bool function_is_optimized(struct debug_function *function)
 {
+	enum debug_language language = debug_function_language(function);
+	struct walk walk = { .visit = has_list, .enters_code = true };
 	Dwarf_Half version = 0;
 
-	if (!function->has_die || debug_function_language(function) != LANGUAGE_C ||
-	    has_moving_parameter(function))
+	if (!function->has_die || language == LANGUAGE_GO || language == LANGUAGE_OTHER)
 		return true;
+	/* A pragma or an attribute may have GCC optimize one function. */
 	if (!function_is_by_llvm(function))
-		return options_optimize(producer_of(function));
-	/* clang describes calls just when it optimizes, if the version has a way to. */
+		return options_optimize(producer_of(function)) || walk_unit(&walk, &function->code);
 	dwarf_cu_info(function->code.cu, &version, NULL, NULL, NULL, NULL, NULL, NULL);
-	return version < 4 || dwarf_hasattr(&function->code, DW_AT_call_all_calls) ||
-	       dwarf_hasattr(&function->code, DW_AT_GNU_all_call_sites);
-}
-
-bool debug_function_is_private_call(struct debug_function *function)
-{
-	if (!function->has_die)
-		return false;
-	if (die_number(&function->code, DW_AT_calling_convention, DW_CC_normal) != DW_CC_normal)
-		return true;
-	return function_is_by_llvm(function) && function_is_optimized(function) &&
-	       !dwarf_hasattr_integrate(&function->code, DW_AT_external);
-}
-
-bool debug_function_keeps_result(struct debug_function *function)
-{
-	return !debug_function_is_private_call(function);
+	/* clang describes calls just when it optimizes, if the version has a way to. */
+	if (language == LANGUAGE_C && version >= 4)
+		return dwarf_hasattr(&function->code, DW_AT_call_all_calls) ||
+		       dwarf_hasattr(&function->code, DW_AT_GNU_all_call_sites);
+	walk.visit = is_outside_frame;
+	return language == LANGUAGE_C || walk_unit(&walk, &function->code);
 }
 
 void debug_function_set_entry(struct debug_function *function, u64 offset)
@@ -186,105 +194,4 @@ bool debug_function_is_in(struct debug_function *function, const char *file)
 {
 	return path_ends_with(debug_function_unit(function), file) ||
 	       path_ends_with(debug_function_source(function), file);
-}
-
-static bool find_scope(Dwarf_Die *outer, Dwarf_Addr pc, Dwarf_Die *inner)
-{
-	for_each_child(inner, outer)
-		if ((dwarf_tag(inner) == DW_TAG_lexical_block ||
-		     dwarf_tag(inner) == DW_TAG_inlined_subroutine) && dwarf_haspc(inner, pc) == 1)
-			return true;
-	return false;
-}
-
-size_t function_scopes(struct debug_function *function, Dwarf_Addr pc,
-		       Dwarf_Die scopes[TYPE_MAX_DEPTH])
-{
-	size_t count = 1;
-
-	if (!function->has_die)
-		return 0;
-	scopes[0] = function->code;
-	while (count < TYPE_MAX_DEPTH && find_scope(&scopes[count - 1], pc, &scopes[count]))
-		count++;
-	return count;
-}
-
-static u64 from_start(const struct debug_function *function, u64 offset)
-{
-	return offset <= function->entry - function->symbol ? 0 :
-	       function->symbol + offset - function->start;
-}
-
-/* A copy of a function lists its parameters in its own order, and not all of them. */
-static bool find_copy(Dwarf_Die *code, Dwarf_Die *declared, Dwarf_Die *copy)
-{
-	Dwarf_Die *copies;
-
-	for (size_t i = die_parameters(code, NULL, &copies); i--;) {
-		*copy = copies[i];
-		if (die_origin(copy).addr == declared->addr)
-			return true;
-	}
-	return false;
-}
-
-void debug_function_locate(struct debug_function *function, const struct arch *arch, u64 offset,
-			   struct variable *parameters)
-{
-	Dwarf_Die *declared, copy;
-	size_t count = die_parameters(&function->declared, &function->code, &declared);
-
-	for (size_t i = 0; i < count; i++) {
-		if (!is_parameter(function, &declared[i]))
-			continue;
-		if (find_copy(&function->code, &declared[i], &copy))
-			die_locate(function, arch, from_start(function, offset), &copy, parameters);
-		else
-			variable_set_absent(parameters, ABSENT_OPTIMIZED_OUT);
-		parameters++;
-	}
-}
-
-struct search {
-	struct debug_function *function;
-	const struct arch *arch;
-	u64 offset;
-	struct variable *locals;
-	size_t count;
-};
-
-static void collect_locals(struct search *search, Dwarf_Die *block, unsigned int depth)
-{
-	Dwarf_Die die;
-
-	for_each_child(&die, block)
-		if (dwarf_tag(&die) == DW_TAG_lexical_block && depth < TYPE_MAX_DEPTH &&
-		    dwarf_haspc(&die, search->function->start + search->offset) == 1)
-			collect_locals(search, &die, depth + 1);
-
-	for_each_child(&die, block) {
-		struct variable *local;
-
-		if (dwarf_tag(&die) != DW_TAG_variable || !dwarf_diename(&die) ||
-		    dwarf_hasattr_integrate(&die, DW_AT_artificial) ||
-		    dwarf_hasattr_integrate(&die, DW_AT_declaration))
-			continue;
-		local = pool_append(search->locals, search->count);
-		local->name = dwarf_diename(&die);
-		local->type = die_type(search->function->file, &die);
-		die_locate(search->function, search->arch, search->offset, &die, local);
-	}
-}
-
-size_t debug_function_locals(struct debug_function *function, const struct arch *arch, u64 offset,
-			     struct variable **locals)
-{
-	struct search search = { .function = function, .arch = arch };
-
-	search.offset = from_start(function, offset);
-	if (function->has_die)
-		collect_locals(&search, &function->code, 0);
-	*locals = search.locals;
-	return search.count;
 }

@@ -121,26 +121,28 @@ static bool is_same_function(Dwarf_Die *a, Dwarf_Die *b)
 	return has_same_source(a, b);
 }
 
-bool debug_file_defines_other(struct debug_file *file, const char *symbol, Dwarf_Die *function)
+Dwarf_Die *function_find_folded(struct debug_function *function, const char *symbol)
 {
-	struct definitions *all = definitions_of(file);
+	struct definitions *all = definitions_of(function->file);
 	const char *name = pool_strndup(symbol, strcspn(symbol, ".@"));
+	Dwarf_Die *found = NULL;
 
 	for_each_named(i, all, name) {
 		Dwarf_Die *die = &all->items[i].die;
-		Dwarf_Addr low;
+		Dwarf_Addr low = 0, base, high;
 
-		/* One that has code of its own, or is only ever inlined, is not this symbol. */
-		if (dwarf_hasattr(die, DW_AT_inline) ||
-		    (!dwarf_lowpc(die, &low) && !is_discarded(file, low) &&
-		     dwarf_haspc(function, low) != 1))
+		/* One that has code elsewhere, or is only ever inlined, is not this symbol. */
+		dwarf_ranges(die, 0, &base, &low, &high);
+		if (dwarf_hasattr(die, DW_AT_inline) || (low > 1 && low != function->start) ||
+		    strcmp(die_linkage_name(die) ?: name, name) != 0)
 			continue;
-		if (strcmp(die_linkage_name(die) ?: name, name) == 0 &&
-		    (!die_is_named(die, dwarf_diename(function) ?: "") ||
-		     !is_same_function(die, function)))
-			return true;
+		if (function->has_die && die_is_named(die, dwarf_diename(&function->code) ?: "") &&
+		    is_same_function(die, &function->code))
+			continue;
+		if (!found || die->cu == function->unit.cu)
+			found = die;
 	}
-	return false;
+	return found;
 }
 
 bool debug_file_has_inlined(struct debug_file *file, const char *name)

@@ -6,6 +6,11 @@
 #include "base/pool.h"
 #include "debuginfo/dwarf_private.h"
 
+static bool is_same_file(const char *a, const char *b)
+{
+	return a && b && !strcmp(basename(a), basename(b));
+}
+
 static Dwarf_Addr address_of_line(Dwarf_Lines *lines, size_t index)
 {
 	Dwarf_Addr address = 0;
@@ -58,12 +63,32 @@ static void add_rows(struct debug_function *function, Dwarf_Addr low, Dwarf_Addr
 	}
 }
 
+/* The function before may end with rows that have no instruction. */
+static void drop_foreign_rows(struct debug_function *function)
+{
+	u64 named = die_number(&function->code, DW_AT_decl_line, 0);
+	struct row *rows = function->rows;
+	size_t own = 0, count = 0;
+
+	for (; count < function->nr_rows && rows[count].address == function->start; count++)
+		if (rows[count].is_statement &&
+		    (!rows[own].is_statement || rows[count].line - named < rows[own].line - named) &&
+		    is_same_file(rows[count].file, debug_function_source(function)))
+			own = count;
+	if (!own)
+		return;
+	for (size_t i = own; i < count; i++)
+		rows[i].view -= (unsigned int)own;
+	function->nr_rows -= own;
+	function->rows += own;
+}
+
 /* The range that is entered comes first. */
 static void read_rows(struct debug_function *function)
 {
 	Dwarf_Addr low, high;
 
-	if (function->rows || function->has_mixed_lines)
+	if (function->rows || function->has_mixed_lines || function->is_folded)
 		return;
 	if (!function->has_die) {
 		add_rows(function, function->start, function->start + function->size);
@@ -73,6 +98,7 @@ static void read_rows(struct debug_function *function)
 		for_each_range(&low, &high, &function->code)
 			if ((low == function->start) == !pass)
 				add_rows(function, low, high);
+	drop_foreign_rows(function);
 }
 
 #define for_each_row(row, function) \
@@ -101,28 +127,31 @@ Dwarf_Addr function_body(struct debug_function *function)
 	return 0;
 }
 
-static bool is_same_file(const char *a, const char *b)
+/*
+ * An address may begin a line and a call that is inlined there, or end one. The line is of
+ * whichever function is declared nearest above it.
+ */
+static struct line_place place_of(struct debug_function *function, const struct row *row)
 {
-	return a && b && !strcmp(basename(a), basename(b));
-}
-
-/* An address may begin a line and a call that is inlined there; the line is of the nearest. */
-static Dwarf_Die instance_of(struct debug_function *function, const struct row *row)
-{
-	Dwarf_Die scopes[TYPE_MAX_DEPTH], instance = function->code;
-	size_t count = function_scopes(function, row->address, scopes);
+	struct line_place place = { *row, function->code, row->address };
+	Dwarf_Die scopes[TYPE_MAX_DEPTH];
 	u64 nearest = 0;
 
-	for (size_t i = 0; i < count; i++) {
-		u64 line = die_number(&scopes[i], DW_AT_decl_line, 0);
+	for (Dwarf_Addr pc = row->address - 1; pc != row->address + 1; pc++) {
+		size_t count = function_scopes(function, pc, scopes);
 
-		if (dwarf_tag(&scopes[i]) == DW_TAG_lexical_block || line > row->line ||
-		    line < nearest || !is_same_file(die_file(&scopes[i], DW_AT_decl_file), row->file))
-			continue;
-		nearest = line;
-		instance = scopes[i];
+		for (size_t i = 0; i < count; i++) {
+			u64 line = die_number(&scopes[i], DW_AT_decl_line, 0);
+
+			if (!line || line > row->line || line < nearest ||
+			    !is_same_file(die_file(&scopes[i], DW_AT_decl_file), row->file))
+				continue;
+			nearest = line;
+			place.instance = scopes[i];
+			place.scope_pc = pc;
+		}
 	}
-	return instance;
+	return place;
 }
 
 static bool begins(const struct row *row, const char *file, u64 line)
@@ -130,18 +159,24 @@ static bool begins(const struct row *row, const char *file, u64 line)
 	return row->is_statement && row->line == line && path_ends_with(row->file, file);
 }
 
+static bool has_views(struct walk *walk, Dwarf_Die *die)
+{
+	return dwarf_hasattr(die, DW_AT_GNU_locviews);
+}
+
 /*
- * When it optimizes, GCC has one row for each copy of a statement; so the copies of the first
+ * Where it has views, GCC has one row for each copy of a statement; so the copies of the first
  * statement are those of the line. Returns its column; or 0 for a macro, whose statements all
  * have one column, and for compilers that have a row wherever a line is taken up again.
  */
 static int column_of_copies(struct debug_function *function, const char *file, u64 line)
 {
+	struct walk walk = { .visit = has_views, .enters_code = true, .skips_imports = true };
 	const struct row *last = NULL;
 	int column = 0;
 
-	if (debug_function_language(function) != LANGUAGE_C || function_is_by_llvm(function) ||
-	    !function_is_optimized(function))
+	if (!function_is_optimized(function) || function_is_by_llvm(function) ||
+	    !walk_unit(&walk, &function->unit))
 		return 0;
 	for_each_row(row, function) {
 		if (!row->is_statement)
@@ -161,10 +196,10 @@ static int column_of_copies(struct debug_function *function, const char *file, u
 
 static void add_place(struct debug_function *function, const struct row *row, bool is_copy)
 {
-	struct line_place place = { *row, instance_of(function, row) };
+	struct line_place place = place_of(function, row);
 
-	place.row.address = row->address - function->start < function->entry - function->start ?
-			    function->entry : row->address;
+	if (row->address - function->start < function->entry - function->start)
+		place.row.address = function->entry;
 	for (size_t i = 0; i < function->nr_places; i++)
 		if (function->places[i].row.address == place.row.address ||
 		    (!is_copy && function->places[i].instance.addr == place.instance.addr))
@@ -189,7 +224,7 @@ static void add_opening(struct debug_function *function)
 {
 	struct line_place *place = pool_append(function->places, function->nr_places);
 
-	*place = (struct line_place) { *function->rows, function->code };
+	*place = (struct line_place) { *function->rows, function->code, function->entry };
 	place->row.address = function->entry;
 	if (!function_is_optimized(function) || debug_function_language(function) != LANGUAGE_C)
 		place->row.address = function_body(function) ?: function->entry;
@@ -205,6 +240,8 @@ static bool fail_no_code(struct debug_function *function, const char *file, u64 
 	if (function->has_mixed_lines)
 		return fail(error, "the lines of %s are mixed with those of code that the linker "
 				   "dropped", name) || cure(error, "give an offset instead");
+	if (function->is_folded)
+		return fail(error, "%s shares the code of another function, and has no lines", name);
 	if (!function->nr_rows)
 		return fail(error, "the debug information has no lines for %s", name);
 	for_each_row(row, function) {

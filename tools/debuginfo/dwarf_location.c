@@ -1,249 +1,295 @@
 // SPDX-License-Identifier: GPL-2.0
-/*
- * Understands the DWARF locations that come down to "a register plus a number",
- * as a value or as an address. Any other is unavailable, never approximated.
- */
-#include <stdlib.h>
+/* Chooses a variable's location for one instruction, and cuts it into pieces. */
+#include <string.h>
 
-#include "debuginfo/dwarf_private.h"
+#include "debuginfo/dwarf_point.h"
 
-struct reader {
-	struct debug_function *function;
-	const struct arch *arch;
-	u64 offset;
-	Dwarf_Attribute *attribute;
-	/* Whether the function's own frame may not hold the value yet. */
-	bool may_be_early;
-};
-
-static const struct piece unavailable = { .absence = ABSENT_UNAVAILABLE };
-static const struct piece optimized_out = { .absence = ABSENT_OPTIMIZED_OUT };
-
-static struct piece read_piece(const struct reader *reader, const Dwarf_Op *ops, size_t count);
-
-static struct piece number(u64 value)
+bool op_is_register(const Dwarf_Op *op, u64 *dwarf)
 {
-	return (struct piece) { .reg = NO_REGISTER, .offset = value };
+	if (op->atom != DW_OP_regx && (op->atom < DW_OP_reg0 || op->atom > DW_OP_reg31))
+		return false;
+	*dwarf = op->atom == DW_OP_regx ? op->number : (u64)op->atom - DW_OP_reg0;
+	return true;
 }
 
-static struct piece register_plus(const struct reader *reader, u64 dwarf, u64 offset)
+bool die_location_attribute(Dwarf_Die *die, unsigned int name, Dwarf_Attribute *attribute)
 {
-	u32 reg = arch_register_from_dwarf(reader->arch, dwarf);
-
-	return reg == NO_REGISTER ? unavailable : (struct piece) { .reg = reg, .offset = offset };
-}
-
-static struct piece frame_address(const struct reader *reader)
-{
-	struct debug_file *file = reader->function->file;
-	struct piece piece = unavailable;
-	Dwarf_Frame *frame;
-	Dwarf_Addr bias;
-	Dwarf_CFI *cfi;
-	Dwarf_Op *ops;
-	size_t count;
-
-	if (!reader->offset)
-		return (struct piece) {
-			.reg = reader->arch->stack_pointer,
-			.offset = reader->arch->convention->entry_cfa
-		};
-	cfi = dwfl_module_dwarf_cfi(file->module, &bias) ?: dwfl_module_eh_cfi(file->module, &bias);
-	if (!cfi || dwarf_cfi_addrframe(cfi, reader->function->start + reader->offset +
-					file->bias - bias, &frame))
-		return unavailable;
-	if (!dwarf_frame_cfa(frame, &ops, &count) && count == 1 && ops->atom == DW_OP_bregx)
-		piece = register_plus(reader, ops->number, ops->number2);
-	free(frame);
-	return piece;
-}
-
-static struct piece frame_slot(const struct reader *reader, u64 offset)
-{
-	Dwarf_Attribute attribute;
-	struct piece base;
-	Dwarf_Op *ops;
-	size_t count;
-
-	if (!dwarf_attr(&reader->function->code, DW_AT_frame_base, &attribute) ||
-	    dwarf_getlocation(&attribute, &ops, &count) || count != 1 || ops->atom == DW_OP_fbreg)
-		return unavailable;
-	if (ops->atom == DW_OP_call_frame_cfa) {
-		/* Only the caller's slots are filled from the start. */
-		if (reader->may_be_early && (s64)offset < (s64)reader->arch->convention->stack_arguments)
-			return unavailable;
-		base = frame_address(reader);
-	} else {
-		/* A frame pointer, which the prologue has yet to set. */
-		base = reader->may_be_early ? unavailable : read_piece(reader, ops, 1);
-	}
-	base.offset += offset;
-	return base;
-}
-
-/* What a register held at entry is known only there. */
-static struct piece entry_value(const struct reader *reader, const Dwarf_Op *op)
-{
-	Dwarf_Attribute inner;
-	Dwarf_Op *ops;
-	size_t count;
-
-	if (reader->offset)
-		return optimized_out;
-	if (dwarf_getlocation_attr(reader->attribute, op, &inner) ||
-	    dwarf_getlocation(&inner, &ops, &count) || count != 1 ||
-	    ops->atom < DW_OP_reg0 || ops->atom > DW_OP_reg31)
-		return unavailable;
-	return read_piece(reader, ops, 1);
-}
-
-/* The number that the first operation pushes. */
-static struct piece first_value(const struct reader *reader, const Dwarf_Op *op)
-{
-	u64 address;
-
-	switch (op->atom) {
-	case DW_OP_lit0 ... DW_OP_lit31:
-		return number(op->atom - DW_OP_lit0);
-	case DW_OP_const1u ... DW_OP_consts:
-		return number(op->number);
-	case DW_OP_addr:
-		if (reader->function->file->mapping.is_program)
-			return unavailable;
-		address = debug_file_address(reader->function->file, op->number);
-		return address ? number(address) : unavailable;
-	case DW_OP_breg0 ... DW_OP_breg31:
-		return register_plus(reader, op->atom - DW_OP_breg0, op->number);
-	case DW_OP_bregx:
-		return register_plus(reader, op->number, op->number2);
-	case DW_OP_fbreg:
-		return frame_slot(reader, op->number);
-	case DW_OP_entry_value:
-	case DW_OP_GNU_entry_value:
-		return entry_value(reader, op);
-	case DW_OP_GNU_parameter_ref:
-	case DW_OP_implicit_pointer:
-	case DW_OP_GNU_implicit_pointer:
-		return optimized_out;
-	default:
-		return unavailable;
-	}
-}
-
-static struct piece read_piece(const struct reader *reader, const Dwarf_Op *ops, size_t count)
-{
-	struct piece piece;
-
-	if (!count)
-		return optimized_out;
-	if (count == 1 && ops->atom >= DW_OP_reg0 && ops->atom <= DW_OP_reg31)
-		return register_plus(reader, ops->atom - DW_OP_reg0, 0);
-	if (count == 1 && ops->atom == DW_OP_regx)
-		return register_plus(reader, ops->number, 0);
-
-	piece = first_value(reader, ops);
-	piece.in_memory = !piece.absence;
-	for (size_t i = 1; i < count && !piece.absence; i++) {
-		if (ops[i].atom == DW_OP_plus_uconst)
-			piece.offset += ops[i].number;
-		else if (ops[i].atom == DW_OP_stack_value && i + 1 == count)
-			piece.in_memory = false;
-		else
-			return unavailable;
-	}
-	return piece;
+	if (!dwarf_attr_integrate(die, name, attribute))
+		return false;
+	/* Go still writes blocks, which libdw refuses; a short one has the same bytes. */
+	if (attribute->form == DW_FORM_block1 && attribute->valp[0] < 0x80)
+		attribute->form = DW_FORM_exprloc;
+	return true;
 }
 
 static bool add_piece(struct location *location, struct piece piece, u64 size)
 {
 	if (location->nr_pieces == MAX_PIECES)
 		return false;
-	if (!piece.in_memory && size > POINTER_SIZE && !piece.absence)
-		piece = unavailable;
+	if (!piece.in_memory && size > sizeof(u64) && !piece.absence)
+		piece = PIECE_UNAVAILABLE;
 	piece.size = size;
 	location->pieces[location->nr_pieces++] = piece;
 	return true;
 }
 
-static bool read_pieces(const struct reader *reader, const Dwarf_Op *ops, size_t count, u64 size,
-			struct location *location)
+static bool add_bytes(struct location *location, const Dwarf_Block *block, u64 size)
 {
+	for (u64 done = 0; done < size; done += sizeof(u64)) {
+		struct piece piece = { .reg = NO_REGISTER };
+		u64 count = min_u64(size - done, sizeof(u64));
+
+		if (done + count > block->length)
+			return add_piece(location, PIECE_UNAVAILABLE, size - done);
+		memcpy(&piece.offset, block->data + done, count);
+		if (!add_piece(location, piece, count))
+			return false;
+	}
+	return true;
+}
+
+/* Whether what lies @offset bytes into the type is a floating-point number. */
+static bool is_float_at(struct type *type, u64 offset, unsigned int depth)
+{
+	type = type_whole(type);
+	if (type->kind == TYPE_ARRAY && !type->is_vector && type_size(type->target))
+		return is_float_at(type->target, offset % type_size(type->target), depth + 1);
+	for (size_t i = 0; type_is_record(type) && depth < TYPE_MAX_DEPTH && i < type->nr_members;
+	     i++) {
+		u64 inner = offset - type->members[i].bit_offset / 8;
+
+		if (inner < type_size(type->members[i].type))
+			return is_float_at(type->members[i].type, inner, depth + 1);
+	}
+	return type->kind == TYPE_FLOAT;
+}
+
+static bool add_register(const struct reader *reader, u64 dwarf, u64 size,
+			 struct location *location)
+{
+	struct piece piece = frame_register(reader, dwarf, 0);
+	u64 offset = 0;
+
+	for (size_t i = 0; i < location->nr_pieces; i++)
+		offset += location->pieces[i].size;
+	/* What a probe reads of the other registers is the task's, never the kernel's. */
+	if (piece.absence && reader->file->mapping.is_program && register_is_filled(reader, dwarf) &&
+	    arch_register_from_dwarf(reader->point->arch, dwarf) == NO_REGISTER &&
+	    arch_add_dwarf_register(reader->point->arch, location, dwarf, size,
+				    is_float_at(reader->type, offset, 0)))
+		return true;
+	return add_piece(location, piece, size);
+}
+
+/* A value that is merely a register's, or a constant, may be of any type. */
+static bool add_value(const struct reader *reader, const Dwarf_Op *ops, size_t count, u64 size,
+		      struct location *location)
+{
+	Dwarf_Attribute outer = reader->attribute, inner;
+	struct piece piece = PIECE_UNAVAILABLE;
+	Dwarf_Block block;
+	u64 dwarf;
+
+	switch (count == 1 ? ops->atom : DW_OP_nop) {
+	case DW_OP_regval_type:
+	case DW_OP_GNU_regval_type:
+		return add_register(reader, ops->number, size, location);
+	case DW_OP_entry_value:
+	case DW_OP_GNU_entry_value:
+		piece.absence = entry_register(reader, ops, &dwarf);
+		if (!piece.absence)
+			return add_register(reader, dwarf, size, location);
+		break;
+	case DW_OP_implicit_value:
+	case DW_OP_const_type:
+	case DW_OP_GNU_const_type:
+		if (!dwarf_getlocation_attr(&outer, ops, &inner) && !dwarf_formblock(&inner, &block))
+			return add_bytes(location, &block, size);
+		break;
+	default:
+		piece = evaluate_operations(reader, ops, count);
+	}
+	return add_piece(location, piece, size);
+}
+
+static bool add_part(const struct reader *reader, const Dwarf_Op *ops, size_t count, u64 size,
+		     struct location *location)
+{
+	struct piece piece;
+	u64 dwarf;
+
+	if (!count)
+		return add_piece(location, PIECE_OPTIMIZED_OUT, size);
+	if (count == 1 && op_is_register(ops, &dwarf))
+		return add_register(reader, dwarf, size, location);
+	if (count == 1 && ops->atom == DW_OP_implicit_value)
+		return add_value(reader, ops, 1, size, location);
+	if (ops[count - 1].atom == DW_OP_stack_value)
+		return add_value(reader, ops, count - 1, size, location);
+	piece = is_address_stale(reader, ops) ? PIECE_UNAVAILABLE :
+						evaluate_operations(reader, ops, count);
+	piece.in_memory = !piece.absence;
+	return add_piece(location, piece, size);
+}
+
+static bool add_parts(const struct reader *reader, const Dwarf_Op *ops, size_t count,
+		      struct location *location)
+{
+	u64 left = type_size(reader->type);
 	size_t first = 0;
 
 	for (size_t i = 0; i < count; i++) {
-		if (ops[i].atom == DW_OP_bit_piece)
-			return false;
-		if (ops[i].atom != DW_OP_piece)
+		u64 size = ops[i].number;
+
+		if (ops[i].atom == DW_OP_bit_piece) {
+			if (size % 8 || ops[i].number2)
+				return false;
+			size /= 8;
+		} else if (ops[i].atom != DW_OP_piece) {
 			continue;
-		if (ops[i].number > size ||
-		    !add_piece(location, read_piece(reader, ops + first, i - first), ops[i].number))
+		}
+		if (size > left || !add_part(reader, ops + first, i - first, size, location))
 			return false;
-		size -= ops[i].number;
+		left -= size;
 		first = i + 1;
 	}
 	/* All of it if there were no pieces; else what they left out. */
-	return !size || add_piece(location, read_piece(reader, ops + first, count - first), size);
+	return !left || add_part(reader, ops + first, count - first, left, location);
 }
 
-static struct piece constant(Dwarf_Attribute *attribute)
+static bool add_constant(struct reader *reader, struct location *location)
 {
-	Dwarf_Word value;
+	unsigned int form = dwarf_whatform(&reader->attribute);
+	const char *text = dwarf_formstring(&reader->attribute);
+	u64 words[2] = {};
+	Dwarf_Block block = { sizeof(words), (unsigned char *)words };
 
+	if (text)
+		block = (Dwarf_Block) { strlen(text) + 1, (unsigned char *)text };
 	/* This gives the bits of a signed form too; the type says what they mean. */
-	return dwarf_formudata(attribute, &value) ? unavailable : number(value);
+	else if (form != DW_FORM_data16 && !dwarf_formudata(&reader->attribute, words))
+		words[1] = form == DW_FORM_sdata && (s64)words[0] < 0 ? UINT64_MAX : 0;
+	else if (dwarf_formblock(&reader->attribute, &block))
+		return false;
+	return add_bytes(location, &block, type_size(reader->type));
 }
 
-void die_locate(struct debug_function *function, const struct arch *arch, u64 offset,
-		Dwarf_Die *die, struct variable *variable)
+struct cursor {
+	const u8 *at, *end;
+};
+
+static u64 take_leb128(struct cursor *cursor)
 {
+	u64 value = 0;
+
+	for (unsigned int shift = 0; cursor->at < cursor->end && shift < 64; shift += 7) {
+		value |= (u64)(*cursor->at & 0x7f) << shift;
+		if (!(*cursor->at++ & 0x80))
+			break;
+	}
+	return value;
+}
+
+/* GCC's list of the views at which the entries of a location list begin and end. */
+static struct cursor views_of(Dwarf_Die *die)
+{
+	static const char *const sections[2][2] = {
+		{ ".debug_loc", ".debug_loc.dwo" }, { ".debug_loclists", ".debug_loclists.dwo" }
+	};
+	u64 offset = UINT64_MAX;
 	Dwarf_Attribute attribute;
-	struct reader reader = { function, arch, offset, &attribute, !offset };
-	u64 size = type_size(variable->type);
+	Dwarf_Half version;
+	Elf_Data *data;
+	u8 kind;
+
+	if (!dwarf_attr(die, DW_AT_GNU_locviews, &attribute) ||
+	    dwarf_cu_info(die->cu, &version, &kind, NULL, NULL, NULL, NULL, NULL) ||
+	    attribute.form != DW_FORM_sec_offset)
+		return (struct cursor) {};
+	/* libdw does not know the section that this attribute points into. */
+	attribute.code = DW_AT_location;
+	data = elf_getdata(elf_section_named(dwarf_getelf(dwarf_cu_getdwarf(die->cu)),
+					     sections[version >= 5][kind == DW_UT_split_compile]),
+			   NULL);
+	if (dwarf_formudata(&attribute, &offset) || !data || !data->d_buf || offset >= data->d_size)
+		return (struct cursor) {};
+	return (struct cursor) { (u8 *)data->d_buf + offset, (u8 *)data->d_buf + data->d_size };
+}
+
+/*
+ * Statements that have no instructions of their own share an address, and may
+ * change a variable there. Views count them. Returns 1, or 0 for no entry, or -1.
+ */
+static int find_in_list(struct reader *reader, Dwarf_Die *die, Dwarf_Op **ops, size_t *count)
+{
+	const struct point *point = reader->point;
+	struct cursor views = views_of(die);
+	Dwarf_Addr base, low, high;
+	ptrdiff_t next = 0;
+
+	if (!views.at || point->view == LAST_VIEW)
+		return dwarf_getlocation_addr(&reader->attribute, point->pc, ops, count, 1);
+	while ((next = dwarf_getlocations(&reader->attribute, next, &base, &low, &high, ops,
+					  count)) > 0) {
+		u64 first = take_leb128(&views), end = take_leb128(&views);
+
+		if ((low < point->pc || (low == point->pc && first <= point->view)) &&
+		    (point->pc < high || (point->pc == high && point->view < end)))
+			return 1;
+	}
+	return (int)next;
+}
+
+static void locate(struct reader *reader, Dwarf_Die *die, struct variable *variable)
+{
+	enum absence absence = ABSENT_OPTIMIZED_OUT;
+	bool is_found = false;
 	Dwarf_Op *ops;
 	size_t count;
 
 	variable->location = (struct location) {};
-	if (dwarf_attr_integrate(die, DW_AT_location, &attribute)) {
-		int found = dwarf_getlocation_addr(&attribute, function->start + offset, &ops,
-						   &count, 1);
+	if (die_location_attribute(die, DW_AT_location, &reader->attribute)) {
+		int found = 1;
 
-		/* One slot for the whole function does not say when it is filled. */
-		reader.may_be_early |= dwarf_tag(die) == DW_TAG_formal_parameter &&
-				       dwarf_whatform(&attribute) != DW_FORM_sec_offset &&
-				       dwarf_whatform(&attribute) != DW_FORM_loclistx;
-		if (!found)
-			variable_set_absent(variable, ABSENT_OPTIMIZED_OUT);
-		else if (found < 0 || !read_pieces(&reader, ops, count, size, &variable->location))
-			variable_set_absent(variable, ABSENT_UNAVAILABLE);
-	} else if (dwarf_attr_integrate(die, DW_AT_const_value, &attribute)) {
-		add_piece(&variable->location, constant(&attribute), size);
-	} else {
-		variable_set_absent(variable, ABSENT_OPTIMIZED_OUT);
+		reader->is_list = dwarf_getlocation(&reader->attribute, &ops, &count);
+		if (reader->is_list)
+			found = reader->point ? find_in_list(reader, die, &ops, &count) : -1;
+		is_found = found > 0 && !is_merged_wrongly(reader) &&
+			   add_parts(reader, ops, count, &variable->location);
+		absence = found ? ABSENT_UNAVAILABLE : absence;
+	} else if (dwarf_attr_integrate(die, DW_AT_const_value, &reader->attribute)) {
+		is_found = add_constant(reader, &variable->location);
+		absence = ABSENT_UNAVAILABLE;
 	}
+	if (!is_found)
+		variable_set_absent(variable, absence);
+}
+
+void die_locate(const struct point *point, Dwarf_Die *die, u64 line, struct variable *variable)
+{
+	struct reader reader = {
+		.file = point->function->file,
+		.point = point,
+		.type = variable->type,
+		.is_parameter = line == OF_PARAMETER,
+		.is_declared = line > die_number(die, DW_AT_decl_line, 0),
+	};
+
+	/* Its length varies. */
+	if (type_bare(variable->type)->kind == TYPE_ARRAY && !type_size(variable->type))
+		variable_set_absent(variable, ABSENT_UNAVAILABLE);
+	else
+		locate(&reader, die, variable);
 }
 
 void die_locate_global(struct debug_file *file, Dwarf_Die *die, struct variable *global)
 {
-	Dwarf_Attribute attribute;
-	Dwarf_Addr slot;
-	Dwarf_Op *ops;
-	size_t count;
-	u64 offset;
+	/* An array of unknown length still has an address. */
+	struct reader reader = {
+		.file = file, .type = type_size(global->type) ? global->type : type_word()
+	};
 
-	variable_set_absent(global, dwarf_hasattr(die, DW_AT_location) ? ABSENT_UNAVAILABLE :
-									 ABSENT_OPTIMIZED_OUT);
-	if (!dwarf_attr(die, DW_AT_location, &attribute) ||
-	    dwarf_getlocation(&attribute, &ops, &count) || count != 1 || ops->atom != DW_OP_addr)
-		return;
-	if (file->mapping.is_program ?
-	    debug_file_binding(file, ops->number, &slot, &offset) != BOUND_HERE :
-	    !debug_file_address(file, ops->number))
-		return;
-	global->location.nr_pieces = 0;
-	if (file->mapping.is_program)
-		location_add_memory(&global->location, LOAD_BIAS_REGISTER, ops->number,
-				    type_size(global->type));
-	else
-		location_add_memory(&global->location, NO_REGISTER,
-				    debug_file_address(file, ops->number), type_size(global->type));
+	locate(&reader, die, global);
+	if (!type_size(global->type))
+		global->location.pieces[0].size = 0;
 }

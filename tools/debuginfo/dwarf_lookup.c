@@ -190,23 +190,41 @@ static bool offer_unit(struct debug_function *function, const struct unit *unit,
 	return false;
 }
 
-/* Another name for the code is an alias, unless the source has a function of that name. */
-static bool may_be_folded(struct debug_function *function, const char *symbol)
+static bool has_folded_symbol(struct debug_function *function)
 {
-	struct debug_file *file = function->file;
-	const struct elf_symbol *symbols;
 	size_t count;
+	const struct elf_symbol *symbols = debug_file_symbols_at(function->file, function->symbol,
+								 &count);
 
-	if (!file->mapping.is_program)
-		return false;
-	if (symbol)
-		return debug_file_defines_other(file, symbol, &function->code);
-	symbols = debug_file_symbols_at(file, function->symbol, &count);
-	for (size_t i = 0; i < count; i++)
+	for (size_t i = 0; function->has_die && i < count; i++)
 		if (symbols[i].is_function && !is_called(&function->code, symbols[i].name) &&
-		    debug_file_defines_other(file, symbols[i].name, &function->code))
+		    function_find_folded(function, symbols[i].name))
 			return true;
 	return false;
+}
+
+/*
+ * Another name for the code is an alias, unless the source has a function of that name.
+ * Then that has the types. Returns false if they cannot be told.
+ */
+static bool unfold(struct debug_function *function, const char *symbol)
+{
+	Dwarf_Die *own;
+
+	if (!function->file->mapping.is_program ||
+	    dwarf_srclang(&function->unit) == DW_LANG_Mips_Assembler)
+		return true;
+	if (!symbol)
+		return !has_folded_symbol(function);
+	own = function_find_folded(function, symbol);
+	if (!own)
+		return true;
+	/* A static function of another file may be a mere namesake. */
+	if (!dwarf_hasattr_integrate(own, DW_AT_external) && own->cu != function->unit.cu)
+		return !function->has_die;
+	function->has_die = function->is_folded = true;
+	function->code = *own;
+	return true;
 }
 
 struct debug_function *debug_file_function_named(struct debug_file *file, const char *symbol,
@@ -227,7 +245,7 @@ struct debug_function *debug_file_function_named(struct debug_file *file, const 
 			set_unit(&found, unit);
 		is_certain = offer_unit(&found, unit, symbol);
 	}
-	if (!found.unit.addr || (found.has_die && !is_certain && may_be_folded(&found, symbol)))
+	if (!found.unit.addr || (!is_certain && !unfold(&found, symbol)))
 		return NULL;
 	if (found.has_die)
 		found.declared = die_origin(&found.code);

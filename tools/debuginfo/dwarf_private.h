@@ -36,7 +36,7 @@ struct debug_file {
 	struct definitions *definitions;
 	struct inline_index *inlines;
 	struct image *image;
-	void *scopes, *globals;		/* trees of tsearch() */
+	void *scopes, *globals, *calls;	/* trees of tsearch() */
 };
 
 struct debug_function {
@@ -44,6 +44,7 @@ struct debug_function {
 	Dwarf_Die unit;
 	Dwarf_Die skeleton;	/* has the lines; it is @unit, unless the DWARF is split */
 	bool has_die;		/* or else @code and @declared are not set */
+	bool is_folded;		/* its code is another's: @code has types but no locations */
 	Dwarf_Die code;		/* this copy of the function */
 	Dwarf_Die declared;	/* its source form, which has every parameter */
 	Dwarf_Addr symbol;
@@ -73,6 +74,7 @@ struct row {
 struct line_place {
 	struct row row;
 	Dwarf_Die instance;	/* the function, or the inlined call, that the line is of */
+	Dwarf_Addr scope_pc;	/* an address that is inside that */
 };
 
 #define for_each_child(child, parent) \
@@ -172,19 +174,36 @@ bool is_discarded(const struct debug_file *file, Dwarf_Addr address);
 
 /* dwarf_inline.c */
 
-/* Whether the source defines a function of this symbol's name, other than @function. */
-bool debug_file_defines_other(struct debug_file *file, const char *symbol, Dwarf_Die *function);
+/* The entry of a function of this symbol's name that has lost its code to @function's. */
+Dwarf_Die *function_find_folded(struct debug_function *function, const char *symbol);
 
 /* dwarf_function.c */
 
 Dwarf_Die function_source_unit(struct debug_function *function);
 bool unit_has_types(Dwarf_Die *unit);
 bool function_is_by_llvm(struct debug_function *function);
+/* Whether GCC was told not to follow variables from place to place. */
+bool function_lacks_tracking(struct debug_function *function);
 /* True in case of doubt. */
 bool function_is_optimized(struct debug_function *function);
+/* Whether @die, one of its children, is a parameter. */
+bool function_takes(struct debug_function *function, Dwarf_Die *die);
+
+/* dwarf_variables.c */
+
 /* The blocks and inlined calls that hold @pc, from the function inwards. Returns their number. */
 size_t function_scopes(struct debug_function *function, Dwarf_Addr pc,
 		       Dwarf_Die scopes[TYPE_MAX_DEPTH]);
+/* In the order of the prototype; the entries of this copy where it has them. */
+size_t function_parameters(struct debug_function *function, Dwarf_Die **dies);
+/* As debug_function_locate(), by DWARF alone. */
+void function_locate(struct debug_function *function, const struct arch *arch, u64 offset,
+		     struct variable *parameters);
+
+/* dwarf_result.c */
+
+/* Whether the code at a call's return address is seen to read the register of a result. */
+bool code_uses_result(struct debug_file *file, Dwarf_Addr pc, bool is_float);
 
 /* dwarf_line.c */
 
@@ -195,9 +214,6 @@ Dwarf_Addr function_body(struct debug_function *function);
 
 /* dwarf_location.c */
 
-/* Sets the location of @variable, whose type is known, from @die. */
-void die_locate(struct debug_function *function, const struct arch *arch, u64 offset,
-		Dwarf_Die *die, struct variable *variable);
 void die_locate_global(struct debug_file *file, Dwarf_Die *die, struct variable *global);
 
 #endif

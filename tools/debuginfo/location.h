@@ -29,6 +29,15 @@ struct piece {
 	u8 skip;	/* the low bytes of the register that are not part of it */
 	u32 reg;
 	u64 offset;
+	const struct formula *formula;	/* if set, it stands in for @reg */
+};
+
+/* A step of a fetch program, on two numbers. For a load @b is the size; for bits, how many. */
+struct formula {
+	u16 code;
+	bool is_signed;
+	struct piece a, b;
+	unsigned int steps;	/* with those of @a and @b */
 };
 
 struct location {

@@ -32,6 +32,27 @@ static struct chunk cut(struct program *program, struct chunk chunk, u64 skip, u
 	return chunk;
 }
 
+static struct word piece_word(struct program *program, const struct piece *piece,
+			      enum moment moment)
+{
+	const struct formula *step = piece->formula;
+	struct word word = word_absent(piece->absence);
+
+	if (step)
+		word = piece_word(program, &step->a, moment);
+	else if (!piece->absence && piece->reg != NO_REGISTER)
+		word = program_register(program, piece->reg, moment);
+
+	if (step && step->code == KWITNESS_OP_LOAD)
+		word = program_load(program, word, step->b.offset, moment);
+	else if (step && step->code == KWITNESS_OP_BITS)
+		word = program_bits(program, word, 0, (unsigned int)step->b.offset, step->is_signed);
+	else if (step)
+		word = program_binary(program, step->code, step->is_signed, word,
+				      piece_word(program, &step->b, moment));
+	return word_plus(word, piece->offset);
+}
+
 static struct operand of_location(struct program *program, struct type *type,
 				  const struct location *location, enum moment moment)
 {
@@ -39,13 +60,10 @@ static struct operand of_location(struct program *program, struct type *type,
 
 	for (size_t i = 0; i < location->nr_pieces; i++) {
 		const struct piece *piece = &location->pieces[i];
-		struct word word = word_absent(piece->absence);
 		struct chunk *chunk = &operand.chunks[i];
 
-		if (!piece->absence && piece->reg != NO_REGISTER)
-			word = program_register(program, piece->reg, moment);
 		*chunk = (struct chunk) {
-			piece->size, piece->in_memory, word_plus(word, piece->offset), moment,
+			piece->size, piece->in_memory, piece_word(program, piece, moment), moment,
 			piece->is_widened
 		};
 		if (piece->skip)

@@ -1,0 +1,170 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The parameters and locals that are in scope at an instruction. */
+#include "base/pool.h"
+#include "debuginfo/dwarf_point.h"
+#include "debuginfo/dwarf_type.h"
+
+static bool find_scope(Dwarf_Die *outer, Dwarf_Addr pc, Dwarf_Die *inner)
+{
+	for_each_child(inner, outer)
+		if ((dwarf_tag(inner) == DW_TAG_lexical_block ||
+		     dwarf_tag(inner) == DW_TAG_inlined_subroutine) && dwarf_haspc(inner, pc) == 1)
+			return true;
+	return false;
+}
+
+size_t function_scopes(struct debug_function *function, Dwarf_Addr pc,
+		       Dwarf_Die scopes[TYPE_MAX_DEPTH])
+{
+	size_t count = 1;
+
+	if (!function->has_die)
+		return 0;
+	scopes[0] = function->code;
+	while (count < TYPE_MAX_DEPTH && find_scope(&scopes[count - 1], pc, &scopes[count]))
+		count++;
+	return count;
+}
+
+static const struct line_place *place_at(const struct debug_function *function, Dwarf_Addr pc)
+{
+	for (size_t i = 0; i < function->nr_places; i++)
+		if (function->places[i].row.address == pc)
+			return &function->places[i];
+	return NULL;
+}
+
+static struct point point_at(struct debug_function *function, const struct arch *arch, u64 offset)
+{
+	struct point point = {
+		.function = function,
+		.arch = arch,
+		.pc = offset <= function->entry - function->symbol ? function->entry :
+								     function->symbol + offset,
+		.is_optimized = function_is_optimized(function),
+		.is_by_llvm = function_is_by_llvm(function),
+	};
+	const struct line_place *place = place_at(function, point.pc);
+
+	if (place)
+		point.view = place->row.view;
+	else
+		point.view = point.pc == function->entry ? 0 : LAST_VIEW;
+	return point;
+}
+
+/* A copy of a function lists its variables in its own order, and not all of them. */
+static bool find_copy(Dwarf_Die *scope, Dwarf_Die *declared, Dwarf_Die *copy)
+{
+	for_each_child(copy, scope)
+		if (die_origin(copy).addr == declared->addr)
+			return true;
+	return false;
+}
+
+size_t function_parameters(struct debug_function *function, Dwarf_Die **dies)
+{
+	Dwarf_Die *all, *copies;
+	size_t count = die_parameters(&function->declared, &function->code, &all), kept = 0;
+	size_t nr_copies = die_parameters(&function->code, NULL, &copies);
+
+	for (size_t i = 0; i < count; i++) {
+		Dwarf_Die declared = all[i];
+
+		if (!function_takes(function, &declared))
+			continue;
+		all[kept] = declared;
+		for (size_t j = 0; j < nr_copies; j++)
+			if (die_origin(&copies[j]).addr == declared.addr)
+				all[kept] = copies[j];
+		kept++;
+	}
+	*dies = all;
+	return kept;
+}
+
+void function_locate(struct debug_function *function, const struct arch *arch, u64 offset,
+		     struct variable *parameters)
+{
+	struct point point = point_at(function, arch, offset);
+	Dwarf_Die *dies;
+	size_t count = function_parameters(function, &dies);
+
+	for (size_t i = 0; i < count; i++)
+		if (function->is_folded)
+			variable_set_absent(&parameters[i], ABSENT_UNAVAILABLE);
+		else
+			die_locate(&point, &dies[i], OF_PARAMETER, &parameters[i]);
+}
+
+struct search {
+	struct point point;
+	u64 line;	/* that the scope's own function has got to */
+	struct variable *locals;
+	size_t count;
+};
+
+static void add_local(struct search *search, Dwarf_Die *scope, Dwarf_Die *die)
+{
+	bool is_inlined = dwarf_tag(scope) == DW_TAG_inlined_subroutine;
+	bool is_parameter = dwarf_tag(die) == DW_TAG_formal_parameter;
+	struct debug_function *function = search->point.function;
+	struct variable *local;
+
+	/* Go's results are locals until it returns; those that have no name are ~r0 and so on. */
+	if ((dwarf_diename(die) ?: "~")[0] == '~' || dwarf_hasattr_integrate(die, DW_AT_declaration))
+		return;
+	if (is_parameter ? !is_inlined && function_takes(function, die) :
+	    dwarf_tag(die) != DW_TAG_variable || dwarf_hasattr_integrate(die, DW_AT_artificial))
+		return;
+	local = pool_append(search->locals, search->count);
+	local->name = dwarf_diename(die);
+	local->type = die_type(function->file, die);
+	die_locate(&search->point, die, search->line, local);
+}
+
+/* One that has no copy here still hides those of its name further out; or it is static. */
+static void add_scope(struct search *search, Dwarf_Die *scope)
+{
+	Dwarf_Die origin = die_origin(scope), die, copy;
+
+	for_each_child(&die, scope)
+		add_local(search, scope, &die);
+	if (origin.addr == scope->addr)
+		return;
+	for_each_child(&die, &origin)
+		if (!find_copy(scope, &die, &copy))
+			add_local(search, scope, &die);
+}
+
+/* A line that begins with an inlined call is not yet inside that call. */
+static size_t scopes_of_place(struct debug_function *function, const struct line_place *place,
+			      Dwarf_Die *scopes)
+{
+	size_t count = function_scopes(function, place->scope_pc, scopes), end = 0;
+
+	while (end < count && scopes[end].addr != place->instance.addr)
+		end++;
+	while (++end < count && dwarf_tag(&scopes[end]) == DW_TAG_lexical_block)
+		;
+	return min_u64(end, count);
+}
+
+size_t debug_function_locals(struct debug_function *function, const struct arch *arch, u64 offset,
+			     struct variable **locals)
+{
+	struct search search = { .point = point_at(function, arch, offset) };
+	const struct line_place *place = place_at(function, search.point.pc);
+	const struct row *row = place ? &place->row : function_row(function, search.point.pc);
+	Dwarf_Die scopes[TYPE_MAX_DEPTH];
+	size_t count = place ? scopes_of_place(function, place, scopes) :
+			       function_scopes(function, search.point.pc, scopes);
+
+	search.line = row ? row->line : 0;
+	while (count-- && !function->is_folded) {
+		add_scope(&search, &scopes[count]);
+		search.line = die_number(&scopes[count], DW_AT_call_line, search.line);
+	}
+	*locals = search.locals;
+	return search.count;
+}
