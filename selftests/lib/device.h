@@ -48,12 +48,15 @@ uint8_t status_of(const struct kwitness_record *record, unsigned int slot);
 #if defined(__x86_64__)
 enum { ARGUMENT_REGISTER = 5, RESULT_REGISTER = 0 };
 #define REGISTER_NAMES "di", "ax", "ip", "sp"
+#define FP_RESULT "%xmm0"
 #elif defined(__aarch64__)
 enum { ARGUMENT_REGISTER = 0, RESULT_REGISTER = 0 };
 #define REGISTER_NAMES "x0", "x0", "pc", "sp"
+#define FP_RESULT "%d0"
 #else
 enum { ARGUMENT_REGISTER = 3, RESULT_REGISTER = 3 };
 #define REGISTER_NAMES "r3", "r3", "nip", "r1"
+#define FP_RESULT "%f1"
 #endif
 
 #endif

@@ -123,6 +123,9 @@ static void restore_machine(void)
 	if (getpid() != owner)
 		return;
 	nftw(scratch, remove_entry, 8, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
+	/* The next program can then use the same copy of the symbols. */
+	if (is_disposable())
+		return;
 	unload_module("kwfixture");
 	if (!found_kwitness)
 		unload_module("kwitness");
@@ -137,9 +140,15 @@ static void own_mounts(void)
 /* An emulated kernel takes seconds to list its symbols, and the tool runs a hundred times. */
 static void freeze_symbols(void)
 {
-	write_text("kallsyms", slurp(KALLSYMS));
+	const char *copy = is_disposable() ? "/tmp/kwitness-symbols" : "kallsyms";
+	const char *stamp = text("%s.modules", copy), *modules = slurp("/proc/modules");
+
+	if (!exists(stamp) || strcmp(slurp(stamp), modules) != 0) {
+		write_text(copy, slurp(KALLSYMS));
+		write_text(stamp, modules);
+	}
 	own_mounts();
-	if (mount("kallsyms", KALLSYMS, "none", MS_BIND, NULL))
+	if (mount(copy, KALLSYMS, "none", MS_BIND, NULL))
 		give_up("cannot mount over " KALLSYMS ": %m");
 }
 

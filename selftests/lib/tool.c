@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <fcntl.h>
 #include <signal.h>
+#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -87,6 +88,22 @@ void await_output(struct run *run, const char *wanted)
 				slurp(run->err_path));
 		usleep(20000);
 	}
+}
+
+char *shell(const char *format, ...)
+{
+	const char *output = text("shell-%d", getpid());
+	va_list arguments;
+	char *command;
+
+	va_start(arguments, format);
+	if (vasprintf(&command, format, arguments) < 0)
+		give_up("out of memory");
+	va_end(arguments);
+	/* NOLINTNEXTLINE(cert-env33-c): the commands are the tests' own. */
+	if (system(text("(set -e; %s) >%s 2>&1", command, output)))
+		give_up("%s failed: %s", command, slurp(output));
+	return slurp(output);
 }
 
 bool contains(const char *haystack, const char *const *needles)

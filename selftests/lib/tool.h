@@ -30,6 +30,13 @@ void await_output(struct run *run, const char *wanted);
 #define FIXTURE_TYPES text("--debug-dir=%s", exists(FIXTURE_BTF) ? "." : test_folder())
 #define FIXTURE_DWARF text("--debug-dir=%s", test_folder())
 
+/* Runs a shell command, and returns what it printed. Gives up if it fails. */
+char *shell(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* The end of a command line that traces one of the programs beside the tests; a probe in it. */
+#define SUBJECT(name, ...) "--", test_file(name), ##__VA_ARGS__
+#define IN(name, probe) text("%s:%s", test_file(name), probe)
+
 /* These say what is wrong, and are meant for EXPECT_TRUE(). */
 bool contains(const char *haystack, const char *const *needles);
 bool ended_with(const struct run *run, int status, const char *const *messages);

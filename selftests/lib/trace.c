@@ -66,6 +66,17 @@ json_object *only_line(struct trace trace, const char *type, const char *probe)
 	return item(found, 0);
 }
 
+const char *calls_of(struct trace trace, const char *probe, const char *path)
+{
+	json_object *calls = lines_of(trace, "call", probe);
+	const char *all = "";
+
+	for (size_t i = 0; i < length_of(calls); i++)
+		all = text("%s%s%s=%s", all, i ? " " : "", string_at(item(calls, i), path),
+			   string_at(item(calls, i), "/retval"));
+	return all;
+}
+
 static json_object *summary_entries(struct trace trace)
 {
 	return field(item(trace.lines, length_of(trace.lines) - 1), "/probes");

@@ -39,6 +39,9 @@ json_object *field(json_object *object, const char *path);
 uint64_t number_at(json_object *object, const char *path);
 const char *string_at(json_object *object, const char *path);
 
+/* A probe's calls in order, as "1=2 3=4": what is at @path, and the result. */
+const char *calls_of(struct trace trace, const char *probe, const char *path);
+
 /* Whether @actual has all of @expected, which is JSON that may use ' for ". */
 bool json_has(json_object *actual, const char *expected);
 #define EXPECT_JSON(actual, ...) EXPECT_TRUE(json_has(actual, text(__VA_ARGS__)))

@@ -88,6 +88,14 @@ TRACED long is_odd(long n)
 	return n ? is_even(n - 1) : 0;
 }
 
+/* The instruction after its first call writes a register that calls preserve. */
+TRACED long keep_result(long n)
+{
+	long first = tail(n), second = tail(n + 1);
+
+	return 1000 * first + second + zero;
+}
+
 static void shapes(long unused)
 {
 	nothing(1);
@@ -95,7 +103,7 @@ static void shapes(long unused)
 	for (long n = 0; n < 7; n++)
 		total += choose(n);
 	total += *skip_blanks("    x");
-	total += tail(4);
+	total += keep_result(4);
 	total += tail_indirect(triple, 6);
 	total += tail_to_library("77");
 	total += is_even(5);
@@ -104,7 +112,7 @@ static void shapes(long unused)
 static void *work(void *first)
 {
 	for (long n = 0; n < 50; n++)
-		total += tail((long)first + n) + recurse(2);
+		__atomic_add_fetch(&total, tail((long)first + n) + recurse(2), __ATOMIC_RELAXED);
 	return NULL;
 }
 
@@ -249,7 +257,7 @@ static void serve(long unused)
 
 	puts("ready");
 	while (!fflush(stdout) && fgets(line, sizeof(line), stdin))
-		printf("%ld\n", tail(strtol(line, NULL, 10)));
+		printf("%ld\n", tail(tail_to_library(line)));
 }
 
 static void descend(long depth)

@@ -15,6 +15,8 @@ TEST(fields_stay_where_they_are)
 	EXPECT_EQ(56, END_OF(setup, reserved));
 	EXPECT_EQ(24, END_OF(select, reserved));
 	EXPECT_EQ(80, END_OF(probe, max_calls));
+	EXPECT_EQ(112, END_OF(info, reserved));
+	EXPECT_EQ(96, END_OF(probe, returns));
 	EXPECT_EQ(24, END_OF(start, start_ns));
 	EXPECT_EQ(192, END_OF(counts, lost));
 	EXPECT_EQ(24, sizeof(struct kwitness_op));

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "arch/go.h"
 #include "base/pool.h"
 #include "user/debug_files.h"
 #include "user/describe.h"
@@ -87,6 +88,19 @@ static bool has_plain_result(const struct user_function *function, struct type *
 	       (language == LANGUAGE_RUST && !type_is_record(type) && type_size(type) <= sizeof(u64));
 }
 
+/* Go marks what still uses the stack, and only does so if the rest uses registers. */
+static bool go_uses_registers(const struct user_function *function)
+{
+	const struct binary_symbols *symbols = binary_symbols(function->binary);
+
+	if (!function->is_go || strstr(function->symbol.name, ".abi0"))
+		return false;
+	for (size_t i = 0; i < symbols->count; i++)
+		if (strstr(symbols->items[i].name, ".abi0"))
+			return true;
+	return false;
+}
+
 static void from_dwarf(struct scope *scope, const struct user_function *function)
 {
 	struct debug_function *debug = function->debug;
@@ -97,7 +111,9 @@ static void from_dwarf(struct scope *scope, const struct user_function *function
 		follow_convention(scope);
 		return;
 	}
-	if (has_plain_result(function, scope->result.type))
+	if (go_uses_registers(function))
+		go_place_result(scope->arch, &scope->result);
+	else if (has_plain_result(function, scope->result.type))
 		arch_place_call(scope->arch, &scope->result, NULL, 0);
 	debug_function_locate(debug, scope->arch, function->offset, scope->variables);
 	if (!function->is_entry)
