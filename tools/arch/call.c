@@ -60,7 +60,7 @@ static void place_result(const struct call *call, struct placement *used, struct
 static void place_parameter(const struct call *call, struct placement *used, struct type *type,
 			    struct location *location)
 {
-	if (used->is_lost || !follows_known_rules(used, type)) {
+	if (used->is_lost || type->may_follow_omitted || !follows_known_rules(used, type)) {
 		used->is_lost = true;
 	} else if (goes_by_reference(type)) {
 		call->convention->place_argument(used, type_word(), location);

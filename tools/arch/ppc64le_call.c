@@ -85,8 +85,6 @@ static void place_argument(struct placement *used, struct type *type, struct loc
 		location->indirect = true;
 		return;
 	}
-	if (!size && by_clang(used))
-		return;
 	share = register_share(used, type);
 	start = round_up(used->stack, slot_align(used, type, share));
 	if (share)

@@ -120,6 +120,11 @@ static bool fits(const struct placement *used, const struct classes *classes)
 	       used->floats + count(classes, CLASS_SSE) <= NR_SSE_REGS + used->uncounted_floats;
 }
 
+static bool is_narrow_float(struct type *part)
+{
+	return part->kind == TYPE_FLOAT && part->size < 8;
+}
+
 static void place_argument(struct placement *used, struct type *type, struct location *location)
 {
 	struct classes classes = classify(used, type);
@@ -128,10 +133,15 @@ static void place_argument(struct placement *used, struct type *type, struct loc
 	if (type_bare(type)->kind == TYPE_FLOAT && classes.words[1] == CLASS_SSE_UP &&
 	    by_old_clang(used, LAST_WITHOUT_FLOAT128, FIRST_WITH_FLOAT128))
 		used->uncounted_floats++;
-	if (fits(used, &classes))
+	if (fits(used, &classes)) {
 		place_words(used, &classes, size, argument_regs, location);
-	else if (!type_is_integer(type) || size <= 8 ||
-		 !place_wide_integer(used, &classes, location))
+		/* A word of several floats that is pushed out by a miscount may take 16 bytes. */
+		if (used->floats > NR_SSE_REGS && count(&classes, CLASS_SSE) &&
+		    type_is_record(type))
+			used->is_lost |= type_holds(type, is_narrow_float);
+		return;
+	}
+	if (!type_is_integer(type) || size <= 8 || !place_wide_integer(used, &classes, location))
 		place_on_stack(used, size, doubt_packing(used, type, type_align(type_bare(type))),
 			       location);
 }

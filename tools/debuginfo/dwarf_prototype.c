@@ -128,6 +128,8 @@ struct type *function_prototype(struct debug_function *function)
 	struct type_reader reader = {
 		.file = function->file, .producer = unit_producer(function->file, &unit)
 	};
+	struct type *prototype = read_prototype(&reader, &function->declared, &function->code);
 
-	return read_prototype(&reader, &function->declared, &function->code);
+	doubt_omitted_parameters(function, reader.producer, prototype);
+	return prototype;
 }

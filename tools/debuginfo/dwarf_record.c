@@ -51,6 +51,18 @@ static void place_member(Dwarf_Die *die, struct member *member)
 				      (u64)from_top - member->bit_size;
 }
 
+/* clang 14 rounds a bit-field as wide as its type down to a byte, even in a packed struct. */
+static void mend_overlap(const struct member *before, struct member *member)
+{
+	u64 end = before->bit_offset + before->bit_size;
+
+	if (!before->bit_size || member->bit_size || !type_is_integer(member->type) ||
+	    member->bit_offset != end - end % 8 || !(end % 8))
+		return;
+	member->bit_offset = end;
+	member->bit_size = 8 * (unsigned int)min_u64(type_size(member->type), 16);
+}
+
 static bool takes_room(Dwarf_Die *die)
 {
 	if (dwarf_tag(die) == DW_TAG_inheritance)
@@ -133,6 +145,8 @@ static void load_members(struct type *type)
 	for_each_child(&die, &origin->die)
 		if (takes_room(&die))
 			read_member(origin, &die, pool_append(type->members, type->nr_members));
+	for (size_t i = 1; type->kind == TYPE_STRUCT && i < type->nr_members; i++)
+		mend_overlap(&type->members[i - 1], &type->members[i]);
 	if (origin->reader.producer->is_c)
 		return;
 	type->passing = class_passing(&origin->reader, &origin->die);

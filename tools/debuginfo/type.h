@@ -77,6 +77,7 @@ struct type {
 	bool is_class;		/* a struct, union or enum of C++ */
 	bool is_atomic;
 	bool is_promoted;	/* a float parameter with no prototype, passed as a double */
+	bool may_follow_omitted;	/* a parameter, after one that DWARF may have left out */
 	enum float_format format;
 	enum passing passing;	/* use type_passing() */
 	/* Who compiled the function that has this parameter or result; NULL without DWARF. */
