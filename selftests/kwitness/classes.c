@@ -2,21 +2,17 @@
 /* C++ values. What they should be is written in subjects/classes/caller.cc. */
 #include "lib/test.h"
 
-FIXTURE(classes) {};
+#define BUILDS "gcc-O0 gcc-O2 clang-O0 clang-O2"
 
-FIXTURE_VARIANT(classes) {
-	const char *build;
+static const char *const probes[] = {
+	"inherit $params item.b hiding.id hiding.name hiding.Named.id",
+	"dynamic $params square.sides",
+	"too_large $params huge.items[999] last=$retval.items[999]",
+	"refer $params point.y link.target &number added=@exit(number)-number",
+	"refer_far $params named=opaque &huge huge.items[999]",
+	"Point::scaled $params this->x",
+	"Square::Square", "by_*", "disputed", "unclear", "pack*", "odd", "ignore*",
 };
-
-FIXTURE_VARIANT_ADD(classes, gcc_with_type_units) { "gcc-O0" };
-FIXTURE_VARIANT_ADD(classes, gcc_optimized) { "gcc-O2" };
-FIXTURE_VARIANT_ADD(classes, clang_with_type_units) { "clang-O0" };
-FIXTURE_VARIANT_ADD(classes, clang_optimized) { "clang-O2" };
-
-FIXTURE_SETUP(classes) {}
-FIXTURE_TEARDOWN(classes) {}
-
-#define PROBE(rest) text("%s:%s", program, rest)
 
 static json_object *call_named(struct trace trace, const char *part, size_t index)
 {
@@ -50,6 +46,7 @@ static void check_passing(struct __test_metadata *_metadata, struct trace trace,
 		    "'retval':{'n':36}}");
 	EXPECT_JSON(only_call(trace, "by_value"),
 		    "{'values':{'a':{'n':1},'b':{'n':2.5},'after':3},'retval':{'n':3}}");
+	EXPECT_JSON(only_call(trace, "disputed"), "{'values':{'a':{'inner':{'n':1}},'after':2}}");
 	EXPECT_JSON(only_call(trace, "unclear"), "{'values':{'before':1,'a':%s,'after':%s}}",
 		    is_clang ? "{'n':2}" : UNAVAILABLE, is_clang ? "3" : UNAVAILABLE);
 	EXPECT_JSON(only_call(trace, "too_large"),
@@ -90,28 +87,63 @@ static void check_hidden_parameters(struct __test_metadata *_metadata, struct tr
 		    "{'values':{'first':1,'$arg2':2.5,'$arg3':3},'retval':3}");
 }
 
-TEST_F(classes, values)
+static void check_odd_types(struct __test_metadata *_metadata, struct trace trace)
 {
-	const char *program = test_file(text("classes-%s", variant->build));
-	struct trace trace =
-		TRACE(PROBE("inherit $params item.b hiding.id hiding.name hiding.Named.id"),
-		      PROBE("dynamic $params square.sides"), PROBE("by_address"), PROBE("by_value"),
-		      PROBE("too_large $params huge.items[999] last=$retval.items[999]"),
-		      PROBE("refer $params point.y link.target &number added=@exit(number)-number"),
-		      PROBE("refer_far $params named=opaque &huge huge.items[999]"),
-		      PROBE("Point::scaled $params this->x"), PROBE("Square::Square"),
-		      PROBE("unclear"), PROBE("pack*"), PROBE("odd"), PROBE("ignore*"),
-		      "--", program);
-
-	check_bases(_metadata, trace);
-	check_passing(_metadata, trace, strstr(variant->build, "clang"));
-	check_unused(_metadata, only_call(trace, "ignore"));
-	check_unused(_metadata, only_call(trace, "ignore_in_c"));
-	check_references(_metadata, trace);
-	check_hidden_parameters(_metadata, trace);
 	EXPECT_JSON(only_call(trace, "odd"),
-		    "{'values':{'field':8,'method':{'adj':0},'null':'0x0','colour':'red',"
-		    "'after':5},'retval':'green'}");
+		    "{'values':{'field':8,'method':{'ptr':'Point::scaled','adj':0},'null':'0x0',"
+		    "'colour':'red','after':5},'retval':'green'}");
+}
+
+static struct trace trace_all_builds(void)
+{
+	const char *words[4 * ARRAY_SIZE(probes) + 8] = { "trace", "--json" }, **next = words + 2;
+	const char *program = test_file("classes");
+
+	for (char *builds = text(BUILDS); builds;) {
+		const char *build = strsep(&builds, " ");
+
+		for (size_t i = 0; i < ARRAY_SIZE(probes); i++)
+			*next++ = text("%s-%s:%s", program, build, probes[i]);
+	}
+	*next++ = "--";
+	*next++ = "sh";
+	*next++ = "-c";
+	*next++ = "for b in " BUILDS "; do \"$0-$b\" || exit; done";
+	*next++ = program;
+	return trace_of(finish_tool(start_tool(words, NULL)));
+}
+
+/* Takes those of the next process from @calls. */
+static struct trace next_process(struct trace trace, json_object *calls)
+{
+	uint64_t pid = number_at(calls, "/0/pid");
+
+	trace.lines = json_object_new_array();
+	while (length_of(calls) && number_at(calls, "/0/pid") == pid) {
+		json_object_array_add(trace.lines, json_object_get(item(calls, 0)));
+		json_object_array_del_idx(calls, 0, 1);
+	}
+	return trace;
+}
+
+TEST(from_both_compilers)
+{
+	struct trace all = trace_all_builds();
+	json_object *calls = lines_of(all, "call", NULL);
+
+	for (char *builds = text(BUILDS); builds;) {
+		const char *build = strsep(&builds, " ");
+		struct trace trace = next_process(all, calls);
+
+		TH_LOG("%s", build);
+		check_bases(_metadata, trace);
+		check_passing(_metadata, trace, strstr(build, "clang"));
+		check_unused(_metadata, only_call(trace, "ignore"));
+		check_unused(_metadata, only_call(trace, "ignore_in_c"));
+		check_references(_metadata, trace);
+		check_hidden_parameters(_metadata, trace);
+		check_odd_types(_metadata, trace);
+	}
 }
 
 TEST_HARNESS_MAIN

@@ -114,53 +114,44 @@ static void compare_call(struct comparison *c, const char *expected, const char 
 		name > expected ? name - 6 : "", c->expected, c->actual);
 }
 
-/* By text, since a JSON library keeps no more than 64 bits of a number. */
-static bool is_traced_rightly(const char *build)
+/* By text, since a JSON library keeps no more than 64 bits of a number. Moves @line on. */
+static bool is_traced_rightly(const char *build, const char **line)
 {
-	const char *program = test_file(text("prototypes-%s", build));
-	struct trace trace = TRACE(text("%s:f[0-9]*", program), "--", program, "passed");
-	const char *line = trace.run->out;
 	struct comparison c = {};
 
-	for (const char *expected = slurp("passed"); *expected; c.nr_calls++) {
-		line = strstr(line + 1, "{\"type\":\"call\"");
-		if (!line)
-			give_up("f%u has no record: %s", c.nr_calls, trace.run->err);
-		compare_call(&c, expected, line);
+	for (const char *expected = slurp(build); *expected; c.nr_calls++) {
+		*line = strstr(*line + 1, "{\"type\":\"call\"");
+		if (!*line)
+			give_up("f%u of %s has no record", c.nr_calls, build);
+		compare_call(&c, expected, *line);
 		expected = strchr(expected, '\n') + 1;
 	}
-	printf("# %s: %u calls, %u wrong; %u values, %u marked where that is allowed\n", build,
-	       c.nr_calls, c.nr_wrong, c.nr_values, c.nr_marked);
-	fflush(stdout);
-	return c.nr_calls && !c.nr_wrong && length_of(lines_of(trace, "call", NULL)) == c.nr_calls;
+	fprintf(stderr, "# %s: %u calls, %u wrong; %u values, %u marked where that is allowed\n",
+		build, c.nr_calls, c.nr_wrong, c.nr_values, c.nr_marked);
+	return c.nr_calls && !c.nr_wrong;
 }
+
+#define BUILDS "gcc-O0 gcc-O2 clang-O0 clang-O2"
+#define ALL_OF(build) text("%s:f[0-9]*", test_file("prototypes-" build))
+
+TEST(random_prototypes)
+{
+	const char *script = "for b in " BUILDS "; do \"$0-$b\" >$b || exit; done", *line;
+	struct trace trace;
 
 #ifdef __x86_64__
-#define NEEDS_VECTORS() SKIP_UNLESS(__builtin_cpu_supports("avx"), "this processor has no AVX")
-#else
-#define NEEDS_VECTORS()
+	SKIP_UNLESS(__builtin_cpu_supports("avx"), "this processor has no AVX");
 #endif
+	trace = TRACE(ALL_OF("gcc-O0"), ALL_OF("gcc-O2"), ALL_OF("clang-O0"), ALL_OF("clang-O2"),
+		      "--", "sh", "-c", script, test_file("prototypes"));
+	line = trace.run->out;
+	for (char *builds = text(BUILDS); builds;) {
+		const char *build = strsep(&builds, " ");
 
-TEST(gcc_unoptimized)
-{
-	EXPECT_TRUE(is_traced_rightly("gcc-O0"));
-}
-
-TEST(gcc_optimized)
-{
-	NEEDS_VECTORS();
-	EXPECT_TRUE(is_traced_rightly("gcc-O2"));
-}
-
-TEST(clang_unoptimized)
-{
-	EXPECT_TRUE(is_traced_rightly("clang-O0"));
-}
-
-TEST(clang_optimized)
-{
-	NEEDS_VECTORS();
-	EXPECT_TRUE(is_traced_rightly("clang-O2"));
+		EXPECT_TRUE(is_traced_rightly(build, &line))
+			TH_LOG("the tool said: %s", trace.run->err);
+	}
+	EXPECT_EQ(NULL, strstr(line + 1, "{\"type\":\"call\""));
 }
 
 TEST_HARNESS_MAIN

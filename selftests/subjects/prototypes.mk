@@ -2,7 +2,7 @@
 # Functions with random prototypes: different ones for each compiler and level.
 
 PROTOTYPE_SEED ?= 1
-PROTOTYPE_COUNT ?= 60
+PROTOTYPE_COUNT ?= 50
 PROTOTYPE_CLANG ?= clang
 HOSTCC ?= gcc
 
@@ -22,8 +22,9 @@ prototype-serial-clang-O0 := 2
 prototype-serial-clang-O2 := 3
 
 ifneq ($(filter x86_64-%,$(PROTOTYPE_TRIPLET)),)
-prototype-gcc-O2 += -mavx
-prototype-clang-O2 += -mavx -grecord-command-line
+# The kernel cannot probe some AVX instructions, so none may come first.
+prototype-gcc-O2 += -mavx -fpatchable-function-entry=1
+prototype-clang-O2 += -mavx -fpatchable-function-entry=1 -grecord-command-line
 endif
 ifneq ($(filter powerpc64le-%,$(PROTOTYPE_TRIPLET)),)
 prototype-gcc-O2 += -mabi=ieeelongdouble -mno-gnu-attribute

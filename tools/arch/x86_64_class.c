@@ -86,17 +86,32 @@ static struct classes classify_array(struct placement *used, struct type *array,
 	return all;
 }
 
+/* GCC takes some bit-fields for plain integers, unless their own record is packed. */
+static bool may_count_as_misaligned(const struct type *record, const struct member *field, u64 first)
+{
+	u64 bits = 8;
+
+	while (bits < field->bit_size)
+		bits *= 2;
+	return (record->kind == TYPE_UNION || bits == field->bit_size) &&
+	       !(field->bit_offset % bits) && first % bits;
+}
+
 static struct classes classify_member(struct placement *used, struct type *record,
 				      const struct member *member, u64 offset)
 {
 	u64 first = 8 * offset + member->bit_offset;
 	struct type *type = type_bare(member->type);
 
+	if (member->bit_size && may_count_as_misaligned(record, member, first) && !by_clang(used) &&
+	    guess(used))
+		return in_memory;
 	if (member->bit_size)
 		return span(first, member->bit_size, CLASS_INTEGER, CLASS_INTEGER);
 	if (!by_clang(used))
 		return classify(used, type, first / 8);
-	if (first / 8 % type_align(member->type) ||
+	/* A class can be trivial to pass although a member is not. */
+	if (first / 8 % type_align(member->type) || type_passing(type) == PASS_BY_REFERENCE ||
 	    (record->size > 16 && record->kind != TYPE_UNION && !member->is_base &&
 	     type_size(type) != record->size))
 		return in_memory;
@@ -107,9 +122,12 @@ static struct classes classify_member(struct placement *used, struct type *recor
 }
 
 /* Unnamed bit-fields are integers to GCC, and show only as gaps; so do those of no width. */
-static void doubt_gap(struct placement *used, struct classes *all, u64 from, u64 to)
+static void doubt_gap(struct placement *used, struct classes *all, u64 offset, u64 from, u64 to)
 {
-	for (u64 i = from / 64; 64 * i < to && i < MAX_CLASSES; i++)
+	/* One there may be misaligned too, since it does not align its record. */
+	if (offset % 8 && used->producer && !by_clang(used) && guess(used))
+		*all = in_memory;
+	for (u64 i = (8 * offset + from) / 64; 64 * i < 8 * offset + to && i < MAX_CLASSES; i++)
 		if (all->words[i] != CLASS_INTEGER && !by_clang(used) &&
 		    (!used->producer || guess(used)))
 			all->words[i] = merged(all->words[i], CLASS_INTEGER);
@@ -123,14 +141,14 @@ static void doubt_gaps(struct placement *used, struct classes *all, struct type 
 		const struct member *member = &record->members[i];
 
 		if (member->bit_offset > round_up(end, 8 * member_align(record, member)))
-			doubt_gap(used, all, 8 * offset + end, 8 * offset + member->bit_offset);
+			doubt_gap(used, all, offset, end, member->bit_offset);
 		end = max_u64(end, member->bit_offset +
 				   (member->bit_size ?: 8 * type_size(member->type)));
 	}
 	/* An empty class has a byte. BTF lacks the alignment that would explain a long tail. */
 	if ((used->producer || !end) &&
 	    8 * record->size > round_up(end ?: record->is_class, 8 * type_align(record)))
-		doubt_gap(used, all, 8 * offset + end, 8 * (offset + record->size));
+		doubt_gap(used, all, offset, end, 8 * record->size);
 }
 
 static struct classes classify_record(struct placement *used, struct type *record, u64 offset)

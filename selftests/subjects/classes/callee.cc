@@ -42,6 +42,16 @@ Defaulted by_value(Defaulted a, MoveOnly b, int after)
 	return a.n + (long)b.n;
 }
 
+__attribute__((weak)) long disputed(Disputed a, int after)
+{
+	return a.inner.n;
+}
+
+long call_disputed()
+{
+	return disputed(Disputed(1), 2);
+}
+
 int unclear(int before, Unclear a, int after)
 {
 	return (int)a.n;

@@ -20,6 +20,7 @@ int main()
 		{}, 9);
 	by_address({ 1 }, 2, 3, 4, { 5 }, { { { 6 } } }, 7, 8, 9);
 	by_value(1, 2.5, 3);
+	call_disputed();
 	unclear(1, 2, 3);
 	ignore(1, 2, 3);
 	ignore_in_c(1, {}, 3);

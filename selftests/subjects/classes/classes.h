@@ -44,6 +44,12 @@ struct MoveOnly {
 	MoveOnly(MoveOnly &&) = default;
 };
 
+/* The compilers disagree on whether the member's move constructor counts. */
+struct Either { long n; Either(long n) : n(n) {} Either(const Either &) = default;
+		Either(Either &&other) : n(other.n) {} };
+struct Disputed { Either inner; Disputed(long n) : inner(n) {}
+		  Disputed(const Disputed &) = default; };
+
 /* Only clang's DWARF tells that this is a copy constructor. */
 struct Unclear { long n; Unclear(long n) : n(n) {} Unclear(const Unclear &other, int = 0); };
 
@@ -72,6 +78,8 @@ Item inherit(Item item, Hiding hiding, Tagged tagged, Empty empty, int after);
 Destroyed by_address(Destroyed a, Copied b, Moved c, Pinned d, Late e, Holder f, Heir g,
 		     Box<int> h, int after);
 Defaulted by_value(Defaulted a, MoveOnly b, int after);
+long disputed(Disputed a, int after);
+long call_disputed();
 int unclear(int before, Unclear a, int after);
 /* When it does not optimize, clang 14 leaves the second parameter out of DWARF. */
 int ignore(int before, Copied unused, int after);

@@ -51,11 +51,14 @@ static void invent(struct function *function)
 	function->style = one_in(10) ? VARIADIC : one_in(10) ? OLD_STYLE : PROTOTYPED;
 	function->result = pick_kind(0, 0);
 	while (function->count < wanted && total < MAX_TOTAL_SIZE) {
-		struct kind kind = pick_kind(favoured,
-					     function->style == OLD_STYLE ? VECTOR | HALF : 0);
+		bool is_old = function->style == OLD_STYLE;
+		struct kind kind = pick_kind(favoured, is_old ? VECTOR | HALF : 0);
 
-		/* Callers without a prototype take a wide vector for a variadic argument. */
-		if (function->style == OLD_STYLE && kind.traits & WIDE_VECTOR)
+		/*
+		 * Callers without a prototype take a wide vector for a variadic argument, and
+		 * on POWER, GCC 12 can crash over such a function's binary128 parameters.
+		 */
+		if (is_old && kind.traits & ALIGNED && kind.traits & (WIDE_VECTOR | FLOATING))
 			continue;
 		function->parameters[function->count++] = kind;
 		total += kind.size;
@@ -89,11 +92,13 @@ static void write_head(const struct function *function, bool is_definition)
 /* @crowded: a __float128 has gone before, and there may be no register left. */
 static void write_value(struct kind kind, bool crowded)
 {
-	printf(" { &%s_shape, 0%s%s%s%s },", kind.name,
+	printf(" { &%s_shape, 0%s%s%s%s%s },", kind.name,
 	       crowded && kind.traits & AGGREGATE ? " | IF_FLOAT128_IS_MISCOUNTED" : "",
 	       kind.traits & WIDE_VECTOR ? " | IF_AVX_IS_UNKNOWN" : "",
 	       kind.traits & PACKED && kind.traits & ALIGNED ? " | IF_PACKING_IS_UNKNOWN" : "",
-	       kind.traits & UNNAMED_FIELD ? " | IF_GAPS_ARE_UNKNOWN" : "");
+	       kind.traits & NO_ELEMENTS ? " | IF_EMPTY_ARRAYS_ARE_UNKNOWN" : "",
+	       kind.traits & UNNAMED_FIELD || (kind.traits & PACKED && kind.traits & BIT_FIELD) ?
+			" | IF_BIT_FIELDS_ARE_UNKNOWN" : "");
 }
 
 static void write_values(const struct function *function)

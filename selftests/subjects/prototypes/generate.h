@@ -22,6 +22,9 @@ enum trait {
 	QUAD		= 1 << 10,
 	AGGREGATE	= 1 << 11,	/* or complex */
 	GAPPY		= 1 << 12,	/* it may have padding */
+	SINGULAR	= 1 << 13,	/* there are no arrays of it */
+	NO_ELEMENTS	= 1 << 14,	/* it ends with an array of length 0 */
+	BIT_FIELD	= 1 << 15,
 };
 
 /* The program has a typedef of this name, and a "struct shape NAME_shape". */

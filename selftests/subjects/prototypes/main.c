@@ -179,10 +179,8 @@ static void run(const struct call *call)
 	putchar('\n');
 }
 
-int main(int argc, char **argv)
+int main(void)
 {
-	if (argc > 1 && !freopen(argv[1], "w", stdout))
-		return 1;
 	for (const struct call *call = calls; call->make; call++)
 		run(call);
 	return fflush(stdout) ? 1 : 0;

@@ -12,6 +12,8 @@ static const struct kind scalars[] = {
 	{ "s32", 4, INTEGER }, { "u32", 4, INTEGER }, { "s64", 8, INTEGER }, { "u64", 8, INTEGER },
 	{ "s128", 16, INTEGER | ALIGNED }, { "u128", 16, INTEGER | ALIGNED },
 	{ "flag", 1, INTEGER | PICKY }, { "address", 8, INTEGER },
+	{ "choice", 4, INTEGER }, { "letter", 1, INTEGER | SINGULAR },
+	{ "aligned_s64", 16, INTEGER | ALIGNED | SINGULAR | GAPPY },
 	{ "half", 2, FLOATING | HALF }, { "single", 4, FLOATING }, { "single", 4, FLOATING },
 	{ "single", 4, FLOATING }, { "twice", 8, FLOATING }, { "twice", 8, FLOATING },
 	{ "extended", 16, FLOATING | ALIGNED | PICKY },
@@ -39,6 +41,7 @@ struct record {
 	struct kind kind;
 	bool is_union, is_packed;
 	unsigned int align, count;
+	const char *tail;	/* a last member that takes no room, or NULL */
 	struct member members[MAX_MEMBERS];
 };
 
@@ -63,6 +66,7 @@ static struct member pick_member(enum theme theme, struct kind base, unsigned in
 		member.kind = make(theme, base, depth + 1);
 	} else if (theme == BIT_FIELDS && !one_in(3)) {
 		member.kind = scalars[below(NR_FIELD_TYPES)];
+		member.kind.traits |= BIT_FIELD;
 		member.bits = 1 + below(8 * member.kind.size);
 		return member;
 	} else if (theme == ANYTHING || (theme == HOMOGENEOUS && one_in(25))) {
@@ -71,7 +75,7 @@ static struct member pick_member(enum theme theme, struct kind base, unsigned in
 		member.kind = pick_scalar(one_in(8) ? VECTOR : one_in(2) ? FLOATING : INTEGER,
 					  one_in(8) ? 0 : ALIGNED);
 	}
-	if (one_in(5))
+	if (one_in(5) && !(member.kind.traits & SINGULAR))
 		member.length = 1 + below(theme == SMALL ? 3 : 4);
 	if (one_in(30))
 		member.align = 8U << below(3);
@@ -95,7 +99,8 @@ static void add(struct record *record, struct member member)
 	record->kind.size += size;
 	if (member.align || member.kind.name != record->members[0].kind.name)
 		record->kind.traits |= GAPPY;
-	record->kind.traits |= (member.kind.traits & ~EMPTY) | (member.align > 8 ? ALIGNED : 0);
+	record->kind.traits |= member.kind.traits & ~(EMPTY | SINGULAR);
+	record->kind.traits |= member.align > 8 ? ALIGNED : 0;
 	if (!(member.kind.traits & EMPTY))
 		record->kind.traits &= ~EMPTY;
 }
@@ -120,7 +125,7 @@ static void write_definition(const struct record *record)
 			printf(" __attribute__((aligned(%u)))", member->align);
 		printf(";");
 	}
-	printf(" } %s;\n", record->kind.name);
+	printf(" %s } %s;\n", record->tail ?: "", record->kind.name);
 }
 
 static void write_shape(const struct record *record)
@@ -161,6 +166,15 @@ static void begin_with_unnamed_field(struct record *record)
 	add(record, (struct member) { .kind = pick_scalar(FLOATING, ALIGNED) });
 }
 
+static void end_with_array(struct record *record)
+{
+	static const char *const tails[] = { "s32 rest[];", "single rest[];", "s16 rest[0];" };
+	unsigned int choice = below(COUNT_OF(tails));
+
+	record->tail = tails[choice];
+	record->kind.traits |= choice == 2 ? NO_ELEMENTS : 0;
+}
+
 static struct kind make(enum theme theme, struct kind base, unsigned int depth)
 {
 	static unsigned int serial;
@@ -181,6 +195,8 @@ static struct kind make(enum theme theme, struct kind base, unsigned int depth)
 	}
 	while (count--)
 		add(&record, pick_member(theme, base, depth));
+	if (!depth && !record.is_union && !(record.kind.traits & EMPTY) && one_in(20))
+		end_with_array(&record);
 	if (one_in(12)) {
 		record.align = 8U << below(3);
 		record.kind.size += record.align;

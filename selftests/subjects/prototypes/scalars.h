@@ -9,14 +9,19 @@
 #define IF_AVX_IS_UNKNOWN 0
 #endif
 #if defined(__x86_64__) && !defined(__clang__)
-#define IF_GAPS_ARE_UNKNOWN 1
+#define IF_BIT_FIELDS_ARE_UNKNOWN 1
 #else
-#define IF_GAPS_ARE_UNKNOWN 0
+#define IF_BIT_FIELDS_ARE_UNKNOWN 0
 #endif
 #if defined(__x86_64__) && defined(__clang__)
 #define IF_FLOAT128_IS_MISCOUNTED 1
 #else
 #define IF_FLOAT128_IS_MISCOUNTED 0
+#endif
+#ifdef __x86_64__
+#define IF_EMPTY_ARRAYS_ARE_UNKNOWN 0
+#else
+#define IF_EMPTY_ARRAYS_ARE_UNKNOWN 1
 #endif
 #define IF_PACKING_IS_UNKNOWN 1
 
@@ -61,6 +66,10 @@ DEFINE(s64, long, .form = SIGNED)
 DEFINE(u64, unsigned long, .form = UNSIGNED)
 DEFINE(s128, __int128, .form = SIGNED)
 DEFINE(u128, unsigned __int128, .form = UNSIGNED)
+DEFINE(letter, char, .form = (char)-1 < 0 ? SIGNED : UNSIGNED)
+DEFINE(choice, enum { UNLIKELY = -123456789 }, .form = SIGNED)
+typedef long aligned_s64 __attribute__((aligned(16)));
+SHAPE(aligned_s64, .form = SIGNED)
 DEFINE(flag, _Bool, .form = FLAG)
 DEFINE(address, void *, .form = ADDRESS)
 
