@@ -26,7 +26,7 @@ static const char *placed(const struct arch *arch, const char *compiler, struct 
 	char *signs = pool_alloc(ARRAY_SIZE(all) + 1);
 
 	producer.is_c = true;
-	result->producer = compiler ? &producer : NULL;
+	result->role.producer = compiler ? &producer : NULL;
 	arch_place_call(arch, all, all + 1, ARRAY_SIZE(all) - 1);
 	for (size_t i = 0; i < ARRAY_SIZE(all); i++)
 		signs[i] = all[i].location.pieces[0].absence ? '-' : '+';

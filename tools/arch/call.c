@@ -60,12 +60,12 @@ static void place_result(const struct call *call, struct placement *used, struct
 static void place_parameter(const struct call *call, struct placement *used, struct type *type,
 			    struct location *location)
 {
-	if (used->is_lost || type->may_follow_omitted || !follows_known_rules(used, type)) {
+	if (used->is_lost || type->role.may_follow_omitted || !follows_known_rules(used, type)) {
 		used->is_lost = true;
 	} else if (goes_by_reference(type)) {
 		call->convention->place_argument(used, type_word(), location);
 		location->indirect = true;
-	} else if (type->is_promoted) {
+	} else if (type->role.is_promoted) {
 		call->convention->place_argument(used, type_builtin("double"), location);
 		location->pieces[0].size = sizeof(float);
 		location->pieces[0].is_widened = true;
@@ -116,11 +116,11 @@ void arch_place_call(const struct arch *arch, struct variable *result, struct va
 		     size_t nr_parameters)
 {
 	const struct call call = { arch->convention, result, parameters, nr_parameters };
-	struct placement start = { .producer = result->type->producer };
+	struct placement start = { .producer = result->type->role.producer };
 	unsigned int asked = 0;
 
 	if (!start.producer && nr_parameters)
-		start.producer = parameters->type->producer;
+		start.producer = parameters->type->role.producer;
 	for (; start.answers <= asked; start.answers++)
 		if (!(start.answers & ~asked))
 			asked |= place_once(&call, start);

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The System V AMD64 ABI. */
+#include <limits.h>
+
 #include "arch/x86_64_class.h"
 
 enum { AX, DX, CX, BX, SI, DI, BP, SP, R8, R9 };
@@ -125,14 +127,24 @@ static bool is_narrow_float(struct type *part)
 	return part->kind == TYPE_FLOAT && part->size < 8;
 }
 
+/* clang gives some values a vector register, and forgets to count it. */
+static bool goes_uncounted(struct placement *used, struct type *type, const struct classes *classes)
+{
+	if (classes->words[0] == CLASS_NONE && classes->words[1] == CLASS_SSE)
+		return by_old_clang(used, 14, UINT_MAX);
+	return !type_is_record(type) && x86_64_lacks_class(used, type);
+}
+
 static void place_argument(struct placement *used, struct type *type, struct location *location)
 {
 	struct classes classes = classify(used, type);
 	u64 size = type_size(type);
 
-	if (type_bare(type)->kind == TYPE_FLOAT && classes.words[1] == CLASS_SSE_UP &&
-	    by_old_clang(used, LAST_WITHOUT_FLOAT128, FIRST_WITH_FLOAT128))
+	if (goes_uncounted(used, type, &classes))
 		used->uncounted_floats++;
+	/* clang counts a register for a wide vector there, and then puts it on the stack. */
+	if (type->role.is_of_variadic && size > 16 && classes.words[0] == CLASS_SSE)
+		used->is_lost |= by_clang(used);
 	if (fits(used, &classes)) {
 		place_words(used, &classes, size, argument_regs, location);
 		/* A word of several floats that is pushed out by a miscount may take 16 bytes. */

@@ -115,9 +115,6 @@ static struct classes classify_member(struct placement *used, struct type *recor
 	    (record->size > 16 && record->kind != TYPE_UNION && !member->is_base &&
 	     type_size(type) != record->size))
 		return in_memory;
-	if (type->kind == TYPE_FLOAT && type->size == 16 && type->format == FLOAT_IEEE &&
-	    by_old_clang(used, LAST_WITHOUT_FLOAT128, FIRST_WITH_FLOAT128))
-		return in_memory;
 	return classify(used, type, first / 8);
 }
 
@@ -176,13 +173,43 @@ static struct classes classify_record(struct placement *used, struct type *recor
 	return all;
 }
 
+static bool is_binary128(struct type *part)
+{
+	return part->kind == TYPE_FLOAT && part->size == 16 && part->format == FLOAT_IEEE;
+}
+
+static bool fills_register(struct type *part)
+{
+	return is_binary128(part) || (part->is_vector && type_size(part) >= 16);
+}
+
+bool x86_64_lacks_class(struct placement *used, struct type *type)
+{
+	return type_holds(type, is_binary128) && by_old_clang(used, 14, 23);
+}
+
+static struct classes classify_whole_record(struct placement *used, struct type *record, u64 offset)
+{
+	struct classes classes;
+
+	if (x86_64_lacks_class(used, record))
+		return in_memory;
+	classes = classify_record(used, record, offset);
+	/* clang may judge a union that is as wide as a vector by its first 16 bytes. */
+	if (classes.words[0] == CLASS_MEMORY && record->kind == TYPE_UNION && !offset &&
+	    (record->size == 32 || record->size == 64) && type_holds(record, fills_register) &&
+	    by_clang(used) && guess(used))
+		return span(0, 8 * record->size, CLASS_SSE, CLASS_SSE_UP);
+	return classes;
+}
+
 static struct classes classify(struct placement *used, struct type *type, u64 offset)
 {
 	type = type_whole(type);
 	if (offset + type_size(type) > 8ULL * MAX_CLASSES)
 		return in_memory;
 	if (type_is_record(type))
-		return classify_record(used, type, offset);
+		return classify_whole_record(used, type, offset);
 	if (type->kind == TYPE_ARRAY && !type->is_vector)
 		return classify_array(used, type, offset);
 	return classify_scalar(used, type, offset);

@@ -18,15 +18,14 @@ enum word_class {
 /* As many as the widest vector has. */
 #define MAX_CLASSES 8
 
-/* Between these versions, clang learnt the class of __float128. */
-#define LAST_WITHOUT_FLOAT128	14
-#define FIRST_WITH_FLOAT128	21
-
 struct classes {
 	enum word_class words[MAX_CLASSES];
 };
 
 /* If any of it goes in memory, the first word says so. */
 struct classes x86_64_classify(struct placement *used, struct type *type);
+
+/* Whether it is or holds a __float128, and is compiled by a clang that has no class for that. */
+bool x86_64_lacks_class(struct placement *used, struct type *type);
 
 #endif

@@ -124,5 +124,5 @@ void doubt_omitted_parameters(struct debug_function *function, const struct prod
 	else if (function->file->machine == EM_AARCH64)
 		trusted = trusted_by_code(function, prototype);
 	if (trusted < prototype->nr_members && prototype->members[trusted].type != type_void())
-		prototype->members[trusted].type->may_follow_omitted = true;
+		prototype->members[trusted].type->role.may_follow_omitted = true;
 }

@@ -91,7 +91,7 @@ static struct type *read_passed(struct type_reader *reader, Dwarf_Die *die)
 	struct type *type = read_type_of(reader, die);
 
 	if (type != type_void())
-		type->producer = reader->producer;
+		type->role.producer = reader->producer;
 	return type;
 }
 
@@ -109,16 +109,18 @@ struct type *read_prototype(struct type_reader *reader, Dwarf_Die *die, Dwarf_Di
 	Dwarf_Die child, *parameters;
 	size_t count = die_parameters(die, code, &parameters);
 
+	for_each_child(&child, die)
+		type->is_variadic |= dwarf_tag(&child) == DW_TAG_unspecified_parameters;
 	for (size_t i = 0; i < count; i++) {
 		struct member *parameter = pool_append(type->members, type->nr_members);
 
 		parameter->type = read_passed(reader, &parameters[i]);
 		parameter->name = own_name(parameters, count, i);
-		if (is_old_style && is_promoted(parameter->type))
-			parameter->type->is_promoted = true;
+		if (parameter->type == type_void())
+			continue;
+		parameter->type->role.is_promoted = is_old_style && is_promoted(parameter->type);
+		parameter->type->role.is_of_variadic = type->is_variadic;
 	}
-	for_each_child(&child, die)
-		type->is_variadic |= dwarf_tag(&child) == DW_TAG_unspecified_parameters;
 	return type;
 }
 

@@ -186,7 +186,8 @@ static struct lookup find_class(struct debug_file *file, enum type_kind kind, co
 static void load_definition(struct type *type)
 {
 	struct record_origin *origin = type->source;
-	const struct producer *producer = origin->reader.producer, *user = type->producer;
+	const struct producer *producer = origin->reader.producer;
+	struct role role = type->role;
 	struct debug_file *file = origin->reader.file;
 	const char *name = die_qualified_name(file, &origin->die);
 	struct lookup lookup = {};
@@ -197,7 +198,7 @@ static void load_definition(struct type *type)
 		lookup = file->mapping.find_definition(file->mapping.context, type->kind, name);
 	if (lookup.type && !lookup.ambiguous) {
 		*type = *type_whole(lookup.type);
-		type->producer = user;
+		type->role = role;
 		type->is_class = producer->is_cxx;
 	} else if (producer->is_cxx && (producer->omits_only_dynamic_classes ||
 					(!strncmp(name, "std::", 5) &&

@@ -62,6 +62,14 @@ struct enumerator {
 	u64 value;
 };
 
+/* What only the function knows about one of its parameters, or its result. */
+struct role {
+	const struct producer *producer;	/* NULL without DWARF */
+	bool is_promoted;	/* a float with no prototype, which is passed as a double */
+	bool is_of_variadic;
+	bool may_follow_omitted;	/* DWARF may have left out a parameter before it */
+};
+
 struct type {
 	enum type_kind kind;
 	enum type_style style;
@@ -76,12 +84,9 @@ struct type {
 	bool is_complex;	/* a struct of "real" and "imag" */
 	bool is_class;		/* a struct, union or enum of C++ */
 	bool is_atomic;
-	bool is_promoted;	/* a float parameter with no prototype, passed as a double */
-	bool may_follow_omitted;	/* a parameter, after one that DWARF may have left out */
 	enum float_format format;
 	enum passing passing;	/* use type_passing() */
-	/* Who compiled the function that has this parameter or result; NULL without DWARF. */
-	const struct producer *producer;
+	struct role role;
 	struct type *target;	/* what is pointed to, held, returned or renamed */
 	u64 length;		/* of an array; 0 if it is flexible */
 

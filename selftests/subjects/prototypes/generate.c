@@ -34,6 +34,11 @@ bool one_in(unsigned int chances)
 	return !below(chances);
 }
 
+static bool has_all(struct kind kind, unsigned int traits)
+{
+	return (kind.traits & traits) == traits;
+}
+
 /* Many of the @favoured kind use its registers up. */
 static struct kind pick_kind(unsigned int favoured, unsigned int unwanted)
 {
@@ -56,9 +61,9 @@ static void invent(struct function *function)
 
 		/*
 		 * Callers without a prototype take a wide vector for a variadic argument, and
-		 * on POWER, GCC 12 can crash over such a function's binary128 parameters.
+		 * on POWER, GCC 12 can crash over such a function's vectors and long floats.
 		 */
-		if (is_old && kind.traits & ALIGNED && kind.traits & (WIDE_VECTOR | FLOATING))
+		if (is_old && (kind.traits & VECTOR || has_all(kind, ALIGNED | FLOATING)))
 			continue;
 		function->parameters[function->count++] = kind;
 		total += kind.size;
@@ -89,32 +94,41 @@ static void write_head(const struct function *function, bool is_definition)
 	}
 }
 
-/* @crowded: a __float128 has gone before, and there may be no register left. */
-static void write_value(struct kind kind, bool crowded)
+static void excuse(bool applies, const char *condition)
 {
-	printf(" { &%s_shape, 0%s%s%s%s%s },", kind.name,
-	       crowded && kind.traits & AGGREGATE ? " | IF_FLOAT128_IS_MISCOUNTED" : "",
-	       kind.traits & WIDE_VECTOR ? " | IF_AVX_IS_UNKNOWN" : "",
-	       kind.traits & PACKED && kind.traits & ALIGNED ? " | IF_PACKING_IS_UNKNOWN" : "",
-	       kind.traits & NO_ELEMENTS ? " | IF_EMPTY_ARRAYS_ARE_UNKNOWN" : "",
-	       kind.traits & UNNAMED_FIELD || (kind.traits & PACKED && kind.traits & BIT_FIELD) ?
-			" | IF_BIT_FIELDS_ARE_UNKNOWN" : "");
+	if (applies)
+		printf(" | IF_%s", condition);
+}
+
+static void write_value(struct kind kind, bool is_crowded, bool is_of_variadic)
+{
+	printf(" { &%s_shape, 0", kind.name);
+	excuse(kind.traits & WIDE_VECTOR, "AVX_IS_UNKNOWN");
+	excuse(has_all(kind, PACKED | ALIGNED), "PACKING_IS_UNKNOWN");
+	excuse(kind.traits & NO_ELEMENTS, "EMPTY_ARRAYS_ARE_UNKNOWN");
+	excuse(kind.traits & UNNAMED_FIELD || has_all(kind, PACKED | BIT_FIELD),
+	       "BIT_FIELDS_ARE_UNKNOWN");
+	excuse(kind.traits & VECTOR_UNION || (is_crowded && kind.traits & AGGREGATE) ||
+	       (is_of_variadic && kind.traits & WIDE_VECTOR), "CLANG_STRAYS");
+	printf(" },");
 }
 
 static void write_values(const struct function *function)
 {
 	unsigned int most_registers = 0;
-	bool has_quad = false;
+	bool is_miscounted = false;
 
 	printf("static const struct value values%u[] = {", function->number);
-	write_value(function->result, false);
+	write_value(function->result, false, false);
 	for (unsigned int i = 0; i < function->count; i++) {
 		struct kind kind = function->parameters[i];
 		bool is_floating = kind.traits & (FLOATING | VECTOR);
 
 		most_registers += is_floating ? 1 + (kind.size > 8 || kind.traits & AGGREGATE) : 0;
-		write_value(kind, has_quad && is_floating && most_registers > 8);
-		has_quad |= (kind.traits & (QUAD | AGGREGATE)) == QUAD;
+		is_miscounted |= (kind.traits & (QUAD | AGGREGATE)) == QUAD ||
+				 kind.traits & UNNAMED_FIELD;
+		write_value(kind, is_miscounted && is_floating && most_registers > 8,
+			    function->style == VARIADIC);
 	}
 	printf(" {} };\n");
 }

@@ -25,6 +25,7 @@ enum trait {
 	SINGULAR	= 1 << 13,	/* there are no arrays of it */
 	NO_ELEMENTS	= 1 << 14,	/* it ends with an array of length 0 */
 	BIT_FIELD	= 1 << 15,
+	VECTOR_UNION	= 1 << 16,	/* a union with a long vector in it */
 };
 
 /* The program has a typedef of this name, and a "struct shape NAME_shape". */

@@ -195,6 +195,8 @@ static struct kind make(enum theme theme, struct kind base, unsigned int depth)
 	}
 	while (count--)
 		add(&record, pick_member(theme, base, depth));
+	if (record.is_union && record.kind.traits & ALIGNED && record.kind.traits & (VECTOR | QUAD))
+		record.kind.traits |= VECTOR_UNION;
 	if (!depth && !record.is_union && !(record.kind.traits & EMPTY) && one_in(20))
 		end_with_array(&record);
 	if (one_in(12)) {

@@ -14,9 +14,9 @@
 #define IF_BIT_FIELDS_ARE_UNKNOWN 0
 #endif
 #if defined(__x86_64__) && defined(__clang__)
-#define IF_FLOAT128_IS_MISCOUNTED 1
+#define IF_CLANG_STRAYS 1
 #else
-#define IF_FLOAT128_IS_MISCOUNTED 0
+#define IF_CLANG_STRAYS 0
 #endif
 #ifdef __x86_64__
 #define IF_EMPTY_ARRAYS_ARE_UNKNOWN 0
