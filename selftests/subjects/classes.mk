@@ -13,7 +13,7 @@ classes-gcc-O2 := $(CLASSES_TRIPLET)-g++ -O2
 classes-clang-O0 := clang++ --target=$(CLASSES_TRIPLET) -O0 -fdebug-types-section
 classes-clang-O2 := clang++ --target=$(CLASSES_TRIPLET) -O2 -gdwarf-4
 
-$(CLASSES)/caller.o: $(CLASSES_FROM)/caller.cc $(CLASSES_FROM)/classes.h $(CLASSES_FROM).mk
+$(CLASSES)/caller.o: $(CLASSES_FROM)/caller.cc $(CLASSES_FROM)/classes.hh $(CLASSES_FROM).mk
 	@mkdir -p $(@D)
 	$(Q)$(CLASSES_TRIPLET)-g++ $(CLASSES_FLAGS) -c $< -o $@
 

@@ -34,7 +34,7 @@ endif
 
 PROTOTYPE_FLAGS := -std=gnu11 -w -Wno-psabi -Wno-packed-bitfield-compat -fno-strict-aliasing \
 	-I$(PROTOTYPES_FROM)
-PROTOTYPE_INPUTS := $(wildcard $(PROTOTYPES_FROM)/*.h) $(PROTOTYPES_FROM).mk
+PROTOTYPE_INPUTS := $(addprefix $(PROTOTYPES_FROM)/,shape.h prelude.inc) $(PROTOTYPES_FROM).mk
 
 $(PROTOTYPES)/generate: $(addprefix $(PROTOTYPES_FROM)/,generate.c records.c generate.h)
 	@mkdir -p $(@D)

@@ -62,7 +62,8 @@ TEST(a_wide_vector_needs_avx_on_record)
 
 TEST(what_is_not_understood_may_move_the_rest)
 {
-	struct type *integer = type_builtin("int"), *strange = type_new(TYPE_UNKNOWN, NULL, 8, NULL);
+	struct type *integer = type_builtin("int");
+	struct type *strange = type_new(TYPE_UNKNOWN, NULL, 8, NULL);
 
 	EXPECT_STREQ("++---", placed(&arch_arm64, GCC, integer, strange));
 	EXPECT_STREQ("-++++", placed(&arch_arm64, GCC, strange, integer));

@@ -91,8 +91,8 @@ TEST(the_c_library_reads_back_its_long_double)
 		SKIP(return, "random bits are no long double here");
 	srandom(1);
 	for (int i = 0; i < 2000; i++) {
-		u64 words[] = { i % 4 ? random_word() | 1ULL << 63 : 1ULL << 63, random_word() };
 		long double number;
+		u64 words[] = { i % 4 ? random_word() | 1ULL << 63 : 1ULL << 63, random_word() };
 
 		memcpy(&number, words, sizeof(number));
 		if (!isnan(number)) {
@@ -118,7 +118,7 @@ TEST(a_wide_register_is_one_number)
 	write_wide_hex(out, bytes, sizeof(bytes));
 	write_wide_hex(out, bytes + 18, 10);
 	fclose(out);
-	EXPECT_STREQ("0xa00000000000000000100000000000000ef" "0x0", text);
+	EXPECT_STREQ("0xa00000000000000000100000000000000ef0x0", text);
 }
 
 TEST_HARNESS_MAIN

@@ -56,7 +56,7 @@ struct survey {
 	struct placement *used;
 	u64 least_vector;
 	struct type *base;
-	bool has_empty_array, has_empty_base;
+	bool has_empty_array, has_empty_base, mixes_formats;
 };
 
 static bool is_like_base(struct survey *survey, struct type *type)
@@ -67,8 +67,8 @@ static bool is_like_base(struct survey *survey, struct type *type)
 	if (type->is_vector)
 		return base->is_vector && type_size(type) == type_size(base) &&
 		       type_size(type) >= survey->least_vector && type_size(type) <= 16;
-	return type->kind == TYPE_FLOAT && base->kind == TYPE_FLOAT && type->size == base->size &&
-	       type->format == base->format;
+	survey->mixes_formats |= type->format != base->format;
+	return type->kind == TYPE_FLOAT && base->kind == TYPE_FLOAT && type->size == base->size;
 }
 
 static bool is_uniform(struct survey *survey, struct type *type);
@@ -118,6 +118,11 @@ struct homogeneous find_homogeneous(struct placement *used, struct type *type, u
 
 	if (!is_uniform(&survey, type) || !survey.base)
 		return (struct homogeneous) {};
+	/* clang may go by their size alone. */
+	if (survey.mixes_formats) {
+		used->is_lost |= by_clang(used);
+		return (struct homogeneous) {};
+	}
 	/* Compilers have changed their minds about members that take no room. */
 	if ((survey.has_empty_array || (survey.has_empty_base && by_gcc_before(used, 10))) &&
 	    guess(used))

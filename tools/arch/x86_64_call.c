@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The System V AMD64 ABI. */
-#include <limits.h>
-
 #include "arch/x86_64_class.h"
 
 enum { AX, DX, CX, BX, SI, DI, BP, SP, R8, R9 };
@@ -107,7 +105,7 @@ static bool place_wide_integer(struct placement *used, const struct classes *cla
 		return true;
 	}
 	/* Some later ones skip the register that is left. */
-	if (has_one && by_clang(used) && guess(used)) {
+	if (has_one && by_old_clang(used, 19, 23)) {
 		used->registers++;
 		used->uncounted_registers++;
 	}
@@ -131,7 +129,7 @@ static bool is_narrow_float(struct type *part)
 static bool goes_uncounted(struct placement *used, struct type *type, const struct classes *classes)
 {
 	if (classes->words[0] == CLASS_NONE && classes->words[1] == CLASS_SSE)
-		return by_old_clang(used, 14, UINT_MAX);
+		return by_old_clang(used, 14, 19);
 	return !type_is_record(type) && x86_64_lacks_class(used, type);
 }
 

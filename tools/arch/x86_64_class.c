@@ -87,7 +87,8 @@ static struct classes classify_array(struct placement *used, struct type *array,
 }
 
 /* GCC takes some bit-fields for plain integers, unless their own record is packed. */
-static bool may_count_as_misaligned(const struct type *record, const struct member *field, u64 first)
+static bool may_count_as_misaligned(const struct type *record, const struct member *field,
+				    u64 first)
 {
 	u64 bits = 8;
 
@@ -185,7 +186,7 @@ static bool fills_register(struct type *part)
 
 bool x86_64_lacks_class(struct placement *used, struct type *type)
 {
-	return type_holds(type, is_binary128) && by_old_clang(used, 14, 23);
+	return type_holds(type, is_binary128) && by_old_clang(used, 14, 19);
 }
 
 static struct classes classify_whole_record(struct placement *used, struct type *record, u64 offset)

@@ -130,7 +130,8 @@ struct arrivals arm64_arrivals(struct debug_function *function)
 			/* bl and blr */
 			note_homes(&scan, &function->code);
 			scan.written = ALL_ARGUMENTS;
-		} else if (is(&scan, 0x1c000000, 0x14000000) && !is(&scan, 0xff000000, 0xd5000000)) {
+		} else if (is(&scan, 0x1c000000, 0x14000000) &&
+			   !is(&scan, 0xff000000, 0xd5000000)) {
 			/* A branch, but for the hints that share their encoding. */
 			break;
 		}

@@ -15,7 +15,7 @@
 #include "debuginfo/dwarf_type.h"
 
 /* The first version that is known to keep them. */
-#define CLANG_KEEPS_ALL 23
+#define CLANG_KEEPS_ALL 19
 
 struct signature {
 	size_t count;
@@ -116,8 +116,9 @@ void doubt_omitted_parameters(struct debug_function *function, const struct prod
 	const char *symbol = die_linkage_name(&function->code);
 	size_t trusted = prototype->nr_members;
 
-	if (!trusted || producer->compiler != COMPILER_CLANG || producer->version >= CLANG_KEEPS_ALL ||
-	    (!producer->is_c && !producer->is_cxx) || function_is_optimized(function))
+	if (!trusted || producer->compiler != COMPILER_CLANG ||
+	    producer->version >= CLANG_KEEPS_ALL || (!producer->is_c && !producer->is_cxx) ||
+	    function_is_optimized(function))
 		return;
 	if (symbol && !strncmp(symbol, "_Z", 2))
 		trusted = trusted_by_name(symbol, prototype);

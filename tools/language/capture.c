@@ -68,7 +68,9 @@ static void add_bytes(const struct capture *c, const struct operand *operand)
 			});
 		else if (chunk->in_memory)
 			word = program_load(program_of(c), word, chunk->size, chunk->moment);
-		add_part(c, (struct part) { offset, chunk->size, is_data, word, chunk->is_widened });
+		add_part(c, (struct part) {
+			offset, chunk->size, is_data, word, chunk->is_widened
+		});
 	}
 }
 

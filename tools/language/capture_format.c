@@ -21,7 +21,8 @@ static bool is_address(struct type *type)
 static bool find_contents(const struct capture *c, struct operand *operand)
 {
 	if (is_address(operand->type))
-		*operand = operand_in_memory(type_void(), operand_number(c->evaluator->program, operand),
+		*operand = operand_in_memory(type_void(),
+					     operand_number(c->evaluator->program, operand),
 					     moment_of(c->when));
 	else if (type_is_integer(operand->type) && type_size(operand->type) < POINTER_SIZE &&
 		 !operand_is_in_memory(operand))

@@ -46,7 +46,7 @@ static struct word piece_word(struct program *program, const struct piece *piece
 	if (step && step->code == KWITNESS_OP_LOAD)
 		word = program_load(program, word, step->b.offset, moment);
 	else if (step && step->code == KWITNESS_OP_BITS)
-		word = program_bits(program, word, 0, (unsigned int)step->b.offset, step->is_signed);
+		word = program_bits(program, word, 0, (u32)step->b.offset, step->is_signed);
 	else if (step)
 		word = program_binary(program, step->code, step->is_signed, word,
 				      piece_word(program, &step->b, moment));

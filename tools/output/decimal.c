@@ -19,7 +19,7 @@ struct division {
 	struct big rest, unit, below, above;
 };
 
-static void set(struct big *big, unsigned __int128 value)
+static void set(struct big *big, __uint128_t value)
 {
 	for (big->count = 0; value; value >>= 32)
 		big->limbs[big->count++] = (u32)value;

@@ -10,7 +10,7 @@
 /* @significand times two to the @exponent, within the range of binary128. */
 struct binary {
 	bool is_negative;
-	unsigned __int128 significand;
+	__uint128_t significand;
 	int exponent;
 };
 

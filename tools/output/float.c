@@ -44,13 +44,13 @@ static const char *decode(const struct encoding *e, const u8 *bytes, struct bina
 {
 	unsigned int stored = 8 * e->size - 1 - e->exponent_bits;
 	int highest = (1 << e->exponent_bits) - 1, exponent;
-	unsigned __int128 bits = 0, one = (unsigned __int128)1 << (e->precision - 1);
+	__uint128_t bits = 0, one = (__uint128_t)1 << (e->precision - 1);
 
 	memcpy(&bits, bytes, e->size);
 	exponent = (int)(bits >> stored) & highest;
 	*number = (struct binary) {
 		.is_negative = bits >> (8 * e->size - 1),
-		.significand = bits & (((unsigned __int128)1 << stored) - 1),
+		.significand = bits & (((__uint128_t)1 << stored) - 1),
 		.exponent = (exponent ?: 1) - highest / 2 - (int)(e->precision - 1),
 	};
 	/* The x87 stores the leading bit, and takes a number that lacks it for invalid. */

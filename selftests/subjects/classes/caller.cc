@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "classes.h"
+#include "classes.hh"
 
 namespace inner { struct Elsewhere { int right; } elsewhere = { 12 }; }
 

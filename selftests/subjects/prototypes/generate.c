@@ -105,6 +105,7 @@ static void write_value(struct kind kind, bool is_crowded, bool is_of_variadic)
 	printf(" { &%s_shape, 0", kind.name);
 	excuse(kind.traits & WIDE_VECTOR, "AVX_IS_UNKNOWN");
 	excuse(has_all(kind, PACKED | ALIGNED), "PACKING_IS_UNKNOWN");
+	excuse(has_all(kind, QUAD | PICKY) && !(kind.traits & INTEGER), "FORMATS_ARE_CONFUSED");
 	excuse(kind.traits & NO_ELEMENTS, "EMPTY_ARRAYS_ARE_UNKNOWN");
 	excuse(kind.traits & UNNAMED_FIELD || has_all(kind, PACKED | BIT_FIELD),
 	       "BIT_FIELDS_ARE_UNKNOWN");
@@ -159,7 +160,7 @@ int main(int argc, char **argv)
 	}
 	state = strtoull(argv[1], NULL, 0);
 	count = (unsigned int)strtoul(argv[2], NULL, 0);
-	printf("#include \"scalars.h\"\n");
+	printf("#include \"prelude.inc\"\n");
 	for (unsigned int i = 0; i < count; i++) {
 		struct function function = { .number = i };
 

@@ -68,18 +68,18 @@ static void mend(const struct shape *shape, unsigned char *bytes)
 			mend(field->shape, bytes + field->offset + i * field->shape->size);
 }
 
-static void show_digits(unsigned __int128 number)
+static void show_digits(__uint128_t number)
 {
 	if (number >= 10)
 		show_digits(number / 10);
 	putchar('0' + (int)(number % 10));
 }
 
-static void show_signed(__int128 number)
+static void show_signed(__int128_t number)
 {
 	if (number < 0)
 		putchar('-');
-	show_digits(number < 0 ? -(unsigned __int128)number : (unsigned __int128)number);
+	show_digits(number < 0 ? -(__uint128_t)number : (__uint128_t)number);
 }
 
 static void show(const struct shape *shape, const unsigned char *bytes);
@@ -87,8 +87,7 @@ static void show(const struct shape *shape, const unsigned char *bytes);
 static void show_sequence(const struct shape *element, size_t length, const unsigned char *bytes)
 {
 	putchar('[');
-	/* The tracer does not list elements that take no room. */
-	for (size_t i = 0; i < length && element->size; i++) {
+	for (size_t i = 0; i < length; i++) {
 		printf("%s", i ? "," : "");
 		show(element, bytes + i * element->size);
 	}
@@ -101,8 +100,6 @@ static void show_fields(const struct field *field, const unsigned char *bytes)
 
 	putchar('{');
 	for (; field->name; field++) {
-		if (field->length && !field->shape->size)
-			continue;
 		printf("%s\"%s\":", comma, field->name);
 		comma = ",";
 		if (field->get)
@@ -118,11 +115,11 @@ static void show_fields(const struct field *field, const unsigned char *bytes)
 static void show_scalar(const struct shape *shape, const unsigned char *bytes)
 {
 	size_t unused_bits = 128 - 8 * shape->size;
-	unsigned __int128 bits = 0;
+	__uint128_t bits = 0;
 
 	memcpy(&bits, bytes, shape->size);
 	if (shape->form == SIGNED)
-		show_signed((__int128)(bits << unused_bits) >> unused_bits);
+		show_signed((__int128_t)(bits << unused_bits) >> unused_bits);
 	else if (shape->form == UNSIGNED)
 		show_digits(bits);
 	else if (shape->form == FLAG)

@@ -29,7 +29,7 @@ static const struct kind scalars[] = {
 /* The first of the scalars can be bit-fields. */
 #define NR_FIELD_TYPES 8
 
-enum theme { SMALL, HOMOGENEOUS, BIT_FIELDS, ANYTHING, NR_THEMES };
+enum flavour { SMALL, HOMOGENEOUS, BIT_FIELDS, ANYTHING, NR_THEMES };
 
 struct member {
 	struct kind kind;
@@ -45,7 +45,7 @@ struct record {
 	struct member members[MAX_MEMBERS];
 };
 
-static struct kind make(enum theme theme, struct kind base, unsigned int depth);
+static struct kind make(enum flavour theme, struct kind base, unsigned int depth);
 
 struct kind pick_scalar(unsigned int wanted, unsigned int unwanted)
 {
@@ -58,7 +58,7 @@ struct kind pick_scalar(unsigned int wanted, unsigned int unwanted)
 	}
 }
 
-static struct member pick_member(enum theme theme, struct kind base, unsigned int depth)
+static struct member pick_member(enum flavour theme, struct kind base, unsigned int depth)
 {
 	struct member member = { .kind = base };
 
@@ -75,7 +75,7 @@ static struct member pick_member(enum theme theme, struct kind base, unsigned in
 		member.kind = pick_scalar(one_in(8) ? VECTOR : one_in(2) ? FLOATING : INTEGER,
 					  one_in(8) ? 0 : ALIGNED);
 	}
-	if (one_in(5) && !(member.kind.traits & SINGULAR))
+	if (one_in(5) && !(member.kind.traits & (SINGULAR | EMPTY)))
 		member.length = 1 + below(theme == SMALL ? 3 : 4);
 	if (one_in(30))
 		member.align = 8U << below(3);
@@ -89,9 +89,9 @@ static void add(struct record *record, struct member member)
 	/* No one pattern would suit them both. */
 	if (record->is_union && record->kind.traits & member.kind.traits & PICKY)
 		return;
-	/* clang may pass a union as its widest member, and drop the padding after a float. */
+	/* clang may pass a union as one of its members, and lose what lies after a float. */
 	if (record->is_union && member.kind.traits & FLOATING &&
-	    member.kind.traits & GAPPY)
+	    (member.kind.traits & GAPPY || (member.kind.traits & HALF && member.length)))
 		return;
 	if (record->kind.size + size > MAX_SIZE)
 		return;
@@ -175,7 +175,7 @@ static void end_with_array(struct record *record)
 	record->kind.traits |= choice == 2 ? NO_ELEMENTS : 0;
 }
 
-static struct kind make(enum theme theme, struct kind base, unsigned int depth)
+static struct kind make(enum flavour theme, struct kind base, unsigned int depth)
 {
 	static unsigned int serial;
 	struct record record = { .kind.traits = AGGREGATE | EMPTY };

@@ -12,7 +12,7 @@ struct field {
 	size_t offset;
 	const struct shape *shape;
 	size_t length;				/* 0 unless it is an array */
-	__int128 (*get)(const void *record);	/* a bit-field has only this and a name */
+	__int128_t (*get)(const void *record);	/* a bit-field has only this and a name */
 };
 
 struct shape {
@@ -31,7 +31,7 @@ struct value {
 
 struct call {
 	void (*make)(void *result, void **arguments);
-	const struct value *values;	/* the result, then the arguments, up to one with no shape */
+	const struct value *values;	/* the result, the arguments, and one with no shape */
 };
 
 extern const struct call calls[];

@@ -23,6 +23,11 @@
 #else
 #define IF_EMPTY_ARRAYS_ARE_UNKNOWN 1
 #endif
+#if defined(__powerpc64__) && defined(__clang__)
+#define IF_FORMATS_ARE_CONFUSED 1
+#else
+#define IF_FORMATS_ARE_CONFUSED 0
+#endif
 #define IF_PACKING_IS_UNKNOWN 1
 
 /* Or else clang 14 may leave the parameter out of DWARF. */
