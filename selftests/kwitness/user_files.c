@@ -13,7 +13,7 @@
 
 TEST(a_program_and_its_libraries)
 {
-	struct trace trace = TRACE("user:scale", "libm.so.6:pow result=@exit(" FP_RESULT "):f64",
+	struct trace trace = TRACE("user:scale", "libm.so.6:pow $params result=@exit(" FP_RESULT "):f64",
 				   "everyday:label text how calls after=@exit(calls)",
 				   IN("everyday", "half"), "libplugin.so:rate", "libplugin.so.1:mix",
 				   "libc:strlen s=$arg1:string", "libc.so.6:strchr s=$arg1:string",
@@ -22,7 +22,7 @@ TEST(a_program_and_its_libraries)
 	EXPECT_CONTAINS(trace.run->err, shell("%s", test_file("everyday")));
 	EXPECT_JSON(only_call(trace, "scale"), SCALED);
 	EXPECT_JSON(only_line(trace, "probe", "scale"), "{'module':'%s'}", test_file("everyday"));
-	EXPECT_JSON(only_call(trace, "pow"), "{'values':{'result':1024}}");
+	EXPECT_JSON(only_call(trace, "pow"), "{'values':{'x':2,'y':10,'result':1024},'retval':1024}");
 	EXPECT_JSON(only_call(trace, "label"),
 		    "{'values':{'text':'far','how':'scale','calls':7,'after':8},'retval':-8}");
 	EXPECT_STREQ("18=9", calls_of(trace, "half", "/values/n"));

@@ -2,8 +2,8 @@
 #include "commands/commands.h"
 
 static const char overview[] =
-	"kwitness shows each call of a kernel function: its arguments as they were at\n"
-	"entry, its result and its duration.\n"
+	"kwitness shows each call of a function, in the kernel or in a program: its\n"
+	"arguments as they were at entry, its result and its duration.\n"
 	"\n"
 	"  kwitness trace [OPTIONS] PROBE... [-- COMMAND...]   one line per call\n"
 	"  kwitness list  [OPTIONS] TARGET...                  what can be probed\n"
@@ -21,12 +21,15 @@ static const char trace_help[] =
 	"  kwitness trace --json -o out 'vfs_read *pos after=@exit(*pos)' -- dd if=a of=b\n"
 	"  kwitness trace --count 20 'ext4:ext4_*_iter'\n"
 	"  kwitness trace 'vfs_read%entry $arg3:u64' --regs -- cat /etc/hostname\n"
+	"  kwitness trace ./a.out:scale libm.so.6:pow -- ./a.out\n"
+	"  kwitness trace './a.out:main@main.c:42 $vars' -- ./a.out\n"
 	"\n"
 	"A PROBE is one word, in single quotes: 'TARGET [VALUE...]'\n"
-	"  TARGET   [MODULE:]FUNC[@FILE][+OFFSET][%entry]; FUNC may hold * ? [ ]\n"
+	"  TARGET   [SCOPE:]FUNC[@FILE[:LINE]][+OFFSET][%entry]; FUNC may hold * ? [ ]\n"
+	"  SCOPE    a kernel module, a program, or a library's path or soname\n"
 	"  VALUE    [NAME=]EXPR[:TYPE]; without any, all the parameters\n"
 	"  EXPR     C, on parameters and globals: p->a.b[2], *p, &p->a, (struct s *)p\n"
-	"           $params $vars $arg1 $retval $comm $pid %REGISTER\n"
+	"           $params $vars $arg1 $retval $comm $pid %REGISTER (%xmm0 too)\n"
 	"           @exit(EXPR) reads memory and registers at the return\n"
 	"  TYPE     u8..u64 s8..s64 x8..x64 f32 f64 string ustring symbol bytes[N] u32[N]\n"
 	"\n"
@@ -43,17 +46,19 @@ static const char trace_help[] =
 	"  --count N            after N records\n"
 	"Resources:\n"
 	"  --buffer SIZE        for each CPU (4M)\n"
-	"  --max-calls N        calls in progress at once, in each function (2048)\n"
-	"  --hook auto|kprobe   both mean kretprobes in this version\n";
+	"  --max-calls N        calls in progress at once, in each function\n"
+	"                       (2048 in the kernel, 65536 in a program)\n"
+	"  --hook auto|kprobe   for kernel functions; both mean kretprobes\n";
 
 static const char list_help[] =
-	"Usage: kwitness list [--json] [OPTIONS] TARGET...\n"
+	"Usage: kwitness list [--json] [-p PID] [OPTIONS] TARGET...\n"
 	"\n"
 	"Shows the functions that can be probed, with their signatures.\n"
 	"\n"
 	"Examples:\n"
 	"  kwitness list vfs_read\n"
 	"  kwitness list 'tcp_*'\n"
+	"  kwitness list './a.out:*' 'libc.so.6:str*'\n"
 	"  kwitness list --json 'ext4:*'\n"
 	"\n";
 
@@ -65,9 +70,9 @@ static const char check_help[] =
 	"\n";
 
 static const char debug_help[] =
-	"Debug information, if BTF is not enough and it is not in the usual places:\n"
+	"Debug information, if it is not in the usual places:\n"
 	"  --vmlinux FILE       the running kernel's, with DWARF\n"
-	"  --debug-dir DIR      holds unstripped modules or vmlinux; may be repeated\n";
+	"  --debug-dir DIR      holds debug files, modules or vmlinux; may be repeated\n";
 
 static const char status_help[] =
 	"\n"

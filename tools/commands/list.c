@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/escape.h"
+#include "base/pool.h"
 #include "commands/attach.h"
 #include "user/describe.h"
 
@@ -81,6 +82,9 @@ static void print_function(struct lister *lister, struct candidate function,
 		entry.caveat = NULL;
 	else if (function.in_user && !entry.caveat)
 		entry.caveat = describe_inlined_calls(function.in_user);
+	if (function.in_user && function.in_user->resolver && !entry.caveat)
+		entry.caveat = pool_printf("a choice of the IFUNC, at %#llx",
+					   (unsigned long long)entry.place.address);
 	lister->cure = lister->cure ?: scope.caveat_cure;
 	if (lister->options->json)
 		print_json(&entry);

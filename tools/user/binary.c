@@ -193,6 +193,7 @@ static void read_dynamic(struct binary *binary)
 		else if (entry.d_tag == DT_NEEDED && text)
 			*pool_append(binary->needed.items, binary->needed.count) = text;
 	}
+	binary->is_static = !binary->is_library && !binary->needed.count;
 }
 
 static bool fail_not_elf(const struct binary *binary, struct error *error)

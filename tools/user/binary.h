@@ -41,7 +41,7 @@ struct binary {
 	Elf *elf;
 	GElf_Ehdr header;
 
-	bool is_library;
+	bool is_library, is_static;
 	/* From its dynamic section; each may be NULL. */
 	const char *soname, *rpath, *runpath;
 	struct paths needed;

@@ -6,6 +6,7 @@
 #include "base/pool.h"
 #include "user/debug_files.h"
 #include "user/describe.h"
+#include "user/standard.h"
 #include "user/symbols.h"
 
 #define INLINED_CALLS_SHOWN 4
@@ -126,8 +127,8 @@ static const char *why_untyped(const struct user_function *function)
 	const char *lack;
 
 	if (!binary->debug)
-		return pool_printf("%s has no debug information, so values have no names or types",
-				   binary->path);
+		return pool_printf("%s has no debug information: values have no names or types, "
+				   "and a result is the integer register", binary->path);
 	lack = debug_file_lack(binary->debug, function->symbol.address);
 	return pool_printf("the debug information of %s has no types for %s%s%s", binary->path,
 			   function->name.plain, lack ? ": " : "", lack ?: "");
@@ -135,19 +136,26 @@ static const char *why_untyped(const struct user_function *function)
 
 static void without_dwarf(struct scope *scope, const struct user_function *function)
 {
-	struct type *prototype = function->is_entry ? prototype_from_resolver(function) : NULL;
+	struct binary *binary = function->binary;
+	struct type *prototype = NULL;
 
+	if (function->is_entry)
+		prototype = standard_prototype(binary, function->name.plain) ?:
+			    prototype_from_resolver(function);
+	if (!binary->debug)
+		scope->caveat_cure = binary_debug_cure(binary);
 	if (prototype) {
 		scope_declare(scope, prototype);
 		follow_convention(scope);
+		if (!binary->debug)
+			scope->caveat = pool_printf("%s has no debug information: its floating-point "
+						    "functions get the C standard's types", binary->path);
 		return;
 	}
 	scope_forget_types(scope);
 	if (function->is_entry && !function->is_go && !suffix_changes_call(function->name.suffix))
 		follow_convention(scope);
 	scope->caveat = why_untyped(function);
-	if (!function->binary->debug)
-		scope->caveat_cure = binary_debug_cure(function->binary);
 }
 
 void describe_user_function(const struct user_function *function, const struct target *target,

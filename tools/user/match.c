@@ -68,6 +68,15 @@ bool target_is_user(struct programs *programs, const struct target *target)
 	       (is_program(scope) || find_scope(programs, scope, &found, &ignored));
 }
 
+static void notice_static_program(struct programs *programs, const struct binary *probed)
+{
+	struct binaries executables = programs_executables(programs);
+
+	if (probed->is_library && executables.count == 1 && executables.items[0]->is_static)
+		notice("%s is linked statically: if it has that function, it is its own copy",
+		       executables.items[0]->path);
+}
+
 static bool find_binaries(struct programs *programs, const struct probe_syntax *probe,
 			  struct binaries *found, struct error *error)
 {
@@ -300,6 +309,7 @@ bool match_user_target(struct programs *programs, const struct probe_syntax *pro
 	error->source = probe->text;
 	if (!find_binaries(programs, probe, &binaries, error))
 		return false;
+	notice_static_program(programs, binaries.items[0]);
 	for (size_t i = 0; i < binaries.count; i++) {
 		binary_symbols(binaries.items[i]);
 		has_file &= !split_version(&matcher, binaries.items[i]);

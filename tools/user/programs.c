@@ -110,7 +110,6 @@ static void view_process(struct programs *programs, pid_t pid, struct view *view
 {
 	const char *root = pool_printf("/proc/%d/root", pid);
 	const char *program = pool_printf("/proc/%d/exe", pid);
-	struct error ignored = {};
 
 	*view = (struct view) {
 		.pid = pid,
@@ -123,12 +122,12 @@ static void view_process(struct programs *programs, pid_t pid, struct view *view
 		view->root = (struct root) { open(root, O_PATH | O_CLOEXEC), root };
 	view->program = programs_adopt(programs, &view->root,
 				       view_path(view, link_target(program, program)),
-				       open(program, O_RDONLY | O_CLOEXEC), &ignored);
+				       open(program, O_RDONLY | O_CLOEXEC),
+				       &view->program_problem);
 }
 
 static void make_views(struct programs *programs)
 {
-	struct error ignored = {};
 	struct view *view;
 
 	if (programs->views)
@@ -145,9 +144,11 @@ static void make_views(struct programs *programs)
 		.library_variable = getenv("LD_LIBRARY_PATH"),
 	};
 	if (programs->command && strchr(programs->command, '/'))
-		view->program = open_path(programs, &own_root, programs->command, &ignored);
+		view->program = open_path(programs, &own_root, programs->command,
+					  &view->program_problem);
 	else if (programs->command)
-		view->program = open_on_path(programs, view, programs->command, &ignored);
+		view->program = open_on_path(programs, view, programs->command,
+					     &view->program_problem);
 }
 
 struct binaries programs_executables(struct programs *programs)
@@ -185,6 +186,11 @@ static struct binaries find_in_view(struct programs *programs, const struct view
 
 	if (found.count || error->cause)
 		return found;
+	/* Its libraries are not the ones that would be found. */
+	if (!strchr(name, '/') && strstr(view->program_problem.cause ?: "", "is a 32-bit")) {
+		*error = view->program_problem;
+		return found;
+	}
 	if (strchr(name, '/'))
 		binaries_add(&found, find_by_path(programs, view, name, error));
 	else if (strstr(name, ".so"))

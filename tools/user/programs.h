@@ -15,6 +15,7 @@ struct view {
 	pid_t pid;			/* or 0 */
 	struct root root;
 	struct binary *program;		/* or NULL */
+	struct error program_problem;	/* why there is none, if it was found */
 	const char *path_variable, *library_variable;
 };
 
