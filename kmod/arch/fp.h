@@ -47,13 +47,25 @@ static inline bool kw_fp_in_bank(u64 number, u32 first, unsigned int count, unsi
 	       kw_fp_word(number) < words;
 }
 
-/* An instruction names its register, so each register needs a case of its own. */
-#define KW_FP_CASE(n, store, to) case n: store(n, to); break
-#define KW_FP_CASES_4(n, ...) \
-	KW_FP_CASE(n, __VA_ARGS__); KW_FP_CASE((n) + 1, __VA_ARGS__); \
-	KW_FP_CASE((n) + 2, __VA_ARGS__); KW_FP_CASE((n) + 3, __VA_ARGS__)
-#define KW_FP_CASES_16(n, ...) \
-	KW_FP_CASES_4(n, __VA_ARGS__); KW_FP_CASES_4((n) + 4, __VA_ARGS__); \
-	KW_FP_CASES_4((n) + 8, __VA_ARGS__); KW_FP_CASES_4((n) + 12, __VA_ARGS__)
+
+/* An instruction names its register, so each needs a store of its own. This picks @index's. */
+#define KW_FP_STORE_1(index, n, store, to) do {		\
+	if ((index) == (n))				\
+		store(n, to);				\
+} while (0)
+
+#define KW_FP_STORE_4(index, first, ...) do {		\
+	KW_FP_STORE_1(index, first, __VA_ARGS__);	\
+	KW_FP_STORE_1(index, (first) + 1, __VA_ARGS__);	\
+	KW_FP_STORE_1(index, (first) + 2, __VA_ARGS__);	\
+	KW_FP_STORE_1(index, (first) + 3, __VA_ARGS__);	\
+} while (0)
+
+#define KW_FP_STORE_16(index, first, ...) do {		\
+	KW_FP_STORE_4(index, first, __VA_ARGS__);	\
+	KW_FP_STORE_4(index, (first) + 4, __VA_ARGS__);	\
+	KW_FP_STORE_4(index, (first) + 8, __VA_ARGS__);	\
+	KW_FP_STORE_4(index, (first) + 12, __VA_ARGS__);	\
+} while (0)
 
 #endif

@@ -12,26 +12,36 @@
 #include "lib/machine.h"
 #include "lib/tool.h"
 
-#define MAX_WORDS 64
-
 static void redirect(int descriptor, const char *path)
 {
 	if (dup2(open(path, O_WRONLY | O_APPEND | O_CLOEXEC), descriptor) < 0)
 		give_up("cannot open %s: %m", path);
 }
 
+static char *const *arguments_for(const char *const *words)
+{
+	const char **arguments;
+	size_t count = 0;
+
+	while (words[count])
+		count++;
+	arguments = calloc(count + 2, sizeof(*arguments));
+	if (!arguments)
+		give_up("out of memory");
+	arguments[0] = "kwitness";
+	memcpy(arguments + 1, words, count * sizeof(*words));
+	return (char *const *)arguments;
+}
+
 struct run *start_tool(const char *const *words, void (*in_child)(void))
 {
 	static unsigned int serial;
-	const char *arguments[MAX_WORDS] = { "kwitness" };
 	struct run *run = calloc(1, sizeof(*run));
 	/* Opened now, since the child may lose the right to look it up. */
 	int program = open(test_file("kwitness"), O_RDONLY | O_CLOEXEC);
 
 	if (!run || program < 0)
 		give_up("cannot start the tool: %m");
-	for (size_t i = 0; words[i] && i + 2 < MAX_WORDS; i++)
-		arguments[i + 1] = words[i];
 	run->out_path = text("out-%d-%u", getpid(), ++serial);
 	run->err_path = text("err-%d-%u", getpid(), serial);
 	write_text(run->out_path, "");
@@ -50,7 +60,7 @@ struct run *start_tool(const char *const *words, void (*in_child)(void))
 	redirect(STDERR_FILENO, run->err_path);
 	if (in_child)
 		in_child();
-	fexecve(program, (char *const *)arguments, environ);
+	fexecve(program, arguments_for(words), environ);
 	give_up("cannot run the tool: %m");
 }
 

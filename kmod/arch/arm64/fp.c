@@ -10,7 +10,7 @@
 
 /* The kernel is built for general registers only. All of these are legal in streaming mode. */
 #define WITH_FP ".arch_extension fp\n.arch_extension simd\n"
-#define STORE_Q(n, to) asm volatile(WITH_FP "str q%c1, %0" : "=Q" (to) : "i" (n))
+#define STORE_Q(n, to) ({ asm volatile(WITH_FP "str q%c1, %0" : "=Q" (to) : "i" (n)); })
 
 /* These leave streaming mode, which clears the registers, before they set TIF_FOREIGN_FPSTATE. */
 const char *const kw_arch_fp_functions[] = {
@@ -26,7 +26,7 @@ bool kw_arch_has_fp_reg(u64 number)
 
 static u64 read_live(u32 number)
 {
-	u64 words[VECTOR_WORDS];
+	u64 words[VECTOR_WORDS] = {};
 	u64 control;
 
 	if (number == KWITNESS_REG_ARM64_FPSR) {
@@ -37,10 +37,8 @@ static u64 read_live(u32 number)
 		asm volatile(WITH_FP "mrs %0, fpcr" : "=r" (control));
 		return control;
 	}
-	switch (kw_fp_index(number)) {
-	KW_FP_CASES_16(0, STORE_Q, words);
-	KW_FP_CASES_16(16, STORE_Q, words);
-	}
+	KW_FP_STORE_16(kw_fp_index(number), 0, STORE_Q, words);
+	KW_FP_STORE_16(kw_fp_index(number), 16, STORE_Q, words);
 	return words[kw_fp_word(number)];
 }
 

@@ -21,7 +21,8 @@
 
 #define WITH_VSX(code) ".machine push\n.machine power8\n" code "\n.machine pop"
 /* Puts the more significant word first. */
-#define STORE_VS(n, to) asm volatile(WITH_VSX("stxvd2x %2,0,%1") : "=m" (to) : "r" (to), "i" (n))
+#define STORE_VS(n, to) \
+	({ asm volatile(WITH_VSX("stxvd2x %2,0,%1") : "=m" (to) : "r" (to), "i" (n)); })
 
 /* The code that moves the state is in assembly, and cannot be probed. */
 const char *const kw_arch_fp_functions[] = { NULL };
@@ -36,7 +37,7 @@ bool kw_arch_has_fp_reg(u64 number)
 /* A control register can only be copied to a vector register, which is borrowed for that. */
 static u64 read_enabled(u32 number)
 {
-	u64 words[VECTOR_WORDS];
+	u64 words[VECTOR_WORDS] = {};
 	u64 control;
 
 	if (number == KWITNESS_REG_PPC_FPSCR) {
@@ -50,12 +51,10 @@ static u64 read_enabled(u32 number)
 			     : "=&r" (control), "=m" (words) : "r" (words));
 		return control;
 	}
-	switch (kw_fp_index(number)) {
-	KW_FP_CASES_16(0, STORE_VS, words);
-	KW_FP_CASES_16(16, STORE_VS, words);
-	KW_FP_CASES_16(32, STORE_VS, words);
-	KW_FP_CASES_16(48, STORE_VS, words);
-	}
+	KW_FP_STORE_16(kw_fp_index(number), 0, STORE_VS, words);
+	KW_FP_STORE_16(kw_fp_index(number), 16, STORE_VS, words);
+	KW_FP_STORE_16(kw_fp_index(number), 32, STORE_VS, words);
+	KW_FP_STORE_16(kw_fp_index(number), 48, STORE_VS, words);
 	return words[!kw_fp_word(number)];
 }
 

@@ -15,9 +15,9 @@
 /* The registers that exist without AVX-512. */
 #define LOW_COUNT	16
 
-#define STORE_XMM(n, to) asm volatile("movups %%xmm%c1, %0" : "=m" (to) : "i" (n))
-#define STORE_YMM(n, to) asm volatile("vmovups %%ymm%c1, %0" : "=m" (to) : "i" (n))
-#define STORE_ZMM(n, to) asm volatile("vmovups %%zmm%c1, %0" : "=m" (to) : "i" (n))
+#define STORE_XMM(n, to) ({ asm volatile("movups %%xmm%c1, %0" : "=m" (to) : "i" (n)); })
+#define STORE_YMM(n, to) ({ asm volatile("vmovups %%ymm%c1, %0" : "=m" (to) : "i" (n)); })
+#define STORE_ZMM(n, to) ({ asm volatile("vmovups %%zmm%c1, %0" : "=m" (to) : "i" (n)); })
 
 /* kernel_fpu_begin_mask() and the task switch set TIF_NEED_FPU_LOAD before they save. */
 const char *const kw_arch_fp_functions[] = {
@@ -81,21 +81,15 @@ static noinline bool read_live_image(u32 number, u64 *value)
 /* Takes the narrowest store that has the word, which is the one that the CPU is known to have. */
 static u64 live_vector(unsigned int n, unsigned int word)
 {
-	u64 words[ZMM_WORDS];
+	u64 words[ZMM_WORDS] = {};
 
 	if (n >= LOW_COUNT || word >= YMM_WORDS) {
-		switch (n) {
-		KW_FP_CASES_16(0, STORE_ZMM, words);
-		KW_FP_CASES_16(16, STORE_ZMM, words);
-		}
+		KW_FP_STORE_16(n, 0, STORE_ZMM, words);
+		KW_FP_STORE_16(n, 16, STORE_ZMM, words);
 	} else if (word >= XMM_WORDS) {
-		switch (n) {
-		KW_FP_CASES_16(0, STORE_YMM, words);
-		}
+		KW_FP_STORE_16(n, 0, STORE_YMM, words);
 	} else {
-		switch (n) {
-		KW_FP_CASES_16(0, STORE_XMM, words);
-		}
+		KW_FP_STORE_16(n, 0, STORE_XMM, words);
 	}
 	return words[word];
 }
