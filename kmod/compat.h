@@ -3,6 +3,7 @@
 #ifndef KW_COMPAT_H
 #define KW_COMPAT_H
 
+#include <linux/fs.h>
 #include <linux/kprobes.h>
 #include <linux/sched.h>
 #include <linux/uprobes.h>
@@ -23,6 +24,16 @@
 #else
 #define KW_PROCESS_EXIT_ARGS struct task_struct *task
 #endif
+
+/* 6.7 hid the field. */
+static inline struct timespec64 kw_inode_mtime(const struct inode *inode)
+{
+#ifdef KW_HAVE_INODE_GET_MTIME
+	return inode_get_mtime(inode);
+#else
+	return inode->i_mtime;
+#endif
+}
 
 /* 6.12 dropped the filter's second argument, and 6.13 gave the handler a third. */
 #ifdef KW_HAVE_UPROBE_FILTER_CTX

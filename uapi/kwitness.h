@@ -66,6 +66,7 @@ enum kwitness_reason {
 	KWITNESS_REASON_BUSY		= 40,	/* someone else rewrites this code */
 	KWITNESS_REASON_FILE_FORMAT	= 41,	/* not a 64-bit ELF file of this machine's */
 	KWITNESS_REASON_FILE_SYSTEM	= 42,	/* its code cannot be mapped or probed there */
+	KWITNESS_REASON_FILE_REWRITTEN	= 43,	/* a session still probes its old contents */
 
 	/* The program. Index: the operation, counting the entry ones first. */
 	KWITNESS_REASON_OP_CODE		= 64,
@@ -305,7 +306,7 @@ enum kwitness_hook {
 	KWITNESS_HOOK_UPROBE	= 3,
 };
 
-/* The probed module was unloaded; the probe has been silent since. */
+/* The probed module was unloaded, or the file written to; the probe has been silent since. */
 #define KWITNESS_STATE_GONE	(1U << 0)
 
 /*

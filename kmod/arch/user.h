@@ -16,6 +16,11 @@ struct kw_code {
 	u8 at[KW_CODE_AFTER];
 } __aligned(4);
 
+/* The start of those at it: enough for the longest instruction. */
+struct kw_instruction {
+	u32 words[4];
+};
+
 /*
  * False for an instruction that the program would not survive a uprobe on, and
  * for the common ones that the kernel refuses.
@@ -34,7 +39,7 @@ unsigned long kw_arch_user_return_address(struct pt_regs *regs);
  * In the handler of a return instruction: false if its condition does not hold.
  * Otherwise moves the stack pointer of @regs, a copy, as the instruction will.
  */
-bool kw_arch_user_take_return(struct pt_regs *regs);
+bool kw_arch_user_take_return(const struct kw_instruction *own, struct pt_regs *regs);
 
 /* If the last instruction was a return: the address that it took. May sleep. */
 unsigned long kw_arch_user_returned_to(struct pt_regs *regs);
@@ -50,7 +55,7 @@ unsigned long kw_arch_goroutine(const struct pt_regs *regs);
 
 /* Mend what the kernel's uprobes get wrong: before any is set, after each hit, and at unload. */
 int kw_arch_uprobes_prepare(void);
-void kw_arch_uprobe_hit(void);
+void kw_arch_uprobe_hit(const struct kw_instruction *own);
 void kw_arch_uprobes_exit(void);
 
 #endif

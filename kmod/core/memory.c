@@ -3,6 +3,7 @@
 #include <linux/sched.h>
 #include <linux/string.h>
 #include <linux/uaccess.h>
+#include <linux/userfaultfd_k.h>
 
 #include "arch/arch.h"
 #include "core/memory.h"
@@ -16,6 +17,20 @@ bool kw_is_user_address(unsigned long address)
 	return untagged_addr(address) < TASK_SIZE_MAX;
 }
 
+/* A fault that userfaultfd serves may never end, and stopping waits for every handler. */
+static bool may_fault_at(unsigned long address)
+{
+	struct vm_area_struct *vma;
+	bool may;
+
+	if (mmap_read_lock_killable(current->mm))
+		return false;
+	vma = vma_lookup(current->mm, address);
+	may = vma && !(vma->vm_flags & (VM_IO | VM_PFNMAP)) && !userfaultfd_armed(vma);
+	mmap_read_unlock(current->mm);
+	return may;
+}
+
 static int read_user(void *to, unsigned long from, size_t size, u16 flags)
 {
 	/* A task with no mm still has some other process's memory mapped. */
@@ -24,9 +39,9 @@ static int read_user(void *to, unsigned long from, size_t size, u16 flags)
 	from = untagged_addr(from);
 	if (!kw_arch_read_user(to, (const void __user *)from, size))
 		return 0;
-	/* Unlike a real fault, this does not wait for userfaultfd. */
-	return flags & KW_OP_F_PAGE_IN && access_process_vm(current, from, to, size, 0) == size ?
-		0 : -EFAULT;
+	/* access_process_vm() would hold the mm's lock during I/O, and so stall every fork. */
+	return flags & KW_OP_F_PAGE_IN && may_fault_at(from) && may_fault_at(from + size - 1) &&
+	       !copy_from_user(to, (const void __user *)from, size) ? 0 : -EFAULT;
 }
 
 static int read_kernel(void *to, unsigned long from, size_t size)
@@ -47,6 +62,11 @@ int kw_read_memory(void *to, unsigned long from, size_t size, u16 flags)
 	if (kw_is_user_address(from))
 		return read_user(to, from, size, flags);
 	return flags & KWITNESS_OP_F_USER ? -EFAULT : read_kernel(to, from, size);
+}
+
+bool kw_read_own_memory(void *to, unsigned long from, size_t size)
+{
+	return !kw_read_memory(to, from, size, KWITNESS_OP_F_USER | KW_OP_F_PAGE_IN);
 }
 
 long kw_read_string(char *to, unsigned long from, size_t max, u16 flags, bool *truncated)

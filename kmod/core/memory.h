@@ -13,6 +13,9 @@ bool kw_is_user_address(unsigned long address);
 /* Returns 0 or -EFAULT. @flags are those of the operation. */
 int kw_read_memory(void *to, unsigned long from, size_t size, u16 flags);
 
+/* For the handler of a user probe. May sleep. */
+bool kw_read_own_memory(void *to, unsigned long from, size_t size);
+
 /*
  * Returns the length of the string, at most @max, or -EFAULT. No NUL is added,
  * and the rest of the @max bytes may be overwritten.

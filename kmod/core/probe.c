@@ -192,5 +192,6 @@ void kw_probe_read_counts(struct kw_probe *probe, struct kwitness_counts *counts
 	counts->missed = missed_while_live(probe);
 	counts->hook = probe->is_user ? KWITNESS_HOOK_UPROBE :
 		       probe->has_return ? KWITNESS_HOOK_KRETPROBE : KWITNESS_HOOK_KPROBE;
-	counts->state = kprobe_gone(&probe->hook.kp) ? KWITNESS_STATE_GONE : 0;
+	if (kprobe_gone(&probe->hook.kp) || kw_uprobe_is_gone(probe))
+		counts->state = KWITNESS_STATE_GONE;
 }

@@ -59,6 +59,7 @@ struct kw_probe {
 	unsigned long function;
 	bool armed;
 	bool stopped;
+	bool is_gone;			/* its file had been written to by then */
 	/* The hook's count of misses when the probe went live, and since, once stopped. */
 	u64 missed_before;
 	u64 missed;

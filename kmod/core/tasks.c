@@ -104,20 +104,30 @@ static bool may_trace(const struct kw_tasks *tasks, struct task_struct *task)
 	       test_bit(task->tgid, awaiting_exec(selected)) || test_bit(task->tgid, selected);
 }
 
-static bool may_trace_owner(const struct kw_tasks *tasks, struct mm_struct *mm)
+struct task_struct *kw_owner_of(struct mm_struct *mm)
 {
 #ifdef CONFIG_MEMCG
+	return rcu_dereference(mm->owner);
+#else
+	struct task_struct *process, *task;
+
+	for_each_process_thread(process, task)
+		if (READ_ONCE(task->mm) == mm && !(task->flags & PF_KTHREAD))
+			return task;
+	return NULL;
+#endif
+}
+
+static bool may_trace_owner(const struct kw_tasks *tasks, struct mm_struct *mm)
+{
 	struct task_struct *owner;
 	bool may;
 
 	rcu_read_lock();
-	owner = rcu_dereference(mm->owner);
+	owner = kw_owner_of(mm);
 	may = !owner || may_trace(tasks, owner);
 	rcu_read_unlock();
 	return may;
-#else
-	return mm != current->mm;
-#endif
 }
 
 bool kw_tasks_may_use(const struct kw_tasks *tasks, struct mm_struct *mm)

@@ -32,6 +32,9 @@ bool kw_tasks_may_use(const struct kw_tasks *tasks, struct mm_struct *mm);
 /* No probe may still use @tasks. */
 void kw_tasks_destroy(struct kw_tasks *tasks);
 
+/* Under RCU: a task that runs in @mm, or NULL. */
+struct task_struct *kw_owner_of(struct mm_struct *mm);
+
 static inline bool kw_tasks_has_current(const struct kw_tasks *tasks, bool interrupted)
 {
 	/* Pairs with the release in kw_tasks_select(); the load is a dependent one. */

@@ -104,7 +104,7 @@ int kw_session_select(struct kw_session *session, pid_t pid, bool from_exec,
 	else
 		err = kw_tasks_select(&session->tasks, pid, from_exec, why);
 	if (!err && !from_exec && session->uprobes) {
-		err = kw_uprobe_spread_all(session->uprobes, &session->probes);
+		err = kw_uprobe_spread_all(&session->probes);
 		err = err ? kw_pass_on(why, err) : 0;
 	}
 	mutex_unlock(&session->lock);

@@ -1,22 +1,43 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/fs.h>
+#include <linux/hashtable.h>
 #include <linux/mm.h>
 #include <linux/mman.h>
+#include <linux/workqueue.h>
 
-#include "arch/user.h"
 #include "core/tasks.h"
+#include "hooks/audience.h"
 #include "hooks/breakpoint.h"
+
+/* Those of all sessions that are set, or are being set. */
+static DEFINE_HASHTABLE(places, 12);
+static DEFINE_MUTEX(places_lock);
 
 static struct kw_breakpoint *breakpoint_of(struct uprobe_consumer *consumer)
 {
 	return container_of(consumer, struct kw_breakpoint, uprobe.consumer);
 }
 
+bool kw_breakpoint_is_stale(const struct kw_breakpoint *breakpoint)
+{
+	const struct inode *inode = breakpoint->uprobe.inode;
+	struct timespec64 modified = kw_inode_mtime(inode);
+
+	return !timespec64_equal(&modified, &breakpoint->modified) ||
+	       i_size_read(inode) != breakpoint->size;
+}
+
+static bool belongs_in(const struct kw_breakpoint *breakpoint, struct mm_struct *mm)
+{
+	return kw_tasks_may_use(breakpoint->tasks, mm) && !kw_breakpoint_is_stale(breakpoint) &&
+	       (!breakpoint->audience || kw_audience_has_mm(breakpoint->audience, mm));
+}
+
 static bool wants(KW_UPROBE_FILTER_ARGS)
 {
 	const struct kw_breakpoint *breakpoint = breakpoint_of(consumer);
 
-	return mm == READ_ONCE(breakpoint->trial_mm) || kw_tasks_may_use(breakpoint->tasks, mm);
+	return mm == READ_ONCE(breakpoint->trial_mm) || belongs_in(breakpoint, mm);
 }
 
 /* Other tasks get here too: through a fork, or because another tracer wants the address. */
@@ -25,38 +46,108 @@ static int on_trap(KW_UPROBE_HANDLER_ARGS)
 	struct kw_breakpoint *breakpoint = breakpoint_of(consumer);
 	bool is_selected = breakpoint->tasks && kw_tasks_has_current(breakpoint->tasks, false);
 
-	if (is_selected)
+	if (is_selected && !kw_breakpoint_is_stale(breakpoint))
 		breakpoint->handler(breakpoint, regs);
-	kw_arch_uprobe_hit();
+	kw_arch_uprobe_hit(&breakpoint->instruction);
 	return is_selected || kw_tasks_may_use(breakpoint->tasks, current->mm) ?
 		0 : UPROBE_HANDLER_REMOVE;
 }
 
-int kw_code_read(struct file *file, u64 offset, struct kw_code *code)
+int kw_breakpoint_aim(struct kw_breakpoint *breakpoint, struct file *file, u64 offset,
+		      struct kw_code *code)
 {
+	/* Programs on overlayfs map the file that lies underneath. */
+	struct inode *inode = file_inode(file) == d_inode(file->f_path.dentry) ?
+			      d_real_inode(file->f_path.dentry) : file_inode(file);
 	size_t missing = offset < KW_CODE_BEFORE ? KW_CODE_BEFORE - offset : 0;
 	loff_t position = offset + missing - KW_CODE_BEFORE;
 	ssize_t got;
-
-	if (offset >= i_size_read(file_inode(file)))
-		return -ERANGE;
-	memset(code, 0, sizeof(*code));
-	got = kernel_read(file, (void *)code + missing, sizeof(*code) - missing, &position);
-	return min_t(ssize_t, got, 0);
-}
-
-int kw_breakpoint_set(struct kw_breakpoint *breakpoint, struct inode *inode, u64 offset)
-{
-	int err;
 
 	breakpoint->uprobe = (struct kw_uprobe) {
 		.consumer = { .handler = on_trap, .filter = wants },
 		.inode = inode,
 		.offset = offset,
 	};
+	breakpoint->modified = kw_inode_mtime(inode);
+	breakpoint->size = i_size_read(inode);
+	if (offset >= breakpoint->size)
+		return -ERANGE;
+	memset(code, 0, sizeof(*code));
+	got = kernel_read(file, (void *)code + missing, sizeof(*code) - missing, &position);
+	memcpy(&breakpoint->instruction, code->at, sizeof(breakpoint->instruction));
+	return min_t(ssize_t, got, 0);
+}
+
+struct errand {
+	struct work_struct work;
+	int (*task)(struct kw_breakpoint *breakpoint);
+	struct kw_breakpoint *breakpoint;
+	int err;
+};
+
+static void run_errand(struct work_struct *work)
+{
+	struct errand *errand = container_of(work, struct errand, work);
+
+	errand->err = errand->task(errand->breakpoint);
+}
+
+/* In a task that has been killed, the kernel fails to remove breakpoints, and leaks them. */
+static int in_worker(int (*task)(struct kw_breakpoint *), struct kw_breakpoint *breakpoint)
+{
+	struct errand errand = { .task = task, .breakpoint = breakpoint };
+
+	if (current_work())
+		return task(breakpoint);
+	INIT_WORK_ONSTACK(&errand.work, run_errand);
+	queue_work(system_long_wq, &errand.work);
+	flush_work(&errand.work);
+	destroy_work_on_stack(&errand.work);
+	return errand.err;
+}
+
+/* The kernel keeps one copy of the instruction at a place, even if the file is rewritten. */
+static int claim_place(struct kw_breakpoint *breakpoint)
+{
+	const struct kw_uprobe *place = &breakpoint->uprobe;
+	u64 key = (unsigned long)place->inode + place->offset;
+	struct kw_breakpoint *other;
+	int err = 0;
+
+	mutex_lock(&places_lock);
+	hash_for_each_possible(places, other, by_place, key)
+		if (other->uprobe.inode == place->inode && other->uprobe.offset == place->offset &&
+		    memcmp(&other->instruction, &breakpoint->instruction, sizeof(other->instruction)))
+			err = -ESTALE;
+	if (!err)
+		hash_add(places, &breakpoint->by_place, key);
+	mutex_unlock(&places_lock);
+	return err;
+}
+
+static void release_place(struct kw_breakpoint *breakpoint)
+{
+	mutex_lock(&places_lock);
+	hash_del(&breakpoint->by_place);
+	mutex_unlock(&places_lock);
+}
+
+static int set(struct kw_breakpoint *breakpoint)
+{
+	int err = claim_place(breakpoint);
+
+	if (err)
+		return err;
 	err = kw_uprobe_register(&breakpoint->uprobe);
+	if (err)
+		release_place(breakpoint);
 	breakpoint->is_set = !err;
 	return err;
+}
+
+int kw_breakpoint_set(struct kw_breakpoint *breakpoint)
+{
+	return in_worker(set, breakpoint);
 }
 
 static int refuse(int err, struct kw_refusal *why)
@@ -65,6 +156,8 @@ static int refuse(int err, struct kw_refusal *why)
 	case -EIO:
 	case -ENODEV:
 		return kw_refuse(why, -EINVAL, KWITNESS_REASON_FILE_SYSTEM);
+	case -ESTALE:
+		return kw_refuse(why, err, KWITNESS_REASON_FILE_REWRITTEN);
 	case -ERANGE:
 		return kw_refuse(why, err, KWITNESS_REASON_PAST_END);
 	case -EINVAL:
@@ -89,7 +182,7 @@ int kw_breakpoint_try(struct kw_breakpoint *breakpoint, struct file *file, u64 o
 
 	if (!IS_ALIGNED(offset, UPROBE_SWBP_INSN_SIZE))
 		return kw_refuse(why, -EILSEQ, KWITNESS_REASON_MID_INSTRUCTION);
-	err = kw_code_read(file, offset, &code);
+	err = kw_breakpoint_aim(breakpoint, file, offset, &code);
 	if (err || !kw_arch_code_probeable(&code))
 		return refuse(err ?: -EINVAL, why);
 
@@ -99,8 +192,7 @@ int kw_breakpoint_try(struct kw_breakpoint *breakpoint, struct file *file, u64 o
 			return refuse(mapping, why);
 		breakpoint->trial_mm = current->mm;
 	}
-	/* Programs on overlayfs map the file that lies underneath. */
-	err = kw_breakpoint_set(breakpoint, d_real_inode(file->f_path.dentry), offset);
+	err = kw_breakpoint_set(breakpoint);
 	WRITE_ONCE(breakpoint->trial_mm, NULL);
 	if (with_trial)
 		vm_munmap(mapping, PAGE_SIZE);
@@ -109,8 +201,7 @@ int kw_breakpoint_try(struct kw_breakpoint *breakpoint, struct file *file, u64 o
 
 static bool spare_wants(KW_UPROBE_FILTER_ARGS)
 {
-	return kw_tasks_may_use(container_of(consumer, struct kw_breakpoint, spare.consumer)->tasks,
-				mm);
+	return belongs_in(container_of(consumer, struct kw_breakpoint, spare.consumer), mm);
 }
 
 static int ignore_trap(KW_UPROBE_HANDLER_ARGS)
@@ -119,12 +210,10 @@ static int ignore_trap(KW_UPROBE_HANDLER_ARGS)
 }
 
 /* Only registering writes breakpoints, and they stay for as long as any consumer wants them. */
-int kw_breakpoint_spread(struct kw_breakpoint *breakpoint)
+static int spread(struct kw_breakpoint *breakpoint)
 {
 	int err;
 
-	if (!breakpoint->is_set)
-		return 0;
 	breakpoint->spare = (struct kw_uprobe) {
 		.consumer = { .handler = ignore_trap, .filter = spare_wants },
 		.inode = breakpoint->uprobe.inode,
@@ -133,14 +222,25 @@ int kw_breakpoint_spread(struct kw_breakpoint *breakpoint)
 	err = kw_uprobe_register(&breakpoint->spare);
 	if (!err)
 		kw_uprobe_unregister(&breakpoint->spare);
-	cond_resched();
 	return err;
+}
+
+int kw_breakpoint_spread(struct kw_breakpoint *breakpoint)
+{
+	return breakpoint->is_set && !kw_breakpoint_is_stale(breakpoint) ?
+		in_worker(spread, breakpoint) : 0;
+}
+
+static int clear(struct kw_breakpoint *breakpoint)
+{
+	kw_uprobe_unregister(&breakpoint->uprobe);
+	release_place(breakpoint);
+	breakpoint->is_set = false;
+	return 0;
 }
 
 void kw_breakpoint_clear(struct kw_breakpoint *breakpoint)
 {
 	if (breakpoint->is_set)
-		kw_uprobe_unregister(&breakpoint->uprobe);
-	breakpoint->is_set = false;
-	cond_resched();
+		in_worker(clear, breakpoint);
 }

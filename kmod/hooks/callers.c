@@ -7,10 +7,15 @@
 
 #include "arch/user.h"
 #include "core/limits.h"
+#include "core/memory.h"
+#include "hooks/audience.h"
 #include "hooks/callers.h"
 
 /* Registering can itself wait for handlers, so this is what ends such a deadlock. */
 #define PATIENCE (5 * HZ)
+
+/* Whose breakpoint a process tries to rely on, in this order. */
+enum reach { ANYONES, ITS_PEERS, ITS_OWN };
 
 struct caller {
 	struct hlist_node node;
@@ -18,6 +23,7 @@ struct caller {
 	u64 offset;			/* of the return address */
 	unsigned int filler;		/* from there to the breakpoint */
 	struct kw_callers *callers;
+	struct kw_audience audience;
 	struct kw_breakpoint breakpoint;
 	/* A handler holds locks that registering takes, so a worker does that. */
 	struct work_struct work;
@@ -37,39 +43,49 @@ static void set_breakpoint(struct work_struct *work)
 {
 	struct caller *caller = container_of(work, struct caller, work);
 
-	kw_breakpoint_set(&caller->breakpoint, file_inode(caller->file),
-			  caller->offset + caller->filler);
+	kw_breakpoint_set(&caller->breakpoint);
 	complete_all(&caller->settled);
 }
 
 /* What looks like a return address may be data, or a signal's way back, which unwinders read. */
 static bool find_instruction(struct caller *caller)
 {
+	struct kw_breakpoint *breakpoint = &caller->breakpoint;
 	struct kw_code code;
 	int tries;
 
-	if (!IS_ALIGNED(caller->offset, UPROBE_SWBP_INSN_SIZE) ||
-	    kw_code_read(caller->file, caller->offset, &code) || !kw_arch_code_follows_call(&code))
+	if (kw_breakpoint_aim(breakpoint, caller->file, caller->offset, &code) ||
+	    !IS_ALIGNED(caller->offset, UPROBE_SWBP_INSN_SIZE) || !kw_arch_code_follows_call(&code))
 		return false;
 	for (tries = 0; tries < 8 && kw_arch_code_filler(&code); tries++) {
 		caller->filler += kw_arch_code_filler(&code);
-		if (kw_code_read(caller->file, caller->offset + caller->filler, &code))
+		if (kw_breakpoint_aim(breakpoint, caller->file, caller->offset + caller->filler,
+				      &code))
 			return false;
 	}
 	return kw_arch_code_probeable(&code);
 }
 
-static struct caller *find(struct kw_callers *callers, const struct file *file, u64 offset)
+static bool has_reach(const struct caller *caller, enum reach reach)
+{
+	return reach == ANYONES || ((reach == ITS_OWN) == !!caller->audience.process &&
+				    kw_audience_has(&caller->audience, current));
+}
+
+static struct caller *find(struct kw_callers *callers, const struct file *file, u64 offset,
+			   enum reach reach)
 {
 	struct caller *caller;
 
 	hash_for_each_possible_rcu(callers->table, caller, node, offset, true)
-		if (caller->offset == offset && file_inode(caller->file) == file_inode(file))
+		if (caller->offset == offset && file_inode(caller->file) == file_inode(file) &&
+		    !kw_breakpoint_is_stale(&caller->breakpoint) && has_reach(caller, reach))
 			return caller;
 	return NULL;
 }
 
-static struct caller *add(struct kw_callers *callers, struct file *file, u64 offset)
+static struct caller *add(struct kw_callers *callers, struct file *file, u64 offset,
+			  enum reach reach)
 {
 	struct caller *caller = kzalloc(sizeof(*caller), KW_GFP_IN_HANDLER);
 	struct caller *earlier;
@@ -81,16 +97,18 @@ static struct caller *add(struct kw_callers *callers, struct file *file, u64 off
 	caller->offset = offset;
 	caller->callers = callers;
 	caller->breakpoint.tasks = callers->tasks;
+	caller->breakpoint.audience = &caller->audience;
 	caller->breakpoint.handler = on_breakpoint;
 	INIT_WORK(&caller->work, set_breakpoint);
 	init_completion(&caller->settled);
 	is_probeable = find_instruction(caller);
 
 	mutex_lock(&callers->lock);
-	earlier = find(callers, file, offset);
+	earlier = find(callers, file, offset, reach);
 	is_added = !earlier && callers->count < KW_MAX_CALLERS;
 	if (is_added) {
 		get_file(file);
+		kw_audience_get(&caller->audience, reach == ITS_OWN);
 		WRITE_ONCE(callers->count, callers->count + 1);
 		hash_add_rcu(callers->table, &caller->node, offset);
 		if (is_probeable)
@@ -123,24 +141,49 @@ static struct file *file_at(unsigned long address, u64 *offset)
 	return file;
 }
 
-bool kw_callers_watch(struct kw_callers *callers, unsigned long address)
+static bool await_breakpoint(struct caller *caller)
 {
-	struct caller *caller;
-	u64 offset;
-	struct file *file = file_at(address, &offset);
-	long left;
+	unsigned long patience = READ_ONCE(caller->is_overdue) ? 0 : PATIENCE;
+	long left = wait_for_completion_killable_timeout(&caller->settled, patience);
 
-	if (!file)
-		return false;
-	caller = find(callers, file, offset) ?: add(callers, file, offset);
-	fput(file);
-	if (!caller)
-		return false;
-	left = wait_for_completion_killable_timeout(&caller->settled,
-						    READ_ONCE(caller->is_overdue) ? 0 : PATIENCE);
 	if (!left)
 		WRITE_ONCE(caller->is_overdue, true);
 	return left > 0 && caller->breakpoint.is_set;
+}
+
+static bool has_breakpoint_at(unsigned long address)
+{
+	uprobe_opcode_t opcode;
+
+	return kw_read_own_memory(&opcode, address, sizeof(opcode)) && opcode == UPROBE_SWBP_INSN;
+}
+
+/* A process lacks its peers' breakpoint if it was selected, or became their peer, only later. */
+static bool watch(struct kw_callers *callers, struct file *file, u64 offset, unsigned long address)
+{
+	enum reach reach;
+
+	for (reach = ANYONES;; reach++) {
+		struct caller *caller = find(callers, file, offset, reach) ?:
+					add(callers, file, offset, reach);
+
+		if (!caller || !await_breakpoint(caller))
+			return false;
+		/* Code may be unreadable. */
+		if (reach == ITS_OWN || has_breakpoint_at(address + caller->filler))
+			return true;
+	}
+}
+
+bool kw_callers_watch(struct kw_callers *callers, unsigned long address)
+{
+	u64 offset;
+	struct file *file = file_at(address, &offset);
+	bool is_watched = file && watch(callers, file, offset, address);
+
+	if (file)
+		fput(file);
+	return is_watched;
 }
 
 /* The kernel does not export the address; it is the start of the mapping called [uprobes]. */
@@ -159,20 +202,6 @@ bool kw_is_return_trampoline(unsigned long address)
 	return found;
 }
 
-int kw_callers_spread(struct kw_callers *callers)
-{
-	struct caller *caller;
-	int bucket, err = 0;
-
-	for (bucket = 0; bucket < HASH_SIZE(callers->table); bucket++) {
-		hlist_for_each_entry_rcu(caller, &callers->table[bucket], node, true) {
-			wait_for_completion(&caller->settled);
-			err = err ?: kw_breakpoint_spread(&caller->breakpoint);
-		}
-	}
-	return err;
-}
-
 void kw_callers_destroy(struct kw_callers *callers)
 {
 	struct hlist_node *next;
@@ -186,6 +215,7 @@ void kw_callers_destroy(struct kw_callers *callers)
 	if (callers->count)
 		kw_uprobe_sync();
 	hash_for_each_safe(callers->table, bucket, next, caller, node) {
+		kw_audience_put(&caller->audience);
 		fput(caller->file);
 		kfree(caller);
 	}

@@ -28,9 +28,6 @@ bool kw_callers_watch(struct kw_callers *callers, unsigned long address);
 /* Whether that is where another tracer's return probe sends the current task. */
 bool kw_is_return_trampoline(unsigned long address);
 
-/* As kw_breakpoint_spread(), for all of them. */
-int kw_callers_spread(struct kw_callers *callers);
-
 /* Once kw_callers_watch() is called no more. Afterwards no handler runs. */
 void kw_callers_destroy(struct kw_callers *callers);
 

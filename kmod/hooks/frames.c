@@ -15,7 +15,7 @@ struct kw_stack {
 	struct list_head open, left;
 	pid_t process;
 	unsigned long owner;		/* a thread's id, or a goroutine's address */
-	bool ends_when_empty;
+	bool is_goroutine, ends_when_empty;
 	struct rcu_head rcu;
 };
 
@@ -35,7 +35,8 @@ static struct kw_stack *find_stack(struct kw_frames *frames, unsigned long gorou
 	struct kw_stack *stack;
 
 	hash_for_each_possible(frames->by_owner, stack, by_owner, key(current->tgid, 0, owner))
-		if (stack->owner == owner && stack->process == current->tgid)
+		if (stack->owner == owner && stack->is_goroutine == !!goroutine &&
+		    stack->process == current->tgid)
 			return stack;
 	return NULL;
 }
@@ -45,6 +46,7 @@ static void add_stack(struct kw_frames *frames, struct kw_stack *stack, struct t
 {
 	stack->process = task->tgid;
 	stack->owner = goroutine ?: task->pid;
+	stack->is_goroutine = goroutine;
 	stack->ends_when_empty = goroutine;
 	INIT_LIST_HEAD(&stack->open);
 	INIT_LIST_HEAD(&stack->left);
@@ -229,6 +231,15 @@ bool kw_frame_push(struct kw_frames *frames, struct kw_frame *frame)
 	return true;
 }
 
+/* Coroutines that copy their stacks enter at one place, but with registers of their own. */
+static bool can_end(const struct kw_frame *frame, const struct kw_frame_pool *pool,
+		    const struct kw_position *here)
+{
+	if (!pool)
+		return frame->entry.return_address == here->return_address;
+	return frame->pool == pool && frame->entry.preserved == here->preserved;
+}
+
 struct kw_frame *kw_frames_take(struct kw_frames *frames, const struct kw_frame_pool *pool,
 				const struct kw_position *here)
 {
@@ -237,7 +248,7 @@ struct kw_frame *kw_frames_take(struct kw_frames *frames, const struct kw_frame_
 	raw_spin_lock(&frames->lock);
 	leave_below(find_stack(frames, here->goroutine), here->sp, false);
 	hlist_for_each_entry(frame, bucket_of(frames, here), by_position) {
-		if (is_at(frame, here) && (!pool || frame->pool == pool)) {
+		if (is_at(frame, here) && can_end(frame, pool, here)) {
 			unlink_frame(frame);
 			break;
 		}

@@ -72,7 +72,10 @@ struct kw_frame *kw_frame_new(struct kw_frames *frames, struct kw_frame_pool *po
 bool kw_frame_push(struct kw_frames *frames, struct kw_frame *frame);
 void kw_frame_free(struct kw_frames *frames, struct kw_frame *frame);
 
-/* Hands over the newest frame that was entered here: @pool's, or with NULL any; or NULL. */
+/*
+ * Hands over the newest frame that ends here, or NULL: at a return instruction one
+ * of @pool's, and with NULL for that, any with @here's return address.
+ */
 struct kw_frame *kw_frames_take(struct kw_frames *frames, const struct kw_frame_pool *pool,
 				const struct kw_position *here);
 

@@ -2,10 +2,10 @@
 #include <linux/elf.h>
 #include <linux/file.h>
 #include <linux/slab.h>
-#include <linux/uaccess.h>
 
 #include "arch/user.h"
 #include "core/limits.h"
+#include "core/memory.h"
 #include "hooks/callers.h"
 #include "hooks/frames.h"
 #include "hooks/uprobe.h"
@@ -41,7 +41,7 @@ static struct kw_position position_of(struct pt_regs *regs, unsigned long sp, bo
 {
 	unsigned long goroutine = kw_arch_goroutine(regs), bounds[2];
 
-	if (in_goroutines && !copy_from_user(bounds, (void __user *)goroutine, sizeof(bounds)) &&
+	if (in_goroutines && kw_read_own_memory(bounds, goroutine, sizeof(bounds)) &&
 	    bounds[0] <= sp && sp < bounds[1])
 		return (struct kw_position) { .goroutine = goroutine, .sp = sp - bounds[1] };
 	return (struct kw_position) { .sp = sp, .preserved = kw_arch_user_preserved(regs) };
@@ -132,7 +132,7 @@ static void on_return(struct kw_breakpoint *breakpoint, struct pt_regs *regs)
 	struct kw_position here;
 	struct kw_frame *frame;
 
-	if (!kw_arch_user_take_return(&after))
+	if (!kw_arch_user_take_return(&breakpoint->instruction, &after))
 		return;
 	here = position_after_return(&after, hook->in_goroutines);
 	frame = kw_frames_take(&hook->shared->frames, &hook->pool, &here);
@@ -155,13 +155,14 @@ static bool came_by_return(struct pt_regs *regs, unsigned long address)
 }
 
 static void end_calls_at(struct kw_frames *frames, struct pt_regs *regs, unsigned long address,
-			 const struct kw_position *here)
+			 struct kw_position *here)
 {
 	struct kw_frame *frame;
 
+	here->return_address = address;
 	while ((frame = kw_frames_take(frames, NULL, here))) {
-		if (frame->pool->has_other_exits && frame->entry.return_address == address &&
-		    frame->entry.preserved == here->preserved && came_by_return(regs, address)) {
+		if (frame->pool->has_other_exits && frame->entry.preserved == here->preserved &&
+		    came_by_return(regs, address)) {
 			finish(frames, frame, regs, frame->is_watched && !frame->is_doubted);
 		} else {
 			kw_frame_count_lost(frame);
@@ -270,10 +271,10 @@ int kw_uprobe_hook(struct kw_probe *probe, const struct kw_description *descript
 	return set_sites(hook, place, why);
 }
 
-int kw_uprobe_spread_all(struct kw_uprobes *shared, struct list_head *probes)
+int kw_uprobe_spread_all(struct list_head *probes)
 {
-	int err = kw_callers_spread(&shared->callers);
 	struct kw_probe *probe;
+	int err = 0;
 	u32 i;
 
 	list_for_each_entry(probe, probes, list)
@@ -283,6 +284,13 @@ int kw_uprobe_spread_all(struct kw_uprobes *shared, struct list_head *probes)
 	return err;
 }
 
+bool kw_uprobe_is_gone(const struct kw_probe *probe)
+{
+	const struct kw_breakpoint *entry = probe->user ? &probe->user->sites[0].breakpoint : NULL;
+
+	return probe->is_gone || (entry && entry->is_set && kw_breakpoint_is_stale(entry));
+}
+
 void kw_uprobe_unhook_all(struct list_head *probes)
 {
 	struct kw_probe *probe;
@@ -290,6 +298,7 @@ void kw_uprobe_unhook_all(struct list_head *probes)
 	u32 i;
 
 	list_for_each_entry(probe, probes, list) {
+		probe->is_gone = kw_uprobe_is_gone(probe);
 		for (i = 0; probe->user && i < probe->user->nr_sites; i++) {
 			any |= probe->user->sites[i].breakpoint.is_set;
 			kw_breakpoint_clear(&probe->user->sites[i].breakpoint);

@@ -13,7 +13,7 @@
 TEST(every_shape_of_function)
 {
 	struct trace trace = TRACE(FLOW("nothing"), FLOW("early_out"), FLOW("choose"),
-				   FLOW("skip_blanks"), FLOW("tail*"), FLOW("is_*"),
+				   FLOW("skip_blanks"), FLOW("tail*"), FLOW("is_*"), FLOW("walk"),
 				   SUBJECT("flow", "shapes"));
 
 	EXPECT_UNHARMED(trace, "flow", "shapes");
@@ -21,6 +21,7 @@ TEST(every_shape_of_function)
 	EXPECT_STREQ("-5=-5 5=15", calls_of(trace, "early_out", "/values/n"));
 	EXPECT_EQ(NULL, strstr(trace.run->out, "errno"));
 	EXPECT_STREQ("0=1 1=11 2=22 3=8 4=44 5=-55 6=-1", calls_of(trace, "choose", "/values/n"));
+	EXPECT_JSON(only_call(trace, "walk"), "{'retval':5}");
 	EXPECT_STREQ("    x=x", calls_of(trace, "skip_blanks", "/values/text"));
 	EXPECT_STREQ("4=15 5=18", calls_of(trace, "tail", "/values/n"));
 	EXPECT_STREQ("triple=18", calls_of(trace, "tail_indirect", "/values/function"));
@@ -45,7 +46,8 @@ TEST(recursion_far_past_the_kernels_limit)
 
 TEST(threads_keep_their_own_calls)
 {
-	struct trace trace = TRACE(FLOW("tail"), FLOW("end_thread"), SUBJECT("flow", "threads", "3"));
+	struct trace trace = TRACE(FLOW("tail"), FLOW("end_thread"),
+				   SUBJECT("flow", "threads", "3"));
 	json_object *calls = lines_of(trace, "call", "tail");
 
 	EXPECT_UNHARMED(trace, "flow", "threads 3");
@@ -82,8 +84,8 @@ TEST(both_sides_of_a_fork_return_and_an_exec_does_not)
 
 TEST(longjmp_abandons_calls_and_later_ones_are_whole)
 {
-	struct trace trace = TRACE("--max-calls=101", FLOW("*jumper"), FLOW("sink"), FLOW("recurse"),
-				   SUBJECT("flow", "jumps", "100"));
+	struct trace trace = TRACE("--max-calls=101", FLOW("*jumper"), FLOW("sink"),
+				   FLOW("recurse"), SUBJECT("flow", "jumps", "100"));
 
 	EXPECT_ABANDONED(trace, "sink", 101);
 	EXPECT_ABANDONED(trace, "jumper", 3);
@@ -102,6 +104,15 @@ TEST(coroutines_return_in_their_own_order)
 	EXPECT_JSON(summary_of(trace, "swapcontext"), "{'delivered':3}");
 }
 
+TEST(coroutines_on_one_stack_are_not_mixed_up)
+{
+	struct trace trace = TRACE(FLOW("pause_with"), SUBJECT("flow", "lodgers"));
+
+	EXPECT_UNHARMED(trace, "flow", "lodgers");
+	EXPECT_STREQ("2=20", calls_of(trace, "pause_with", "/values/n"));
+	EXPECT_ABANDONED(trace, "pause_with", 1);
+}
+
 TEST(backtrace_sees_all_frames)
 {
 	struct trace trace = TRACE(FLOW("*_frames"), SUBJECT("flow", "backtraces"));
@@ -114,8 +125,8 @@ static void check_shop(struct __test_metadata *_metadata, const char *name, cons
 {
 	struct trace trace = TRACE(IN(name, "shop::price"), IN(name, "guarded"),
 				   IN(name, "shop::forwarded"), IN(name, "\"shop::lenient(long)\""),
-				   IN(name, "shop::twice"), IN(name, "basket::add this->count more"),
-				   sort, SUBJECT(name));
+				   IN(name, "shop::twice"),
+				   IN(name, "basket::add this->count more"), sort, SUBJECT(name));
 	json_object *prices = lines_of(trace, "call", "shop::price");
 
 	EXPECT_UNHARMED(trace, name, "");

@@ -18,6 +18,10 @@ static jmp_buf escape;
 static volatile long zero;
 long total = 41;
 
+/* As files are embedded. Some linkers put this into the segment of the code. */
+asm(".pushsection .rodata; .balign 16; .globl untyped_constants; untyped_constants: .quad 1, 2;"
+	".size untyped_constants, 16; .popsection");
+
 TRACED long triple(long n)
 {
 	return 3 * n;
@@ -50,6 +54,31 @@ TRACED long choose(long n)
 	case 4: return (zero ^ 44) + zero;
 	case 5: return zero - 55;
 	default: return -1;
+	}
+}
+
+struct step {
+	unsigned int kind;
+	const struct step *left, *right;
+};
+
+/* Some compilers make the first two cases jump to the entry. */
+TRACED long walk(const struct step *step)
+{
+	for (;;) {
+		switch (step->kind) {
+		case 0:
+			step = step->left;
+			break;
+		case 1:
+			step = step->right;
+			break;
+		case 2: return zero + 2;
+		case 3: return zero * 3;
+		case 4: return zero - 4;
+		case 5: return zero ^ 5;
+		default: return -1;
+		}
 	}
 }
 
@@ -98,6 +127,9 @@ TRACED long keep_result(long n)
 
 static void shapes(long unused)
 {
+	static const struct step steps[] = { { 0, &steps[1] }, { 1, NULL, &steps[2] }, { 5 } };
+
+	total += walk(steps);
 	nothing(1);
 	zero = early_out(-5) + early_out(5) - 10;
 	for (long n = 0; n < 7; n++)
@@ -226,11 +258,45 @@ static void coroutines(long unused)
 {
 	for (int i = 1; i <= 2; i++) {
 		getcontext(&contexts[i]);
-		contexts[i].uc_stack = (stack_t) { .ss_sp = malloc(STACK_SIZE), .ss_size = STACK_SIZE };
+		contexts[i].uc_stack = (stack_t) { .ss_sp = malloc(STACK_SIZE),
+						  .ss_size = STACK_SIZE };
 		contexts[i].uc_link = &contexts[i == 1 ? 2 : 0];
 		makecontext(&contexts[i], (void (*)(void))coroutine, 1, i);
 	}
 	total += yield_to(0, 1);
+}
+
+static char shared_stack[STACK_SIZE];
+
+TRACED long pause_with(long n)
+{
+	swapcontext(&contexts[n], &contexts[0]);
+	return 10 * n;
+}
+
+/* It keeps its number in a register that calls preserve. */
+static void lodger(int own)
+{
+	total += pause_with(own) * own;
+}
+
+/* As greenlets do: both run at the same addresses, and are copied away while they pause. */
+static void lodgers(long unused)
+{
+	static char saved[3][STACK_SIZE];
+
+	for (volatile int i = 1; i <= 2; i++) {
+		getcontext(&contexts[i]);
+		contexts[i].uc_stack = (stack_t) { .ss_sp = shared_stack, .ss_size = STACK_SIZE };
+		contexts[i].uc_link = &contexts[0];
+		makecontext(&contexts[i], (void (*)(void))lodger, 1, i);
+		swapcontext(&contexts[0], &contexts[i]);
+		memcpy(saved[i], shared_stack, STACK_SIZE);
+	}
+	for (volatile int i = 1; i <= 2; i++) {
+		memcpy(shared_stack, saved[i], STACK_SIZE);
+		swapcontext(&contexts[0], &contexts[i]);
+	}
 }
 
 TRACED long count_frames(long n)
@@ -274,6 +340,7 @@ int main(int argc, char **argv)
 		{ "shapes", shapes }, { "recurse", descend }, { "threads", threads },
 		{ "signals", signals }, { "processes", processes }, { "jumps", jumps },
 		{ "coroutines", coroutines }, { "backtraces", backtraces }, { "serve", serve },
+		{ "lodgers", lodgers },
 	};
 
 	for (size_t i = 0; argc > 1 && i < sizeof(scenarios) / sizeof(*scenarios); i++) {

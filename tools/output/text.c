@@ -140,8 +140,8 @@ static void write_details(const struct place *place)
 		       place->title, (unsigned long long)counts->missed,
 		       place->is_point ? "" : ", or more calls at once than --max-calls");
 	if (counts->state & KWITNESS_STATE_GONE)
-		notice("%s: its module was unloaded, and nothing was seen after that",
-		       place->title);
+		notice("%s: its %s, and nothing was seen after that", place->title,
+		       place->binary ? "file was written to" : "module was unloaded");
 }
 
 static void write_summary(struct output *output)

@@ -90,6 +90,11 @@ static const struct wording wordings[] = {
 		"copy the file to a local one, and run the copy"
 	},
 	{
+		KWITNESS_REASON_FILE_REWRITTEN, "rewritten",
+		"its file was overwritten, and another trace still probes the old contents",
+		"stop that trace, or run a copy of the file"
+	},
+	{
 		REASON_INIT_CODE, "boot code",
 		"it is __init code, which the kernel frees after boot", NULL
 	},

@@ -60,7 +60,7 @@ unsigned long kw_arch_user_return_address(struct pt_regs *regs)
 	return procedure_link_pointer(regs);
 }
 
-bool kw_arch_user_take_return(struct pt_regs *regs)
+bool kw_arch_user_take_return(const struct kw_instruction *own, struct pt_regs *regs)
 {
 	return true;
 }
@@ -86,7 +86,7 @@ int kw_arch_uprobes_prepare(void)
 	return 0;
 }
 
-void kw_arch_uprobe_hit(void)
+void kw_arch_uprobe_hit(const struct kw_instruction *own)
 {
 }
 

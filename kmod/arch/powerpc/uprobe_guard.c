@@ -14,9 +14,8 @@
 
 #define LOSES_WRITES (!IS_ENABLED(CONFIG_INTERRUPT_SANITIZE_REGISTERS))
 
-static void keep_writes(const struct arch_uprobe *uprobe)
+static void keep_writes(u32 word)
 {
-	u32 word = uprobe->insn[0];
 	unsigned int opcode = word >> 26;
 	bool is_branch = opcode == 16 || opcode == 18 || opcode == 19;
 
@@ -25,16 +24,16 @@ static void keep_writes(const struct arch_uprobe *uprobe)
 		set_thread_flag(TIF_SIGPENDING);
 }
 
-void kw_arch_uprobe_hit(void)
+void kw_arch_uprobe_hit(const struct kw_instruction *own)
 {
 	if (LOSES_WRITES)
-		keep_writes(current->utask->auprobe);
+		keep_writes(own->words[0]);
 }
 
 /* While a uprobe is being removed, it is still hit, and no handler is called. */
 static int on_emulation(struct kprobe *kp, struct pt_regs *regs)
 {
-	keep_writes((const struct arch_uprobe *)regs->gpr[3]);
+	keep_writes(((const struct arch_uprobe *)regs->gpr[3])->insn[0]);
 	return 0;
 }
 

@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/jhash.h>
 #include <linux/ptrace.h>
-#include <linux/sched.h>
-#include <linux/uprobes.h>
+#include <asm/ppc-opcode.h>
 
 #include "arch/user.h"
 
@@ -101,9 +100,9 @@ unsigned long kw_arch_user_return_address(struct pt_regs *regs)
 	return regs->link;
 }
 
-bool kw_arch_user_take_return(struct pt_regs *regs)
+bool kw_arch_user_take_return(const struct kw_instruction *own, struct pt_regs *regs)
 {
-	u32 word = current->utask->auprobe->insn[0];
+	u32 word = own->words[0];
 	unsigned int options = word >> 21 & 31, bit = word >> 16 & 31;
 
 	if (!(options & IGNORE_CTR) && (regs->ctr == 1) != !!(options & IF_CTR_ZERO))

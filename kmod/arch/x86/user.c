@@ -2,9 +2,11 @@
 #include <linux/jhash.h>
 #include <linux/ptrace.h>
 #include <linux/string.h>
-#include <linux/uaccess.h>
 
 #include "arch/user.h"
+#include "core/memory.h"
+
+#define CALL_SIZE 5
 
 const unsigned int kw_arch_return_pops = sizeof(u64);
 
@@ -40,6 +42,16 @@ static bool vector_probeable(u8 opcode)
 	return !opcode_refused(opcode) && !opcode_special(opcode);
 }
 
+/* Since 6.18 a uprobe on a five-byte nop may become a call, which overwrites the red zone. */
+static bool becomes_call(const struct kw_code *code)
+{
+#ifdef KW_HAVE_UPROBE_OPTIMIZE
+	return !memcmp(code->at, "\x0f\x1f\x44\0", CALL_SIZE);
+#else
+	return false;
+#endif
+}
+
 bool kw_arch_code_probeable(const struct kw_code *code)
 {
 	const u8 *at = code->at;
@@ -64,7 +76,7 @@ bool kw_arch_code_probeable(const struct kw_code *code)
 	case 0x90:	/* with REX.B it exchanges r8, and would be skipped as a nop */
 		return !(rex & 1);
 	default:
-		return !opcode_refused(*at);
+		return !opcode_refused(*at) && !becomes_call(code);
 	}
 }
 
@@ -92,7 +104,7 @@ bool kw_arch_code_follows_call(const struct kw_code *code)
 	for (length = 2; length <= 7; length++)
 		if (indirect_call_length(at - length) == length)
 			return true;
-	return at[-5] == 0xe8;
+	return at[-CALL_SIZE] == 0xe8;
 }
 
 /* Assemblers make their longest nops with a segment prefix. */
@@ -101,6 +113,8 @@ unsigned int kw_arch_code_filler(const struct kw_code *code)
 	static const u8 long_nop[] = { 0x2e, 0x0f, 0x1f, 0x84, 0, 0, 0, 0, 0 };
 	unsigned int prefixes = 0;
 
+	if (becomes_call(code))
+		return CALL_SIZE;
 	while (prefixes < 6 && code->at[prefixes] == 0x66)
 		prefixes++;
 	return memcmp(code->at + prefixes, long_nop, sizeof(long_nop)) ?
@@ -111,7 +125,7 @@ static unsigned long stack_word(unsigned long address)
 {
 	unsigned long word;
 
-	return get_user(word, (unsigned long __user *)address) ? 0 : word;
+	return kw_read_own_memory(&word, address, sizeof(word)) ? word : 0;
 }
 
 unsigned long kw_arch_user_return_address(struct pt_regs *regs)
@@ -119,7 +133,7 @@ unsigned long kw_arch_user_return_address(struct pt_regs *regs)
 	return stack_word(regs->sp);
 }
 
-bool kw_arch_user_take_return(struct pt_regs *regs)
+bool kw_arch_user_take_return(const struct kw_instruction *own, struct pt_regs *regs)
 {
 	regs->sp += kw_arch_return_pops;
 	return true;
@@ -148,7 +162,7 @@ int kw_arch_uprobes_prepare(void)
 	return 0;
 }
 
-void kw_arch_uprobe_hit(void)
+void kw_arch_uprobe_hit(const struct kw_instruction *own)
 {
 }
 
