@@ -13,16 +13,17 @@
 
 TEST(a_program_and_its_libraries)
 {
-	struct trace trace = TRACE("user:scale", "libm.so.6:pow $params result=@exit(" FP_RESULT "):f64",
-				   "everyday:label text how calls after=@exit(calls)",
-				   IN("everyday", "half"), "libplugin.so:rate", "libplugin.so.1:mix",
-				   "libc:strlen s=$arg1:string", "libc.so.6:strchr s=$arg1:string",
-				   SUBJECT("everyday"));
+	struct trace trace =
+		TRACE("user:scale", "libm.so.6:pow $params result=@exit(" FP_RESULT "):f64",
+		      "everyday:label text how calls after=@exit(calls)", IN("everyday", "half"),
+		      "libplugin.so:rate", "libplugin.so.1:mix", "libc:strlen s=$arg1:string",
+		      "libc.so.6:strchr s=$arg1:string", SUBJECT("everyday"));
 
 	EXPECT_CONTAINS(trace.run->err, shell("%s", test_file("everyday")));
 	EXPECT_JSON(only_call(trace, "scale"), SCALED);
 	EXPECT_JSON(only_line(trace, "probe", "scale"), "{'module':'%s'}", test_file("everyday"));
-	EXPECT_JSON(only_call(trace, "pow"), "{'values':{'x':2,'y':10,'result':1024},'retval':1024}");
+	EXPECT_JSON(only_call(trace, "pow"),
+		    "{'values':{'x':2,'y':10,'result':1024},'retval':1024}");
 	EXPECT_JSON(only_call(trace, "label"),
 		    "{'values':{'text':'far','how':'scale','calls':7,'after':8},'retval':-8}");
 	EXPECT_STREQ("18=9", calls_of(trace, "half", "/values/n"));
@@ -45,8 +46,9 @@ TEST(one_version_of_a_symbol)
 
 TEST(without_debug_information)
 {
-	struct trace trace = TRACE(IN("everyday-bare", "label text=$arg1:string $retval:s64 calls:s64"),
-				   SUBJECT("everyday-bare"));
+	struct trace trace =
+		TRACE(IN("everyday-bare", "label text=$arg1:string $retval:s64 calls:s64"),
+		      SUBJECT("everyday-bare"));
 
 	EXPECT_JSON(only_call(trace, "label"), "{'values':{'text':'far','$retval':-8,'calls':7}}");
 	EXPECT_CONTAINS(trace.run->err, "no debug information", "-g", "--debug-dir");
@@ -71,7 +73,8 @@ TEST(a_debug_package_by_build_id_with_dwz)
 	      "cp %s package/.build-id/5c/a1ab1e00c0ffee.debug", test_file("everyday-shared"),
 	      test_file("everyday-shared.debug"));
 	EXPECT_END(BRIEFLY("--debug-dir=package", "./shared:scale x"), 2, "everyday.dwz");
-	shell("cp %s package/.dwz/; cp %s .", test_file("everyday.dwz"), test_file("libplugin.so.1"));
+	shell("cp %s package/.dwz/; cp %s .", test_file("everyday.dwz"),
+	      test_file("libplugin.so.1"));
 	EXPECT_JSON(only_call(TRACE("--debug-dir=package", "./shared:scale", "--", "./shared"),
 			      "scale"), SCALED);
 }
@@ -103,10 +106,25 @@ TEST(a_process_in_a_container)
 	trace = stop_trace(run);
 	ask_server(&server, 7);
 
-	EXPECT_JSON(only_call(trace, "tail"), "{'pid':%d,'values':{'n':6},'retval':21}", server.pid);
+	EXPECT_JSON(only_call(trace, "tail"), "{'pid':%d,'values':{'n':6},'retval':21}",
+		    server.pid);
 	EXPECT_STREQ("7=21", calls_of(trace, "triple", "/values/n"));
 	EXPECT_JSON(only_call(trace, "strtol"), "{'values':{'s':'6\\n'}}");
 	stop_server(&outsider);
+	stop_server(&server);
+}
+
+TEST(a_running_program_that_was_rebuilt)
+{
+	struct server server;
+	struct run *run;
+
+	shell("cp %s program", test_file("flow"));
+	server = start_server("./program", NULL);
+	shell("rm program; cp %s program", test_file("flow-static"));
+	run = START_TRACE(text("-p%d", server.pid), "./program:tail");
+	ask_server(&server, 1);
+	EXPECT_STREQ("1=6", calls_of(stop_trace(run), "tail", "/values/n"));
 	stop_server(&server);
 }
 

@@ -86,15 +86,14 @@ TEST(a_call_with_no_known_returns_and_a_process_selected_later)
 }
 
 /* A uprobe on each of these breaks the program or is silently never set. */
-asm(".pushsection .text\n.balign 16\n"
 #if defined(__x86_64__)
-    "unfit: vpor %xmm1, %xmm0, %xmm0\n"
+#define UNFIT "unfit: vpor %xmm1, %xmm0, %xmm0"
 #elif defined(__aarch64__)
-    "ldxr x1, [x0]\nnop\nnop\nnop\nunfit: add x1, x1, 1\nstxr w2, x1, [x0]\n"
+#define UNFIT "ldxr x1, [x0]; nop; nop; nop; unfit: add x1, x1, 1; stxr w2, x1, [x0]"
 #else
-    "unfit: ld 2, 24(1)\n"
+#define UNFIT "unfit: ld 2, 24(1)"
 #endif
-    ".popsection");
+asm(".pushsection .text; .balign 16; " UNFIT "; .popsection");
 extern const char unfit[] __attribute__((visibility("hidden")));
 
 TEST(refusals_come_with_reasons)
@@ -168,11 +167,10 @@ TEST(a_thousand_functions_detach_with_one_wait)
 {
 	bool has_waits = symbol_address("uprobe_unregister_sync", false);
 	struct run *watcher = has_waits ? START_TRACE("uprobe_unregister_sync%entry") : NULL;
-	json_object *calls = lines_of(TRACE(IN("crowd", "member_*"), SUBJECT("crowd")), "call", NULL);
+	json_object *calls = lines_of(TRACE(IN("crowd", "member_*"), SUBJECT("crowd")), "call",
+				      NULL);
 
-	if (watcher) {
-		EXPECT_EQ(1, length_of(lines_of(stop_trace(watcher), "hit", NULL)));
-	}
+	EXPECT_TRUE(!watcher || length_of(lines_of(stop_trace(watcher), "hit", NULL)) == 1);
 	ASSERT_EQ(1000, length_of(calls));
 	for (size_t i = 0; i < length_of(calls); i++) {
 		EXPECT_JSON(item(calls, i), "{'probe':'member_%zu','retval':%zu}", 1000 + i,

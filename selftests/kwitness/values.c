@@ -46,10 +46,9 @@ TEST_F(types, arguments_and_results)
 	EXPECT_JSON(only_call(trace, "kwf_by_value"), "{'retval':{'items':[106,7,8],'label':'big'},"
 		    "'values':{'small':{'a':-2,'b':3},'pair':{'first':4,'second':-5},"
 		    "'big':{'items':[6,7,8],'label':'big'},'after':100}}");
-	EXPECT_JSON(
-		only_call(trace, "kwf_spill"),
-		"{'retval':{'first':14,'second':10},'values':"
-		"{'a5':5,'left':{'first':6,'second':7},'right':{'first':8,'second':9},'after':10}}");
+	EXPECT_JSON(only_call(trace, "kwf_spill"), "{'retval':{'first':14,'second':10},'values':"
+						   "{'a5':5,'left':{'first':6,'second':7},'right':{"
+						   "'first':8,'second':9},'after':10}}");
 	/* Newer BTF leaves out a function whose parameters are not one to a register. */
 	EXPECT_TRUE((variant->is_btf && strstr(trace.run->err, "leaves out kwf_wide")) ||
 		    contains(trace.run->out, WORDS(wide)));

@@ -34,9 +34,9 @@ int main(int argc, char **argv)
 	size_t (*volatile measure)(const char *) = strlen;
 	char *(*volatile search)(const char *, int) = strchr;
 	void *plugin = dlopen("libplugin.so.1", RTLD_NOW);
-	long (*old_rate)(long) = dlvsym(plugin, "rate", "PLUGIN_1");
-	long (*rate)(long) = dlsym(plugin, "rate");
-	long (*mix)(long) = dlsym(plugin, "mix");
+	long (*old_rate)(long n) = dlvsym(plugin, "rate", "PLUGIN_1");
+	long (*rate)(long n) = dlsym(plugin, "rate");
+	long (*mix)(long n) = dlsym(plugin, "mix");
 
 	printf("%g %g\n", scale(1.5, 3), pow(argc + 1, 10));
 	printf("%ld\n", label(far_text + (2 << 16), scale));

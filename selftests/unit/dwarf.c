@@ -112,8 +112,8 @@ static u64 place(struct debug_function *found, const char *comment)
 	size_t count = 0;
 	u64 *offsets;
 
-	need(debug_function_line(found, "described.c", line_of(comment), &offsets, &count, &error) &&
-	     count == 1, comment);
+	need(debug_function_line(found, "described.c", line_of(comment), &offsets, &count,
+				 &error) && count == 1, comment);
 	return offsets[0];
 }
 
@@ -203,11 +203,8 @@ TEST(what_is_missing_is_named)
 
 	/* Newer libraries can read it. */
 	build("gcc -O2 -g $C -o b && objcopy --compress-debug-sections=zstd b a");
-	if (try_open("a", &file, &error)) {
-		EXPECT_STREQ(COST, signature(file, "cost"));
-	} else {
-		EXPECT_NE(NULL, strstr(error.cause, "zstd"));
-	}
+	EXPECT_TRUE(try_open("a", &file, &error) ? !strcmp(COST, signature(file, "cost")) :
+						   !!strstr(error.cause, "zstd"));
 }
 
 TEST(lines_alone_give_no_prototype)
@@ -304,7 +301,8 @@ TEST(namespaces_and_classes)
 		EXPECT_EQ(address_of("_ZN4shop5levelE"), global(file, total, "level").offset);
 		EXPECT_EQ(address_of("_ZN4shop5levelE"), global(file, NULL, "shop::level").offset);
 		EXPECT_EQ(address_of("level"), global(file, total, "::level").offset);
-		EXPECT_EQ(address_of("level"), global(file, function(file, "main"), "level").offset);
+		EXPECT_EQ(address_of("level"),
+			  global(file, function(file, "main"), "level").offset);
 		EXPECT_EQ(address_of("_ZN4shop5stockE"), global(file, NULL, "stock").offset);
 		EXPECT_NE(NULL, debug_file_type(file, TYPE_STRUCT, "basket").type);
 		EXPECT_NE(NULL, debug_file_type(file, TYPE_TYPEDEF, "shop::basket").type);

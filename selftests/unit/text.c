@@ -54,6 +54,7 @@ TEST(no_control_code_gets_through)
 	EXPECT_STREQ("\\x1b[1m\\\"\\n\\x7f", ESCAPED(c, "\033[1m\"\n\x7f"));
 	EXPECT_STREQ("\\xc2\\x9b\\xff\xc3\xa9", ESCAPED(c, "\xc2\x9b\xff\xc3\xa9"));
 	EXPECT_STREQ("\"\\u0000\\u2028\\\\\"", ESCAPED(json, "\0\xe2\x80\xa8\\"));
+	EXPECT_STREQ("\"caf\\u00e9\"", ESCAPED(json_key, "caf\xe9"));
 	EXPECT_STREQ("{\"$bytes\":\"c0af\"}", ESCAPED(json, "\xc0\xaf"));
 	EXPECT_STREQ("{\"$bytes\":\"eda080\"}", ESCAPED(json, "\xed\xa0\x80"));
 }

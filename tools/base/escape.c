@@ -77,7 +77,7 @@ static size_t escape(FILE *out, const char *text, size_t length, enum style styl
 				putc_unlocked(text[i], out);
 			written++;
 		} else if (style == JSON_STRING) {
-			fprintf(out, "\\u%04x", code);
+			fprintf(out, "\\u%04x", valid ? code : (u8)*text);
 		} else {
 			for (size_t i = 0; i < step; i++)
 				written += (size_t)fprintf(out, "\\x%02x", (u8)text[i]);
@@ -110,12 +110,17 @@ static bool is_utf8(const char *text, size_t length)
 	return true;
 }
 
+void escape_json_key(FILE *out, const char *text, size_t length)
+{
+	putc_unlocked('"', out);
+	escape(out, text, length, JSON_STRING);
+	putc_unlocked('"', out);
+}
+
 void escape_json(FILE *out, const char *text, size_t length)
 {
 	if (is_utf8(text, length)) {
-		putc_unlocked('"', out);
-		escape(out, text, length, JSON_STRING);
-		putc_unlocked('"', out);
+		escape_json_key(out, text, length);
 	} else {
 		fputs("{\"$bytes\":\"", out);
 		write_hex_bytes(out, text, length);

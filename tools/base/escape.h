@@ -16,6 +16,9 @@ void escape_c(FILE *out, const char *text, size_t length);
 /* A JSON string with its quotes, or {"$bytes":"hex"} if it is not UTF-8. */
 void escape_json(FILE *out, const char *text, size_t length);
 
+/* Always a string: a byte that is not UTF-8 is taken for Latin-1. */
+void escape_json_key(FILE *out, const char *text, size_t length);
+
 void write_hex_bytes(FILE *out, const void *bytes, size_t length);
 const char *hex_text(const void *bytes, size_t length);
 

@@ -62,6 +62,12 @@ static void add_path(struct walk *walk, const struct path *from, u64 address)
 	walk->paths[walk->nr_paths++].address = address;
 }
 
+static void note_target(struct walk *walk, u64 target)
+{
+	walk->survey.loops_to_entry |= target <= walk->code->entry;
+	walk->marks[target - walk->code->address] |= IS_TARGET;
+}
+
 static void note_jump(struct walk *walk, const struct path *path, u64 target)
 {
 	const struct code *code = walk->code;
@@ -71,8 +77,7 @@ static void note_jump(struct walk *walk, const struct path *path, u64 target)
 		addresses_add(&walk->survey.callees, target);
 		return;
 	}
-	walk->survey.loops_to_entry |= target <= code->entry;
-	walk->marks[target - code->address] |= IS_TARGET;
+	note_target(walk, target);
 	add_path(walk, path, target);
 }
 
@@ -175,11 +180,28 @@ static bool has_overlap(const struct walk *walk)
 	struct instruction step;
 
 	for (u64 offset = 0; offset < code->size; offset++)
-		if (walk->marks[offset] & IS_START && code_decode(code, code->address + offset, &step))
+		if (walk->marks[offset] & IS_START &&
+		    code_decode(code, code->address + offset, &step))
 			for (u64 i = 1; i < step.length; i++)
 				if (walk->marks[offset + i] & IS_START)
 					return true;
 	return false;
+}
+
+/* A switch's case may loop back to the entry too. Data can only add a target that is none. */
+static void note_unreached_jumps(struct walk *walk)
+{
+	const struct code *code = walk->code;
+	struct instruction step;
+
+	for (u64 offset = 0; offset < code->size; offset += step.length) {
+		if (walk->marks[offset] & IS_COVERED ||
+		    !code_decode(code, code->address + offset, &step))
+			step.length = 1;
+		else if ((step.flow == FLOW_JUMP || step.flow == FLOW_BRANCH) &&
+			 is_inside(code, step.target))
+			note_target(walk, step.target);
+	}
 }
 
 /* The caller frees the marks. */
@@ -199,6 +221,7 @@ static struct walk walk_code(const struct code *code)
 	while (walk.nr_paths)
 		follow(&walk, walk.paths[--walk.nr_paths]);
 	free(walk.paths);
+	note_unreached_jumps(&walk);
 	return walk;
 }
 
@@ -235,7 +258,7 @@ bool code_has_instruction(const struct code *code, u64 address)
 	struct instruction step;
 	u64 at = code->address;
 
-	if (marks)
+	if (marks & IS_COVERED)
 		return marks & IS_START && code_decode(code, address, &step) &&
 		       step.flow != FLOW_DATA;
 	/* No path was seen to it, so all before it must read as code. */

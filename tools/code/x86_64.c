@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <capstone/capstone.h>
+#include <string.h>
 
 #include "code/instruction.h"
 
@@ -98,7 +99,8 @@ static int only_vector(const cs_insn *decoded)
  */
 static bool decode_evex(const u8 *bytes, size_t size, struct instruction *instruction)
 {
-	enum { MAP_0F = 1, MAP_0F38 = 2, VPXOR = 0xef, BROADCAST_BYTE = 0x7a, BROADCAST_WORD = 0x7c };
+	enum { MAP_0F = 1, MAP_0F38 = 2 };
+	enum { VPXOR = 0xef, BROADCAST_BYTE = 0x7a, BROADCAST_WORD = 0x7c };
 	unsigned int map;
 
 	if (size < 6 || bytes[5] >> 6 != 3)
@@ -110,6 +112,12 @@ static bool decode_evex(const u8 *bytes, size_t size, struct instruction *instru
 	       (map == MAP_0F38 && bytes[4] >= BROADCAST_BYTE && bytes[4] <= BROADCAST_WORD);
 }
 
+/* Capstone 4 takes these traps for shorter than they are. */
+static bool lacks_operands(const cs_insn *decoded)
+{
+	return !strcmp(decoded->mnemonic, "ud2b") || !strcmp(decoded->mnemonic, "ud0");
+}
+
 static bool decode(const u8 *bytes, size_t size, u64 address, struct instruction *instruction)
 {
 	const cs_insn *decoded;
@@ -119,7 +127,7 @@ static bool decode(const u8 *bytes, size_t size, u64 address, struct instruction
 	if (bytes[0] == EVEX)
 		return decode_evex(bytes, size, instruction);
 	decoded = disassemble(bytes, size, address);
-	if (!decoded)
+	if (!decoded || lacks_operands(decoded))
 		return false;
 	x86 = &decoded->detail->x86;
 	has_target = x86->op_count == 1 && x86->operands[0].type == X86_OP_IMM;

@@ -76,21 +76,19 @@ bool attach_function(struct session *session, const struct function *function,
 }
 
 /* Watching the callers sees every return, so it stands in for one that cannot be probed. */
-static bool attach_user_function(struct session *session, const struct user_hook *hook,
+static bool attach_user_function(struct session *session, struct user_request *user,
 				 struct probe_request request, u32 *id)
 {
-	struct user_request user = hook->request;
-
-	request.user = &user;
-	request.is_point = user.kind == KWITNESS_PROBE_USER_POINT;
-	if (user.nr_returns <= session->info.max_returns) {
+	request.user = user;
+	request.is_point = user->kind == KWITNESS_PROBE_USER_POINT;
+	if (user->nr_returns <= session->info.max_returns) {
 		if (session_add(session, &request, id))
 			return true;
 		if (!refusal_label(session->refusal) || !session->refusal.index)
 			return false;
 	}
-	user.nr_returns = 0;
-	user.flags |= KWITNESS_PROBE_OTHER_EXITS;
+	user->nr_returns = 0;
+	user->flags |= KWITNESS_PROBE_OTHER_EXITS;
 	return session_add(session, &request, id);
 }
 
@@ -116,10 +114,11 @@ struct attacher {
 	u32 kernel_calls, user_calls;
 };
 
-static bool attach_planned(const struct attacher *attacher, const struct planned *planned,
+static bool attach_planned(const struct attacher *attacher, struct planned *planned,
 			   const struct target *target)
 {
 	const struct function *in_kernel = planned->function.in_kernel;
+	struct session *session = attacher->session;
 	struct probe_request request = {
 		.max_calls = in_kernel ? attacher->kernel_calls : attacher->user_calls,
 		.program = &planned->program,
@@ -131,8 +130,8 @@ static bool attach_planned(const struct attacher *attacher, const struct planned
 		.nr_slots = planned->program.nr_slots,
 	};
 
-	if (in_kernel ? !attach_function(attacher->session, in_kernel, target, &request, &place.id) :
-			!attach_user_function(attacher->session, &planned->hook, request, &place.id))
+	if (in_kernel ? !attach_function(session, in_kernel, target, &request, &place.id) :
+			!attach_user_function(session, &planned->hook.request, request, &place.id))
 		return false;
 	name_candidate(planned->function, &place);
 	place.address = request.address ?: place.address;
@@ -181,7 +180,7 @@ static enum status attach_plan(const struct attacher *attacher, struct plan *pla
 	size_t before = output->nr_places;
 
 	for (size_t i = 0; i < plan->count && !signals_stop_requested(); i++) {
-		const struct planned *planned = &plan->items[i];
+		struct planned *planned = &plan->items[i];
 
 		if (attach_planned(attacher, planned, target))
 			tell_caveats(caveats, planned);

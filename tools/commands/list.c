@@ -60,7 +60,8 @@ static void print_text(const struct entry *entry)
 static struct debug_function *debug_to_show(struct candidate function)
 {
 	if (function.in_user)
-		return function.in_user->symbol.binding == STB_LOCAL ? function.in_user->debug : NULL;
+		return function.in_user->symbol.binding == STB_LOCAL ? function.in_user->debug :
+								       NULL;
 	return function.in_kernel->has_namesakes ? function_debug(function.in_kernel) : NULL;
 }
 
@@ -151,8 +152,8 @@ static enum status list_all(struct lister *lister, struct error *error)
 		return STATUS_FAILED;
 	}
 	if (lister->no_session.cause)
-		notice("some of these may be notrace or blacklisted; that was not checked, because %s",
-		       lister->no_session.cause);
+		notice("some of these may be notrace or blacklisted; that was not checked, "
+		       "because %s", lister->no_session.cause);
 	if (lister->cure)
 		error_print(&(struct error) { "DWARF would tell more", lister->cure, NULL, NULL });
 	return STATUS_OK;

@@ -7,9 +7,10 @@
 
 bool subjects_open_kernel(struct subjects *subjects, struct error *error)
 {
-	subjects->has_kernel = subjects->has_kernel ||
-			       (kernel_open(&subjects->kernel, error) &&
-				kernel_use_debug_search(&subjects->kernel, &subjects->search, error));
+	subjects->has_kernel =
+		subjects->has_kernel ||
+		(kernel_open(&subjects->kernel, error) &&
+		 kernel_use_debug_search(&subjects->kernel, &subjects->search, error));
 	return subjects->has_kernel;
 }
 
@@ -50,7 +51,8 @@ bool find_candidates(struct subjects *subjects, const struct probe_syntax *probe
 	return true;
 }
 
-void describe_candidate(struct candidate candidate, const struct target *target, struct scope *scope)
+void describe_candidate(struct candidate candidate, const struct target *target,
+			struct scope *scope)
 {
 	if (candidate.in_user)
 		describe_user_function(candidate.in_user, target, scope);

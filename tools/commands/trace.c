@@ -194,7 +194,8 @@ static bool check_realms(struct trace *trace, struct error *error)
 			    !subjects_open_kernel(&trace->subjects, error))
 				return false;
 		} else if (!(trace->session.info.features & KWITNESS_FEATURE_USER_PROBES)) {
-			return fail_refused(error, (struct refusal) { .reason = KWITNESS_REASON_UNKNOWN },
+			return fail_refused(error,
+					    (struct refusal) { .reason = KWITNESS_REASON_UNKNOWN },
 					    "cannot probe a program");
 		}
 	}

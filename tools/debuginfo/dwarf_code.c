@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/pool.h"
+#include "code/survey.h"
 #include "debuginfo/dwarf_point.h"
 
 #define INSTRUCTION_SIZE 4
@@ -70,7 +71,7 @@ static const struct pattern ppc64le_patterns[] = {
 
 struct scan {
 	const struct pattern *patterns;
-	u32 *code;
+	const u32 *code;
 	size_t count;
 	bool of_frame_pointer;
 	bool *seen;
@@ -139,7 +140,7 @@ static enum frame_state follow(const struct scan *scan, size_t index, unsigned i
 enum frame_state code_frame_state(struct debug_function *function, Dwarf_Addr pc,
 				  bool of_frame_pointer)
 {
-	enum { LARGEST_FUNCTION = 1 << 24 };
+	const struct code *code = function_code(function);
 	struct scan scan = {
 		.patterns = function->file->machine == EM_AARCH64 ? arm64_patterns :
 								    ppc64le_patterns,
@@ -147,20 +148,13 @@ enum frame_state code_frame_state(struct debug_function *function, Dwarf_Addr pc
 		.of_frame_pointer = of_frame_pointer,
 	};
 	size_t index = (pc - function->symbol) / INSTRUCTION_SIZE;
-	enum frame_state state = FRAME_UNKNOWN;
+	enum frame_state state;
 
-	if (index >= scan.count || function->size > LARGEST_FUNCTION)
-		return state;
-	scan.code = must_realloc(NULL, function->size);
+	if (!code || index >= scan.count)
+		return FRAME_UNKNOWN;
+	scan.code = (const u32 *)code->bytes;
 	scan.seen = memset(must_realloc(NULL, scan.count), 0, scan.count);
-	if (debug_file_read_code(function->file, function->symbol, scan.code, function->size))
-		state = epilogue_has_begun(&scan, index) ? FRAME_DOWN : follow(&scan, index, 0);
-	free(scan.code);
+	state = epilogue_has_begun(&scan, index) ? FRAME_DOWN : follow(&scan, index, 0);
 	free(scan.seen);
 	return state;
-}
-
-bool code_has_one_path(struct debug_function *function, Dwarf_Addr pc)
-{
-	return pc == function->entry;
 }

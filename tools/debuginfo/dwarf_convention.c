@@ -6,6 +6,7 @@
  */
 #include <search.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/pool.h"
 #include "debuginfo/dwarf_private.h"
@@ -223,9 +224,10 @@ static bool is_result_used(struct debug_function *function, unsigned int depth)
 		if (is_tail_call(&calls[i].die)) {
 			if (is_passed_on(function, &calls[i], type, depth))
 				return true;
-		} else if (!dwarf_formaddr(dwarf_attr(&calls[i].die, DW_AT_call_return_pc,
-						      &attribute) ?:
-					   dwarf_attr(&calls[i].die, DW_AT_low_pc, &attribute), &pc) &&
+		} else if (!dwarf_formaddr(
+				   dwarf_attr(&calls[i].die, DW_AT_call_return_pc, &attribute) ?:
+					   dwarf_attr(&calls[i].die, DW_AT_low_pc, &attribute),
+				   &pc) &&
 			   code_uses_result(function->file, pc, type->kind == TYPE_FLOAT)) {
 			return true;
 		}
@@ -277,6 +279,18 @@ bool debug_function_keeps_result(struct debug_function *function)
 	return keeps_result(function, MAX_TAIL_CALLS);
 }
 
+/* Before version 1.65, Rust had LLVM 14. */
+static bool is_unmarked_rust(struct debug_function *function)
+{
+	enum { FIRST_WITH_MARKS = 65 };
+	static const char prefix[] = "rustc version 1.";
+	Dwarf_Die unit = function_source_unit(function);
+	const char *version = strstr(die_string(&unit, DW_AT_producer) ?: "", prefix);
+
+	return version && strtoul(version + strlen(prefix), NULL, 10) < FIRST_WITH_MARKS &&
+	       function_is_optimized(function);
+}
+
 bool debug_function_is_private_call(struct debug_function *function)
 {
 	struct type *prototype;
@@ -286,7 +300,7 @@ bool debug_function_is_private_call(struct debug_function *function)
 	if (!function->has_die)
 		return false;
 	if (is_marked(function) || !is_optimized_by_clang(function))
-		return is_marked(function);
+		return is_marked(function) || is_unmarked_rust(function);
 	prototype = debug_function_prototype(function);
 	if (!has_unknown_callers(function))
 		return !prototype || !parameters_are_in_place(function, prototype) ||

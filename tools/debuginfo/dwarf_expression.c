@@ -55,8 +55,9 @@ static struct piece compute(u16 code, bool is_signed, struct piece a, struct pie
 
 static struct piece load(struct piece address, u64 size)
 {
-	return size && size <= sizeof(u64) ? compute(KWITNESS_OP_LOAD, false, address, number(size)) :
-					     PIECE_UNAVAILABLE;
+	return size && size <= sizeof(u64) ?
+		       compute(KWITNESS_OP_LOAD, false, address, number(size)) :
+		       PIECE_UNAVAILABLE;
 }
 
 static struct piece address_in_memory(struct debug_file *file, Dwarf_Addr linked)
@@ -190,7 +191,8 @@ static bool convert(const struct reader *reader, const Dwarf_Op *op, struct entr
 /* LLVM divides and shifts a narrow value as if the rest of its register were its extension. */
 static bool is_width_unknown(const struct reader *reader, u8 atom)
 {
-	return reader->point && reader->point->is_by_llvm && type_size(reader->type) < sizeof(u64) &&
+	return reader->point && reader->point->is_by_llvm &&
+	       type_size(reader->type) < sizeof(u64) &&
 	       (atom == DW_OP_div || atom == DW_OP_mod || atom == DW_OP_shra);
 }
 
@@ -247,9 +249,9 @@ static bool apply(struct machine *machine, const Dwarf_Op *op)
 		return true;
 	case DW_OP_deref:
 	case DW_OP_deref_size:
-		*top = (struct entry) {
-			.piece = load(top->piece, op->atom == DW_OP_deref ? POINTER_SIZE : op->number)
-		};
+		*top = (struct entry) { .piece = load(top->piece, op->atom == DW_OP_deref ?
+									 POINTER_SIZE :
+									 op->number) };
 		return true;
 	case DW_OP_convert:
 	case DW_OP_GNU_convert:

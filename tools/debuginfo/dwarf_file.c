@@ -9,7 +9,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/escape.h"
 #include "base/pool.h"
+#include "base/section.h"
 #include "debuginfo/dwarf_private.h"
 
 /* The caller has chosen the file; libdwfl would go on to ask servers. */
@@ -24,22 +26,13 @@ static const Dwfl_Callbacks callbacks = {
 	.section_address = dwfl_offline_section_address,
 };
 
-static const char *in_hex(const unsigned char *bytes, size_t length)
-{
-	char *text = pool_alloc(2 * length + 1);
-
-	for (size_t i = 0; i < length; i++)
-		snprintf(text + 2 * i, 3, "%02x", bytes[i]);
-	return text;
-}
-
 static const char *build_id_of(Dwfl_Module *module)
 {
 	const unsigned char *bytes;
 	GElf_Addr ignored;
 	int length = dwfl_module_build_id(module, &bytes, &ignored);
 
-	return length > 0 ? in_hex(bytes, (size_t)length) : "none";
+	return length > 0 ? hex_text(bytes, (size_t)length) : "none";
 }
 
 static int compare_symbols(const void *a, const void *b)
@@ -136,7 +129,7 @@ static bool load_supplement(struct debug_file *file, Elf *own, struct error *err
 		       cure(error, "that form cannot be read: run dwz without --dwarf-5");
 	if (length <= 0)
 		return !length || fail_unusable(file->path, own, error);
-	build_id = in_hex(bytes, (size_t)length);
+	build_id = hex_text(bytes, (size_t)length);
 	path = file->mapping.find_supplement ?
 	       file->mapping.find_supplement(file->mapping.context, link, build_id) : NULL;
 	if (!path)

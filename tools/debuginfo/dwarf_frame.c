@@ -303,5 +303,5 @@ bool is_merged_wrongly(const struct reader *reader)
 {
 	return reader->is_list && reader->is_parameter && type_is_record(reader->type) &&
 	       is_inside_gcc_code(reader->point) &&
-	       !code_has_one_path(reader->point->function, reader->point->pc);
+	       !function_has_one_path(reader->point->function, reader->point->pc);
 }

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/pool.h"
+#include "base/section.h"
 #include "debuginfo/dwarf_private.h"
 
 /* A library's variable that the program, or another library, may have its own copy of. */
@@ -21,29 +22,11 @@ struct image {
 	size_t nr_exports;
 };
 
-static const char *section_name(Elf *elf, const GElf_Shdr *header)
-{
-	size_t names;
-
-	return elf_getshdrstrndx(elf, &names) ? "" : elf_strptr(elf, names, header->sh_name) ?: "";
-}
-
 /* Steps to the next section; start with NULL. */
 static bool next_section(Elf *elf, Elf_Scn **section, GElf_Shdr *header)
 {
 	*section = elf_nextscn(elf, *section);
 	return *section && gelf_getshdr(*section, header);
-}
-
-Elf_Scn *elf_section_named(Elf *elf, const char *name)
-{
-	Elf_Scn *section = NULL;
-	GElf_Shdr header;
-
-	while (next_section(elf, &section, &header))
-		if (!strcmp(section_name(elf, &header), name))
-			return section;
-	return NULL;
 }
 
 static Elf_Data *data_named(Elf *elf, const char *name)
@@ -157,7 +140,8 @@ Dwarf_Frame *debug_file_frame(struct debug_file *file, Dwarf_Addr pc)
 		return frame;
 	frames = file->mapping.is_program ? image_of(file)->frames :
 					    dwfl_module_eh_cfi(file->module, &bias);
-	return frames && !dwarf_cfi_addrframe(frames, pc + file->bias - bias, &frame) ? frame : NULL;
+	return frames && !dwarf_cfi_addrframe(frames, pc + file->bias - bias, &frame) ? frame :
+											NULL;
 }
 
 bool debug_file_read_code(struct debug_file *file, Dwarf_Addr address, void *bytes, size_t size)

@@ -1,131 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /* From a source line to the places where it begins. */
 #include <inttypes.h>
-#include <string.h>
+#include <stdlib.h>
 
 #include "base/pool.h"
 #include "debuginfo/dwarf_private.h"
-
-static bool is_same_file(const char *a, const char *b)
-{
-	return a && b && !strcmp(basename(a), basename(b));
-}
-
-static Dwarf_Addr address_of_line(Dwarf_Lines *lines, size_t index)
-{
-	Dwarf_Addr address = 0;
-
-	dwarf_lineaddr(dwarf_onesrcline(lines, index), &address);
-	return address;
-}
-
-static size_t first_line_from(Dwarf_Lines *lines, size_t count, Dwarf_Addr address)
-{
-	size_t low = 0;
-
-	while (low < count) {
-		size_t middle = low + (count - low) / 2;
-
-		if (address_of_line(lines, middle) < address)
-			low = middle + 1;
-		else
-			count = middle;
-	}
-	return low;
-}
-
-static void add_rows(struct debug_function *function, Dwarf_Addr low, Dwarf_Addr high)
-{
-	Dwarf_Lines *lines;
-	size_t count;
-
-	if (dwarf_getsrclines(&function->skeleton, &lines, &count))
-		return;
-	for (size_t i = first_line_from(lines, count, low);
-	     i < count && address_of_line(lines, i) < high; i++) {
-		Dwarf_Line *line = dwarf_onesrcline(lines, i);
-		struct row *row;
-		int number = 0;
-		bool is_end;
-
-		if (dwarf_lineendsequence(line, &is_end) || is_end)
-			continue;
-		row = pool_append(function->rows, function->nr_rows);
-		row->address = address_of_line(lines, i);
-		row->file = dwarf_linesrc(line, NULL, NULL) ?: "";
-		dwarf_lineno(line, &number);
-		row->line = (unsigned int)number;
-		dwarf_linecol(line, &row->column);
-		dwarf_linebeginstatement(line, &row->is_statement);
-		dwarf_lineprologueend(line, &row->ends_prologue);
-		if (row > function->rows && row[-1].address == row->address)
-			row->view = row[-1].view + 1;
-	}
-}
-
-/* The function before may end with rows that have no instruction. */
-static void drop_foreign_rows(struct debug_function *function)
-{
-	u64 named = die_number(&function->code, DW_AT_decl_line, 0);
-	struct row *rows = function->rows;
-	size_t own = 0, count = 0;
-
-	for (; count < function->nr_rows && rows[count].address == function->start; count++)
-		if (rows[count].is_statement &&
-		    (!rows[own].is_statement || rows[count].line - named < rows[own].line - named) &&
-		    is_same_file(rows[count].file, debug_function_source(function)))
-			own = count;
-	if (!own)
-		return;
-	for (size_t i = own; i < count; i++)
-		rows[i].view -= (unsigned int)own;
-	function->nr_rows -= own;
-	function->rows += own;
-}
-
-/* The range that is entered comes first. */
-static void read_rows(struct debug_function *function)
-{
-	Dwarf_Addr low, high;
-
-	if (function->rows || function->has_mixed_lines || function->is_folded)
-		return;
-	if (!function->has_die) {
-		add_rows(function, function->start, function->start + function->size);
-		return;
-	}
-	for (int pass = 0; pass < 2; pass++)
-		for_each_range(&low, &high, &function->code)
-			if ((low == function->start) == !pass)
-				add_rows(function, low, high);
-	drop_foreign_rows(function);
-}
-
-#define for_each_row(row, function) \
-	for (const struct row *row = (read_rows(function), (function)->rows); \
-	     row && row < (function)->rows + (function)->nr_rows; row++)
-
-const struct row *function_row(struct debug_function *function, Dwarf_Addr pc)
-{
-	const struct row *found = NULL;
-
-	for_each_row(row, function)
-		if (row->address <= pc && (!found || row->address >= found->address))
-			found = row;
-	return found;
-}
-
-Dwarf_Addr function_body(struct debug_function *function)
-{
-	for_each_row(row, function)
-		if (row->ends_prologue)
-			return max_u64(row->address, function->entry);
-	/* GCC marks nothing, but gives the whole prologue one row. */
-	for_each_row(row, function)
-		if (row->address > function->entry && !function_is_by_llvm(function))
-			return row->address;
-	return 0;
-}
 
 /*
  * An address may begin a line and a call that is inlined there, or end one. The line is of
@@ -154,9 +33,21 @@ static struct line_place place_of(struct debug_function *function, const struct 
 	return place;
 }
 
-static bool begins(const struct row *row, const char *file, u64 line)
+struct line_search {
+	struct debug_function *function;
+	const char *file;
+	u64 line;
+	/*
+	 * Where it has views, GCC has one row for each copy of a statement. Otherwise there
+	 * is a row wherever a line is taken up again.
+	 */
+	bool rows_are_statements;
+};
+
+static bool begins(const struct line_search *search, const struct row *row)
 {
-	return row->is_statement && row->line == line && path_ends_with(row->file, file);
+	return row->is_statement && row->line == search->line &&
+	       path_ends_with(row->file, search->file);
 }
 
 static bool has_views(struct walk *walk, Dwarf_Die *die)
@@ -164,53 +55,122 @@ static bool has_views(struct walk *walk, Dwarf_Die *die)
 	return dwarf_hasattr(die, DW_AT_GNU_locviews);
 }
 
-/*
- * Where it has views, GCC has one row for each copy of a statement; so the copies of the first
- * statement are those of the line. Returns its column; or 0 for a macro, whose statements all
- * have one column, and for compilers that have a row wherever a line is taken up again.
- */
-static int column_of_copies(struct debug_function *function, const char *file, u64 line)
+static Dwarf_Addr after_entry(const struct debug_function *function, Dwarf_Addr address)
 {
-	struct walk walk = { .visit = has_views, .enters_code = true, .skips_imports = true };
-	const struct row *last = NULL;
-	int column = 0;
-
-	if (!function_is_optimized(function) || function_is_by_llvm(function) ||
-	    !walk_unit(&walk, &function->unit))
-		return 0;
-	for_each_row(row, function) {
-		if (!row->is_statement)
-			continue;
-		if (begins(row, file, line)) {
-			if (last && last->line == line && last->column == row->column)
-				return 0;
-			if (!column || row->column < column)
-				column = row->column;
-		}
-		/* A macro's inlined calls come between its statements. */
-		if (row->line == line || is_same_file(row->file, file))
-			last = row;
-	}
-	return column;
+	return address - function->start < function->entry - function->start ? function->entry :
+									       address;
 }
 
-static void add_place(struct debug_function *function, const struct row *row, bool is_copy)
+static void add_place(struct debug_function *function, const struct row *row)
 {
 	struct line_place place = place_of(function, row);
 
-	if (row->address - function->start < function->entry - function->start)
-		place.row.address = function->entry;
+	place.row.address = after_entry(function, row->address);
 	for (size_t i = 0; i < function->nr_places; i++)
-		if (function->places[i].row.address == place.row.address ||
-		    (!is_copy && function->places[i].instance.addr == place.instance.addr))
+		if (function->places[i].row.address == place.row.address)
 			return;
 	*pool_append(function->places, function->nr_places) = place;
+}
+
+/* What the line's inlined calls put between its statements does not end it. */
+static bool ends_line(const struct line_search *search, struct line_place *first,
+		      const struct row *row)
+{
+	return search->rows_are_statements && row->is_statement && row->line != search->line &&
+	       is_same_file(row->file, first->row.file) &&
+	       (!search->function->has_die ||
+		row->line >= die_number(&first->instance, DW_AT_decl_line, 0));
+}
+
+static int compare_stones(const void *left, const void *right)
+{
+	const struct milestone *a = left, *b = right;
+
+	return compare_u64(a->address, b->address) ?: (a->row > b->row) - (a->row < b->row);
+}
+
+/* The rows that may begin the line in @first's function or inlined call, and those that end it. */
+static size_t find_stones(const struct line_search *search, struct line_place *first,
+			  struct milestone **stones)
+{
+	struct debug_function *function = search->function;
+	size_t count = 0;
+
+	*stones = NULL;
+	for_each_row(row, function) {
+		bool is_of_line = begins(search, row) && row->column == first->row.column &&
+				  place_of(function, row).instance.addr == first->instance.addr;
+
+		if (is_of_line || ends_line(search, first, row))
+			*pool_append(*stones, count) = (struct milestone) {
+				after_entry(function, row->address), row, is_of_line, false
+			};
+	}
+	if (count)
+		qsort(*stones, count, sizeof(**stones), compare_stones);
+	return count;
+}
+
+/* All the statements of a macro have its column, so only the paths show where it begins. */
+static bool is_one_statement(const struct milestone *stones, size_t count)
+{
+	for (size_t i = 1; i < count; i++)
+		if (stones[i - 1].is_of_line && stones[i].is_of_line)
+			return false;
+	return true;
+}
+
+static void add_copies(const struct line_search *search, struct line_place *first)
+{
+	struct debug_function *function = search->function;
+	size_t before = function->nr_places;
+	struct milestone *stones;
+	size_t count = find_stones(search, first, &stones);
+	bool takes_all = search->rows_are_statements && is_one_statement(stones, count);
+
+	if (!takes_all && function_is_optimized(function))
+		function_find_entered(function, stones, count);
+	for (size_t i = 0; i < count; i++)
+		if (stones[i].is_of_line && (takes_all || stones[i].is_entered))
+			add_place(function, stones[i].row);
+	if (function->nr_places == before)
+		add_place(function, &first->row);
+}
+
+/* A line begins with its first statement, once for each function or inlined call that has it. */
+static void add_places(struct line_search *search)
+{
+	struct walk walk = { .visit = has_views, .enters_code = true, .skips_imports = true };
+	struct debug_function *function = search->function;
+	struct line_place *firsts = NULL;
+	size_t count = 0;
+
+	for_each_row(row, function) {
+		struct line_place place;
+		size_t i = 0;
+
+		if (!begins(search, row))
+			continue;
+		if (!count)
+			search->rows_are_statements = !function_is_by_llvm(function) &&
+						      function_is_optimized(function) &&
+						      walk_unit(&walk, &function->unit);
+		place = place_of(function, row);
+		while (i < count && firsts[i].instance.addr != place.instance.addr)
+			i++;
+		if (i == count)
+			*pool_append(firsts, count) = place;
+		else if (search->rows_are_statements && row->column < firsts[i].row.column)
+			firsts[i] = place;
+	}
+	for (size_t i = 0; i < count; i++)
+		add_copies(search, &firsts[i]);
 }
 
 /* From the function's name to its brace. */
 static bool is_opening(struct debug_function *function, const char *file, u64 line)
 {
-	const struct row *first = function->rows;
+	const struct row *first = function_rows(function);
 	u64 named = function->has_die ? die_number(&function->code, DW_AT_decl_line, 0) : 0;
 
 	if (!first || !path_ends_with(first->file, file))
@@ -241,7 +201,8 @@ static bool fail_no_code(struct debug_function *function, const char *file, u64 
 		return fail(error, "the lines of %s are mixed with those of code that the linker "
 				   "dropped", name) || cure(error, "give an offset instead");
 	if (function->is_folded)
-		return fail(error, "%s shares the code of another function, and has no lines", name);
+		return fail(error, "%s shares the code of another function, and has no lines",
+			    name);
 	if (!function->nr_rows)
 		return fail(error, "the debug information has no lines for %s", name);
 	for_each_row(row, function) {
@@ -266,18 +227,14 @@ static bool fail_no_code(struct debug_function *function, const char *file, u64 
 bool debug_function_line(struct debug_function *function, const char *file, u64 line, u64 **offsets,
 			 size_t *count, struct error *error)
 {
-	int column = column_of_copies(function, file, line);
+	struct line_search search = { .function = function, .file = file, .line = line };
 
 	function->places = NULL;
 	function->nr_places = 0;
-	read_rows(function);
-	if (is_opening(function, file, line)) {
+	if (is_opening(function, file, line))
 		add_opening(function);
-	} else {
-		for_each_row(row, function)
-			if (begins(row, file, line) && (!column || row->column == column))
-				add_place(function, row, column);
-	}
+	else
+		add_places(&search);
 	*count = function->nr_places;
 	*offsets = pool_alloc(*count * sizeof(**offsets));
 	for (size_t i = 0; i < *count; i++) {

@@ -2,6 +2,7 @@
 /* Chooses a variable's location for one instruction, and cuts it into pieces. */
 #include <string.h>
 
+#include "base/section.h"
 #include "debuginfo/dwarf_point.h"
 
 bool op_is_register(const Dwarf_Op *op, u64 *dwarf)
@@ -73,7 +74,8 @@ static bool add_register(const struct reader *reader, u64 dwarf, u64 size,
 	for (size_t i = 0; i < location->nr_pieces; i++)
 		offset += location->pieces[i].size;
 	/* What a probe reads of the other registers is the task's, never the kernel's. */
-	if (piece.absence && reader->file->mapping.is_program && register_is_filled(reader, dwarf) &&
+	if (piece.absence && reader->file->mapping.is_program &&
+	    register_is_filled(reader, dwarf) &&
 	    arch_register_from_dwarf(reader->point->arch, dwarf) == NO_REGISTER &&
 	    arch_add_dwarf_register(reader->point->arch, location, dwarf, size,
 				    is_float_at(reader->type, offset, 0)))
@@ -103,7 +105,8 @@ static bool add_value(const struct reader *reader, const Dwarf_Op *ops, size_t c
 	case DW_OP_implicit_value:
 	case DW_OP_const_type:
 	case DW_OP_GNU_const_type:
-		if (!dwarf_getlocation_attr(&outer, ops, &inner) && !dwarf_formblock(&inner, &block))
+		if (!dwarf_getlocation_attr(&outer, ops, &inner) &&
+		    !dwarf_formblock(&inner, &block))
 			return add_bytes(location, &block, size);
 		break;
 	default:
@@ -265,14 +268,17 @@ static void locate(struct reader *reader, Dwarf_Die *die, struct variable *varia
 		variable_set_absent(variable, absence);
 }
 
-void die_locate(const struct point *point, Dwarf_Die *die, u64 line, struct variable *variable)
+void die_locate(const struct point *point, Dwarf_Die *die, const struct progress *progress,
+		struct variable *variable)
 {
+	u64 declared = die_number(die, DW_AT_decl_line, 0);
 	struct reader reader = {
 		.file = point->function->file,
 		.point = point,
 		.type = variable->type,
-		.is_parameter = line == OF_PARAMETER,
-		.is_declared = line > die_number(die, DW_AT_decl_line, 0),
+		.is_parameter = !progress,
+		.is_declared = !progress || (declared < progress->line &&
+					     progress->unfinished < (declared ?: 1)),
 	};
 
 	/* Its length varies. */

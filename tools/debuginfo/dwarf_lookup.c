@@ -9,7 +9,7 @@
 /* On arm64, GCC 12 starts a function's DWARF after the padding that ftrace patches. */
 #define MAX_PADDING 16
 
-struct code {
+struct range {
 	Dwarf_Addr low, high;
 	Dwarf_Die die;
 };
@@ -18,7 +18,7 @@ struct unit {
 	struct debug_file *file;
 	Dwarf_Die skeleton, die;
 	bool is_read, lacks_split;
-	struct code *codes;		/* by address */
+	struct range *codes;		/* by address */
 	size_t nr_codes;
 	Dwarf_Addr discarded_end;	/* of dropped code, which linkers put at 0 */
 };
@@ -84,7 +84,8 @@ static bool add_code(struct walk *walk, Dwarf_Die *die)
 		return false;
 	for_each_range(&low, &high, die) {
 		if (!is_discarded(unit->file, low))
-			*pool_append(unit->codes, unit->nr_codes) = (struct code) { low, high, *die };
+			*pool_append(unit->codes, unit->nr_codes) = (struct range) { low, high,
+										    *die };
 		else if (!low)
 			unit->discarded_end = max_u64(unit->discarded_end, high);
 	}
@@ -145,7 +146,7 @@ static bool is_called(Dwarf_Die *die, const char *symbol)
 }
 
 /* A cold part has the DWARF of its function, but is not where that is entered. */
-static bool is_entry(struct debug_file *file, const struct code *code, Dwarf_Addr symbol)
+static bool is_entry(struct debug_file *file, const struct range *code, Dwarf_Addr symbol)
 {
 	size_t count;
 	const struct elf_symbol *symbols = debug_file_symbols_at(file, symbol, &count);
@@ -171,7 +172,7 @@ static bool offer_unit(struct debug_function *function, const struct unit *unit,
 	size_t i = count_below(unit->codes, unit->nr_codes, sizeof(*unit->codes), function->symbol);
 
 	for (; i < unit->nr_codes; i++) {
-		struct code *code = &unit->codes[i];
+		struct range *code = &unit->codes[i];
 		u64 padding = code->low - function->symbol;
 		bool is_it = symbol && is_called(&code->die, symbol);
 

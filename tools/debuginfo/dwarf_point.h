@@ -17,6 +17,12 @@ struct point {
 	bool is_optimized, is_by_llvm;
 };
 
+/* How far a function or an inlined call has got. */
+struct progress {
+	u64 line;
+	u64 unfinished;		/* the last line before it that has instructions to come; or 0 */
+};
+
 /* One variable's location at a point. */
 struct reader {
 	struct debug_file *file;
@@ -26,7 +32,7 @@ struct reader {
 	/* One location for all of its scope does not say when the value gets there. */
 	bool is_list;
 	bool is_parameter;		/* of the function itself */
-	bool is_declared;		/* the code is past its declaration */
+	bool is_declared;		/* its declaration is past, and no store to it is pending */
 };
 
 #define PIECE_UNAVAILABLE	((struct piece) { .absence = ABSENT_UNAVAILABLE })
@@ -34,10 +40,9 @@ struct reader {
 
 /* dwarf_location.c */
 
-#define OF_PARAMETER UINT64_MAX
-
-/* Sets the location of @variable, whose type is known. @line is where its function has got to. */
-void die_locate(const struct point *point, Dwarf_Die *die, u64 line, struct variable *variable);
+/* Sets the location of @variable, whose type is known. @progress is NULL for a parameter. */
+void die_locate(const struct point *point, Dwarf_Die *die, const struct progress *progress,
+		struct variable *variable);
 bool die_location_attribute(Dwarf_Die *die, unsigned int name, Dwarf_Attribute *attribute);
 /* Whether @op names a register as the location. */
 bool op_is_register(const Dwarf_Op *op, u64 *dwarf);
@@ -62,9 +67,6 @@ bool is_address_stale(const struct reader *reader, const Dwarf_Op *op);
 bool is_merged_wrongly(const struct reader *reader);
 
 /* dwarf_code.c */
-
-/* Whether it is certain that no paths meet between the entry and @pc. */
-bool code_has_one_path(struct debug_function *function, Dwarf_Addr pc);
 
 enum frame_state { FRAME_UP, FRAME_DOWN, FRAME_UNKNOWN };
 

@@ -54,7 +54,9 @@ struct debug_function {
 	/* The lines of code that the linker dropped lie over this function's. */
 	bool has_mixed_lines;
 
-	struct row *rows;	/* read when first needed */
+	/* These are read when first needed. */
+	struct code *instructions;
+	struct row *rows;
 	size_t nr_rows;
 	/* What debug_function_line() has found. */
 	struct line_place *places;
@@ -155,7 +157,6 @@ const struct elf_symbol *debug_file_symbols_at(struct debug_file *file, Dwarf_Ad
 
 /* dwarf_image.c */
 
-Elf_Scn *elf_section_named(Elf *elf, const char *name);
 /* The call frame information at @pc, which the caller frees; or NULL. */
 Dwarf_Frame *debug_file_frame(struct debug_file *file, Dwarf_Addr pc);
 /* Whether the file has the @size bytes of code at @address. */
@@ -205,8 +206,36 @@ void function_locate(struct debug_function *function, const struct arch *arch, u
 /* Whether the code at a call's return address is seen to read the register of a result. */
 bool code_uses_result(struct debug_file *file, Dwarf_Addr pc, bool is_float);
 
-/* dwarf_line.c */
+/* dwarf_paths.c */
 
+/* Without any cold part; NULL if the file lacks it. */
+const struct code *function_code(struct debug_function *function);
+/* Whether it is certain that no paths meet between the entry and @pc. */
+bool function_has_one_path(struct debug_function *function, Dwarf_Addr pc);
+/* The first call, jump or return from @pc on. */
+Dwarf_Addr function_next_call(struct debug_function *function, Dwarf_Addr pc);
+
+/* Where a line goes on, or where another takes over. */
+struct milestone {
+	Dwarf_Addr address;
+	const struct row *row;
+	bool is_of_line;
+	bool is_entered;
+};
+
+/* Marks those of the line that some path comes to from outside it. They are sorted by address. */
+void function_find_entered(struct debug_function *function, struct milestone *stones, size_t count);
+
+/* dwarf_rows.c */
+
+/* Reads them if need be. The range that is entered comes first, and each is in order. */
+const struct row *function_rows(struct debug_function *function);
+
+#define for_each_row(row, function) \
+	for (const struct row *row = function_rows(function); \
+	     row && row < (function)->rows + (function)->nr_rows; row++)
+
+bool is_same_file(const char *a, const char *b);
 /* The last row that covers @pc, or NULL. */
 const struct row *function_row(struct debug_function *function, Dwarf_Addr pc);
 /* The first address after the prologue, or 0 if that cannot be told. */

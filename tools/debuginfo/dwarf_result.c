@@ -3,9 +3,11 @@
  * A call overwrites the register of a result, so a caller that goes on to read it
  * proves that there is one. Whatever is not understood ends the search with "no".
  */
+#include <capstone/capstone.h>
+
 #include "debuginfo/dwarf_private.h"
 
-#define MAX_INSTRUCTIONS 12
+#define MAX_WORDS 12
 
 enum use { IGNORES, READS, OVERWRITES };
 
@@ -89,21 +91,98 @@ static enum use use_by_word(const struct instruction_set *set, u32 word, bool is
 			named |= 1U << i;
 	if (named & (is_float ? form->float_reads : form->reads))
 		return READS;
-	return !form->mask || (named & (is_float ? form->float_writes : form->writes)) ? OVERWRITES :
-											 IGNORES;
+	return !form->mask || (named & (is_float ? form->float_writes : form->writes)) ?
+		       OVERWRITES :
+		       IGNORES;
+}
+
+static bool is_x86_result(x86_reg reg, bool is_float)
+{
+	if (is_float)
+		return reg == X86_REG_XMM0;
+	return reg == X86_REG_RAX || reg == X86_REG_EAX || reg == X86_REG_AX || reg == X86_REG_AL;
+}
+
+/* What an instruction does with its first operand. It reads the others. */
+static enum use use_of_first(const cs_insn *decoded)
+{
+	switch (decoded->id) {
+	case X86_INS_ADD: case X86_INS_SUB: case X86_INS_CMP: case X86_INS_TEST:
+	case X86_INS_INC: case X86_INS_DEC: case X86_INS_NEG: case X86_INS_XOR:
+	case X86_INS_SHL: case X86_INS_SHR: case X86_INS_SAR:
+	case X86_INS_ADDSD: case X86_INS_SUBSD: case X86_INS_MULSD: case X86_INS_DIVSD:
+	case X86_INS_ADDSS: case X86_INS_SUBSS: case X86_INS_MULSS: case X86_INS_DIVSS:
+	case X86_INS_UCOMISD: case X86_INS_UCOMISS:
+		return READS;
+	case X86_INS_MOV: case X86_INS_MOVZX: case X86_INS_MOVSX: case X86_INS_MOVSXD:
+	case X86_INS_LEA: case X86_INS_POP: case X86_INS_AND: case X86_INS_OR:
+	case X86_INS_MOVSD: case X86_INS_MOVSS: case X86_INS_MOVAPS: case X86_INS_MOVAPD:
+	case X86_INS_CVTSS2SD: case X86_INS_CVTTSD2SI: case X86_INS_MOVABS:
+		return OVERWRITES;
+	default:
+		return IGNORES;
+	}
+}
+
+static enum use use_by_x86(const cs_insn *decoded, bool is_float)
+{
+	const cs_x86 *x86 = &decoded->detail->x86;
+	const cs_x86_op *operands = x86->operands;
+	enum use first = use_of_first(decoded), use = IGNORES;
+
+	if (decoded->id == X86_INS_CDQE && !is_float)
+		return READS;
+	if (decoded->id == X86_INS_IMUL && x86->op_count > 1)
+		first = x86->op_count == 2 ? READS : OVERWRITES;
+	if (first == IGNORES)
+		return OVERWRITES;
+	/* These clear a register, whatever it held. */
+	if ((decoded->id == X86_INS_XOR || decoded->id == X86_INS_SUB) &&
+	    operands[0].type == X86_OP_REG && operands[1].type == X86_OP_REG &&
+	    operands[0].reg == operands[1].reg)
+		return is_x86_result(operands[0].reg, is_float) ? OVERWRITES : IGNORES;
+	for (u8 i = 0; i < x86->op_count && use != READS; i++) {
+		if (operands[i].type == X86_OP_REG && is_x86_result(operands[i].reg, is_float))
+			use = i ? READS : first;
+		if (operands[i].type == X86_OP_MEM &&
+		    (is_x86_result(operands[i].mem.base, is_float) ||
+		     is_x86_result(operands[i].mem.index, is_float)))
+			use = READS;
+	}
+	return use;
+}
+
+static bool x86_uses_result(const u8 *bytes, size_t size, bool is_float)
+{
+	enum use use = IGNORES;
+	static csh handle;
+	cs_insn *decoded;
+	size_t count;
+
+	if (!handle && (cs_open(CS_ARCH_X86, CS_MODE_64, &handle) ||
+			cs_option(handle, CS_OPT_DETAIL, CS_OPT_ON)))
+		return false;
+	count = cs_disasm(handle, bytes, size, 0, 0, &decoded);
+	for (size_t i = 0; i < count && use == IGNORES; i++)
+		use = use_by_x86(&decoded[i], is_float);
+	if (count)
+		cs_free(decoded, count);
+	return use == READS;
 }
 
 bool code_uses_result(struct debug_file *file, Dwarf_Addr pc, bool is_float)
 {
+	u32 words[MAX_WORDS];
+	size_t count = ARRAY_SIZE(words);
 	enum use use = IGNORES;
-	u32 word;
 
+	/* The section may end soon. */
+	while (count && !debug_file_read_code(file, pc, words, count * sizeof(*words)))
+		count--;
 	if (file->machine == EM_X86_64)
-		return false;
-	for (int i = 0; i < MAX_INSTRUCTIONS && use == IGNORES; i++, pc += sizeof(word)) {
-		if (!debug_file_read_code(file, pc, &word, sizeof(word)))
-			return false;
-		use = use_by_word(file->machine == EM_AARCH64 ? &arm64 : &ppc64le, word, is_float);
-	}
+		return x86_uses_result((u8 *)words, count * sizeof(*words), is_float);
+	for (size_t i = 0; i < count && use == IGNORES; i++)
+		use = use_by_word(file->machine == EM_AARCH64 ? &arm64 : &ppc64le, words[i],
+				  is_float);
 	return use == READS;
 }

@@ -94,12 +94,12 @@ void function_locate(struct debug_function *function, const struct arch *arch, u
 		if (function->is_folded)
 			variable_set_absent(&parameters[i], ABSENT_UNAVAILABLE);
 		else
-			die_locate(&point, &dies[i], OF_PARAMETER, &parameters[i]);
+			die_locate(&point, &dies[i], NULL, &parameters[i]);
 }
 
 struct search {
 	struct point point;
-	u64 line;	/* that the scope's own function has got to */
+	struct progress progress;
 	struct variable *locals;
 	size_t count;
 };
@@ -112,7 +112,8 @@ static void add_local(struct search *search, Dwarf_Die *scope, Dwarf_Die *die)
 	struct variable *local;
 
 	/* Go's results are locals until it returns; those that have no name are ~r0 and so on. */
-	if ((dwarf_diename(die) ?: "~")[0] == '~' || dwarf_hasattr_integrate(die, DW_AT_declaration))
+	if ((dwarf_diename(die) ?: "~")[0] == '~' ||
+	    dwarf_hasattr_integrate(die, DW_AT_declaration))
 		return;
 	if (is_parameter ? !is_inlined && function_takes(function, die) :
 	    dwarf_tag(die) != DW_TAG_variable || dwarf_hasattr_integrate(die, DW_AT_artificial))
@@ -120,7 +121,7 @@ static void add_local(struct search *search, Dwarf_Die *scope, Dwarf_Die *die)
 	local = pool_append(search->locals, search->count);
 	local->name = dwarf_diename(die);
 	local->type = die_type(function->file, die);
-	die_locate(&search->point, die, search->line, local);
+	die_locate(&search->point, die, &search->progress, local);
 }
 
 /* One that has no copy here still hides those of its name further out; or it is static. */
@@ -135,6 +136,42 @@ static void add_scope(struct search *search, Dwarf_Die *scope)
 	for_each_child(&die, &origin)
 		if (!find_copy(scope, &die, &copy))
 			add_local(search, scope, &die);
+}
+
+/* The line of @instance's own source that the instruction of @row is for; or 0. */
+static u64 line_within(struct debug_function *function, Dwarf_Die *instance, const struct row *row)
+{
+	Dwarf_Die scopes[TYPE_MAX_DEPTH];
+	size_t count = function_scopes(function, row->address, scopes);
+	u64 line = row->line;
+
+	while (count--) {
+		if (scopes[count].addr == instance->addr)
+			return line;
+		line = die_number(&scopes[count], DW_AT_call_line, line);
+	}
+	return 0;
+}
+
+/* Optimized code starts on a line while stores of the lines before it are still to come. */
+static u64 unfinished_line(const struct search *search, Dwarf_Die *instance)
+{
+	struct debug_function *function = search->point.function;
+	Dwarf_Addr pc = search->point.pc, end = function_next_call(function, pc);
+	const struct row *current = function_row(function, pc);
+	u64 last = 0;
+
+	for_each_row(row, function) {
+		u64 line;
+
+		if (row != current && (row->address <= pc || row->address >= end ||
+				       row != function_row(function, row->address)))
+			continue;
+		line = line_within(function, instance, row);
+		if (line < search->progress.line)
+			last = max_u64(last, line);
+	}
+	return last;
 }
 
 /* A line that begins with an inlined call is not yet inside that call. */
@@ -160,10 +197,17 @@ size_t debug_function_locals(struct debug_function *function, const struct arch 
 	size_t count = place ? scopes_of_place(function, place, scopes) :
 			       function_scopes(function, search.point.pc, scopes);
 
-	search.line = row ? row->line : 0;
+	search.progress.line = row ? row->line : 0;
 	while (count-- && !function->is_folded) {
+		Dwarf_Die *instance = &scopes[count];
+
+		while (dwarf_tag(instance) == DW_TAG_lexical_block)
+			instance--;
+		if (search.point.is_optimized)
+			search.progress.unfinished = unfinished_line(&search, instance);
 		add_scope(&search, &scopes[count]);
-		search.line = die_number(&scopes[count], DW_AT_call_line, search.line);
+		search.progress.line = die_number(&scopes[count], DW_AT_call_line,
+						  search.progress.line);
 	}
 	*locals = search.locals;
 	return search.count;

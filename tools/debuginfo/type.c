@@ -115,6 +115,33 @@ struct type *type_whole(struct type *type)
 	return type;
 }
 
+static void copy_name(const char **name)
+{
+	*name = *name ? pool_strdup(*name) : NULL;
+}
+
+static void detach(struct type *type, unsigned int depth)
+{
+	type = type_whole(type);
+	if (type->is_detached || depth > TYPE_MAX_DEPTH)
+		return;
+	type->is_detached = true;
+	copy_name(&type->name);
+	for (size_t i = 0; i < type->nr_enumerators; i++)
+		copy_name(&type->enumerators[i].name);
+	for (size_t i = 0; type_is_record(type) && i < type->nr_members; i++) {
+		copy_name(&type->members[i].name);
+		detach(type->members[i].type, depth + 1);
+	}
+	if (type->kind == TYPE_ARRAY)
+		detach(type->target, depth + 1);
+}
+
+void type_detach(struct type *type)
+{
+	detach(type, 0);
+}
+
 u64 type_size(struct type *type)
 {
 	type = type_bare(type);

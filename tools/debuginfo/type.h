@@ -78,6 +78,7 @@ struct type {
 	unsigned int align;	/* 0 unless declared */
 	bool is_signed;
 	bool is_variadic;
+	bool is_detached;
 	bool is_incomplete;	/* a struct that is only declared */
 	bool is_vector;		/* an array */
 	bool is_unbounded;	/* an array declared with [], rather than [0] */
@@ -115,6 +116,8 @@ struct type *type_builtin(const char *name);
 struct type *type_bare(struct type *type);
 /* As type_bare(), with the members loaded. */
 struct type *type_whole(struct type *type);
+/* Copies all that showing a value needs out of the debug file, which may be overwritten. */
+void type_detach(struct type *type);
 
 u64 type_size(struct type *type);
 

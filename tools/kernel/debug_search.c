@@ -13,8 +13,6 @@
 #include "kernel/debug_search.h"
 #include "kernel/modules.h"
 
-#define SYSTEM_FOLDER "/usr/lib/debug"
-
 const char *running_build_id(const char *module)
 {
 	const char *id = NULL;

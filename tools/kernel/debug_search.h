@@ -5,6 +5,8 @@
 
 #include "base/error.h"
 
+#define SYSTEM_FOLDER "/usr/lib/debug"
+
 struct paths {
 	const char **items;
 	size_t count;

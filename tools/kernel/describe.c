@@ -28,20 +28,9 @@ static bool find_global(const struct scope *scope, const char *name, struct vari
 	return find_global_variable(&description->function, description->debug, name, global);
 }
 
-/* Everything starts out unavailable. */
-static void declare(struct scope *scope, struct type *prototype)
+static void declare_from_btf(struct scope *scope, struct type *prototype)
 {
-	scope->prototype = prototype;
-	scope->result.type = prototype->target;
-	variable_set_absent(&scope->result, ABSENT_UNAVAILABLE);
-	for (size_t i = 0; i < prototype->nr_members; i++) {
-		struct variable *parameter = pool_append(scope->variables, scope->nr_variables);
-
-		parameter->name = prototype->members[i].name ?: pool_printf("$arg%zu", i + 1);
-		parameter->type = prototype->members[i].type;
-		variable_set_absent(parameter, ABSENT_UNAVAILABLE);
-	}
-	scope->nr_parameters = scope->nr_variables;
+	scope_declare(scope, prototype);
 	/* BTF may have a system call's entry from the stub that stands in when it is left out. */
 	if (scope->nr_parameters == 1 && !strcmp(scope->variables->name, "__unused") &&
 	    strstr(scope->function, "_sys_"))
@@ -60,10 +49,8 @@ static void from_dwarf(struct scope *scope, const struct description *descriptio
 	const struct function *function = &description->function;
 	struct debug_function *debug = description->debug;
 	bool is_inside = function->offset || function->line;
-	struct variable *locals = NULL;
-	size_t nr_locals = 0;
 
-	declare(scope, debug_function_prototype(debug));
+	scope_declare(scope, debug_function_prototype(debug));
 	if (!is_inside && !function->is_clone && !debug_function_is_private_call(debug)) {
 		follow_convention(scope);
 		return;
@@ -72,18 +59,7 @@ static void from_dwarf(struct scope *scope, const struct description *descriptio
 		arch_place_call(scope->arch, &scope->result, NULL, 0);
 	debug_function_locate(debug, scope->arch, function->offset, scope->variables);
 	if (is_inside)
-		nr_locals = debug_function_locals(debug, scope->arch, function->offset, &locals);
-	for (size_t i = 0; i < nr_locals; i++)
-		*pool_append(scope->variables, scope->nr_variables) = locals[i];
-}
-
-/* The whole register. Only some ABIs make a negative int fill it. */
-static void forget_types(struct scope *scope)
-{
-	scope->prototype = NULL;
-	scope->result.type = scope->arch->convention->extends_results ?
-			     type_integer(POINTER_SIZE, true) : type_word();
-	variable_set_absent(&scope->result, ABSENT_UNAVAILABLE);
+		scope_add_locals(scope, debug, function->offset);
 }
 
 /* Why the calling convention cannot be trusted here, or NULL. */
@@ -137,9 +113,9 @@ static void from_btf(struct scope *scope, const struct function *function, struc
 	bool is_shared = function->has_namesakes || lookup.ambiguous;
 
 	if (lookup.type)
-		declare(scope, lookup.type);
+		declare_from_btf(scope, lookup.type);
 	if (!lookup.type || is_shared)
-		forget_types(scope);
+		scope_forget_types(scope);
 	if (!doubt)
 		follow_convention(scope);
 

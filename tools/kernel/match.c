@@ -146,7 +146,8 @@ static bool add_places(const struct target *target, struct function function,
 	u64 *offsets;
 
 	function.line = function_debug(&function);
-	if (!debug_function_line(function.line, target->file, target->line, &offsets, &count, error))
+	if (!debug_function_line(function.line, target->file, target->line, &offsets, &count,
+				 error))
 		return false;
 	for (size_t i = 0; i < count; i++) {
 		function.offset = offsets[i];
@@ -194,8 +195,8 @@ static bool keep_one(const struct target *target, struct matches *matches, struc
 	return matches->count == 1 ||
 	       fail_at(error, target->offset_at, "an offset needs one function, and %s names %zu",
 		       target->function, matches->count) ||
-	       cure(error,
-		    "choose one by MODULE:, by @FILE, or by a clone's full name; see 'kwitness list'");
+	       cure(error, "choose one by MODULE:, by @FILE, or by a clone's full name; see "
+			   "'kwitness list'");
 }
 
 bool match_target(struct kernel *kernel, const struct probe_syntax *probe, struct matches *matches,

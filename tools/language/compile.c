@@ -160,6 +160,8 @@ static void resolve(const struct program *program, struct value_list *list)
 {
 	for (struct value *value = list->items; value && value < list->items + list->count;
 	     value++) {
+		value->name = pool_strdup(value->name);
+		type_detach(value->type);
 		for (size_t i = 0; i < value->nr_parts; i++)
 			program_resolve(program, &value->parts[i].word);
 		for (size_t i = 0; i < value->nr_strings; i++)

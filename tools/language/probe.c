@@ -29,7 +29,7 @@ static bool find_word_end(const char *start, const char **end, struct error *err
 	return true;
 }
 
-/* Takes text up to one of @stops, without its quotes. "::" is never a stop. */
+/* Takes text up to one of @stops, without its quotes. "::" is no stop, but ":::" starts with one. */
 static const char *take_name(const char **at, const char *end, const char *stops, bool *is_pattern)
 {
 	char *name = pool_alloc((size_t)(end - *at) + 1), *next = name;
@@ -41,7 +41,7 @@ static const char *take_name(const char **at, const char *end, const char *stops
 			quoted = !quoted;
 			continue;
 		}
-		if (!quoted && (*at)[0] == ':' && (*at)[1] == ':')
+		if (!quoted && (*at)[0] == ':' && (*at)[1] == ':' && (*at)[2] != ':')
 			*next++ = *(*at)++;
 		else if (!quoted && strchr(stops, **at))
 			break;
@@ -106,6 +106,10 @@ static bool parse_suffix(const char *at, const char *end, struct target *target,
 			       "%%return is not needed: every call comes with its result") ||
 		       cure(error,
 			    "leave it out; to read something at the return, write @exit(EXPR)");
+	if (*at == '(' && target->nr_scopes)
+		return fail_at(error, at, "a name with brackets goes in double quotes") ||
+		       cure(error,
+			    "as in './a.out:\"price(long)\" item'; values follow after spaces");
 	if (*at == '(')
 		return fail_at(error, at, "a function's name takes no brackets") ||
 		       cure(error, "values follow it after spaces, as in 'vfs_read file count'");

@@ -70,7 +70,9 @@ static void begin(struct output *output)
 		write_hex(out, place->address + place->offset);
 		putc('"', out);
 		json_add_string(out, "hook",
-				place->binary ? "uprobe" : place->is_point ? "kprobe" : "kretprobe");
+				place->binary	? "uprobe" :
+				place->is_point ? "kprobe" :
+						  "kretprobe");
 		json_add_string(out, "symbol", place->symbol);
 		json_add_string(out, "module", place->module);
 		if (place->is_point)
@@ -104,7 +106,7 @@ static void add_flagged(FILE *out, const char *key, const struct layout *layout,
 		if (!is_open)
 			write_key(out, key);
 		putc(is_open ? ',' : '[', out);
-		escape_json(out, value->name, strlen(value->name));
+		escape_json_key(out, value->name, strlen(value->name));
 		is_open = true;
 	}
 	if (is_open)

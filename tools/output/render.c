@@ -154,10 +154,13 @@ static void begin_item(struct renderer *r, const char *name, bool *is_first)
 	if (!*is_first)
 		fputs(r->is_json ? "," : ", ", r->out);
 	*is_first = false;
-	if (name) {
-		render_word(r, name);
-		putc(r->is_json ? ':' : '=', r->out);
-	}
+	if (!name)
+		return;
+	if (r->is_json)
+		escape_json_key(r->out, name, strlen(name));
+	else
+		escape_plain(r->out, name, strlen(name));
+	putc(r->is_json ? ':' : '=', r->out);
 }
 
 static void render_members(struct renderer *r, struct type *type, u64 offset, unsigned int depth,

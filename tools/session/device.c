@@ -93,7 +93,8 @@ static bool load_module(struct error *error)
 		       cure_signature(error);
 	if (rule && (strcasestr(output, "key") || strstr(output, "not permitted")))
 		return fail(error,
-			    "%s is unsigned, or its key is not trusted, and the kernel refuses it: %s",
+			    "%s is unsigned, or its key is not trusted, and the kernel refuses it: "
+			    "%s",
 			    path, rule) ||
 		       cure_signature(error);
 	return fail(error, "cannot load %s: %s", path, output) ||

@@ -9,7 +9,10 @@
 #include <unistd.h>
 
 #include "base/pool.h"
+#include "base/section.h"
 #include "user/binary.h"
+
+const struct root own_root = { .descriptor = -1, .prefix = "" };
 
 /* Opening a device or a FIFO can do things, so the kind is looked at first. */
 int root_open(const struct root *root, const char *path)
@@ -151,29 +154,22 @@ u64 binary_function_extent(const struct binary *binary, u64 address)
 	return low < index.count ? indexed_start(binary, segment.p_vaddr, low) - address : 1;
 }
 
-Elf_Scn *section_of_elf(Elf *elf, const char *name)
-{
-	GElf_Shdr header;
-	size_t names;
-
-	if (elf_getshdrstrndx(elf, &names))
-		return NULL;
-	for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));)
-		if (gelf_getshdr(section, &header) && header.sh_type != SHT_NOBITS &&
-		    !strcmp(elf_strptr(elf, names, header.sh_name) ?: "", name))
-			return section;
-	return NULL;
-}
-
 bool binary_is_go(const struct binary *binary)
 {
-	return section_of_elf(binary->elf, ".go.buildinfo") ||
-	       section_of_elf(binary->elf, ".gopclntab");
+	return elf_stored_section(binary->elf, ".go.buildinfo") ||
+	       elf_stored_section(binary->elf, ".gopclntab");
+}
+
+bool binary_mentions_compiler(const struct binary *binary, const char *name)
+{
+	Elf_Data *data = elf_getdata(elf_stored_section(binary->elf, ".comment"), NULL);
+
+	return data && data->d_buf && memmem(data->d_buf, data->d_size, name, strlen(name));
 }
 
 static void read_dynamic(struct binary *binary)
 {
-	Elf_Scn *section = section_of_elf(binary->elf, ".dynamic");
+	Elf_Scn *section = elf_stored_section(binary->elf, ".dynamic");
 	Elf_Data *data = elf_getdata(section, NULL);
 	GElf_Shdr header;
 	GElf_Dyn entry;

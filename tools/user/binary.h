@@ -16,6 +16,8 @@ struct root {
 	const char *prefix;	/* reaches it from the tool's own root; "" if they are the same */
 };
 
+extern const struct root own_root;
+
 struct binary_symbol {
 	const char *name;	/* mangled, and without its version */
 	const char *version;	/* or NULL */
@@ -71,8 +73,9 @@ u64 binary_pointer_at(const struct binary *binary, u64 address);
 /* By the unwind table: how far it is from a function's start to the next one's; else 0. */
 u64 binary_function_extent(const struct binary *binary, u64 address);
 
-Elf_Scn *section_of_elf(Elf *elf, const char *name);
 bool binary_is_go(const struct binary *binary);
+/* Whether that compiler has left its name in the file. */
+bool binary_mentions_compiler(const struct binary *binary, const char *name);
 
 /* Opens a regular file for reading. Links do not lead out of @root. Returns -1 and sets errno. */
 int root_open(const struct root *root, const char *path);

@@ -10,11 +10,8 @@
 #include "base/escape.h"
 #include "base/file.h"
 #include "base/pool.h"
+#include "base/section.h"
 #include "user/debug_files.h"
-
-#define SYSTEM_FOLDER "/usr/lib/debug"
-
-static const struct root own_root = { .descriptor = -1, .prefix = "" };
 
 /* A file is accepted by its build id, or without one by its checksum. */
 struct search {
@@ -57,8 +54,9 @@ static bool is_wanted(const struct search *search, int descriptor)
 static bool tells_more(int descriptor)
 {
 	Elf *elf = elf_begin(descriptor, ELF_C_READ, NULL);
-	bool tells = section_of_elf(elf, ".debug_info") || section_of_elf(elf, ".symtab") ||
-		     section_of_elf(elf, ".zdebug_info") || section_of_elf(elf, ".debug_str");
+	bool tells = elf_stored_section(elf, ".debug_info") || elf_stored_section(elf, ".symtab") ||
+		     elf_stored_section(elf, ".zdebug_info") ||
+		     elf_stored_section(elf, ".debug_str");
 
 	elf_end(elf);
 	return tells;
@@ -191,8 +189,8 @@ struct debug_file *binary_debug(struct binary *binary)
 	if (binary->sought_debug)
 		return binary->debug;
 	binary->sought_debug = true;
-	if (!section_of_elf(binary->elf, ".debug_info") &&
-	    !section_of_elf(binary->elf, ".zdebug_info")) {
+	if (!elf_stored_section(binary->elf, ".debug_info") &&
+	    !elf_stored_section(binary->elf, ".zdebug_info")) {
 		path = binary_debug_path(binary);
 		mapping.code_path = own;
 	}
@@ -246,9 +244,10 @@ const char *binary_debug_cure(struct binary *binary)
 	const char *build_id = build_id_of(binary->elf);
 
 	if (!binary->debug_cure)
-		binary->debug_cure = pool_printf("%s%s%s,\nor give --debug-dir DIR with %s",
-						 binary->debug_problem ?: "",
-						 binary->debug_problem ? "\n" : "", find_cure(binary),
-						 build_id ? build_id_name(build_id) : "its debug file");
+		binary->debug_cure =
+			pool_printf("%s%s%s,\nor give --debug-dir DIR with %s",
+				    binary->debug_problem ?: "", binary->debug_problem ? "\n" : "",
+				    find_cure(binary),
+				    build_id ? build_id_name(build_id) : "its debug file");
 	return binary->debug_cure;
 }

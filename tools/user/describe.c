@@ -85,8 +85,8 @@ static bool has_plain_result(const struct user_function *function, struct type *
 	    (debug_function_is_private_call(function->debug) &&
 	     !debug_function_keeps_result(function->debug)))
 		return false;
-	return language == LANGUAGE_C ||
-	       (language == LANGUAGE_RUST && !type_is_record(type) && type_size(type) <= sizeof(u64));
+	return language == LANGUAGE_C || (language == LANGUAGE_RUST && !type_is_record(type) &&
+					  type_size(type) <= sizeof(u64));
 }
 
 /* Go marks what still uses the stack, and only does so if the rest uses registers. */
@@ -134,6 +134,14 @@ static const char *why_untyped(const struct user_function *function)
 			   function->name.plain, lack ? ": " : "", lack ?: "");
 }
 
+/* LLVM drops and reorders the parameters of a private function, and keeps its name. */
+static bool may_have_private_call(const struct user_function *function)
+{
+	return function->name.is_rust ||
+	       (function->symbol.binding == STB_LOCAL && !function->resolver &&
+		binary_mentions_compiler(function->binary, "clang"));
+}
+
 static void without_dwarf(struct scope *scope, const struct user_function *function)
 {
 	struct binary *binary = function->binary;
@@ -148,14 +156,22 @@ static void without_dwarf(struct scope *scope, const struct user_function *funct
 		scope_declare(scope, prototype);
 		follow_convention(scope);
 		if (!binary->debug)
-			scope->caveat = pool_printf("%s has no debug information: its floating-point "
-						    "functions get the C standard's types", binary->path);
+			scope->caveat =
+				pool_printf("%s has no debug information: its floating-point "
+					    "functions get the C standard's types",
+					    binary->path);
 		return;
 	}
 	scope_forget_types(scope);
-	if (function->is_entry && !function->is_go && !suffix_changes_call(function->name.suffix))
-		follow_convention(scope);
 	scope->caveat = why_untyped(function);
+	if (!function->is_entry || function->is_go)
+		return;
+	if (suffix_changes_call(function->name.suffix) || may_have_private_call(function))
+		scope->caveat = pool_printf("the compiler may have changed how %s is called, and "
+					    "without debug information only registers can be read",
+					    function->name.plain);
+	else
+		follow_convention(scope);
 }
 
 void describe_user_function(const struct user_function *function, const struct target *target,

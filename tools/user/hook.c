@@ -13,16 +13,24 @@ static bool reads_at_entry(const struct program *program, u64 first, u64 last)
 	return false;
 }
 
-/* The kernel cannot probe many AVX instructions. Those that change nothing asked for are passed. */
+/* The kernel cannot probe many AVX instructions, nor at times the nop that can become a call. */
+static bool can_pass(const struct instruction *step, const struct program *program)
+{
+	enum { X86_CALL_SIZE = 5 };
+
+	if (step->only_vector < 0)
+		return step->is_padding && step->length == X86_CALL_SIZE;
+	return !reads_at_entry(program, KWITNESS_REG_VECTOR(step->only_vector, 0),
+			       KWITNESS_REG_VECTOR(step->only_vector, 7));
+}
+
 static u64 probeable_entry(const struct code *code, const struct program *program)
 {
 	struct instruction step;
 	u64 address = code->entry;
 
 	while (!reads_at_entry(program, KWITNESS_REG_PC, KWITNESS_REG_PC) &&
-	       code_decode(code, address, &step) && step.only_vector >= 0 &&
-	       !reads_at_entry(program, KWITNESS_REG_VECTOR(step.only_vector, 0),
-			       KWITNESS_REG_VECTOR(step.only_vector, 7)) &&
+	       code_decode(code, address, &step) && can_pass(&step, program) &&
 	       address + step.length < code->address + code->size &&
 	       !code_jumps_to(code, address + step.length))
 		address += step.length;

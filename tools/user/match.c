@@ -48,7 +48,7 @@ static bool find_scope(struct programs *programs, const char *scope, struct bina
 	struct error ignored = {};
 
 	return programs_find(programs, scope, found, error) ||
-	       (!strncmp(scope, "lib", 3) && !strpbrk(scope, "/.") &&
+	       (!strncmp(scope, "lib", 3) && !strchr(scope, '/') && !strstr(scope, ".so") &&
 		programs_find(programs, pool_printf("%s.so", scope), found, &ignored));
 }
 
@@ -125,8 +125,7 @@ static void add_symbol(struct user_matches *matches, struct binary *binary,
 {
 	struct user_function function = {
 		.binary = binary, .symbol = *symbol, .name = source_name_of(symbol->name, is_go),
-		/* Every Go name has its package before a dot. */
-		.is_go = is_go && strchr(symbol->name, '.'),
+		.is_go = is_go && name_looks_like_go(symbol->name),
 	};
 	struct binary_symbols chosen;
 	u64 ignored;
@@ -168,7 +167,8 @@ static void collect(struct matcher *matcher, struct binary *binary)
 		const struct binary_symbol *symbol = &symbols->items[i];
 		enum fit fit;
 
-		if (!binary_symbol_is_code(symbol) || (is_pattern && is_resolver(symbols, symbol)) ||
+		if (!binary_symbol_is_code(symbol) ||
+		    (is_pattern && is_resolver(symbols, symbol)) ||
 		    (matcher->version && strcmp(symbol->version ?: "", matcher->version) != 0))
 			continue;
 		fit = name_fit(matcher->name, is_pattern, symbol->name, is_go);
@@ -290,7 +290,8 @@ static bool move_to_offset(const struct target *target, struct user_matches *mat
 	if (!symbol_code(function->binary, &function->symbol, &code) || target->offset >= code.size)
 		return fail_at(error, at, "the offset is past the end of %s", function->name.plain);
 	if (!code_has_instruction(&code, code.address + target->offset))
-		return fail_at(error, at, "the offset is in the middle of an instruction, or in data") ||
+		return fail_at(error, at,
+			       "the offset is in the middle of an instruction, or in data") ||
 		       cure(error, "take it from a disassembly (objdump -d, or gdb's disassemble)");
 	function->offset = target->offset;
 	function->is_entry = target->offset == function->symbol.entry;
@@ -316,8 +317,8 @@ bool match_user_target(struct programs *programs, const struct probe_syntax *pro
 		collect(&matcher, binaries.items[i]);
 	}
 	if (!matches->count && matcher.version)
-		return fail_missing_version(target, binaries.items[0], matcher.name, matcher.version,
-					    error);
+		return fail_missing_version(target, binaries.items[0], matcher.name,
+					    matcher.version, error);
 	if (!matches->count)
 		return fail_missing_user_function(programs, target, binaries.items[0], error);
 	for (size_t i = 0; i < matches->count; i++)

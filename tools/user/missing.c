@@ -71,7 +71,8 @@ bool fail_missing_user_function(struct programs *programs, const struct target *
 		  target->is_pattern ? "matches" : "is called", name, binary->path);
 	for (size_t i = 0; !target->is_pattern && i < symbols->count; i++)
 		if (binary_symbol_is_code(&symbols->items[i]))
-			nearest_offer(&nearest, source_name_of(symbols->items[i].name, is_go).plain);
+			nearest_offer(&nearest,
+				      source_name_of(symbols->items[i].name, is_go).plain);
 	nearest_suggest(&nearest, error);
 	if (binary_is_stripped(binary))
 		return cure(error, "it is stripped: without debug information only the functions "

@@ -29,12 +29,28 @@ static bool is_rust(const char *name)
 				   !strncmp(name + length - 20, "17h", 3)));
 }
 
+/* Every Go name has its package before a dot. So has a clone of C code that cgo brings. */
+bool name_looks_like_go(const char *symbol)
+{
+	static const char *const kinds[] = { "cold", "constprop.", "isra.", "part.", "lto_priv." };
+	const char *dot = strchr(symbol, '.');
+
+	for (size_t i = 0; dot && i < ARRAY_SIZE(kinds); i++) {
+		size_t length = strlen(kinds[i]);
+
+		if (!strncmp(dot + 1, kinds[i], length) &&
+		    (!dot[1 + length] || (dot[length] == '.' && isdigit((u8)dot[1 + length]))))
+			return false;
+	}
+	return dot && !is_mangled(symbol);
+}
+
 /* The dots in a Rust name are within its counted parts. */
 static size_t suffix_start(const char *symbol, bool is_go)
 {
 	const char *end = is_mangled(symbol) ? strstr(symbol, "17h") : NULL;
 
-	if (is_go)
+	if (is_go && name_looks_like_go(symbol))
 		return strlen(symbol);
 	while (end && (strspn(end + 3, "0123456789abcdef") < 16 || end[19] != 'E'))
 		end = strstr(end + 1, "17h");
@@ -86,13 +102,24 @@ bool suffix_changes_call(const char *suffix)
 	       strstr(suffix, "._omp") || (*suffix && isdigit((u8)suffix[1]));
 }
 
+static bool is_identifier(char letter)
+{
+	return isalnum((u8)letter) || letter == '_';
+}
+
+static bool starts_operator(const char *name, const char *at)
+{
+	return !strncmp(at, "operator", 8) && !is_identifier(at[8]) &&
+	       (at == name || !is_identifier(at[-1]));
+}
+
 /* An operator's own angle brackets, and all after them, stay. */
 static const char *without_arguments(const char *name)
 {
 	char *bare = pool_alloc(strlen(name) + 1), *next = bare;
 	unsigned int depth = 0;
 
-	for (; *name && (depth || strncmp(name, "operator", 8) != 0); name++) {
+	for (const char *whole = name; *name && (depth || !starts_operator(whole, name)); name++) {
 		if (*name == '<')
 			depth++;
 		else if (*name == '>' && depth)
@@ -143,9 +170,22 @@ static bool may_fit(const char *typed, const char *symbol)
 	       memmem(symbol, strlen(symbol), last, (size_t)(typed + length - last));
 }
 
+/* People leave out a template's result, and a method's const. */
+static enum fit fit_signature(const char *typed, const char *symbol)
+{
+	const char *whole = demangled(symbol, DMGL_PARAMS | DMGL_ANSI | DMGL_RET_DROP);
+	const char *end = strrchr(whole, ')');
+
+	if (end && typed[strlen(typed) - 1] == ')')
+		whole = pool_strndup(whole, (size_t)(end + 1 - whole));
+	return fit_qualified(typed, false, whole) ?:
+	       fit_qualified(typed, false, demangled(symbol, DMGL_PARAMS | DMGL_ANSI));
+}
+
 enum fit name_fit(const char *typed, bool is_pattern, const char *symbol, bool is_go)
 {
 	const char *name, *plain;
+	enum fit fit = FIT_NONE;
 
 	/* A pattern is for the names that people see: "_*" does not mean all of C++. */
 	if ((!is_mangled(symbol) || is_mangled(typed)) && is_same(typed, is_pattern, symbol))
@@ -158,8 +198,7 @@ enum fit name_fit(const char *typed, bool is_pattern, const char *symbol, bool i
 
 	plain = demangled(name, 0);
 	if (!is_pattern && strchr(typed, '(') && !is_same(typed, false, plain))
-		return fit_qualified(typed, false, demangled(name, DMGL_PARAMS | DMGL_ANSI)) ?:
-		       fit_qualified(typed, false, plain);
-	return fit_qualified(typed, is_pattern, strchr(typed, '<') || *plain == '<' ?
-					       plain : without_arguments(plain));
+		fit = fit_signature(typed, name);
+	return fit ?: fit_qualified(typed, is_pattern, strchr(typed, '<') || *plain == '<' ?
+						       plain : without_arguments(plain));
 }

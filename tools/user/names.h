@@ -14,6 +14,9 @@ struct source_name {
 /* How well a name that was typed fits a symbol. */
 enum fit { FIT_NONE, FIT_UNQUALIFIED, FIT_EXACT };
 
+/* For a symbol of a Go program. */
+bool name_looks_like_go(const char *symbol);
+
 struct source_name source_name_of(const char *symbol, bool is_go);
 
 /* @typed may be mangled, plain, without template arguments, or with the parameters' types. */

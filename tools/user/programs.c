@@ -13,8 +13,6 @@
 
 #define DEFAULT_PATH "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
 
-static const struct root own_root = { .descriptor = -1, .prefix = "" };
-
 void binaries_add(struct binaries *binaries, struct binary *binary)
 {
 	for (size_t i = 0; i < binaries->count; i++)
@@ -172,6 +170,18 @@ static struct binary *find_by_path(struct programs *programs, const struct view 
 	return open_path(programs, &own_root, path, error);
 }
 
+/* As the process's maps would have it. */
+static const char *canonical_path(const struct view *view, const char *path)
+{
+	int descriptor = *path == '/' ? root_open(&view->root, path) : root_open(&own_root, path);
+
+	if (descriptor < 0)
+		return path;
+	path = view_path(view, link_target(pool_printf("/proc/self/fd/%d", descriptor), path));
+	close(descriptor);
+	return path;
+}
+
 static bool is_named(const struct binary *binary, const char *name)
 {
 	return binary && !strcmp(basename(binary->path), name);
@@ -182,7 +192,8 @@ static struct binaries find_in_view(struct programs *programs, const struct view
 				    const char *name, struct error *error)
 {
 	/* A running process may have a file that has since been replaced. */
-	struct binaries found = mapped_files(programs, view, name, error);
+	const char *mapped = view->pid && strchr(name, '/') ? canonical_path(view, name) : name;
+	struct binaries found = mapped_files(programs, view, mapped, error);
 
 	if (found.count || error->cause)
 		return found;
@@ -220,10 +231,12 @@ bool programs_find(struct programs *programs, const char *name, struct binaries 
 	if (found->count)
 		return true;
 	if (first.cause)
-		return fail(error, "%s", first.cause) || (first.cure && cure(error, "%s", first.cure));
+		return fail(error, "%s", first.cause) ||
+		       (first.cure && cure(error, "%s", first.cure));
 	if (strstr(name, ".so"))
 		return fail(error, "there is no library %s where the dynamic linker looks", name) ||
-		       cure(error, "give its path, or set LD_LIBRARY_PATH; 'ldconfig -p' lists the rest");
+		       cure(error,
+			    "give its path, or set LD_LIBRARY_PATH; 'ldconfig -p' lists the rest");
 	return fail(error, "there is no program %s on PATH", name) ||
 	       cure(error, "give its path, as in ./%s", name);
 }

@@ -65,7 +65,7 @@ static struct type *prototype_of(const struct family *family, const char *real)
 					  type_of_letter(family->letters[0], real));
 	char *names = pool_strdup(family->parameters);
 
-	prototype->target->producer = &any_compiler;
+	prototype->target->role.producer = &any_compiler;
 	for (const char *letter = family->letters + 1; *letter; letter++)
 		*pool_append(prototype->members, prototype->nr_members) = (struct member) {
 			.name = strsep(&names, " "), .type = type_of_letter(*letter, real)

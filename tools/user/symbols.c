@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "base/pool.h"
+#include "base/section.h"
 #include "user/debug_files.h"
 #include "user/names.h"
 #include "user/symbols.h"
@@ -19,15 +20,15 @@ struct table {
 
 static struct table open_table(Elf *elf, const char *name)
 {
-	Elf_Scn *section = section_of_elf(elf, name);
+	Elf_Scn *section = elf_stored_section(elf, name);
 	struct table table = { .elf = elf, .symbols = elf_getdata(section, NULL) };
 	GElf_Shdr header;
 
 	if (gelf_getshdr(section, &header))
 		table.names = header.sh_link;
 	if (!strcmp(name, ".dynsym")) {
-		table.versions = elf_getdata(section_of_elf(elf, ".gnu.version"), NULL);
-		table.definitions = elf_getdata(section_of_elf(elf, ".gnu.version_d"), NULL);
+		table.versions = elf_getdata(elf_stored_section(elf, ".gnu.version"), NULL);
+		table.definitions = elf_getdata(elf_stored_section(elf, ".gnu.version_d"), NULL);
 	}
 	return table;
 }
@@ -65,6 +66,15 @@ static void set_version(const struct table *table, int index, struct binary_symb
 	}
 }
 
+/* An executable segment may hold constants too. */
+static bool is_in_code_section(Elf *elf, const GElf_Sym *symbol)
+{
+	GElf_Shdr header;
+
+	return gelf_getshdr(elf_getscn(elf, symbol->st_shndx), &header) &&
+	       header.sh_flags & SHF_EXECINSTR;
+}
+
 static void add_table(const struct binary *binary, Elf *elf, const char *section,
 		      struct binary_symbols *symbols)
 {
@@ -75,11 +85,10 @@ static void add_table(const struct binary *binary, Elf *elf, const char *section
 		const char *name = elf_strptr(elf, table.names, raw.st_name);
 		u8 kind = GELF_ST_TYPE(raw.st_info), binding = GELF_ST_BIND(raw.st_info);
 		struct binary_symbol *symbol;
-		u64 ignored;
 
 		/* Hand-written assembly often leaves the type out. */
 		if (kind == STT_NOTYPE && binding != STB_LOCAL && raw.st_size &&
-		    binary_code_offset(binary, raw.st_value, &ignored))
+		    is_in_code_section(elf, &raw))
 			kind = STT_FUNC;
 		if (!name || !*name || raw.st_shndx == SHN_UNDEF || raw.st_shndx == SHN_ABS ||
 		    (kind != STT_FUNC && kind != STT_GNU_IFUNC && kind != STT_OBJECT))
@@ -124,7 +133,7 @@ const struct binary_symbols *binary_symbols(struct binary *binary)
 		return symbols;
 	binary->sought_symbols = true;
 	*symbols = binary_own_symbols(binary);
-	if (!section_of_elf(binary->elf, ".symtab") && binary_debug_path(binary))
+	if (!elf_stored_section(binary->elf, ".symtab") && binary_debug_path(binary))
 		add_table(binary, elf_begin(open(binary->debug_path, O_RDONLY | O_CLOEXEC),
 					    ELF_C_READ, NULL), ".symtab", symbols);
 	if (symbols->count)
@@ -185,5 +194,5 @@ bool binary_imports(const struct binary *binary, const char *name)
 
 bool binary_is_stripped(struct binary *binary)
 {
-	return !section_of_elf(binary->elf, ".symtab") && !binary_debug_path(binary);
+	return !elf_stored_section(binary->elf, ".symtab") && !binary_debug_path(binary);
 }

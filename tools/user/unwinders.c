@@ -68,15 +68,26 @@ static void search_binary(struct finder *finder, const struct binary *binary)
 	}
 }
 
-size_t find_unwinders(struct programs *programs, bool with_jumps, struct user_request **requests)
+/* Finding a file opens it. Other C libraries than glibc have names of their own. */
+static void open_runtimes(struct programs *programs)
 {
-	struct finder finder = { .with_jumps = with_jumps };
 	struct error ignored = {};
 	struct binaries found;
 
-	/* Finding a file opens it. */
+	programs_executables(programs);
+	for (const struct binary *binary = programs->opened; binary; binary = binary->next)
+		for (size_t i = 0; i < binary->needed.count; i++)
+			if (!strncmp(binary->needed.items[i], "libc.", 5))
+				programs_find(programs, binary->needed.items[i], &found, &ignored);
 	for (size_t i = 0; i < ARRAY_SIZE(libraries); i++)
 		programs_find(programs, libraries[i], &found, &ignored);
+}
+
+size_t find_unwinders(struct programs *programs, bool with_jumps, struct user_request **requests)
+{
+	struct finder finder = { .with_jumps = with_jumps };
+
+	open_runtimes(programs);
 	for (const struct binary *binary = programs->opened; binary; binary = binary->next)
 		search_binary(&finder, binary);
 	*requests = finder.requests;

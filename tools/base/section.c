@@ -1,0 +1,27 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <string.h>
+
+#include "base/section.h"
+
+Elf_Scn *elf_section_named(Elf *elf, const char *name)
+{
+	Elf_Scn *section = NULL;
+	GElf_Shdr header;
+	size_t names;
+
+	if (elf_getshdrstrndx(elf, &names))
+		return NULL;
+	while ((section = elf_nextscn(elf, section)))
+		if (gelf_getshdr(section, &header) &&
+		    !strcmp(elf_strptr(elf, names, header.sh_name) ?: "", name))
+			break;
+	return section;
+}
+
+Elf_Scn *elf_stored_section(Elf *elf, const char *name)
+{
+	Elf_Scn *section = elf_section_named(elf, name);
+	GElf_Shdr header;
+
+	return gelf_getshdr(section, &header) && header.sh_type != SHT_NOBITS ? section : NULL;
+}

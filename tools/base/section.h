@@ -1,0 +1,13 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef KW_SECTION_H
+#define KW_SECTION_H
+
+#include <gelf.h>
+
+/* The section of that name, or NULL. In a debug file it may have a header and no contents. */
+Elf_Scn *elf_section_named(Elf *elf, const char *name);
+
+/* NULL also if the file does not have its contents. */
+Elf_Scn *elf_stored_section(Elf *elf, const char *name);
+
+#endif
