@@ -116,10 +116,32 @@ static bool shows_nothing_wrong(json_object *hit, struct tally *tally)
 	       (!has_array || is_right_or_marked(values, "/kept/1", given));
 }
 
+struct values {
+	size_t known, marked;
+};
+
+/* Optimized code may have lost a value. This expects the mark instead, and counts it. */
+static const char *allow_marks(const char *expected, json_object *hit, struct values *values)
+{
+	json_object *wanted = json_tokener_parse(expected), *all = field(wanted, "/values");
+
+	json_object_object_foreach(all, name, value) {
+		json_object *shown = field(hit, text("/values/%s", name));
+		bool is_lost = is_marked(shown) && !is_marked(value);
+
+		values->marked += is_lost;
+		values->known += !is_lost;
+		if (is_lost)
+			json_object_object_add(all, name, json_object_get(shown));
+	}
+	return json_object_to_json_string(wanted);
+}
+
 TEST_F(build, values_at_lines_and_at_every_instruction)
 {
 	json_object *expected = probe_marked_lines(&self->command, self->program), *hits;
 	struct tally tally = {};
+	struct values values = {};
 	size_t lines = 0;
 
 	probe_each_instruction(&self->command, self->program);
@@ -134,10 +156,13 @@ TEST_F(build, values_at_lines_and_at_every_instruction)
 			continue;
 		}
 		ASSERT_LT(lines, length_of(expected));
-		EXPECT_JSON(hit, "%s", json_object_get_string(item(expected, lines)));
+		EXPECT_JSON(hit, "%s",
+			    allow_marks(json_object_get_string(item(expected, lines)), hit,
+					   &values));
 		lines++;
 	}
 	EXPECT_LT(30, lines);
+	EXPECT_LE(values.marked, strstr(variant->name, "O0") ? 0 : values.known / 3);
 	EXPECT_EQ(length_of(expected), lines);
 	EXPECT_LT(tally.hits / 3, tally.numbers);
 	EXPECT_LT(0, tally.arrays);

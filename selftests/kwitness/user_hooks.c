@@ -128,8 +128,18 @@ TEST(refusals_come_with_reasons)
 /* In this program, which is position-independent, an address is also the offset in the file. */
 static uintmax_t address_of(const char *function)
 {
-	return number_at(json_tokener_parse(TOOL("list", "--json", IN("flow", function))->out),
-			 "/addr");
+	struct run *run = TOOL("list", "--json", IN("flow", function));
+	uintmax_t address = number_at(json_tokener_parse(run->out), "/addr");
+#ifdef __powerpc64__
+	/* Local calls skip the two instructions that set up r2. */
+	enum { ADDIS_R2_R12 = 0x3c4c };
+	uint32_t word = 0;
+
+	if (pread(open(test_file("flow"), O_RDONLY), &word, sizeof(word), address) > 0 &&
+	    word >> 16 == ADDIS_R2_R12)
+		address += 2 * sizeof(word);
+#endif
+	return address;
 }
 
 TEST(beside_tracefs_on_the_same_instructions)

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # locals-COMPILER-LEVEL, and beside each the offsets of the instructions of two functions.
-# Some kernels cannot probe some nops.
+# Some kernels cannot probe some nops, and on POWER a table follows the code.
 
 LOCALS := $(addprefix $(O)/selftests/subjects/locals-,gcc-O0 gcc-O2 clang-O0 clang-O2)
 LOCALS_TRIPLET := $(shell $(CC) -dumpmachine)
@@ -19,4 +19,4 @@ $(LOCALS): $(O)/selftests/subjects/locals-%: selftests/subjects/locals.c
 $(LOCALS:=.code): %.code: %
 	$(Q)for function in is_prime framed; do \
 		$(LOCALS_TRIPLET)-objdump --no-show-raw-insn --disassemble=$$function $<.o | \
-		sed -n "/nop/d; s/^ *\([0-9a-f]*\):\t.*/$$function \1/p"; done >$@
+		sed -n "/\.long/Q; /nop/d; s/^ *\([0-9a-f]*\):\t.*/$$function \1/p"; done >$@
