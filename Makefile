@@ -116,5 +116,5 @@ help:
 	@echo 'make check            every test; TARGETS= narrows it'
 	@echo 'make unit             the tests that need no guest'
 	@echo 'make selftests        the tests, for a real machine, in build/native/selftests'
-	@echo 'make lint             sparse, checkpatch, clang-tidy and shellcheck'
+	@echo 'make lint             sparse, checkpatch, clang-tidy, shellcheck and go vet'
 	@echo 'T is x86_64, arm64 or ppc64le, with -6.1, -6.12 or -latest'

@@ -13,8 +13,8 @@
 TEST(every_shape_of_function)
 {
 	struct trace trace = TRACE(FLOW("nothing"), FLOW("early_out"), FLOW("choose"),
-				   FLOW("skip_blanks"), FLOW("tail*"), FLOW("is_*"), FLOW("walk"),
-				   SUBJECT("flow", "shapes"));
+				   FLOW("skip_blanks"), FLOW("tail*"), FLOW("is_[eo]*"),
+				   FLOW("walk"), SUBJECT("flow", "shapes"));
 
 	EXPECT_UNHARMED(trace, "flow", "shapes");
 	EXPECT_JSON(only_call(trace, "nothing"), "{'values':{'n':1}}");
@@ -29,6 +29,18 @@ TEST(every_shape_of_function)
 	EXPECT_STREQ("1=0 3=0 5=0", calls_of(trace, "is_even", "/values/n"));
 	EXPECT_STREQ("0=0 2=0 4=0", calls_of(trace, "is_odd", "/values/n"));
 	EXPECT_EQ(NULL, strstr(trace.run->out, "\"type\":\"lost\""));
+}
+
+TEST(functions_that_start_with_avx)
+{
+	struct trace trace;
+
+#ifdef __x86_64__
+	SKIP_UNLESS(__builtin_cpu_supports("avx"), "this CPU has no AVX");
+#endif
+	trace = TRACE(FLOW("bits_of"), FLOW("is_above"), SUBJECT("flow", "vectors"));
+	EXPECT_STREQ("2=4611686018427387904", calls_of(trace, "bits_of", "/values/x"));
+	EXPECT_JSON(only_call(trace, "is_above"), "{'values':{'x':2.5,'y':1.5},'retval':1}");
 }
 
 TEST(recursion_far_past_the_kernels_limit)

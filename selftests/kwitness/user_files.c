@@ -155,6 +155,8 @@ TEST(refusals_name_the_cause)
 	EXPECT_END(BRIEFLY(IN("everyday-linked.debug", "scale")), 2, "debug file");
 	EXPECT_END(BRIEFLY(IN("everyday", "scael")), 2, "did you mean scale");
 	EXPECT_END(BRIEFLY(IN("everyday", "pow")), 2, "write libm.so.6:pow");
+	EXPECT_END(BRIEFLY("scale", SUBJECT("everyday")), 125, "everyday:scale");
+	EXPECT_END(BRIEFLY("dlvsym", SUBJECT("everyday")), 125, "write libc.so.6:dlvsym");
 	EXPECT_END(BRIEFLY(IN("everyday", "calls")), 2, "is a variable");
 	EXPECT_END(BRIEFLY(IN("everyday", "main+1")), 2, "middle of an instruction");
 	EXPECT_END(BRIEFLY(IN("everyday", "main+0x10000")), 2, "past the end");

@@ -78,7 +78,7 @@ TEST(a_call_with_no_known_returns_and_a_process_selected_later)
 
 	EXPECT_EQ(0, SEND(session.device, SELECT, &select));
 	ASSERT_EQ(1, write(gate[1], "", 1));
-	waitpid(select.pid, &status, 0);
+	waitpid((pid_t)select.pid, &status, 0);
 	EXPECT_EQ(0, status);
 	stop_session(&session);
 	EXPECT_EQ(2, counts_of(&session, probe.id).delivered);

@@ -141,6 +141,31 @@ static void shapes(long unused)
 	total += is_even(5);
 }
 
+#ifdef __x86_64__
+#define WITH_AVX __attribute__((target("avx")))
+#else
+#define WITH_AVX
+#endif
+
+/* These start with instructions that the kernel cannot probe. */
+TRACED WITH_AVX long bits_of(double x)
+{
+	long bits;
+
+	memcpy(&bits, &x, sizeof(bits));
+	return bits;
+}
+
+TRACED WITH_AVX long is_above(double x, double y)
+{
+	return x > y ? zero + 1 : triple(0);
+}
+
+static void vectors(long unused)
+{
+	total += bits_of(2.0) + is_above(2.5, 1.5);
+}
+
 static void *work(void *first)
 {
 	for (long n = 0; n < 50; n++)
@@ -340,7 +365,7 @@ int main(int argc, char **argv)
 		{ "shapes", shapes }, { "recurse", descend }, { "threads", threads },
 		{ "signals", signals }, { "processes", processes }, { "jumps", jumps },
 		{ "coroutines", coroutines }, { "backtraces", backtraces }, { "serve", serve },
-		{ "lodgers", lodgers },
+		{ "lodgers", lodgers }, { "vectors", vectors },
 	};
 
 	for (size_t i = 0; argc > 1 && i < sizeof(scenarios) / sizeof(*scenarios); i++) {

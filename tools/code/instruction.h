@@ -38,8 +38,8 @@ struct instruction {
 	int to, from;
 	u64 value;
 
-	/* x86: it is VEX-encoded, and changes only this vector register; or -1. */
-	int only_vector;
+	/* x86: it is VEX-encoded, and changes only this register of the module's ABI; or -1. */
+	int only_register;
 };
 
 struct decoder {

@@ -46,7 +46,7 @@ bool code_decode(const struct code *code, u64 address, struct instruction *instr
 {
 	u64 offset = address - code->address;
 
-	*instruction = (struct instruction) { .only_vector = -1 };
+	*instruction = (struct instruction) { .only_register = -1 };
 	return is_inside(code, address) &&
 	       decoder_of(code)->decode(code->bytes + offset, code->size - offset, address,
 					instruction);

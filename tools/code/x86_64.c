@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "code/instruction.h"
+#include "uapi/kwitness.h"
 
 #define VEX2 0xc5
 #define VEX3 0xc4
@@ -72,24 +73,42 @@ static void find_address(const cs_insn *decoded, struct instruction *instruction
 		instruction_forms(instruction, FORMS_ADDRESS, 0, -1, (u64)source->imm);
 }
 
-/* These write their first operand, and neither flags nor a general register. */
-static int only_vector(const cs_insn *decoded)
+/* Only those that a function need not preserve. */
+static int scratch_register(x86_reg reg)
+{
+	static const struct {
+		x86_reg low, whole;
+		int number;
+	} general[] = {
+		{ X86_REG_EAX, X86_REG_RAX, 0 }, { X86_REG_EDX, X86_REG_RDX, 1 },
+		{ X86_REG_ECX, X86_REG_RCX, 2 }, { X86_REG_ESI, X86_REG_RSI, 4 },
+		{ X86_REG_EDI, X86_REG_RDI, 5 },
+	};
+
+	if (reg >= X86_REG_XMM0 && reg <= X86_REG_XMM31)
+		return (int)KWITNESS_REG_VECTOR(reg - X86_REG_XMM0, 0);
+	if (reg >= X86_REG_YMM0 && reg <= X86_REG_YMM31)
+		return (int)KWITNESS_REG_VECTOR(reg - X86_REG_YMM0, 0);
+	for (size_t i = 0; i < ARRAY_SIZE(general); i++)
+		if (reg == general[i].low || reg == general[i].whole)
+			return general[i].number;
+	return -1;
+}
+
+static int only_register(const cs_insn *decoded)
 {
 	const cs_x86_op *first = decoded->detail->x86.operands;
 
 	switch (decoded->id) {
+	case X86_INS_VCOMISD: case X86_INS_VCOMISS: case X86_INS_VUCOMISD: case X86_INS_VUCOMISS:
+		return KWITNESS_REG_FLAGS;
 	case X86_INS_VMOVD: case X86_INS_VMOVQ: case X86_INS_VMOVDQA: case X86_INS_VMOVDQU:
 	case X86_INS_VPXOR: case X86_INS_VPOR: case X86_INS_VPSHUFD: case X86_INS_VPBROADCASTB:
 	case X86_INS_VPBROADCASTW: case X86_INS_VPCMPEQB: case X86_INS_VPCMPEQD:
-		break;
+		return first->type == X86_OP_REG ? scratch_register(first->reg) : -1;
 	default:
 		return -1;
 	}
-	if (first->type == X86_OP_REG && first->reg >= X86_REG_XMM0 && first->reg <= X86_REG_XMM31)
-		return (int)(first->reg - X86_REG_XMM0);
-	if (first->type == X86_OP_REG && first->reg >= X86_REG_YMM0 && first->reg <= X86_REG_YMM31)
-		return (int)(first->reg - X86_REG_YMM0);
-	return -1;
 }
 
 /*
@@ -101,13 +120,14 @@ static bool decode_evex(const u8 *bytes, size_t size, struct instruction *instru
 {
 	enum { MAP_0F = 1, MAP_0F38 = 2 };
 	enum { VPXOR = 0xef, BROADCAST_BYTE = 0x7a, BROADCAST_WORD = 0x7c };
-	unsigned int map;
+	unsigned int map, vector;
 
 	if (size < 6 || bytes[5] >> 6 != 3)
 		return false;
 	map = bytes[1] & 7;
 	instruction->length = 6;
-	instruction->only_vector = (bytes[5] >> 3 & 7) | (~bytes[1] >> 4 & 8) | (~bytes[1] & 16);
+	vector = (bytes[5] >> 3 & 7) | (~bytes[1] >> 4 & 8) | (~bytes[1] & 16);
+	instruction->only_register = (int)KWITNESS_REG_VECTOR(vector, 0);
 	return (map == MAP_0F && bytes[4] == VPXOR) ||
 	       (map == MAP_0F38 && bytes[4] >= BROADCAST_BYTE && bytes[4] <= BROADCAST_WORD);
 }
@@ -136,7 +156,7 @@ static bool decode(const u8 *bytes, size_t size, u64 address, struct instruction
 	instruction->target = has_target ? (u64)x86->operands[0].imm : 0;
 	instruction->is_padding = decoded->id == X86_INS_NOP || decoded->id == X86_INS_INT3;
 	if (bytes[0] == VEX2 || bytes[0] == VEX3)
-		instruction->only_vector = only_vector(decoded);
+		instruction->only_register = only_register(decoded);
 	find_address(decoded, instruction);
 	return true;
 }

@@ -4,6 +4,7 @@
 #include "kernel/describe.h"
 #include "output/output.h"
 #include "user/describe.h"
+#include "user/missing.h"
 
 bool subjects_open_kernel(struct subjects *subjects, struct error *error)
 {
@@ -32,6 +33,18 @@ bool subjects_init(struct subjects *subjects, const struct options *options, str
 	       (!options->search.vmlinux || subjects_open_kernel(subjects, error));
 }
 
+static bool match_in_kernel(struct subjects *subjects, const struct probe_syntax *probe,
+			    struct matches *matches, struct error *error)
+{
+	if (!subjects_open_kernel(subjects, error))
+		return false;
+	if (match_target(&subjects->kernel, probe, matches, error))
+		return true;
+	if (!probe->target.nr_scopes && !matches->count)
+		suggest_program(&subjects->programs, &probe->target, error);
+	return false;
+}
+
 bool find_candidates(struct subjects *subjects, const struct probe_syntax *probe,
 		     struct candidates *candidates, struct error *error)
 {
@@ -41,8 +54,7 @@ bool find_candidates(struct subjects *subjects, const struct probe_syntax *probe
 	*candidates = (struct candidates) {};
 	if (target_is_user(&subjects->programs, &probe->target) ?
 	    !match_user_target(&subjects->programs, probe, &in_user, error) :
-	    !subjects_open_kernel(subjects, error) ||
-	    !match_target(&subjects->kernel, probe, &in_kernel, error))
+	    !match_in_kernel(subjects, probe, &in_kernel, error))
 		return false;
 	for (size_t i = 0; i < in_kernel.count; i++)
 		pool_append(candidates->items, candidates->count)->in_kernel = &in_kernel.items[i];

@@ -79,8 +79,8 @@ static size_t rank_of(const struct choice *choice, Dwarf_Die *die, const char *q
 	scope = choice->name[0] == ':' ? 0 : strlen(qualified) - strlen(choice->name);
 	if (!strncmp(qualified, choice->user, scope))
 		nearness += 1 + scope;
-	return 8 * nearness + 4 * (is_own && !is_external(die)) +
-	       2 * dwarf_hasattr(die, DW_AT_location) + dwarf_hasattr(die, DW_AT_const_value);
+	return 8 * nearness + (is_own && !is_external(die) ? 4 : 0) +
+	       (dwarf_hasattr(die, DW_AT_location) ? 2 : 0) + dwarf_hasattr(die, DW_AT_const_value);
 }
 
 static void choose(struct choice *choice, const struct namesakes *all)

@@ -52,7 +52,7 @@ static size_t first_named(const void *array, size_t count, size_t size, const ch
 #define for_each_named(i, table, wanted) \
 	for (size_t i = first_named((table)->items, (table)->count, sizeof(*(table)->items), \
 				    wanted); \
-	     i < (table)->count && !strcmp((table)->items[i].name, wanted); i++)
+	     (i) < (table)->count && !strcmp((table)->items[i].name, wanted); (i)++)
 
 static bool add_definition(struct walk *walk, Dwarf_Die *die)
 {

@@ -232,8 +232,8 @@ void function_find_entered(struct debug_function *function, struct milestone *st
 const struct row *function_rows(struct debug_function *function);
 
 #define for_each_row(row, function) \
-	for (const struct row *row = function_rows(function); \
-	     row && row < (function)->rows + (function)->nr_rows; row++)
+	for (const struct row *(row) = function_rows(function); \
+	     (row) && (row) < (function)->rows + (function)->nr_rows; (row)++)
 
 bool is_same_file(const char *a, const char *b);
 /* The last row that covers @pc, or NULL. */

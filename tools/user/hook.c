@@ -13,15 +13,24 @@ static bool reads_at_entry(const struct program *program, u64 first, u64 last)
 	return false;
 }
 
+static bool is_vector(u32 number)
+{
+	return number >= KWITNESS_REG_VECTOR(0, 0) && number < KWITNESS_REG_VECTOR(32, 0);
+}
+
 /* The kernel cannot probe many AVX instructions, nor at times the nop that can become a call. */
 static bool can_pass(const struct instruction *step, const struct program *program)
 {
-	enum { X86_CALL_SIZE = 5 };
+	enum { X86_CALL_SIZE = 5, LAST_WORD = 7 };
+	u32 changed = (u32)step->only_register;
 
-	if (step->only_vector < 0)
+	if (step->only_register < 0)
 		return step->is_padding && step->length == X86_CALL_SIZE;
-	return !reads_at_entry(program, KWITNESS_REG_VECTOR(step->only_vector, 0),
-			       KWITNESS_REG_VECTOR(step->only_vector, 7));
+	/* A comparison may also raise an exception flag. */
+	if (changed == KWITNESS_REG_FLAGS &&
+	    reads_at_entry(program, KWITNESS_REG_X86_MXCSR, KWITNESS_REG_X86_MXCSR))
+		return false;
+	return !reads_at_entry(program, changed, changed + (is_vector(changed) ? LAST_WORD : 0));
 }
 
 static u64 probeable_entry(const struct code *code, const struct program *program)

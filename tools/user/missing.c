@@ -15,13 +15,9 @@ static const struct binary_symbol *find_symbol(struct binary_symbols symbols, co
 	return NULL;
 }
 
-static bool fail_imported(struct programs *programs, const struct target *target,
-			  const struct binary *binary, struct error *error)
+static bool cure_imported(struct programs *programs, const char *name, const struct binary *binary,
+			  struct error *error)
 {
-	const char *name = target->function;
-
-	error_set(error, target->function_at, "%s only calls %s, which is in a library",
-		  binary->path, name);
 	for (size_t i = 0; i < binary->needed.count; i++) {
 		struct error ignored = {};
 		struct binaries found;
@@ -31,6 +27,33 @@ static bool fail_imported(struct programs *programs, const struct target *target
 			return cure(error, "write %s:%s", binary->needed.items[i], name);
 	}
 	return cure(error, "write LIBRARY:%s; ldd lists the libraries", name);
+}
+
+static bool has_function(struct binary *binary, const struct target *target)
+{
+	const struct binary_symbols *symbols = binary_symbols(binary);
+	bool is_go = binary_is_go(binary);
+
+	for (size_t i = 0; i < symbols->count; i++)
+		if (binary_symbol_is_code(&symbols->items[i]) &&
+		    name_fit(target->function, target->is_pattern, symbols->items[i].name, is_go))
+			return true;
+	return false;
+}
+
+void suggest_program(struct programs *programs, const struct target *target, struct error *error)
+{
+	struct binaries executables = programs_executables(programs);
+	struct binary *program = executables.count ? executables.items[0] : NULL;
+
+	if (program && has_function(program, target)) {
+		error->cure = NULL;
+		error_add_cure(error, "for the one in the program, write %s:%s", program->path,
+			       target->function);
+	} else if (program && binary_imports(program, target->function)) {
+		error->cure = NULL;
+		cure_imported(programs, target->function, program, error);
+	}
 }
 
 static bool fail_no_function(const struct target *target, const struct binary_symbol *symbol,
@@ -61,7 +84,8 @@ bool fail_missing_user_function(struct programs *programs, const struct target *
 	if (symbol)
 		return fail_no_function(target, symbol, error);
 	if (binary_imports(binary, name))
-		return fail_imported(programs, target, binary, error);
+		return fail_at(error, at, "%s only calls %s, which is in a library", binary->path,
+			       name) || cure_imported(programs, name, binary, error);
 	if (!target->is_pattern && binary_debug(binary) &&
 	    debug_file_has_inlined(binary->debug, name))
 		return fail_at(error, at, "%s is inlined everywhere: it is never called", name) ||

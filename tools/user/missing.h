@@ -5,6 +5,9 @@
 
 #include "user/match.h"
 
+/* For a name that the kernel lacks: replaces the cure if the traced program has or calls it. */
+void suggest_program(struct programs *programs, const struct target *target, struct error *error);
+
 /* Both are always false. */
 bool fail_missing_user_function(struct programs *programs, const struct target *target,
 				struct binary *binary, struct error *error);

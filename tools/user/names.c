@@ -63,7 +63,7 @@ static void remove_parts(char *name, const char *start, char last)
 	for (char *at = strstr(name, start); at; at = strstr(at, start)) {
 		const char *end = strchr(at + strlen(start) - 1, last) ?: at;
 
-		memmove(at, end + 1, strlen(end));
+		memmove(at, end + 1, strlen(end + 1) + 1);
 	}
 }
 

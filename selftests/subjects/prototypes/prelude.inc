@@ -2,7 +2,7 @@
 /* The types and macros that the generated code is written in. */
 #include "shape.h"
 
-/* The only values that the tracer may mark. docs/probes.md lists them. */
+/* The only values that the tracer may mark. docs/registers.md lists them. */
 #if defined(__x86_64__) && !defined(__AVX__)
 #define IF_AVX_IS_UNKNOWN 1
 #else
