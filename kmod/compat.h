@@ -35,6 +35,21 @@ static inline struct timespec64 kw_inode_mtime(const struct inode *inode)
 #endif
 }
 
+/* Since 6.7 a file that overlayfs maps has the path of the layer underneath. */
+static inline const struct path *kw_file_user_path(struct file *file)
+{
+#ifdef KW_HAVE_FILE_USER_PATH
+	return file_user_path(file);
+#else
+	return &file->f_path;
+#endif
+}
+
+/* Before 6.4 io_uring's were the only such workers. */
+#ifndef PF_USER_WORKER
+#define PF_USER_WORKER 0
+#endif
+
 /* 6.12 dropped the filter's second argument, and 6.13 gave the handler a third. */
 #ifdef KW_HAVE_UPROBE_FILTER_CTX
 #define KW_UPROBE_FILTER_ARGS \
@@ -115,6 +130,11 @@ static inline unsigned long kw_return_address(struct llist_node *node)
 	return container_of(node, struct rethook_node, llist)->ret_addr;
 }
 
+static inline unsigned long kw_return_frame(struct llist_node *node)
+{
+	return container_of(node, struct rethook_node, llist)->frame;
+}
+
 /* What tells the nodes of registered kretprobes from all others. */
 static inline void *kw_kretprobe_mark(struct kretprobe *rp)
 {
@@ -144,6 +164,11 @@ static inline struct kretprobe_instance *kw_return_instance(struct llist_node *n
 static inline unsigned long kw_return_address(struct llist_node *node)
 {
 	return (unsigned long)kw_return_instance(node)->ret_addr;
+}
+
+static inline unsigned long kw_return_frame(struct llist_node *node)
+{
+	return (unsigned long)kw_return_instance(node)->fp;
 }
 
 static inline void *kw_kretprobe_mark(struct kretprobe *rp)

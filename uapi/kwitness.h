@@ -67,6 +67,8 @@ enum kwitness_reason {
 	KWITNESS_REASON_FILE_FORMAT	= 41,	/* not a 64-bit ELF file of this machine's */
 	KWITNESS_REASON_FILE_SYSTEM	= 42,	/* its code cannot be mapped or probed there */
 	KWITNESS_REASON_FILE_REWRITTEN	= 43,	/* a session still probes its old contents */
+	KWITNESS_REASON_NO_TRACEPOINT	= 44,
+	KWITNESS_REASON_CHECKED_CALLS	= 45,	/* the kernel's CFI forbids the callback */
 
 	/* The program. Index: the operation, counting the entry ones first. */
 	KWITNESS_REASON_OP_CODE		= 64,
@@ -81,6 +83,8 @@ enum kwitness_reason {
 #define KWITNESS_FEATURE_KERNEL_POINT	(1ULL << 1)
 #define KWITNESS_FEATURE_FP_REGISTERS	(1ULL << 2)
 #define KWITNESS_FEATURE_USER_PROBES	(1ULL << 3)	/* the four KWITNESS_PROBE_USER_* */
+#define KWITNESS_FEATURE_TRACEPOINTS	(1ULL << 4)
+#define KWITNESS_FEATURE_STACKS		(1ULL << 5)	/* both, and KWITNESS_IOC_MAPPING */
 
 /* KWITNESS_IOC_INFO. All fields are results. */
 struct kwitness_info {
@@ -98,7 +102,9 @@ struct kwitness_info {
 	__u32 max_calls;
 	__u32 max_symbol_size;	/* with the final NUL */
 	__u32 max_returns;	/* of a user call */
-	__u32 reserved;
+	__u32 max_user_stack;	/* bytes */
+	/* When a module was last loaded, or 0. An older record may have addresses that it took. */
+	__u64 module_loaded_ns;
 };
 
 /* Leave out the calls of the process that sets the session up. */
@@ -167,6 +173,22 @@ enum kwitness_op_code {
 	KWITNESS_OP_BUFFER	= 33,	/* b bytes at a + imm, at most size; none if b < 0 */
 	KWITNESS_OP_STRING	= 34,	/* the string at a + imm: at most size bytes, no NUL */
 	KWITNESS_OP_COMM	= 35,	/* the current task's name */
+
+	/* These too end the use of dst. Each can be used once, among the entry operations. */
+	KWITNESS_OP_KERNEL_STACK = 48,	/* dst refers to __u64 words: see enum kwitness_frame */
+	KWITNESS_OP_USER_STACK	= 49,	/* dst = the token of a struct kwitness_user_stack
+					 * with at most size bytes of the stack, a multiple of 8
+					 */
+};
+
+/*
+ * A kernel stack is a list of return addresses from the innermost out, and of these
+ * marks. It does not count towards max_record_size. A user probe's is empty.
+ */
+enum kwitness_frame {
+	KWITNESS_FRAME_EXACT	= 1,	/* the next word is an instruction's own address */
+	KWITNESS_FRAME_UNKNOWN	= 2,	/* frames may be missing here */
+	KWITNESS_FRAME_CUT	= 3,	/* there was no room for the rest */
 };
 
 #define KWITNESS_OP_F_IMM	(1U << 0)	/* ADD to SHR */
@@ -229,6 +251,12 @@ enum kwitness_probe_kind {
 	 */
 	KWITNESS_PROBE_USER_JUMP	= 5,	/* as longjmp(): may leave any call */
 	KWITNESS_PROBE_USER_CATCH	= 6,	/* called by a frame whose callees are left */
+
+	/*
+	 * By @symbol. Its registers are those at the entry of a function with a pointer
+	 * and then the tracepoint's arguments; only these and the stack pointer are available.
+	 */
+	KWITNESS_PROBE_TRACEPOINT	= 7,
 };
 
 /* Only tell whether the probe would be accepted. Needs no KWITNESS_IOC_SETUP. */
@@ -304,6 +332,7 @@ enum kwitness_hook {
 	KWITNESS_HOOK_KRETPROBE	= 1,
 	KWITNESS_HOOK_KPROBE	= 2,
 	KWITNESS_HOOK_UPROBE	= 3,
+	KWITNESS_HOOK_TRACEPOINT = 4,
 };
 
 /* The probed module was unloaded, or the file written to; the probe has been silent since. */
@@ -326,6 +355,62 @@ struct kwitness_counts {
 	__u64 lost[KWITNESS_MAX_LOSSES];
 };
 
+enum kwitness_mapping_change {
+	KWITNESS_MAPPING_NONE		= 0,	/* there is no more for now */
+	/* Code was mapped, in the place of whatever was there. */
+	KWITNESS_MAPPING_FILE		= 1,
+	KWITNESS_MAPPING_ANONYMOUS	= 2,
+	KWITNESS_MAPPING_VDSO		= 3,
+	KWITNESS_MAPPING_FORK		= 4,	/* the process is new, with @parent's mappings */
+	KWITNESS_MAPPING_EXIT		= 5,
+	/* Changes were lost: forget all. What is mapped now will be told again. */
+	KWITNESS_MAPPING_RESET		= 6,
+};
+
+/**
+ * struct kwitness_mapping - KWITNESS_IOC_MAPPING: take the oldest change to the code
+ *                           that selected processes have mapped. All fields are results.
+ * @request:     no flags. The changes begin with the first KWITNESS_OP_USER_STACK
+ * @change:      enum kwitness_mapping_change
+ * @was_there:   1 if it was mapped before the process was followed; else 0
+ * @time_ns:     CLOCK_MONOTONIC
+ * @process:     as in struct kwitness_user_stack
+ * @image:       likewise; with a new one, the process's earlier mappings are gone
+ * @parent:      as @process
+ * @pid:         of @process, as in a record
+ * @start:       the addresses
+ * @end:         exclusive
+ * @offset:      of @start in the file
+ * @device:      these four tell one file, and one version of it, from others
+ * @inode:       its number
+ * @size:        in bytes
+ * @modified_ns: on CLOCK_REALTIME
+ */
+struct kwitness_mapping {
+	struct kwitness_request request;
+	__u32 change;
+	__u32 was_there;
+	__u64 time_ns;
+	__u32 process;
+	__u32 image;
+	__u32 parent;
+	__u32 pid;
+	__u64 start;
+	__u64 end;
+	__u64 offset;
+	__u64 device;
+	__u64 inode;
+	__u64 size;
+	__u64 modified_ns;
+};
+
+/* KWITNESS_IOC_MAPPED_FILE: open the file of the change that was taken last. */
+struct kwitness_mapped_file {
+	struct kwitness_request request;
+	__s32 file;		/* out: a descriptor for reading, closed on exec */
+	__u32 reserved;
+};
+
 /* The size in a command's number is the header's, so it stays when a request grows. */
 #define KWITNESS_IOC(nr)	_IOWR(0xE7, nr, struct kwitness_request)
 #define KWITNESS_IOC_INFO	KWITNESS_IOC(0)
@@ -335,6 +420,8 @@ struct kwitness_counts {
 #define KWITNESS_IOC_START	KWITNESS_IOC(4)
 #define KWITNESS_IOC_STOP	KWITNESS_IOC(5)	/* takes the bare header; final */
 #define KWITNESS_IOC_COUNTS	KWITNESS_IOC(6)
+#define KWITNESS_IOC_MAPPING	KWITNESS_IOC(7)
+#define KWITNESS_IOC_MAPPED_FILE KWITNESS_IOC(8)
 
 /**
  * struct kwitness_ring - the start of a ring's mapping
@@ -357,6 +444,7 @@ struct kwitness_ring {
 enum kwitness_record_type {
 	KWITNESS_RECORD_CALL	= 1,
 	KWITNESS_RECORD_HIT	= 2,
+	KWITNESS_RECORD_USER_STACK = 3,	/* no slots; a struct kwitness_user_stack follows */
 };
 
 /* Outside a task's own context, the task is the one that was interrupted. */
@@ -415,5 +503,43 @@ enum kwitness_status {
 #define KWITNESS_STATUS_MASK		0x0f
 #define KWITNESS_STATUS_F_TRUNCATED	0x10	/* STRING, BUFFER: there was more */
 #define KWITNESS_STATUS_F_RETRIED	0x20	/* STRING: read at return instead */
+#define KWITNESS_STATUS_F_SHARED	0x40	/* USER_STACK: a forked child has the token too */
+
+/**
+ * struct kwitness_user_stack - a task's user state at the entry of a call, or at a point
+ * @size:         of this struct. Then come the hidden returns, and pieces to the record's end
+ * @nr_hidden:    the number of struct kwitness_hidden_return
+ * @token:        never used again. The record that has it comes later, perhaps on another
+ *                CPU, unless it is lost
+ * @process:      an id, whatever the namespace; it is used again after an exit
+ * @image:        changes with each exec
+ * @address_mask: the bits of a return address that are not a signature
+ * @pc:           the instruction that the task is stopped at
+ * @link:         POWER's link register
+ * @regs:         by DWARF number
+ */
+struct kwitness_user_stack {
+	__u32 size;
+	__u32 nr_hidden;
+	__u64 token;
+	__u32 process;
+	__u32 image;
+	__u64 address_mask;
+	__u64 pc;
+	__u64 link;
+	__u64 regs[32];
+};
+
+/* A return address that another tracer's return probe has replaced. The newest is first. */
+struct kwitness_hidden_return {
+	__u64 sp;		/* at the entry of the call */
+	__u64 address;
+};
+
+/* The size bytes that were at this address follow; both are multiples of 8. */
+struct kwitness_stack_piece {
+	__u64 address;
+	__u64 size;
+};
 
 #endif /* _UAPI_KWITNESS_H */

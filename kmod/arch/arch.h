@@ -5,6 +5,16 @@
 
 #include <linux/types.h>
 
+/*
+ * Each folder has one, with:
+ * KW_ARCH_ARGUMENT_REGISTERS, and kw_arch_argument(regs, n), which points to the nth from 0;
+ * KW_ARCH_SP_OFFSET, in struct pt_regs;
+ * kw_arch_set_callers_frame(regs), which sets the stack pointer, and what else an
+ * unwinder needs, as they were at the entry of the function that uses it;
+ * kw_arch_tracepoint_is_unsafe(name).
+ */
+#include "calling.h"
+
 enum kw_reg_kind {
 	KW_REG_NONE,
 	KW_REG_PLAIN,
@@ -35,13 +45,16 @@ bool kw_arch_offset_aligned(unsigned long offset);
 /* Whether the kprobe at @address was reached by a trap that counts as an interrupt. */
 bool kw_arch_trap_is_interrupt(unsigned long address);
 
+/* Whether the kprobe at @address would do harm if the kernel turned it into a jump. */
+bool kw_arch_needs_trap(unsigned long address);
+
 /* Functions that the kernel's own blacklist should hold, and does not. */
 bool kw_arch_function_unsafe(const char *name);
 
 /* Whether this kernel address may be a device's, which a read could disturb. Any context. */
 bool kw_arch_is_device_memory(unsigned long address);
 
-/* As copy_from_user_nofault(), and safe inside the traced code's user_access_begin(). */
+/* As copy_from_user_nofault(), and safe in any traced code. The task must have an mm. */
 long kw_arch_read_user(void *to, const void __user *from, size_t size);
 
 #endif

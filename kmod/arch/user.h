@@ -50,6 +50,11 @@ extern const unsigned int kw_arch_return_pops;
 /* A hash of the registers that a function gives back unchanged. */
 u32 kw_arch_user_preserved(const struct pt_regs *regs);
 
+bool kw_arch_user_is_64bit(struct pt_regs *regs);
+
+/* The current thread's, as its C library has set it. It may be out of date. */
+unsigned long kw_arch_thread_pointer(const struct pt_regs *regs);
+
 /* In code that Go has compiled, the address of the running goroutine. */
 unsigned long kw_arch_goroutine(const struct pt_regs *regs);
 

@@ -7,6 +7,8 @@
 #include "core/call.h"
 #include "core/limits.h"
 #include "core/tasks.h"
+#include "core/trail.h"
+#include "core/user_stack.h"
 #include "sinks/ring.h"
 
 /*
@@ -16,6 +18,8 @@
 struct writer {
 	bool busy;
 	u64 point_record[KW_MAX_RECORD_SIZE / sizeof(u64)];
+	u64 nr_tokens;
+	struct kw_trail trail;
 };
 
 static struct writer __percpu *writers;
@@ -73,18 +77,87 @@ static void begin_record(struct kw_probe *probe, struct kwitness_record *record,
 	kw_current_comm(record->comm);
 }
 
-static void deliver(struct kw_probe *probe, struct kwitness_record *record)
+static void set_slot(struct kwitness_record *record, u32 slot, u64 value)
 {
-	enum kwitness_loss cause;
+	record->slots[slot] = value;
+	kw_status_bytes(record)[slot] = KWITNESS_STATUS_OK;
+}
+
+/* The callers are the same at the return, so the stack needs no room in the call's storage. */
+static size_t add_kernel_stack(struct kw_probe *probe, struct writer *writer,
+			       struct kwitness_record *record, const struct kw_hit *hit)
+{
+	size_t size;
+
+	if (probe->program->kernel_stack_slot == KW_NO_SLOT)
+		return 0;
+	kw_trail_take(&writer->trail, hit);
+	size = writer->trail.count * sizeof(u64);
+	set_slot(record, probe->program->kernel_stack_slot, size << 32 | record->size);
+	return size;
+}
+
+static void deliver(struct kw_probe *probe, struct writer *writer, struct kwitness_record *record,
+		    const struct kw_hit *hit)
+{
+	size_t own, stack, room;
+	void *to;
 
 	record->cpu = smp_processor_id();
 	while (!IS_ALIGNED(record->size, sizeof(u64)))
 		((u8 *)record)[record->size++] = 0;
+	own = record->size;
+	stack = add_kernel_stack(probe, writer, record, hit);
+	record->size += stack;
 
-	if (kw_rings_write(probe->rings, record, &cause))
-		this_cpu_inc(probe->counters->delivered);
-	else
-		this_cpu_inc(probe->counters->lost[cause]);
+	to = kw_rings_claim(probe->rings, &room);
+	if (record->size > room) {
+		kw_call_lost(probe, kw_rings_drop(probe->rings));
+		return;
+	}
+	memcpy(to, record, own);
+	if (stack)
+		memcpy(to + own, writer->trail.words, stack);
+	kw_rings_commit(probe->rings, record->size);
+	this_cpu_inc(probe->counters->delivered);
+}
+
+/*
+ * It is sent ahead, because it is large and an exec replaces it. Sets *@token to 0 if
+ * there is none. False, with the loss counted, if it could not be sent.
+ */
+static bool send_user_stack(struct kw_probe *probe, const struct kw_hit *hit, u64 *token)
+{
+	enum kwitness_loss cause;
+	unsigned long irq_flags;
+	struct writer *writer;
+	bool is_sent = false;
+
+	*token = 0;
+	if (probe->program->user_stack_slot == KW_NO_SLOT || !kw_user_stack_exists(hit))
+		return true;
+	preempt_disable_notrace();
+	writer = writer_get(probe, &irq_flags);
+	if (writer) {
+		*token = ++writer->nr_tokens * nr_cpu_ids + smp_processor_id();
+		is_sent = kw_user_stack_write(probe, hit, *token, &cause);
+		if (!is_sent)
+			kw_call_lost(probe, cause);
+		writer_put(writer, irq_flags);
+	}
+	preempt_enable_notrace();
+	return is_sent;
+}
+
+/* Returns whether a string waits for the return. */
+static bool fetch_at_entry(struct kw_probe *probe, struct kwitness_record *record,
+			   const struct kw_hit *hit, u64 token)
+{
+	bool retry = kw_fetch_entry(probe->program, hit, probe->tasks->ns, record);
+
+	if (token)
+		set_slot(record, probe->program->user_stack_slot, token);
+	return retry;
 }
 
 static void end_now(struct kwitness_record *record)
@@ -98,7 +171,8 @@ static void end_now(struct kwitness_record *record)
 }
 
 /* For a record whose values were fetched with interrupts on: it ends only now. */
-static void deliver_late(struct kw_probe *probe, struct kwitness_record *record)
+static void deliver_late(struct kw_probe *probe, struct kwitness_record *record,
+			 const struct kw_hit *hit)
 {
 	unsigned long irq_flags;
 	struct writer *writer;
@@ -107,7 +181,7 @@ static void deliver_late(struct kw_probe *probe, struct kwitness_record *record)
 	writer = writer_get(probe, &irq_flags);
 	if (writer) {
 		end_now(record);
-		deliver(probe, record);
+		deliver(probe, writer, record, hit);
 		writer_put(writer, irq_flags);
 	}
 	preempt_enable();
@@ -116,12 +190,13 @@ static void deliver_late(struct kw_probe *probe, struct kwitness_record *record)
 bool kw_call_entered(struct kw_probe *probe, struct kw_call *call, const struct kw_hit *hit)
 {
 	struct kwitness_record *record = record_of(call);
+	u64 token;
 
-	if (!count_hit(probe, hit))
+	if (!count_hit(probe, hit) || !send_user_stack(probe, hit, &token))
 		return false;
 	begin_record(probe, record, KWITNESS_RECORD_CALL, hit);
 	call->abandoned = false;
-	call->retry = kw_fetch_entry(probe->program, hit, probe->tasks->ns, record);
+	call->retry = fetch_at_entry(probe, record, hit, token);
 	if (call->retry) {
 		call->mm = current->mm;
 		call->exec_id = current->self_exec_id;
@@ -150,7 +225,7 @@ void kw_call_returned(struct kw_probe *probe, struct kw_call *call, const struct
 		return;
 	if (hit->may_sleep) {
 		fetch_at_return(probe, call, hit);
-		deliver_late(probe, record);
+		deliver_late(probe, record, hit);
 		return;
 	}
 	/* The functions that announce a task's exit do return after it. */
@@ -161,7 +236,7 @@ void kw_call_returned(struct kw_probe *probe, struct kw_call *call, const struct
 		return;
 	end_now(record);
 	fetch_at_return(probe, call, hit);
-	deliver(probe, record);
+	deliver(probe, writer, record, hit);
 	writer_put(writer, irq_flags);
 }
 
@@ -184,6 +259,13 @@ void kw_call_turned_away(struct kw_probe *probe, enum kwitness_loss cause)
 	kw_call_lost(probe, cause);
 }
 
+void kw_call_share(struct kw_probe *probe, struct kw_call *call)
+{
+	if (probe->program->user_stack_slot != KW_NO_SLOT)
+		kw_status_bytes(record_of(call))[probe->program->user_stack_slot] |=
+			KWITNESS_STATUS_F_SHARED;
+}
+
 void kw_call_inherit(struct kw_probe *probe, struct kw_call *call)
 {
 	this_cpu_inc(probe->counters->hits);
@@ -193,8 +275,9 @@ void kw_call_inherit(struct kw_probe *probe, struct kw_call *call)
 void kw_point_hit_sleeping(struct kw_probe *probe, const struct kw_hit *hit)
 {
 	struct kwitness_record *record;
+	u64 token;
 
-	if (!count_hit(probe, hit))
+	if (!count_hit(probe, hit) || !send_user_stack(probe, hit, &token))
 		return;
 	record = kmalloc(probe->program->max_record_size, KW_GFP_IN_HANDLER);
 	if (!record) {
@@ -202,8 +285,8 @@ void kw_point_hit_sleeping(struct kw_probe *probe, const struct kw_hit *hit)
 		return;
 	}
 	begin_record(probe, record, KWITNESS_RECORD_HIT, hit);
-	kw_fetch_entry(probe->program, hit, probe->tasks->ns, record);
-	deliver_late(probe, record);
+	fetch_at_entry(probe, record, hit, token);
+	deliver_late(probe, record, hit);
 	kfree(record);
 }
 
@@ -212,8 +295,9 @@ void kw_point_hit(struct kw_probe *probe, const struct kw_hit *hit)
 	struct kwitness_record *record;
 	unsigned long irq_flags;
 	struct writer *writer;
+	u64 token;
 
-	if (!count_hit(probe, hit))
+	if (!count_hit(probe, hit) || !send_user_stack(probe, hit, &token))
 		return;
 	writer = writer_get(probe, &irq_flags);
 	if (!writer)
@@ -222,8 +306,8 @@ void kw_point_hit(struct kw_probe *probe, const struct kw_hit *hit)
 	record = (struct kwitness_record *)writer->point_record;
 	begin_record(probe, record, KWITNESS_RECORD_HIT, hit);
 	end_now(record);
-	kw_fetch_entry(probe->program, hit, probe->tasks->ns, record);
-	deliver(probe, record);
+	fetch_at_entry(probe, record, hit, token);
+	deliver(probe, writer, record, hit);
 	writer_put(writer, irq_flags);
 }
 

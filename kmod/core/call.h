@@ -25,6 +25,14 @@ static inline size_t kw_call_size(const struct kw_probe *probe)
 	return sizeof(struct kw_call) + probe->program->max_record_size;
 }
 
+/* @hardirqs is not 0 if the code that was hit serves an interrupt. */
+static inline enum kwitness_context kw_context_of(unsigned int hardirqs)
+{
+	if (hardirqs)
+		return KWITNESS_CONTEXT_HARDIRQ;
+	return in_serving_softirq() ? KWITNESS_CONTEXT_SOFTIRQ : KWITNESS_CONTEXT_TASK;
+}
+
 /* Returns whether the call is traced; only then may the next two follow. */
 bool kw_call_entered(struct kw_probe *probe, struct kw_call *call, const struct kw_hit *hit);
 void kw_call_returned(struct kw_probe *probe, struct kw_call *call, const struct kw_hit *hit);
@@ -34,6 +42,8 @@ void kw_call_abandoned(struct kw_probe *probe, struct kw_call *call);
 void kw_call_lost(struct kw_probe *probe, enum kwitness_loss cause);
 /* Counts a selected task's call that there is no storage for. */
 void kw_call_turned_away(struct kw_probe *probe, enum kwitness_loss cause);
+/* Before a call is copied for a child. */
+void kw_call_share(struct kw_probe *probe, struct kw_call *call);
 /* Makes the copy of a call that its parent entered a call of the current task. */
 void kw_call_inherit(struct kw_probe *probe, struct kw_call *call);
 

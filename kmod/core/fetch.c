@@ -14,11 +14,6 @@
 /* Never delivered: the slot holds a user address to be read again at return. */
 #define STATUS_PENDING 0x80
 
-static u8 *status_bytes(struct kwitness_record *record)
-{
-	return (u8 *)record + KWITNESS_STATUS_OFFSET(record->nr_slots);
-}
-
 static void *data_end(struct kwitness_record *record)
 {
 	return (void *)record + record->size;
@@ -164,7 +159,7 @@ static u64 read_comm(struct kwitness_record *record)
 /* The operations that take slot a, and perhaps slot b. Returns the status. */
 static u8 run_on_slots(const struct kwitness_op *op, struct kwitness_record *record, u64 *result)
 {
-	const u8 *status = status_bytes(record);
+	const u8 *status = kw_status_bytes(record);
 	u64 a = record->slots[op->a];
 	u8 outcome;
 
@@ -200,7 +195,7 @@ static u8 run_on_slots(const struct kwitness_op *op, struct kwitness_record *rec
 static u8 run(const struct kwitness_op *op, const struct kwitness_op *end,
 	      const struct kw_hit *hit, struct pid_namespace *ns, struct kwitness_record *record)
 {
-	u8 *status = status_bytes(record);
+	u8 *status = kw_status_bytes(record);
 	u8 seen = 0;
 
 	for (; op < end; op++) {
@@ -215,6 +210,8 @@ static u8 run(const struct kwitness_op *op, const struct kwitness_op *end,
 			result = kw_current_id(ns, PIDTYPE_TGID);
 		else if (op->code == KWITNESS_OP_COMM)
 			result = read_comm(record);
+		else if (op->code >= KWITNESS_OP_KERNEL_STACK)
+			outcome = KWITNESS_STATUS_UNAVAILABLE;
 		else
 			outcome = run_on_slots(op, record, &result);
 
@@ -242,7 +239,7 @@ void kw_fetch_retry(const struct kw_program *program, struct kwitness_record *re
 		    bool same_memory)
 {
 	const struct kwitness_op *op;
-	u8 *status = status_bytes(record);
+	u8 *status = kw_status_bytes(record);
 
 	for (op = program->ops; op < program->ops + program->nr_entry_ops; op++) {
 		u8 outcome = KWITNESS_STATUS_FAULT;

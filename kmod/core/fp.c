@@ -1,16 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/irqflags.h>
-#include <linux/ptrace.h>
 #include <linux/sched.h>
 
 #include "arch/fp.h"
 #include "core/fp.h"
 #include "core/program.h"
-
-/* Before 6.4 io_uring's were the only such workers. */
-#ifndef PF_USER_WORKER
-#define PF_USER_WORKER 0
-#endif
+#include "core/tasks.h"
 
 /* KVM is the only user of these notifiers, and has one for as long as a vCPU is loaded. */
 static bool may_hold_guest_state(void)
@@ -22,15 +17,9 @@ static bool may_hold_guest_state(void)
 #endif
 }
 
-static bool has_user_state(void)
-{
-	return current->mm && !(current->flags & (PF_KTHREAD | PF_IO_WORKER | PF_USER_WORKER)) &&
-	       !current->in_execve && !may_hold_guest_state();
-}
-
 static enum kw_fp_moment moment_of(const struct kw_hit *hit)
 {
-	if (user_mode(hit->regs))
+	if (hit->may_sleep)
 		return KW_FP_IN_USER;
 	if (hit->at_return ? in_task() : hit->context == KWITNESS_CONTEXT_TASK)
 		return KW_FP_IN_KERNEL;
@@ -44,7 +33,8 @@ bool kw_read_fp(const struct kw_hit *hit, u32 number, u64 *value)
 	bool known;
 
 	/* An NMI can land in the middle of a task switch. */
-	if (!has_user_state() || (moment == KW_FP_IN_INTERRUPT && in_nmi()))
+	if (!kw_has_user_state() || may_hold_guest_state() ||
+	    (moment == KW_FP_IN_INTERRUPT && in_nmi()))
 		return false;
 	/* An interrupt that uses the registers would move the task's values to memory. */
 	local_irq_save(irq_flags);

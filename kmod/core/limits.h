@@ -16,6 +16,8 @@
 /* In a session: the storage of user calls in progress, and the callers that are watched. */
 #define KW_MAX_FRAME_BYTES	SZ_256M
 #define KW_MAX_CALLERS		65536
+#define KW_MAX_STACK_WORDS	256
+#define KW_MAX_USER_STACK	SZ_1M
 #define KW_MIN_RING_SIZE	PAGE_SIZE
 #define KW_MAX_RING_SIZE	SZ_1G
 

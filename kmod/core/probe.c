@@ -5,6 +5,7 @@
 
 #include "core/probe.h"
 #include "hooks/kprobe.h"
+#include "hooks/tracepoint.h"
 #include "hooks/uprobe.h"
 
 /* register_kprobe() and uprobe_register() leave this to their callers. */
@@ -29,6 +30,13 @@ static struct kw_program *examine(const struct kw_description *description, stru
 		return program;
 	if (description->user.file) {
 		kw_program_confine_to_user(program);
+		return program;
+	}
+	if (description->is_tracepoint) {
+		kw_program_keep_arguments(program);
+		/* x86 has these in the middle of moving the state. */
+		if (strstr(description->place.symbol, "_fpu_"))
+			kw_program_drop_fp(program);
 		return program;
 	}
 	err = kw_site_find(&description->place, site, why);
@@ -60,7 +68,7 @@ int kw_probe_dry_run(const struct kw_description *description, unsigned long *fu
 		     struct kw_refusal *why)
 {
 	struct kw_program *program;
-	struct kw_site site;
+	struct kw_site site = {};
 
 	*function = 0;
 	if (description->user.file)
@@ -70,6 +78,8 @@ int kw_probe_dry_run(const struct kw_description *description, unsigned long *fu
 		return PTR_ERR(program);
 	kfree(program);
 	*function = site.function;
+	if (description->is_tracepoint)
+		return kw_tracepoint_hook(NULL, description->place.symbol, why);
 	return kw_site_try(&site, why);
 }
 
@@ -102,6 +112,8 @@ struct kw_probe *kw_probe_new(const struct kw_description *description, u32 id,
 		err = kw_no_memory(why);
 	else if (probe->is_user)
 		err = kw_uprobe_hook(probe, description, owner->uprobes, why);
+	else if (description->is_tracepoint)
+		err = kw_tracepoint_hook(probe, description->place.symbol, why);
 	else
 		err = kw_kprobe_register(probe, &site, description->max_calls, why);
 	if (err) {
@@ -121,7 +133,9 @@ int kw_probe_arm(struct kw_probe *probe, struct kw_refusal *why)
 	if (probe->armed)
 		return 0;
 	err = check_lockdown(why);
-	if (!err && !probe->is_user)
+	if (!err && probe->tracepoint)
+		err = kw_tracepoint_arm(probe, why);
+	else if (!err && !probe->is_user)
 		err = kw_kprobe_arm(probe, why);
 	probe->armed = !err;
 	return err;
@@ -147,6 +161,7 @@ void kw_probes_stop(struct list_head *probes)
 		WRITE_ONCE(probe->live, false);
 		probe->stopped = true;
 	}
+	kw_tracepoint_unhook_all(probes);
 	kw_uprobe_unhook_all(probes);
 	kw_kprobe_unregister_all(probes);
 }
@@ -156,6 +171,7 @@ void kw_probe_free(struct kw_probe *probe)
 	if (probe->stuck)
 		return;
 	kw_uprobe_free(probe);
+	kfree(probe->tracepoint);
 	free_percpu(probe->counters);
 	kfree(probe->program);
 	kfree(probe);
@@ -191,7 +207,8 @@ void kw_probe_read_counts(struct kw_probe *probe, struct kwitness_counts *counts
 	}
 	counts->missed = missed_while_live(probe);
 	counts->hook = probe->is_user ? KWITNESS_HOOK_UPROBE :
+		       probe->tracepoint ? KWITNESS_HOOK_TRACEPOINT :
 		       probe->has_return ? KWITNESS_HOOK_KRETPROBE : KWITNESS_HOOK_KPROBE;
-	if (kprobe_gone(&probe->hook.kp) || kw_uprobe_is_gone(probe))
+	if (kprobe_gone(&probe->hook.kp) || READ_ONCE(probe->is_gone) || kw_uprobe_is_stale(probe))
 		counts->state = KWITNESS_STATE_GONE;
 }

@@ -31,6 +31,7 @@ struct kw_owner {
 
 /* What every front builds. It has checked the counts against core/limits.h. */
 struct kw_description {
+	bool is_tracepoint;		/* which the place's symbol names */
 	struct kw_place place;
 	struct kw_user_place user;
 	struct kw_source source;
@@ -59,19 +60,21 @@ struct kw_probe {
 	unsigned long function;
 	bool armed;
 	bool stopped;
-	bool is_gone;			/* its file had been written to by then */
+	bool is_gone;			/* its file was written to, or its tracepoint unloaded */
 	/* The hook's count of misses when the probe went live, and since, once stopped. */
 	u64 missed_before;
 	u64 missed;
 
 	/* The hook's own. */
 	u64 pool_misses;
+	struct hlist_node replaced;
 	bool stuck;			/* it could not be removed, so this is never freed */
 
 	bool has_return;
 	bool is_entry;
 	bool is_user;
 	struct kw_user_hook *user;
+	struct kw_tracepoint_hook *tracepoint;
 	struct kretprobe hook;		/* a point uses only hook.kp */
 };
 

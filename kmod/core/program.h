@@ -17,11 +17,16 @@ struct kw_source {
 	bool has_return;
 };
 
+#define KW_NO_SLOT U32_MAX
+
 struct kw_program {
 	u32 nr_entry_ops;
 	u32 nr_ops;
 	u32 nr_slots;
 	u32 max_record_size;
+	/* The program leaves these two unavailable, for call.c to fill. Or KW_NO_SLOT. */
+	u32 kernel_stack_slot, user_stack_slot;
+	u32 user_stack_size;
 	/*
 	 * As given, but a REG has its enum kw_reg_kind in a, and its offset in
 	 * imm or, for KW_REG_FP, its number in size.
@@ -37,7 +42,12 @@ struct kw_hit {
 	bool at_entry;
 	bool at_return;
 	bool via_ftrace;
-	bool may_sleep;
+	bool may_sleep;			/* only a user probe's may */
+	bool in_tracepoint;
+
+	/* For unwinding: a kprobe's function; a tracepoint's loop. */
+	unsigned long function;
+	unsigned long iterator, iterator_size;
 };
 
 /* Returns a program to kfree(), or an ERR_PTR. The counts in @source are within limits. */
@@ -45,6 +55,9 @@ struct kw_program *kw_program_verify(const struct kw_source *source, struct kw_r
 
 /* Makes every FP register that the program reads unavailable. */
 void kw_program_drop_fp(struct kw_program *program);
+
+/* For a tracepoint: makes the general registers that hold no argument unavailable. */
+void kw_program_keep_arguments(struct kw_program *program);
 
 /* For a user probe: it reads only user memory, pages that in, and so sleeps. */
 void kw_program_confine_to_user(struct kw_program *program);
@@ -60,5 +73,10 @@ void kw_fetch_retry(const struct kw_program *program, struct kwitness_record *re
 		    bool same_memory);
 void kw_fetch_return(const struct kw_program *program, const struct kw_hit *hit,
 		     struct pid_namespace *ns, struct kwitness_record *record);
+
+static inline u8 *kw_status_bytes(struct kwitness_record *record)
+{
+	return (u8 *)record + KWITNESS_STATUS_OFFSET(record->nr_slots);
+}
 
 #endif

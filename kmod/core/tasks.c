@@ -31,7 +31,7 @@ static void on_fork(void *selected, struct task_struct *parent, struct task_stru
 static void on_exec(void *selected, struct task_struct *task, pid_t old_pid,
 		    struct linux_binprm *program)
 {
-	/* The waiting bit stays, so that may_trace() never finds both clear. */
+	/* The waiting bit stays, so that kw_tasks_may_trace() never finds both clear. */
 	if (test_bit(task->tgid, awaiting_exec(selected)))
 		set_bit(task->tgid, selected);
 }
@@ -93,7 +93,7 @@ int kw_tasks_select(struct kw_tasks *tasks, pid_t pid, bool from_exec, struct kw
 	return 0;
 }
 
-static bool may_trace(const struct kw_tasks *tasks, struct task_struct *task)
+bool kw_tasks_may_trace(const struct kw_tasks *tasks, struct task_struct *task)
 {
 	unsigned long *selected = READ_ONCE(tasks->selected);
 
@@ -125,7 +125,7 @@ static bool may_trace_owner(const struct kw_tasks *tasks, struct mm_struct *mm)
 
 	rcu_read_lock();
 	owner = kw_owner_of(mm);
-	may = !owner || may_trace(tasks, owner);
+	may = !owner || kw_tasks_may_trace(tasks, owner);
 	rcu_read_unlock();
 	return may;
 }
@@ -133,7 +133,8 @@ static bool may_trace_owner(const struct kw_tasks *tasks, struct mm_struct *mm)
 bool kw_tasks_may_use(const struct kw_tasks *tasks, struct mm_struct *mm)
 {
 	return tasks &&
-	       ((mm == current->mm && may_trace(tasks, current)) || may_trace_owner(tasks, mm));
+	       ((mm == current->mm && kw_tasks_may_trace(tasks, current)) ||
+		may_trace_owner(tasks, mm));
 }
 
 void kw_tasks_init(struct kw_tasks *tasks)

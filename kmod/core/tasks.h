@@ -7,6 +7,7 @@
 #include <linux/sched.h>
 #include <linux/sched/signal.h>
 
+#include "compat.h"
 #include "core/refusal.h"
 
 struct kw_tasks {
@@ -27,6 +28,8 @@ struct kw_tasks {
 void kw_tasks_init(struct kw_tasks *tasks);
 void kw_tasks_skip_current(struct kw_tasks *tasks);
 int kw_tasks_select(struct kw_tasks *tasks, pid_t pid, bool from_exec, struct kw_refusal *why);
+/* Whether it is traced, or about to be. */
+bool kw_tasks_may_trace(const struct kw_tasks *tasks, struct task_struct *task);
 /* Whether a task that is traced, or about to be, may run in @mm. If in doubt, true. */
 bool kw_tasks_may_use(const struct kw_tasks *tasks, struct mm_struct *mm);
 /* No probe may still use @tasks. */
@@ -44,6 +47,13 @@ static inline bool kw_tasks_has_current(const struct kw_tasks *tasks, bool inter
 		return false;
 	/* An interrupt's calls are not the skipped process's own. */
 	return !tasks->skipped || task_tgid(current) != tasks->skipped || interrupted;
+}
+
+/* Whether the current task runs a program, and is not in the middle of changing it. */
+static inline bool kw_has_user_state(void)
+{
+	return current->mm && !(current->flags & (PF_KTHREAD | PF_IO_WORKER | PF_USER_WORKER)) &&
+	       !current->in_execve;
 }
 
 /* @type is PIDTYPE_TGID or PIDTYPE_PID. 0 if the task is not in @ns. */

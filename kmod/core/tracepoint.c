@@ -17,7 +17,7 @@ static void compare(struct tracepoint *tracepoint, void *data)
 		search->found = tracepoint;
 }
 
-static struct tracepoint *find(const char *name)
+struct tracepoint *kw_tracepoint_find(const char *name)
 {
 	struct search search = { .name = name };
 
@@ -27,12 +27,12 @@ static struct tracepoint *find(const char *name)
 
 int kw_tracepoint_attach(const char *name, void *callback, void *data)
 {
-	struct tracepoint *tracepoint = find(name);
+	struct tracepoint *tracepoint = kw_tracepoint_find(name);
 
 	return tracepoint ? tracepoint_probe_register(tracepoint, callback, data) : -ENOENT;
 }
 
 void kw_tracepoint_detach(const char *name, void *callback, void *data)
 {
-	tracepoint_probe_unregister(find(name), callback, data);
+	tracepoint_probe_unregister(kw_tracepoint_find(name), callback, data);
 }

@@ -8,4 +8,7 @@ int kw_tracepoint_attach(const char *name, void *callback, void *data);
 /* The callback may still be running until tracepoint_synchronize_unregister(). */
 void kw_tracepoint_detach(const char *name, void *callback, void *data);
 
+/* One of the kernel's own, or NULL. */
+struct tracepoint *kw_tracepoint_find(const char *name);
+
 #endif

@@ -16,7 +16,7 @@ enum slot_holds { NOTHING, NUMBER, DATA };
 
 /* The fields and flags that an operation uses. */
 struct op_rule {
-	bool known, a, b, imm, makes_data;
+	bool known, a, b, imm, makes_data, is_stack;
 	u16 flags;
 	u32 max_size;
 };
@@ -48,13 +48,17 @@ static const struct op_rule rules[] = {
 	[KWITNESS_OP_STRING]	= { READS_MEMORY, .makes_data = true, .max_size = U32_MAX,
 				    .flags = KWITNESS_OP_F_USER | KWITNESS_OP_F_RETRY },
 	[KWITNESS_OP_COMM]	= { .known = true, .makes_data = true },
+	[KWITNESS_OP_KERNEL_STACK] = { .known = true, .is_stack = true },
+	[KWITNESS_OP_USER_STACK] = { .known = true, .is_stack = true,
+				     .max_size = KW_MAX_USER_STACK },
 };
 
 struct verifier {
+	struct kw_program *program;
 	u8 holds[KW_MAX_SLOTS];
 	u32 nr_slots;
 	u64 record_size;
-	bool may_retry;
+	bool at_entry, may_retry;
 };
 
 static bool fields_valid(const struct verifier *v, const struct kwitness_op *op,
@@ -90,6 +94,21 @@ static bool resolve_register(struct kwitness_op *op)
 	return op->a != KW_REG_NONE;
 }
 
+static enum kwitness_reason note_stack(struct verifier *v, const struct kwitness_op *op)
+{
+	bool is_user = op->code == KWITNESS_OP_USER_STACK;
+	u32 *slot = is_user ? &v->program->user_stack_slot : &v->program->kernel_stack_slot;
+
+	if (*slot != KW_NO_SLOT || !v->at_entry)
+		return KWITNESS_REASON_OP_CODE;
+	if (op->size % sizeof(u64))
+		return KWITNESS_REASON_OP_FIELD;
+	*slot = op->dst;
+	if (is_user)
+		v->program->user_stack_size = op->size;
+	return KWITNESS_REASON_NONE;
+}
+
 static enum kwitness_reason verify_op(struct verifier *v, struct kwitness_op *op)
 {
 	struct op_rule rule;
@@ -107,7 +126,9 @@ static enum kwitness_reason verify_op(struct verifier *v, struct kwitness_op *op
 	if ((rule.a && !holds_number(v, op->a)) || (rule.b && !holds_number(v, op->b)) ||
 	    op->dst >= v->nr_slots || v->holds[op->dst] == DATA)
 		return KWITNESS_REASON_OP_SLOT;
-	v->holds[op->dst] = rule.makes_data ? DATA : NUMBER;
+	v->holds[op->dst] = rule.makes_data || rule.is_stack ? DATA : NUMBER;
+	if (rule.is_stack)
+		return note_stack(v, op);
 
 	if (rule.makes_data)
 		v->record_size += op->code == KWITNESS_OP_COMM ? TASK_COMM_LEN : op->size;
@@ -122,6 +143,7 @@ static enum kwitness_reason verify_op(struct verifier *v, struct kwitness_op *op
 static int verify(struct kw_program *program, bool has_return, struct kw_refusal *why)
 {
 	struct verifier v = {
+		.program = program,
 		.nr_slots = program->nr_slots,
 		.record_size = KWITNESS_DATA_OFFSET(program->nr_slots),
 	};
@@ -133,7 +155,8 @@ static int verify(struct kw_program *program, bool has_return, struct kw_refusal
 	for (i = 0; i < program->nr_ops; i++) {
 		enum kwitness_reason reason;
 
-		v.may_retry = has_return && i < program->nr_entry_ops;
+		v.at_entry = i < program->nr_entry_ops;
+		v.may_retry = has_return && v.at_entry;
 		reason = verify_op(&v, &program->ops[i]);
 		if (reason == KWITNESS_REASON_OP_RECORD_SIZE)
 			return kw_refuse_at(why, -E2BIG, reason, i);
@@ -160,6 +183,8 @@ struct kw_program *kw_program_verify(const struct kw_source *source, struct kw_r
 	program->nr_entry_ops = source->nr_entry_ops;
 	program->nr_ops = nr_ops;
 	program->nr_slots = source->nr_slots;
+	program->kernel_stack_slot = KW_NO_SLOT;
+	program->user_stack_slot = KW_NO_SLOT;
 	memcpy(program->ops, source->ops, flex_array_size(program, ops, nr_ops));
 
 	err = verify(program, source->has_return, why);
@@ -176,6 +201,29 @@ void kw_program_drop_fp(struct kw_program *program)
 
 	for (op = program->ops; op < program->ops + program->nr_ops; op++)
 		if (op->code == KWITNESS_OP_REG && op->a == KW_REG_FP)
+			op->a = KW_REG_NONE;
+}
+
+static bool holds_argument(unsigned int offset)
+{
+	struct pt_regs regs;
+	unsigned int i;
+
+	for (i = 1; i < KW_ARCH_ARGUMENT_REGISTERS; i++)
+		if ((void *)kw_arch_argument(&regs, i) == (void *)&regs + offset)
+			return true;
+	/* On arm64, clang gives the frame pointer when asked for the caller's stack pointer. */
+	return offset == KW_ARCH_SP_OFFSET &&
+	       !(IS_ENABLED(CONFIG_ARM64) && IS_ENABLED(CONFIG_CC_IS_CLANG));
+}
+
+void kw_program_keep_arguments(struct kw_program *program)
+{
+	struct kwitness_op *op;
+
+	for (op = program->ops; op < program->ops + program->nr_ops; op++)
+		if (op->code == KWITNESS_OP_REG && op->a != KW_REG_FP &&
+		    (op->a != KW_REG_PLAIN || !holds_argument(op->imm)))
 			op->a = KW_REG_NONE;
 }
 

@@ -10,6 +10,7 @@
 #include <linux/uaccess.h>
 
 #include "core/limits.h"
+#include "core/module_loads.h"
 #include "fronts/device.h"
 #include "fronts/session.h"
 #include "sinks/ring.h"
@@ -24,6 +25,8 @@ union argument {
 	struct kwitness_probe probe;
 	struct kwitness_start start;
 	struct kwitness_counts counts;
+	struct kwitness_mapping mapping;
+	struct kwitness_mapped_file mapped_file;
 };
 
 /* These name a field as a member of the union: probe.kind. */
@@ -41,7 +44,8 @@ static int do_info(struct kw_session *session, union argument *arg, struct kw_re
 		.abi_version = KWITNESS_ABI_VERSION,
 		.machine = ELF_ARCH,
 		.features = KWITNESS_FEATURE_KERNEL_CALL | KWITNESS_FEATURE_KERNEL_POINT |
-			    KWITNESS_FEATURE_FP_REGISTERS | KWITNESS_FEATURE_USER_PROBES,
+			    KWITNESS_FEATURE_FP_REGISTERS | KWITNESS_FEATURE_USER_PROBES |
+			    KWITNESS_FEATURE_TRACEPOINTS | KWITNESS_FEATURE_STACKS,
 		.release = KW_RELEASE,
 		.min_ring_size = KW_MIN_RING_SIZE,
 		.max_ring_size = KW_MAX_RING_SIZE,
@@ -52,6 +56,8 @@ static int do_info(struct kw_session *session, union argument *arg, struct kw_re
 		.max_calls = KW_MAX_CALLS,
 		.max_symbol_size = MAX_SYMBOL_SIZE,
 		.max_returns = KW_MAX_RETURNS,
+		.max_user_stack = KW_MAX_USER_STACK,
+		.module_loaded_ns = kw_last_module_load(),
 	};
 	return 0;
 }
@@ -93,7 +99,7 @@ static int do_select(struct kw_session *session, union argument *arg, struct kw_
 
 static bool is_user(const struct kwitness_probe *probe)
 {
-	return probe->kind >= KWITNESS_PROBE_USER_CALL;
+	return probe->kind >= KWITNESS_PROBE_USER_CALL && probe->kind <= KWITNESS_PROBE_USER_CATCH;
 }
 
 static bool is_call(const struct kwitness_probe *probe)
@@ -119,6 +125,7 @@ static int check_kind(const struct kwitness_probe *probe, struct kw_refusal *why
 			return invalid(why, probe.nr_entry_ops);
 		flags &= ~KWITNESS_PROBE_GOROUTINES;
 		fallthrough;
+	case KWITNESS_PROBE_TRACEPOINT:
 	case KWITNESS_PROBE_KERNEL_POINT:
 	case KWITNESS_PROBE_USER_POINT:
 		if (probe->nr_return_ops)
@@ -142,6 +149,8 @@ static int check_probe(const struct kwitness_probe *probe, struct kw_refusal *wh
 		return err;
 	if (is_user(probe) ? probe->address || probe->symbol : !probe->address == !probe->symbol)
 		return invalid(why, probe.symbol);
+	if (probe->kind == KWITNESS_PROBE_TRACEPOINT && (probe->address || probe->offset))
+		return probe->address ? invalid(why, probe.address) : invalid(why, probe.offset);
 	if (probe->file && !is_user(probe))
 		return invalid(why, probe.file);
 	if (probe->nr_returns > KW_MAX_RETURNS)
@@ -204,6 +213,7 @@ static int add_copied(struct kw_session *session, struct kwitness_probe *probe,
 		      const struct probe_copy *copy, struct kw_refusal *why)
 {
 	const struct kw_description description = {
+		.is_tracepoint = probe->kind == KWITNESS_PROBE_TRACEPOINT,
 		.place = { probe->address, copy->symbol, probe->offset },
 		.user = {
 			copy->file, probe->kind, probe->request.flags, probe->offset, copy->returns,
@@ -269,6 +279,29 @@ static int do_counts(struct kw_session *session, union argument *arg, struct kw_
 	return kw_session_read_counts(session, &arg->counts) ? 0 : invalid(why, counts.id);
 }
 
+static int do_mapping(struct kw_session *session, union argument *arg, struct kw_refusal *why)
+{
+	return kw_session_next_mapping(session, &arg->mapping, why);
+}
+
+static int do_mapped_file(struct kw_session *session, union argument *arg, struct kw_refusal *why)
+{
+	struct file *file;
+
+	if (arg->mapped_file.reserved)
+		return unknown(why, mapped_file.reserved);
+	file = kw_session_open_mapped(session, why);
+	if (IS_ERR(file))
+		return PTR_ERR(file);
+	arg->mapped_file.file = get_unused_fd_flags(O_CLOEXEC);
+	if (arg->mapped_file.file < 0) {
+		fput(file);
+		return kw_pass_on(why, arg->mapped_file.file);
+	}
+	fd_install(arg->mapped_file.file, file);
+	return 0;
+}
+
 struct command {
 	int (*run)(struct kw_session *session, union argument *arg, struct kw_refusal *why);
 	u32 first_size;		/* in the first release; never changes */
@@ -294,6 +327,8 @@ static const struct command commands[] = {
 	COMMAND(START, do_start, kwitness_start, start_ns, 0),
 	COMMAND(STOP, do_stop, kwitness_request, index, 0),
 	COMMAND(COUNTS, do_counts, kwitness_counts, lost, 0),
+	COMMAND(MAPPING, do_mapping, kwitness_mapping, modified_ns, 0),
+	COMMAND(MAPPED_FILE, do_mapped_file, kwitness_mapped_file, reserved, 0),
 };
 
 static int run_command(const struct command *command, struct kw_session *session,

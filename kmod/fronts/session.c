@@ -8,6 +8,7 @@
 #include "core/tasks.h"
 #include "fronts/session.h"
 #include "hooks/uprobe.h"
+#include "sinks/mappings.h"
 #include "sinks/ring.h"
 
 enum stage { STAGE_NEW, STAGE_SET_UP, STAGE_LIVE, STAGE_STOPPED };
@@ -19,6 +20,7 @@ struct kw_session {
 	struct kw_tasks tasks;
 	struct kw_rings *rings;
 	struct kw_uprobes *uprobes;	/* from the first user probe until the stop */
+	struct kw_mappings *mappings;	/* from the first probe with a user stack */
 	struct list_head probes;
 	struct xarray probes_by_id;
 	u32 nr_probes;
@@ -52,6 +54,7 @@ void kw_session_free(struct kw_session *session)
 		cond_resched();
 	}
 	xa_destroy(&session->probes_by_id);
+	kw_mappings_free(session->mappings);
 	kw_rings_free(session->rings);
 	kw_tasks_destroy(&session->tasks);
 	mutex_destroy(&session->lock);
@@ -103,6 +106,8 @@ int kw_session_select(struct kw_session *session, pid_t pid, bool from_exec,
 		err = out_of_order(why);
 	else
 		err = kw_tasks_select(&session->tasks, pid, from_exec, why);
+	if (!err && session->mappings)
+		kw_mappings_survey(session->mappings);
 	if (!err && !from_exec && session->uprobes) {
 		err = kw_uprobe_spread_all(&session->probes);
 		err = err ? kw_pass_on(why, err) : 0;
@@ -118,6 +123,16 @@ static int prepare_uprobes(struct kw_session *session, struct kw_refusal *why)
 	if (IS_ERR(uprobes))
 		return kw_pass_on(why, PTR_ERR(uprobes));
 	session->uprobes = uprobes;
+	return 0;
+}
+
+static int prepare_mappings(struct kw_session *session, struct kw_refusal *why)
+{
+	struct kw_mappings *mappings = session->mappings ?: kw_mappings_new(&session->tasks);
+
+	if (IS_ERR(mappings))
+		return kw_pass_on(why, PTR_ERR(mappings));
+	session->mappings = mappings;
 	return 0;
 }
 
@@ -141,7 +156,9 @@ static struct kw_probe *add(struct kw_session *session, const struct kw_descript
 	if (IS_ERR(probe))
 		return probe;
 
-	err = live ? kw_probe_arm(probe, why) : 0;
+	err = probe->program->user_stack_slot == KW_NO_SLOT ? 0 : prepare_mappings(session, why);
+	if (!err && live)
+		err = kw_probe_arm(probe, why);
 	if (!err && xa_insert(&session->probes_by_id, probe->id, probe, GFP_KERNEL_ACCOUNT))
 		err = kw_no_memory(why);
 	if (err) {
@@ -211,6 +228,7 @@ void kw_session_stop(struct kw_session *session)
 		kw_probes_stop(&session->probes);
 		kw_uprobes_free(session->uprobes);
 		session->uprobes = NULL;
+		kw_mappings_stop(session->mappings);
 		if (session->rings)
 			kw_rings_finish(session->rings);
 		session->stage = STAGE_STOPPED;
@@ -228,4 +246,33 @@ bool kw_session_read_counts(struct kw_session *session, struct kwitness_counts *
 		kw_probe_read_counts(probe, counts);
 	mutex_unlock(&session->lock);
 	return probe;
+}
+
+int kw_session_next_mapping(struct kw_session *session, struct kwitness_mapping *next,
+			    struct kw_refusal *why)
+{
+	int err = 0;
+
+	mutex_lock(&session->lock);
+	if (session->mappings)
+		kw_mappings_next(session->mappings, next);
+	else
+		err = out_of_order(why);
+	mutex_unlock(&session->lock);
+	return err;
+}
+
+struct file *kw_session_open_mapped(struct kw_session *session, struct kw_refusal *why)
+{
+	struct file *file;
+	struct path path;
+	bool has_path;
+
+	mutex_lock(&session->lock);
+	has_path = session->mappings && kw_mappings_last_path(session->mappings, &path);
+	mutex_unlock(&session->lock);
+	if (!has_path)
+		return ERR_PTR(out_of_order(why));
+	file = kw_mappings_open(&path);
+	return IS_ERR(file) ? ERR_PTR(kw_pass_on(why, PTR_ERR(file))) : file;
 }

@@ -25,4 +25,9 @@ bool kw_session_read_counts(struct kw_session *session, struct kwitness_counts *
 /* NULL before the setup. Takes no lock, so mmap() may call it. */
 struct kw_rings *kw_session_rings(struct kw_session *session);
 
+int kw_session_next_mapping(struct kw_session *session, struct kwitness_mapping *next,
+			    struct kw_refusal *why);
+/* An ERR_PTR on failure. */
+struct file *kw_session_open_mapped(struct kw_session *session, struct kw_refusal *why);
+
 #endif

@@ -382,6 +382,7 @@ static void copy_stack(struct kw_frames *frames, struct kw_stack *stack, struct 
 		if (!copy || !claim_room(frames, frame->pool))
 			continue;
 		list_del(&copy->in_stack);
+		kw_call_share(frame->pool->probe, &frame->call);
 		memcpy(copy, frame, frame_size(frame->pool));
 		copy->is_inherited = true;
 		link_frame(frames, stack, copy);

@@ -30,7 +30,7 @@ void __init kw_instances_init(void)
 	struct kretprobe hook = { .handler = ignore_return };
 	unsigned long seen;
 
-	if (!kw_arch_has_link_reg)
+	if (!kw_arch_has_link_reg && !IS_ENABLED(CONFIG_FRAME_POINTER))
 		return;
 	OPTIMIZER_HIDE_VAR(function);
 	/* With no ftrace site to look for, the size does not matter. */
@@ -41,6 +41,11 @@ void __init kw_instances_init(void)
 	unregister_kretprobe(&hook);
 	if (!within_module(seen, THIS_MODULE))
 		trampoline = seen;
+}
+
+bool kw_is_trampoline(unsigned long address)
+{
+	return trampoline && address == trampoline;
 }
 
 unsigned long kw_real_return_address(unsigned long link, bool at_entry)

@@ -3,7 +3,12 @@
 #ifndef KW_INSTANCES_H
 #define KW_INSTANCES_H
 
+#include <linux/types.h>
+
 void kw_instances_init(void);
+
+/* Whether kretprobes puts this in the place of a return address. */
+bool kw_is_trampoline(unsigned long address);
 
 /*
  * Given the link register of the innermost function, returns what it would

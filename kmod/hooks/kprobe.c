@@ -9,6 +9,7 @@
 #include "core/limits.h"
 #include "core/tracepoint.h"
 #include "hooks/kprobe.h"
+#include "hooks/replaced.h"
 
 /* Enough for a batch when there is no memory for a larger one. */
 #define SMALL_BATCH 32
@@ -22,9 +23,7 @@ static enum kwitness_context context_of(struct kprobe *kp)
 
 	if (depth && !kprobe_ftrace(kp))
 		depth -= kw_arch_trap_is_interrupt((unsigned long)kp->addr);
-	if (depth)
-		return KWITNESS_CONTEXT_HARDIRQ;
-	return in_serving_softirq() ? KWITNESS_CONTEXT_SOFTIRQ : KWITNESS_CONTEXT_TASK;
+	return kw_context_of(depth);
 }
 
 static struct kw_hit hit_at(struct kw_probe *probe, struct pt_regs *regs)
@@ -38,6 +37,7 @@ static struct kw_hit hit_at(struct kw_probe *probe, struct pt_regs *regs)
 		.context = context_of(kp),
 		.at_entry = probe->is_entry,
 		.via_ftrace = kprobe_ftrace(kp),
+		.function = probe->function,
 	};
 }
 
@@ -54,6 +54,11 @@ static int on_point(struct kprobe *kp, struct pt_regs *regs)
 
 	kw_point_hit(probe, &hit);
 	return 0;
+}
+
+/* A kprobe that has one of these is never turned into a jump. */
+static void keep_trap(struct kprobe *kp, struct pt_regs *regs, unsigned long flags)
+{
 }
 
 /* Anything but 0 leaves the return unhooked, and gives the instance back. */
@@ -75,10 +80,13 @@ static int on_return(struct kretprobe_instance *instance, struct pt_regs *regs)
 {
 	struct kretprobe *hook = get_kretprobe(instance);
 	struct kw_hit hit = { .regs = regs, .pc = instruction_pointer(regs), .at_return = true };
+	struct kw_probe *probe;
 
-	if (hook)
-		kw_call_returned(container_of(hook, struct kw_probe, hook), call_in(instance),
-				 &hit);
+	if (!hook)
+		return 0;
+	probe = container_of(hook, struct kw_probe, hook);
+	hit.function = probe->function;
+	kw_call_returned(probe, call_in(instance), &hit);
 	return 0;
 }
 
@@ -135,9 +143,14 @@ int kw_kprobe_register(struct kw_probe *probe, const struct kw_site *site, u32 m
 		err = register_call(probe, max_calls);
 	} else {
 		kp->pre_handler = on_point;
+		if (!probe->is_entry && kw_arch_needs_trap(site->address))
+			kp->post_handler = keep_trap;
 		err = register_kprobe(kp);
 	}
-	return err ? kw_site_refuse(site, err, why) : 0;
+	if (err)
+		return kw_site_refuse(site, err, why);
+	kw_replaced_add(probe);
+	return 0;
 }
 
 int kw_kprobe_arm(struct kw_probe *probe, struct kw_refusal *why)
@@ -183,8 +196,10 @@ static void unregister_kind(struct list_head *probes, bool calls, void **batch, 
 	int count = 0;
 
 	list_for_each_entry(probe, probes, list) {
-		if (probe->is_user || probe->has_return != calls || !disarm(probe))
+		if (probe->is_user || probe->tracepoint || probe->has_return != calls ||
+		    !disarm(probe))
 			continue;
+		kw_replaced_remove(probe);
 		batch[count++] = calls ? (void *)&probe->hook : (void *)&probe->hook.kp;
 		if (count == capacity) {
 			unregister_batch(batch, count, calls);

@@ -216,6 +216,17 @@ int kw_site_find(const struct kw_place *place, struct kw_site *site, struct kw_r
 	return err;
 }
 
+int kw_function_size(unsigned long start, unsigned long *size, struct kw_refusal *why)
+{
+	struct symbol *symbol = kmalloc(sizeof(*symbol), GFP_KERNEL);
+
+	if (!symbol)
+		return kw_no_memory(why);
+	*size = find_symbol(start, symbol) ? symbol->size - symbol->offset : 0;
+	kfree(symbol);
+	return 0;
+}
+
 void kw_site_exit(void)
 {
 	flush_work(&reaper);

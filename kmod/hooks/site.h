@@ -33,6 +33,8 @@ int kw_site_refuse(const struct kw_site *site, int err, struct kw_refusal *why);
  */
 int kw_ftrace_lookup(unsigned long ip);
 
+int kw_function_size(unsigned long start, unsigned long *size, struct kw_refusal *why);
+
 void kw_site_exit(void);
 
 #endif

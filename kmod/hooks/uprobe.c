@@ -284,11 +284,11 @@ int kw_uprobe_spread_all(struct list_head *probes)
 	return err;
 }
 
-bool kw_uprobe_is_gone(const struct kw_probe *probe)
+bool kw_uprobe_is_stale(const struct kw_probe *probe)
 {
 	const struct kw_breakpoint *entry = probe->user ? &probe->user->sites[0].breakpoint : NULL;
 
-	return probe->is_gone || (entry && entry->is_set && kw_breakpoint_is_stale(entry));
+	return entry && entry->is_set && kw_breakpoint_is_stale(entry);
 }
 
 void kw_uprobe_unhook_all(struct list_head *probes)
@@ -298,7 +298,8 @@ void kw_uprobe_unhook_all(struct list_head *probes)
 	u32 i;
 
 	list_for_each_entry(probe, probes, list) {
-		probe->is_gone = kw_uprobe_is_gone(probe);
+		if (kw_uprobe_is_stale(probe))
+			probe->is_gone = true;
 		for (i = 0; probe->user && i < probe->user->nr_sites; i++) {
 			any |= probe->user->sites[i].breakpoint.is_set;
 			kw_breakpoint_clear(&probe->user->sites[i].breakpoint);

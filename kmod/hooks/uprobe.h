@@ -25,8 +25,8 @@ int kw_uprobe_hook(struct kw_probe *probe, const struct kw_description *descript
 /* After more processes were selected: gives them the breakpoints. */
 int kw_uprobe_spread_all(struct list_head *probes);
 
-/* Whether its file was written to while it was hooked. */
-bool kw_uprobe_is_gone(const struct kw_probe *probe);
+/* Whether its file has been written to, while it is hooked. */
+bool kw_uprobe_is_stale(const struct kw_probe *probe);
 
 /* Returns once no handler of these probes runs. */
 void kw_uprobe_unhook_all(struct list_head *probes);

@@ -15,6 +15,7 @@
 struct ring {
 	u64 head;
 	u64 lost;
+	u64 used;		/* at the last claim */
 	/* One page for this, then the data, then the same data pages again. */
 	struct kwitness_ring *shared;
 	struct page **pages;
@@ -32,39 +33,49 @@ struct kw_rings {
 	wait_queue_head_t readers;
 };
 
-bool kw_rings_write(struct kw_rings *rings, const struct kwitness_record *record,
-		    enum kwitness_loss *cause)
+static void wake_later(struct kw_rings *rings)
+{
+	/* Either kw_rings_poll() sees the new head, or this sees it waiting. */
+	smp_mb();
+	/* A CPU on its way down would never run the work, and closing would hang. */
+	if (READ_ONCE(rings->reader_waits) && cpu_online(smp_processor_id())) {
+		WRITE_ONCE(rings->reader_waits, false);
+		irq_work_queue(&rings->wakeup);
+	}
+}
+
+void *kw_rings_claim(struct kw_rings *rings, size_t *room)
 {
 	struct ring *ring = this_cpu_ptr(rings->per_cpu);
-	u64 used;
 
-	if (!ring->shared) {
-		*cause = KWITNESS_LOSS_NO_BUFFER;
-		return false;
-	}
+	*room = 0;
+	if (!ring->shared)
+		return NULL;
 	/* The reader is done with everything before the tail that it released. */
-	used = ring->head - smp_load_acquire(&ring->shared->tail);
-	if (used > rings->size - record->size) {
-		WRITE_ONCE(ring->shared->lost, ++ring->lost);
-		*cause = KWITNESS_LOSS_BUFFER_FULL;
-		return false;
-	}
-	memcpy((void *)ring->shared + PAGE_SIZE + (ring->head & (rings->size - 1)), record,
-	       record->size);
-	WRITE_ONCE(ring->head, ring->head + record->size);
+	ring->used = min(ring->head - smp_load_acquire(&ring->shared->tail), rings->size);
+	*room = rings->size - ring->used;
+	return (void *)ring->shared + PAGE_SIZE + (ring->head & (rings->size - 1));
+}
+
+void kw_rings_commit(struct kw_rings *rings, size_t size)
+{
+	struct ring *ring = this_cpu_ptr(rings->per_cpu);
+
+	WRITE_ONCE(ring->head, ring->head + size);
 	/* The record is whole before the reader can see it. */
 	smp_store_release(&ring->shared->head, ring->head);
+	if (ring->used + size >= rings->wakeup_size)
+		wake_later(rings);
+}
 
-	if (used + record->size >= rings->wakeup_size) {
-		/* Either kw_rings_poll() sees the new head, or this sees it waiting. */
-		smp_mb();
-		/* A CPU on its way down would never run the work, and closing would hang. */
-		if (READ_ONCE(rings->reader_waits) && cpu_online(smp_processor_id())) {
-			WRITE_ONCE(rings->reader_waits, false);
-			irq_work_queue(&rings->wakeup);
-		}
-	}
-	return true;
+enum kwitness_loss kw_rings_drop(struct kw_rings *rings)
+{
+	struct ring *ring = this_cpu_ptr(rings->per_cpu);
+
+	if (!ring->shared)
+		return KWITNESS_LOSS_NO_BUFFER;
+	WRITE_ONCE(ring->shared->lost, ++ring->lost);
+	return KWITNESS_LOSS_BUFFER_FULL;
 }
 
 static void wake_readers(struct irq_work *work)
@@ -79,7 +90,7 @@ __poll_t kw_rings_poll(struct kw_rings *rings, struct file *file, poll_table *ta
 	int cpu;
 
 	poll_wait(file, &rings->readers, table);
-	/* Pairs with the barrier in kw_rings_write(). */
+	/* Pairs with the barrier in wake_later(). */
 	smp_store_mb(rings->reader_waits, true);
 	/* Pairs with kw_rings_finish(): the heads below are final. */
 	if (smp_load_acquire(&rings->finished)) {
@@ -169,7 +180,7 @@ struct kw_rings *kw_rings_new(u64 size, u64 wakeup_size)
 		return NULL;
 	}
 	rings->size = size;
-	/* A ring that has no room for the next record must have woken its reader. */
+	/* A ring that has no room for a record without stacks must have woken its reader. */
 	rings->wakeup_size = min(wakeup_size, size - KW_MAX_RECORD_SIZE);
 	init_irq_work(&rings->wakeup, wake_readers);
 	init_waitqueue_head(&rings->readers);

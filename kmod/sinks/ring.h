@@ -15,9 +15,14 @@ struct kw_rings *kw_rings_new(u64 size, u64 wakeup_size);
 /* No writer may be left. Mapped pages live on until they are unmapped. */
 void kw_rings_free(struct kw_rings *rings);
 
-/* Any context, with interrupts off and no other writer on this CPU. */
-bool kw_rings_write(struct kw_rings *rings, const struct kwitness_record *record,
-		    enum kwitness_loss *cause);
+/*
+ * Any context, with interrupts off and no other writer on this CPU. A claim gives the
+ * free part of the CPU's ring, which may be nothing. One of the other two follows it.
+ */
+void *kw_rings_claim(struct kw_rings *rings, size_t *room);
+void kw_rings_commit(struct kw_rings *rings, size_t size);
+/* Returns the cause to count. */
+enum kwitness_loss kw_rings_drop(struct kw_rings *rings);
 
 /* Tells readers that no more records will come. */
 void kw_rings_finish(struct kw_rings *rings);

@@ -15,7 +15,10 @@ TEST(fields_stay_where_they_are)
 	EXPECT_EQ(56, END_OF(setup, reserved));
 	EXPECT_EQ(24, END_OF(select, reserved));
 	EXPECT_EQ(80, END_OF(probe, max_calls));
-	EXPECT_EQ(112, END_OF(info, reserved));
+	EXPECT_EQ(120, END_OF(info, module_loaded_ns));
+	EXPECT_EQ(104, END_OF(mapping, modified_ns));
+	EXPECT_EQ(24, END_OF(mapped_file, reserved));
+	EXPECT_EQ(304, sizeof(struct kwitness_user_stack));
 	EXPECT_EQ(96, END_OF(probe, returns));
 	EXPECT_EQ(24, END_OF(start, start_ns));
 	EXPECT_EQ(192, END_OF(counts, lost));
@@ -29,6 +32,7 @@ TEST(commands_keep_their_numbers)
 {
 	EXPECT_EQ(0xc010e700, KWITNESS_IOC_INFO);
 	EXPECT_EQ(0xc010e706, KWITNESS_IOC_COUNTS);
+	EXPECT_EQ(0xc010e708, KWITNESS_IOC_MAPPED_FILE);
 }
 
 TEST_HARNESS_MAIN

@@ -15,6 +15,11 @@ bool kw_arch_offset_aligned(unsigned long offset)
 	return IS_ALIGNED(offset, AARCH64_INSN_SIZE);
 }
 
+bool kw_arch_needs_trap(unsigned long address)
+{
+	return false;
+}
+
 bool kw_arch_trap_is_interrupt(unsigned long address)
 {
 	return false;

@@ -20,7 +20,15 @@ bool kw_arch_is_device_memory(unsigned long address)
 	return !page || !pfn_is_map_memory(page_to_pfn(page));
 }
 
+/* A switch of tasks changes the page tables before it changes current. */
+static bool has_own_tables(void)
+{
+	u64 own = phys_to_ttbr(virt_to_phys(current->mm->pgd));
+
+	return system_uses_ttbr0_pan() || !((read_sysreg(ttbr0_el1) ^ own) & GENMASK(47, 1));
+}
+
 long kw_arch_read_user(void *to, const void __user *from, size_t size)
 {
-	return copy_from_user_nofault(to, from, size);
+	return has_own_tables() ? copy_from_user_nofault(to, from, size) : -EFAULT;
 }

@@ -76,6 +76,16 @@ u32 kw_arch_user_preserved(const struct pt_regs *regs)
 	return jhash(&regs->regs[19], 11 * sizeof(u64), 0);
 }
 
+bool kw_arch_user_is_64bit(struct pt_regs *regs)
+{
+	return !compat_user_mode(regs);
+}
+
+unsigned long kw_arch_thread_pointer(const struct pt_regs *regs)
+{
+	return read_sysreg(tpidr_el0);
+}
+
 unsigned long kw_arch_goroutine(const struct pt_regs *regs)
 {
 	return regs->regs[28];

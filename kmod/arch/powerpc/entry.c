@@ -45,6 +45,17 @@ bool kw_arch_offset_aligned(unsigned long offset)
 	return IS_ALIGNED(offset, 4);
 }
 
+/* The code that such a jump leads to emulates the instruction, and drops any change to r1. */
+bool kw_arch_needs_trap(unsigned long address)
+{
+	u32 word = 0;
+
+	copy_from_kernel_nofault(&word, (void *)address, sizeof(word));
+	/* Another tool's probe may hide it, behind a trap or a branch. */
+	return !word || word == BREAKPOINT_INSTRUCTION || word >> 26 == 18 ||
+	       (word >> 21 & 31) == 1 || (word >> 16 & 31) == 1;
+}
+
 bool kw_arch_trap_is_interrupt(unsigned long address)
 {
 	return false;

@@ -10,12 +10,37 @@ bool kw_arch_is_device_memory(unsigned long address)
 	return address >= VMALLOC_END && address < (unsigned long)vmemmap;
 }
 
-/* The copy ends by closing user access, and an optimised kprobe does not restore it. */
+/* A touch could need the entry of the hash table that the probed code is busy with. */
+static long read_by_page_tables(void *to, unsigned long from, size_t size)
+{
+	while (size) {
+		size_t part = min(size, PAGE_SIZE - offset_in_page(from));
+		struct page *page;
+
+		if (!get_user_page_fast_only(from, 0, &page))
+			return -EFAULT;
+		memcpy(to, page_address(page) + offset_in_page(from), part);
+		put_page(page);
+		to += part;
+		from += part;
+		size -= part;
+	}
+	return 0;
+}
+
 long kw_arch_read_user(void *to, const void __user *from, size_t size)
 {
-	unsigned long access = user_access_save();
-	long err = copy_from_user_nofault(to, from, size);
+	unsigned long access;
+	long err;
 
+	if (!radix_enabled())
+		return read_by_page_tables(to, (unsigned long)from, size);
+	/* A switch of tasks changes the page tables before it changes current. */
+	if (mfspr(SPRN_PID) != current->mm->context.id)
+		return -EFAULT;
+	/* The copy ends by closing user access, and an optimised kprobe does not restore it. */
+	access = user_access_save();
+	err = copy_from_user_nofault(to, from, size);
 	user_access_restore(access);
 	return err;
 }

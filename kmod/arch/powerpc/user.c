@@ -121,6 +121,16 @@ u32 kw_arch_user_preserved(const struct pt_regs *regs)
 	return jhash(&regs->gpr[14], 18 * sizeof(u64), 0);
 }
 
+bool kw_arch_user_is_64bit(struct pt_regs *regs)
+{
+	return regs->msr & MSR_SF;
+}
+
+unsigned long kw_arch_thread_pointer(const struct pt_regs *regs)
+{
+	return regs->gpr[13];
+}
+
 unsigned long kw_arch_goroutine(const struct pt_regs *regs)
 {
 	return regs->gpr[30];

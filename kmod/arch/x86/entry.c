@@ -20,6 +20,11 @@ bool kw_arch_offset_aligned(unsigned long offset)
 	return true;
 }
 
+bool kw_arch_needs_trap(unsigned long address)
+{
+	return false;
+}
+
 /* An INT3 is entered as an NMI; an optimised kprobe has a jump in its place. */
 bool kw_arch_trap_is_interrupt(unsigned long address)
 {

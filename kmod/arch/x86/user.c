@@ -152,6 +152,16 @@ u32 kw_arch_user_preserved(const struct pt_regs *regs)
 	return jhash(kept, sizeof(kept), 0);
 }
 
+bool kw_arch_user_is_64bit(struct pt_regs *regs)
+{
+	return user_64bit_mode(regs);
+}
+
+unsigned long kw_arch_thread_pointer(const struct pt_regs *regs)
+{
+	return current->thread.fsbase;
+}
+
 unsigned long kw_arch_goroutine(const struct pt_regs *regs)
 {
 	return regs->r14;

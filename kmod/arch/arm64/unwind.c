@@ -1,0 +1,161 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * stack_trace_save() sees through return hooks, but starts in the tracer, and knows
+ * only frame records. So the same records are walked here beside it, to find where
+ * the hit begins, and where a function was stopped with its caller still in x30.
+ */
+#include <linux/sched/task_stack.h>
+#include <linux/stacktrace.h>
+#include <asm/insn.h>
+
+#include "arch/lookahead.h"
+#include "compat.h"
+#include "core/program.h"
+#include "core/trail.h"
+#include "hooks/instances.h"
+
+enum { FP = 29, LR = 30 };
+enum { HAS_RECORD = 1 };
+
+#define PACIASP		0xd503233f
+#define AUTIASP		0xd50323bf
+#define MOV_X9_LR	0xaa1e03e9	/* the start of an ftrace site */
+
+static bool is_call(u32 word)
+{
+	return aarch64_insn_is_bl(word) || aarch64_insn_is_blr(word) ||
+	       aarch64_insn_is_blr_auth(word);
+}
+
+/* ldp or stp of x29 and x30, by sp. */
+static bool moves_record(u32 word)
+{
+	return (word & 0xfe007fff) == 0xa8007bfd;
+}
+
+static enum kw_step examine(struct kw_lookahead *look)
+{
+	enum { IS_LOAD = BIT(22) };
+	u32 word = look->word;
+
+	if (is_call(word)) {
+		u32 before = kw_instruction_at(look->pc - 4);
+
+		look->findings = before == MOV_X9_LR ? 0 : HAS_RECORD;
+		return aarch64_insn_is_brk(before) ? KW_STEP_DEAD_END : KW_STEP_DECIDED;
+	}
+	if (moves_record(word)) {
+		look->findings = word & IS_LOAD ? HAS_RECORD : 0;
+		return KW_STEP_DECIDED;
+	}
+	/* The first of these is add x29, sp, #N. */
+	if ((word & 0xffc003ff) == 0x910003fd || word == PACIASP || word == AUTIASP ||
+	    aarch64_insn_is_ret(word) || aarch64_insn_is_ret_auth(word))
+		return KW_STEP_DECIDED;
+	if (aarch64_insn_is_b(word)) {
+		look->distance = 4 * sign_extend64(word, 25);
+		return KW_STEP_JUMP;
+	}
+	if (aarch64_insn_is_bcond(word) || aarch64_insn_is_cbz(word) ||
+	    aarch64_insn_is_cbnz(word)) {
+		look->distance = 4 * sign_extend64(word >> 5, 18);
+		return KW_STEP_BRANCH;
+	}
+	if (aarch64_insn_is_tbz(word) || aarch64_insn_is_tbnz(word)) {
+		look->distance = 4 * sign_extend64(word >> 5, 13);
+		return KW_STEP_BRANCH;
+	}
+	return aarch64_insn_is_br(word) || aarch64_insn_is_br_auth(word) ||
+	       aarch64_insn_is_eret(word) || aarch64_insn_is_brk(word) ? KW_STEP_DEAD_END :
+									 KW_STEP_ON;
+}
+
+/* That of function_graph is the one trampoline that cannot be seen through here. */
+static u64 checked(unsigned long address)
+{
+	u32 before = kw_instruction_at(address - 4);
+
+	/* The boot code that is still on the first idle task's stack is no longer mapped. */
+	return is_call(before) || aarch64_insn_is_brk(before) ||
+	       (!before && is_idle_task(current)) ? address : KWITNESS_FRAME_UNKNOWN;
+}
+
+static u64 caller_in_link(const struct pt_regs *regs)
+{
+	/* Pointer authentication has its code in the upper bits. */
+	unsigned long link = regs->regs[LR] | GENMASK(63, VA_BITS_MIN);
+	struct llist_node *node;
+
+	if (!kw_is_trampoline(link))
+		return checked(link);
+	for (node = kw_first_return(); node; node = node->next)
+		if (kw_return_frame(node) == regs->regs[FP] &&
+		    !kw_is_trampoline(kw_return_address(node)))
+			return checked(kw_return_address(node));
+	return KWITNESS_FRAME_UNKNOWN;
+}
+
+static void add_direct_caller(struct kw_trail *trail, const struct pt_regs *regs)
+{
+	struct kw_lookahead look = { .pc = regs->pc };
+
+	if (!kw_look_ahead(&look, examine))
+		kw_trail_add(trail, KWITNESS_FRAME_UNKNOWN);
+	else if (!(look.findings & HAS_RECORD))
+		kw_trail_add(trail, caller_in_link(regs));
+}
+
+/*
+ * Steps to the next record. An exception's is part of its registers: it repeats
+ * x29 and the PC or, since 6.13, is empty. Then *@stopped is set to those.
+ */
+static bool step(unsigned long *fp, const struct pt_regs **stopped)
+{
+	const struct pt_regs *regs = (void *)(*fp - offsetof(struct pt_regs, stackframe));
+	u64 record[2], saved[4];
+
+	if (copy_from_kernel_nofault(record, (void *)*fp, sizeof(record)))
+		return false;
+	*stopped = NULL;
+	*fp = record[0];
+	/* x29, x30, sp and the PC */
+	if (!copy_from_kernel_nofault(saved, &regs->regs[FP], sizeof(saved)) &&
+	    ((!record[0] && !record[1]) ||
+	     (record[0] == saved[0] && record[1] == saved[3] && saved[2] == (u64)(regs + 1)))) {
+		*stopped = regs;
+		*fp = saved[0];
+	}
+	return true;
+}
+
+noinline bool kw_arch_unwind(struct kw_trail *trail, const struct kw_hit *hit)
+{
+	const unsigned long last = (unsigned long)&task_pt_regs(current)->stackframe;
+	unsigned int i = 0, count = stack_trace_save(trail->scratch, ARRAY_SIZE(trail->scratch), 0);
+	unsigned long fp = (unsigned long)__builtin_frame_address(0);
+	const struct pt_regs *stopped;
+	bool has_begun = false;
+
+	if (hit->at_return || hit->in_tracepoint)
+		kw_trail_add(trail, checked(hit->pc));
+	else if (hit->at_entry)
+		kw_trail_add(trail, caller_in_link(hit->regs));
+	else
+		add_direct_caller(trail, hit->regs);
+
+	while (i < count && trail->scratch[i] != _RET_IP_)
+		i++;
+	for (; i < count && fp != last; i++) {
+		has_begun |= fp == hit->regs->regs[FP];
+		if (!step(&fp, &stopped))
+			return false;
+		if (has_begun && stopped) {
+			kw_trail_add_exact(trail, stopped->pc);
+			add_direct_caller(trail, stopped);
+		} else if (has_begun) {
+			kw_trail_add(trail, checked(trail->scratch[i]));
+		}
+	}
+	trail->is_cut |= count == ARRAY_SIZE(trail->scratch);
+	return fp == last && (has_begun || hit->regs->regs[FP] == last);
+}

@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* See arch/arch.h. */
+#ifndef KW_CALLING_H
+#define KW_CALLING_H
+
+#include <linux/ptrace.h>
+#include <linux/string.h>
+#include <asm/mmu.h>
+
+#define KW_ARCH_ARGUMENT_REGISTERS 8
+#define KW_ARCH_SP_OFFSET offsetof(struct pt_regs, gpr[1])
+
+static __always_inline unsigned long *kw_arch_argument(struct pt_regs *regs, unsigned int n)
+{
+	return &regs->gpr[3 + n];
+}
+
+static __always_inline void kw_arch_set_callers_frame(struct pt_regs *regs)
+{
+	regs->gpr[1] = *(unsigned long *)__builtin_frame_address(0);
+}
+
+/* These fire while the hash table is locked, and a module's own memory may need an entry there. */
+static inline bool kw_arch_tracepoint_is_unsafe(const char *name)
+{
+	return !radix_enabled() && (str_has_prefix(name, "hcall_") || !strcmp(name, "tlbie"));
+}
+
+#endif

@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* See arch/arch.h. */
+#ifndef KW_CALLING_H
+#define KW_CALLING_H
+
+#include <linux/ptrace.h>
+
+#define KW_ARCH_ARGUMENT_REGISTERS 6
+#define KW_ARCH_SP_OFFSET offsetof(struct pt_regs, sp)
+
+static __always_inline unsigned long *kw_arch_argument(struct pt_regs *regs, unsigned int n)
+{
+	unsigned long *const all[] = {
+		&regs->di, &regs->si, &regs->dx, &regs->cx, &regs->r8, &regs->r9
+	};
+
+	return all[n];
+}
+
+static __always_inline void kw_arch_set_callers_frame(struct pt_regs *regs)
+{
+	/* Where the return address is. */
+	regs->sp = (unsigned long)__builtin_frame_address(0) + sizeof(long);
+}
+
+static inline bool kw_arch_tracepoint_is_unsafe(const char *name)
+{
+	return false;
+}
+
+#endif

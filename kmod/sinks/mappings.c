@@ -1,0 +1,333 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/file.h>
+#include <linux/mm.h>
+#include <linux/module.h>
+#include <linux/sched/mm.h>
+#include <linux/slab.h>
+#include <linux/tracepoint.h>
+
+#include "arch/arch.h"
+#include "compat.h"
+#include "core/tasks.h"
+#include "core/tracepoint.h"
+#include "sinks/mappings.h"
+
+#define QUEUE_SIZE 16384
+
+struct change {
+	struct kwitness_mapping told;
+	struct path path;
+	struct file *file;
+};
+
+struct kw_mappings {
+	const struct kw_tasks *tasks;
+	/* The kernel tells perf of each new mapping, though not of a move; it has no tracepoint. */
+	struct kprobe hook;
+	bool is_following, is_stuck;
+	/* The next process id to be surveyed, or 0. */
+	pid_t survey;
+	struct change last;
+	unsigned long missed;
+
+	/* Guards the rest. Never taken in an interrupt. */
+	raw_spinlock_t lock;
+	/* Since then every change is dropped, until the reader has been told so. */
+	u64 overflow_ns;
+	unsigned int head, tail;
+	struct change queue[QUEUE_SIZE];
+};
+
+/* An interrupt is traced in the tracer's own process too. */
+static bool follows(const struct kw_mappings *mappings, struct task_struct *task)
+{
+	return !READ_ONCE(mappings->tasks->selected) || kw_tasks_may_trace(mappings->tasks, task);
+}
+
+/*
+ * Holding the program's own open file would keep its locks, and its leave to write.
+ * A real-time kernel has no other way that is sure not to sleep.
+ */
+static void hold(struct change *change)
+{
+	if (!change->file)
+		return;
+	change->path = *kw_file_user_path(change->file);
+	if (IS_ENABLED(CONFIG_PREEMPT_RT)) {
+		get_file(change->file);
+	} else {
+		path_get(&change->path);
+		change->file = NULL;
+	}
+}
+
+static void let_go(struct change *change)
+{
+	if (change->file)
+		fput(change->file);
+	else if (change->path.dentry)
+		path_put(&change->path);
+}
+
+static void add(struct kw_mappings *mappings, struct task_struct *task, struct change change)
+{
+	change.told.process = task->tgid;
+	change.told.pid = __task_pid_nr_ns(task, PIDTYPE_TGID, mappings->tasks->ns);
+
+	raw_spin_lock(&mappings->lock);
+	change.told.time_ns = ktime_get_mono_fast_ns();
+	if (mappings->head - mappings->tail < QUEUE_SIZE && !mappings->overflow_ns) {
+		hold(&change);
+		mappings->queue[mappings->head++ % QUEUE_SIZE] = change;
+	} else if (!change.told.was_there && !mappings->overflow_ns) {
+		mappings->overflow_ns = change.told.time_ns;
+	}
+	raw_spin_unlock(&mappings->lock);
+}
+
+static bool is_vdso(struct vm_area_struct *vma)
+{
+	return vma->vm_ops && vma->vm_ops->name && !strcmp(vma->vm_ops->name(vma) ?: "", "[vdso]");
+}
+
+/* The caller holds the mm's lock. */
+static void add_mapping(struct kw_mappings *mappings, struct task_struct *task,
+			u32 image, struct vm_area_struct *vma, bool was_there)
+{
+	struct inode *inode = vma->vm_file ? file_inode(vma->vm_file) : NULL;
+	struct change change = { .told = {
+		.change = KWITNESS_MAPPING_ANONYMOUS,
+		.was_there = was_there,
+		.image = image,
+		.start = vma->vm_start,
+		.end = vma->vm_end,
+	} };
+
+	if (!(vma->vm_flags & VM_EXEC))
+		return;
+	if (inode && S_ISREG(inode->i_mode)) {
+		struct timespec64 modified = kw_inode_mtime(inode);
+
+		change.file = vma->vm_file;
+		change.told.change = KWITNESS_MAPPING_FILE;
+		change.told.offset = (u64)vma->vm_pgoff << PAGE_SHIFT;
+		change.told.device = new_encode_dev(inode->i_sb->s_dev);
+		change.told.inode = inode->i_ino;
+		change.told.size = i_size_read(inode);
+		change.told.modified_ns = timespec64_to_ns(&modified);
+	} else if (!inode && is_vdso(vma)) {
+		change.told.change = KWITNESS_MAPPING_VDSO;
+	}
+	add(mappings, task, change);
+}
+
+static int on_mapping(struct kprobe *hook, struct pt_regs *regs)
+{
+	struct kw_mappings *mappings = container_of(hook, struct kw_mappings, hook);
+	struct vm_area_struct *vma = (void *)*kw_arch_argument(regs, 0);
+
+	if (!READ_ONCE(mappings->is_stuck) && vma->vm_mm == current->mm &&
+	    follows(mappings, current))
+		add_mapping(mappings, current, current->self_exec_id, vma, false);
+	return 0;
+}
+
+static void on_fork(void *data, struct task_struct *parent, struct task_struct *child)
+{
+	struct kw_mappings *mappings = data;
+
+	if (child->tgid != parent->tgid && follows(mappings, parent))
+		add(mappings, child, (struct change) { .told = {
+			.change = KWITNESS_MAPPING_FORK,
+			.image = child->self_exec_id,
+			.parent = parent->tgid,
+		} });
+}
+
+static void on_task_exit(void *data, KW_PROCESS_EXIT_ARGS)
+{
+	struct kw_mappings *mappings = data;
+
+	if (!atomic_read(&task->signal->live) && follows(mappings, task))
+		add(mappings, task, (struct change) { .told = {
+			.change = KWITNESS_MAPPING_EXIT,
+			.image = task->self_exec_id,
+		} });
+}
+
+/* The leader of a process may have ended before its other threads. */
+static struct task_struct *next_process(struct kw_mappings *mappings)
+{
+	struct task_struct *found = NULL, *leader, *thread;
+	struct pid *pid;
+
+	rcu_read_lock();
+	pid = find_ge_pid(mappings->survey, &init_pid_ns);
+	mappings->survey = pid ? pid_nr(pid) + 1 : 0;
+	leader = pid_task(pid, PIDTYPE_TGID);
+	if (leader && !(leader->flags & PF_KTHREAD) && follows(mappings, leader)) {
+		for_each_thread(leader, thread) {
+			if (READ_ONCE(thread->mm)) {
+				found = get_task_struct(thread);
+				break;
+			}
+		}
+	}
+	rcu_read_unlock();
+	return found;
+}
+
+static void survey_process(struct kw_mappings *mappings, struct task_struct *task)
+{
+	struct mm_struct *mm = get_task_mm(task);
+	struct vm_area_struct *vma;
+	bool is_current;
+
+	if (!mm)
+		return;
+	if (!mmap_read_lock_killable(mm)) {
+		VMA_ITERATOR(iterator, mm, 0);
+		u32 image = READ_ONCE(task->self_exec_id);
+
+		/* An exec changes the mm, then counts the image, and only then maps code. */
+		task_lock(task);
+		is_current = task->mm == mm;
+		task_unlock(task);
+		for_each_vma(iterator, vma)
+			if (is_current)
+				add_mapping(mappings, task, image, vma, true);
+		mmap_read_unlock(mm);
+	}
+	mmput(mm);
+}
+
+static bool take(struct kw_mappings *mappings, struct change *change)
+{
+	unsigned long missed = READ_ONCE(mappings->hook.nmissed);
+
+	*change = (struct change) {};
+	raw_spin_lock(&mappings->lock);
+	if (mappings->head != mappings->tail) {
+		*change = mappings->queue[mappings->tail++ % QUEUE_SIZE];
+	} else if (mappings->overflow_ns || missed != mappings->missed) {
+		change->told.change = KWITNESS_MAPPING_RESET;
+		change->told.time_ns = mappings->overflow_ns;
+		mappings->overflow_ns = 0;
+		mappings->missed = missed;
+		mappings->survey = mappings->is_following;
+	}
+	raw_spin_unlock(&mappings->lock);
+	return change->told.change;
+}
+
+void kw_mappings_next(struct kw_mappings *mappings, struct kwitness_mapping *next)
+{
+	struct change change;
+
+	while (!take(mappings, &change) && mappings->survey) {
+		struct task_struct *task = next_process(mappings);
+
+		if (task) {
+			survey_process(mappings, task);
+			put_task_struct(task);
+		}
+		cond_resched();
+	}
+	let_go(&mappings->last);
+	mappings->last = change;
+	change.told.request = next->request;
+	*next = change.told;
+}
+
+bool kw_mappings_last_path(struct kw_mappings *mappings, struct path *path)
+{
+	*path = mappings->last.path;
+	if (path->dentry)
+		path_get(path);
+	return path->dentry;
+}
+
+struct file *kw_mappings_open(struct path *path)
+{
+	/* Without leave, a user's FUSE server could hold the reader up; so could a lease. */
+	int err = path_permission(path, MAY_READ);
+	struct file *file = err ? ERR_PTR(err) :
+			    dentry_open(path, O_RDONLY | O_LARGEFILE | O_NONBLOCK, current_cred());
+
+	path_put(path);
+	return file;
+}
+
+void kw_mappings_survey(struct kw_mappings *mappings)
+{
+	mappings->survey = mappings->is_following;
+}
+
+struct kw_mappings *kw_mappings_new(const struct kw_tasks *tasks)
+{
+	struct kw_mappings *mappings = kvzalloc(sizeof(*mappings), GFP_KERNEL_ACCOUNT);
+	int err;
+
+	if (!mappings)
+		return ERR_PTR(-ENOMEM);
+	mappings->tasks = tasks;
+	mappings->hook.symbol_name = "perf_event_mmap";
+	mappings->hook.pre_handler = on_mapping;
+	raw_spin_lock_init(&mappings->lock);
+
+	err = kw_tracepoint_attach("sched_process_exit", on_task_exit, mappings);
+	if (err)
+		goto free;
+	err = kw_tracepoint_attach("sched_process_fork", on_fork, mappings);
+	if (err)
+		goto detach_exit;
+	err = register_kprobe(&mappings->hook);
+	if (err)
+		goto detach_fork;
+	mappings->is_following = true;
+	kw_mappings_survey(mappings);
+	return mappings;
+
+detach_fork:
+	kw_tracepoint_detach("sched_process_fork", on_fork, mappings);
+detach_exit:
+	kw_tracepoint_detach("sched_process_exit", on_task_exit, mappings);
+	tracepoint_synchronize_unregister();
+free:
+	kvfree(mappings);
+	return ERR_PTR(err);
+}
+
+void kw_mappings_stop(struct kw_mappings *mappings)
+{
+	if (!mappings || !mappings->is_following)
+		return;
+	kw_tracepoint_detach("sched_process_fork", on_fork, mappings);
+	kw_tracepoint_detach("sched_process_exit", on_task_exit, mappings);
+	/* Unregistering would not say that it has failed, and left the probe armed. */
+	if (disable_kprobe(&mappings->hook)) {
+		pr_err("kwitness: cannot stop following mappings; the module must stay loaded\n");
+		__module_get(THIS_MODULE);
+		WRITE_ONCE(mappings->is_stuck, true);
+		synchronize_rcu();
+	} else {
+		unregister_kprobe(&mappings->hook);
+	}
+	tracepoint_synchronize_unregister();
+	mappings->is_following = false;
+	mappings->survey = 0;
+}
+
+void kw_mappings_free(struct kw_mappings *mappings)
+{
+	struct change change;
+
+	if (!mappings)
+		return;
+	kw_mappings_stop(mappings);
+	while (take(mappings, &change))
+		let_go(&change);
+	let_go(&mappings->last);
+	if (!mappings->is_stuck)
+		kvfree(mappings);
+}
