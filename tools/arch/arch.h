@@ -34,6 +34,12 @@ struct fp_register {
 	u32 index;			/* from the bank's first */
 };
 
+struct syscall_abi {
+	const char *prefix;	/* of the functions in the table */
+	u32 first_register;	/* of any function's arguments, in the module's ABI */
+	u8 saved[6];		/* where a program's are in struct pt_regs */
+};
+
 struct arch {
 	const char *name;
 	u16 machine;
@@ -43,6 +49,7 @@ struct arch {
 	size_t nr_banks;
 	u32 stack_pointer;
 	const struct convention *convention;
+	struct syscall_abi syscalls;
 	/* Optional: the low part of a register, such as "eax". Returns its size, or 0. */
 	unsigned int (*find_part)(const char *name, u32 *number);
 	/* As arch_add_dwarf_register(), for a vector register or the FP register in it. */

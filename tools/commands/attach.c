@@ -57,6 +57,13 @@ bool attach_function(struct session *session, const struct function *function,
 {
 	const struct symbol *symbol = function->symbol;
 
+	if (function->kind == FUNCTION_TRACEPOINT) {
+		request->symbol = symbol->module ?
+				  pool_printf("%s:%s", symbol->module, function->name) :
+				  function->name;
+		request->is_point = request->is_tracepoint = true;
+		return session_add(session, request, id);
+	}
 	if (function->is_init) {
 		session->refusal = (struct refusal) { .reason = REASON_INIT_CODE };
 		return false;

@@ -26,6 +26,8 @@ static void print_json(const struct entry *entry)
 {
 	fputs("{\"type\":\"function\"", stdout);
 	json_add_string(stdout, "probe", entry->place.name);
+	json_add_string(stdout, "scope", entry->place.scope);
+	json_add_string(stdout, "group", entry->place.group);
 	json_add_string(stdout, "symbol", entry->place.symbol);
 	json_add_string(stdout, "module", entry->place.module);
 	if (entry->place.address)
@@ -50,6 +52,8 @@ static void print_text(const struct entry *entry)
 	const struct place *place = &entry->place;
 	const char *symbol = strcmp(place->symbol, place->title) != 0 ? place->symbol : NULL;
 
+	print_part("", place->scope, ":");
+	print_part("", place->group, ":");
 	print_part("", entry->signature ?: place->title, entry->signature ? "" : "(?)");
 	print_part("  [", place->binary ? symbol : place->module, "]");
 	print_part("  @", entry->file, "");
@@ -76,6 +80,9 @@ static void print_function(struct lister *lister, struct candidate function,
 	describe_candidate(function, target, &scope);
 	if (scope.prototype)
 		entry.signature = type_declaration(scope.prototype, entry.place.title);
+	/* Their results are all of one type, and without it the line starts with the target. */
+	if (scope.prototype && entry.place.scope)
+		entry.signature = strchr(entry.signature, ' ') + 1;
 	entry.file = debug ? debug_function_unit(debug) : NULL;
 	entry.caveat = scope.caveat;
 	/* For a whole file without types, once at the end is enough. */

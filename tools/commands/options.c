@@ -12,7 +12,7 @@
 enum {
 	OPT_OPERAND = 1,
 	OPT_JSON = 256, OPT_REGS, OPT_TIME, OPT_COUNT, OPT_BUFFER, OPT_MAX_CALLS, OPT_STRING_SIZE,
-	OPT_HOOK, OPT_VMLINUX, OPT_DEBUG_DIR,
+	OPT_HOOK, OPT_VMLINUX, OPT_DEBUG_DIR, OPT_KSTACK, OPT_USTACK, OPT_STACK_SIZE,
 };
 
 static const struct option long_options[] = {
@@ -23,6 +23,9 @@ static const struct option long_options[] = {
 	{ "output", required_argument, NULL, 'o' },
 	{ "json", no_argument, NULL, OPT_JSON },
 	{ "regs", no_argument, NULL, OPT_REGS },
+	{ "kstack", no_argument, NULL, OPT_KSTACK },
+	{ "ustack", no_argument, NULL, OPT_USTACK },
+	{ "stack-size", required_argument, NULL, OPT_STACK_SIZE },
 	{ "time", required_argument, NULL, OPT_TIME },
 	{ "count", required_argument, NULL, OPT_COUNT },
 	{ "buffer", required_argument, NULL, OPT_BUFFER },
@@ -122,6 +125,15 @@ static bool take_option(struct options *options, int code, struct error *error)
 	case OPT_REGS:
 		options->regs = true;
 		break;
+	case OPT_KSTACK:
+		options->kstack = true;
+		break;
+	case OPT_USTACK:
+		options->ustack = true;
+		break;
+	case OPT_STACK_SIZE:
+		return take_quantity(code, parse_size, "a size such as 16K or 1M",
+				     &options->stack_size, error);
 	case OPT_TIME:
 		return take_quantity(code, parse_duration, "a time such as 5s, 250ms or 2m",
 				     &options->time_ns, error);
@@ -193,6 +205,9 @@ static bool check_combination(const struct options *options, const int *codes, s
 		       cure(error, "for example: kwitness %s 'vfs_*'", verb);
 	if (options->command && options->verb != VERB_TRACE)
 		return fail(error, "%s runs no command", verb);
+	if (options->stack_size && !options->ustack)
+		return fail(error, "--stack-size is for user stacks") ||
+		       cure(error, "add --ustack");
 	if (options->command && options->nr_pids)
 		return fail(error, "-p and a command contradict each other: no task is both") ||
 		       cure(error, "to trace a process for a while, use -p with --time");

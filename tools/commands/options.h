@@ -9,6 +9,7 @@
 #include "kernel/debug_search.h"
 
 #define DEFAULT_STRING_SIZE 512
+#define DEFAULT_STACK_SIZE (64 << 10)
 
 enum verb { VERB_NONE, VERB_TRACE, VERB_LIST, VERB_CHECK };
 
@@ -24,10 +25,10 @@ struct options {
 	size_t nr_pids;
 	bool all_tasks;
 
-	bool json, regs;
+	bool json, regs, kstack, ustack;
 	const char *output;
 	/* 0 unless given. */
-	u64 time_ns, count, buffer, max_calls, string_size;
+	u64 time_ns, count, buffer, max_calls, string_size, stack_size;
 	struct debug_search search;
 };
 

@@ -44,11 +44,16 @@ static const char *find_symbol(void *context, u64 address, u64 *offset)
 	const struct stream *stream = context;
 	const struct place *place = stream->place;
 	struct word bias = place->layout.load_bias;
+	const struct symbol *symbol;
 
-	if (!place->binary || !bias.has_slot)
-		return symbolizer_name(stream->symbolizer, address, offset);
-	return binary_name_at(place->binary,
-			      address - stream->record->slots[bias.slot] - bias.constant, offset);
+	if (place->binary && bias.has_slot)
+		return binary_name_at(place->binary,
+				      address - stream->record->slots[bias.slot] - bias.constant,
+				      offset);
+	symbol = symbolizer_find(stream->symbolizer, address,
+				 stream->record->time_ns + stream->record->duration_ns);
+	*offset = symbol ? address - symbol->address : 0;
+	return symbol ? symbol->name : NULL;
 }
 
 void stream_begin(struct stream *stream)
@@ -56,7 +61,8 @@ void stream_begin(struct stream *stream)
 	stream->output->renderer.find_symbol = find_symbol;
 	stream->output->renderer.context = stream;
 	stream->tallies = pool_alloc(stream->output->nr_places * sizeof(*stream->tallies));
-	stream->last_counts_ns = monotonic_ns() - LOSS_REPORT_INTERVAL;
+	stream->began_ns = monotonic_ns();
+	stream->last_counts_ns = stream->began_ns - LOSS_REPORT_INTERVAL;
 	stream->output->format->begin(stream->output);
 	flush(stream);
 }
@@ -70,12 +76,13 @@ static void on_record(void *context, const struct kwitness_record *record)
 {
 	struct stream *stream = context;
 	struct output *output = stream->output;
-	const struct place *place;
 	u32 index = record->probe - 1;
+	const struct place *place = index < output->nr_places ? &output->places[index] : NULL;
 
+	if (record->type == KWITNESS_RECORD_USER_STACK && !is_full(stream) && !stream->write_error)
+		stream->is_damaged |= !place || !stacks_take(stream->stacks, place, record);
 	if (record->type != KWITNESS_RECORD_CALL && record->type != KWITNESS_RECORD_HIT)
 		return;
-	place = index < output->nr_places ? &output->places[index] : NULL;
 	if (!place || !record_is_sound(record, &place->layout, place->nr_slots)) {
 		stream->is_damaged = true;
 	} else if (is_full(stream) || stream->write_error) {
@@ -83,6 +90,7 @@ static void on_record(void *context, const struct kwitness_record *record)
 	} else {
 		stream->place = place;
 		stream->record = record;
+		stacks_present(stream->stacks, place, record);
 		output->format->record(output, place, record);
 		note_write_error(stream);
 		stream->nr_written++;
@@ -91,9 +99,14 @@ static void on_record(void *context, const struct kwitness_record *record)
 
 static void drain(struct stream *stream)
 {
+	/* The tool's own clock may be that of a time namespace. */
+	u64 settled_ns = stream->output->start_ns + (monotonic_ns() - stream->began_ns);
+
 	symbolizer_expire(stream->symbolizer);
+	stacks_begin_batch(stream->stacks);
 	if (!rings_drain(&stream->rings, on_record, stream))
 		stream->is_damaged = true;
+	stacks_end_batch(stream->stacks, settled_ns);
 }
 
 /* The other causes are settled only at the end. */
@@ -150,6 +163,7 @@ bool stream_end(struct stream *stream, struct error *error)
 	flush(stream);
 	if (!report_losses(stream, true))
 		return fail_refused(error, session->refusal, "cannot read the counts");
+	stacks_advise(stream->stacks);
 	/* It would count records as delivered that nobody got. */
 	if (!stream->write_error && !stream->is_damaged)
 		stream->output->format->summary(stream->output);

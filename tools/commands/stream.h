@@ -6,11 +6,13 @@
 #include "kernel/symbolizer.h"
 #include "output/output.h"
 #include "session/rings.h"
+#include "stack/stacks.h"
 
 struct stream {
 	struct session *session;
 	struct output *output;
 	struct symbolizer *symbolizer;
+	struct stacks *stacks;
 	struct rings rings;
 	/* Records after this many are counted as filtered. 0 is no limit. */
 	u64 limit;
@@ -20,7 +22,7 @@ struct stream {
 	/* What is being written. */
 	const struct place *place;
 	const struct kwitness_record *record;
-	u64 last_counts_ns;
+	u64 began_ns, last_counts_ns;
 	bool is_damaged;
 	int write_error;		/* an errno, or 0 */
 };

@@ -2,6 +2,8 @@
 #include "base/pool.h"
 #include "commands/subjects.h"
 #include "kernel/describe.h"
+#include "kernel/syscalls.h"
+#include "kernel/tracepoints.h"
 #include "output/output.h"
 #include "user/describe.h"
 #include "user/missing.h"
@@ -68,6 +70,10 @@ void describe_candidate(struct candidate candidate, const struct target *target,
 {
 	if (candidate.in_user)
 		describe_user_function(candidate.in_user, target, scope);
+	else if (candidate.in_kernel->kind == FUNCTION_TRACEPOINT)
+		describe_tracepoint(candidate.in_kernel, target, scope);
+	else if (candidate.in_kernel->kind == FUNCTION_SYSCALL)
+		describe_syscall(candidate.in_kernel, target, scope);
 	else
 		describe_function(candidate.in_kernel, target, scope);
 }
@@ -83,6 +89,15 @@ void name_candidate(struct candidate candidate, struct place *place)
 		place->module = function->symbol->module;
 		place->address = function->symbol->address;
 		place->offset = function->offset;
+		if (function->kind == FUNCTION_SYSCALL) {
+			place->title = function->name;
+			place->scope = "syscall";
+		} else if (function->kind == FUNCTION_TRACEPOINT) {
+			place->title = place->symbol = function->name;
+			place->scope = "tracepoint";
+			place->group = function->group;
+			place->address = 0;
+		}
 		return;
 	}
 	place->name = user->name.plain;

@@ -21,6 +21,8 @@
 #define RING_SIZE	(4ULL << 20)
 #define RINGS_TOTAL	(128ULL << 20)
 #define SMALL_RING_SIZE	(256ULL << 10)
+/* How much larger all three are with user stacks; and how many of those a ring must hold. */
+#define STACK_FACTOR	4
 /* A ring wakes its reader only when it fills up; this bounds the delay of a few records. */
 #define POLL_INTERVAL	(NS_PER_SECOND / 20)
 #define OUTPUT_BUFFER	(64 << 10)
@@ -31,6 +33,7 @@ struct trace {
 	struct subjects subjects;
 	struct session session;
 	struct symbolizer symbolizer;
+	struct stacks stacks;
 	struct output output;
 	struct stream stream;
 	struct child child;
@@ -51,6 +54,13 @@ static bool parse_probes(struct trace *trace, struct error *error)
 	return true;
 }
 
+static u64 user_stack_size(const struct options *options)
+{
+	u64 size = options->stack_size ?: DEFAULT_STACK_SIZE;
+
+	return options->ustack ? round_up(size, sizeof(u64)) : 0;
+}
+
 static bool check_limits(const struct options *options, const struct kwitness_info *info,
 			 struct error *error)
 {
@@ -61,6 +71,13 @@ static bool check_limits(const struct options *options, const struct kwitness_in
 	if (options->string_size > info->max_record_size)
 		return fail(error, "--string-size may be %u at most: that is a whole record",
 			    info->max_record_size);
+	if (options->stack_size > info->max_user_stack)
+		return fail(error, "--stack-size may be %s at most",
+			    size_text(info->max_user_stack));
+	if (options->buffer && options->buffer < STACK_FACTOR * user_stack_size(options))
+		return fail(error, "--buffer must hold %d user stacks of %s", STACK_FACTOR,
+			    size_text(user_stack_size(options))) ||
+		       cure(error, "raise it, or lower --stack-size");
 	return true;
 }
 
@@ -85,6 +102,8 @@ static bool plan_probes(struct trace *trace, struct error *error)
 		.limits = session_limits(&trace->session),
 		.string_size = options->string_size ?: DEFAULT_STRING_SIZE,
 		.all_registers = options->regs,
+		.kernel_stack = options->kstack,
+		.user_stack_size = (u32)user_stack_size(options),
 	};
 
 	for (size_t i = 0; i < options->nr_probes; i++) {
@@ -104,13 +123,14 @@ static bool plan_probes(struct trace *trace, struct error *error)
 
 static u64 choose_ring_size(const struct trace *trace)
 {
-	u64 share = RINGS_TOTAL / (u64)sysconf(_SC_NPROCESSORS_ONLN);
+	u64 factor = trace->options->ustack ? STACK_FACTOR : 1;
+	u64 share = factor * RINGS_TOTAL / (u64)sysconf(_SC_NPROCESSORS_ONLN);
 	u64 size = trace->session.info.min_ring_size;
-	u64 wanted = trace->options->buffer ?: RING_SIZE;
+	u64 wanted = trace->options->buffer ?: factor * RING_SIZE;
 
-	while (!trace->options->buffer && wanted > max_u64(share, SMALL_RING_SIZE))
+	while (!trace->options->buffer && wanted > max_u64(share, factor * SMALL_RING_SIZE))
 		wanted /= 2;
-	while (size < wanted)
+	while (size < max_u64(wanted, STACK_FACTOR * user_stack_size(trace->options)))
 		size *= 2;
 	return size;
 }
@@ -150,13 +170,35 @@ static bool open_output(struct trace *trace, struct error *error)
 	setvbuf(out, pool_alloc(OUTPUT_BUFFER), _IOFBF, OUTPUT_BUFFER);
 	__fsetlocking(out, FSETLOCKING_BYCALLER);
 
-	symbolizer_init(&trace->symbolizer, &trace->subjects.kernel.symbols,
-			trace->subjects.kernel.modules_fingerprint);
 	trace->output.format = trace->options->json ? &json_format : &text_format;
 	trace->output.renderer.out = out;
 	trace->output.arch = arch_running()->name;
 	trace->output.kernel = kernel_release();
 	return true;
+}
+
+static u64 last_module_load(void *session)
+{
+	return session_last_module_load(session);
+}
+
+static void prepare_names(struct trace *trace)
+{
+	struct kernel *kernel = &trace->subjects.kernel;
+
+	trace->symbolizer.last_module_load = last_module_load;
+	trace->symbolizer.context = &trace->session;
+	symbolizer_init(&trace->symbolizer, &kernel->symbols, kernel->modules_fingerprint);
+	trace->stacks = (struct stacks) {
+		.output = &trace->output,
+		.has_user = trace->options->ustack,
+		.of_kernel = { .kernel = kernel, .symbolizer = &trace->symbolizer },
+		.spaces.files = {
+			.session = &trace->session,
+			.debug_folders = &trace->options->search.folders,
+		},
+	};
+	stacks_prepare(&trace->stacks);
 }
 
 static bool go_live(struct trace *trace, struct error *error)
@@ -179,6 +221,13 @@ static bool go_live(struct trace *trace, struct error *error)
 	return true;
 }
 
+static bool check_feature(const struct trace *trace, u64 feature, const char *action,
+			  struct error *error)
+{
+	return trace->session.info.features & feature ||
+	       fail_refused(error, (struct refusal) { .reason = KWITNESS_REASON_UNKNOWN }, action);
+}
+
 /* What only kernel probes need, and what only user probes do. */
 static bool check_realms(struct trace *trace, struct error *error)
 {
@@ -193,13 +242,16 @@ static bool check_realms(struct trace *trace, struct error *error)
 			if (!settings_check_switches(error) ||
 			    !subjects_open_kernel(&trace->subjects, error))
 				return false;
-		} else if (!(trace->session.info.features & KWITNESS_FEATURE_USER_PROBES)) {
-			return fail_refused(error,
-					    (struct refusal) { .reason = KWITNESS_REASON_UNKNOWN },
-					    "cannot probe a program");
+		} else if (!check_feature(trace, KWITNESS_FEATURE_USER_PROBES,
+					  "cannot probe a program", error)) {
+			return false;
 		}
 	}
-	return true;
+	/* The mappings of processes are followed with a kprobe. */
+	if (options->ustack && !settings_check_switches(error))
+		return false;
+	return (!options->kstack && !options->ustack) ||
+	       check_feature(trace, KWITNESS_FEATURE_STACKS, "cannot take stacks", error);
 }
 
 static enum status prepare(struct trace *trace, struct error *error)
@@ -231,6 +283,7 @@ static enum status prepare(struct trace *trace, struct error *error)
 	if (!attach_unwinders(&trace->session, &trace->subjects.programs, trace->plans,
 			      options->nr_probes, error))
 		return STATUS_FAILED;
+	prepare_names(trace);
 	return open_output(trace, error) && go_live(trace, error) ? STATUS_OK : STATUS_FAILED;
 }
 
@@ -259,6 +312,7 @@ static bool run(struct trace *trace, struct error *error)
 	trace->stream.session = &trace->session;
 	trace->stream.output = &trace->output;
 	trace->stream.symbolizer = &trace->symbolizer;
+	trace->stream.stacks = &trace->stacks;
 	trace->stream.limit = options->count;
 	stream_begin(&trace->stream);
 	if (options->command)

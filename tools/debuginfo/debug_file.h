@@ -6,6 +6,7 @@
 #include "arch/call.h"
 #include "base/error.h"
 #include "debuginfo/lookup.h"
+#include "debuginfo/source.h"
 
 struct debug_file;
 struct debug_function;
@@ -47,6 +48,20 @@ struct debug_function *debug_file_function(struct debug_file *file, const char *
 struct debug_function *debug_file_function_named(struct debug_file *file, const char *symbol,
 						 u64 address, u64 size);
 struct debug_function *debug_file_function_at(struct debug_file *file, u64 address, u64 size);
+
+/* Where DWARF has a kernel's symbol. @address is as above. */
+bool debug_file_symbol(struct debug_file *file, const char *symbol, u64 address, u64 *start);
+
+/*
+ * The inlined functions at an address, from the innermost out; and last, with no
+ * name, the one that holds them. Returns their number. @file may be NULL.
+ */
+size_t debug_file_sources(struct debug_file *file, u64 address, struct source **sources);
+/* The line of its first instruction. @function may be NULL. */
+struct source debug_function_beginning(struct debug_function *function);
+
+/* Its .debug_frame, or NULL. */
+struct Dwarf_CFI_s *debug_file_frames(struct debug_file *file);
 
 /* Why there is no function or no prototype at this address, if the file shows why; or NULL. */
 const char *debug_file_lack(struct debug_file *file, u64 address);

@@ -284,17 +284,32 @@ const struct elf_symbol *debug_file_symbols_at(struct debug_file *file, Dwarf_Ad
 	return file->by_address + first;
 }
 
-struct debug_function *debug_file_function(struct debug_file *file, const char *symbol, u64 address)
+static const struct elf_symbol *code_symbol(struct debug_file *file, const char *name, u64 address)
 {
 	size_t count;
-	const struct elf_symbol *symbols = find_symbols(file, symbol, &count);
+	const struct elf_symbol *symbols = find_symbols(file, name, &count);
 
-	for (size_t i = 0; i < count; i++) {
-		Dwarf_Addr start = symbols[i].address - file->bias;
-
-		if (symbols[i].is_function &&
-		    (count == 1 || (address && debug_file_address(file, start) == address)))
-			return debug_file_function_named(file, symbol, start, symbols[i].size);
-	}
+	for (size_t i = 0; i < count; i++)
+		if (count == 1 || (address && symbols[i].is_function &&
+				   debug_file_address(file, symbols[i].address - file->bias) ==
+				   address))
+			return &symbols[i];
 	return NULL;
+}
+
+bool debug_file_symbol(struct debug_file *file, const char *symbol, u64 address, u64 *start)
+{
+	const struct elf_symbol *found = code_symbol(file, symbol, address);
+
+	*start = found ? found->address - file->bias : 0;
+	return found;
+}
+
+struct debug_function *debug_file_function(struct debug_file *file, const char *symbol, u64 address)
+{
+	const struct elf_symbol *found = code_symbol(file, symbol, address);
+
+	return found && found->is_function ?
+		debug_file_function_named(file, symbol, found->address - file->bias, found->size) :
+		NULL;
 }

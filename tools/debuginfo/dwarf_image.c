@@ -130,6 +130,11 @@ enum binding debug_file_binding(struct debug_file *file, Dwarf_Addr address, Dwa
 	return binding;
 }
 
+Dwarf_CFI *debug_file_frames(struct debug_file *file)
+{
+	return dwarf_getcfi(file->dwarf);
+}
+
 Dwarf_Frame *debug_file_frame(struct debug_file *file, Dwarf_Addr pc)
 {
 	Dwarf_CFI *frames = dwarf_getcfi(file->dwarf);

@@ -259,6 +259,23 @@ struct debug_function *debug_file_function_at(struct debug_file *file, u64 addre
 	return debug_file_function_named(file, NULL, address, size);
 }
 
+bool debug_file_function_around(struct debug_file *file, Dwarf_Addr address,
+				struct debug_function *function)
+{
+	size_t cursor = SIZE_MAX, below;
+	struct unit *unit = next_unit_at(file, address, &cursor);
+
+	*function = (struct debug_function) { .file = file, .symbol = address };
+	if (!unit)
+		return false;
+	set_unit(function, unit);
+	below = count_below(unit->codes, unit->nr_codes, sizeof(*unit->codes), address + 1);
+	function->has_die = below && unit->codes[below - 1].high > address;
+	if (function->has_die)
+		function->code = unit->codes[below - 1].die;
+	return true;
+}
+
 const char *debug_file_lack(struct debug_file *file, u64 address)
 {
 	struct debug_function *function = debug_file_function_at(file, address, 1);

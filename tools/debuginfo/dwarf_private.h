@@ -173,6 +173,10 @@ enum binding debug_file_binding(struct debug_file *file, Dwarf_Addr address, Dwa
 /* Whether the linker dropped the code that DWARF puts at this address. */
 bool is_discarded(const struct debug_file *file, Dwarf_Addr address);
 
+/* False if no unit has that address. Only its unit and its code are set. */
+bool debug_file_function_around(struct debug_file *file, Dwarf_Addr address,
+				struct debug_function *function);
+
 /* dwarf_inline.c */
 
 /* The entry of a function of this symbol's name that has lost its code to @function's. */

@@ -144,24 +144,33 @@ static struct debug_function *typed_debug(const struct function *function)
 	return debug && debug_function_prototype(debug) ? debug : NULL;
 }
 
-void describe_function(const struct function *function, const struct target *target,
-		       struct scope *scope)
+void describe_surroundings(const struct function *function, const struct target *target,
+			   struct scope *scope)
 {
 	struct description *description = pool_new(struct description);
-	const char *doubt = convention_doubt(function);
-	struct object *object = function->object;
-	struct lookup lookup = {};
 
 	description->function = *function;
 	*scope = (struct scope) {
 		.function = function->name,
-		.arch = object->kernel->arch,
+		.arch = function->object->kernel->arch,
 		.has_return = !target->is_point,
 		.result.name = "$retval",
 		.find_type = find_type,
 		.find_global = find_global,
 		.context = description,
 	};
+}
+
+void describe_function(const struct function *function, const struct target *target,
+		       struct scope *scope)
+{
+	const char *doubt = convention_doubt(function);
+	struct object *object = function->object;
+	struct description *description;
+	struct lookup lookup = {};
+
+	describe_surroundings(function, target, scope);
+	description = scope->context;
 	/* DWARF is slow to read, so it is opened only when asked for, or when BTF may not do. */
 	if (kernel_prefers_dwarf(object->kernel) || doubt || function->has_namesakes ||
 	    !symbol_is_external(function->symbol))

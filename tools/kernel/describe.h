@@ -6,6 +6,9 @@
 #include "kernel/match.h"
 #include "language/scope.h"
 
+/* Only the types and globals that it sees. */
+void describe_surroundings(const struct function *function, const struct target *target,
+			   struct scope *scope);
 void describe_function(const struct function *function, const struct target *target,
 		       struct scope *scope);
 

@@ -89,6 +89,7 @@ static bool open_debug(struct object *object, const char *path, const char *buil
 {
 	struct debug_mapping mapping = { .find_definition = find_definition, .context = object };
 
+	object->build_id = build_id;
 	if (object->module) {
 		mapping.section_address = section_address;
 	} else {

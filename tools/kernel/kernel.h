@@ -19,6 +19,7 @@ struct object {
 	bool sought_btf, sought_debug;
 	struct btf_file *btf;
 	struct debug_file *debug;
+	const char *build_id;	/* that @debug was matched by */
 	/* Why a file that was found could not be used, or NULL. */
 	const char *debug_problem;
 

@@ -6,6 +6,8 @@
 #include "base/pool.h"
 #include "kernel/match.h"
 #include "kernel/missing.h"
+#include "kernel/syscalls.h"
+#include "kernel/tracepoints.h"
 
 #define LONGEST_SYMBOL 512
 
@@ -207,6 +209,10 @@ bool match_target(struct kernel *kernel, const struct probe_syntax *probe, struc
 
 	*matches = (struct matches) {};
 	error->source = probe->text;
+	if (target->nr_scopes && !strcmp(target->scopes[0], "tracepoint"))
+		return match_tracepoints(kernel, probe, matches, error);
+	if (target->nr_scopes && !strcmp(target->scopes[0], "syscall"))
+		return match_syscalls(kernel, probe, matches, error);
 	if (!realm_of_probe(kernel, probe, &realm, error))
 		return false;
 	if (target->line && target->offset_at)

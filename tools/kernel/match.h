@@ -6,7 +6,12 @@
 #include "kernel/kernel.h"
 #include "language/probe.h"
 
+enum function_kind { FUNCTION_PLAIN, FUNCTION_TRACEPOINT, FUNCTION_SYSCALL };
+
+/* A tracepoint stands here as the loop that calls its callbacks; a system call as its wrapper. */
 struct function {
+	enum function_kind kind;
+	const char *group;	/* of a tracepoint, or NULL */
 	struct object *object;
 	const struct symbol *symbol;
 	const char *name;	/* as in the source, without a clone's suffix */

@@ -6,6 +6,8 @@
 #include "base/pool.h"
 #include "kernel/modules.h"
 #include "kernel/realm.h"
+#include "kernel/syscalls.h"
+#include "kernel/tracefs.h"
 
 bool realm_has(const struct realm *realm, const struct symbol *symbol)
 {
@@ -71,9 +73,15 @@ bool realm_of_probe(const struct kernel *kernel, const struct probe_syntax *prob
 	*realm = (struct realm) { .has_core = true, .has_modules = true };
 	if (!target->nr_scopes)
 		return true;
-	if (is_one_of(scope, "|tracepoint|syscall|usdt|"))
-		return fail_at(error, at,
-			       "this version probes functions only, not %s:", scope);
+	if (!strcmp(scope, "usdt"))
+		return fail_at(error, at, "this version has no usdt: probes");
+	if (is_one_of(scope, "|t|tp|rawtracepoint|rt|") ||
+	    (target->nr_scopes == 1 && is_tracepoint_event(scope, target->function) &&
+	     !module_is_loaded(scope) && !module_is_built_in(scope)))
+		return fail_at(error, at, "a tracepoint's scope is tracepoint:") ||
+		       cure(error, "write tracepoint:%s", target->function);
+	if (!strcmp(scope, "syscalls"))
+		return fail_syscall_event(target, at, error);
 	if (is_one_of(scope, "|uprobe|uretprobe|u|ur|"))
 		return fail_at(error, at, "a program's function needs no %s:", scope) ||
 		       cure(error, "write FILE:%s", target->function);

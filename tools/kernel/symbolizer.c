@@ -1,51 +1,84 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <string.h>
+
 #include "kernel/modules.h"
 #include "kernel/symbolizer.h"
 
+/* A record is read in the batch that is running when it is written, or in the next. */
+#define BATCHES_IN_FLIGHT 2
+
 void symbolizer_init(struct symbolizer *symbolizer, const struct symbols *symbols, u64 modules)
 {
-	*symbolizer = (struct symbolizer) { .symbols = *symbols, .modules = modules };
+	symbolizer->current = (struct symbol_edition) {
+		.symbols = *symbols,
+		.modules = modules,
+		.loaded_ns = symbolizer->last_module_load(symbolizer->context),
+	};
+	symbolizer->nr_editions = 1;
+	symbolizer->batches_since_change = BATCHES_IN_FLIGHT;
 }
 
 void symbolizer_expire(struct symbolizer *symbolizer)
 {
-	symbolizer->checked = false;
+	symbolizer->is_checked = false;
+	if (symbolizer->batches_since_change < BATCHES_IN_FLIGHT)
+		symbolizer->batches_since_change++;
 }
 
 static void refresh(struct symbolizer *symbolizer)
 {
-	u64 modules = modules_fingerprint();
-	struct symbols fresh;
+	struct symbol_edition fresh = { .modules = modules_fingerprint(), .is_owned = true };
 	struct error ignored;
 
-	symbolizer->checked = true;
-	if (modules == symbolizer->modules)
+	symbolizer->is_checked = true;
+	if (fresh.modules == symbolizer->current.modules)
 		return;
-	if (!symbols_read(&fresh, &ignored)) {
-		symbolizer->symbols.count = symbolizer->symbols.nr_core;
+	symbolizer->nr_editions++;
+	if (!symbols_read(&fresh.symbols, &ignored)) {
+		symbolizer->current.symbols.count = symbolizer->current.symbols.nr_core;
+		symbolizer->batches_since_change = BATCHES_IN_FLIGHT;
 		return;
 	}
-	if (symbolizer->owns_symbols)
-		symbols_free(&symbolizer->symbols);
-	symbolizer->symbols = fresh;
-	symbolizer->owns_symbols = true;
-	symbolizer->modules = modules;
+	fresh.loaded_ns = symbolizer->last_module_load(symbolizer->context);
+	if (symbolizer->previous.is_owned)
+		symbols_free(&symbolizer->previous.symbols);
+	symbolizer->previous = symbolizer->current;
+	symbolizer->current = fresh;
+	symbolizer->batches_since_change = 0;
 }
 
-const char *symbolizer_name(void *context, u64 address, u64 *offset)
+unsigned int symbolizer_edition(struct symbolizer *symbolizer, u64 address, u64 time_ns)
 {
-	struct symbolizer *symbolizer = context;
-	const struct symbol *symbol;
-
-	if ((s64)address >= 0)
-		return NULL;
-	if (!symbolizer->checked && !range_has(symbolizer->symbols.text, address))
+	if ((s64)address >= 0 || range_has(symbolizer->current.symbols.text, address))
+		return 1;
+	if (!symbolizer->is_checked)
 		refresh(symbolizer);
-	symbol = symbols_find(&symbolizer->symbols, address);
+	return time_ns > symbolizer->current.loaded_ns &&
+	       symbolizer->batches_since_change == BATCHES_IN_FLIGHT ? symbolizer->nr_editions : 0;
+}
+
+static const struct symbol *find_in(const struct symbol_edition *edition, u64 address, u64 time_ns)
+{
+	const struct symbol *symbol = symbols_find(&edition->symbols, address);
+
 	/* Code made at run time is replaced without any change to the modules. */
-	if (!symbol ||
-	    (symbol->module && !symbol_is_function(symbol) && !symbol_is_variable(symbol)))
-		return NULL;
-	*offset = address - symbol->address;
-	return symbol->name;
+	return symbol && symbol->module &&
+	       ((!symbol_is_function(symbol) && !symbol_is_variable(symbol)) ||
+		time_ns <= edition->loaded_ns) ? NULL : symbol;
+}
+
+const struct symbol *symbolizer_find(struct symbolizer *symbolizer, u64 address, u64 time_ns)
+{
+	bool is_settled = symbolizer_edition(symbolizer, address, time_ns);
+	const struct symbol *now = find_in(&symbolizer->current, address, time_ns), *before;
+
+	if (now || is_settled || symbolizer->batches_since_change == BATCHES_IN_FLIGHT)
+		return now;
+	before = find_in(&symbolizer->previous, address, time_ns);
+	/* With no load in between, nothing has taken the place of a module that has gone. */
+	if (!before || symbolizer->previous.loaded_ns == symbolizer->current.loaded_ns)
+		return before;
+	now = symbols_find(&symbolizer->current.symbols, address);
+	return now && now->address == before->address && !strcmp(now->name, before->name) ? now :
+											    NULL;
 }

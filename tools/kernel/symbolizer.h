@@ -5,20 +5,34 @@
 
 #include "kernel/symbols.h"
 
-struct symbolizer {
+/* The symbols as they were at one time. */
+struct symbol_edition {
 	struct symbols symbols;
-	bool owns_symbols;
-	u64 modules;		/* modules_fingerprint() when the symbols were read */
-	bool checked;
+	bool is_owned;
+	u64 modules;		/* modules_fingerprint() before they were read */
+	u64 loaded_ns;		/* the last load of a module, asked for after they were */
 };
 
-/* @symbols is borrowed. @modules was taken before they were read. */
+struct symbolizer {
+	struct symbol_edition current, previous;
+	unsigned int nr_editions;
+	u64 (*last_module_load)(void *context);
+	void *context;
+	bool is_checked;
+	/* The previous edition serves only the records that were on their way. */
+	unsigned int batches_since_change;
+};
+
+/* @symbols is borrowed. The caller has set @last_module_load and its context. */
 void symbolizer_init(struct symbolizer *symbolizer, const struct symbols *symbols, u64 modules);
 
 /* Call before each batch of records: the modules are looked at again when next needed. */
 void symbolizer_expire(struct symbolizer *symbolizer);
 
-/* As symbols_find(), for a struct symbolizer. The name lasts until the next call. */
-const char *symbolizer_name(void *symbolizer, u64 address, u64 *offset);
+/* The number of the current edition, if that alone decides about @address then; else 0. */
+unsigned int symbolizer_edition(struct symbolizer *symbolizer, u64 address, u64 time_ns);
+
+/* The symbol that certainly held @address at that time, or NULL. It lasts for the batch. */
+const struct symbol *symbolizer_find(struct symbolizer *symbolizer, u64 address, u64 time_ns);
 
 #endif

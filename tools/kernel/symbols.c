@@ -215,3 +215,9 @@ const struct symbol *symbols_find(const struct symbols *symbols, u64 address)
 	return find_among(symbols->all + symbols->nr_core, symbols->count - symbols->nr_core,
 			  address) ?: find_among(symbols->all, symbols->nr_core, address);
 }
+
+const struct symbol *symbols_find_boot_code(const struct symbols *symbols, u64 address)
+{
+	return range_has(symbols->init_text, address) ?
+		find_among(symbols->all, symbols->nr_core, address) : NULL;
+}

@@ -32,6 +32,8 @@ void symbols_free(struct symbols *symbols);
 
 /* The symbol that @address is certainly part of, or NULL. */
 const struct symbol *symbols_find(const struct symbols *symbols, u64 address);
+/* The boot CPU's idle task keeps the functions that started the kernel on its stack. */
+const struct symbol *symbols_find_boot_code(const struct symbols *symbols, u64 address);
 
 /* Not padding, a label of the assembler's, or code made at run time. */
 bool symbol_is_function(const struct symbol *symbol);

@@ -152,6 +152,8 @@ static void add_registers(struct compiler *compiler, struct value_list *list, en
 		struct variable reg = { .name = arch->regs[i].name, .type = type_word() };
 
 		location_add_register(&reg.location, arch->regs[i].number, POINTER_SIZE);
+		if (compiler->evaluator.scope->register_problem)
+			variable_set_absent(&reg, ABSENT_UNAVAILABLE);
 		add_variable(compiler, list, &reg, when);
 	}
 }
@@ -202,7 +204,9 @@ bool compile_probe(const struct probe_syntax *probe, const struct scope *scope,
 {
 	struct compiler compiler = { { scope, program, error }, options, layout };
 
-	*program = (struct program) { .linked_pc = scope->linked_pc };
+	*program = (struct program) {
+		.linked_pc = scope->linked_pc, .register_origin = scope->register_origin
+	};
 	*layout = (struct layout) {};
 	error->source = probe->text;
 	if (!probe->nr_values && !add_variables(&compiler, scope->nr_parameters, NULL))
@@ -224,12 +228,19 @@ bool compile_probe(const struct probe_syntax *probe, const struct scope *scope,
 		add_registers(&compiler, &layout->exit_regs, WHEN_RETURN);
 	if (scope->linked_pc)
 		add_load_bias(program, layout);
+	if (options->kernel_stack)
+		layout->kernel_stack = program_stack(program, KWITNESS_OP_KERNEL_STACK, 0);
+	if (options->user_stack_size)
+		layout->user_stack = program_stack(program, KWITNESS_OP_USER_STACK,
+						   options->user_stack_size);
 
 	if (!program_finish(program, &options->limits, error)) {
 		error->at = probe->target.function_at;
 		return false;
 	}
 	program_resolve(program, &layout->load_bias);
+	program_resolve(program, &layout->kernel_stack);
+	program_resolve(program, &layout->user_stack);
 	resolve(program, &layout->values);
 	resolve(program, &layout->result);
 	resolve(program, &layout->entry_regs);

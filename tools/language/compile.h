@@ -10,7 +10,8 @@
 struct compile_options {
 	struct program_limits limits;
 	u64 string_size;
-	bool all_registers;
+	bool all_registers, kernel_stack;
+	u32 user_stack_size;	/* 0 for no user stack */
 	/* A value that has no meaning at this place is unavailable, and no error. */
 	bool is_lenient;
 };

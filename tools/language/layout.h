@@ -41,6 +41,7 @@ struct layout {
 	struct value_list result;	/* empty for a void function and for a point */
 	struct value_list entry_regs, exit_regs;
 	struct word load_bias;		/* has a slot only if a program's symbols are shown */
+	struct word kernel_stack, user_stack;	/* have slots if they are asked for */
 };
 
 #endif

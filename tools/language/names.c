@@ -90,6 +90,11 @@ static struct operand undeclared_argument(const struct evaluator *e, size_t inde
 	const struct scope *scope = e->scope;
 	struct variable *all = pool_alloc((index + 1) * sizeof(*all)), result = scope->result;
 
+	if (scope->place_argument) {
+		all->type = type_word();
+		scope->place_argument(scope, index, all);
+		return operand_of_variable(e->program, all, AT_ENTRY);
+	}
 	if (!scope->by_convention)
 		return operand_of_word(type_word(), word_absent(ABSENT_UNAVAILABLE));
 	for (size_t i = 0; i <= index; i++)

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <ctype.h>
 #include <errno.h>
+#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -29,7 +30,7 @@ static bool find_word_end(const char *start, const char **end, struct error *err
 	return true;
 }
 
-/* Takes text up to one of @stops, without its quotes. "::" is no stop, but ":::" starts with one. */
+/* Takes text up to one of @stops, without quotes. "::" is no stop, but ":::" starts with one. */
 static const char *take_name(const char **at, const char *end, const char *stops, bool *is_pattern)
 {
 	char *name = pool_alloc((size_t)(end - *at) + 1), *next = name;
@@ -140,7 +141,15 @@ static bool parse_target(const char *at, const char *end, struct target *target,
 		if (!strncmp(at, "/0x", 3))
 			at += 3 + strspn(at + 3, "0123456789abcdef");
 	}
+	if (target->nr_scopes && !strcmp(target->scopes[0], "tracepoint"))
+		target->is_point = true;
 	return at == end || parse_suffix(at, end, target, error);
+}
+
+bool target_names(const struct target *target, const char *name)
+{
+	return !(target->is_pattern ? fnmatch(target->function, name, 0) :
+				      strcmp(target->function, name));
 }
 
 bool parse_probe(const char *text, struct probe_syntax *probe, struct error *error)

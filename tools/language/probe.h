@@ -34,4 +34,7 @@ struct probe_syntax {
 /* The result points into @text. */
 bool parse_probe(const char *text, struct probe_syntax *probe, struct error *error);
 
+/* Whether its FUNC is @name, or a pattern that matches it. */
+bool target_names(const struct target *target, const char *name);
+
 #endif

@@ -14,7 +14,7 @@
 static bool reads_a(const struct kwitness_op *op)
 {
 	return op->code != KWITNESS_OP_CONST && op->code != KWITNESS_OP_REG &&
-	       op->code != KWITNESS_OP_PID && op->code != KWITNESS_OP_COMM;
+	       op->code != KWITNESS_OP_PID && op->code < KWITNESS_OP_COMM;
 }
 
 static bool reads_b(const struct kwitness_op *op)
@@ -30,6 +30,21 @@ static bool same_step(const struct step *x, const struct step *y)
 	       x->moment == y->moment && x->may_shrink == y->may_shrink;
 }
 
+static void trace_origin(const struct program *program, struct step *step)
+{
+	u16 code = step->op.code;
+
+	if (code == KWITNESS_OP_REG && program->register_origin)
+		step->origin = step->moment == AT_ENTRY ? program->register_origin : ORIGIN_PROGRAM;
+	if (reads_a(&step->op))
+		step->origin = program->steps[step->a].origin;
+	if (!step->origin || (code != KWITNESS_OP_LOAD && code < KWITNESS_OP_BYTES))
+		return;
+	if (step->origin == ORIGIN_PROGRAM)
+		step->op.flags |= KWITNESS_OP_F_USER;
+	step->origin = ORIGIN_PROGRAM;
+}
+
 /* What is read twice at one moment is read once, so that the values of a record agree. */
 static struct word add_step(struct program *program, struct step step)
 {
@@ -40,6 +55,7 @@ static struct word add_step(struct program *program, struct step step)
 		step.moment = AT_RETURN;
 	if (step.moment == AT_RETURN)
 		step.op.flags &= (u16)~KWITNESS_OP_F_RETRY;
+	trace_origin(program, &step);
 
 	while (i < program->nr_steps && !same_step(&program->steps[i], &step))
 		i++;
@@ -52,6 +68,15 @@ struct word program_source(struct program *program, u16 code, u64 imm, enum mome
 {
 	return add_step(program, (struct step) { .op = { .code = code, .imm = imm },
 						 .moment = moment });
+}
+
+struct word program_stack(struct program *program, u16 code, u32 size)
+{
+	struct step step = { .op = { .code = code, .size = size } };
+	struct word word = add_step(program, step);
+
+	program_keep(program, word);
+	return word;
 }
 
 struct word program_register(struct program *program, u32 number, enum moment moment)
@@ -246,7 +271,7 @@ static u64 record_size(const struct program *program, struct step **order, size_
 
 		if (op->code == KWITNESS_OP_COMM)
 			size += COMM_SIZE;
-		else if (op->code >= KWITNESS_OP_BYTES)
+		else if (op->code >= KWITNESS_OP_BYTES && op->code < KWITNESS_OP_COMM)
 			size += order[i]->may_shrink ? min_u64(op->size, cap) : op->size;
 	}
 	return size;

@@ -24,10 +24,18 @@ struct word {
 	u64 constant;
 };
 
+/* Whose number it is. An address that a program gave is never read as the kernel's. */
+enum origin {
+	ORIGIN_ANY,
+	ORIGIN_SAVED_REGISTERS,		/* it points to a program's */
+	ORIGIN_PROGRAM,
+};
+
 struct step {
 	struct kwitness_op op;
 	u32 a, b;		/* the steps that it reads, if op uses them */
 	enum moment moment;
+	enum origin origin;
 	bool may_shrink;	/* op.size is only the default limit for a string or buffer */
 	bool kept;
 	u32 last_reader;	/* its index plus one; 0 if there is none */
@@ -38,6 +46,7 @@ struct program {
 	size_t nr_steps;
 	/* In a program or library: the address of the probed instruction, as linked. */
 	u64 linked_pc;
+	enum origin register_origin;	/* at entry */
 
 	/* The results of program_finish(). */
 	struct kwitness_op *ops;
@@ -73,6 +82,8 @@ static inline struct word word_plus(struct word word, u64 amount)
 
 /* Whatever depends on the return is read then, whichever @moment is asked for. */
 struct word program_source(struct program *program, u16 code, u64 imm, enum moment moment);
+/* Either stack; it is kept. */
+struct word program_stack(struct program *program, u16 code, u32 size);
 /* A register of the module's ABI, or LOAD_BIAS_REGISTER. */
 struct word program_register(struct program *program, u32 number, enum moment moment);
 struct word program_load(struct program *program, struct word address, u64 size,

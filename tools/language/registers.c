@@ -91,6 +91,9 @@ bool evaluate_register(const struct evaluator *e, const struct node *node, enum 
 	if (!size)
 		return fp.bank ? evaluate_fp_register(e, node, fp, when, result) :
 				 no_such_register(e, node);
+	if (e->scope->register_problem)
+		return fail_at(e->error, node->at, "%s", e->scope->register_problem) ||
+		       cure(e->error, "name an argument, or write $arg1");
 	*result = operand_of_word(size == POINTER_SIZE ? type_word() : type_styled(size, STYLE_HEX),
 				  program_register(e->program, number, moment_of(when)));
 	return true;

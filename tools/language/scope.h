@@ -6,6 +6,7 @@
 #include "arch/call.h"
 #include "base/error.h"
 #include "debuginfo/debug_file.h"
+#include "language/program.h"
 
 struct scope {
 	const char *function;
@@ -18,6 +19,11 @@ struct scope {
 	struct type *prototype;
 	/* Whether arguments are where the calling convention puts them. */
 	bool by_convention;
+	/* If set, it gives the place of an argument with no declaration. */
+	void (*place_argument)(const struct scope *scope, size_t index, struct variable *argument);
+	enum origin register_origin;
+	/* Why the general registers mean nothing here, or NULL. */
+	const char *register_problem;
 	/* The parameters, then the locals from the innermost out. */
 	struct variable *variables;
 	size_t nr_parameters, nr_variables;

@@ -60,7 +60,25 @@ bool record_is_sound(const struct kwitness_record *record, const struct layout *
 		     u32 nr_slots)
 {
 	return record->nr_slots == nr_slots && record->size >= KWITNESS_DATA_OFFSET(nr_slots) &&
-	       list_is_sound(record, &layout->values) && list_is_sound(record, &layout->result);
+	       list_is_sound(record, &layout->values) && list_is_sound(record, &layout->result) &&
+	       (!layout->kernel_stack.has_slot || data_is_sound(record, layout->kernel_stack));
+}
+
+size_t record_kernel_stack(const struct kwitness_record *record, const struct layout *layout,
+			   const u64 **words)
+{
+	size_t length = 0;
+
+	if (!absence_of(record, layout->kernel_stack))
+		*words = (const u64 *)data_of(record, layout->kernel_stack, &length);
+	return length / sizeof(u64);
+}
+
+u64 record_user_stack(const struct kwitness_record *record, const struct layout *layout,
+		      bool *is_shared)
+{
+	*is_shared = status_of(record, layout->user_stack) & KWITNESS_STATUS_F_SHARED;
+	return absence_of(record, layout->user_stack) ? 0 : record->slots[layout->user_stack.slot];
 }
 
 bool value_has_flag(const struct value *value, const struct kwitness_record *record, u8 flag)

@@ -25,6 +25,12 @@ struct text {
 bool record_is_sound(const struct kwitness_record *record, const struct layout *layout,
 		     u32 nr_slots);
 
+/* For a layout that has these stacks: the number of words, and the token or 0. */
+size_t record_kernel_stack(const struct kwitness_record *record, const struct layout *layout,
+			   const u64 **words);
+u64 record_user_stack(const struct kwitness_record *record, const struct layout *layout,
+		      bool *is_shared);
+
 /* Whether any of the value has one of these KWITNESS_STATUS_F_* flags. */
 bool value_has_flag(const struct value *value, const struct kwitness_record *record, u8 flag);
 

@@ -28,6 +28,14 @@ static void add_signed(FILE *out, const char *key, s64 number)
 	write_signed(out, number);
 }
 
+static void add_address(FILE *out, const char *key, u64 address)
+{
+	write_key(out, key);
+	putc('"', out);
+	write_hex(out, address);
+	putc('"', out);
+}
+
 void json_add_string(FILE *out, const char *key, const char *text)
 {
 	if (!text)
@@ -51,6 +59,15 @@ static void begin_line(FILE *out, const char *type, const struct place *place)
 	write_identity(out, place);
 }
 
+static const char *hook_name(const struct place *place)
+{
+	if (place_is_tracepoint(place))
+		return "tracepoint";
+	if (place->binary)
+		return "uprobe";
+	return place->is_point ? "kprobe" : "kretprobe";
+}
+
 static void begin(struct output *output)
 {
 	FILE *out = output->renderer.out;
@@ -66,16 +83,14 @@ static void begin(struct output *output)
 		const struct place *place = &output->places[i];
 
 		begin_line(out, "probe", place);
-		fputs(",\"addr\":\"", out);
-		write_hex(out, place->address + place->offset);
-		putc('"', out);
-		json_add_string(out, "hook",
-				place->binary	? "uprobe" :
-				place->is_point ? "kprobe" :
-						  "kretprobe");
+		if (!place_is_tracepoint(place))
+			add_address(out, "addr", place->address + place->offset);
+		json_add_string(out, "hook", hook_name(place));
+		json_add_string(out, "scope", place->scope);
+		json_add_string(out, "group", place->group);
 		json_add_string(out, "symbol", place->symbol);
 		json_add_string(out, "module", place->module);
-		if (place->is_point)
+		if (place->is_point && !place_is_tracepoint(place))
 			add_signed(out, "offset", (s64)place->offset);
 		if (place->line)
 			add_number(out, "line", place->line);
@@ -129,6 +144,47 @@ static void add_registers(struct output *output, const struct layout *layout,
 	putc('}', out);
 }
 
+static void write_frame(FILE *out, const struct frame *frame, size_t depth)
+{
+	const struct site *site = frame->site;
+	const struct source *source = &site->sources[depth];
+
+	fputs("{\"func\":", out);
+	if (source->function) {
+		escape_json(out, source->function, strlen(source->function));
+		add_number(out, "offset", site->offset);
+	} else {
+		fputs("null,\"offset\":null", out);
+	}
+	add_address(out, "addr", frame->address);
+	json_add_string(out, "module", site->module);
+	if (!source->function && site->module)
+		add_address(out, "linked_addr", site->offset);
+	json_add_string(out, "file", source->file);
+	if (source->line)
+		add_number(out, "line", source->line);
+	fputs(depth + 1 < site->nr_sources ? ",\"inlined\":true}," : "}", out);
+}
+
+static void add_stack(FILE *out, const char *key, const struct stack *stack)
+{
+	if (!stack)
+		return;
+	write_key(out, key);
+	putc('[', out);
+	for (size_t i = 0; i < stack->count; i++) {
+		const struct frame *frame = &stack->frames[i];
+
+		if (i)
+			putc(',', out);
+		if (!frame->site)
+			fprintf(out, "{\"$error\":\"%s\"}", gap_name(frame->gap));
+		for (size_t depth = 0; frame->site && depth < frame->site->nr_sources; depth++)
+			write_frame(out, frame, depth);
+	}
+	putc(']', out);
+}
+
 static void write_record(struct output *output, const struct place *place,
 			 const struct kwitness_record *record)
 {
@@ -156,6 +212,8 @@ static void write_record(struct output *output, const struct place *place,
 	add_flagged(out, "truncated", layout, record, KWITNESS_STATUS_F_TRUNCATED);
 	add_flagged(out, "read_at_return", layout, record, KWITNESS_STATUS_F_RETRIED);
 	add_registers(output, layout, record);
+	add_stack(out, "kstack", output->kernel_stack);
+	add_stack(out, "ustack", output->user_stack);
 	fputs("}\n", out);
 }
 

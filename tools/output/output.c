@@ -1,5 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <string.h>
+
 #include "output/output.h"
+
+bool place_is_tracepoint(const struct place *place)
+{
+	return place->scope && !strcmp(place->scope, "tracepoint");
+}
 
 const char *loss_name(unsigned int cause)
 {

@@ -4,6 +4,7 @@
 #define KW_OUTPUT_H
 
 #include "output/render.h"
+#include "output/stack.h"
 
 /* One hooked place. */
 struct place {
@@ -12,6 +13,8 @@ struct place {
 	const char *title;	/* that, with a clone's suffix */
 	const char *symbol;	/* as the linker has it */
 	const char *module;	/* or a program's path; or NULL */
+	const char *scope;	/* "tracepoint", "syscall", or NULL for a function */
+	const char *group;	/* of a tracepoint, or NULL */
 	struct binary *binary;	/* NULL in the kernel */
 	u64 address, offset;	/* a program's address is as linked */
 	u64 line;		/* or 0 */
@@ -26,6 +29,8 @@ struct output {
 	struct renderer renderer;
 	const char *arch, *kernel;
 	u64 start_ns;
+	/* Those of the record that is being written; NULL if they are not asked for. */
+	const struct stack *kernel_stack, *user_stack;
 	struct place *places;	/* by id, from 1 */
 	size_t nr_places;
 };
@@ -40,6 +45,8 @@ struct format {
 };
 
 extern const struct format json_format, text_format;
+
+bool place_is_tracepoint(const struct place *place);
 
 /* A comma, the key and the string; nothing for NULL. */
 void json_add_string(FILE *out, const char *key, const char *text);

@@ -50,6 +50,57 @@ static void write_registers(struct renderer *renderer, const char *title,
 	putc('\n', renderer->out);
 }
 
+static void write_text(FILE *out, const char *before, const char *text)
+{
+	fputs(before, out);
+	escape_plain(out, text, strlen(text));
+}
+
+static void write_frame(FILE *out, const struct frame *frame, size_t depth)
+{
+	const struct site *site = frame->site;
+	const struct source *source = &site->sources[depth];
+	bool is_inlined = depth + 1 < site->nr_sources;
+
+	if (source->function)
+		write_text(out, "", source->function);
+	else if (site->module)
+		write_text(out, "", basename(site->module));
+	else
+		write_hex(out, frame->address);
+	if (is_inlined) {
+		fputs(" (inlined)", out);
+	} else if (site->offset) {
+		putc('+', out);
+		write_hex(out, site->offset);
+	}
+	if (source->function && site->module && !is_inlined) {
+		write_text(out, " [", basename(site->module));
+		putc(']', out);
+	}
+	if (source->file) {
+		write_text(out, " at ", source->file);
+		putc(':', out);
+		write_unsigned(out, source->line);
+	}
+	putc('\n', out);
+}
+
+static void write_stack(FILE *out, const char *title, const struct stack *stack)
+{
+	for (size_t i = 0; stack && i < stack->count; i++) {
+		const struct frame *frame = &stack->frames[i];
+
+		if (!frame->site)
+			fprintf(out, "    %s <%s: %s>\n", title, gap_name(frame->gap),
+				gap_meaning(frame->gap));
+		for (size_t depth = 0; frame->site && depth < frame->site->nr_sources; depth++) {
+			fprintf(out, "    %s ", title);
+			write_frame(out, frame, depth);
+		}
+	}
+}
+
 static void write_record(struct output *output, const struct place *place,
 			 const struct kwitness_record *record)
 {
@@ -82,6 +133,8 @@ static void write_record(struct output *output, const struct place *place,
 	write_registers(renderer, place->is_point ? "regs:" : "entry:", &layout->entry_regs,
 			record);
 	write_registers(renderer, "exit: ", &layout->exit_regs, record);
+	write_stack(out, "k", output->kernel_stack);
+	write_stack(out, "u", output->user_stack);
 }
 
 static const char *loss_meaning(unsigned int cause)

@@ -95,6 +95,16 @@ static const struct wording wordings[] = {
 		"stop that trace, or run a copy of the file"
 	},
 	{
+		KWITNESS_REASON_NO_TRACEPOINT, "not registered",
+		"the kernel has not registered that tracepoint: its module was unloaded or forced",
+		NULL
+	},
+	{
+		KWITNESS_REASON_CHECKED_CALLS, "forbidden by CFI",
+		"this kernel checks indirect calls (CONFIG_CFI), which forbids a common callback",
+		"trace the function that holds the tracepoint"
+	},
+	{
 		REASON_INIT_CODE, "boot code",
 		"it is __init code, which the kernel frees after boot", NULL
 	},

@@ -60,6 +60,8 @@ bool session_add(struct session *session, struct probe_request *request, u32 *id
 		.max_calls = request->is_point ? 0 : request->max_calls,
 	};
 
+	if (request->is_tracepoint)
+		probe.kind = KWITNESS_PROBE_TRACEPOINT;
 	if (user) {
 		probe.request.flags |= user->flags;
 		probe.kind = user->kind;
@@ -102,4 +104,26 @@ bool session_counts(struct session *session, u32 id, struct kwitness_counts *cou
 {
 	*counts = (struct kwitness_counts) { .id = id };
 	return send(session, KWITNESS_IOC_COUNTS, &counts->request, sizeof(*counts));
+}
+
+u64 session_last_module_load(struct session *session)
+{
+	struct kwitness_info info = {};
+
+	return send(session, KWITNESS_IOC_INFO, &info.request, sizeof(info)) ?
+		info.module_loaded_ns : UINT64_MAX;
+}
+
+bool session_next_mapping(struct session *session, struct kwitness_mapping *mapping)
+{
+	*mapping = (struct kwitness_mapping) {};
+	return send(session, KWITNESS_IOC_MAPPING, &mapping->request, sizeof(*mapping));
+}
+
+int session_open_mapped(struct session *session)
+{
+	struct kwitness_mapped_file mapped = {};
+
+	return send(session, KWITNESS_IOC_MAPPED_FILE, &mapped.request, sizeof(mapped)) ?
+		mapped.file : -1;
 }

@@ -29,7 +29,7 @@ struct probe_request {
 	u64 address;		/* or 0 for @symbol */
 	const char *symbol;
 	u64 offset;
-	bool is_point;
+	bool is_point, is_tracepoint;
 	u32 max_calls;
 	const struct program *program;	/* or NULL for none */
 	bool only_asks;			/* whether the place can be probed */
@@ -45,5 +45,11 @@ bool session_add(struct session *session, struct probe_request *request, u32 *id
 bool session_start(struct session *session, u64 *start_ns);
 bool session_stop(struct session *session);
 bool session_counts(struct session *session, u32 id, struct kwitness_counts *counts);
+
+/* When a module was last loaded; if that cannot be told, the end of time. */
+u64 session_last_module_load(struct session *session);
+bool session_next_mapping(struct session *session, struct kwitness_mapping *mapping);
+/* Returns a descriptor of the last mapping's file, or -1. */
+int session_open_mapped(struct session *session);
 
 #endif

@@ -37,6 +37,24 @@ int root_open(const struct root *root, const char *path)
 	return descriptor;
 }
 
+static bool is_same_file(const char *a, const char *b)
+{
+	struct stat first, second;
+
+	return !stat(a, &first) && !stat(b, &second) && first.st_dev == second.st_dev &&
+	       first.st_ino == second.st_ino;
+}
+
+struct root root_of_process(pid_t pid)
+{
+	const char *root = pool_printf("/proc/%d/root", pid);
+
+	if (is_same_file(root, "/") &&
+	    is_same_file(pool_printf("/proc/%d/ns/mnt", pid), "/proc/self/ns/mnt"))
+		return own_root;
+	return (struct root) { open(root, O_PATH | O_CLOEXEC), root };
+}
+
 static bool find_segment(const struct binary *binary, u32 type, u64 address, GElf_Phdr *segment)
 {
 	for (int i = 0; gelf_getphdr(binary->elf, i, segment); i++)
@@ -73,7 +91,7 @@ const u8 *binary_read(const struct binary *binary, u64 address, u64 *size)
 		bytes : NULL;
 }
 
-static bool read_exactly(const struct binary *binary, u64 address, void *to, size_t size)
+bool binary_copy(const struct binary *binary, u64 address, void *to, size_t size)
 {
 	GElf_Phdr segment;
 
@@ -111,7 +129,7 @@ u64 binary_pointer_at(const struct binary *binary, u64 address)
 			if (entry.r_offset == address)
 				return relocated(binary, &header, &entry);
 	}
-	return read_exactly(binary, address, &pointer, sizeof(pointer)) ? pointer : 0;
+	return binary_copy(binary, address, &pointer, sizeof(pointer)) ? pointer : 0;
 }
 
 /* The start of .eh_frame_hdr, in the one encoding that linkers write. Sorted pairs follow. */
@@ -124,8 +142,8 @@ static u64 indexed_start(const struct binary *binary, u64 index_address, u64 pos
 {
 	int32_t start = 0;
 
-	read_exactly(binary, index_address + sizeof(struct unwind_index) + 8 * position, &start,
-		     sizeof(start));
+	binary_copy(binary, index_address + sizeof(struct unwind_index) + 8 * position, &start,
+		    sizeof(start));
 	return index_address + (u64)start;
 }
 
@@ -136,7 +154,7 @@ u64 binary_function_extent(const struct binary *binary, u64 address)
 	u64 low = 0, high;
 
 	if (!find_segment(binary, PT_GNU_EH_FRAME, 0, &segment) ||
-	    !read_exactly(binary, segment.p_vaddr, &index, sizeof(index)) || index.version != 1 ||
+	    !binary_copy(binary, segment.p_vaddr, &index, sizeof(index)) || index.version != 1 ||
 	    index.count_encoding != DW_EH_PE_udata4 ||
 	    index.table_encoding != (DW_EH_PE_datarel | DW_EH_PE_sdata4))
 		return 0;

@@ -17,6 +17,8 @@ struct root {
 };
 
 extern const struct root own_root;
+/* Its descriptor is -1 if the process has gone. */
+struct root root_of_process(pid_t pid);
 
 struct binary_symbol {
 	const char *name;	/* mangled, and without its version */
@@ -66,6 +68,7 @@ bool binary_code_offset(const struct binary *binary, u64 address, u64 *offset);
 
 /* Up to *@size bytes as they are in the file, which no tracer's breakpoint changes; or NULL. */
 const u8 *binary_read(const struct binary *binary, u64 address, u64 *size);
+bool binary_copy(const struct binary *binary, u64 address, void *to, size_t size);
 
 /* The linked address that the pointer at @address will hold, if it is one in this file; or 0. */
 u64 binary_pointer_at(const struct binary *binary, u64 address);

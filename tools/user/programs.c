@@ -96,28 +96,16 @@ static const char *variable_of(pid_t pid, const char *name)
 	return value;
 }
 
-static bool is_same_file(const char *a, const char *b)
-{
-	struct stat first, second;
-
-	return !stat(a, &first) && !stat(b, &second) && first.st_dev == second.st_dev &&
-	       first.st_ino == second.st_ino;
-}
-
 static void view_process(struct programs *programs, pid_t pid, struct view *view)
 {
-	const char *root = pool_printf("/proc/%d/root", pid);
 	const char *program = pool_printf("/proc/%d/exe", pid);
 
 	*view = (struct view) {
 		.pid = pid,
-		.root = own_root,
+		.root = root_of_process(pid),
 		.path_variable = variable_of(pid, "PATH"),
 		.library_variable = variable_of(pid, "LD_LIBRARY_PATH"),
 	};
-	if (!is_same_file(root, "/") ||
-	    !is_same_file(pool_printf("/proc/%d/ns/mnt", pid), "/proc/self/ns/mnt"))
-		view->root = (struct root) { open(root, O_PATH | O_CLOEXEC), root };
 	view->program = programs_adopt(programs, &view->root,
 				       view_path(view, link_target(program, program)),
 				       open(program, O_RDONLY | O_CLOEXEC),

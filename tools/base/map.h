@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A hash table of the caller's entries, each of which begins with its u64 key. Start at zero. */
+#ifndef KW_MAP_H
+#define KW_MAP_H
+
+#include "base/base.h"
+
+struct map {
+	struct htab *table;
+};
+
+void *map_find(const struct map *map, u64 key);
+/* In the place of any entry with the same key. */
+void map_put(struct map *map, void *entry);
+void map_remove(struct map *map, u64 key);
+size_t map_count(const struct map *map);
+
+/* Removes each entry for which @drop is true; that may free it. */
+void map_sweep(struct map *map, bool (*drop)(void *entry, void *context), void *context);
+
+#endif

@@ -1,0 +1,124 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <fnmatch.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/nearest.h"
+#include "base/pool.h"
+#include "kernel/describe.h"
+#include "kernel/modules.h"
+#include "kernel/syscalls.h"
+#include "kernel/tracefs.h"
+#include "kernel/tracepoints.h"
+
+/* Each tracepoint has a function of this prefix. It takes a pointer, and then the arguments. */
+#define ITERATOR "__traceiter_"
+
+static const char *tracepoint_of(const struct symbol *symbol)
+{
+	return !strncmp(symbol->name, ITERATOR, strlen(ITERATOR)) && !strchr(symbol->name, '.') &&
+	       symbol_is_function(symbol) ? symbol->name + strlen(ITERATOR) : NULL;
+}
+
+static bool is_in_group(const struct function *tracepoint, const char *pattern)
+{
+	return !fnmatch(pattern, tracepoint->group ?: "", 0) ||
+	       !fnmatch(module_normal_name(pattern), tracepoint->symbol->module ?: "kernel", 0);
+}
+
+static int compare_tracepoints(const void *left, const void *right)
+{
+	const struct function *a = left, *b = right;
+
+	return strcmp(a->group ?: "~", b->group ?: "~") ?: strcmp(a->name, b->name);
+}
+
+static bool fail_missing(const struct kernel *kernel, const struct target *target,
+			 struct error *error)
+{
+	const char *group = target->scopes[1], *name = target->function;
+	struct nearest nearest = { .wanted = name };
+
+	if ((group && !strcmp(group, "syscalls")) || !strncmp(name, "sys_enter_", 10) ||
+	    !strncmp(name, "sys_exit_", 9))
+		return fail_syscall_event(target, target->function_at, error);
+	error_set(error, target->function_at, "no tracepoint %s %s%s%s",
+		  target->is_pattern ? "matches" : "is called", name, group ? " in " : "",
+		  group ?: "");
+	if (group && !tracefs_is_readable())
+		return cure(error, "groups are read from tracefs, which needs root; leave out %s:",
+			    group);
+	if (group && tracefs_group_of(name))
+		return cure(error, "it is in the group %s", tracefs_group_of(name));
+	if (group && module_installed_path(group) && !module_is_loaded(module_normal_name(group)))
+		return cure(error, "the module %s is not loaded: try modprobe %s", group, group);
+	for_each_symbol(symbol, &kernel->symbols)
+		if (tracepoint_of(symbol) && !target->is_pattern)
+			nearest_offer(&nearest, tracepoint_of(symbol));
+	nearest_suggest(&nearest, error);
+	return cure(error, "kwitness list 'tracepoint:*' shows them; a module's need it loaded");
+}
+
+bool match_tracepoints(struct kernel *kernel, const struct probe_syntax *probe,
+		       struct matches *matches, struct error *error)
+{
+	const struct target *target = &probe->target;
+
+	if (target->file || target->offset_at)
+		return fail_at(error, target->file_at ?: target->offset_at,
+			       "a tracepoint takes no file, line or offset");
+	for_each_symbol(symbol, &kernel->symbols) {
+		struct function found = {
+			.kind = FUNCTION_TRACEPOINT, .symbol = symbol, .name = tracepoint_of(symbol)
+		};
+
+		if (!found.name || !target_names(target, found.name))
+			continue;
+		found.group = tracefs_group_of(found.name);
+		found.object = kernel_object(kernel, symbol->module);
+		if (target->nr_scopes == 1 || is_in_group(&found, target->scopes[1]))
+			*pool_append(matches->items, matches->count) = found;
+	}
+	if (!matches->count)
+		return fail_missing(kernel, target, error);
+	qsort(matches->items, matches->count, sizeof(*matches->items), compare_tracepoints);
+	return true;
+}
+
+static void place_argument(const struct scope *scope, size_t index, struct variable *argument)
+{
+	struct variable *all = pool_alloc((index + 2) * sizeof(*all));
+	struct variable result = { .type = type_void() };
+
+	for (size_t i = 0; i < index + 2; i++)
+		all[i].type = type_word();
+	arch_place_call(scope->arch, &result, all, index + 2);
+	argument->location = all[index + 1].location;
+}
+
+static void drop_first_parameter(struct scope *scope)
+{
+	struct type *prototype = pool_new(struct type);
+
+	*prototype = *scope->prototype;
+	prototype->target = type_void();
+	prototype->members++;
+	prototype->nr_members--;
+	scope->prototype = prototype;
+	scope->variables++;
+	scope->nr_variables = --scope->nr_parameters;
+}
+
+void describe_tracepoint(const struct function *tracepoint, const struct target *target,
+			 struct scope *scope)
+{
+	struct function iterator = *tracepoint;
+
+	iterator.name = iterator.symbol->name;
+	describe_function(&iterator, target, scope);
+	scope->function = tracepoint->name;
+	scope->place_argument = place_argument;
+	scope->register_problem = "a tracepoint has arguments, and no general registers";
+	if (scope->prototype && scope->nr_parameters)
+		drop_first_parameter(scope);
+}

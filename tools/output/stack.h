@@ -1,0 +1,49 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A stack with its names. What is known about an address is worked out once, and shared. */
+#ifndef KW_STACK_H
+#define KW_STACK_H
+
+#include "debuginfo/source.h"
+
+/* Why frames are missing. */
+enum gap {
+	GAP_UNAVAILABLE,
+	GAP_TRUNCATED,
+	GAP_NO_UNWIND_INFO,
+	GAP_UNKNOWN_CODE,
+	GAP_LOST,
+};
+
+/* An address in some code. It lasts as long as the process. */
+struct site {
+	const char *module;	/* a kernel module, a file's path, or NULL */
+	u64 offset;		/* from the symbol; without one, the address as linked in @module */
+	/* The inlined functions from the innermost out, and last the symbol's own. */
+	const struct source *sources;
+	size_t nr_sources;
+};
+
+extern const struct site nameless_site;
+
+struct frame {
+	const struct site *site;	/* NULL for a gap */
+	union {
+		u64 address;
+		enum gap gap;
+	};
+};
+
+/* Its frames are from malloc(). */
+struct stack {
+	struct frame *frames;
+	size_t count, capacity;
+};
+
+void stack_add(struct stack *stack, const struct site *site, u64 address);
+void stack_add_gap(struct stack *stack, enum gap gap);
+
+/* As JSON has it, and in words. */
+const char *gap_name(enum gap gap);
+const char *gap_meaning(enum gap gap);
+
+#endif

@@ -1,0 +1,163 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <stdlib.h>
+#include <sys/resource.h>
+
+#include "base/pool.h"
+#include "stack/stacks.h"
+#include "stack/unwind.h"
+#include "stack/user_site.h"
+
+/* Nothing tells of a call that is lost after its entry, so the oldest stacks make room. */
+#define MAX_FRAMES_WAITING (16 << 20)
+
+struct waiting_stack {
+	u64 token;
+	u64 number;
+	struct stack stack;
+};
+
+/* Each file that a traced process runs is held open. */
+static void allow_many_files(void)
+{
+	struct rlimit limit;
+
+	if (getrlimit(RLIMIT_NOFILE, &limit))
+		return;
+	limit.rlim_cur = limit.rlim_max;
+	setrlimit(RLIMIT_NOFILE, &limit);
+}
+
+static const struct site *entry_site(const struct stacks *stacks, const struct place *place)
+{
+	if (place->offset || place->line || place_is_tracepoint(place))
+		return NULL;
+	if (place->binary)
+		return stacks->has_user ? user_entry_site(place) : NULL;
+	return place->layout.kernel_stack.has_slot ?
+		kernel_entry_site(stacks->of_kernel.kernel, place) : NULL;
+}
+
+void stacks_prepare(struct stacks *stacks)
+{
+	const struct output *output = stacks->output;
+
+	stacks->entries = pool_alloc(output->nr_places * sizeof(struct site *));
+	for (size_t i = 0; i < output->nr_places; i++) {
+		const struct place *place = &output->places[i];
+
+		stacks->entries[i] = entry_site(stacks, place);
+		/* Opening this takes long enough to fill a buffer. */
+		if (place->layout.kernel_stack.has_slot && !place->binary)
+			object_debug(&stacks->of_kernel.kernel->core);
+	}
+	if (!stacks->has_user)
+		return;
+	allow_many_files();
+	spaces_advance(&stacks->spaces, UINT64_MAX);
+}
+
+void stacks_begin_batch(struct stacks *stacks)
+{
+	stacks->spaces.is_drained = false;
+}
+
+void stacks_end_batch(struct stacks *stacks, u64 settled_ns)
+{
+	if (stacks->has_user)
+		spaces_advance(&stacks->spaces, settled_ns);
+}
+
+static void release(struct stacks *stacks, struct waiting_stack *waiting)
+{
+	stacks->nr_frames_waiting -= waiting->stack.capacity;
+	free(waiting->stack.frames);
+	free(waiting);
+}
+
+static bool drop_if_old(void *entry, void *context)
+{
+	struct waiting_stack *waiting = entry;
+	struct stacks *stacks = context;
+	bool is_old = waiting->number < stacks->oldest_kept;
+
+	if (is_old)
+		release(stacks, waiting);
+	return is_old;
+}
+
+bool stacks_take(struct stacks *stacks, const struct place *place,
+		 const struct kwitness_record *record)
+{
+	struct unwinding unwinding = {
+		.spaces = &stacks->spaces,
+		.time_ns = record->time_ns,
+		.entry = place->binary ? stacks->entries[place->id - 1] : NULL,
+		.entry_address = place->address,
+	};
+	struct waiting_stack *waiting;
+
+	if (!snapshot_open(&unwinding.snapshot, record))
+		return false;
+	if (stacks->nr_frames_waiting > MAX_FRAMES_WAITING) {
+		stacks->oldest_kept = stacks->nr_taken - map_count(&stacks->waiting) / 2;
+		map_sweep(&stacks->waiting, drop_if_old, stacks);
+	}
+	waiting = must_realloc(NULL, sizeof(*waiting));
+	*waiting = (struct waiting_stack) {
+		.token = unwinding.snapshot.head->token, .number = stacks->nr_taken++
+	};
+	unwind_user_stack(&unwinding, &waiting->stack);
+	stacks->nr_frames_waiting += waiting->stack.capacity;
+	map_put(&stacks->waiting, waiting);
+	return true;
+}
+
+static const struct stack *only_gap(enum gap gap)
+{
+	static struct frame frame;
+	static const struct stack stack = { .frames = &frame, .count = 1 };
+
+	frame.gap = gap;
+	return &stack;
+}
+
+static const struct stack *user_stack_of(struct stacks *stacks, const struct place *place,
+					 const struct kwitness_record *record)
+{
+	bool is_shared;
+	u64 token = record_user_stack(record, &place->layout, &is_shared);
+	struct waiting_stack *waiting = map_find(&stacks->waiting, token);
+	const struct frame *last;
+
+	if (stacks->in_use)
+		release(stacks, stacks->in_use);
+	stacks->in_use = is_shared ? NULL : waiting;
+	if (!waiting)
+		return only_gap(token ? GAP_LOST : GAP_UNAVAILABLE);
+	if (!is_shared)
+		map_remove(&stacks->waiting, token);
+	last = &waiting->stack.frames[waiting->stack.count - 1];
+	stacks->nr_truncated += !last->site && last->gap == GAP_TRUNCATED;
+	return &waiting->stack;
+}
+
+void stacks_present(struct stacks *stacks, const struct place *place,
+		    const struct kwitness_record *record)
+{
+	const struct site *entry = place->binary ? NULL : stacks->entries[place->id - 1];
+	struct output *output = stacks->output;
+
+	if (place->layout.kernel_stack.has_slot)
+		output->kernel_stack = kernel_stack_of(&stacks->of_kernel, entry, place, record);
+	if (place->layout.user_stack.has_slot)
+		output->user_stack = user_stack_of(stacks, place, record);
+}
+
+void stacks_advise(const struct stacks *stacks)
+{
+	if (stacks->nr_truncated)
+		notice("%llu user stack%s went past what was copied; --stack-size copies more",
+		       (unsigned long long)stacks->nr_truncated, plural(stacks->nr_truncated));
+	if (stacks->spaces.nr_resets)
+		notice("processes mapped code faster than it was read: some user stacks end early");
+}

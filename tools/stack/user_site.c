@@ -1,0 +1,147 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <string.h>
+
+#include "base/pool.h"
+#include "stack/user_site.h"
+#include "user/debug_files.h"
+#include "user/names.h"
+#include "user/symbols.h"
+
+/* How far before a system call its tables may end. */
+#define MAX_UNCOVERED 64
+
+struct question {
+	struct mapped_file *file;
+	u64 address;
+	bool is_exact;
+	struct user_site *answer;
+};
+
+static struct rules *rules_from_tables(const struct mapped_file *file, u64 address)
+{
+	u16 machine = file->binary->header.e_machine;
+	struct rules *rules = rules_from_cfi(file->tables, machine, address);
+
+	if (rules || !binary_debug(file->binary))
+		return rules;
+	return rules_from_cfi(debug_file_frames(file->binary->debug), machine, address);
+}
+
+/* Tables may end with a system call that does not return, or before one that returns twice. */
+static struct rules *rules_around_syscall(const struct question *question)
+{
+	const struct mapped_file *file = question->file;
+	u64 length = syscall_before(file->binary, question->address);
+	struct rules *rules = length ? rules_from_tables(file, question->address - 1) : NULL;
+
+	if (rules || !length)
+		return rules;
+	question->answer->is_parents = true;
+	for (u64 at = question->address - length - 1; !rules; at -= length) {
+		rules = rules_from_tables(file, at);
+		if (!rules && (question->address - at > MAX_UNCOVERED ||
+			       !surely_keeps_frame(file->binary, at + 1 - length)))
+			return NULL;
+	}
+	return rules_pass_syscall(file->binary, question->address, rules) ? rules : NULL;
+}
+
+static const struct rules *find_rules(const struct question *question)
+{
+	const struct mapped_file *file = question->file;
+	u64 address = question->address;
+	bool is_exact = question->is_exact;
+
+	return rules_of_signal_return(file->binary, address, is_exact) ?:
+	       rules_from_tables(file, address - !is_exact) ?:
+	       (is_exact ? rules_around_syscall(question) : NULL) ?:
+	       rules_without_tables(file->binary, address, is_exact, file->is_vdso);
+}
+
+static void name_site(struct binary *binary, u64 address, u64 inside, struct site *site)
+{
+	const struct binary_symbol *symbol = binary_symbol_at(binary, inside);
+	struct source_name name;
+	struct source *sources;
+
+	site->module = binary->path;
+	site->offset = address - (symbol ? symbol->address : 0);
+	site->nr_sources = debug_file_sources(symbol ? binary_debug(binary) : NULL, inside,
+					      &sources);
+	site->sources = sources;
+	if (!symbol)
+		return;
+	name = source_name_of(symbol->name, binary_is_go(binary));
+	sources[site->nr_sources - 1].function = pool_printf("%s%s", name.plain, name.suffix);
+}
+
+static bool is_one_of(const char *name, const char *list)
+{
+	return !strncmp(name, "runtime.", 8) &&
+	       strstr(list, pool_printf("|%.*s|", (int)strcspn(name + 8, "."), name + 8));
+}
+
+/* Go's tables do not say where a stack ends, or where its runtime changes to another. */
+static void apply_go_conventions(struct user_site *answer)
+{
+	static const struct rules outermost = { .is_outermost = true };
+	const char *name = answer->site.sources[answer->site.nr_sources - 1].function ?: "";
+
+	if (is_one_of(name, "|goexit|mstart|rt0_go|")) {
+		answer->rules = &outermost;
+		answer->is_implausible = false;
+	} else if (is_one_of(name, "|systemstack|mcall|morestack|asmcgocall|cgocallback|gogo|"
+				   "nanotime1|walltime|clone|sigtramp|")) {
+		answer->rules = NULL;
+		answer->gap = GAP_UNAVAILABLE;
+	}
+}
+
+static void work_out(void *context)
+{
+	const struct question *question = context;
+	struct binary *binary = question->file->binary;
+	struct user_site *answer = question->answer;
+	bool is_call = !question->is_exact && follows_call(binary, question->address);
+
+	answer->abi = stack_abi_of(binary);
+	answer->rules = find_rules(question);
+	answer->gap = GAP_NO_UNWIND_INFO;
+	answer->is_implausible = !question->is_exact && !is_call &&
+				 !(answer->rules && answer->rules->is_signal_frame);
+	name_site(binary, question->address, question->address - is_call, &answer->site);
+	if (binary_is_go(binary))
+		apply_go_conventions(answer);
+}
+
+const struct user_site *user_site_at(struct mapped_file *file, u64 address, bool is_exact)
+{
+	struct question question = { file, address, is_exact, NULL };
+	u64 key = address << 1 | is_exact;
+
+	question.answer = map_find(&file->sites, key);
+	if (question.answer || !file->binary)
+		return question.answer;
+	question.answer = pool_new(struct user_site);
+	question.answer->key = key;
+	if (!mapped_file_read(file, work_out, &question))
+		return NULL;
+	map_put(&file->sites, question.answer);
+	return question.answer;
+}
+
+const struct site *user_entry_site(const struct place *place)
+{
+	const struct binary_symbol *symbol = binary_symbol_at(place->binary, place->address);
+	struct debug_file *file = binary_debug(place->binary);
+	struct source *source = pool_new(struct source);
+	struct site *site = pool_new(struct site);
+
+	if (file && symbol)
+		*source = debug_function_beginning(debug_file_function_named(file, place->symbol,
+									     place->address,
+									     symbol->size));
+	source->function = place->title;
+	*site = (struct site) { .module = place->module, .sources = source, .nr_sources = 1 };
+	return site;
+}

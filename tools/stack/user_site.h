@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* All that a stack needs to know about one address in a file. It is worked out once. */
+#ifndef KW_USER_SITE_H
+#define KW_USER_SITE_H
+
+#include "output/output.h"
+#include "stack/abi.h"
+#include "stack/mapped_file.h"
+
+struct user_site {
+	u64 key;
+	struct site site;
+	const struct stack_abi *abi;
+	const struct rules *rules;	/* or NULL, and then @gap says why */
+	enum gap gap;
+	/* Nothing returns there, so whatever led to it was wrong. */
+	bool is_implausible;
+	/* The rules are those from before a clone(), and hold for the parent alone. */
+	bool is_parents;
+};
+
+/* NULL if the file can no longer be read. Unless it is exact, @address is a return address. */
+const struct user_site *user_site_at(struct mapped_file *file, u64 address, bool is_exact);
+
+/* The start of a probed function, under the name that it was asked for by. */
+const struct site *user_entry_site(const struct place *place);
+
+#endif
