@@ -320,7 +320,7 @@ TEST(timers_interrupt_anywhere)
 
 TEST(timers_interrupt_the_tracer)
 {
-	const char *foreign[] = { "trace", "probe", "rethook", "trampoline", " kw_", "?" };
+	const char *foreign[] = { "trace", "probe", "rethook", "trampoline", " kw_" };
 	json_object *hits = sample_chain("kwf_middle $pid");
 	size_t nr_inside = 0;
 
@@ -330,9 +330,12 @@ TEST(timers_interrupt_the_tracer)
 		if (!strstr(names, " run_chain"))
 			continue;
 		nr_inside++;
-		for (size_t j = 0; j < ARRAY_SIZE(foreign); j++)
+		for (size_t j = 0; j < ARRAY_SIZE(foreign); j++) {
 			EXPECT_EQ(NULL, strstr(names, foreign[j]))
 				TH_LOG("%s", names);
+		}
+		/* Only the stubs for the fixture's own far calls have no name. */
+		EXPECT_MATCH(names, "[^?]*( \\? (kwf_middle|run_chain)[^?]*)?");
 		EXPECT_MATCH(stack_addresses(item(hits, i), "/kstack"), ".*%s",
 			     callers_of(OUTER + 1));
 	}

@@ -17,6 +17,7 @@
 enum { FP = 29, LR = 30 };
 enum { HAS_RECORD = 1 };
 
+#define NOP		0xd503201f
 #define PACIASP		0xd503233f
 #define AUTIASP		0xd50323bf
 #define MOV_X9_LR	0xaa1e03e9	/* the start of an ftrace site */
@@ -31,6 +32,20 @@ static bool is_call(u32 word)
 static bool moves_record(u32 word)
 {
 	return (word & 0xfe007fff) == 0xa8007bfd;
+}
+
+/* A module's stub for a far call ends so: adrp x16; add x16, x16; br x16. */
+static bool ends_veneer(unsigned long pc, u32 word)
+{
+	return word == 0xd61f0200 && (kw_instruction_at(pc - 4) & 0xffc003ff) == 0x91000210 &&
+	       (kw_instruction_at(pc - 8) & 0x9f00001f) == 0x90000010;
+}
+
+/* Another tool's probe hides the first half of an ftrace site. */
+static bool is_probed_entry(unsigned long pc, u32 word)
+{
+	return aarch64_insn_is_brk(word) && kw_instruction_at(pc + 4) == NOP &&
+	       kw_instruction_at(pc + 8) == PACIASP;
 }
 
 static enum kw_step examine(struct kw_lookahead *look)
@@ -50,7 +65,8 @@ static enum kw_step examine(struct kw_lookahead *look)
 	}
 	/* The first of these is add x29, sp, #N. */
 	if ((word & 0xffc003ff) == 0x910003fd || word == PACIASP || word == AUTIASP ||
-	    aarch64_insn_is_ret(word) || aarch64_insn_is_ret_auth(word))
+	    aarch64_insn_is_ret(word) || aarch64_insn_is_ret_auth(word) ||
+	    ends_veneer(look->pc, word) || is_probed_entry(look->pc, word))
 		return KW_STEP_DECIDED;
 	if (aarch64_insn_is_b(word)) {
 		look->distance = 4 * sign_extend64(word, 25);
