@@ -9,7 +9,7 @@ PREFIX ?= /usr/local
 HARNESS := selftests/guest
 JOBS := $(if $(filter -j% --jobserver%,$(MAKEFLAGS)),,-j$(shell nproc))
 
-.PHONY: all module tool selftests install demo shell check unit lint clean help
+.PHONY: all module tool selftests install demo shell bench bench-programs check unit lint clean help
 
 all: tool module
 
@@ -68,20 +68,33 @@ module: kernel
 tool: libraries
 	@$(MAKE) $(JOBS) -f tools/tool.mk $(PROGRAMS) INTO=$(RESULTS) copy-tool
 
+# $(call install-api,FOLDER): what other modules are built against.
+install-api = install -C -D -m 644 kmod/include/kwitness.h '$(1)/include/kwitness.h' && \
+	install -C -m 644 $(OUT)/module/Module.symvers '$(1)/Module.symvers'
+
+# $(call build-client,NAME,FOLDER): a module that sees nothing of kwitness but those files.
+build-client = ($(call link-sources,$(OUT)/$(1),$(2),.)) && \
+	export KWITNESS='$(CURDIR)/$(OUT)/installed' && $(call kbuild,$(OUT)/$(1))
+
 # All that a machine needs to run the tests with the kernel's own runner.
 selftests: all
 	@$(call link-sources,$(OUT)/fixture,selftests/fixture,.)
 	@$(call link-sources,$(OUT)/fixture/include,.,uapi)
 	@$(call kbuild,$(OUT)/fixture)
+	@$(call install-api,$(OUT)/installed)
+	@$(call build-client,sample,samples/read_latency)
+	@$(call build-client,client,selftests/client)
 	@source=$${KSRC:-$$($(HARNESS)/fetch source)} && \
 	$(MAKE) $(JOBS) -f selftests/selftests.mk $(PROGRAMS) KSRC="$$source" INTO=$(OUT)/selftests \
-		MODULES='$(RESULTS)/kwitness.ko $(OUT)/fixture/*.ko' copy-selftests
+		MODULES='$(RESULTS)/kwitness.ko $(OUT)/fixture/*.ko $(OUT)/sample/*.ko $(OUT)/client/*.ko' \
+		copy-selftests
 
-MODULE_FOLDER = $(DESTDIR)/lib/modules/$(KERNEL_RELEASE)/updates
+MODULE_FOLDER = $(DESTDIR)/lib/modules/$(KERNEL_RELEASE)
 KERNEL_RELEASE = $(shell tr '\0' '\n' <$(RESULTS)/kwitness.ko | sed -n 's/^vermagic=\([^ ]*\).*/\1/p')
 
 install: all
-	install -D -m 644 $(RESULTS)/kwitness.ko '$(MODULE_FOLDER)/kwitness.ko'
+	install -D -m 644 $(RESULTS)/kwitness.ko '$(MODULE_FOLDER)/updates/kwitness.ko'
+	$(call install-api,$(MODULE_FOLDER)/kwitness)
 	install -D -m 755 $(RESULTS)/kwitness '$(DESTDIR)$(PREFIX)/bin/kwitness'
 	install -D -m 644 uapi/kwitness.h '$(DESTDIR)$(PREFIX)/include/kwitness/kwitness.h'
 	$(if $(DESTDIR),,/sbin/depmod $(KERNEL_RELEASE))
@@ -92,6 +105,14 @@ demo shell:
 	@$(HARNESS)/setup boot $(GUEST)
 	@$(MAKE) TARGET=$(GUEST) all
 	@$(HARNESS)/boot $(GUEST) $(if $(filter demo,$@),'sh /harness/demo')
+
+bench-programs: all
+	@$(MAKE) $(JOBS) -f bench/bench.mk $(PROGRAMS) INTO=$(OUT)/bench copy-bench
+
+bench:
+	@$(HARNESS)/setup check $(GUEST)
+	@$(MAKE) TARGET=$(GUEST) bench-programs
+	@bench/run $(GUEST)
 
 check:
 	@selftests/check $(or $(TARGETS),$(TARGET))
@@ -116,5 +137,6 @@ help:
 	@echo 'make check            every test; TARGETS= narrows it'
 	@echo 'make unit             the tests that need no guest'
 	@echo 'make selftests        the tests, for a real machine, in build/native/selftests'
+	@echo 'make bench            what a call costs, beside other tracers; takes TARGET='
 	@echo 'make lint             sparse, checkpatch, clang-tidy, shellcheck and go vet'
 	@echo 'T is x86_64, arm64 or ppc64le, with -6.1, -6.12 or -latest'

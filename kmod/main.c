@@ -4,54 +4,57 @@
 #include "arch/user.h"
 #include "core/call.h"
 #include "core/module_loads.h"
+#include "core/symbols.h"
+#include "debugfs/files.h"
+#include "fronts/api.h"
 #include "fronts/device.h"
 #include "hooks/instances.h"
 #include "hooks/kprobe.h"
 #include "hooks/site.h"
 #include "hooks/tracepoint.h"
 
+/* They end in the opposite order. */
+static const struct {
+	int (*init)(void);
+	void (*exit)(void);
+} parts[] = {
+	{ kw_call_init, kw_call_exit },
+	{ kw_kprobe_init, kw_kprobe_exit },
+	{ NULL, kw_site_exit },
+	{ NULL, kw_arch_uprobes_exit },
+	{ kw_tracepoints_init, kw_tracepoints_exit },
+	{ kw_module_loads_init, kw_module_loads_exit },
+	{ NULL, kw_symbols_exit },
+	{ kw_api_init, kw_api_exit },
+	{ kw_device_init, kw_device_exit },
+	{ kw_debugfs_init, kw_debugfs_exit },
+};
+
+static void end_parts(size_t count)
+{
+	while (count--)
+		parts[count].exit();
+}
+
 static int __init kw_init(void)
 {
-	int err;
+	size_t i;
 
 	kw_instances_init();
-	err = kw_call_init();
-	if (err)
-		return err;
-	err = kw_kprobe_init();
-	if (err)
-		goto exit_call;
-	err = kw_tracepoints_init();
-	if (err)
-		goto exit_kprobe;
-	err = kw_module_loads_init();
-	if (err)
-		goto exit_tracepoints;
-	err = kw_device_init();
-	if (err)
-		goto exit_module_loads;
-	return 0;
+	for (i = 0; i < ARRAY_SIZE(parts); i++) {
+		int err = parts[i].init ? parts[i].init() : 0;
 
-exit_module_loads:
-	kw_module_loads_exit();
-exit_tracepoints:
-	kw_tracepoints_exit();
-exit_kprobe:
-	kw_kprobe_exit();
-exit_call:
-	kw_call_exit();
-	return err;
+		if (err) {
+			end_parts(i);
+			return err;
+		}
+	}
+	return 0;
 }
 
 static void __exit kw_exit(void)
 {
-	kw_device_exit();
-	kw_module_loads_exit();
-	kw_tracepoints_exit();
-	kw_arch_uprobes_exit();
-	kw_site_exit();
-	kw_kprobe_exit();
-	kw_call_exit();
+	end_parts(ARRAY_SIZE(parts));
 }
 
 module_init(kw_init);

@@ -8,6 +8,8 @@
 /*
  * Each folder has one, with:
  * KW_ARCH_ARGUMENT_REGISTERS, and kw_arch_argument(regs, n), which points to the nth from 0;
+ * KW_ARCH_STACK_ARGUMENTS, how far the next is from the stack pointer at entry;
+ * kw_arch_argument_number(n), KW_ARCH_RESULT_NUMBER and KW_ARCH_SP_NUMBER, in the ABI;
  * KW_ARCH_SP_OFFSET, in struct pt_regs;
  * kw_arch_set_callers_frame(regs), which sets the stack pointer, and what else an
  * unwinder needs, as they were at the entry of the function that uses it;
@@ -38,6 +40,9 @@ extern const unsigned int kw_arch_lookup_offset;
 
 /* Where to put the kprobe for the entry of the function at @start. May sleep. */
 unsigned long kw_arch_entry_address(unsigned long start, unsigned long size);
+
+/* Whether the function has done nothing yet when it comes to @address. May sleep. */
+bool kw_arch_is_still_entry(unsigned long start, unsigned long size, unsigned long address);
 
 /* Whether an instruction can start @offset bytes into a function. */
 bool kw_arch_offset_aligned(unsigned long offset);

@@ -97,12 +97,38 @@ static size_t add_kernel_stack(struct kw_probe *probe, struct writer *writer,
 	return size;
 }
 
+static void tell_listener(struct kw_probe *probe, struct kwitness_record *record,
+			  const struct kw_hit *hit)
+{
+	if (!hit->at_return)
+		memset(kw_storage_of(probe, record), 0, probe->listener->storage_size);
+	probe->listener->tell(probe, record, hit);
+}
+
+static bool tell_of_entry(struct kw_probe *probe, struct kwitness_record *record,
+			  const struct kw_hit *hit)
+{
+	unsigned long irq_flags;
+	struct writer *writer = writer_get(probe, &irq_flags);
+
+	if (!writer)
+		return false;
+	tell_listener(probe, record, hit);
+	writer_put(writer, irq_flags);
+	return true;
+}
+
 static void deliver(struct kw_probe *probe, struct writer *writer, struct kwitness_record *record,
 		    const struct kw_hit *hit)
 {
 	size_t own, stack, room;
 	void *to;
 
+	if (probe->listener) {
+		tell_listener(probe, record, hit);
+		this_cpu_inc(probe->counters->delivered);
+		return;
+	}
 	record->cpu = smp_processor_id();
 	while (!IS_ALIGNED(record->size, sizeof(u64)))
 		((u8 *)record)[record->size++] = 0;
@@ -201,6 +227,8 @@ bool kw_call_entered(struct kw_probe *probe, struct kw_call *call, const struct 
 		call->mm = current->mm;
 		call->exec_id = current->self_exec_id;
 	}
+	if (probe->listener && !tell_of_entry(probe, record, hit))
+		return false;
 	/* Last here and first at return, to keep the fetching out of the duration. */
 	record->time_ns = ktime_get_mono_fast_ns();
 	return true;

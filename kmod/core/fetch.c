@@ -56,6 +56,16 @@ static u8 read_register(const struct kwitness_op *op, const struct kw_hit *hit, 
 	return KWITNESS_STATUS_OK;
 }
 
+bool kw_fetch_register(const struct kw_program *program, const struct kw_hit *hit, u32 number,
+		       u64 *value)
+{
+	struct kwitness_op op = { .imm = number };
+
+	return kw_resolve_register(&op) &&
+	       !(op.a == KW_REG_FP ? program->lacks_fp : hit->in_tracepoint) &&
+	       read_register(&op, hit, value) == KWITNESS_STATUS_OK;
+}
+
 static u64 extract_bits(const struct kwitness_op *op, u64 a)
 {
 	unsigned int unused = 64 - op->size;

@@ -27,7 +27,9 @@
 /* Refusing is kinder than waking the OOM killer. */
 static inline bool kw_memory_to_spare(u64 bytes)
 {
-	return bytes >> PAGE_SHIFT <= si_mem_available() / 2;
+	long reserve = totalram_pages() / 32;
+
+	return bytes >> PAGE_SHIFT <= max(si_mem_available() - reserve, 0L) / 2;
 }
 
 #endif

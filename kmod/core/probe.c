@@ -102,6 +102,7 @@ struct kw_probe *kw_probe_new(const struct kw_description *description, u32 id,
 	probe->program = program;
 	probe->tasks = owner->tasks;
 	probe->rings = owner->rings;
+	probe->listener = owner->listener;
 	probe->function = site.function;
 	probe->has_return = description->source.has_return;
 	probe->is_entry = site.is_entry;
@@ -186,9 +187,18 @@ void kw_probe_discard(struct kw_probe *probe)
 	kw_probe_free(probe);
 }
 
+u64 kw_total_lost(const struct kwitness_counts *counts)
+{
+	unsigned int cause;
+	u64 total = 0;
+
+	for (cause = 0; cause < KWITNESS_MAX_LOSSES; cause++)
+		total += counts->lost[cause];
+	return total;
+}
+
 void kw_probe_read_counts(struct kw_probe *probe, struct kwitness_counts *counts)
 {
-	u64 settled = 0;
 	unsigned int cause;
 	int cpu;
 
@@ -200,11 +210,9 @@ void kw_probe_read_counts(struct kw_probe *probe, struct kwitness_counts *counts
 		for (cause = 0; cause < ARRAY_SIZE(counters->lost); cause++)
 			counts->lost[cause] += READ_ONCE(counters->lost[cause]);
 	}
-	if (probe->stopped) {
-		for (cause = 0; cause < KWITNESS_MAX_LOSSES; cause++)
-			settled += counts->lost[cause];
-		counts->lost[KWITNESS_LOSS_UNFINISHED] = counts->hits - counts->delivered - settled;
-	}
+	if (probe->stopped)
+		counts->lost[KWITNESS_LOSS_UNFINISHED] =
+			counts->hits - counts->delivered - kw_total_lost(counts);
 	counts->missed = missed_while_live(probe);
 	counts->hook = probe->is_user ? KWITNESS_HOOK_UPROBE :
 		       probe->tracepoint ? KWITNESS_HOOK_TRACEPOINT :

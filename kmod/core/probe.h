@@ -22,11 +22,21 @@ struct kw_user_place {
 	u32 nr_returns;
 };
 
+struct kw_probe;
+
+/* Takes records in the place of rings. It is told of a call's entry too, with interrupts off. */
+struct kw_listener {
+	void (*tell)(const struct kw_probe *probe, struct kwitness_record *record,
+		     const struct kw_hit *hit);
+	u32 storage_size;	/* see kw_storage_of() */
+};
+
 /* What a probe belongs to. All of it outlives the probe's handlers. */
 struct kw_owner {
 	struct kw_tasks *tasks;
 	struct kw_rings *rings;
 	struct kw_uprobes *uprobes;	/* needed for user probes only */
+	const struct kw_listener *listener;	/* for kernel probes only; or NULL */
 };
 
 /* What every front builds. It has checked the counts against core/limits.h. */
@@ -54,6 +64,7 @@ struct kw_probe {
 	struct kw_program *program;
 	struct kw_tasks *tasks;
 	struct kw_rings *rings;
+	const struct kw_listener *listener;
 	struct kw_counters __percpu *counters;
 
 	struct list_head list;		/* the owner's */
@@ -93,9 +104,10 @@ void kw_probe_go_live(struct kw_probe *probe);
 /* Stops all in the list together. Afterwards no handler runs, and the counts are final. */
 void kw_probes_stop(struct list_head *probes);
 void kw_probe_free(struct kw_probe *probe);
-/* Stops and frees one that never went live. */
+/* Stops and frees one that is in no list. */
 void kw_probe_discard(struct kw_probe *probe);
 
 void kw_probe_read_counts(struct kw_probe *probe, struct kwitness_counts *counts);
+u64 kw_total_lost(const struct kwitness_counts *counts);
 
 #endif

@@ -27,6 +27,7 @@ struct kw_program {
 	/* The program leaves these two unavailable, for call.c to fill. Or KW_NO_SLOT. */
 	u32 kernel_stack_slot, user_stack_slot;
 	u32 user_stack_size;
+	bool lacks_fp;
 	/*
 	 * As given, but a REG has its enum kw_reg_kind in a, and its offset in
 	 * imm or, for KW_REG_FP, its number in size.
@@ -53,6 +54,9 @@ struct kw_hit {
 /* Returns a program to kfree(), or an ERR_PTR. The counts in @source are within limits. */
 struct kw_program *kw_program_verify(const struct kw_source *source, struct kw_refusal *why);
 
+/* Gives a REG the form that struct kw_program has. False if there is no such register. */
+bool kw_resolve_register(struct kwitness_op *op);
+
 /* Makes every FP register that the program reads unavailable. */
 void kw_program_drop_fp(struct kw_program *program);
 
@@ -73,6 +77,10 @@ void kw_fetch_retry(const struct kw_program *program, struct kwitness_record *re
 		    bool same_memory);
 void kw_fetch_return(const struct kw_program *program, const struct kw_hit *hit,
 		     struct pid_namespace *ns, struct kwitness_record *record);
+
+/* Outside the program, but at the same hit. False if the value cannot be known. */
+bool kw_fetch_register(const struct kw_program *program, const struct kw_hit *hit, u32 number,
+		       u64 *value);
 
 static inline u8 *kw_status_bytes(struct kwitness_record *record)
 {

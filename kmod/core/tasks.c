@@ -79,18 +79,29 @@ static bool mark_process(unsigned long *bitmap, pid_t pid)
 
 int kw_tasks_select(struct kw_tasks *tasks, pid_t pid, bool from_exec, struct kw_refusal *why)
 {
-	unsigned long *selected = tasks->selected ?: start_following();
+	unsigned long *selected = tasks->bitmaps ?: start_following();
 
 	if (IS_ERR(selected))
 		return kw_pass_on(why, PTR_ERR(selected));
-	if (!mark_process(from_exec ? awaiting_exec(selected) : selected, pid)) {
-		if (!tasks->selected)
-			stop_following(selected);
+	tasks->bitmaps = selected;
+	if (!mark_process(from_exec ? awaiting_exec(selected) : selected, pid))
 		return kw_refuse(why, -ESRCH, KWITNESS_REASON_NO_TASK);
-	}
 	/* Handlers must see the bitmap cleared and marked. */
 	smp_store_release(&tasks->selected, selected);
 	return 0;
+}
+
+void kw_tasks_keep_only(struct kw_tasks *tasks, const unsigned long *kept)
+{
+	unsigned int process;
+
+	if (!tasks->bitmaps)
+		return;
+	if (!kept)
+		WRITE_ONCE(tasks->selected, NULL);
+	for_each_set_bit(process, tasks->bitmaps, PID_MAX_LIMIT)
+		if (!kept || !test_bit(process, kept))
+			clear_bit(process, tasks->bitmaps);
 }
 
 bool kw_tasks_may_trace(const struct kw_tasks *tasks, struct task_struct *task)
@@ -149,8 +160,8 @@ void kw_tasks_skip_current(struct kw_tasks *tasks)
 
 void kw_tasks_destroy(struct kw_tasks *tasks)
 {
-	if (tasks->selected)
-		stop_following(tasks->selected);
+	if (tasks->bitmaps)
+		stop_following(tasks->bitmaps);
 	put_pid(tasks->skipped);
 	put_pid_ns(tasks->ns);
 }

@@ -18,6 +18,8 @@ struct kw_tasks {
 	 * A second bitmap follows, of the processes that an exec will select.
 	 */
 	unsigned long *selected;
+	/* The same, kept while all tasks are traced again, since handlers may still read it. */
+	unsigned long *bitmaps;
 	/* A process that is never traced, or NULL. */
 	struct pid *skipped;
 	/* The namespace whose ids go into records. */
@@ -28,6 +30,8 @@ struct kw_tasks {
 void kw_tasks_init(struct kw_tasks *tasks);
 void kw_tasks_skip_current(struct kw_tasks *tasks);
 int kw_tasks_select(struct kw_tasks *tasks, pid_t pid, bool from_exec, struct kw_refusal *why);
+/* Deselects those that are not in a bitmap like @selected; with NULL, all are traced again. */
+void kw_tasks_keep_only(struct kw_tasks *tasks, const unsigned long *kept);
 /* Whether it is traced, or about to be. */
 bool kw_tasks_may_trace(const struct kw_tasks *tasks, struct task_struct *task);
 /* Whether a task that is traced, or about to be, may run in @mm. If in doubt, true. */

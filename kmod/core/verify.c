@@ -80,7 +80,7 @@ static bool holds_number(const struct verifier *v, u16 slot)
 	return slot < v->nr_slots && v->holds[slot] == NUMBER;
 }
 
-static bool resolve_register(struct kwitness_op *op)
+bool kw_resolve_register(struct kwitness_op *op)
 {
 	unsigned int offset = 0;
 
@@ -135,7 +135,7 @@ static enum kwitness_reason verify_op(struct verifier *v, struct kwitness_op *op
 	if (v->record_size > KW_MAX_RECORD_SIZE)
 		return KWITNESS_REASON_OP_RECORD_SIZE;
 
-	if (op->code == KWITNESS_OP_REG && !resolve_register(op))
+	if (op->code == KWITNESS_OP_REG && !kw_resolve_register(op))
 		return KWITNESS_REASON_OP_REGISTER;
 	return KWITNESS_REASON_NONE;
 }
@@ -199,6 +199,7 @@ void kw_program_drop_fp(struct kw_program *program)
 {
 	struct kwitness_op *op;
 
+	program->lacks_fp = true;
 	for (op = program->ops; op < program->ops + program->nr_ops; op++)
 		if (op->code == KWITNESS_OP_REG && op->a == KW_REG_FP)
 			op->a = KW_REG_NONE;

@@ -186,6 +186,8 @@ int kw_breakpoint_try(struct kw_breakpoint *breakpoint, struct file *file, u64 o
 	if (err || !kw_arch_code_probeable(&code))
 		return refuse(err ?: -EINVAL, why);
 
+	/* An exit closes its files after it has given up its memory. */
+	with_trial &= !!current->mm;
 	if (with_trial) {
 		mapping = vm_mmap(file, 0, PAGE_SIZE, PROT_READ, MAP_PRIVATE, offset & PAGE_MASK);
 		if (IS_ERR_VALUE(mapping))

@@ -186,6 +186,19 @@ bool kw_callers_watch(struct kw_callers *callers, unsigned long address)
 	return is_watched;
 }
 
+/* Without the lock: a handler may wait for it, while it holds what registering takes. */
+int kw_callers_spread(struct kw_callers *callers)
+{
+	struct caller *caller;
+	int bucket, err = 0;
+
+	for (bucket = 0; bucket < HASH_SIZE(callers->table); bucket++)
+		hlist_for_each_entry_rcu(caller, &callers->table[bucket], node, true)
+			if (completion_done(&caller->settled))
+				err = kw_breakpoint_spread(&caller->breakpoint) ?: err;
+	return err;
+}
+
 /* The kernel does not export the address; it is the start of the mapping called [uprobes]. */
 bool kw_is_return_trampoline(unsigned long address)
 {

@@ -25,6 +25,9 @@ struct kw_callers {
 /* In a handler: whether a return to @address will be seen. May wait for a breakpoint. */
 bool kw_callers_watch(struct kw_callers *callers, unsigned long address);
 
+/* As kw_breakpoint_spread(), for all of them. */
+int kw_callers_spread(struct kw_callers *callers);
+
 /* Whether that is where another tracer's return probe sends the current task. */
 bool kw_is_return_trampoline(unsigned long address);
 

@@ -444,6 +444,17 @@ int kw_frames_init(struct kw_frames *frames)
 	return 0;
 }
 
+void kw_frames_doubt_all(struct kw_frames *frames)
+{
+	struct kw_frame *frame;
+	int bucket;
+
+	raw_spin_lock(&frames->lock);
+	hash_for_each(frames->by_position, bucket, frame, by_position)
+		frame->is_doubted = true;
+	raw_spin_unlock(&frames->lock);
+}
+
 void kw_frames_destroy(struct kw_frames *frames)
 {
 	struct hlist_node *next;

@@ -86,4 +86,7 @@ void kw_frame_count_lost(const struct kw_frame *frame);
 void kw_frames_note_jump(struct kw_frames *frames, const struct kw_position *here);
 void kw_frames_note_catch(struct kw_frames *frames, const struct kw_position *here);
 
+/* Any of them may have ended unseen. */
+void kw_frames_doubt_all(struct kw_frames *frames);
+
 #endif

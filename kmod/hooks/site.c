@@ -227,6 +227,24 @@ int kw_function_size(unsigned long start, unsigned long *size, struct kw_refusal
 	return 0;
 }
 
+int kw_place_at(unsigned long address, struct kw_place *place, struct kw_refusal *why)
+{
+	struct symbol *symbol = kmalloc(sizeof(*symbol), GFP_KERNEL);
+	int err = 0;
+
+	if (!symbol)
+		return kw_no_memory(why);
+	if (find_symbol(address, symbol)) {
+		*place = (struct kw_place) { .address = address - symbol->offset };
+		if (!kw_arch_is_still_entry(place->address, symbol->size, address))
+			place->offset = symbol->offset;
+	} else {
+		err = kw_refuse(why, -ENOENT, KWITNESS_REASON_NO_FUNCTION);
+	}
+	kfree(symbol);
+	return err;
+}
+
 void kw_site_exit(void)
 {
 	flush_work(&reaper);

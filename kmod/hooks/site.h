@@ -35,6 +35,9 @@ int kw_ftrace_lookup(unsigned long ip);
 
 int kw_function_size(unsigned long start, unsigned long *size, struct kw_refusal *why);
 
+/* The place of any address in a function. One in the code before its entry is that entry. */
+int kw_place_at(unsigned long address, struct kw_place *place, struct kw_refusal *why);
+
 void kw_site_exit(void);
 
 #endif

@@ -331,6 +331,14 @@ struct kw_uprobes *kw_uprobes_new(const struct kw_tasks *tasks)
 	return shared;
 }
 
+int kw_uprobes_reselect(struct kw_uprobes *shared)
+{
+	int err = kw_callers_spread(&shared->callers);
+
+	kw_frames_doubt_all(&shared->frames);
+	return err;
+}
+
 void kw_uprobes_free(struct kw_uprobes *shared)
 {
 	if (!shared)

@@ -113,6 +113,48 @@ void kw_rings_finish(struct kw_rings *rings)
 	wake_up_interruptible_all(&rings->readers);
 }
 
+u64 kw_rings_head(struct kw_rings *rings, int cpu)
+{
+	const struct kwitness_ring *shared = per_cpu_ptr(rings->per_cpu, cpu)->shared;
+
+	/* Pairs with kw_rings_commit(). */
+	return shared ? smp_load_acquire(&shared->head) : 0;
+}
+
+u64 kw_rings_tail(struct kw_rings *rings, int cpu)
+{
+	const struct kwitness_ring *shared = per_cpu_ptr(rings->per_cpu, cpu)->shared;
+
+	return shared ? shared->tail : 0;
+}
+
+const struct kwitness_record *kw_rings_at(struct kw_rings *rings, int cpu, u64 position)
+{
+	return (void *)per_cpu_ptr(rings->per_cpu, cpu)->shared + PAGE_SIZE +
+	       (position & (rings->size - 1));
+}
+
+void kw_rings_release(struct kw_rings *rings, int cpu, u64 position)
+{
+	/* Pairs with kw_rings_claim(). */
+	smp_store_release(&per_cpu_ptr(rings->per_cpu, cpu)->shared->tail, position);
+}
+
+u64 kw_rings_lost(struct kw_rings *rings)
+{
+	u64 lost = 0;
+	int cpu;
+
+	for_each_possible_cpu(cpu)
+		lost += READ_ONCE(per_cpu_ptr(rings->per_cpu, cpu)->lost);
+	return lost;
+}
+
+int kw_rings_wait(struct kw_rings *rings)
+{
+	return wait_event_interruptible(rings->readers, kw_rings_poll(rings, NULL, NULL));
+}
+
 u64 kw_rings_map_size(const struct kw_rings *rings)
 {
 	return PAGE_SIZE + 2 * rings->size;

@@ -27,6 +27,15 @@ enum kwitness_loss kw_rings_drop(struct kw_rings *rings);
 /* Tells readers that no more records will come. */
 void kw_rings_finish(struct kw_rings *rings);
 
+/* For a reader in the kernel, of rings that nobody has mapped. Positions count bytes. */
+u64 kw_rings_head(struct kw_rings *rings, int cpu);
+u64 kw_rings_tail(struct kw_rings *rings, int cpu);
+const struct kwitness_record *kw_rings_at(struct kw_rings *rings, int cpu, u64 position);
+void kw_rings_release(struct kw_rings *rings, int cpu, u64 position);
+u64 kw_rings_lost(struct kw_rings *rings);
+/* Until kw_rings_poll() has something, or a signal comes. */
+int kw_rings_wait(struct kw_rings *rings);
+
 u64 kw_rings_map_size(const struct kw_rings *rings);
 int kw_rings_mmap(struct kw_rings *rings, struct vm_area_struct *vma);
 __poll_t kw_rings_poll(struct kw_rings *rings, struct file *file, poll_table *table);

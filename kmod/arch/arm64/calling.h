@@ -6,7 +6,15 @@
 #include <linux/ptrace.h>
 
 #define KW_ARCH_ARGUMENT_REGISTERS 8
+#define KW_ARCH_STACK_ARGUMENTS 0
+#define KW_ARCH_RESULT_NUMBER 0
+#define KW_ARCH_SP_NUMBER 31
 #define KW_ARCH_SP_OFFSET offsetof(struct pt_regs, sp)
+
+static inline u32 kw_arch_argument_number(unsigned int n)
+{
+	return n;
+}
 
 static __always_inline unsigned long *kw_arch_argument(struct pt_regs *regs, unsigned int n)
 {

@@ -10,6 +10,11 @@ unsigned long kw_arch_entry_address(unsigned long start, unsigned long size)
 	return start;
 }
 
+bool kw_arch_is_still_entry(unsigned long start, unsigned long size, unsigned long address)
+{
+	return address == start;
+}
+
 bool kw_arch_offset_aligned(unsigned long offset)
 {
 	return IS_ALIGNED(offset, AARCH64_INSN_SIZE);

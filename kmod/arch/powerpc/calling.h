@@ -8,7 +8,15 @@
 #include <asm/mmu.h>
 
 #define KW_ARCH_ARGUMENT_REGISTERS 8
+#define KW_ARCH_STACK_ARGUMENTS 96
+#define KW_ARCH_RESULT_NUMBER 3
+#define KW_ARCH_SP_NUMBER 1
 #define KW_ARCH_SP_OFFSET offsetof(struct pt_regs, gpr[1])
+
+static inline u32 kw_arch_argument_number(unsigned int n)
+{
+	return 3 + n;
+}
 
 static __always_inline unsigned long *kw_arch_argument(struct pt_regs *regs, unsigned int n)
 {

@@ -40,6 +40,11 @@ unsigned long kw_arch_entry_address(unsigned long start, unsigned long size)
 	return local;
 }
 
+bool kw_arch_is_still_entry(unsigned long start, unsigned long size, unsigned long address)
+{
+	return address <= kw_arch_entry_address(start, size);
+}
+
 bool kw_arch_offset_aligned(unsigned long offset)
 {
 	return IS_ALIGNED(offset, 4);

@@ -185,7 +185,7 @@ static bool follow_chain(struct walk *walk)
 				return false;
 			continue;
 		}
-		/* A kernel thread ends at the top of its stack, in a frame or two with no caller. */
+		/* A kernel thread ends at the top of its stack, in frames with no caller. */
 		if (!above || (!stack_word(above) && !stack_word(above + LINK_SLOT)))
 			return object_is_on_stack((void *)walk->sp);
 		/* A function that moves to another stack has a frame on both. */

@@ -6,7 +6,17 @@
 #include <linux/ptrace.h>
 
 #define KW_ARCH_ARGUMENT_REGISTERS 6
+#define KW_ARCH_STACK_ARGUMENTS 8
+#define KW_ARCH_RESULT_NUMBER 0
+#define KW_ARCH_SP_NUMBER 7
 #define KW_ARCH_SP_OFFSET offsetof(struct pt_regs, sp)
+
+static inline u32 kw_arch_argument_number(unsigned int n)
+{
+	static const u8 numbers[] = { 5, 4, 1, 2, 8, 9 };
+
+	return numbers[n];
+}
 
 static __always_inline unsigned long *kw_arch_argument(struct pt_regs *regs, unsigned int n)
 {

@@ -3,6 +3,7 @@
 #include <linux/preempt.h>
 #include <linux/string.h>
 #include <asm/text-patching.h>
+#include <linux/uaccess.h>
 
 #include "arch/arch.h"
 
@@ -12,6 +13,18 @@ const unsigned int kw_arch_lookup_offset;
 unsigned long kw_arch_entry_address(unsigned long start, unsigned long size)
 {
 	return start;
+}
+
+/* With IBT a function begins with ENDBR, or with the nop that has sealed it. */
+bool kw_arch_is_still_entry(unsigned long start, unsigned long size, unsigned long address)
+{
+	const u32 endbr = 0xfa1e0ff3, sealed = 0x001f0f66, sealed_otherwise = 0xd6401f0f;
+	u32 first;
+
+	return address == start ||
+	       (address == start + sizeof(first) &&
+		!copy_from_kernel_nofault(&first, (void *)start, sizeof(first)) &&
+		(first == endbr || first == sealed || first == sealed_otherwise));
 }
 
 /* kprobes decodes the function to find out. */

@@ -3,9 +3,13 @@
 #include <linux/ptrace.h>
 
 #include "arch/arch.h"
+#include "core/register_names.h"
 #include "uapi/kwitness.h"
 
 #define AT(reg) offsetof(struct pt_regs, reg)
+
+#define DWARF_CS 51
+#define DWARF_SS 52
 
 const bool kw_arch_has_link_reg;
 
@@ -20,9 +24,36 @@ enum kw_reg_kind kw_arch_find_reg(u64 number, unsigned int *offset)
 		return KW_REG_PC;
 	if (number == KWITNESS_REG_FLAGS)
 		*offset = AT(flags);
+	else if (number == DWARF_CS || number == DWARF_SS)
+		*offset = number == DWARF_CS ? AT(cs) : AT(ss);
 	else if (number < ARRAY_SIZE(by_dwarf_number))
 		*offset = by_dwarf_number[number];
 	else
 		return KW_REG_NONE;
 	return KW_REG_PLAIN;
 }
+
+#define GENERAL(name, n) \
+	{ name, 0, 0, 8, KW_HOLDS_BITS, n, n }, { "r" name, 0, 0, 8, KW_HOLDS_BITS, n, n }, \
+	{ "e" name, 0, 0, 4, KW_HOLDS_BITS, KW_NO_DWARF, n }
+
+const struct kw_register_bank kw_arch_register_banks[] = {
+	GENERAL("ax", 0), GENERAL("dx", 1), GENERAL("cx", 2), GENERAL("bx", 3),
+	GENERAL("si", 4), GENERAL("di", 5), GENERAL("bp", 6), GENERAL("sp", 7),
+	{ "r", 8, 8, 8, KW_HOLDS_BITS, 8, 8 },
+	{ "ip", 0, 0, 8, KW_HOLDS_BITS, 16, KWITNESS_REG_PC },
+	{ "rip", 0, 0, 8, KW_HOLDS_BITS, 16, KWITNESS_REG_PC },
+	{ "flags", 0, 0, 8, KW_HOLDS_BITS, 49, KWITNESS_REG_FLAGS },
+	{ "cs", 0, 0, 2, KW_HOLDS_BITS, DWARF_CS, DWARF_CS },
+	{ "ss", 0, 0, 2, KW_HOLDS_BITS, DWARF_SS, DWARF_SS },
+	{ "orig_ax", 0, 0, 8, KW_HOLDS_BITS, KW_NO_DWARF, KW_MEANINGLESS },
+	{ "xmm", 0, 16, 16, KW_HOLDS_BITS, 17, KWITNESS_REG_VECTOR(0, 0) },
+	{ "xmm", 16, 16, 16, KW_HOLDS_BITS, 67, KWITNESS_REG_VECTOR(16, 0) },
+	{ "ymm", 0, 32, 32, KW_HOLDS_BITS, KW_NO_DWARF, KWITNESS_REG_VECTOR(0, 0) },
+	{ "zmm", 0, 32, 64, KW_HOLDS_BITS, KW_NO_DWARF, KWITNESS_REG_VECTOR(0, 0) },
+	{ "st", 0, 8, 10, KW_HOLDS_EXTENDED, 33, KWITNESS_REG_X87(0, 0) },
+	{ "mxcsr", 0, 0, 4, KW_HOLDS_BITS, 64, KWITNESS_REG_X86_MXCSR },
+	{ "fcw", 0, 0, 2, KW_HOLDS_BITS, 65, KWITNESS_REG_X86_FCW },
+	{ "fsw", 0, 0, 2, KW_HOLDS_BITS, 66, KWITNESS_REG_X86_FSW },
+	{}
+};
