@@ -64,6 +64,11 @@ static size_t escape(FILE *out, const char *text, size_t length, enum style styl
 {
 	size_t written = 0;
 
+	/* Most text is all of this kind. */
+	for (; length && *text >= ' ' && *text <= '~' && *text != '"' && *text != '\\'; length--) {
+		putc_unlocked(*text++, out);
+		written++;
+	}
 	while (length) {
 		u32 code;
 		size_t valid = decode(text, length, &code);

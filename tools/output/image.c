@@ -94,6 +94,21 @@ bool value_has_flag(const struct value *value, const struct kwitness_record *rec
 	return false;
 }
 
+bool value_as_number(const struct value *value, const struct type *bare,
+		     const struct kwitness_record *record, u64 *number)
+{
+	const struct part *part = value->parts;
+
+	if (value->nr_parts != 1 || value->nr_strings || part->is_data || part->offset ||
+	    part->size != bare->size || part->size - 1 >= sizeof(u64) ||
+	    (bare->kind != TYPE_INT && bare->kind != TYPE_POINTER) || !part->word.has_slot ||
+	    part->word.absence || status_of(record, part->word))
+		return false;
+	*number = take_bits(record->slots[part->word.slot] + part->word.constant, 0,
+			    8 * (unsigned int)part->size, bare->is_signed);
+	return true;
+}
+
 static void fill_part(struct image *image, const struct part *part)
 {
 	const struct kwitness_record *record = image->record;

@@ -34,6 +34,10 @@ u64 record_user_stack(const struct kwitness_record *record, const struct layout 
 /* Whether any of the value has one of these KWITNESS_STATUS_F_* flags. */
 bool value_has_flag(const struct value *value, const struct kwitness_record *record, u8 flag);
 
+/* Most values are one whole number in one slot, and need no image. False if it is not so. */
+bool value_as_number(const struct value *value, const struct type *bare,
+		     const struct kwitness_record *record, u64 *number);
+
 /* @image starts out zero, and is used again for each value. */
 void image_fill(struct image *image, const struct value *value,
 		const struct kwitness_record *record);

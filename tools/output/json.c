@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/escape.h"
+#include "base/put.h"
 #include "output/errno_name.h"
 #include "output/number.h"
 #include "output/output.h"
@@ -11,9 +12,9 @@
 
 static void write_key(FILE *out, const char *key)
 {
-	fputs(",\"", out);
-	fputs(key, out);
-	fputs("\":", out);
+	put_text(out, ",\"");
+	put_text(out, key);
+	put_text(out, "\":");
 }
 
 static void add_number(FILE *out, const char *key, u64 number)
@@ -31,9 +32,9 @@ static void add_signed(FILE *out, const char *key, s64 number)
 static void add_address(FILE *out, const char *key, u64 address)
 {
 	write_key(out, key);
-	putc('"', out);
+	put_char(out, '"');
 	write_hex(out, address);
-	putc('"', out);
+	put_char(out, '"');
 }
 
 void json_add_string(FILE *out, const char *key, const char *text)
@@ -46,16 +47,16 @@ void json_add_string(FILE *out, const char *key, const char *text)
 
 static void write_identity(FILE *out, const struct place *place)
 {
-	fputs("\"id\":", out);
+	put_text(out, "\"id\":");
 	write_unsigned(out, place->id);
 	json_add_string(out, "probe", place->name);
 }
 
 static void begin_line(FILE *out, const char *type, const struct place *place)
 {
-	fputs("{\"type\":\"", out);
-	fputs(type, out);
-	fputs("\",", out);
+	put_text(out, "{\"type\":\"");
+	put_text(out, type);
+	put_text(out, "\",");
 	write_identity(out, place);
 }
 
@@ -77,7 +78,7 @@ static void begin(struct output *output)
 		(unsigned long long)output->start_ns);
 	json_add_string(out, "arch", output->arch);
 	json_add_string(out, "kernel", output->kernel);
-	fputs("}\n", out);
+	put_text(out, "}\n");
 
 	for (size_t i = 0; i < output->nr_places; i++) {
 		const struct place *place = &output->places[i];
@@ -94,16 +95,16 @@ static void begin(struct output *output)
 			add_signed(out, "offset", (s64)place->offset);
 		if (place->line)
 			add_number(out, "line", place->line);
-		fputs("}\n", out);
+		put_text(out, "}\n");
 	}
 }
 
 static void write_object(struct output *output, const struct value_list *list,
 			 const struct kwitness_record *record)
 {
-	putc('{', output->renderer.out);
+	put_char(output->renderer.out, '{');
 	render_values(&output->renderer, list, record);
-	putc('}', output->renderer.out);
+	put_char(output->renderer.out, '}');
 }
 
 static void add_flagged(FILE *out, const char *key, const struct layout *layout,
@@ -120,12 +121,12 @@ static void add_flagged(FILE *out, const char *key, const struct layout *layout,
 			continue;
 		if (!is_open)
 			write_key(out, key);
-		putc(is_open ? ',' : '[', out);
+		put_char(out, is_open ? ',' : '[');
 		escape_json_key(out, value->name, strlen(value->name));
 		is_open = true;
 	}
 	if (is_open)
-		putc(']', out);
+		put_char(out, ']');
 }
 
 static void add_registers(struct output *output, const struct layout *layout,
@@ -135,13 +136,13 @@ static void add_registers(struct output *output, const struct layout *layout,
 
 	if (!layout->entry_regs.count)
 		return;
-	fputs(",\"regs\":{\"entry\":", out);
+	put_text(out, ",\"regs\":{\"entry\":");
 	write_object(output, &layout->entry_regs, record);
 	if (layout->exit_regs.count) {
 		write_key(out, "exit");
 		write_object(output, &layout->exit_regs, record);
 	}
-	putc('}', out);
+	put_char(out, '}');
 }
 
 static void write_frame(FILE *out, const struct frame *frame, size_t depth)
@@ -149,12 +150,12 @@ static void write_frame(FILE *out, const struct frame *frame, size_t depth)
 	const struct site *site = frame->site;
 	const struct source *source = &site->sources[depth];
 
-	fputs("{\"func\":", out);
+	put_text(out, "{\"func\":");
 	if (source->function) {
 		escape_json(out, source->function, strlen(source->function));
 		add_number(out, "offset", site->offset);
 	} else {
-		fputs("null,\"offset\":null", out);
+		put_text(out, "null,\"offset\":null");
 	}
 	add_address(out, "addr", frame->address);
 	json_add_string(out, "module", site->module);
@@ -163,7 +164,7 @@ static void write_frame(FILE *out, const struct frame *frame, size_t depth)
 	json_add_string(out, "file", source->file);
 	if (source->line)
 		add_number(out, "line", source->line);
-	fputs(depth + 1 < site->nr_sources ? ",\"inlined\":true}," : "}", out);
+	put_text(out, depth + 1 < site->nr_sources ? ",\"inlined\":true}," : "}");
 }
 
 static void add_stack(FILE *out, const char *key, const struct stack *stack)
@@ -171,18 +172,18 @@ static void add_stack(FILE *out, const char *key, const struct stack *stack)
 	if (!stack)
 		return;
 	write_key(out, key);
-	putc('[', out);
+	put_char(out, '[');
 	for (size_t i = 0; i < stack->count; i++) {
 		const struct frame *frame = &stack->frames[i];
 
 		if (i)
-			putc(',', out);
+			put_char(out, ',');
 		if (!frame->site)
 			fprintf(out, "{\"$error\":\"%s\"}", gap_name(frame->gap));
 		for (size_t depth = 0; frame->site && depth < frame->site->nr_sources; depth++)
 			write_frame(out, frame, depth);
 	}
-	putc(']', out);
+	put_char(out, ']');
 }
 
 static void write_record(struct output *output, const struct place *place,
@@ -214,7 +215,7 @@ static void write_record(struct output *output, const struct place *place,
 	add_registers(output, layout, record);
 	add_stack(out, "kstack", output->kernel_stack);
 	add_stack(out, "ustack", output->user_stack);
-	fputs("}\n", out);
+	put_text(out, "}\n");
 }
 
 static void write_lost(struct output *output, const struct place *place, unsigned int cause,
@@ -225,7 +226,7 @@ static void write_lost(struct output *output, const struct place *place, unsigne
 	begin_line(out, "lost", place);
 	json_add_string(out, "cause", loss_name(cause));
 	add_number(out, "count", count);
-	fputs("}\n", out);
+	put_text(out, "}\n");
 }
 
 static void write_counts(FILE *out, const struct kwitness_counts *counts)
@@ -235,7 +236,7 @@ static void write_counts(FILE *out, const struct kwitness_counts *counts)
 	add_number(out, "hits", counts->hits);
 	add_number(out, "delivered", counts->delivered);
 	add_number(out, "filtered", counts->filtered);
-	fputs(",\"lost\":{", out);
+	put_text(out, ",\"lost\":{");
 	for (unsigned int cause = 0; cause < KWITNESS_MAX_LOSSES; cause++) {
 		if (!counts->lost[cause])
 			continue;
@@ -243,24 +244,24 @@ static void write_counts(FILE *out, const struct kwitness_counts *counts)
 			(unsigned long long)counts->lost[cause]);
 		separator = ",";
 	}
-	putc('}', out);
+	put_char(out, '}');
 	add_number(out, "missed", counts->missed);
 	if (counts->state & KWITNESS_STATE_GONE)
-		fputs(",\"gone\":true", out);
+		put_text(out, ",\"gone\":true");
 }
 
 static void write_summary(struct output *output)
 {
 	FILE *out = output->renderer.out;
 
-	fputs("{\"type\":\"summary\",\"probes\":[", out);
+	put_text(out, "{\"type\":\"summary\",\"probes\":[");
 	for (size_t i = 0; i < output->nr_places; i++) {
-		fputs(i ? ",{" : "{", out);
+		put_text(out, i ? ",{" : "{");
 		write_identity(out, &output->places[i]);
 		write_counts(out, &output->places[i].counts);
-		putc('}', out);
+		put_char(out, '}');
 	}
-	fputs("]}\n", out);
+	put_text(out, "]}\n");
 }
 
 const struct format json_format = { begin, write_record, write_lost, write_summary };

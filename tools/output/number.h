@@ -8,6 +8,8 @@
 #include "base/base.h"
 
 void write_unsigned(FILE *out, u64 number);
+/* With zeros before it, up to @width digits. */
+void write_padded(FILE *out, u64 number, int width);
 void write_signed(FILE *out, s64 number);
 void write_wide(FILE *out, u64 high, u64 low, bool is_signed);
 /* With 0x. */

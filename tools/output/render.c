@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "base/escape.h"
+#include "base/put.h"
 #include "output/float.h"
 #include "output/number.h"
 #include "output/render.h"
@@ -12,7 +13,7 @@ static void render(struct renderer *r, struct type *type, u64 offset, unsigned i
 static void quote(struct renderer *r)
 {
 	if (r->is_json)
-		putc('"', r->out);
+		put_char(r->out, '"');
 }
 
 static void render_word(struct renderer *r, const char *word)
@@ -46,13 +47,13 @@ static void render_text(struct renderer *r, struct text text)
 	if (text.absence) {
 		render_absence(r, text.absence);
 	} else if (text.is_null) {
-		fputs(r->is_json ? "null" : "NULL", r->out);
+		put_text(r->out, r->is_json ? "null" : "NULL");
 	} else if (r->is_json) {
 		escape_json(r->out, text.characters, text.length);
 	} else {
-		putc('"', r->out);
+		put_char(r->out, '"');
 		escape_c(r->out, text.characters, text.length);
-		fputs(text.is_truncated ? "\"..." : "\"", r->out);
+		put_text(r->out, text.is_truncated ? "\"..." : "\"");
 	}
 }
 
@@ -114,7 +115,7 @@ static void render_number(struct renderer *r, struct type *type, u64 number)
 		 type->style == STYLE_HEX || type->style == STYLE_WORD)
 		render_hex(r, number);
 	else if (type->kind == TYPE_BOOL && number <= 1)
-		fputs(number ? "true" : "false", r->out);
+		put_text(r->out, number ? "true" : "false");
 	else if (type->is_signed)
 		write_signed(r->out, (s64)number);
 	else
@@ -152,7 +153,7 @@ static void render_scalar(struct renderer *r, struct type *type, u64 first, u64 
 static void begin_item(struct renderer *r, const char *name, bool *is_first)
 {
 	if (!*is_first)
-		fputs(r->is_json ? "," : ", ", r->out);
+		put_text(r->out, r->is_json ? "," : ", ");
 	*is_first = false;
 	if (!name)
 		return;
@@ -160,7 +161,7 @@ static void begin_item(struct renderer *r, const char *name, bool *is_first)
 		escape_json_key(r->out, name, strlen(name));
 	else
 		escape_plain(r->out, name, strlen(name));
-	putc(r->is_json ? ':' : '=', r->out);
+	put_char(r->out, r->is_json ? ':' : '=');
 }
 
 static void render_members(struct renderer *r, struct type *type, u64 offset, unsigned int depth,
@@ -194,12 +195,12 @@ static void render_raw(struct renderer *r, struct type *type, u64 offset)
 	if (absence) {
 		render_absence(r, absence);
 	} else if (type->style == STYLE_BYTES) {
-		putc('"', r->out);
+		put_char(r->out, '"');
 		write_hex_bytes(r->out, bytes, r->image.size);
-		putc('"', r->out);
+		put_char(r->out, '"');
 		if (!r->is_json && value_has_flag(r->image.value, r->image.record,
 						  KWITNESS_STATUS_F_TRUNCATED))
-			fputs("...", r->out);
+			put_text(r->out, "...");
 	} else {
 		render_text(r, (struct text) { .characters = bytes,
 					       .length = strnlen(bytes, type->length) });
@@ -215,12 +216,12 @@ static void render_array(struct renderer *r, struct type *type, u64 offset, unsi
 		render_raw(r, type, offset);
 		return;
 	}
-	putc('[', r->out);
+	put_char(r->out, '[');
 	for (u64 i = 0; step && i < type->length; i++) {
 		begin_item(r, NULL, &is_first);
 		render(r, type->target, offset + i * step, depth + 1);
 	}
-	putc(']', r->out);
+	put_char(r->out, ']');
 }
 
 static void render(struct renderer *r, struct type *type, u64 offset, unsigned int depth)
@@ -243,9 +244,9 @@ static void render(struct renderer *r, struct type *type, u64 offset, unsigned i
 	    type->is_incomplete) {
 		render_absence(r, absence ?: ABSENT_UNAVAILABLE);
 	} else if (type_is_record(type)) {
-		putc('{', r->out);
+		put_char(r->out, '{');
 		render_members(r, type, offset, depth, &is_first);
-		putc('}', r->out);
+		put_char(r->out, '}');
 	} else if (type->kind == TYPE_ARRAY) {
 		render_array(r, type, offset, depth);
 	} else if (type->kind == TYPE_FLOAT) {
@@ -258,10 +259,17 @@ static void render(struct renderer *r, struct type *type, u64 offset, unsigned i
 void render_value(struct renderer *renderer, const struct value *value,
 		  const struct kwitness_record *record)
 {
+	struct type *type = type_bare(value->type);
+	u64 number;
+
+	if (value_as_number(value, type, record, &number)) {
+		render_number(renderer, type, number);
+		return;
+	}
 	image_fill(&renderer->image, value, record);
 	render(renderer, value->type, 0, 0);
 	if (!renderer->is_json && value_has_flag(value, record, KWITNESS_STATUS_F_RETRIED))
-		fputs(" (read at return)", renderer->out);
+		put_text(renderer->out, " (read at return)");
 }
 
 void render_values(struct renderer *renderer, const struct value_list *list,
@@ -279,12 +287,14 @@ s64 result_as_status(struct renderer *renderer, const struct value *result,
 		     const struct kwitness_record *record)
 {
 	struct type *type = type_bare(result->type);
-	u64 size = type_size(type);
+	u64 size = type_size(type), number;
 	bool may_be_error = type->kind == TYPE_POINTER || type->style == STYLE_WORD ||
 			    (type->kind == TYPE_INT && type->is_signed);
 
 	if (!may_be_error || !size || size > sizeof(u64))
 		return 0;
+	if (value_as_number(result, type, record, &number))
+		return (s64)take_bits(number, 0, 8 * (unsigned int)size, true);
 	image_fill(&renderer->image, result, record);
 	if (image_absence(&renderer->image, 0, size))
 		return 0;

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/escape.h"
+#include "base/put.h"
 #include "output/errno_name.h"
 #include "output/number.h"
 #include "output/output.h"
@@ -15,16 +16,25 @@ static void begin(struct output *output)
 	output->renderer.is_json = false;
 }
 
-static void write_duration(FILE *out, unsigned long long ns)
+static void write_decimal(FILE *out, u64 whole, u64 fraction, int places)
 {
+	write_unsigned(out, whole);
+	put_char(out, '.');
+	write_padded(out, fraction, places);
+}
+
+static void write_duration(FILE *out, u64 ns)
+{
+	put_text(out, " <");
 	if (ns < 1000)
-		fprintf(out, " <%lluns>", ns);
+		write_unsigned(out, ns);
 	else if (ns < 1000000)
-		fprintf(out, " <%llu.%lluus>", ns / 1000, ns / 100 % 10);
+		write_decimal(out, ns / 1000, ns / 100 % 10, 1);
 	else if (ns < NS_PER_SECOND)
-		fprintf(out, " <%llu.%02llums>", ns / 1000000, ns / 10000 % 100);
+		write_decimal(out, ns / 1000000, ns / 10000 % 100, 2);
 	else
-		fprintf(out, " <%llu.%03llus>", ns / NS_PER_SECOND, ns / 1000000 % 1000);
+		write_decimal(out, ns / NS_PER_SECOND, ns / 1000000 % 1000, 3);
+	put_text(out, ns < 1000 ? "ns>" : ns < 1000000 ? "us>" : ns < NS_PER_SECOND ? "ms>" : "s>");
 }
 
 static void write_result(struct output *output, const struct place *place,
@@ -33,7 +43,7 @@ static void write_result(struct output *output, const struct place *place,
 	s64 status = status_of_call(output, place, record);
 	struct renderer *renderer = &output->renderer;
 
-	fputs(" = ", renderer->out);
+	put_text(renderer->out, " = ");
 	if (errno_name(status))
 		fprintf(renderer->out, "%lld %s", (long long)status, errno_name(status));
 	else
@@ -47,12 +57,12 @@ static void write_registers(struct renderer *renderer, const char *title,
 		return;
 	fprintf(renderer->out, "    %s ", title);
 	render_values(renderer, list, record);
-	putc('\n', renderer->out);
+	put_char(renderer->out, '\n');
 }
 
 static void write_text(FILE *out, const char *before, const char *text)
 {
-	fputs(before, out);
+	put_text(out, before);
 	escape_plain(out, text, strlen(text));
 }
 
@@ -69,21 +79,21 @@ static void write_frame(FILE *out, const struct frame *frame, size_t depth)
 	else
 		write_hex(out, frame->address);
 	if (is_inlined) {
-		fputs(" (inlined)", out);
+		put_text(out, " (inlined)");
 	} else if (site->offset) {
-		putc('+', out);
+		put_char(out, '+');
 		write_hex(out, site->offset);
 	}
 	if (source->function && site->module && !is_inlined) {
 		write_text(out, " [", basename(site->module));
-		putc(']', out);
+		put_char(out, ']');
 	}
 	if (source->file) {
 		write_text(out, " at ", source->file);
-		putc(':', out);
+		put_char(out, ':');
 		write_unsigned(out, source->line);
 	}
-	putc('\n', out);
+	put_char(out, '\n');
 }
 
 static void write_stack(FILE *out, const char *title, const struct stack *stack)
@@ -92,10 +102,10 @@ static void write_stack(FILE *out, const char *title, const struct stack *stack)
 		const struct frame *frame = &stack->frames[i];
 
 		if (!frame->site)
-			fprintf(out, "    %s <%s: %s>\n", title, gap_name(frame->gap),
+			fprintf(out, "%s<%s: %s>\n", title, gap_name(frame->gap),
 				gap_meaning(frame->gap));
 		for (size_t depth = 0; frame->site && depth < frame->site->nr_sources; depth++) {
-			fprintf(out, "    %s ", title);
+			put_text(out, title);
 			write_frame(out, frame, depth);
 		}
 	}
@@ -104,37 +114,40 @@ static void write_stack(FILE *out, const char *title, const struct stack *stack)
 static void write_record(struct output *output, const struct place *place,
 			 const struct kwitness_record *record)
 {
-	unsigned long long time = max_u64(record->time_ns, output->start_ns) - output->start_ns;
+	u64 time = max_u64(record->time_ns, output->start_ns) - output->start_ns;
 	const struct layout *layout = &place->layout;
 	struct renderer *renderer = &output->renderer;
 	FILE *out = renderer->out;
 
-	fprintf(out, "%llu.%06llu ", time / NS_PER_SECOND, time % NS_PER_SECOND / 1000);
+	write_decimal(out, time / NS_PER_SECOND, time % NS_PER_SECOND / 1000, 6);
+	put_char(out, ' ');
 	escape_c(out, record->comm, strnlen(record->comm, sizeof(record->comm)));
-	fprintf(out, "/%u ", record->tid);
+	put_char(out, '/');
+	write_unsigned(out, record->tid);
+	put_char(out, ' ');
 	if (context_name(record->context))
 		fprintf(out, "[%s] ", context_name(record->context));
 	escape_plain(out, place->title, strlen(place->title));
 	if (place->line) {
-		putc(':', out);
+		put_char(out, ':');
 		write_unsigned(out, place->line);
 	} else if (place->offset) {
-		putc('+', out);
+		put_char(out, '+');
 		write_hex(out, place->offset);
 	}
-	putc('(', out);
+	put_char(out, '(');
 	render_values(renderer, &layout->values, record);
-	putc(')', out);
+	put_char(out, ')');
 	if (layout->result.count)
 		write_result(output, place, record);
 	if (!place->is_point)
 		write_duration(out, record->duration_ns);
-	putc('\n', out);
+	put_char(out, '\n');
 	write_registers(renderer, place->is_point ? "regs:" : "entry:", &layout->entry_regs,
 			record);
 	write_registers(renderer, "exit: ", &layout->exit_regs, record);
-	write_stack(out, "k", output->kernel_stack);
-	write_stack(out, "u", output->user_stack);
+	write_stack(out, "    k ", output->kernel_stack);
+	write_stack(out, "    u ", output->user_stack);
 }
 
 static const char *loss_meaning(unsigned int cause)
