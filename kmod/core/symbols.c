@@ -122,13 +122,16 @@ static unsigned int search(const char *whole, size_t length, unsigned long *addr
 	length -= name - whole;
 	for (line = list; (end = strchr(line, '\n')); line = end + 1) {
 		const char *after = line + NAME_COLUMN + length;
+		char digits[2 * sizeof(long) + 1];
 		unsigned long found;
 
 		if (after > end || (after < end && *after != '\t') ||
 		    memcmp(line + NAME_COLUMN, name, length) ||
 		    (colon && !is_of_module(after, whole, colon - whole)))
 			continue;
-		found = simple_strtoul(line, NULL, 16);
+		strscpy(digits, line, sizeof(digits));
+		if (kstrtoul(digits, 16, &found))
+			continue;
 		count += !count || !found || found != *address;
 		*address = found;
 	}

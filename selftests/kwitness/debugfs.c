@@ -3,6 +3,7 @@
 #include <float.h>
 #include <math.h>
 #include <poll.h>
+#include <sys/prctl.h>
 #include <sys/syscall.h>
 
 #include "fixture/request.h"
@@ -340,6 +341,47 @@ TEST_F(files, every_register_that_is_listed_can_be_read)
 	EXPECT_GT(count, 60);
 	EXPECT_CONTAINS(slurp(OURS "trace"), ": rest:");
 	EXPECT_EQ(NULL, strstr(slurp(OURS "trace"), "(fault)"));
+}
+
+static pid_t keep_running(const char *command)
+{
+	pid_t pid = fork();
+
+	if (!pid) {
+		setpgid(0, 0);
+		execlp("sh", "sh", "-c", text("while :; do %s; done >/dev/null 2>&1", command),
+		       NULL);
+		_exit(127);
+	}
+	setpgid(pid, pid);
+	return pid;
+}
+
+/* The guest fails the run if the kernel warns. */
+TEST_F(files, all_of_them_at_once)
+{
+	const pid_t others[] = {
+		keep_running(text("%s count 300", test_file("workload"))),
+		keep_running(text("seq 50 | %s serve", test_file("flow"))),
+		keep_running("cat " OURS "trace_pipe"),
+		keep_running("cd " OURS "; cat trace stats probes pids; : >trace"),
+	};
+	const char *place = text("%s:%#jx", test_file("flow"), entry_offset("flow", "tail"));
+
+	for (int round = 0; round < 12; round++) {
+		add_probe("r:n kwf_count n=$arg1 s=+0($arg1):string $kstack");
+		add_probe("r:u %s $arg1 $retval\np:v %s\nt:t sched_switch $comm", place, place);
+		usleep(100000);
+		EXPECT_EQ(0, replace_in(OURS "pids", round % 2 ? "" : text("%d", others[1])));
+		EXPECT_EQ(0, round % 3 ? append_to(OURS "probes", "-:u\n-:n\n-:t\n-:v\n") :
+					 replace_in(OURS "probes", ""));
+	}
+	prctl(PR_SET_CHILD_SUBREAPER, 1);
+	for (size_t i = 0; i < ARRAY_SIZE(others); i++)
+		kill(-others[i], SIGKILL);
+	while (wait(NULL) > 0)
+		;
+	EXPECT_STREQ("", slurp(OURS "error_log"));
 }
 
 TEST_F(files, modules_go_with_probes_in_place)

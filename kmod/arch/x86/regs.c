@@ -33,13 +33,18 @@ enum kw_reg_kind kw_arch_find_reg(u64 number, unsigned int *offset)
 	return KW_REG_PLAIN;
 }
 
-#define GENERAL(name, n) \
-	{ name, 0, 0, 8, KW_HOLDS_BITS, n, n }, { "r" name, 0, 0, 8, KW_HOLDS_BITS, n, n }, \
-	{ "e" name, 0, 0, 4, KW_HOLDS_BITS, KW_NO_DWARF, n }
+#define WHOLE(name, n) { name, 0, 0, 8, KW_HOLDS_BITS, n, n }
+#define HALF(name, n) { name, 0, 0, 4, KW_HOLDS_BITS, KW_NO_DWARF, n }
 
 const struct kw_register_bank kw_arch_register_banks[] = {
-	GENERAL("ax", 0), GENERAL("dx", 1), GENERAL("cx", 2), GENERAL("bx", 3),
-	GENERAL("si", 4), GENERAL("di", 5), GENERAL("bp", 6), GENERAL("sp", 7),
+	WHOLE("ax", 0), WHOLE("rax", 0), HALF("eax", 0),
+	WHOLE("dx", 1), WHOLE("rdx", 1), HALF("edx", 1),
+	WHOLE("cx", 2), WHOLE("rcx", 2), HALF("ecx", 2),
+	WHOLE("bx", 3), WHOLE("rbx", 3), HALF("ebx", 3),
+	WHOLE("si", 4), WHOLE("rsi", 4), HALF("esi", 4),
+	WHOLE("di", 5), WHOLE("rdi", 5), HALF("edi", 5),
+	WHOLE("bp", 6), WHOLE("rbp", 6), HALF("ebp", 6),
+	WHOLE("sp", 7), WHOLE("rsp", 7), HALF("esp", 7),
 	{ "r", 8, 8, 8, KW_HOLDS_BITS, 8, 8 },
 	{ "ip", 0, 0, 8, KW_HOLDS_BITS, 16, KWITNESS_REG_PC },
 	{ "rip", 0, 0, 8, KW_HOLDS_BITS, 16, KWITNESS_REG_PC },
