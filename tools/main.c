@@ -40,6 +40,8 @@ int main(int argc, char **argv)
 		return run_trace(&options);
 	else if (options.verb == VERB_LIST)
 		return run_list(&options);
+	else if (options.verb == VERB_DEFINE)
+		return run_define(&options);
 	else
 		return run_check(&options);
 	return fflush(stdout) ? STATUS_FAILED : STATUS_OK;

@@ -44,6 +44,19 @@ select_arch() {
 		KARCH=powerpc DEBARCH=ppc64el FLAVOUR=powerpc64le TRIPLET=powerpc64le-linux-gnu
 		QEMU=qemu-system-ppc64 QEMU_PACKAGE=qemu-system-ppc
 		;;
+	# The module does not run on these three: they only take what "kwitness define" prints.
+	armhf)
+		KARCH=arm DEBARCH=armhf FLAVOUR=armmp TRIPLET=arm-linux-gnueabihf
+		QEMU=qemu-system-arm QEMU_PACKAGE=qemu-system-arm
+		;;
+	i386)
+		KARCH=x86 DEBARCH=i386 FLAVOUR=686-pae TRIPLET=i686-linux-gnu
+		QEMU=qemu-system-i386 QEMU_PACKAGE=qemu-system-x86
+		;;
+	s390x)
+		KARCH=s390 DEBARCH=s390x FLAVOUR=s390x TRIPLET=s390x-linux-gnu
+		QEMU=qemu-system-s390x QEMU_PACKAGE=qemu-system-misc
+		;;
 	*) die "unknown architecture '$ARCH': choose x86_64, arm64 or ppc64le" ;;
 	esac
 	# A cached one with other packages will not do.
@@ -66,6 +79,7 @@ select_target() {
 }
 
 ALL_TARGETS=({x86_64,arm64,ppc64le}-{6.12,6.1,latest})
+TRACEFS_TARGETS=({armhf,i386,s390x}-6.1)
 # Debian lists it, and does not always serve it.
 OPTIONAL_TARGETS=(ppc64le-latest)
 

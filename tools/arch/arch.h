@@ -40,6 +40,14 @@ struct syscall_abi {
 	u8 saved[6];		/* where a program's are in struct pt_regs */
 };
 
+/* Registers have DWARF's numbers. */
+struct frame_facts {
+	u64 stack_pointer, frame_pointer;
+	u64 red_zone;		/* in a program */
+	u64 general_arguments;	/* a bit for each register */
+	u64 first_float_argument, nr_float_arguments;
+};
+
 struct arch {
 	const char *name;
 	u16 machine;
@@ -49,7 +57,10 @@ struct arch {
 	size_t nr_banks;
 	u32 stack_pointer;
 	const struct convention *convention;
+	struct frame_facts frame;
 	struct syscall_abi syscalls;
+	/* Only "define" knows it: the module does not run there, and its code is not decoded. */
+	bool is_foreign;
 	/* Optional: the low part of a register, such as "eax". Returns its size, or 0. */
 	unsigned int (*find_part)(const char *name, u32 *number);
 	/* As arch_add_dwarf_register(), for a vector register or the FP register in it. */

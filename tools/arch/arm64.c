@@ -58,6 +58,7 @@ const struct arch arch_arm64 = {
 	.banks = banks,
 	.nr_banks = ARRAY_SIZE(banks),
 	.stack_pointer = SP,
+	.frame = { SP, FP, 0, 0x1ff, 64, 8 },
 	.syscalls = { "__arm64_sys_", 0, { 0, 8, 16, 24, 32, 40 } },
 	.convention = &convention_arm64,
 	.find_part = find_part,

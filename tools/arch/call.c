@@ -116,7 +116,7 @@ void arch_place_call(const struct arch *arch, struct variable *result, struct va
 		     size_t nr_parameters)
 {
 	const struct call call = { arch->convention, result, parameters, nr_parameters };
-	struct placement start = { .producer = result->type->role.producer };
+	struct placement start = { .arch = arch, .producer = result->type->role.producer };
 	unsigned int asked = 0;
 
 	if (!start.producer && nr_parameters)

@@ -15,6 +15,7 @@
 enum question { ASK_CLANG, ASK_AVX, NR_QUESTIONS };
 
 struct placement {
+	const struct arch *arch;
 	const struct producer *producer;	/* NULL without DWARF */
 
 	/* What the arguments so far have used up. */

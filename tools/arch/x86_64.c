@@ -68,6 +68,7 @@ const struct arch arch_x86_64 = {
 	.banks = banks,
 	.nr_banks = ARRAY_SIZE(banks),
 	.stack_pointer = SP,
+	.frame = { SP, BP, 128, 0x336, 17, 8 },
 	.syscalls = { "__x64_sys_", 5, { 112, 104, 96, 56, 72, 64 } },
 	.convention = &convention_x86_64,
 	.find_part = find_part,

@@ -7,6 +7,7 @@ static const char overview[] =
 	"\n"
 	"  kwitness trace [OPTIONS] PROBE... [-- COMMAND...]   one line per call\n"
 	"  kwitness list  [OPTIONS] TARGET...                  what can be probed\n"
+	"  kwitness define [OPTIONS] PROBE...                  lines for any machine's tracefs\n"
 	"  kwitness check [OPTIONS]                            what works on this machine\n"
 	"\n";
 
@@ -68,6 +69,22 @@ static const char list_help[] =
 	"  kwitness list --json 'ext4:*'\n"
 	"\n";
 
+static const char define_help[] =
+	"Usage: kwitness define [OPTIONS] PROBE...\n"
+	"\n"
+	"Prints lines for kprobe_events and uprobe_events, from the files of any machine.\n"
+	"It needs no module and no root. 'kwitness trace --help' describes a PROBE.\n"
+	"\n"
+	"Examples:\n"
+	"  kwitness define --vmlinux vmlinux 'do_sys_open $params'\n"
+	"  kwitness define --vmlinux vmlinux 'vfs_read file->f_path.dentry->d_name.name $retval'\n"
+	"  kwitness define './ext4.ko:ext4_sync_file@fsync.c:150 $vars'\n"
+	"  kwitness define --format debugfs './a.out:scale x $retval'\n"
+	"\n"
+	"  --vmlinux FILE       the kernel, with its symbols and DWARF or BTF\n"
+	"  --debug-dir DIR      holds modules, or programs' debug files; may be repeated\n"
+	"  --format FORMAT      tracefs (the default), or debugfs for kwitness/probes there\n";
+
 static const char check_help[] =
 	"Usage: kwitness check [OPTIONS]\n"
 	"\n"
@@ -87,6 +104,10 @@ static const char status_help[] =
 
 void print_help(FILE *out, enum verb verb)
 {
+	if (verb == VERB_DEFINE) {
+		fputs(define_help, out);
+		return;
+	}
 	if (verb == VERB_LIST || verb == VERB_CHECK) {
 		fputs(verb == VERB_LIST ? list_help : check_help, out);
 		fputs(debug_help, out);

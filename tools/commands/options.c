@@ -12,7 +12,7 @@
 enum {
 	OPT_OPERAND = 1,
 	OPT_JSON = 256, OPT_REGS, OPT_TIME, OPT_COUNT, OPT_BUFFER, OPT_MAX_CALLS, OPT_STRING_SIZE,
-	OPT_HOOK, OPT_VMLINUX, OPT_DEBUG_DIR, OPT_KSTACK, OPT_USTACK, OPT_STACK_SIZE,
+	OPT_HOOK, OPT_VMLINUX, OPT_DEBUG_DIR, OPT_KSTACK, OPT_USTACK, OPT_STACK_SIZE, OPT_FORMAT,
 };
 
 static const struct option long_options[] = {
@@ -34,11 +34,13 @@ static const struct option long_options[] = {
 	{ "hook", required_argument, NULL, OPT_HOOK },
 	{ "vmlinux", required_argument, NULL, OPT_VMLINUX },
 	{ "debug-dir", required_argument, NULL, OPT_DEBUG_DIR },
+	{ "format", required_argument, NULL, OPT_FORMAT },
 	{}
 };
 
 static const char *const verbs[] = {
-	[VERB_TRACE] = "trace", [VERB_LIST] = "list", [VERB_CHECK] = "check",
+	[VERB_TRACE] = "trace", [VERB_LIST] = "list", [VERB_DEFINE] = "define",
+	[VERB_CHECK] = "check",
 };
 
 static const char *name_of(int code)
@@ -94,7 +96,8 @@ static bool take_verb(struct options *options, const char *word, struct error *e
 		return true;
 	error_set(error, NULL, "there is no command '%s'", word);
 	return !nearest_suggest(&nearest, error) &&
-	       cure(error, "there are trace, list and check, as in: kwitness trace vfs_read");
+	       cure(error,
+		    "there are trace, list, define and check, as in: kwitness trace vfs_read");
 }
 
 static bool take_option(struct options *options, int code, struct error *error)
@@ -150,6 +153,10 @@ static bool take_option(struct options *options, int code, struct error *error)
 	case OPT_HOOK:
 		return !strcmp(optarg, "auto") || !strcmp(optarg, "kprobe") ||
 		       fail(error, "--hook takes auto or kprobe, not '%s'", optarg);
+	case OPT_FORMAT:
+		options->for_debugfs = !strcmp(optarg, "debugfs");
+		return options->for_debugfs || !strcmp(optarg, "tracefs") ||
+		       fail(error, "--format takes tracefs or debugfs, not '%s'", optarg);
 	case OPT_VMLINUX:
 		options->search.vmlinux = optarg;
 		break;
@@ -184,6 +191,8 @@ static bool is_abbreviated(const char *word, int index)
 
 static bool applies_to(enum verb verb, int code)
 {
+	if (code == OPT_FORMAT)
+		return verb == VERB_DEFINE;
 	if (verb == VERB_TRACE || code == OPT_VMLINUX || code == OPT_DEBUG_DIR)
 		return true;
 	return verb == VERB_LIST && (code == OPT_JSON || code == 'p');
@@ -243,7 +252,7 @@ bool parse_options(int argc, char **argv, struct options *options, struct error 
 	if (options->wants_help || options->wants_version)
 		return true;
 	if (!options->verb)
-		return fail(error, "what to do? There are trace, list and check") ||
+		return fail(error, "what to do? There are trace, list, define and check") ||
 		       cure(error, "'kwitness --help' has examples");
 	if (end + 1 == argc)
 		return fail(error, "there is no command after --");

@@ -11,7 +11,7 @@
 #define DEFAULT_STRING_SIZE 512
 #define DEFAULT_STACK_SIZE (64 << 10)
 
-enum verb { VERB_NONE, VERB_TRACE, VERB_LIST, VERB_CHECK };
+enum verb { VERB_NONE, VERB_TRACE, VERB_LIST, VERB_DEFINE, VERB_CHECK };
 
 struct options {
 	enum verb verb;
@@ -25,7 +25,7 @@ struct options {
 	size_t nr_pids;
 	bool all_tasks;
 
-	bool json, regs, kstack, ustack;
+	bool json, regs, kstack, ustack, for_debugfs;
 	const char *output;
 	/* 0 unless given. */
 	u64 time_ns, count, buffer, max_calls, string_size, stack_size;

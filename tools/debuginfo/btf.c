@@ -35,13 +35,10 @@ struct origin {
 
 static struct type *convert(struct btf_file *file, u32 id, unsigned int depth);
 
-struct btf_file *btf_file_open(const char *path, struct btf_file *base)
+static struct btf_file *adopt(struct btf *btf, struct btf_file *base)
 {
 	struct btf_file *file;
-	struct btf *btf;
 
-	libbpf_set_print(NULL);
-	btf = btf__parse_raw_split(path, base ? base->btf : NULL);
 	if (!btf)
 		return NULL;
 	file = pool_new(struct btf_file);
@@ -51,6 +48,18 @@ struct btf_file *btf_file_open(const char *path, struct btf_file *base)
 	file->end_id = btf__type_cnt(btf);
 	file->converted = pool_alloc((file->end_id - file->first_id) * sizeof(struct type *));
 	return file;
+}
+
+struct btf_file *btf_file_open(const char *path, struct btf_file *base)
+{
+	libbpf_set_print(NULL);
+	return adopt(btf__parse_raw_split(path, base ? base->btf : NULL), base);
+}
+
+struct btf_file *btf_file_open_elf(const char *path, struct btf_file *base)
+{
+	libbpf_set_print(NULL);
+	return adopt(btf__parse_elf_split(path, base ? base->btf : NULL), base);
 }
 
 static const char *name_at(const struct btf_file *file, u32 offset)

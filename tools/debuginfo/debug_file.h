@@ -30,6 +30,11 @@ struct debug_mapping {
 	/* The path of the file that dwz moved shared DWARF to, or NULL. @build_id is in hex. */
 	const char *(*find_supplement)(void *context, const char *link, const char *build_id);
 	void *context;
+	/*
+	 * Set if nothing runs the file. A kernel's addresses are then a program's: as linked, or
+	 * as libdwfl lays out a relocatable file, plus LOAD_BIAS_REGISTER.
+	 */
+	const struct arch *offline_arch;
 };
 
 /* Fails for a file with no DWARF, or whose build id is not @build_id (in hex; NULL for any). */
@@ -119,6 +124,35 @@ struct inlined_call {
 /* The calls that do not go through this code, because they were inlined. Returns their number. */
 size_t debug_function_inlined_calls(struct debug_function *function, struct inlined_call **calls);
 
+/* Where the compiler put a function's body into another's. */
+struct inlined_copy {
+	u64 address;	/* at which it is entered */
+	const char *name;
+	const struct instance *instance;
+};
+
+/* Those of the functions whose names @wants. Reads all of the file; returns their number. */
+size_t debug_file_inlined_copies(struct debug_file *file,
+				 bool (*wants)(const void *context, const char *name),
+				 const void *context, struct inlined_copy **copies);
+/* Where the function that holds it begins. */
+u64 inlined_copy_host(const struct inlined_copy *copy);
+/* As debug_function_is_in(). */
+bool inlined_copy_is_in(const struct inlined_copy *copy, const char *file);
+/* From now on @host, which holds the copy, stands for its entry, as it might for a line. */
+void debug_function_enter_copy(struct debug_function *host, const struct inlined_copy *copy);
+/* Whether the line or entry that @host stands for, at @offset, is of that copy. */
+bool debug_function_is_at_copy(struct debug_function *host, u64 offset,
+			       const struct inlined_copy *copy);
+/* There: the copy's prototype, and its variables with the parameters first. */
+struct type *debug_function_copy_variables(struct debug_function *host, const struct arch *arch,
+					   u64 offset, struct variable **variables, size_t *count);
+
+/* Whether the line table shows that an instruction begins there. */
+bool debug_function_has_row(struct debug_function *function, u64 offset);
+/* The offset after the prologue of a function that is not optimized; else 0. */
+u64 debug_function_plain_body(struct debug_function *function);
+
 /* The file compiled, and the one that has the definition. Either may be NULL. */
 const char *debug_function_unit(struct debug_function *function);
 const char *debug_function_source(struct debug_function *function);
@@ -129,6 +163,10 @@ bool debug_function_is_in(struct debug_function *function, const char *file);
 /* Where the prototype's parameters are, @offset bytes into the function. */
 void debug_function_locate(struct debug_function *function, const struct arch *arch, u64 offset,
 			   struct variable *parameters);
+
+/* The same by DWARF alone, even where a convention would know more. */
+void debug_function_described(struct debug_function *function, const struct arch *arch,
+			      u64 offset, struct variable *parameters);
 
 /* The locals in scope there, innermost first. Returns their number. */
 size_t debug_function_locals(struct debug_function *function, const struct arch *arch, u64 offset,

@@ -137,13 +137,6 @@ static bool may_be_left_out(struct debug_function *function, Dwarf_Die *paramete
 	       find_calls(function, function->file->mapping.is_program, &calls);
 }
 
-static const struct arch *arch_of(const struct debug_file *file)
-{
-	if (file->machine == EM_X86_64)
-		return &arch_x86_64;
-	return file->machine == EM_AARCH64 ? &arch_arm64 : &arch_ppc64le;
-}
-
 static struct variable *place_by_convention(struct debug_function *function, struct type *prototype,
 					    struct variable *result)
 {
@@ -152,7 +145,7 @@ static struct variable *place_by_convention(struct debug_function *function, str
 	*result = (struct variable) { .type = prototype->target };
 	for (size_t i = 0; i < prototype->nr_members; i++)
 		parameters[i].type = prototype->members[i].type;
-	arch_place_call(arch_of(function->file), result, parameters, prototype->nr_members);
+	arch_place_call(function->file->arch, result, parameters, prototype->nr_members);
 	return parameters;
 }
 
@@ -175,7 +168,7 @@ static bool parameters_are_in_place(struct debug_function *function, struct type
 	struct variable result, *expected = place_by_convention(function, prototype, &result);
 	struct variable *actual = place_by_convention(function, prototype, &result);
 
-	function_locate(function, arch_of(function->file), 0, actual);
+	debug_function_described(function, function->file->arch, 0, actual);
 	for (size_t i = 0; i < prototype->nr_members; i++)
 		if (!is_same_place(&expected[i].location, &actual[i].location))
 			return false;
@@ -329,7 +322,7 @@ void debug_function_locate(struct debug_function *function, const struct arch *a
 	Dwarf_Die *dies;
 	size_t count;
 
-	function_locate(function, arch, offset, parameters);
+	debug_function_described(function, arch, offset, parameters);
 	if (offset > function->entry - function->symbol || function->nr_places ||
 	    !follows_convention(function))
 		return;

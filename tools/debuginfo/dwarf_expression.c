@@ -65,6 +65,8 @@ static struct piece address_in_memory(struct debug_file *file, Dwarf_Addr linked
 	struct piece piece = { .reg = LOAD_BIAS_REGISTER, .offset = linked };
 	u64 offset;
 
+	if (!file->mapping.is_program && file->mapping.offline_arch)
+		return piece;
 	if (!file->mapping.is_program) {
 		piece = number(debug_file_address(file, linked));
 		return piece.offset ? piece : PIECE_UNAVAILABLE;
@@ -192,7 +194,7 @@ static bool convert(const struct reader *reader, const Dwarf_Op *op, struct entr
 static bool is_width_unknown(const struct reader *reader, u8 atom)
 {
 	return reader->point && reader->point->is_by_llvm &&
-	       type_size(reader->type) < sizeof(u64) &&
+	       type_size(reader->type) < POINTER_SIZE &&
 	       (atom == DW_OP_div || atom == DW_OP_mod || atom == DW_OP_shra);
 }
 

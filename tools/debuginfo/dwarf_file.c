@@ -154,6 +154,13 @@ static bool load_program(struct debug_file *file, struct error *error)
 	return file->code;
 }
 
+static const struct arch *arch_of(u16 machine)
+{
+	if (machine == EM_X86_64)
+		return &arch_x86_64;
+	return machine == EM_AARCH64 ? &arch_arm64 : &arch_ppc64le;
+}
+
 static bool load(struct debug_file *file, Dwfl *session, const char *build_id, struct error *error)
 {
 	int fd = open_file(file->path, error);
@@ -178,6 +185,7 @@ static bool load(struct debug_file *file, Dwfl *session, const char *build_id, s
 		return fail_unusable(file->path, file->code, error);
 	file->relocatable = header.e_type == ET_REL;
 	file->machine = header.e_machine;
+	file->arch = file->mapping.offline_arch ?: arch_of(file->machine);
 	if (file->mapping.is_program && !load_program(file, error))
 		return false;
 	read_symbols(file);

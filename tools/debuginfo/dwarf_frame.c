@@ -7,23 +7,9 @@
 
 #include "debuginfo/dwarf_point.h"
 
-/* Registers have DWARF's numbers. */
-struct frame_facts {
-	u64 stack_pointer, frame_pointer;
-	u64 red_zone;		/* in a program */
-	u64 general_arguments;	/* a bit for each register */
-	u64 first_float_argument, nr_float_arguments;
-};
-
 static const struct frame_facts *facts_of(const struct debug_file *file)
 {
-	static const struct frame_facts x86_64 = { 7, 6, 128, 0x336, 17, 8 };
-	static const struct frame_facts arm64 = { 31, 29, 0, 0x1ff, 64, 8 };
-	static const struct frame_facts ppc64le = { 1, 31, 288, 0x7f8, 33, 13 };
-
-	if (file->machine == EM_X86_64)
-		return &x86_64;
-	return file->machine == EM_AARCH64 ? &arm64 : &ppc64le;
+	return &file->arch->frame;
 }
 
 /* The canonical frame address is @reg plus @offset, up to the instruction at @end. */

@@ -20,6 +20,7 @@ struct definitions {
 struct instance {
 	const char *name;
 	Dwarf_Die die, caller;
+	Dwarf_Die host;		/* the outermost caller */
 };
 
 struct inline_index {
@@ -188,7 +189,7 @@ static bool add_instance(struct walk *walk, Dwarf_Die *die)
 			caller = parent;
 	if (has_code(index->file, parent))
 		*pool_append(index->items, index->count) = (struct instance) {
-			dwarf_diename(die), *die, *(caller ?: parent)
+			dwarf_diename(die), *die, *(caller ?: parent), *parent
 		};
 	return false;
 }
@@ -279,4 +280,64 @@ size_t debug_function_inlined_calls(struct debug_function *function, struct inli
 		};
 	}
 	return drop_repeats(*calls, count);
+}
+
+/* False if nothing is left of it. Its first instruction need not have its lowest address. */
+static bool find_entry(struct debug_file *file, Dwarf_Die *die, Dwarf_Addr *entry)
+{
+	Dwarf_Addr base, low = 0, high;
+	Dwarf_Attribute attribute;
+	Dwarf_Word distance = 0;
+	bool has_range = dwarf_ranges(die, 0, &base, &low, &high) > 0;
+
+	if (dwarf_attr(die, DW_AT_entry_pc, &attribute) && !dwarf_formaddr(&attribute, entry))
+		return !is_discarded(file, *entry);
+	if (dwarf_attr(die, DW_AT_entry_pc, &attribute) && dwarf_formudata(&attribute, &distance))
+		return false;
+	*entry = low + distance;
+	return has_range && !is_discarded(file, low);
+}
+
+size_t debug_file_inlined_copies(struct debug_file *file,
+				 bool (*wants)(const void *context, const char *name),
+				 const void *context, struct inlined_copy **copies)
+{
+	struct definitions *all = definitions_of(file);
+	struct inline_index *index;
+	bool is_inlined = false;
+	size_t count = 0;
+
+	*copies = NULL;
+	/* Spares most names the walk through all code. */
+	for (size_t i = 0; i < all->count && !is_inlined; i++)
+		is_inlined = wants(context, all->items[i].name) &&
+			     dwarf_hasattr(&all->items[i].die, DW_AT_inline);
+	if (!is_inlined)
+		return 0;
+	index = inlines_of(file);
+	for (size_t i = 0; i < index->count; i++) {
+		struct instance *instance = &index->items[i];
+		Dwarf_Addr entry;
+
+		if (wants(context, instance->name) && !is_own_half(instance) &&
+		    find_entry(file, &instance->die, &entry))
+			*pool_append(*copies, count) = (struct inlined_copy) {
+				entry, instance->name, instance
+			};
+	}
+	return count;
+}
+
+Dwarf_Die inlined_copy_die(const struct inlined_copy *copy)
+{
+	return copy->instance->die;
+}
+
+u64 inlined_copy_host(const struct inlined_copy *copy)
+{
+	Dwarf_Die host = copy->instance->host;
+	Dwarf_Addr base, low = 0, high;
+
+	dwarf_ranges(&host, 0, &base, &low, &high);
+	return low;
 }

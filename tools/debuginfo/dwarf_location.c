@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Chooses a variable's location for one instruction, and cuts it into pieces. */
+#include <byteswap.h>
 #include <string.h>
 
 #include "base/section.h"
@@ -27,7 +28,8 @@ static bool add_piece(struct location *location, struct piece piece, u64 size)
 {
 	if (location->nr_pieces == MAX_PIECES)
 		return false;
-	if (!piece.in_memory && size > sizeof(u64) && !piece.absence)
+	if (!piece.in_memory && !piece.absence &&
+	    size > (piece.reg == NO_REGISTER && !piece.formula ? sizeof(u64) : POINTER_SIZE))
 		piece = PIECE_UNAVAILABLE;
 	piece.size = size;
 	location->pieces[location->nr_pieces++] = piece;
@@ -43,6 +45,8 @@ static bool add_bytes(struct location *location, const Dwarf_Block *block, u64 s
 		if (done + count > block->length)
 			return add_piece(location, PIECE_UNAVAILABLE, size - done);
 		memcpy(&piece.offset, block->data + done, count);
+		if (data_model.is_big_endian)
+			piece.offset = bswap_64(piece.offset) >> (64 - 8 * count);
 		if (!add_piece(location, piece, count))
 			return false;
 	}
@@ -73,6 +77,9 @@ static bool add_register(const struct reader *reader, u64 dwarf, u64 size,
 
 	for (size_t i = 0; i < location->nr_pieces; i++)
 		offset += location->pieces[i].size;
+	/* DWARF does not say which end of a register holds a part of a struct. */
+	if (data_model.is_big_endian && size < POINTER_SIZE && !type_is_integer(reader->type))
+		return add_piece(location, PIECE_UNAVAILABLE, size);
 	/* What a probe reads of the other registers is the task's, never the kernel's. */
 	if (piece.absence && reader->file->mapping.is_program &&
 	    register_is_filled(reader, dwarf) &&
@@ -174,6 +181,9 @@ static bool add_constant(struct reader *reader, struct location *location)
 		words[1] = form == DW_FORM_sdata && (s64)words[0] < 0 ? UINT64_MAX : 0;
 	else if (dwarf_formblock(&reader->attribute, &block))
 		return false;
+	if (data_model.is_big_endian && block.data == (unsigned char *)words)
+		return add_piece(location, (struct piece) { .reg = NO_REGISTER, .offset = *words },
+				 type_size(reader->type));
 	return add_bytes(location, &block, type_size(reader->type));
 }
 

@@ -122,7 +122,7 @@ void doubt_omitted_parameters(struct debug_function *function, const struct prod
 		return;
 	if (symbol && !strncmp(symbol, "_Z", 2))
 		trusted = trusted_by_name(symbol, prototype);
-	else if (function->file->machine == EM_AARCH64)
+	else if (function->file->arch == &arch_arm64)
 		trusted = trusted_by_code(function, prototype);
 	if (trusted < prototype->nr_members && prototype->members[trusted].type != type_void())
 		prototype->members[trusted].type->role.may_follow_omitted = true;

@@ -17,7 +17,7 @@ const struct code *function_code(struct debug_function *function)
 	if (code)
 		return code->bytes ? code : NULL;
 	code = function->instructions = pool_new(struct code);
-	if (function->size > LARGEST_FUNCTION)
+	if (function->size > LARGEST_FUNCTION || function->file->arch->is_foreign)
 		return NULL;
 	bytes = pool_alloc(function->size);
 	if (!debug_file_read_code(function->file, function->symbol, bytes, function->size))

@@ -24,6 +24,7 @@ struct debug_file {
 	Dwarf *dwarf;
 	Elf *code;		/* has the sections that are loaded, if any file does */
 	u16 machine;
+	const struct arch *arch;
 	Dwarf_Addr bias;
 	bool relocatable;
 	Dwarf_Addr anchor;
@@ -181,6 +182,7 @@ bool debug_file_function_around(struct debug_file *file, Dwarf_Addr address,
 
 /* The entry of a function of this symbol's name that has lost its code to @function's. */
 Dwarf_Die *function_find_folded(struct debug_function *function, const char *symbol);
+Dwarf_Die inlined_copy_die(const struct inlined_copy *copy);
 
 /* dwarf_function.c */
 
@@ -201,9 +203,11 @@ size_t function_scopes(struct debug_function *function, Dwarf_Addr pc,
 		       Dwarf_Die scopes[TYPE_MAX_DEPTH]);
 /* In the order of the prototype; the entries of this copy where it has them. */
 size_t function_parameters(struct debug_function *function, Dwarf_Die **dies);
-/* As debug_function_locate(), by DWARF alone. */
-void function_locate(struct debug_function *function, const struct arch *arch, u64 offset,
-		     struct variable *parameters);
+/* The place of a line or a copy that is @offset bytes into the function, or NULL. */
+const struct line_place *function_place(struct debug_function *function, u64 offset);
+/* The variables of the inlined call at that place, innermost first; its parameters are too. */
+size_t function_copy_locals(struct debug_function *function, const struct arch *arch, u64 offset,
+			    struct variable **locals);
 
 /* dwarf_result.c */
 

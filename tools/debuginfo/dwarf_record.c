@@ -44,8 +44,12 @@ static void place_member(Dwarf_Die *die, struct member *member)
 	member->bit_size = (unsigned int)bit_size;
 	member->bit_offset = die_number(die, DW_AT_data_bit_offset, 8 * bytes);
 	/* Before DWARF 5, bits were counted from the top of a storage unit. */
-	if (dwarf_attr(die, DW_AT_bit_offset, &attribute) &&
-	    !dwarf_formsdata(&attribute, &from_top))
+	if (!dwarf_attr(die, DW_AT_bit_offset, &attribute) ||
+	    dwarf_formsdata(&attribute, &from_top))
+		return;
+	if (data_model.is_big_endian)
+		member->bit_offset += (u64)from_top;
+	else
 		member->bit_offset += 8 * die_number(die, DW_AT_byte_size,
 						     type_size(member->type)) -
 				      (u64)from_top - member->bit_size;

@@ -176,6 +176,8 @@ bool code_uses_result(struct debug_file *file, Dwarf_Addr pc, bool is_float)
 	size_t count = ARRAY_SIZE(words);
 	enum use use = IGNORES;
 
+	if (file->arch->is_foreign)
+		return false;
 	/* The section may end soon. */
 	while (count && !debug_file_read_code(file, pc, words, count * sizeof(*words)))
 		count--;

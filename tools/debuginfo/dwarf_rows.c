@@ -122,3 +122,17 @@ Dwarf_Addr function_body(struct debug_function *function)
 			return row->address;
 	return 0;
 }
+
+bool debug_function_has_row(struct debug_function *function, u64 offset)
+{
+	const struct row *row = function_row(function, function->symbol + offset);
+
+	return row && row->address == function->symbol + offset;
+}
+
+u64 debug_function_plain_body(struct debug_function *function)
+{
+	Dwarf_Addr body = function_is_optimized(function) ? 0 : function_body(function);
+
+	return body ? body - function->symbol : 0;
+}

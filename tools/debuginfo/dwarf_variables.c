@@ -34,13 +34,23 @@ static const struct line_place *place_at(const struct debug_function *function, 
 	return NULL;
 }
 
+static Dwarf_Addr pc_at(const struct debug_function *function, u64 offset)
+{
+	return offset <= function->entry - function->symbol ? function->entry :
+							      function->symbol + offset;
+}
+
+const struct line_place *function_place(struct debug_function *function, u64 offset)
+{
+	return place_at(function, pc_at(function, offset));
+}
+
 static struct point point_at(struct debug_function *function, const struct arch *arch, u64 offset)
 {
 	struct point point = {
 		.function = function,
 		.arch = arch,
-		.pc = offset <= function->entry - function->symbol ? function->entry :
-								     function->symbol + offset,
+		.pc = pc_at(function, offset),
 		.is_optimized = function_is_optimized(function),
 		.is_by_llvm = function_is_by_llvm(function),
 	};
@@ -83,8 +93,8 @@ size_t function_parameters(struct debug_function *function, Dwarf_Die **dies)
 	return kept;
 }
 
-void function_locate(struct debug_function *function, const struct arch *arch, u64 offset,
-		     struct variable *parameters)
+void debug_function_described(struct debug_function *function, const struct arch *arch,
+			      u64 offset, struct variable *parameters)
 {
 	struct point point = point_at(function, arch, offset);
 	Dwarf_Die *dies;
@@ -209,6 +219,27 @@ size_t debug_function_locals(struct debug_function *function, const struct arch 
 		search.progress.line = die_number(&scopes[count], DW_AT_call_line,
 						  search.progress.line);
 	}
+	*locals = search.locals;
+	return search.count;
+}
+
+size_t function_copy_locals(struct debug_function *function, const struct arch *arch, u64 offset,
+			    struct variable **locals)
+{
+	struct search search = { .point = point_at(function, arch, offset) };
+	const struct line_place *place = function_place(function, offset);
+	Dwarf_Die scopes[TYPE_MAX_DEPTH], instance = place->instance;
+	size_t count = scopes_of_place(function, place, scopes), own = 0;
+
+	/* A copy may be entered at an address that is in none of its ranges. */
+	while (own < count && scopes[own].addr != instance.addr)
+		own++;
+	search.progress.line = place->row.line;
+	if (search.point.is_optimized)
+		search.progress.unfinished = unfinished_line(&search, &instance);
+	while (count > own + 1)
+		add_scope(&search, &scopes[--count]);
+	add_scope(&search, &instance);
 	*locals = search.locals;
 	return search.count;
 }

@@ -4,6 +4,8 @@
 #include "base/pool.h"
 #include "debuginfo/type.h"
 
+struct data_model data_model = { .pointer_size = 8 };
+
 struct type *type_new(enum type_kind kind, const char *name, u64 size, struct type *target)
 {
 	struct type *type = pool_new(struct type);
@@ -54,16 +56,17 @@ struct type *type_void(void)
 
 struct type *type_word(void)
 {
-	static struct type type = {
-		.kind = TYPE_INT, .style = STYLE_WORD, .name = "unsigned long", .size = POINTER_SIZE
+	static struct type types[] = {
+		{ .kind = TYPE_INT, .style = STYLE_WORD, .name = "unsigned long", .size = 4 },
+		{ .kind = TYPE_INT, .style = STYLE_WORD, .name = "unsigned long", .size = 8 },
 	};
 
-	return &type;
+	return &types[POINTER_SIZE == 8];
 }
 
 struct type *type_builtin(const char *name)
 {
-	static const struct {
+	const struct {
 		const char *names;
 		enum type_kind kind;
 		u8 size;
@@ -79,8 +82,12 @@ struct type *type_builtin(const char *name)
 		{ "|short|s16|__s16|int16_t|", TYPE_INT, 2, true },
 		{ "|unsigned int|u32|__u32|uint32_t|uid_t|gid_t|", TYPE_INT, 4, false },
 		{ "|int|s32|__s32|int32_t|pid_t|", TYPE_INT, 4, true },
-		{ "|unsigned long|u64|__u64|uint64_t|size_t|uintptr_t|", TYPE_INT, 8, false },
-		{ "|long|s64|__s64|int64_t|ssize_t|loff_t|off_t|intptr_t|", TYPE_INT, 8, true },
+		{ "|unsigned long|size_t|uintptr_t|", TYPE_INT, (u8)POINTER_SIZE, false },
+		{ "|long|ssize_t|intptr_t|", TYPE_INT, (u8)POINTER_SIZE, true },
+		{ "|unsigned long long|u64|__u64|uint64_t|", TYPE_INT, 8, false },
+		{ "|long long|s64|__s64|int64_t|loff_t|", TYPE_INT, 8, true },
+		/* A 32-bit program chooses its width. */
+		{ POINTER_SIZE == 8 ? "|off_t|" : "", TYPE_INT, 8, true },
 	};
 	const char *wanted = pool_printf("|%s|", name);
 

@@ -5,7 +5,15 @@
 
 #include "base/base.h"
 
-#define POINTER_SIZE 8
+/* Of the program in hand. Only "define" meets any but 64-bit little-endian ones. */
+struct data_model {
+	unsigned int pointer_size;
+	bool is_big_endian;
+};
+
+extern struct data_model data_model;
+
+#define POINTER_SIZE (data_model.pointer_size)
 /* Deeper nesting than this is taken for a loop in damaged debug information. */
 #define TYPE_MAX_DEPTH 64
 

@@ -26,11 +26,10 @@ static bool is_among(const struct symbol *symbol, const char *const *names, size
 	return false;
 }
 
-static bool shares_a_neighbour(const struct function *function, int step, const char *const *names,
-			       size_t count)
+static bool shares_a_neighbour(const struct symbols *symbols, const struct symbol *symbol, int step,
+			       const char *const *names, size_t count)
 {
-	const struct symbols *symbols = &function->object->kernel->symbols;
-	size_t index = (size_t)(function->symbol - symbols->all);
+	size_t index = (size_t)(symbol - symbols->all);
 
 	for (int seen = 0; seen < NEIGHBOURS;) {
 		index += (size_t)step;
@@ -45,13 +44,14 @@ static bool shares_a_neighbour(const struct function *function, int step, const 
 	return false;
 }
 
-static bool is_foreign(const struct function *function, u32 id)
+static bool is_foreign(struct btf_file *file, const struct symbols *symbols,
+		       const struct symbol *symbol, u32 id)
 {
 	const char *names[2 * NEIGHBOURS];
-	size_t count = btf_file_neighbours(function->object->btf, id, NEIGHBOURS, names);
+	size_t count = btf_file_neighbours(file, id, NEIGHBOURS, names);
 
-	return count >= NEIGHBOURS && !shares_a_neighbour(function, 1, names, count) &&
-	       !shares_a_neighbour(function, -1, names, count) && !is_sorted(names, count);
+	return count >= NEIGHBOURS && !shares_a_neighbour(symbols, symbol, 1, names, count) &&
+	       !shares_a_neighbour(symbols, symbol, -1, names, count) && !is_sorted(names, count);
 }
 
 static bool same_declaration(struct type *a, struct type *b)
@@ -65,14 +65,14 @@ static void add_candidate(struct lookup *lookup, struct type *prototype)
 	lookup->type = lookup->type ?: prototype;
 }
 
-struct lookup btf_prototype_of(const struct function *function)
+struct lookup btf_prototype_among(struct btf_file *file, const struct symbols *symbols,
+				  const struct symbol *symbol, const char *name)
 {
-	struct btf_file *file = object_btf(function->object);
 	struct lookup any = {}, own = {};
 	const u32 *ids = NULL;
-	size_t count = file ? btf_file_functions(file, function->name, &ids) : 0;
+	size_t count = file ? btf_file_functions(file, name, &ids) : 0;
 	/* An external name that is defined twice has one meaning: it is weak, or fortified. */
-	bool is_trusted = count == 1 && symbol_is_external(function->symbol);
+	bool is_trusted = count == 1 && symbol_is_external(symbol);
 
 	for (size_t i = 0; i < count; i++) {
 		struct type *prototype = btf_file_prototype(file, ids[i]);
@@ -80,11 +80,17 @@ struct lookup btf_prototype_of(const struct function *function)
 		if (!prototype)
 			continue;
 		add_candidate(&any, prototype);
-		if (is_trusted || !is_foreign(function, ids[i]))
+		if (is_trusted || !is_foreign(file, symbols, symbol, ids[i]))
 			add_candidate(&own, prototype);
 	}
 	if (own.type)
 		return own;
-	any.ambiguous |= any.type && !symbol_is_external(function->symbol);
+	any.ambiguous |= any.type && !symbol_is_external(symbol);
 	return any;
+}
+
+struct lookup btf_prototype_of(const struct function *function)
+{
+	return btf_prototype_among(object_btf(function->object), &function->object->kernel->symbols,
+				   function->symbol, function->name);
 }

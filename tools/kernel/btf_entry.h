@@ -12,5 +12,8 @@
 
 /* The result is ambiguous if it may be another function's. */
 struct lookup btf_prototype_of(const struct function *function);
+/* The same for @symbol, which is one of @symbols. @file may be NULL. */
+struct lookup btf_prototype_among(struct btf_file *file, const struct symbols *symbols,
+				  const struct symbol *symbol, const char *name);
 
 #endif

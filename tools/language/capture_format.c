@@ -107,6 +107,8 @@ static bool capture_scalar(const struct capture *c, struct operand *operand, str
 
 	if (is_number && type->kind != TYPE_FLOAT && from->size < type->size) {
 		*operand = operand_of_word(type, operand_number(c->evaluator->program, operand));
+	} else if (is_number && from->size >= type->size) {
+		*operand = operand_narrow(c->evaluator->program, operand, type);
 	} else if (type_size(from) >= type->size || (!is_number && !is_bounded(operand))) {
 		*operand = operand_slice(c->evaluator->program, operand, 0, type);
 	} else {

@@ -247,3 +247,17 @@ bool compile_probe(const struct probe_syntax *probe, const struct scope *scope,
 	resolve(program, &layout->exit_regs);
 	return true;
 }
+
+bool compile_for_text(const struct value_syntax *syntax, const struct scope *scope,
+		      struct program *program, struct value_list *values, struct error *error)
+{
+	static const struct compile_options options = { .string_size = 1 };
+	struct layout layout = {};
+	struct compiler compiler = { { scope, program, error }, &options, &layout };
+
+	*program = (struct program) { .is_for_text = true };
+	if (!add_value(&compiler, syntax))
+		return false;
+	*values = layout.values;
+	return true;
+}

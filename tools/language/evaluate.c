@@ -210,7 +210,7 @@ static bool evaluate_cast(const struct evaluator *e, const struct node *node,
 	}
 	/* A bool argument or result fills only the lowest byte of its register. */
 	if (type_bare(type)->kind == TYPE_BOOL && type_bare(operand->type)->style == STYLE_WORD)
-		*operand = operand_slice(e->program, operand, 0, type_integer(1, false));
+		*operand = operand_narrow(e->program, operand, type_integer(1, false));
 	if (!operand_as_scalar(e, node->at, operand, &word))
 		return false;
 	*result = operand_of_word(type, type_bare(type)->kind == TYPE_BOOL ?

@@ -103,7 +103,7 @@ static struct node *parse_number(struct parser *parser)
 	}
 	/* As in C: the first type that holds it, and unsigned ones only if asked or not decimal. */
 	is_unsigned = strpbrk(suffix, "uU");
-	is_long = strpbrk(suffix, "lL") ||
+	is_long = strcasestr(suffix, POINTER_SIZE == 8 ? "l" : "ll") ||
 		  node->number > (is_unsigned || *text == '0' ? UINT32_MAX : INT32_MAX);
 	is_unsigned |= node->number > (is_long ? INT64_MAX : INT32_MAX);
 	node->number_type = type_integer(is_long ? 8 : 4, !is_unsigned);
@@ -233,6 +233,8 @@ static const char *parse_integer_words(struct parser *parser)
 
 		if (token_is(word, "signed") || token_is(word, "unsigned"))
 			sign = pool_printf("%s ", token_text(word));
+		else if (token_is(word, "long") && !strcmp(width, "long"))
+			width = "long long";
 		else if (!token_is(word, "int"))
 			width = token_text(word);
 	}

@@ -21,6 +21,8 @@ struct operand operand_in_memory(struct type *type, struct word address, enum mo
 
 static struct chunk cut(struct program *program, struct chunk chunk, u64 skip, u64 size)
 {
+	if (data_model.is_big_endian && !chunk.in_memory)
+		skip = chunk.size - skip - size;
 	if (chunk.in_memory)
 		chunk.word = word_plus(chunk.word, skip);
 	else if (skip && chunk.is_widened)
@@ -125,6 +127,14 @@ struct operand operand_slice(struct program *program, const struct operand *oper
 	return slice;
 }
 
+struct operand operand_narrow(struct program *program, const struct operand *operand,
+			      struct type *type)
+{
+	u64 above = type_size(operand->type) - type_size(type);
+
+	return operand_slice(program, operand, data_model.is_big_endian ? above : 0, type);
+}
+
 static struct word chunk_word(struct program *program, const struct chunk *chunk)
 {
 	/* It is narrowed only when it is shown. */
@@ -150,7 +160,8 @@ static struct word raw_bytes(struct program *program, const struct operand *oper
 	unsigned int bits = 0;
 
 	for (size_t i = 0; i < operand->nr_chunks; i++) {
-		const struct chunk *chunk = &operand->chunks[i];
+		const struct chunk *chunk =
+			&operand->chunks[data_model.is_big_endian ? operand->nr_chunks - 1 - i : i];
 		unsigned int count = (unsigned int)chunk->size * 8;
 
 		if (!count)
@@ -200,8 +211,11 @@ static struct word bit_field(struct program *program, const struct operand *oper
 	u64 offset = member->bit_offset / 8, size = (first + count + 7) / 8;
 	struct word word;
 
-	if (count > 64 || type_size(member->type) > sizeof(u64))
+	if (count > 64 || type_size(member->type) > sizeof(u64) ||
+	    (data_model.is_big_endian && size > 8))
 		return word_absent(ABSENT_UNAVAILABLE);
+	if (data_model.is_big_endian)
+		first = 8 * (unsigned int)size - first - count;
 	word = bytes_at(program, operand, offset, min_u64(size, 8));
 	if (size > 8) {
 		word = join(program, program_bits(program, word, first, 64 - first, false),

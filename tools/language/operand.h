@@ -39,6 +39,9 @@ bool operand_is_in_memory(const struct operand *operand);
 /* The @type that lies @offset bytes into it. Only memory has anything past its end. */
 struct operand operand_slice(struct program *program, const struct operand *operand, u64 offset,
 			     struct type *type);
+/* The low end of a number that is at least as wide as @type. */
+struct operand operand_narrow(struct program *program, const struct operand *operand,
+			      struct type *type);
 struct operand operand_member(struct program *program, const struct operand *operand,
 			      const struct member *member);
 

@@ -81,7 +81,7 @@ struct word program_stack(struct program *program, u16 code, u32 size)
 
 struct word program_register(struct program *program, u32 number, enum moment moment)
 {
-	if (number != LOAD_BIAS_REGISTER)
+	if (number != LOAD_BIAS_REGISTER || program->is_for_text)
 		return program_source(program, KWITNESS_OP_REG, number, moment);
 	return word_plus(program_source(program, KWITNESS_OP_REG, KWITNESS_REG_PC, AT_ENTRY),
 			 -program->linked_pc);

@@ -47,6 +47,8 @@ struct program {
 	/* In a program or library: the address of the probed instruction, as linked. */
 	u64 linked_pc;
 	enum origin register_origin;	/* at entry */
+	/* It will be written as a definition, so LOAD_BIAS_REGISTER stays a register. */
+	bool is_for_text;
 
 	/* The results of program_finish(). */
 	struct kwitness_op *ops;

@@ -78,7 +78,7 @@ static bool no_such_register(const struct evaluator *e, const struct node *node)
 	error_set(e->error, node->at, "%s has no register %%%s", arch->name, node->name);
 	nearest_suggest(&nearest, e->error);
 	error_add_cure(e->error, "it has%s", general);
-	return cure(e->error, "and%s", fp);
+	return *fp && cure(e->error, "and%s", fp);
 }
 
 bool evaluate_register(const struct evaluator *e, const struct node *node, enum when when,

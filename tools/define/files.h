@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* From a target's SCOPE to the file that it means. */
+#ifndef KW_DEFINE_FILES_H
+#define KW_DEFINE_FILES_H
+
+#include "define/image.h"
+#include "language/probe.h"
+
+struct files {
+	struct debug_search search;
+	struct offline_image *kernel;	/* that of --vmlinux, or NULL */
+	struct opened_file *opened;
+	size_t nr_opened;
+};
+
+bool files_init(struct files *files, const struct debug_search *search, struct error *error);
+bool files_find(struct files *files, const struct probe_syntax *probe, struct offline_image **image,
+		struct error *error);
+
+bool target_is_tracepoint(const struct target *target);
+
+#endif

@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What an ELF header tells about the machine that runs the file, and about its tracefs. */
+#ifndef KW_MACHINE_H
+#define KW_MACHINE_H
+
+#include <gelf.h>
+
+#include "arch/arch.h"
+#include "base/error.h"
+
+struct machine {
+	const struct arch *arch;
+	struct data_model model;
+	/* Of every instruction, or 0 if that varies. */
+	unsigned int instruction_size;
+	/* The register that tracefs's $retval always is, or NULL. */
+	const char *retval;
+	bool has_local_entries;		/* POWER's ELF v2 */
+	bool lacks_probes;		/* Linux has neither kprobes nor uprobes for it */
+	/* An address does not tell its kprobes whether it is the user's or the kernel's. */
+	bool has_separate_spaces;
+};
+
+bool machine_of(const GElf_Ehdr *header, bool is_kernel, const char *path, struct machine *machine,
+		struct error *error);
+
+#endif

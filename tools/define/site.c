@@ -1,0 +1,113 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Spells an image's addresses so that they hold wherever it is loaded. */
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/pool.h"
+#include "define/place.h"
+
+static bool program_text(const struct place *place, const char **text, struct error *error)
+{
+	const struct offline_image *image = place->image;
+	char *real = image->path[0] == '/' ? NULL : realpath(image->path, NULL);
+	const char *path = real ? pool_strdup(real) : image->path;
+	u64 offset;
+
+	free(real);
+	if (path[strcspn(path, " \t\r\n#")])
+		return fail(error, "a definition cannot have a space or a # in its path: %s", path);
+	if (!image_file_offset(image, place_address(place), &offset) ||
+	    !image_bytes(image, place_address(place), 1))
+		return fail(error, "%s does not have the code of %s", image->path, place->name) ||
+		       cure(error, "name the program, and give --debug-dir its debug file's folder");
+	*text = pool_printf("%s:%#" PRIx64, path, offset);
+	return true;
+}
+
+/* The kernel would take the first of several namesakes, or refuse them all. */
+static const struct image_symbol *unique_before(const struct offline_image *image,
+						const struct image_symbol *symbol)
+{
+	for (size_t i = (size_t)(symbol - image->symbols) + 1; i--;) {
+		const struct image_symbol *other = &image->symbols[i];
+
+		if (other->is_function && !other->has_namesakes &&
+		    !strcmp(other->section, symbol->section))
+			return other;
+	}
+	return NULL;
+}
+
+bool place_text(const struct place *place, const char **text, struct error *error)
+{
+	const struct offline_image *image = place->image;
+	const struct image_symbol *symbol = place->symbol, *anchor;
+	u64 address = place_address(place), offset;
+
+	if (place->kind == PLACE_TRACEPOINT) {
+		*text = place->name;
+		return true;
+	}
+	if (image->is_program)
+		return program_text(place, text, error);
+	if (address - symbol->address >= (symbol->size ?: 1))
+		symbol = image_symbol_at(image, address, true);
+	anchor = symbol ? unique_before(image, symbol) : NULL;
+	if (!anchor)
+		return fail(error, "no symbol of %s tells this %s from its namesakes", image->path,
+			    place->name);
+	offset = address - anchor->address;
+	/* The kernel takes +0 to mean the local entry. */
+	if (image->machine.has_local_entries && offset == anchor->entry)
+		offset = 0;
+	*text = pool_printf("%s%s%s+%" PRIu64, image->module ?: "", image->module ? ":" : "",
+			    anchor->name, offset);
+	return true;
+}
+
+static bool check_variable(const struct offline_image *image, const struct image_symbol *symbol,
+			   struct error *error)
+{
+	if (!symbol)
+		return fail(error, "that memory has no symbol, and its address changes at boot");
+	if (strstr(symbol->section, "percpu"))
+		return fail(error, "%s is different on each CPU", symbol->name);
+	if (image_symbol_is_transient(image, symbol))
+		return fail(error, "%s is freed after start-up", symbol->name);
+	if (symbol->has_namesakes)
+		return fail(error, "several symbols are called %s, and @%s may be any of them",
+			    symbol->name, symbol->name);
+	for (size_t i = 0; image->kernel && i < image->kernel->nr_symbols; i++)
+		if (!strcmp(image->kernel->symbols[i].name, symbol->name))
+			return fail(error, "the kernel has a %s too, and @%s would be that one",
+				    symbol->name, symbol->name);
+	return true;
+}
+
+bool variable_text(const struct place *place, u64 address, const char **text, struct error *error)
+{
+	static const struct image_symbol *last_noted;
+	const struct offline_image *image = place->image;
+	const struct image_symbol *symbol;
+	u64 offset;
+
+	/* The kernel adds the distance from the probe's own offset to its address. */
+	if (image->is_program) {
+		if (!image_file_offset(image, place_address(place), &offset))
+			return fail(error, "%s is not in a segment of %s", place->name, image->path);
+		*text = pool_printf("@+%" PRId64, (s64)(address - place_address(place) + offset));
+		return true;
+	}
+	symbol = image_symbol_at(image, address, false);
+	if (!check_variable(image, symbol, error))
+		return false;
+	if (image->module && !symbol->is_external && symbol != last_noted)
+		notice("%s is static: check that /proc/kallsyms has no other, which @%s could be",
+		       symbol->name, symbol->name);
+	last_noted = symbol;
+	offset = address - symbol->address;
+	*text = offset ? pool_printf("@%s+%" PRIu64, symbol->name, offset) :
+			 pool_printf("@%s", symbol->name);
+	return true;
+}
