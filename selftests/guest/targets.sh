@@ -88,6 +88,11 @@ is_native() {
 	[ "$DEBARCH" = "$(dpkg --print-architecture)" ]
 }
 
+# Needs select_arch.
+has_module() {
+	[[ " ${TRACEFS_TARGETS[*]}" != *" $ARCH-"* ]]
+}
+
 # The one that needs no cross compiler and no other release's tools.
 default_target() {
 	local arch series=6.12

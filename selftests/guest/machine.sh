@@ -1,0 +1,47 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash disable=SC2034
+# The emulated machine of each target. Sourced after targets.sh.
+
+KERNEL_TROUBLE='WARNING: (CPU|[^ ]+:[0-9]+|possible|suspicious|inconsistent)|cut here|BUG:|Oops|Call [Tt]race:|detected stall|UBSAN:'
+
+# Sets qemu, the start of its command line, and console. Needs select_target.
+choose_machine() {
+	local emulate machine memory=2G
+
+	case $ARCH in
+	x86_64)
+		machine=q35 console=ttyS0
+		# With parallel CPUs, QEMU 7.2 breaks the patching of running code.
+		emulate=(-cpu 'max,la57=off' -accel 'tcg,thread=single')
+		;;
+	arm64)
+		machine=virt,gic-version=max console=ttyAMA0
+		emulate=(-cpu 'max,pauth-impdef=on')
+		;;
+	ppc64le)
+		machine=pseries,x-vof=on,cap-cfpc=broken,cap-sbbc=broken,cap-ibs=broken,cap-ccf-assist=off
+		console=hvc0
+		emulate=(-cpu power9)
+		;;
+	armhf)
+		machine=virt,highmem=off console=ttyAMA0 memory=512M
+		emulate=(-cpu cortex-a15 -accel 'tcg,thread=single')
+		;;
+	i386)
+		machine=q35 console=ttyS0 memory=512M
+		emulate=(-cpu max -accel 'tcg,thread=single')
+		;;
+	s390x)
+		machine=s390-ccw-virtio console=ttysclp0
+		emulate=(-cpu max -accel 'tcg,thread=single')
+		;;
+	esac
+	qemu=("$QEMU" -nodefaults -nic none -display none -no-reboot -m "$memory" -smp 2
+		-chardev 'stdio,id=console,signal=off' -serial chardev:console)
+	# Only on request: some virtual machines have a /dev/kvm on which no guest boots.
+	if [ "${KVM:-0}" != 0 ] && is_native; then
+		qemu+=(-M "$machine" -accel kvm -cpu host)
+	else
+		qemu+=(-M "$machine" "${emulate[@]}")
+	fi
+}
