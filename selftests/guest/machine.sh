@@ -6,7 +6,7 @@ KERNEL_TROUBLE='WARNING: (CPU|[^ ]+:[0-9]+|possible|suspicious|inconsistent)|cut
 
 # Sets qemu, the start of its command line, and console. Needs select_target.
 choose_machine() {
-	local emulate machine memory=2G
+	local emulate machine memory=2G cpus=2
 
 	case $ARCH in
 	x86_64)
@@ -24,19 +24,20 @@ choose_machine() {
 		emulate=(-cpu power9)
 		;;
 	armhf)
-		machine=virt,highmem=off console=ttyAMA0 memory=512M
-		emulate=(-cpu cortex-a15 -accel 'tcg,thread=single')
+		# With a second CPU, it hangs while it boots.
+		machine=virt,highmem=off console=ttyAMA0 memory=512M cpus=1
+		emulate=(-cpu cortex-a15)
 		;;
 	i386)
 		machine=q35 console=ttyS0 memory=512M
-		emulate=(-cpu max -accel 'tcg,thread=single')
+		emulate=(-cpu coreduo -accel 'tcg,thread=single')
 		;;
 	s390x)
 		machine=s390-ccw-virtio console=ttysclp0
 		emulate=(-cpu max -accel 'tcg,thread=single')
 		;;
 	esac
-	qemu=("$QEMU" -nodefaults -nic none -display none -no-reboot -m "$memory" -smp 2
+	qemu=("$QEMU" -nodefaults -nic none -display none -no-reboot -m "$memory" -smp "$cpus"
 		-chardev 'stdio,id=console,signal=off' -serial chardev:console)
 	# Only on request: some virtual machines have a /dev/kvm on which no guest boots.
 	if [ "${KVM:-0}" != 0 ] && is_native; then

@@ -57,6 +57,19 @@ static bool is_entry_rule(const struct point *point, const struct rule *rule)
 	       rule->offset == point->arch->convention->entry_cfa;
 }
 
+/* Elsewhere LLVM moves the stack pointer in more ways, so its line table has to agree. */
+static bool is_confirmed(const struct point *point, const struct rule *body)
+{
+	Dwarf_Addr pc;
+	struct rule rule;
+
+	if (!point->is_by_llvm || !point->arch->is_foreign)
+		return true;
+	pc = function_body(point->function);
+	return pc && find_rule(point->function->file, pc, &rule) && rule.reg == body->reg &&
+	       rule.offset == body->offset;
+}
+
 /*
  * The rule once the prologue is over; that of the entry if there is no frame. LLVM tells
  * of saved registers last, and moves the stack pointer once if it saves none.
@@ -77,7 +90,7 @@ static bool find_body_rule(const struct point *point, struct rule *body)
 		    (rule.reg != body->reg && !is_entry_rule(point, &rule)))
 			*body = rule;
 	}
-	return true;
+	return is_confirmed(point, body);
 }
 
 static bool has_frame(const struct point *point)
@@ -254,9 +267,10 @@ static bool is_base(const struct point *point, u64 dwarf)
 	const struct frame_facts *facts = facts_of(point->function->file);
 	struct rule body;
 
-	return dwarf == facts->stack_pointer ||
-	       (dwarf == facts->frame_pointer && find_body_rule(point, &body) &&
-		body.reg != facts->stack_pointer);
+	if (dwarf != facts->frame_pointer)
+		return dwarf == facts->stack_pointer;
+	return find_body_rule(point, &body) ? body.reg != facts->stack_pointer :
+					      point->arch->is_foreign;
 }
 
 struct piece frame_register(const struct reader *reader, u64 dwarf, u64 offset)

@@ -63,29 +63,45 @@ static void follow_convention(struct scope *scope)
 	arch_place_call(scope->arch, &scope->result, scope->variables, scope->nr_parameters);
 }
 
+static bool has_witness(const struct variable *described, const struct variable *in_body,
+			size_t index)
+{
+	return home_of(&described[index]) || (in_body && home_of(&in_body[index]));
+}
+
 /* Nothing records asmlinkage, or that GCC gave a static function registers. */
 static bool choose_regparm(const struct place *place, struct scope *scope,
 			   const struct variable *described)
 {
 	u64 body = debug_function_plain_body(place->debug);
 	const struct variable *in_body = body ? described_at(place, scope, body) : NULL;
-	bool is_kernel = !place->image->is_program;
+	static const u8 likeliest[2][MAX_REGPARM + 1] = { { 0, 3, 2, 1 }, { 3, 0, 2, 1 } };
+	bool is_kernel = !place->image->is_program, is_witnessed = false;
+	unsigned int rank = 0;
 
-	for (unsigned int i = 0; i <= MAX_REGPARM; i++) {
-		static const u8 likeliest[2][MAX_REGPARM + 1] = { { 0, 3, 2, 1 }, { 3, 0, 2, 1 } };
-
-		scope->arch = arch_i386(likeliest[is_kernel][i], is_kernel);
+	for (;; rank++) {
+		if (rank > MAX_REGPARM)
+			return false;
+		scope->arch = arch_i386(likeliest[is_kernel][rank], is_kernel);
 		follow_convention(scope);
 		if (agrees(scope, described) && agrees_with_frame(scope, in_body))
-			return true;
+			break;
 	}
-	return false;
+	/* Of an unusual one, only what DWARF shows is believed. */
+	for (size_t i = 0; i < scope->nr_parameters; i++) {
+		is_witnessed |= has_witness(described, in_body, i);
+		if (rank && !has_witness(described, in_body, i))
+			variable_set_absent(&scope->variables[i], ABSENT_UNAVAILABLE);
+	}
+	scope->by_convention = !rank;
+	/* GCC always shows a parameter that is on the stack; clang may not. */
+	return is_witnessed || !is_kernel || !place->image->built_by_clang;
 }
 
 static void keep_described_registers(struct scope *scope, const struct variable *described)
 {
 	scope->by_convention = false;
-	scope->caveat = pool_printf("DWARF shows that %s has a calling convention of its own",
+	scope->caveat = pool_printf("DWARF does not bear out the calling convention of %s",
 				    scope->function);
 	if (type_is_record(scope->result.type))
 		variable_set_absent(&scope->result, ABSENT_UNAVAILABLE);

@@ -211,6 +211,7 @@ bool image_open(const char *path, bool is_kernel, struct offline_image *kernel,
 	image->is_program = !is_kernel && !looks_like_kernel(image->elf, &header);
 	if (!machine_of(&header, !image->is_program, path, &image->machine, error))
 		return false;
+	image->can_move = header.e_type == ET_DYN;
 	image->is_go = elf_section_named(image->elf, ".gopclntab") ||
 		       elf_section_named(image->elf, ".go.buildinfo");
 	image->built_by_clang = find_text(image, ".comment", "clang", false);

@@ -52,7 +52,8 @@ void place_at_entry(const struct place *place, struct scope *scope);
 
 /* As a definition spells it: [MODULE:]SYMBOL+OFFSET, PATH:OFFSET or a tracepoint's name. */
 bool place_text(const struct place *place, const char **text, struct error *error);
-/* The same for the memory at one of the image's addresses: @SYMBOL+OFFSET or @+OFFSET. */
-bool variable_text(const struct place *place, u64 address, const char **text, struct error *error);
+/* The same for the memory at an address of a kernel or module: @SYMBOL+OFFSET. */
+bool variable_text(const struct offline_image *image, u64 address, const char **text,
+		   struct error *error);
 
 #endif

@@ -85,21 +85,13 @@ static bool check_variable(const struct offline_image *image, const struct image
 	return true;
 }
 
-bool variable_text(const struct place *place, u64 address, const char **text, struct error *error)
+bool variable_text(const struct offline_image *image, u64 address, const char **text,
+		   struct error *error)
 {
 	static const struct image_symbol *last_noted;
-	const struct offline_image *image = place->image;
-	const struct image_symbol *symbol;
+	const struct image_symbol *symbol = image_symbol_at(image, address, false);
 	u64 offset;
 
-	/* The kernel adds the distance from the probe's own offset to its address. */
-	if (image->is_program) {
-		if (!image_file_offset(image, place_address(place), &offset))
-			return fail(error, "%s is not in a segment of %s", place->name, image->path);
-		*text = pool_printf("@+%" PRId64, (s64)(address - place_address(place) + offset));
-		return true;
-	}
-	symbol = image_symbol_at(image, address, false);
 	if (!check_variable(image, symbol, error))
 		return false;
 	if (image->module && !symbol->is_external && symbol != last_noted)

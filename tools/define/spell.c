@@ -70,16 +70,30 @@ static bool spell_register(const struct speller *speller, const struct fetch *fe
 static bool spell_source(const struct speller *speller, const struct fetch *fetch, u64 size,
 			 enum moment line, const char **text);
 
+/* @+OFFSET is meant for this, but many kernels add the offset twice, and show what is there. */
+static bool find_from_probe(const struct speller *speller, struct fetch *address)
+{
+	address->kind = FETCH_REGISTER;
+	address->moment = AT_ENTRY;
+	address->addend -= place_address(speller->place);
+	return arch_find_register(arch_of(speller), "pc", &address->reg) ||
+	       fail(speller->error, "on %s, tracefs has no sure way to a global of a program that "
+				    "may be loaded anywhere", arch_of(speller)->name);
+}
+
 static bool spell_memory(const struct speller *speller, const struct fetch *fetch,
 			 const char **text)
 {
-	const struct fetch *address = fetch->address;
+	const struct offline_image *image = speller->place->image;
+	struct fetch copy = *fetch->address, *address = &copy;
 	unsigned int bits = 8 * POINTER_SIZE;
 
-	if (address->kind == FETCH_LINKED)
-		return variable_text(speller->place, take_bits(address->addend, 0, bits, false),
-				     text, speller->error);
-	if (address->kind == FETCH_NUMBER) {
+	if (address->kind == FETCH_LINKED && !image->is_program)
+		return variable_text(image, take_bits(address->addend, 0, bits, false), text,
+				     speller->error);
+	if (address->kind == FETCH_LINKED && image->can_move && !find_from_probe(speller, address))
+		return false;
+	if (address->kind == FETCH_NUMBER || address->kind == FETCH_LINKED) {
 		*text = pool_printf("@0x%" PRIx64, take_bits(address->addend, 0, bits, false));
 		return true;
 	}

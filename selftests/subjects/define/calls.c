@@ -83,6 +83,7 @@ probed on_the_stack int kwd_linkage(int one, int two)
 
 probed int kwd_variadic(int count, ...)
 {
+	use(count);
 	return count;
 }
 
