@@ -9,7 +9,8 @@ PREFIX ?= /usr/local
 HARNESS := selftests/guest
 JOBS := $(if $(filter -j% --jobserver%,$(MAKEFLAGS)),,-j$(shell nproc))
 
-.PHONY: all module tool selftests install demo shell bench bench-programs check unit lint clean help
+.PHONY: all module tool selftests install demo shell bench bench-programs
+.PHONY: check check-define unit lint clean help
 
 all: tool module
 
@@ -117,6 +118,9 @@ bench:
 check:
 	@selftests/check $(or $(TARGETS),$(TARGET))
 
+check-define:
+	@selftests/check --define
+
 unit:
 	@source=$${KSRC:-$$($(HARNESS)/fetch source)} && \
 	$(MAKE) $(JOBS) -f selftests/unit/unit.mk KSRC="$$source" run-unit
@@ -135,6 +139,7 @@ help:
 	@echo 'make demo             boots a guest and traces something in it'
 	@echo 'make shell TARGET=T   a shell in that guest, with the module loaded'
 	@echo 'make check            every test; TARGETS= narrows it'
+	@echo 'make check-define     kwitness define on armhf, i386 and s390x, and with more compilers'
 	@echo 'make unit             the tests that need no guest'
 	@echo 'make selftests        the tests, for a real machine, in build/native/selftests'
 	@echo 'make bench            what a call costs, beside other tracers; takes TARGET='

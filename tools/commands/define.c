@@ -41,6 +41,7 @@ static void make_draft(struct draft *draft, const struct probe_syntax *probe, bo
 	speller.is_one_return_line = for_debugfs && draft->has_return;
 	for (size_t i = 0; i < probe->nr_values; i++) {
 		const struct value_syntax *value = &probe->values[i];
+		size_t before = draft->arguments.count;
 
 		/* The default values, which a function without types simply lacks. */
 		if (!value->at && !scope.prototype) {
@@ -48,7 +49,7 @@ static void make_draft(struct draft *draft, const struct probe_syntax *probe, bo
 			continue;
 		}
 		speller.error = &draft->errors[i];
-		if (!add_value(draft, &speller, &scope, value))
+		if (!add_value(draft, &speller, &scope, value) && draft->arguments.count == before)
 			*pool_append(draft->arguments.items, draft->arguments.count) =
 				(struct argument) {
 					.name = value->key, .problem.cause = speller.error->cause

@@ -86,7 +86,9 @@ static bool has_unknown_callers(struct debug_function *function)
 	for (size_t i = 0; i < count; i++)
 		if (symbols[i].is_function && symbols[i].is_shared)
 			return dwarf_hasattr_integrate(&function->code, DW_AT_external);
-	return false;
+	/* In an object file of POWER's ELF v1, the symbol is that of a descriptor. */
+	return !count && function->file->arch->is_foreign && function->file->relocatable &&
+	       dwarf_hasattr_integrate(&function->code, DW_AT_external);
 }
 
 static bool is_marked(struct debug_function *function)

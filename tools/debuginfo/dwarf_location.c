@@ -274,6 +274,10 @@ static void locate(struct reader *reader, Dwarf_Die *die, struct variable *varia
 		is_found = add_constant(reader, &variable->location);
 		absence = ABSENT_UNAVAILABLE;
 	}
+	/* LLVM lists the low half of a number first, whatever the byte order. */
+	if (is_found && data_model.is_big_endian && variable->location.nr_pieces > 1 &&
+	    reader->point && reader->point->is_by_llvm)
+		is_found = false;
 	if (!is_found)
 		variable_set_absent(variable, absence);
 }

@@ -5,6 +5,7 @@
 
 #include "base/pool.h"
 #include "debuginfo/producer.h"
+#include "debuginfo/type.h"
 
 static bool starts(const char *text, const char *start)
 {
@@ -44,7 +45,8 @@ static void read_options(struct producer *producer, char *words)
 		if (is_among(word, "|-msoft-float|-mgeneral-regs-only|-mno-sse|-mno-sse2|"
 				   "-mno-80387|-mno-fp-ret-in-387|-mno-altivec|-mabi=no-altivec|"))
 			producer->uses_fp_registers = false;
-		if (is_among(word, "|-mabi=ms|-mabi=elfv1|-fpcc-struct-return|"))
+		if (is_among(word, "|-mabi=ms|-fpcc-struct-return|-mrenesas|-mhitachi|") ||
+		    (!strcmp(word, "-mabi=elfv1") && !data_model.is_big_endian))
 			producer->has_other_convention = true;
 		if (is_among(word, "|-mabi=ieeelongdouble|-mlong-double-128|"))
 			producer->has_ieee_long_double = true;

@@ -258,8 +258,6 @@ bool add_arguments(const struct speller *speller, const struct scope *scope,
 			return true;
 	if (walker.is_of_group)
 		return true;
-	fail_unspelt(syntax, scope, first < arguments->count ? &arguments->items[first].problem :
-		     NULL, speller->error);
-	arguments->count = first;
-	return false;
+	return fail_unspelt(syntax, scope, first < arguments->count ?
+			    &arguments->items[first].problem : NULL, speller->error);
 }

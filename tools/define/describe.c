@@ -61,7 +61,8 @@ static void from_dwarf(const struct place *place, struct scope *scope)
 	if (is_c && !place->is_clone && debug_function_keeps_result(debug) &&
 	    !(scope->arch->is_foreign && type_is_record(scope->result.type)))
 		arch_place_call(scope->arch, &scope->result, NULL, 0);
-	if (scope->arch->is_foreign)
+	/* There, the convention that would fill the gaps differs from function to function. */
+	if (scope->arch->machine == EM_386)
 		debug_function_described(debug, scope->arch, place->offset, scope->variables);
 	else
 		debug_function_locate(debug, scope->arch, place->offset, scope->variables);
