@@ -93,7 +93,7 @@ MACHINE(i386_kernel, CLANG("i686") " -mregparm=3 -freg-struct-return -fno-pic",
 	"retval_lo=$retval:u32 retval_hi=%dx:s32", LITTLE("ax"));
 MACHINE(x86_64, CLANG("x86_64"), "a1=%di:s64 a11=+40(%sp):s32", "wide=%si:s64 after=%dx:s32",
 	"retval=$retval:s64", LITTLE("di"));
-MACHINE(thumb, CLANG("thumbv7") "eabi", "a1=%r0:s32 a11=+24(%sp):s32",
+MACHINE(thumb, CLANG("armv7") "eabi -mthumb", "a1=%r0:s32 a11=+24(%sp):s32",
 	"wide_lo=%r2:u32 wide_hi=%r3:s32 after=+0(%sp):s32",
 	"retval_lo=$retval:u32 retval_hi=%r1:s32", LITTLE("r0"));
 MACHINE(arm_big, CLANG("armv7eb") "eabi", "a1=%r0:s32 a11=+24(%sp):s32",
@@ -177,7 +177,7 @@ TEST(a_linked_kernel)
 
 TEST(regparm_is_what_dwarf_shows)
 {
-	ASSERT_TRUE(build(CLANG("i686") " -mregparm=3 -fno-pic" CALLS));
+	ASSERT_TRUE(build(CLANG("i686") " -mregparm=3 -fno-pic -fno-asynchronous-unwind-tables" CALLS));
 	EXPECT_LINE(IN_OBJECT("kwd_linkage"), "one=+4(%sp):s32 two=+8(%sp):s32\n");
 	EXPECT_LINE(IN_OBJECT("kwd_variadic count $arg2"), "count=+4(%sp):s32 arg2=+8(%sp):x32\n");
 	/* The call and pop that find the GOT look like a prologue. */
@@ -257,7 +257,7 @@ TEST(bad_files_and_options)
 	EXPECT_REFUSED(DEFINE("vfs_read"), "add --vmlinux");
 	EXPECT_REFUSED(DEFINE("--format", "json", "f"), "tracefs or debugfs");
 	EXPECT_REFUSED(DEFINE("--kstack", "f"), "define takes no --kstack");
-	ASSERT_TRUE(build(CLANG("thumbv7") "eabi -static -nostdlib -fuse-ld=lld -e f -o a -xc - "
+	ASSERT_TRUE(build(CLANG("arm") "eabi -mthumb -static -nostdlib -fuse-ld=lld -e f -o a -xc - "
 			  "<<E\nvoid f(void) {}\nE"));
 	EXPECT_REFUSED(DEFINE(PROGRAM ":f"), "Thumb code");
 }
