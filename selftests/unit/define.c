@@ -267,10 +267,10 @@ TEST(modules_btf_and_no_types)
 	ASSERT_TRUE(build("echo '__attribute__((section(\".modinfo\"))) char n[] = \"name=a_b\";' "
 			  ">name.h && " CLANG("s390x") " -include name.h" CALLS " && mkdir d && "
 			  "cp a.o d/a-b.ko && pahole --btf_encode_detached=btf a.o && "
-			  "clang --target=s390x-linux-gnu $S/calls.c -O2 -c -o bare.o && "
+			  CLANG("s390x") " $S/calls.c -O2 -c -o bare.o && "
 			  "printf '.section .BTF\\n.incbin \"btf\"\\n' >btf.s && "
-			  "clang --target=s390x-linux-gnu -O2 -S $S/calls.c -o - | cat - btf.s | "
-			  "clang --target=s390x-linux-gnu -c -xassembler - -o a.o"));
+			  CLANG("s390x") " -O2 -S $S/calls.c -o - | cat - btf.s | "
+			  CLANG("s390x") " -c -xassembler - -o a.o"));
 	EXPECT_LINE(DEFINE("--debug-dir", FOLDER, "a_b:kwd_linkage"),
 		    "p:probe/kwd_linkage a_b:kwd_linkage+0 one=%r2:s32 two=%r3:s32\n");
 	EXPECT_NOTICE(IN_OBJECT("kwd_read object->high object->inner->label"),
@@ -280,6 +280,22 @@ TEST(modules_btf_and_no_types)
 	EXPECT_LINE(DEFINE("--vmlinux", FOLDER "/bare.o", "kwd_many $arg1 $arg6:s16"),
 		    "arg1=%r2:x64 arg6=+166(%r15):s16\n");
 	EXPECT_REFUSED(DEFINE("--vmlinux", FOLDER "/bare.o", "kwd_many a1"), "needs types");
+}
+
+TEST(a_modules_btf_continues_the_kernels)
+{
+	ASSERT_TRUE(build("printf 'char linux_banner[] = \"Linux version 1.2 (x)\"; int f(int i) "
+			  "{ return i; }' | gcc -g -c -xc - -o a.o && "
+			  "pahole --btf_encode_detached=base a.o && "
+			  "objcopy --strip-debug --add-section .BTF=base a.o && "
+			  "gcc -g -O2 -c $S/calls.c -o m.o && "
+			  "pahole --btf_base=base --btf_encode_detached=split m.o && "
+			  "for v in 1.2 1.3; do printf \"name=m\\0vermagic=$v SMP\\0\" >info && "
+			  "objcopy --strip-debug --add-section .BTF=split "
+			  "--add-section .modinfo=info m.o $v.ko; done"));
+	EXPECT_LINE(IN_OBJECT(FOLDER "/1.2.ko:kwd_linkage two"), "m:kwd_linkage+0 two=%");
+	EXPECT_REFUSED(DEFINE(FOLDER "/1.2.ko:kwd_linkage two"), "without --vmlinux");
+	EXPECT_REFUSED(IN_OBJECT(FOLDER "/1.3.ko:kwd_linkage two"), "is for Linux 1.3");
 }
 
 TEST(a_separate_debug_file)
