@@ -177,7 +177,8 @@ TEST(a_linked_kernel)
 
 TEST(regparm_is_what_dwarf_shows)
 {
-	ASSERT_TRUE(build(CLANG("i686") " -mregparm=3 -fno-pic -fno-asynchronous-unwind-tables" CALLS));
+	ASSERT_TRUE(build(CLANG("i686") " -mregparm=3 -fno-pic -fno-asynchronous-unwind-tables"
+			  CALLS));
 	EXPECT_LINE(IN_OBJECT("kwd_linkage"), "one=+4(%sp):s32 two=+8(%sp):s32\n");
 	EXPECT_LINE(IN_OBJECT("kwd_variadic count $arg2"), "count=+4(%sp):s32 arg2=+8(%sp):x32\n");
 	/* The call and pop that find the GOT look like a prologue. */
@@ -191,8 +192,8 @@ TEST(a_register_window)
 	if (!is_program("xtensa-lx106-elf-gcc"))
 		SKIP(return, "there is no xtensa-lx106-elf-gcc; make check-define installs it");
 	/* This assembler has no "entry a1, 32". */
-	ASSERT_TRUE(build("printf '.type f,@function\\nf: .byte 0x36,0x41,0\\nret\\n.size f,.-f\\n' | "
-			  "xtensa-lx106-elf-gcc -c -xassembler - -o a.o"));
+	ASSERT_TRUE(build("printf '.type f,@function\\nf: .byte 0x36,0x41,0\\nret\\n.size f,.-f\\n'"
+			  " | xtensa-lx106-elf-gcc -c -xassembler - -o a.o"));
 	EXPECT_NOTICE(IN_OBJECT("f %a2"), "f+3 a2=%a2:x32\n", "no kprobes or uprobes on xtensa");
 	EXPECT_REFUSED(IN_OBJECT("f $retval"), "register window");
 }
@@ -257,8 +258,8 @@ TEST(bad_files_and_options)
 	EXPECT_REFUSED(DEFINE("vfs_read"), "add --vmlinux");
 	EXPECT_REFUSED(DEFINE("--format", "json", "f"), "tracefs or debugfs");
 	EXPECT_REFUSED(DEFINE("--kstack", "f"), "define takes no --kstack");
-	ASSERT_TRUE(build(CLANG("arm") "eabi -mthumb -static -nostdlib -fuse-ld=lld -e f -o a -xc - "
-			  "<<E\nvoid f(void) {}\nE"));
+	ASSERT_TRUE(build(CLANG("arm") "eabi -mthumb -static -nostdlib -fuse-ld=lld -e f -o a "
+			  "-xc - <<E\nvoid f(void) {}\nE"));
 	EXPECT_REFUSED(DEFINE(PROGRAM ":f"), "Thumb code");
 }
 
@@ -307,7 +308,8 @@ TEST(a_separate_debug_file)
 	whole = DEFINE(PROGRAM ":kwd_twin kwd_total $params").out;
 	ASSERT_NE(NULL, strstr(whole, "second="));
 	ASSERT_EQ(0, rename(FOLDER "/stripped", PROGRAM));
-	EXPECT_LINE(DEFINE("--debug-dir", FOLDER "/d", PROGRAM ":kwd_twin kwd_total $params"), whole);
+	EXPECT_LINE(DEFINE("--debug-dir", FOLDER "/d", PROGRAM ":kwd_twin kwd_total $params"),
+		    whole);
 	EXPECT_REFUSED(DEFINE(FOLDER "/d/a.debug:kwd_twin"), "does not have the code");
 }
 

@@ -8,15 +8,10 @@
 
 #define NAMED(name, dwarf)		{ name, NULL, dwarf, dwarf }
 #define ALIASED(name, aliases, dwarf)	{ name, aliases, dwarf, dwarf }
-#define NUMBERED(prefix, n)		{ prefix #n, NULL, n, n }
+#define R(n)				NAMED("r" #n, n)
+#define A(n)				NAMED("a" #n, n)
+#define G(n)				NAMED("g" #n, n)
 #define SPECIAL(name, aliases, index)	{ name, aliases, 0x100 + (index), NO_REGISTER }
-
-#define EIGHT(prefix) NUMBERED(prefix, 0), NUMBERED(prefix, 1), NUMBERED(prefix, 2), \
-	NUMBERED(prefix, 3), NUMBERED(prefix, 4), NUMBERED(prefix, 5), NUMBERED(prefix, 6), \
-	NUMBERED(prefix, 7)
-#define FIFTEEN(prefix) EIGHT(prefix), NUMBERED(prefix, 8), NUMBERED(prefix, 9), \
-	NUMBERED(prefix, 10), NUMBERED(prefix, 11), NUMBERED(prefix, 12), NUMBERED(prefix, 13), \
-	NUMBERED(prefix, 14)
 
 /* @arguments has a bit for each register that carries one. */
 #define FOREIGN(title, number, table, rules, sp, fp, arguments) {			\
@@ -63,7 +58,7 @@ const struct arch *arch_i386(unsigned int regparm, bool is_kernel)
 }
 
 static const struct reg arm_regs[] = {
-	EIGHT("r"), NUMBERED("r", 8), NUMBERED("r", 9), ALIASED("r10", "|sl|", 10),
+	R(0), R(1), R(2), R(3), R(4), R(5), R(6), R(7), R(8), R(9), ALIASED("r10", "|sl|", 10),
 	ALIASED("fp", "|r11|", 11), ALIASED("ip", "|r12|", 12), ALIASED("sp", "|r13|", 13),
 	ALIASED("lr", "|r14|", 14), ALIASED("pc", "|r15|", 15), SPECIAL("cpsr", NULL, 0),
 };
@@ -144,7 +139,10 @@ const struct arch arch_riscv32 = FOREIGN("riscv32", EM_RISCV, riscv_regs, riscv3
 const struct arch arch_riscv64 = FOREIGN("riscv64", EM_RISCV, riscv_regs, riscv64_rules, 2, 8,
 					 0x3fc00);
 
-static const struct reg s390_regs[] = { FIFTEEN("r"), ALIASED("r15", "|sp|", 15) };
+static const struct reg s390_regs[] = {
+	R(0), R(1), R(2), R(3), R(4), R(5), R(6), R(7), R(8), R(9), R(10), R(11), R(12), R(13),
+	R(14), ALIASED("r15", "|sp|", 15),
+};
 
 static const struct word_convention s390_rules = {
 	WORD_CONVENTION(160, 0), .registers = { 2, 3, 4, 5, 6 }, .nr_registers = 5,
@@ -155,7 +153,8 @@ static const struct word_convention s390_rules = {
 const struct arch arch_s390x = FOREIGN("s390x", EM_S390, s390_regs, s390_rules, 15, 11, 0x7c);
 
 static const struct reg sh_regs[] = {
-	FIFTEEN("r"), ALIASED("r15", "|sp|", 15), NAMED("pc", 16), NAMED("pr", 17),
+	R(0), R(1), R(2), R(3), R(4), R(5), R(6), R(7), R(8), R(9), R(10), R(11), R(12), R(13),
+	R(14), ALIASED("r15", "|sp|", 15), NAMED("pc", 16), NAMED("pr", 17),
 	SPECIAL("gbr", NULL, 0), NAMED("mach", 20), NAMED("macl", 21), SPECIAL("sr", NULL, 1),
 };
 
@@ -174,8 +173,7 @@ const struct arch arch_sh = FOREIGN("sh", EM_SH, sh_regs, sh_rules, 15, 14, 0xf0
 #define OUT(n) ALIASED("i" #n, "|o" #n "|", 8 + (n))
 
 static const struct reg sparc_regs[] = {
-	NUMBERED("g", 1), NUMBERED("g", 2), NUMBERED("g", 3), NUMBERED("g", 4), NUMBERED("g", 5),
-	NUMBERED("g", 6), NUMBERED("g", 7), OUT(0), OUT(1), OUT(2), OUT(3), OUT(4), OUT(5),
+	G(1), G(2), G(3), G(4), G(5), G(6), G(7), OUT(0), OUT(1), OUT(2), OUT(3), OUT(4), OUT(5),
 	ALIASED("i6", "|o6|sp|", 14), OUT(7), SPECIAL("pc", NULL, 0), SPECIAL("npc", NULL, 1),
 	SPECIAL("y", NULL, 2),
 };
@@ -198,7 +196,10 @@ const struct arch arch_sparc64 = FOREIGN("sparc64", EM_SPARCV9, sparc_regs, spar
 					 0x3f00);
 
 /* Linux has no table of names for it: these are the assembler's. */
-static const struct reg xtensa_regs[] = { FIFTEEN("a"), NUMBERED("a", 15) };
+static const struct reg xtensa_regs[] = {
+	A(0), A(1), A(2), A(3), A(4), A(5), A(6), A(7),
+	A(8), A(9), A(10), A(11), A(12), A(13), A(14), A(15),
+};
 
 static const struct word_convention xtensa_rules = {
 	WORD_CONVENTION(0, 0), .registers = { 2, 3, 4, 5, 6, 7 }, .nr_registers = 6,

@@ -99,16 +99,19 @@ void word_place_result(struct placement *used, struct type *type, struct locatio
 {
 	const struct word_convention *rules = rules_of(used);
 	u64 size = type_size(type);
+	bool is_record = type_is_record(type);
+	bool is_large = is_record && size > rules->largest_record_result;
 
 	if ((type_bare(type)->kind == TYPE_FLOAT && size <= sizeof(double)) ||
-	    (type_is_record(type) && rules->doubts_record_results))
+	    (is_record && rules->doubts_record_results)) {
 		place_nowhere(location, size);
-	else if (!is_plain(type))
+		return;
+	}
+	if (!is_plain(type) ||
+	    (is_record && !is_large && rules->doubts_odd_results && !has_integer_size(size)))
 		used->is_lost = true;
-	else if (type_is_record(type) && size > rules->largest_record_result)
+	else if (is_large)
 		word_place_result_address(used, location);
-	else if (type_is_record(type) && rules->doubts_odd_results && !has_integer_size(size))
-		used->is_lost = true;
 	else if (is_ragged(rules, type))
 		place_nowhere(location, size);
 	else

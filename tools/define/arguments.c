@@ -39,7 +39,7 @@ static struct operand operand_of_value(const struct walker *walker)
 			.size = part->size, .word = part->word, .is_widened = part->is_widened
 		};
 		if (step && (part->is_data || (step->op.code == KWITNESS_OP_LOAD &&
-					       step->op.size == part->size && !part->word.constant)))
+		    step->op.size == part->size && !part->word.constant)))
 			operand.chunks[i] = (struct chunk) {
 				part->size, true, address_read_by(step), step->moment, false
 			};
@@ -70,7 +70,8 @@ static bool spell_pointed(const struct walker *walker, struct word word, struct 
 	}
 	return fetch_of_memory(walker->program, address_read_by(step), 1, step->moment, &fetch,
 			       walker->speller.error) &&
-	       spell_string(&walker->speller, &fetch, step->op.flags & KWITNESS_OP_F_USER, spelling);
+	       spell_string(&walker->speller, &fetch, step->op.flags & KWITNESS_OP_F_USER,
+			    spelling);
 }
 
 static bool is_vector_register(const struct walker *walker, const struct operand *operand)
@@ -127,7 +128,8 @@ static bool spell_leaf(const struct walker *walker, const struct operand *operan
 	if (type->style == STYLE_HEX && type->size > sizeof(u64))
 		return spell_elements(walker, operand, type->size % 8 ?
 				      type_array(type_styled(1, STYLE_HEX), type->size) :
-				      type_array(type_styled(8, STYLE_HEX), type->size / 8), spelling);
+				      type_array(type_styled(8, STYLE_HEX), type->size / 8),
+				      spelling);
 	if (!fetch_of_chunk(walker, &operand->chunks[0], &fetch))
 		return false;
 	if (operand->nr_chunks > 1 || !type->size || type->size > sizeof(u64) ||

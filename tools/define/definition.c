@@ -74,7 +74,8 @@ static bool name_argument(struct arguments *all, size_t index, struct error *err
 		return fail(error, "the kernel takes no argument called '%s'", argument->name) ||
 		       cure(error, "give it another name, of up to %d letters", MAX_ARGUMENT_NAME);
 	if (argument->is_named)
-		return !is_taken(all, index, name) || fail(error, "two values are called '%s'", name);
+		return !is_taken(all, index, name) ||
+		       fail(error, "two values are called '%s'", name);
 	for (unsigned int number = 2; is_taken(all, index, name); number++)
 		name = pool_printf("%s_%u", identifier(argument->name, MAX_ARGUMENT_NAME -
 							NUMBER_ROOM), number);

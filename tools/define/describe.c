@@ -97,7 +97,8 @@ static const char *convention_doubt(const struct place *place)
 	if (place->is_clone || image->is_go)
 		return pool_printf("only DWARF says how %s takes its arguments", name);
 	if (!place->symbol->is_external &&
-	    (image->built_by_clang || (image->is_program && image->machine.arch->machine == EM_386)))
+	    (image->built_by_clang ||
+	     (image->is_program && image->machine.arch->machine == EM_386)))
 		return pool_printf("%s is static, and the compiler may have changed its parameters",
 				   name);
 	return NULL;

@@ -80,7 +80,7 @@ bool fetch_of_memory(const struct program *program, struct word address, u64 siz
 		return false;
 	if ((base->kind == FETCH_REGISTER || base->kind == FETCH_MEMORY) &&
 	    (base->first || base->count != 8 * POINTER_SIZE))
-		return fail(error, "its address is not a whole word, so a definition cannot follow it");
+		return fail(error, "a definition can only follow an address that is a whole word");
 	*fetch = (struct fetch) {
 		.kind = FETCH_MEMORY, .moment = base->moment == AT_RETURN ? AT_RETURN : moment,
 		.address = base, .size = size, .count = 8 * (unsigned int)min_u64(size, 8),
@@ -149,8 +149,8 @@ bool fetch_of_word(const struct program *program, struct word word, struct fetch
 {
 	*fetch = (struct fetch) { .kind = FETCH_NUMBER };
 	if (word.absence)
-		return fail(error, word.absence == ABSENT_OPTIMIZED_OUT ? "it is optimized out here" :
-				   "its place here is not known");
+		return fail(error, word.absence == ABSENT_OPTIMIZED_OUT ?
+				   "it is optimized out here" : "its place here is not known");
 	if (word.has_slot && !fetch_of_step(program, &program->steps[word.slot], fetch, error))
 		return false;
 	fetch->addend += word.constant;

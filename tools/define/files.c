@@ -83,7 +83,7 @@ static bool find_kernel(struct files *files, struct offline_image **image, struc
 	*image = files->kernel;
 	return *image ||
 	       fail(error, "define does not look at this machine, and was given no kernel") ||
-	       cure(error, "add --vmlinux FILE, or name a file, as in ./a.out:main or ./ext4.ko:FUNC");
+	       cure(error, "add --vmlinux FILE, or name a file, as in ./a.out:main or ./m.ko:FUNC");
 }
 
 bool files_find(struct files *files, const struct probe_syntax *probe, struct offline_image **image,
@@ -96,8 +96,8 @@ bool files_find(struct files *files, const struct probe_syntax *probe, struct of
 
 	if (!strcmp(first, "syscall"))
 		return fail_at(error, probe->text, "a definition cannot name a system call") ||
-		       cure(error, "tracefs has events/syscalls/sys_enter_%s; or probe the function\n"
-				   "that the call goes to", target->function);
+		       cure(error, "tracefs has events/syscalls/sys_enter_%s; or probe the\n"
+				   "function that the call goes to", target->function);
 	if (!strcmp(first, "usdt"))
 		return fail_at(error, probe->text, "USDT probes are not supported");
 	if (target->nr_scopes > 1 && !is_kept && !target_is_tracepoint(target))

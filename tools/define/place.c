@@ -43,7 +43,8 @@ static struct debug_function *debug_of(const struct offline_image *image,
 				       const struct image_symbol *symbol)
 {
 	struct debug_function *debug = !image->debug ? NULL :
-		debug_file_function_named(image->debug, symbol->name, symbol->address, symbol->size);
+		debug_file_function_named(image->debug, symbol->name, symbol->address,
+					  symbol->size);
 
 	if (debug)
 		debug_function_set_entry(debug, symbol->entry);
@@ -60,7 +61,8 @@ static bool check_probeable(const struct offline_image *image, const struct imag
 		return fail(error, "%s is an IFUNC: which code it means is chosen at run time",
 			    symbol->name) || cure(error, "name that function instead");
 	if (symbol->is_thumb && image->is_program)
-		return fail(error, "%s is Thumb code, which a uprobe would corrupt", symbol->name) ||
+		return fail(error, "%s is Thumb code, which a uprobe would corrupt",
+			    symbol->name) ||
 		       cure(error, "build the program with -marm");
 	return true;
 }
@@ -146,7 +148,8 @@ static bool add_function(struct finder *finder, const struct image_symbol *symbo
 		return fail(error, "an offset needs the whole name, %s", symbol->name);
 	if (target->file && !place.debug)
 		return fail(error, "a file or line needs DWARF, and %s", finder->image->debug ?
-			    pool_printf("%s has none", symbol->name) : finder->image->debug_problem);
+			    pool_printf("%s has none", symbol->name) :
+			    finder->image->debug_problem);
 	if (target->file && !target->line && !debug_function_is_in(place.debug, target->file))
 		return fail(error, "%s is not in %s, but in %s", name.plain, target->file,
 			    debug_function_source(place.debug) ?: "another file");
@@ -280,7 +283,8 @@ static bool fail_missing(const struct finder *finder, struct error *error)
 		if (searched_name(finder, &image->symbols[i]))
 			nearest_offer(&nearest, searched_name(finder, &image->symbols[i]));
 	nearest_suggest(&nearest, error);
-	return !image->debug && cure(error, "it may have been inlined, but %s", image->debug_problem);
+	return !image->debug &&
+	       cure(error, "it may have been inlined, but %s", image->debug_problem);
 }
 
 bool find_places(const struct offline_image *image, const struct target *target,

@@ -19,7 +19,8 @@ bool fail_for_tracefs(const struct offline_image *image, const char *what, struc
 
 static bool need_debugfs(const struct speller *speller, const char *what)
 {
-	return speller->for_debugfs || fail_for_tracefs(speller->place->image, what, speller->error);
+	return speller->for_debugfs ||
+	       fail_for_tracefs(speller->place->image, what, speller->error);
 }
 
 static const struct arch *arch_of(const struct speller *speller)
@@ -138,8 +139,8 @@ static bool finish(const struct speller *speller, const struct fetch *fetch, con
 static bool name_type(const struct speller *speller, struct type *type, unsigned int bits,
 		      bool is_signed, const char **name)
 {
-	bool is_code = type->style == STYLE_SYMBOL ||
-		       (type->kind == TYPE_POINTER && type_bare(type->target)->kind == TYPE_FUNCTION);
+	bool is_code = type->style == STYLE_SYMBOL || (type->kind == TYPE_POINTER &&
+		       type_bare(type->target)->kind == TYPE_FUNCTION);
 	char letter = is_signed ? 's' : 'u';
 
 	if (type->kind == TYPE_FLOAT) {

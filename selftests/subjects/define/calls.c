@@ -107,6 +107,7 @@ static inline __attribute__((__always_inline__)) int kwd_inlined(int amount)
 	int more = kwd_opaque(amount);
 
 	kwd_opaque(more); /* IN_COPY */
+	use(amount);
 	return more + amount;
 }
 
