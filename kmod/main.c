@@ -3,6 +3,7 @@
 
 #include "arch/user.h"
 #include "core/call.h"
+#include "core/clock.h"
 #include "core/module_loads.h"
 #include "core/symbols.h"
 #include "debugfs/files.h"
@@ -18,6 +19,7 @@ static const struct {
 	int (*init)(void);
 	void (*exit)(void);
 } parts[] = {
+	{ kw_clock_init, kw_clock_exit },
 	{ kw_call_init, kw_call_exit },
 	{ kw_kprobe_init, kw_kprobe_exit },
 	{ NULL, kw_site_exit },

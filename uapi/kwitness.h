@@ -85,6 +85,11 @@ enum kwitness_reason {
 #define KWITNESS_FEATURE_USER_PROBES	(1ULL << 3)	/* the four KWITNESS_PROBE_USER_* */
 #define KWITNESS_FEATURE_TRACEPOINTS	(1ULL << 4)
 #define KWITNESS_FEATURE_STACKS		(1ULL << 5)	/* both, and KWITNESS_IOC_MAPPING */
+#define KWITNESS_FEATURE_CONDITIONS	(1ULL << 6)	/* REQUIRE, the operations that serve it,
+							 * and KWITNESS_IOC_NARROW
+							 */
+#define KWITNESS_FEATURE_TALLIES	(1ULL << 7)
+#define KWITNESS_FEATURE_WRAPPERS	(1ULL << 8)	/* only on kernels where they are safe */
 
 /* KWITNESS_IOC_INFO. All fields are results. */
 struct kwitness_info {
@@ -105,6 +110,10 @@ struct kwitness_info {
 	__u32 max_user_stack;	/* bytes */
 	/* When a module was last loaded, or 0. An older record may have addresses that it took. */
 	__u64 module_loaded_ns;
+	__u32 max_keys;		/* in a probe */
+	/* Wrapped calls of stopped sessions that have yet to return; they hold the module. */
+	__u32 lingering_calls;
+	char  lingering_in[64];	/* the function of one of them; for people */
 };
 
 /* Leave out the calls of the process that sets the session up. */
@@ -119,6 +128,7 @@ struct kwitness_info {
  * @data_offset: out: where the records start in that mapping
  * @nr_cpus:     out: n is below this; mapping an absent CPU fails with ENXIO
  * @reserved:    zero
+ * @tally_size:  bytes of tallies per CPU, within the limits of a ring; or 0 for none
  */
 struct kwitness_setup {
 	struct kwitness_request request;
@@ -128,6 +138,7 @@ struct kwitness_setup {
 	__u64 data_offset;
 	__u32 nr_cpus;
 	__u32 reserved;
+	__u64 tally_size;
 };
 
 /* The process is selected only from its next successful exec on. */
@@ -143,6 +154,20 @@ struct kwitness_select {
 	__u32 reserved;
 };
 
+#define KWITNESS_NARROW_COMM	(1U << 0)
+#define KWITNESS_NARROW_CGROUP	(1U << 1)
+
+/*
+ * KWITNESS_IOC_NARROW, before the start: of the selected tasks, trace only those that
+ * have this name, or are in or below this cgroup, at the moment of the entry.
+ */
+struct kwitness_narrow {
+	struct kwitness_request request;
+	char  comm[16];		/* ends with a NUL */
+	__s32 cgroup;		/* a descriptor of a folder of cgroup version 2 */
+	__u32 reserved;
+};
+
 /*
  * Fetch programs. A program fills the slots of a record. A slot holds a 64-bit
  * number, or refers to bytes in the record's data area, and has a status. An
@@ -155,6 +180,13 @@ enum kwitness_op_code {
 	KWITNESS_OP_PID		= 3,	/* dst = the current process id */
 	KWITNESS_OP_LOAD	= 4,	/* dst = the size (1 to 8) bytes at a + imm */
 	KWITNESS_OP_BITS	= 5,	/* dst = size (1 to 64) bits of a, from bit imm up */
+	KWITNESS_OP_DURATION	= 6,	/* among the return operations: dst = nanoseconds */
+	KWITNESS_OP_WORD	= 7,	/* dst = 8 bytes of a's data from byte imm, 0 past its end;
+					 * unavailable for a string that waits for the return
+					 */
+	/* dst = a && b, or a || b. One input that decides it is enough: the other may fail. */
+	KWITNESS_OP_BOTH	= 8,
+	KWITNESS_OP_EITHER	= 9,
 
 	/* dst = a OP b, or a OP imm with KWITNESS_OP_F_IMM, in 64 bits. */
 	KWITNESS_OP_ADD		= 16,
@@ -167,8 +199,14 @@ enum kwitness_op_code {
 	KWITNESS_OP_XOR		= 23,
 	KWITNESS_OP_SHL		= 24,	/* unavailable for a count above 63 */
 	KWITNESS_OP_SHR		= 25,	/* likewise */
+	KWITNESS_OP_EQ		= 26,	/* these give 1 or 0 */
+	KWITNESS_OP_NE		= 27,
+	KWITNESS_OP_LT		= 28,
+	KWITNESS_OP_LE		= 29,
+	KWITNESS_OP_GT		= 30,
+	KWITNESS_OP_GE		= 31,
 
-	/* dst refers to data, and is neither read nor written again. */
+	/* dst refers to data: it is not written again, and read only by WORD and KEY. */
 	KWITNESS_OP_BYTES	= 32,	/* the size bytes at a + imm */
 	KWITNESS_OP_BUFFER	= 33,	/* b bytes at a + imm, at most size; none if b < 0 */
 	KWITNESS_OP_STRING	= 34,	/* the string at a + imm: at most size bytes, no NUL */
@@ -179,6 +217,16 @@ enum kwitness_op_code {
 	KWITNESS_OP_USER_STACK	= 49,	/* dst = the token of a struct kwitness_user_stack
 					 * with at most size bytes of the stack, a multiple of 8
 					 */
+
+	/* The rest have no dst. */
+	KWITNESS_OP_REQUIRE	= 64,	/* ends the call's tracing if a is 0, or has failed */
+	/*
+	 * The slot of one of these is not written again. With one of the last two, the
+	 * record goes into a struct kwitness_tally, and can have no stacks.
+	 */
+	KWITNESS_OP_KEY		= 65,	/* a is a part of the tally's key */
+	KWITNESS_OP_TALLY	= 66,	/* of the number in a */
+	KWITNESS_OP_TALLY_DURATION = 67,
 };
 
 /*
@@ -191,8 +239,8 @@ enum kwitness_frame {
 	KWITNESS_FRAME_CUT	= 3,	/* there was no room for the rest */
 };
 
-#define KWITNESS_OP_F_IMM	(1U << 0)	/* ADD to SHR */
-#define KWITNESS_OP_F_SIGNED	(1U << 1)	/* BITS, DIV, MOD, SHR */
+#define KWITNESS_OP_F_IMM	(1U << 0)	/* ADD to GE */
+#define KWITNESS_OP_F_SIGNED	(1U << 1)	/* BITS, DIV, MOD, SHR, LT to GE, TALLY */
 #define KWITNESS_OP_F_USER	(1U << 2)	/* reads of memory: a kernel address faults */
 #define KWITNESS_OP_F_RETRY	(1U << 3)	/* STRING at entry: user memory that faults is
 						 * read again at return
@@ -267,6 +315,11 @@ enum kwitness_probe_kind {
 #define KWITNESS_PROBE_LOOPS_TO_ENTRY	(1U << 2)
 /* A user call, jump or catch in Go, whose stacks move in memory and between threads. */
 #define KWITNESS_PROBE_GOROUTINES	(1U << 3)
+/*
+ * A kernel call: the caller is certain that the function is not variadic, and takes nothing
+ * on the stack. This allows a wrapper. If it is untrue, the function gets wrong arguments.
+ */
+#define KWITNESS_PROBE_ONLY_REGISTERS	(1U << 4)
 
 /**
  * struct kwitness_probe - KWITNESS_IOC_ADD: add a probe
@@ -282,7 +335,7 @@ enum kwitness_probe_kind {
  * @nr_entry_ops:  their number
  * @nr_return_ops: their number
  * @nr_slots:      slots in each record; the program must write them all
- * @max_calls:     calls only: how many can be in progress at once; 0: 2048
+ * @max_calls:     calls only: make room for this many in progress at once; 0: 2048
  * @file:          user probes only: a descriptor that is open for reading
  * @nr_returns:    user calls only: the number of @returns
  * @returns:       points to the offsets in @file (__u64) of the function's return
@@ -321,8 +374,10 @@ enum kwitness_loss {
 	KWITNESS_LOSS_ABANDONED		= 2,	/* left by exit, exec, longjmp or an exception */
 	KWITNESS_LOSS_UNFINISHED	= 3,	/* not returned when the session stopped */
 	KWITNESS_LOSS_NO_BUFFER		= 4,	/* on a CPU plugged in after setup */
-	KWITNESS_LOSS_TOO_DEEP		= 5,	/* no room for another user call in progress */
+	KWITNESS_LOSS_TOO_DEEP		= 5,	/* no room for another call in progress */
 	KWITNESS_LOSS_RETURN_UNSEEN	= 6,	/* a user call that may have returned unnoticed */
+	KWITNESS_LOSS_UNREADABLE	= 7,	/* the slot of a REQUIRE or a TALLY had failed */
+	KWITNESS_LOSS_TOO_MANY_KEYS	= 8,	/* no room for another tally */
 };
 
 /* Room for causes to come. Add up all of them. */
@@ -333,6 +388,7 @@ enum kwitness_hook {
 	KWITNESS_HOOK_KPROBE	= 2,
 	KWITNESS_HOOK_UPROBE	= 3,
 	KWITNESS_HOOK_TRACEPOINT = 4,
+	KWITNESS_HOOK_WRAPPER	= 5,
 };
 
 /* The probed module was unloaded, or the file written to; the probe has been silent since. */
@@ -349,7 +405,7 @@ struct kwitness_counts {
 	__u32 hook;		/* enum kwitness_hook; settled once live */
 	__u32 reserved;
 	__u64 hits;		/* by selected tasks */
-	__u64 delivered;
+	__u64 delivered;	/* to a ring, or a tally */
 	__u64 filtered;
 	__u64 missed;		/* hits of any task that the kernel never passed on */
 	__u64 lost[KWITNESS_MAX_LOSSES];
@@ -411,6 +467,47 @@ struct kwitness_mapped_file {
 	__u32 reserved;
 };
 
+/**
+ * struct kwitness_tallies - KWITNESS_IOC_TALLIES: take a CPU's tallies, and begin anew there
+ * @request:  no flags. It works after the stop too
+ * @cpu:      below nr_cpus; an absent one has none
+ * @reserved: zero
+ * @buffer:   points to room for tally_size bytes, which get one struct kwitness_tally after
+ *            another. If it cannot be written to, the next request gets them first
+ * @size:     out: how many bytes that was
+ */
+struct kwitness_tallies {
+	struct kwitness_request request;
+	__u32 cpu;
+	__u32 reserved;
+	__u64 buffer;
+	__u64 size;
+};
+
+/**
+ * struct kwitness_tally - the values of one probe's records that had the same key
+ * @size:       to the next tally, a multiple of 8
+ * @nr_buckets: 65; for signed values, 128
+ * @internal:   means nothing to a reader
+ * @count:      not 0
+ * @sum:        the low half, then the high half of 128 bits
+ * @min:        signed or not, as the operation was
+ * @max:        likewise
+ * @buckets:    [0] counts 0, and [n] counts from 2^(n-1) to below 2^n. If signed, [64] counts
+ *              -1, and [64 + n] from -2^n to below -2^(n-1). After them comes the first
+ *              of the records, which tells the probe and the key
+ */
+struct kwitness_tally {
+	__u32 size;
+	__u32 nr_buckets;
+	__u32 internal[2];
+	__u64 count;
+	__u64 sum[2];
+	__u64 min;
+	__u64 max;
+	__u64 buckets[];
+};
+
 /* The size in a command's number is the header's, so it stays when a request grows. */
 #define KWITNESS_IOC(nr)	_IOWR(0xE7, nr, struct kwitness_request)
 #define KWITNESS_IOC_INFO	KWITNESS_IOC(0)
@@ -422,6 +519,8 @@ struct kwitness_mapped_file {
 #define KWITNESS_IOC_COUNTS	KWITNESS_IOC(6)
 #define KWITNESS_IOC_MAPPING	KWITNESS_IOC(7)
 #define KWITNESS_IOC_MAPPED_FILE KWITNESS_IOC(8)
+#define KWITNESS_IOC_NARROW	KWITNESS_IOC(9)
+#define KWITNESS_IOC_TALLIES	KWITNESS_IOC(10)
 
 /**
  * struct kwitness_ring - the start of a ring's mapping

@@ -17,6 +17,11 @@
  */
 #include "calling.h"
 
+/*
+ * Each has a counter.h too, with kw_arch_counter(), which reads the CPU's cycle counter, and
+ * kw_arch_counter_is(clocksource).
+ */
+
 enum kw_reg_kind {
 	KW_REG_NONE,
 	KW_REG_PLAIN,

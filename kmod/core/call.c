@@ -1,64 +1,56 @@
 // SPDX-License-Identifier: GPL-2.0
 /* From a hook's events to finished records. Every hit ends in exactly one counter. */
-#include <linux/ktime.h>
-#include <linux/percpu.h>
 #include <linux/slab.h>
 
 #include "core/call.h"
+#include "core/clock.h"
 #include "core/limits.h"
 #include "core/tasks.h"
 #include "core/trail.h"
 #include "core/user_stack.h"
+#include "core/writer.h"
 #include "sinks/ring.h"
+#include "sinks/tallies.h"
 
-/*
- * A CPU finishes one record at a time, with interrupts off. That gives each
- * ring a single writer, and its records the order of their end times.
- */
-struct writer {
-	bool busy;
+DEFINE_PER_CPU(bool, kw_writing);
+
+/* For the holder of the CPU's writer. */
+struct scratch {
 	u64 point_record[KW_MAX_RECORD_SIZE / sizeof(u64)];
 	u64 nr_tokens;
 	struct kw_trail trail;
 };
 
-static struct writer __percpu *writers;
+static struct scratch __percpu *scratches;
 
-/* NULL, with the loss counted, if this hit interrupted the CPU's writer. */
-static struct writer *writer_get(struct kw_probe *probe, unsigned long *irq_flags)
+/* False, with the loss counted, if this hit interrupted the CPU's writer. */
+static bool get_writer(struct kw_probe *probe, unsigned long *irq_flags)
 {
-	struct writer *writer = this_cpu_ptr(writers);
-
-	if (READ_ONCE(writer->busy)) {
-		this_cpu_inc(probe->counters->lost[KWITNESS_LOSS_RECURSION]);
-		return NULL;
+	if (kw_writer_is_busy()) {
+		kw_call_lost(probe, KWITNESS_LOSS_RECURSION);
+		return false;
 	}
-	local_irq_save(*irq_flags);
-	WRITE_ONCE(writer->busy, true);
-	barrier();
-	return writer;
+	*irq_flags = kw_writer_get();
+	return true;
 }
 
-static void writer_put(struct writer *writer, unsigned long irq_flags)
-{
-	barrier();
-	WRITE_ONCE(writer->busy, false);
-	local_irq_restore(irq_flags);
-}
-
-static struct kwitness_record *record_of(struct kw_call *call)
-{
-	BUILD_BUG_ON(sizeof(*call) % sizeof(u64));
-	return (struct kwitness_record *)(call + 1);
-}
-
-static bool count_hit(struct kw_probe *probe, const struct kw_hit *hit)
+static bool count_hit(struct kw_probe *probe, enum kwitness_context context)
 {
 	if (!READ_ONCE(probe->live) ||
-	    !kw_tasks_has_current(probe->tasks, hit->context != KWITNESS_CONTEXT_TASK))
+	    !kw_tasks_has_current(probe->tasks, context != KWITNESS_CONTEXT_TASK))
 		return false;
 	this_cpu_inc(probe->counters->hits);
 	return true;
+}
+
+/* Counts the call if it is not. */
+static bool is_wanted(struct kw_probe *probe, enum kw_verdict verdict)
+{
+	if (verdict == KW_FILTERED)
+		this_cpu_inc(probe->counters->filtered);
+	else if (verdict == KW_UNDECIDED)
+		kw_call_lost(probe, KWITNESS_LOSS_UNREADABLE);
+	return verdict < KW_FILTERED;
 }
 
 static void identify_task(struct kw_probe *probe, struct kwitness_record *record)
@@ -67,34 +59,21 @@ static void identify_task(struct kw_probe *probe, struct kwitness_record *record
 	record->tid = kw_current_id(probe->tasks->ns, PIDTYPE_PID);
 }
 
-static void begin_record(struct kw_probe *probe, struct kwitness_record *record, u8 type,
-			 const struct kw_hit *hit)
+static enum kw_verdict begin_record(struct kw_probe *probe, struct kwitness_record *record, u8 type,
+				    const struct kw_hit *hit)
 {
 	record->type = type;
 	record->context = hit->context;
 	record->probe = probe->id;
 	identify_task(probe, record);
 	kw_current_comm(record->comm);
+	return kw_fetch_entry(probe->program, hit, probe->tasks->ns, record);
 }
 
 static void set_slot(struct kwitness_record *record, u32 slot, u64 value)
 {
 	record->slots[slot] = value;
 	kw_status_bytes(record)[slot] = KWITNESS_STATUS_OK;
-}
-
-/* The callers are the same at the return, so the stack needs no room in the call's storage. */
-static size_t add_kernel_stack(struct kw_probe *probe, struct writer *writer,
-			       struct kwitness_record *record, const struct kw_hit *hit)
-{
-	size_t size;
-
-	if (probe->program->kernel_stack_slot == KW_NO_SLOT)
-		return 0;
-	kw_trail_take(&writer->trail, hit);
-	size = writer->trail.count * sizeof(u64);
-	set_slot(record, probe->program->kernel_stack_slot, size << 32 | record->size);
-	return size;
 }
 
 static void tell_listener(struct kw_probe *probe, struct kwitness_record *record,
@@ -105,167 +84,176 @@ static void tell_listener(struct kw_probe *probe, struct kwitness_record *record
 	probe->listener->tell(probe, record, hit);
 }
 
-static bool tell_of_entry(struct kw_probe *probe, struct kwitness_record *record,
-			  const struct kw_hit *hit)
+static bool write_to_ring(struct kw_probe *probe, struct kwitness_record *record,
+			  const struct kw_hit *hit, enum kwitness_loss *cause)
 {
-	unsigned long irq_flags;
-	struct writer *writer = writer_get(probe, &irq_flags);
-
-	if (!writer)
-		return false;
-	tell_listener(probe, record, hit);
-	writer_put(writer, irq_flags);
-	return true;
-}
-
-static void deliver(struct kw_probe *probe, struct writer *writer, struct kwitness_record *record,
-		    const struct kw_hit *hit)
-{
-	size_t own, stack, room;
+	struct kw_trail *trail = &raw_cpu_ptr(scratches)->trail;
+	size_t own = record->size, stack = 0, room;
 	void *to;
 
-	if (probe->listener) {
-		tell_listener(probe, record, hit);
-		this_cpu_inc(probe->counters->delivered);
-		return;
+	/* The callers are the same at the return, so a call's storage needs no room for them. */
+	if (probe->program->kernel_stack_slot != KW_NO_SLOT) {
+		kw_trail_take(trail, hit);
+		stack = trail->count * sizeof(u64);
+		set_slot(record, probe->program->kernel_stack_slot, stack << 32 | own);
+		record->size += stack;
 	}
-	record->cpu = smp_processor_id();
-	while (!IS_ALIGNED(record->size, sizeof(u64)))
-		((u8 *)record)[record->size++] = 0;
-	own = record->size;
-	stack = add_kernel_stack(probe, writer, record, hit);
-	record->size += stack;
-
 	to = kw_rings_claim(probe->rings, &room);
 	if (record->size > room) {
-		kw_call_lost(probe, kw_rings_drop(probe->rings));
-		return;
+		*cause = kw_rings_drop(probe->rings);
+		return false;
 	}
 	memcpy(to, record, own);
 	if (stack)
-		memcpy(to + own, writer->trail.words, stack);
-	kw_rings_commit(probe->rings, record->size);
-	this_cpu_inc(probe->counters->delivered);
+		memcpy(to + own, trail->words, stack);
+	kw_rings_commit(probe->rings, own + stack);
+	return true;
+}
+
+static void deliver(struct kw_probe *probe, struct kwitness_record *record,
+		    const struct kw_hit *hit)
+{
+	const struct kw_tallying *tally = &probe->program->tally;
+	enum kwitness_loss cause;
+	bool is_delivered = true;
+
+	record->cpu = raw_smp_processor_id();
+	while (!IS_ALIGNED(record->size, sizeof(u64)))
+		((u8 *)record)[record->size++] = 0;
+	if (probe->listener)
+		tell_listener(probe, record, hit);
+	else if (tally->is_wanted)
+		is_delivered = kw_tallies_add(probe->tallies, tally, record, &cause);
+	else
+		is_delivered = write_to_ring(probe, record, hit, &cause);
+	if (is_delivered)
+		raw_cpu_inc(probe->counters->delivered);
+	else
+		kw_call_lost(probe, cause);
 }
 
 /*
- * It is sent ahead, because it is large and an exec replaces it. Sets *@token to 0 if
- * there is none. False, with the loss counted, if it could not be sent.
+ * It is sent ahead, because it is large and an exec replaces it. False, with the loss counted,
+ * if it could not be sent. Only a hit that may sleep comes without the writer.
  */
-static bool send_user_stack(struct kw_probe *probe, const struct kw_hit *hit, u64 *token)
+static bool send_user_stack(struct kw_probe *probe, struct kwitness_record *record,
+			    const struct kw_hit *hit)
 {
+	unsigned long irq_flags = 0;
 	enum kwitness_loss cause;
-	unsigned long irq_flags;
-	struct writer *writer;
-	bool is_sent = false;
+	bool is_sent;
+	u64 token;
 
-	*token = 0;
 	if (probe->program->user_stack_slot == KW_NO_SLOT || !kw_user_stack_exists(hit))
 		return true;
-	preempt_disable_notrace();
-	writer = writer_get(probe, &irq_flags);
-	if (writer) {
-		*token = ++writer->nr_tokens * nr_cpu_ids + smp_processor_id();
-		is_sent = kw_user_stack_write(probe, hit, *token, &cause);
-		if (!is_sent)
-			kw_call_lost(probe, cause);
-		writer_put(writer, irq_flags);
-	}
-	preempt_enable_notrace();
-	return is_sent;
-}
-
-/* Returns whether a string waits for the return. */
-static bool fetch_at_entry(struct kw_probe *probe, struct kwitness_record *record,
-			   const struct kw_hit *hit, u64 token)
-{
-	bool retry = kw_fetch_entry(probe->program, hit, probe->tasks->ns, record);
-
-	if (token)
+	if (hit->may_sleep)
+		irq_flags = kw_writer_get();
+	token = ++raw_cpu_ptr(scratches)->nr_tokens * nr_cpu_ids + raw_smp_processor_id();
+	is_sent = kw_user_stack_write(probe, hit, token, &cause);
+	if (hit->may_sleep)
+		kw_writer_put(irq_flags);
+	if (is_sent)
 		set_slot(record, probe->program->user_stack_slot, token);
-	return retry;
+	else
+		kw_call_lost(probe, cause);
+	return is_sent;
 }
 
 static void end_now(struct kwitness_record *record)
 {
-	u64 now = ktime_get_mono_fast_ns();
+	u64 now = kw_now();
 
 	if (record->type == KWITNESS_RECORD_HIT)
 		record->time_ns = now;
-	/* This clock can step back by a few nanoseconds while it is being adjusted. */
-	record->duration_ns = max_t(s64, now - record->time_ns, 0);
+	kw_end_record(record, now);
 }
 
 /* For a record whose values were fetched with interrupts on: it ends only now. */
 static void deliver_late(struct kw_probe *probe, struct kwitness_record *record,
 			 const struct kw_hit *hit)
 {
-	unsigned long irq_flags;
-	struct writer *writer;
+	unsigned long irq_flags = kw_writer_get();
 
-	preempt_disable();
-	writer = writer_get(probe, &irq_flags);
-	if (writer) {
-		end_now(record);
-		deliver(probe, writer, record, hit);
-		writer_put(writer, irq_flags);
+	end_now(record);
+	deliver(probe, record, hit);
+	kw_writer_put(irq_flags);
+}
+
+bool kw_call_begin(struct kw_probe *probe, struct kw_call *call, const struct kw_hit *hit)
+{
+	struct kwitness_record *record = kw_record_of(call);
+
+	call->abandoned = false;
+	call->verdict = begin_record(probe, record, KWITNESS_RECORD_CALL, hit);
+	/* A user call is followed anyway, or a jump back to its entry would be a new call. */
+	if (call->verdict >= KW_FILTERED)
+		return hit->may_sleep || is_wanted(probe, call->verdict);
+	if (!send_user_stack(probe, record, hit))
+		return false;
+	if (call->verdict == KW_WANTED_WITH_RETRY) {
+		call->mm = current->mm;
+		call->exec_id = current->self_exec_id;
 	}
-	preempt_enable();
+	if (probe->listener)
+		tell_listener(probe, record, hit);
+	/* Last here and first at return, to keep the fetching out of the duration. */
+	record->time_ns = kw_now();
+	return true;
 }
 
 bool kw_call_entered(struct kw_probe *probe, struct kw_call *call, const struct kw_hit *hit)
 {
-	struct kwitness_record *record = record_of(call);
-	u64 token;
+	unsigned long irq_flags;
+	bool is_traced;
 
-	if (!count_hit(probe, hit) || !send_user_stack(probe, hit, &token))
+	if (!count_hit(probe, hit->context))
 		return false;
-	begin_record(probe, record, KWITNESS_RECORD_CALL, hit);
-	call->abandoned = false;
-	call->retry = fetch_at_entry(probe, record, hit, token);
-	if (call->retry) {
-		call->mm = current->mm;
-		call->exec_id = current->self_exec_id;
-	}
-	if (probe->listener && !tell_of_entry(probe, record, hit))
+	if (hit->may_sleep)
+		return kw_call_begin(probe, call, hit);
+	if (!get_writer(probe, &irq_flags))
 		return false;
-	/* Last here and first at return, to keep the fetching out of the duration. */
-	record->time_ns = ktime_get_mono_fast_ns();
-	return true;
+	is_traced = kw_call_begin(probe, call, hit);
+	kw_writer_put(irq_flags);
+	return is_traced;
 }
 
-static void fetch_at_return(struct kw_probe *probe, struct kw_call *call, const struct kw_hit *hit)
+/* Returns whether the record is to be delivered. */
+static bool fetch_at_return(struct kw_probe *probe, struct kw_call *call, const struct kw_hit *hit)
 {
+	struct kwitness_record *record = kw_record_of(call);
+
+	end_now(record);
 	/* After an exec the same address holds something else. */
-	if (call->retry)
-		kw_fetch_retry(probe->program, record_of(call),
+	if (call->verdict == KW_WANTED_WITH_RETRY)
+		kw_fetch_retry(probe->program, record,
 			       call->mm == current->mm && call->exec_id == current->self_exec_id);
-	kw_fetch_return(probe->program, hit, probe->tasks->ns, record_of(call));
+	return is_wanted(probe, kw_fetch_return(probe->program, hit, probe->tasks->ns, record));
+}
+
+void kw_call_finish(struct kw_probe *probe, struct kw_call *call, const struct kw_hit *hit)
+{
+	if (fetch_at_return(probe, call, hit))
+		deliver(probe, kw_record_of(call), hit);
 }
 
 void kw_call_returned(struct kw_probe *probe, struct kw_call *call, const struct kw_hit *hit)
 {
-	struct kwitness_record *record = record_of(call);
 	unsigned long irq_flags;
-	struct writer *writer;
 
 	if (!READ_ONCE(probe->live))
 		return;
 	if (hit->may_sleep) {
-		fetch_at_return(probe, call, hit);
-		deliver_late(probe, record, hit);
+		if (is_wanted(probe, call->verdict) && fetch_at_return(probe, call, hit))
+			deliver_late(probe, kw_record_of(call), hit);
 		return;
 	}
 	/* The functions that announce a task's exit do return after it. */
 	if (call->abandoned)
 		this_cpu_dec(probe->counters->lost[KWITNESS_LOSS_ABANDONED]);
-	writer = writer_get(probe, &irq_flags);
-	if (!writer)
+	if (!get_writer(probe, &irq_flags))
 		return;
-	end_now(record);
-	fetch_at_return(probe, call, hit);
-	deliver(probe, writer, record, hit);
-	writer_put(writer, irq_flags);
+	kw_call_finish(probe, call, hit);
+	kw_writer_put(irq_flags);
 }
 
 void kw_call_abandoned(struct kw_probe *probe, struct kw_call *call)
@@ -283,38 +271,42 @@ void kw_call_lost(struct kw_probe *probe, enum kwitness_loss cause)
 
 void kw_call_turned_away(struct kw_probe *probe, enum kwitness_loss cause)
 {
-	this_cpu_inc(probe->counters->hits);
-	kw_call_lost(probe, cause);
+	if (count_hit(probe, KWITNESS_CONTEXT_TASK))
+		kw_call_lost(probe, cause);
 }
 
 void kw_call_share(struct kw_probe *probe, struct kw_call *call)
 {
 	if (probe->program->user_stack_slot != KW_NO_SLOT)
-		kw_status_bytes(record_of(call))[probe->program->user_stack_slot] |=
+		kw_status_bytes(kw_record_of(call))[probe->program->user_stack_slot] |=
 			KWITNESS_STATUS_F_SHARED;
 }
 
 void kw_call_inherit(struct kw_probe *probe, struct kw_call *call)
 {
 	this_cpu_inc(probe->counters->hits);
-	identify_task(probe, record_of(call));
+	identify_task(probe, kw_record_of(call));
+}
+
+/* Returns whether the record is to be delivered. */
+static bool fetch_at_point(struct kw_probe *probe, struct kwitness_record *record,
+			   const struct kw_hit *hit)
+{
+	return is_wanted(probe, begin_record(probe, record, KWITNESS_RECORD_HIT, hit)) &&
+	       send_user_stack(probe, record, hit);
 }
 
 void kw_point_hit_sleeping(struct kw_probe *probe, const struct kw_hit *hit)
 {
 	struct kwitness_record *record;
-	u64 token;
 
-	if (!count_hit(probe, hit) || !send_user_stack(probe, hit, &token))
+	if (!count_hit(probe, hit->context))
 		return;
 	record = kmalloc(probe->program->max_record_size, KW_GFP_IN_HANDLER);
-	if (!record) {
+	if (!record)
 		kw_call_lost(probe, KWITNESS_LOSS_TOO_DEEP);
-		return;
-	}
-	begin_record(probe, record, KWITNESS_RECORD_HIT, hit);
-	fetch_at_entry(probe, record, hit, token);
-	deliver_late(probe, record, hit);
+	else if (fetch_at_point(probe, record, hit))
+		deliver_late(probe, record, hit);
 	kfree(record);
 }
 
@@ -322,30 +314,24 @@ void kw_point_hit(struct kw_probe *probe, const struct kw_hit *hit)
 {
 	struct kwitness_record *record;
 	unsigned long irq_flags;
-	struct writer *writer;
-	u64 token;
 
-	if (!count_hit(probe, hit) || !send_user_stack(probe, hit, &token))
+	if (!count_hit(probe, hit->context) || !get_writer(probe, &irq_flags))
 		return;
-	writer = writer_get(probe, &irq_flags);
-	if (!writer)
-		return;
-
-	record = (struct kwitness_record *)writer->point_record;
-	begin_record(probe, record, KWITNESS_RECORD_HIT, hit);
-	end_now(record);
-	fetch_at_entry(probe, record, hit, token);
-	deliver(probe, writer, record, hit);
-	writer_put(writer, irq_flags);
+	record = (struct kwitness_record *)raw_cpu_ptr(scratches)->point_record;
+	if (fetch_at_point(probe, record, hit)) {
+		end_now(record);
+		deliver(probe, record, hit);
+	}
+	kw_writer_put(irq_flags);
 }
 
 int kw_call_init(void)
 {
-	writers = alloc_percpu(struct writer);
-	return writers ? 0 : -ENOMEM;
+	scratches = alloc_percpu(struct scratch);
+	return scratches ? 0 : -ENOMEM;
 }
 
 void kw_call_exit(void)
 {
-	free_percpu(writers);
+	free_percpu(scratches);
 }

@@ -16,9 +16,21 @@ struct kw_call {
 	/* Which address space a string to be retried was in; never dereferenced. */
 	const struct mm_struct *mm;
 	u64 exec_id;
-	bool retry;
+	u8 verdict;	/* of the entry: enum kw_verdict */
 	bool abandoned;
 };
+
+static inline struct kwitness_record *kw_record_of(struct kw_call *call)
+{
+	BUILD_BUG_ON(sizeof(*call) % sizeof(u64));
+	return (struct kwitness_record *)(call + 1);
+}
+
+static inline void kw_end_record(struct kwitness_record *record, u64 now)
+{
+	/* The clock can step back by a few nanoseconds while it is being adjusted. */
+	record->duration_ns = max_t(s64, now - record->time_ns, 0);
+}
 
 static inline size_t kw_call_size(const struct kw_probe *probe)
 {
@@ -44,6 +56,10 @@ static inline enum kwitness_context kw_context_of(unsigned int hardirqs)
 bool kw_call_entered(struct kw_probe *probe, struct kw_call *call, const struct kw_hit *hit);
 void kw_call_returned(struct kw_probe *probe, struct kw_call *call, const struct kw_hit *hit);
 void kw_call_abandoned(struct kw_probe *probe, struct kw_call *call);
+
+/* The same, for a hook that has counted the hit itself, and holds the CPU's writer. */
+bool kw_call_begin(struct kw_probe *probe, struct kw_call *call, const struct kw_hit *hit);
+void kw_call_finish(struct kw_probe *probe, struct kw_call *call, const struct kw_hit *hit);
 
 /* Counts a call that was entered, and will have no record. */
 void kw_call_lost(struct kw_probe *probe, enum kwitness_loss cause);

@@ -86,6 +86,26 @@ static u64 divide(const struct kwitness_op *op, u64 a, u64 b)
 	return quotient ? (s64)a / (s64)b : (s64)a % (s64)b;
 }
 
+static bool compare(const struct kwitness_op *op, u64 a, u64 b)
+{
+	bool is_less = op->flags & KWITNESS_OP_F_SIGNED ? (s64)a < (s64)b : a < b;
+
+	switch (op->code) {
+	case KWITNESS_OP_EQ:
+		return a == b;
+	case KWITNESS_OP_NE:
+		return a != b;
+	case KWITNESS_OP_LT:
+		return is_less;
+	case KWITNESS_OP_LE:
+		return is_less || a == b;
+	case KWITNESS_OP_GT:
+		return !is_less && a != b;
+	default:
+		return !is_less;
+	}
+}
+
 static u8 calculate(const struct kwitness_op *op, u64 a, u64 b, u64 *result)
 {
 	switch (op->code) {
@@ -122,6 +142,8 @@ static u8 calculate(const struct kwitness_op *op, u64 a, u64 b, u64 *result)
 		else
 			*result = op->flags & KWITNESS_OP_F_SIGNED ? (u64)((s64)a >> b) : a >> b;
 		break;
+	default:
+		*result = compare(op, a, b);
 	}
 	return KWITNESS_STATUS_OK;
 }
@@ -163,7 +185,35 @@ static u8 read_string(const struct kwitness_op *op, struct kwitness_record *reco
 
 static u64 read_comm(struct kwitness_record *record)
 {
-	return keep_data(record, kw_current_comm(data_end(record)));
+	kw_current_comm(data_end(record));
+	return keep_data(record, strnlen(data_end(record), TASK_COMM_LEN));
+}
+
+static u8 read_word(const struct kwitness_op *op, struct kwitness_record *record, u64 *result)
+{
+	u8 status = kw_status_bytes(record)[op->a];
+	u64 slot = record->slots[op->a];
+
+	if (status == STATUS_PENDING)
+		return KWITNESS_STATUS_UNAVAILABLE;
+	if (op->imm < KWITNESS_SLOT_LENGTH(slot))
+		memcpy(result, (void *)record + KWITNESS_SLOT_OFFSET(slot) + op->imm,
+		       min_t(u64, KWITNESS_SLOT_LENGTH(slot) - op->imm, sizeof(*result)));
+	return status & KWITNESS_STATUS_MASK;
+}
+
+static u8 join(const struct kwitness_op *op, struct kwitness_record *record, u64 *result)
+{
+	const bool deciding = op->code == KWITNESS_OP_EITHER;
+	const u8 *status = kw_status_bytes(record);
+
+	if ((!status[op->a] && !!record->slots[op->a] == deciding) ||
+	    (!status[op->b] && !!record->slots[op->b] == deciding)) {
+		*result = deciding;
+		return KWITNESS_STATUS_OK;
+	}
+	*result = !deciding && !status[op->a] && !status[op->b];
+	return status[op->a] ?: status[op->b];
 }
 
 /* The operations that take slot a, and perhaps slot b. Returns the status. */
@@ -173,6 +223,10 @@ static u8 run_on_slots(const struct kwitness_op *op, struct kwitness_record *rec
 	u64 a = record->slots[op->a];
 	u8 outcome;
 
+	if (op->code == KWITNESS_OP_WORD)
+		return read_word(op, record, result);
+	if (op->code == KWITNESS_OP_BOTH || op->code == KWITNESS_OP_EITHER)
+		return join(op, record, result);
 	if (status[op->a])
 		return status[op->a];
 
@@ -201,39 +255,54 @@ static u8 run_on_slots(const struct kwitness_op *op, struct kwitness_record *rec
 	}
 }
 
-/* Returns all the status bits that came up. */
-static u8 run(const struct kwitness_op *op, const struct kwitness_op *end,
-	      const struct kw_hit *hit, struct pid_namespace *ns, struct kwitness_record *record)
+/* All but the plain registers, which most programs consist of. */
+static noinline u8 run_op(const struct kwitness_op *op, const struct kw_hit *hit,
+			  struct pid_namespace *ns, struct kwitness_record *record)
+{
+	u8 outcome = KWITNESS_STATUS_OK;
+	u64 result = 0;
+
+	if (op->code == KWITNESS_OP_REG)
+		outcome = read_register(op, hit, &result);
+	else if (op->code == KWITNESS_OP_CONST)
+		result = op->imm;
+	else if (op->code == KWITNESS_OP_PID)
+		result = kw_current_id(ns, PIDTYPE_TGID);
+	else if (op->code == KWITNESS_OP_DURATION)
+		result = record->duration_ns;
+	else if (op->code == KWITNESS_OP_COMM)
+		result = read_comm(record);
+	else if (op->code >= KWITNESS_OP_KERNEL_STACK)
+		outcome = KWITNESS_STATUS_UNAVAILABLE;
+	else
+		outcome = run_on_slots(op, record, &result);
+	record->slots[op->dst] = result;
+	return outcome;
+}
+
+static enum kw_verdict run(const struct kwitness_op *op, const struct kwitness_op *end,
+			   const struct kw_hit *hit, struct pid_namespace *ns,
+			   struct kwitness_record *record)
 {
 	u8 *status = kw_status_bytes(record);
 	u8 seen = 0;
 
 	for (; op < end; op++) {
-		u8 outcome = KWITNESS_STATUS_OK;
-		u64 result = 0;
-
-		if (op->code == KWITNESS_OP_REG)
-			outcome = read_register(op, hit, &result);
-		else if (op->code == KWITNESS_OP_CONST)
-			result = op->imm;
-		else if (op->code == KWITNESS_OP_PID)
-			result = kw_current_id(ns, PIDTYPE_TGID);
-		else if (op->code == KWITNESS_OP_COMM)
-			result = read_comm(record);
-		else if (op->code >= KWITNESS_OP_KERNEL_STACK)
-			outcome = KWITNESS_STATUS_UNAVAILABLE;
-		else
-			outcome = run_on_slots(op, record, &result);
-
-		record->slots[op->dst] = result;
-		status[op->dst] = outcome;
-		seen |= outcome;
+		if (op->code == KWITNESS_OP_REG && op->a == KW_REG_PLAIN) {
+			record->slots[op->dst] = *(u64 *)((void *)hit->regs + op->imm);
+			status[op->dst] = KWITNESS_STATUS_OK;
+		} else if (op->code != KWITNESS_OP_REQUIRE) {
+			status[op->dst] = run_op(op, hit, ns, record);
+			seen |= status[op->dst];
+		} else if (status[op->a] || !record->slots[op->a]) {
+			return status[op->a] ? KW_UNDECIDED : KW_FILTERED;
+		}
 	}
-	return seen;
+	return seen & STATUS_PENDING ? KW_WANTED_WITH_RETRY : KW_WANTED;
 }
 
-bool kw_fetch_entry(const struct kw_program *program, const struct kw_hit *hit,
-		    struct pid_namespace *ns, struct kwitness_record *record)
+enum kw_verdict kw_fetch_entry(const struct kw_program *program, const struct kw_hit *hit,
+			       struct pid_namespace *ns, struct kwitness_record *record)
 {
 	record->nr_slots = program->nr_slots;
 	record->size = KWITNESS_DATA_OFFSET(program->nr_slots);
@@ -241,8 +310,7 @@ bool kw_fetch_entry(const struct kw_program *program, const struct kw_hit *hit,
 	if (program->nr_slots)
 		((u64 *)data_end(record))[-1] = 0;
 
-	return run(program->ops, program->ops + program->nr_entry_ops, hit, ns, record) &
-	       STATUS_PENDING;
+	return run(program->ops, program->ops + program->nr_entry_ops, hit, ns, record);
 }
 
 void kw_fetch_retry(const struct kw_program *program, struct kwitness_record *record,
@@ -266,8 +334,9 @@ void kw_fetch_retry(const struct kw_program *program, struct kwitness_record *re
 	}
 }
 
-void kw_fetch_return(const struct kw_program *program, const struct kw_hit *hit,
-		     struct pid_namespace *ns, struct kwitness_record *record)
+enum kw_verdict kw_fetch_return(const struct kw_program *program, const struct kw_hit *hit,
+				struct pid_namespace *ns, struct kwitness_record *record)
 {
-	run(program->ops + program->nr_entry_ops, program->ops + program->nr_ops, hit, ns, record);
+	return run(program->ops + program->nr_entry_ops, program->ops + program->nr_ops, hit, ns,
+		   record);
 }

@@ -8,6 +8,7 @@
 #define KW_MAX_PROBES		131072
 #define KW_MAX_OPS		1024
 #define KW_MAX_SLOTS		256
+#define KW_MAX_KEYS		32
 /* A record is built in a kretprobe instance, which holds 4096 bytes. */
 #define KW_MAX_RECORD_SIZE	4064
 #define KW_MAX_CALLS		65536

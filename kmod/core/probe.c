@@ -102,6 +102,7 @@ struct kw_probe *kw_probe_new(const struct kw_description *description, u32 id,
 	probe->program = program;
 	probe->tasks = owner->tasks;
 	probe->rings = owner->rings;
+	probe->tallies = owner->tallies;
 	probe->listener = owner->listener;
 	probe->function = site.function;
 	probe->has_return = description->source.has_return;
@@ -207,12 +208,13 @@ void kw_probe_read_counts(struct kw_probe *probe, struct kwitness_counts *counts
 
 		counts->hits += READ_ONCE(counters->hits);
 		counts->delivered += READ_ONCE(counters->delivered);
+		counts->filtered += READ_ONCE(counters->filtered);
 		for (cause = 0; cause < ARRAY_SIZE(counters->lost); cause++)
 			counts->lost[cause] += READ_ONCE(counters->lost[cause]);
 	}
 	if (probe->stopped)
 		counts->lost[KWITNESS_LOSS_UNFINISHED] =
-			counts->hits - counts->delivered - kw_total_lost(counts);
+			counts->hits - counts->delivered - counts->filtered - kw_total_lost(counts);
 	counts->missed = missed_while_live(probe);
 	counts->hook = probe->is_user ? KWITNESS_HOOK_UPROBE :
 		       probe->tracepoint ? KWITNESS_HOOK_TRACEPOINT :

@@ -9,6 +9,7 @@
 #include "hooks/site.h"
 
 struct kw_rings;
+struct kw_tallies;
 struct kw_tasks;
 struct kw_uprobes;
 
@@ -35,6 +36,7 @@ struct kw_listener {
 struct kw_owner {
 	struct kw_tasks *tasks;
 	struct kw_rings *rings;
+	struct kw_tallies *tallies;	/* needed for programs that tally only */
 	struct kw_uprobes *uprobes;	/* needed for user probes only */
 	const struct kw_listener *listener;	/* for kernel probes only; or NULL */
 };
@@ -51,7 +53,8 @@ struct kw_description {
 struct kw_counters {
 	u64 hits;
 	u64 delivered;
-	u64 lost[KWITNESS_LOSS_RETURN_UNSEEN + 1];
+	u64 filtered;
+	u64 lost[KWITNESS_LOSS_TOO_MANY_KEYS + 1];
 };
 
 /*
@@ -64,6 +67,7 @@ struct kw_probe {
 	struct kw_program *program;
 	struct kw_tasks *tasks;
 	struct kw_rings *rings;
+	struct kw_tallies *tallies;
 	const struct kw_listener *listener;
 	struct kw_counters __percpu *counters;
 

@@ -3,6 +3,7 @@
 #ifndef KW_PROGRAM_H
 #define KW_PROGRAM_H
 
+#include "core/limits.h"
 #include "core/refusal.h"
 
 struct pid_namespace;
@@ -19,6 +20,17 @@ struct kw_source {
 
 #define KW_NO_SLOT U32_MAX
 
+/* How a program's records are tallied. */
+struct kw_tallying {
+	bool is_wanted, is_signed;
+	u32 slot;			/* KW_NO_SLOT for the duration */
+	u32 nr_keys;
+	struct {
+		u8 slot;
+		bool is_data;
+	} keys[KW_MAX_KEYS];
+};
+
 struct kw_program {
 	u32 nr_entry_ops;
 	u32 nr_ops;
@@ -28,9 +40,10 @@ struct kw_program {
 	u32 kernel_stack_slot, user_stack_slot;
 	u32 user_stack_size;
 	bool lacks_fp;
+	struct kw_tallying tally;
 	/*
-	 * As given, but a REG has its enum kw_reg_kind in a, and its offset in
-	 * imm or, for KW_REG_FP, its number in size.
+	 * As given, less those that went into @tally. But a REG has its enum kw_reg_kind
+	 * in a, and its offset in imm or, for KW_REG_FP, its number in size.
 	 */
 	struct kwitness_op ops[];
 };
@@ -66,23 +79,30 @@ void kw_program_keep_arguments(struct kw_program *program);
 /* For a user probe: it reads only user memory, pages that in, and so sleeps. */
 void kw_program_confine_to_user(struct kw_program *program);
 
+enum kw_verdict {
+	KW_WANTED,
+	KW_WANTED_WITH_RETRY,	/* a string is waiting for kw_fetch_retry() */
+	/* A REQUIRE ended the program, so the record is not whole. */
+	KW_FILTERED,
+	KW_UNDECIDED,
+};
+
 /*
  * These run in any context, on a record with room for max_record_size bytes.
- * They keep its size field up to date, unpadded. kw_fetch_entry() returns
- * whether a string is waiting for kw_fetch_retry().
+ * They keep its size field up to date, unpadded.
  */
-bool kw_fetch_entry(const struct kw_program *program, const struct kw_hit *hit,
-		    struct pid_namespace *ns, struct kwitness_record *record);
+enum kw_verdict kw_fetch_entry(const struct kw_program *program, const struct kw_hit *hit,
+			       struct pid_namespace *ns, struct kwitness_record *record);
 void kw_fetch_retry(const struct kw_program *program, struct kwitness_record *record,
 		    bool same_memory);
-void kw_fetch_return(const struct kw_program *program, const struct kw_hit *hit,
-		     struct pid_namespace *ns, struct kwitness_record *record);
+enum kw_verdict kw_fetch_return(const struct kw_program *program, const struct kw_hit *hit,
+				struct pid_namespace *ns, struct kwitness_record *record);
 
 /* Outside the program, but at the same hit. False if the value cannot be known. */
 bool kw_fetch_register(const struct kw_program *program, const struct kw_hit *hit, u32 number,
 		       u64 *value);
 
-static inline u8 *kw_status_bytes(struct kwitness_record *record)
+static inline u8 *kw_status_bytes(const struct kwitness_record *record)
 {
 	return (u8 *)record + KWITNESS_STATUS_OFFSET(record->nr_slots);
 }

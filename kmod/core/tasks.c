@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/binfmts.h>
+#include <linux/cgroup.h>
 #include <linux/slab.h>
 #include <linux/threads.h>
 #include <linux/tracepoint.h>
@@ -91,6 +92,76 @@ int kw_tasks_select(struct kw_tasks *tasks, pid_t pid, bool from_exec, struct kw
 	return 0;
 }
 
+#ifdef CONFIG_CGROUPS
+
+static int set_cgroup(struct kw_tasks *tasks, int descriptor)
+{
+	struct cgroup *cgroup = descriptor < 0 ? NULL : cgroup_get_from_fd(descriptor);
+
+	if (IS_ERR(cgroup))
+		return PTR_ERR(cgroup);
+	if (tasks->cgroup)
+		cgroup_put(tasks->cgroup);
+	tasks->cgroup = cgroup;
+	return 0;
+}
+
+static bool is_in_cgroup(const struct kw_tasks *tasks)
+{
+	bool is_in;
+
+	preempt_disable_notrace();
+	is_in = cgroup_is_descendant(rcu_dereference_raw(current->cgroups)->dfl_cgrp,
+				     tasks->cgroup);
+	preempt_enable_notrace();
+	return is_in;
+}
+
+#else
+
+static int set_cgroup(struct kw_tasks *tasks, int descriptor)
+{
+	return -EBADF;
+}
+
+static bool is_in_cgroup(const struct kw_tasks *tasks)
+{
+	return false;
+}
+
+#endif
+
+int kw_tasks_narrow(struct kw_tasks *tasks, const struct kwitness_narrow *narrow,
+		    struct kw_refusal *why)
+{
+	u32 flags = narrow->request.flags;
+
+	if (flags & KWITNESS_NARROW_CGROUP &&
+	    (narrow->cgroup < 0 || set_cgroup(tasks, narrow->cgroup)))
+		return kw_refuse_at(why, -EBADF, KWITNESS_REASON_FIELD,
+				    offsetof(struct kwitness_narrow, cgroup));
+	if (flags & KWITNESS_NARROW_COMM)
+		strscpy_pad(tasks->comm, narrow->comm, sizeof(tasks->comm));
+	tasks->narrowing |= flags;
+	return 0;
+}
+
+static bool has_name(const struct kw_tasks *tasks)
+{
+	u64 own[TASK_COMM_LEN / sizeof(u64)], wanted[ARRAY_SIZE(own)];
+
+	/* memcmp() can be traced. */
+	kw_current_comm((char *)own);
+	memcpy(wanted, tasks->comm, sizeof(wanted));
+	return own[0] == wanted[0] && own[1] == wanted[1];
+}
+
+bool kw_tasks_admit_current(const struct kw_tasks *tasks)
+{
+	return (!(tasks->narrowing & KWITNESS_NARROW_COMM) || has_name(tasks)) &&
+	       (!(tasks->narrowing & KWITNESS_NARROW_CGROUP) || is_in_cgroup(tasks));
+}
+
 void kw_tasks_keep_only(struct kw_tasks *tasks, const unsigned long *kept)
 {
 	unsigned int process;
@@ -162,6 +233,7 @@ void kw_tasks_destroy(struct kw_tasks *tasks)
 {
 	if (tasks->bitmaps)
 		stop_following(tasks->bitmaps);
+	set_cgroup(tasks, -1);
 	put_pid(tasks->skipped);
 	put_pid_ns(tasks->ns);
 }

@@ -24,12 +24,18 @@ struct kw_tasks {
 	struct pid *skipped;
 	/* The namespace whose ids go into records. */
 	struct pid_namespace *ns;
+	/* Which of the next two count: KWITNESS_NARROW_*. Fixed before any probe is live. */
+	u32 narrowing;
+	char comm[TASK_COMM_LEN];
+	struct cgroup *cgroup;
 };
 
 /* The caller serialises these. */
 void kw_tasks_init(struct kw_tasks *tasks);
 void kw_tasks_skip_current(struct kw_tasks *tasks);
 int kw_tasks_select(struct kw_tasks *tasks, pid_t pid, bool from_exec, struct kw_refusal *why);
+int kw_tasks_narrow(struct kw_tasks *tasks, const struct kwitness_narrow *narrow,
+		    struct kw_refusal *why);
 /* Deselects those that are not in a bitmap like @selected; with NULL, all are traced again. */
 void kw_tasks_keep_only(struct kw_tasks *tasks, const unsigned long *kept);
 /* Whether it is traced, or about to be. */
@@ -42,7 +48,11 @@ void kw_tasks_destroy(struct kw_tasks *tasks);
 /* Under RCU: a task that runs in @mm, or NULL. */
 struct task_struct *kw_owner_of(struct mm_struct *mm);
 
-static inline bool kw_tasks_has_current(const struct kw_tasks *tasks, bool interrupted)
+/* Any context; it calls nothing that can be traced. */
+bool kw_tasks_admit_current(const struct kw_tasks *tasks);
+
+/* Unlike a name or a cgroup, this stays as it is during a call. */
+static __always_inline bool kw_tasks_has_process(const struct kw_tasks *tasks, bool interrupted)
 {
 	/* Pairs with the release in kw_tasks_select(); the load is a dependent one. */
 	const unsigned long *selected = READ_ONCE(tasks->selected);
@@ -51,6 +61,12 @@ static inline bool kw_tasks_has_current(const struct kw_tasks *tasks, bool inter
 		return false;
 	/* An interrupt's calls are not the skipped process's own. */
 	return !tasks->skipped || task_tgid(current) != tasks->skipped || interrupted;
+}
+
+static __always_inline bool kw_tasks_has_current(const struct kw_tasks *tasks, bool interrupted)
+{
+	return kw_tasks_has_process(tasks, interrupted) &&
+	       (likely(!tasks->narrowing) || kw_tasks_admit_current(tasks));
 }
 
 /* Whether the current task runs a program, and is not in the middle of changing it. */
@@ -68,18 +84,10 @@ static inline pid_t kw_current_id(struct pid_namespace *ns, enum pid_type type)
 	return __task_pid_nr_ns(current, type, ns);
 }
 
-/* Fills TASK_COMM_LEN bytes, with nothing of an earlier name left. Returns the length. */
-static inline unsigned int kw_current_comm(char *to)
+/* Fills TASK_COMM_LEN bytes. The kernel pads a name with NULs. */
+static __always_inline void kw_current_comm(char *to)
 {
-	unsigned int length;
-
-	memset(to, 0, TASK_COMM_LEN);
-	for (length = 0; length < TASK_COMM_LEN - 1; length++) {
-		to[length] = READ_ONCE(current->comm[length]);
-		if (!to[length])
-			break;
-	}
-	return length;
+	memcpy(to, current->comm, TASK_COMM_LEN);
 }
 
 #endif

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <linux/ktime.h>
 #include <linux/mm.h>
 #include <linux/sched/signal.h>
 #include <linux/sched/task_stack.h>
@@ -7,6 +6,7 @@
 
 #include "arch/arch.h"
 #include "arch/user.h"
+#include "core/clock.h"
 #include "core/tasks.h"
 #include "core/user_stack.h"
 #include "sinks/ring.h"
@@ -181,7 +181,7 @@ bool kw_user_stack_write(struct kw_probe *probe, const struct kw_hit *hit, u64 t
 		.cpu = smp_processor_id(),
 		.pid = kw_current_id(probe->tasks->ns, PIDTYPE_TGID),
 		.tid = kw_current_id(probe->tasks->ns, PIDTYPE_PID),
-		.time_ns = ktime_get_mono_fast_ns(),
+		.time_ns = kw_now(),
 	};
 	kw_rings_commit(probe->rings, copy.size);
 	return true;

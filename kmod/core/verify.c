@@ -12,11 +12,11 @@
 #include "core/memory.h"
 #include "core/program.h"
 
-enum slot_holds { NOTHING, NUMBER, DATA };
+enum slot_holds { NOTHING, NUMBER, DATA, STACK };
 
 /* The fields and flags that an operation uses. */
 struct op_rule {
-	bool known, a, b, imm, makes_data, is_stack;
+	bool known, a, b, imm, makes_data, is_stack, has_no_dst;
 	u16 flags;
 	u32 max_size;
 };
@@ -31,6 +31,10 @@ static const struct op_rule rules[] = {
 	[KWITNESS_OP_LOAD]	= { READS_MEMORY, .flags = KWITNESS_OP_F_USER, .max_size = 8 },
 	[KWITNESS_OP_BITS]	= { .known = true, .a = true, .imm = true,
 				    .flags = KWITNESS_OP_F_SIGNED, .max_size = 64 },
+	[KWITNESS_OP_DURATION]	= { .known = true },
+	[KWITNESS_OP_WORD]	= { .known = true, .a = true, .imm = true },
+	[KWITNESS_OP_BOTH]	= { .known = true, .a = true, .b = true },
+	[KWITNESS_OP_EITHER]	= { .known = true, .a = true, .b = true },
 	[KWITNESS_OP_ADD]	= BINARY(0),
 	[KWITNESS_OP_SUB]	= BINARY(0),
 	[KWITNESS_OP_MUL]	= BINARY(0),
@@ -41,6 +45,12 @@ static const struct op_rule rules[] = {
 	[KWITNESS_OP_XOR]	= BINARY(0),
 	[KWITNESS_OP_SHL]	= BINARY(0),
 	[KWITNESS_OP_SHR]	= BINARY(KWITNESS_OP_F_SIGNED),
+	[KWITNESS_OP_EQ]	= BINARY(0),
+	[KWITNESS_OP_NE]	= BINARY(0),
+	[KWITNESS_OP_LT]	= BINARY(KWITNESS_OP_F_SIGNED),
+	[KWITNESS_OP_LE]	= BINARY(KWITNESS_OP_F_SIGNED),
+	[KWITNESS_OP_GT]	= BINARY(KWITNESS_OP_F_SIGNED),
+	[KWITNESS_OP_GE]	= BINARY(KWITNESS_OP_F_SIGNED),
 	[KWITNESS_OP_BYTES]	= { READS_MEMORY, .makes_data = true, .max_size = U32_MAX,
 				    .flags = KWITNESS_OP_F_USER },
 	[KWITNESS_OP_BUFFER]	= { READS_MEMORY, .makes_data = true, .max_size = U32_MAX,
@@ -51,11 +61,18 @@ static const struct op_rule rules[] = {
 	[KWITNESS_OP_KERNEL_STACK] = { .known = true, .is_stack = true },
 	[KWITNESS_OP_USER_STACK] = { .known = true, .is_stack = true,
 				     .max_size = KW_MAX_USER_STACK },
+	[KWITNESS_OP_REQUIRE]	= { .known = true, .has_no_dst = true, .a = true },
+	[KWITNESS_OP_KEY]	= { .known = true, .has_no_dst = true, .a = true },
+	[KWITNESS_OP_TALLY]	= { .known = true, .has_no_dst = true, .a = true,
+				    .flags = KWITNESS_OP_F_SIGNED },
+	[KWITNESS_OP_TALLY_DURATION] = { .known = true, .has_no_dst = true },
 };
 
 struct verifier {
 	struct kw_program *program;
 	u8 holds[KW_MAX_SLOTS];
+	/* A key or a tallied slot is read at the end, so it is not written again. */
+	bool is_settled[KW_MAX_SLOTS];
 	u32 nr_slots;
 	u64 record_size;
 	bool at_entry, may_retry;
@@ -64,7 +81,7 @@ struct verifier {
 static bool fields_valid(const struct verifier *v, const struct kwitness_op *op,
 			 const struct op_rule *rule)
 {
-	if (op->reserved || (op->flags & ~rule->flags))
+	if (op->reserved || (op->flags & ~rule->flags) || (op->dst && rule->has_no_dst))
 		return false;
 	if ((op->a && !rule->a) || (op->b && !rule->b) || (op->imm && !rule->imm))
 		return false;
@@ -75,9 +92,19 @@ static bool fields_valid(const struct verifier *v, const struct kwitness_op *op,
 	return v->may_retry || !(op->flags & KWITNESS_OP_F_RETRY);
 }
 
-static bool holds_number(const struct verifier *v, u16 slot)
+static bool holds(const struct verifier *v, u16 slot, enum slot_holds what)
 {
-	return slot < v->nr_slots && v->holds[slot] == NUMBER;
+	return slot < v->nr_slots && v->holds[slot] == what;
+}
+
+static bool inputs_valid(const struct verifier *v, const struct kwitness_op *op,
+			 const struct op_rule *rule)
+{
+	if (op->code == KWITNESS_OP_WORD)
+		return holds(v, op->a, DATA);
+	if (op->code == KWITNESS_OP_KEY && holds(v, op->a, DATA))
+		return true;
+	return (!rule->a || holds(v, op->a, NUMBER)) && (!rule->b || holds(v, op->b, NUMBER));
 }
 
 bool kw_resolve_register(struct kwitness_op *op)
@@ -99,7 +126,7 @@ static enum kwitness_reason note_stack(struct verifier *v, const struct kwitness
 	bool is_user = op->code == KWITNESS_OP_USER_STACK;
 	u32 *slot = is_user ? &v->program->user_stack_slot : &v->program->kernel_stack_slot;
 
-	if (*slot != KW_NO_SLOT || !v->at_entry)
+	if (*slot != KW_NO_SLOT || !v->at_entry || v->program->tally.is_wanted)
 		return KWITNESS_REASON_OP_CODE;
 	if (op->size % sizeof(u64))
 		return KWITNESS_REASON_OP_FIELD;
@@ -109,11 +136,35 @@ static enum kwitness_reason note_stack(struct verifier *v, const struct kwitness
 	return KWITNESS_REASON_NONE;
 }
 
+static enum kwitness_reason note_tally(struct verifier *v, const struct kwitness_op *op)
+{
+	struct kw_program *program = v->program;
+	struct kw_tallying *tally = &program->tally;
+
+	if (op->code != KWITNESS_OP_TALLY_DURATION)
+		v->is_settled[op->a] = true;
+	if (op->code == KWITNESS_OP_KEY) {
+		if (tally->nr_keys == KW_MAX_KEYS)
+			return KWITNESS_REASON_OP_CODE;
+		tally->keys[tally->nr_keys].slot = op->a;
+		tally->keys[tally->nr_keys++].is_data = holds(v, op->a, DATA);
+		return KWITNESS_REASON_NONE;
+	}
+	if (tally->is_wanted || program->kernel_stack_slot != KW_NO_SLOT ||
+	    program->user_stack_slot != KW_NO_SLOT)
+		return KWITNESS_REASON_OP_CODE;
+	tally->is_wanted = true;
+	tally->is_signed = op->flags & KWITNESS_OP_F_SIGNED;
+	tally->slot = op->code == KWITNESS_OP_TALLY ? op->a : KW_NO_SLOT;
+	return KWITNESS_REASON_NONE;
+}
+
 static enum kwitness_reason verify_op(struct verifier *v, struct kwitness_op *op)
 {
 	struct op_rule rule;
 
-	if (op->code >= ARRAY_SIZE(rules) || !rules[op->code].known)
+	if (op->code >= ARRAY_SIZE(rules) || !rules[op->code].known ||
+	    (op->code == KWITNESS_OP_DURATION && v->at_entry))
 		return KWITNESS_REASON_OP_CODE;
 	rule = rules[op->code];
 	if (op->flags & KWITNESS_OP_F_IMM) {
@@ -123,10 +174,13 @@ static enum kwitness_reason verify_op(struct verifier *v, struct kwitness_op *op
 	if (!fields_valid(v, op, &rule))
 		return KWITNESS_REASON_OP_FIELD;
 
-	if ((rule.a && !holds_number(v, op->a)) || (rule.b && !holds_number(v, op->b)) ||
-	    op->dst >= v->nr_slots || v->holds[op->dst] == DATA)
+	if (!inputs_valid(v, op, &rule))
 		return KWITNESS_REASON_OP_SLOT;
-	v->holds[op->dst] = rule.makes_data || rule.is_stack ? DATA : NUMBER;
+	if (rule.has_no_dst)
+		return op->code == KWITNESS_OP_REQUIRE ? KWITNESS_REASON_NONE : note_tally(v, op);
+	if (op->dst >= v->nr_slots || v->holds[op->dst] > NUMBER || v->is_settled[op->dst])
+		return KWITNESS_REASON_OP_SLOT;
+	v->holds[op->dst] = rule.is_stack ? STACK : rule.makes_data ? DATA : NUMBER;
 	if (rule.is_stack)
 		return note_stack(v, op);
 
@@ -140,6 +194,20 @@ static enum kwitness_reason verify_op(struct verifier *v, struct kwitness_op *op
 	return KWITNESS_REASON_NONE;
 }
 
+static void drop_tally_ops(struct kw_program *program)
+{
+	u32 i, kept = 0, kept_at_entry = 0;
+
+	for (i = 0; i < program->nr_ops; i++) {
+		if (program->ops[i].code >= KWITNESS_OP_KEY)
+			continue;
+		program->ops[kept++] = program->ops[i];
+		kept_at_entry += i < program->nr_entry_ops;
+	}
+	program->nr_ops = kept;
+	program->nr_entry_ops = kept_at_entry;
+}
+
 static int verify(struct kw_program *program, bool has_return, struct kw_refusal *why)
 {
 	struct verifier v = {
@@ -151,6 +219,7 @@ static int verify(struct kw_program *program, bool has_return, struct kw_refusal
 
 	BUILD_BUG_ON(KWITNESS_DATA_OFFSET(KW_MAX_SLOTS) > KW_MAX_RECORD_SIZE);
 	BUILD_BUG_ON(KW_MAX_RECORD_SIZE % 8);
+	BUILD_BUG_ON(KW_MAX_SLOTS - 1 > U8_MAX);
 
 	for (i = 0; i < program->nr_ops; i++) {
 		enum kwitness_reason reason;
@@ -168,6 +237,7 @@ static int verify(struct kw_program *program, bool has_return, struct kw_refusal
 			return kw_refuse_at(why, -EINVAL, KWITNESS_REASON_SLOT_UNWRITTEN, i);
 
 	program->max_record_size = ALIGN(v.record_size, 8);
+	drop_tally_ops(program);
 	return 0;
 }
 

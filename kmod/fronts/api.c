@@ -20,7 +20,7 @@ struct kwitness_tracer_hook {
 static struct kw_tasks all_tasks = { .ns = &init_pid_ns };
 
 /* Counting changes the probe. */
-static DEFINE_MUTEX(tally_lock);
+static DEFINE_MUTEX(totals_lock);
 
 static void tell(const struct kw_probe *probe, struct kwitness_record *record,
 		 const struct kw_hit *hit)
@@ -145,19 +145,19 @@ void kwitness_unregister(struct kwitness_tracer *tracer)
 }
 EXPORT_SYMBOL_GPL(kwitness_unregister);
 
-void kwitness_read_tally(struct kwitness_tracer *tracer, struct kwitness_tally *tally)
+void kwitness_read_totals(struct kwitness_tracer *tracer, struct kwitness_totals *totals)
 {
 	struct kwitness_counts counts = {};
 
-	mutex_lock(&tally_lock);
+	mutex_lock(&totals_lock);
 	if (tracer->hook)
 		kw_probe_read_counts(tracer->hook->probe, &counts);
-	mutex_unlock(&tally_lock);
-	*tally = (struct kwitness_tally) {
+	mutex_unlock(&totals_lock);
+	*totals = (struct kwitness_totals) {
 		counts.hits, counts.delivered, kw_total_lost(&counts), counts.missed
 	};
 }
-EXPORT_SYMBOL_GPL(kwitness_read_tally);
+EXPORT_SYMBOL_GPL(kwitness_read_totals);
 
 void *kwitness_storage(struct kwitness_call *call)
 {

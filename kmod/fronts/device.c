@@ -27,6 +27,8 @@ union argument {
 	struct kwitness_counts counts;
 	struct kwitness_mapping mapping;
 	struct kwitness_mapped_file mapped_file;
+	struct kwitness_narrow narrow;
+	struct kwitness_tallies tallies;
 };
 
 /* These name a field as a member of the union: probe.kind. */
@@ -45,7 +47,8 @@ static int do_info(struct kw_session *session, union argument *arg, struct kw_re
 		.machine = ELF_ARCH,
 		.features = KWITNESS_FEATURE_KERNEL_CALL | KWITNESS_FEATURE_KERNEL_POINT |
 			    KWITNESS_FEATURE_FP_REGISTERS | KWITNESS_FEATURE_USER_PROBES |
-			    KWITNESS_FEATURE_TRACEPOINTS | KWITNESS_FEATURE_STACKS,
+			    KWITNESS_FEATURE_TRACEPOINTS | KWITNESS_FEATURE_STACKS |
+			    KWITNESS_FEATURE_CONDITIONS | KWITNESS_FEATURE_TALLIES,
 		.release = KW_RELEASE,
 		.min_ring_size = KW_MIN_RING_SIZE,
 		.max_ring_size = KW_MAX_RING_SIZE,
@@ -58,6 +61,7 @@ static int do_info(struct kw_session *session, union argument *arg, struct kw_re
 		.max_returns = KW_MAX_RETURNS,
 		.max_user_stack = KW_MAX_USER_STACK,
 		.module_loaded_ns = kw_last_module_load(),
+		.max_keys = KW_MAX_KEYS,
 	};
 	return 0;
 }
@@ -75,10 +79,12 @@ static int do_setup(struct kw_session *session, union argument *arg, struct kw_r
 		return invalid(why, setup.ring_size);
 	if (setup->wakeup_size > setup->ring_size)
 		return invalid(why, setup.wakeup_size);
+	if (setup->tally_size > KW_MAX_RING_SIZE)
+		return too_large(why, setup.tally_size);
+	if (setup->tally_size && setup->tally_size < KW_MIN_RING_SIZE)
+		return invalid(why, setup.tally_size);
 
-	err = kw_session_setup(session, setup->ring_size,
-			       setup->wakeup_size ?: setup->ring_size / 4,
-			       arg->request.flags & KWITNESS_SETUP_SKIP_SELF, why);
+	err = kw_session_setup(session, setup, why);
 	if (err)
 		return err;
 	setup->map_size = kw_rings_map_size(kw_session_rings(session));
@@ -95,6 +101,17 @@ static int do_select(struct kw_session *session, union argument *arg, struct kw_
 		return invalid(why, select.pid);
 	return kw_session_select(session, arg->select.pid,
 				 arg->request.flags & KWITNESS_SELECT_FROM_EXEC, why);
+}
+
+static int do_narrow(struct kw_session *session, union argument *arg, struct kw_refusal *why)
+{
+	const struct kwitness_narrow *narrow = &arg->narrow;
+
+	if (narrow->reserved)
+		return unknown(why, narrow.reserved);
+	if (strnlen(narrow->comm, sizeof(narrow->comm)) == sizeof(narrow->comm))
+		return too_large(why, narrow.comm);
+	return kw_session_narrow(session, narrow, why);
 }
 
 static bool is_user(const struct kwitness_probe *probe)
@@ -114,10 +131,11 @@ static int check_kind(const struct kwitness_probe *probe, struct kw_refusal *why
 
 	switch (probe->kind) {
 	case KWITNESS_PROBE_USER_CALL:
-		return 0;
+		return flags & KWITNESS_PROBE_ONLY_REGISTERS ? invalid(why, request.flags) : 0;
 	case KWITNESS_PROBE_KERNEL_CALL:
 		if (probe->offset)
 			return invalid(why, probe.offset);
+		flags &= ~KWITNESS_PROBE_ONLY_REGISTERS;
 		break;
 	case KWITNESS_PROBE_USER_JUMP:
 	case KWITNESS_PROBE_USER_CATCH:
@@ -279,6 +297,15 @@ static int do_counts(struct kw_session *session, union argument *arg, struct kw_
 	return kw_session_read_counts(session, &arg->counts) ? 0 : invalid(why, counts.id);
 }
 
+static int do_tallies(struct kw_session *session, union argument *arg, struct kw_refusal *why)
+{
+	if (arg->tallies.reserved)
+		return unknown(why, tallies.reserved);
+	if (arg->tallies.cpu >= nr_cpu_ids)
+		return invalid(why, tallies.cpu);
+	return kw_session_take_tallies(session, &arg->tallies, why);
+}
+
 static int do_mapping(struct kw_session *session, union argument *arg, struct kw_refusal *why)
 {
 	return kw_session_next_mapping(session, &arg->mapping, why);
@@ -323,12 +350,16 @@ static const struct command commands[] = {
 	COMMAND(SELECT, do_select, kwitness_select, reserved, KWITNESS_SELECT_FROM_EXEC),
 	COMMAND(ADD, do_add, kwitness_probe, max_calls,
 		KWITNESS_PROBE_DRY_RUN | KWITNESS_PROBE_OTHER_EXITS |
-		KWITNESS_PROBE_LOOPS_TO_ENTRY | KWITNESS_PROBE_GOROUTINES),
+		KWITNESS_PROBE_LOOPS_TO_ENTRY | KWITNESS_PROBE_GOROUTINES |
+		KWITNESS_PROBE_ONLY_REGISTERS),
 	COMMAND(START, do_start, kwitness_start, start_ns, 0),
 	COMMAND(STOP, do_stop, kwitness_request, index, 0),
 	COMMAND(COUNTS, do_counts, kwitness_counts, lost, 0),
 	COMMAND(MAPPING, do_mapping, kwitness_mapping, modified_ns, 0),
 	COMMAND(MAPPED_FILE, do_mapped_file, kwitness_mapped_file, reserved, 0),
+	COMMAND(NARROW, do_narrow, kwitness_narrow, reserved,
+		KWITNESS_NARROW_COMM | KWITNESS_NARROW_CGROUP),
+	COMMAND(TALLIES, do_tallies, kwitness_tallies, size, 0),
 };
 
 static int run_command(const struct command *command, struct kw_session *session,

@@ -10,6 +10,7 @@
 #include "hooks/uprobe.h"
 #include "sinks/mappings.h"
 #include "sinks/ring.h"
+#include "sinks/tallies.h"
 
 enum stage { STAGE_NEW, STAGE_SET_UP, STAGE_LIVE, STAGE_STOPPED };
 
@@ -19,6 +20,7 @@ struct kw_session {
 	enum stage stage;
 	struct kw_tasks tasks;
 	struct kw_rings *rings;
+	struct kw_tallies *tallies;	/* or NULL */
 	struct kw_uprobes *uprobes;	/* from the first user probe until the stop */
 	struct kw_mappings *mappings;	/* from the first probe with a user stack */
 	struct list_head probes;
@@ -55,23 +57,29 @@ void kw_session_free(struct kw_session *session)
 	}
 	xa_destroy(&session->probes_by_id);
 	kw_mappings_free(session->mappings);
+	kw_tallies_free(session->tallies);
 	kw_rings_free(session->rings);
 	kw_tasks_destroy(&session->tasks);
 	mutex_destroy(&session->lock);
 	kfree(session);
 }
 
-static int setup(struct kw_session *session, u64 ring_size, u64 wakeup_size, bool skip_self,
+static int setup(struct kw_session *session, const struct kwitness_setup *asked,
 		 struct kw_refusal *why)
 {
 	struct kw_rings *rings;
 
 	if (session->stage != STAGE_NEW)
 		return out_of_order(why);
-	rings = kw_rings_new(ring_size, wakeup_size);
+	rings = kw_rings_new(asked->ring_size, asked->wakeup_size ?: asked->ring_size / 4);
 	if (!rings)
 		return kw_no_memory(why);
-	if (skip_self)
+	session->tallies = asked->tally_size ? kw_tallies_new(asked->tally_size) : NULL;
+	if (asked->tally_size && !session->tallies) {
+		kw_rings_free(rings);
+		return kw_no_memory(why);
+	}
+	if (asked->request.flags & KWITNESS_SETUP_SKIP_SELF)
 		kw_tasks_skip_current(&session->tasks);
 	/* Pairs with kw_session_rings(). */
 	smp_store_release(&session->rings, rings);
@@ -79,13 +87,13 @@ static int setup(struct kw_session *session, u64 ring_size, u64 wakeup_size, boo
 	return 0;
 }
 
-int kw_session_setup(struct kw_session *session, u64 ring_size, u64 wakeup_size, bool skip_self,
+int kw_session_setup(struct kw_session *session, const struct kwitness_setup *asked,
 		     struct kw_refusal *why)
 {
 	int err;
 
 	mutex_lock(&session->lock);
-	err = setup(session, ring_size, wakeup_size, skip_self, why);
+	err = setup(session, asked, why);
 	mutex_unlock(&session->lock);
 	return err;
 }
@@ -112,6 +120,18 @@ int kw_session_select(struct kw_session *session, pid_t pid, bool from_exec,
 		err = kw_uprobe_spread_all(&session->probes);
 		err = err ? kw_pass_on(why, err) : 0;
 	}
+	mutex_unlock(&session->lock);
+	return err;
+}
+
+int kw_session_narrow(struct kw_session *session, const struct kwitness_narrow *narrow,
+		      struct kw_refusal *why)
+{
+	int err;
+
+	mutex_lock(&session->lock);
+	err = session->stage < STAGE_LIVE ? kw_tasks_narrow(&session->tasks, narrow, why) :
+					    out_of_order(why);
 	mutex_unlock(&session->lock);
 	return err;
 }
@@ -151,12 +171,16 @@ static struct kw_probe *add(struct kw_session *session, const struct kw_descript
 	err = description->user.file ? prepare_uprobes(session, why) : 0;
 	if (err)
 		return ERR_PTR(err);
-	owner = (struct kw_owner) { &session->tasks, session->rings, session->uprobes };
+	owner = (struct kw_owner) {
+		&session->tasks, session->rings, session->tallies, session->uprobes
+	};
 	probe = kw_probe_new(description, session->nr_probes + 1, &owner, why);
 	if (IS_ERR(probe))
 		return probe;
 
 	err = probe->program->user_stack_slot == KW_NO_SLOT ? 0 : prepare_mappings(session, why);
+	if (probe->program->tally.is_wanted && !session->tallies)
+		err = out_of_order(why);
 	if (!err && live)
 		err = kw_probe_arm(probe, why);
 	if (!err && xa_insert(&session->probes_by_id, probe->id, probe, GFP_KERNEL_ACCOUNT))
@@ -246,6 +270,18 @@ bool kw_session_read_counts(struct kw_session *session, struct kwitness_counts *
 		kw_probe_read_counts(probe, counts);
 	mutex_unlock(&session->lock);
 	return probe;
+}
+
+int kw_session_take_tallies(struct kw_session *session, struct kwitness_tallies *taken,
+			    struct kw_refusal *why)
+{
+	struct kw_tallies *tallies;
+
+	mutex_lock(&session->lock);
+	tallies = session->tallies;
+	mutex_unlock(&session->lock);
+	/* A fault on the buffer can last for ever, and must not hold up a stop. */
+	return tallies ? kw_tallies_take(tallies, taken, why) : out_of_order(why);
 }
 
 int kw_session_next_mapping(struct kw_session *session, struct kwitness_mapping *next,

@@ -44,7 +44,7 @@ static bool wants(KW_UPROBE_FILTER_ARGS)
 static int on_trap(KW_UPROBE_HANDLER_ARGS)
 {
 	struct kw_breakpoint *breakpoint = breakpoint_of(consumer);
-	bool is_selected = breakpoint->tasks && kw_tasks_has_current(breakpoint->tasks, false);
+	bool is_selected = breakpoint->tasks && kw_tasks_has_process(breakpoint->tasks, false);
 
 	if (is_selected && !kw_breakpoint_is_stale(breakpoint))
 		breakpoint->handler(breakpoint, regs);
@@ -117,7 +117,8 @@ static int claim_place(struct kw_breakpoint *breakpoint)
 	mutex_lock(&places_lock);
 	hash_for_each_possible(places, other, by_place, key)
 		if (other->uprobe.inode == place->inode && other->uprobe.offset == place->offset &&
-		    memcmp(&other->instruction, &breakpoint->instruction, sizeof(other->instruction)))
+		    memcmp(&other->instruction, &breakpoint->instruction,
+			   sizeof(other->instruction)))
 			err = -ESTALE;
 	if (!err)
 		hash_add(places, &breakpoint->by_place, key);

@@ -71,13 +71,13 @@ int kwitness_register(struct kwitness_tracer *tracer);
 void kwitness_unregister(struct kwitness_tracer *tracer);
 
 /**
- * struct kwitness_tally - what became of the calls so far
+ * struct kwitness_totals - what became of the calls so far
  * @hits:      those that reached kwitness
  * @delivered: those that had all their callbacks
  * @lost:      those that came during a callback, or whose task ended in them
  * @missed:    those that the kernel did not pass on: in another probe, or past max_calls
  */
-struct kwitness_tally {
+struct kwitness_totals {
 	u64 hits;
 	u64 delivered;
 	u64 lost;
@@ -85,13 +85,13 @@ struct kwitness_tally {
 };
 
 /**
- * kwitness_read_tally() - count a tracer's calls
+ * kwitness_read_totals() - count a tracer's calls
  * @tracer: one that is registered
- * @tally:  out
+ * @totals: out
  *
  * Context: may sleep.
  */
-void kwitness_read_tally(struct kwitness_tracer *tracer, struct kwitness_tally *tally);
+void kwitness_read_totals(struct kwitness_tracer *tracer, struct kwitness_totals *totals);
 
 /**
  * kwitness_storage() - get this call's own storage

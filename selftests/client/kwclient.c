@@ -135,11 +135,11 @@ static noinline void say_own_stack(void)
 
 static int read_report(char *to, const struct kernel_param *parameter)
 {
-	struct kwitness_tally tally;
+	struct kwitness_totals totals;
 
-	kwitness_read_tally(tracers, &tally);
-	return scnprintf(to, PAGE_SIZE, "%s\ntally: %llu %llu %llu %llu\n", text, tally.hits,
-			 tally.delivered, tally.lost, tally.missed);
+	kwitness_read_totals(tracers, &totals);
+	return scnprintf(to, PAGE_SIZE, "%s\ntotals: %llu %llu %llu %llu\n", text, totals.hits,
+			 totals.delivered, totals.lost, totals.missed);
 }
 
 static void unregister_all(void)

@@ -42,7 +42,7 @@ TEST(each_call_has_its_own_zeroed_storage)
 	for (int i = 0; i < 3; i++)
 		run_scenario("nesting", 0, 0);
 	EXPECT_CONTAINS(unload_client(), "\n 0=0 1=1 2=3 3=6 4=10 0=0 1=1 2=3 3=6 4=10 0=0 1=1 2=3 "
-			"3=6 4=10\ntally: 15 15 0 0\n");
+			"3=6 4=10\ntotals: 15 15 0 0\n");
 }
 
 TEST(a_tracepoint_and_what_it_lacks)

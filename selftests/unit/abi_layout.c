@@ -20,6 +20,11 @@ TEST(fields_stay_where_they_are)
 	EXPECT_EQ(24, END_OF(mapped_file, reserved));
 	EXPECT_EQ(304, sizeof(struct kwitness_user_stack));
 	EXPECT_EQ(96, END_OF(probe, returns));
+	EXPECT_EQ(192, END_OF(info, lingering_in));
+	EXPECT_EQ(64, END_OF(setup, tally_size));
+	EXPECT_EQ(40, END_OF(narrow, reserved));
+	EXPECT_EQ(40, END_OF(tallies, size));
+	EXPECT_EQ(56, sizeof(struct kwitness_tally));
 	EXPECT_EQ(24, END_OF(start, start_ns));
 	EXPECT_EQ(192, END_OF(counts, lost));
 	EXPECT_EQ(24, sizeof(struct kwitness_op));
@@ -33,6 +38,7 @@ TEST(commands_keep_their_numbers)
 	EXPECT_EQ(0xc010e700, KWITNESS_IOC_INFO);
 	EXPECT_EQ(0xc010e706, KWITNESS_IOC_COUNTS);
 	EXPECT_EQ(0xc010e708, KWITNESS_IOC_MAPPED_FILE);
+	EXPECT_EQ(0xc010e70a, KWITNESS_IOC_TALLIES);
 }
 
 TEST_HARNESS_MAIN

@@ -119,6 +119,7 @@ struct attacher {
 	struct session *session;
 	struct output *output;
 	u32 kernel_calls, user_calls;
+	bool may_wrap;
 };
 
 static bool attach_planned(const struct attacher *attacher, struct planned *planned,
@@ -129,6 +130,8 @@ static bool attach_planned(const struct attacher *attacher, struct planned *plan
 	struct probe_request request = {
 		.max_calls = in_kernel ? attacher->kernel_calls : attacher->user_calls,
 		.program = &planned->program,
+		.takes_only_registers = in_kernel && attacher->may_wrap &&
+					planned->takes_only_registers,
 	};
 	struct place place = {
 		.line = target->line,
@@ -208,9 +211,14 @@ static enum status attach_plan(const struct attacher *attacher, struct plan *pla
 }
 
 enum status attach_plans(struct session *session, struct plan *plans, size_t nr_plans,
-			 u64 max_calls, struct output *output, struct error *error)
+			 const struct options *options, struct output *output, struct error *error)
 {
-	struct attacher attacher = { .session = session, .output = output };
+	struct attacher attacher = {
+		.session = session,
+		.output = output,
+		.may_wrap = !options->only_kprobes &&
+			    session->info.features & KWITNESS_FEATURE_WRAPPERS,
+	};
 	struct caveats caveats = {};
 	enum status status = STATUS_OK;
 	size_t count = 0;
@@ -223,8 +231,8 @@ enum status attach_plans(struct session *session, struct plan *plans, size_t nr_
 		return STATUS_USAGE;
 	}
 	/* A user call's storage is made when it begins, so a high limit costs nothing. */
-	attacher.kernel_calls = (u32)max_calls ?: choose_max_calls(plans, nr_plans);
-	attacher.user_calls = (u32)max_calls ?: session->info.max_calls;
+	attacher.kernel_calls = (u32)options->max_calls ?: choose_max_calls(plans, nr_plans);
+	attacher.user_calls = (u32)options->max_calls ?: session->info.max_calls;
 	for (size_t i = 0; i < nr_plans && !status; i++)
 		status = attach_plan(&attacher, &plans[i], &caveats, error);
 	if (!status && caveats.nr_untold)

@@ -19,9 +19,9 @@ bool attach_function(struct session *session, const struct function *function,
 enum status fail_to_attach(const struct session *session, struct candidate function,
 			   const struct probe_syntax *syntax, struct error *error);
 
-/* Appends the places to @output. @max_calls may be 0. Returns early if a stop is requested. */
+/* Appends the places to @output. Returns early if a stop is requested. */
 enum status attach_plans(struct session *session, struct plan *plans, size_t nr_plans,
-			 u64 max_calls, struct output *output, struct error *error);
+			 const struct options *options, struct output *output, struct error *error);
 
 /* After the plans, so that the ids of the places have no gaps. */
 bool attach_unwinders(struct session *session, struct programs *programs, const struct plan *plans,

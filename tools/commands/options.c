@@ -151,7 +151,8 @@ static bool take_option(struct options *options, int code, struct error *error)
 		return take_quantity(code, parse_size, "a size such as 128 or 2K",
 				     &options->string_size, error);
 	case OPT_HOOK:
-		return !strcmp(optarg, "auto") || !strcmp(optarg, "kprobe") ||
+		options->only_kprobes = !strcmp(optarg, "kprobe");
+		return options->only_kprobes || !strcmp(optarg, "auto") ||
 		       fail(error, "--hook takes auto or kprobe, not '%s'", optarg);
 	case OPT_FORMAT:
 		options->for_debugfs = !strcmp(optarg, "debugfs");

@@ -25,7 +25,7 @@ struct options {
 	size_t nr_pids;
 	bool all_tasks;
 
-	bool json, regs, kstack, ustack, for_debugfs;
+	bool json, regs, kstack, ustack, for_debugfs, only_kprobes;
 	const char *output;
 	/* 0 unless given. */
 	u64 time_ns, count, buffer, max_calls, string_size, stack_size;

@@ -26,6 +26,7 @@ static bool plan_function(struct plan *plan, struct candidate function,
 		error->at = plan->syntax.target.function_at;
 		return false;
 	}
+	planned.takes_only_registers = scope_takes_only_registers(&scope);
 	/* Someone who reads only registers at an offset need not hear about DWARF. */
 	if (scope.has_return || !plan->syntax.nr_values || lacks_a_value(&planned.layout.values)) {
 		planned.caveat = scope.caveat;

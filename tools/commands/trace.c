@@ -218,6 +218,9 @@ static bool go_live(struct trace *trace, struct error *error)
 		if (signals_stop_requested())
 			break;
 	}
+	/* This tells which hook each place has got. */
+	for (size_t i = 0; i < output->nr_places; i++)
+		session_counts(session, output->places[i].id, &output->places[i].counts);
 	return true;
 }
 
@@ -276,7 +279,7 @@ static enum status prepare(struct trace *trace, struct error *error)
 		return STATUS_USAGE;
 	if (!set_up_session(trace, error))
 		return STATUS_FAILED;
-	status = attach_plans(&trace->session, trace->plans, options->nr_probes, options->max_calls,
+	status = attach_plans(&trace->session, trace->plans, options->nr_probes, options,
 			      &trace->output, error);
 	if (status || signals_stop_requested())
 		return status;

@@ -34,3 +34,18 @@ void scope_add_locals(struct scope *scope, struct debug_function *function, u64 
 	for (size_t i = 0; i < count; i++)
 		*pool_append(scope->variables, scope->nr_variables) = locals[i];
 }
+
+bool scope_takes_only_registers(const struct scope *scope)
+{
+	if (!scope->prototype || scope->prototype->is_variadic || !scope->by_convention ||
+	    scope->caveat)
+		return false;
+	for (size_t i = 0; i < scope->nr_parameters; i++) {
+		const struct location *location = &scope->variables[i].location;
+
+		for (size_t j = 0; j < location->nr_pieces; j++)
+			if (location->pieces[j].absence || location->pieces[j].in_memory)
+				return false;
+	}
+	return true;
+}

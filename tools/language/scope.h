@@ -45,5 +45,7 @@ void scope_declare(struct scope *scope, struct type *prototype);
 /* Makes the result a whole register, unavailable so far. */
 void scope_forget_types(struct scope *scope);
 void scope_add_locals(struct scope *scope, struct debug_function *function, u64 offset);
+/* False if the function may have an argument on the stack. */
+bool scope_takes_only_registers(const struct scope *scope);
 
 #endif

@@ -66,6 +66,8 @@ static const char *hook_name(const struct place *place)
 		return "tracepoint";
 	if (place->binary)
 		return "uprobe";
+	if (place->counts.hook == KWITNESS_HOOK_WRAPPER)
+		return "wrapper";
 	return place->is_point ? "kprobe" : "kretprobe";
 }
 

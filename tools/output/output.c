@@ -18,6 +18,8 @@ const char *loss_name(unsigned int cause)
 		[KWITNESS_LOSS_NO_BUFFER] = "no_buffer",
 		[KWITNESS_LOSS_TOO_DEEP] = "too_deep",
 		[KWITNESS_LOSS_RETURN_UNSEEN] = "return_unseen",
+		[KWITNESS_LOSS_UNREADABLE] = "unreadable",
+		[KWITNESS_LOSS_TOO_MANY_KEYS] = "too_many_keys",
 	};
 	static char of_later_module[32];
 

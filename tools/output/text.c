@@ -167,6 +167,10 @@ static const char *loss_meaning(unsigned int cause)
 		return "more calls at once than --max-calls, or than memory allows";
 	case KWITNESS_LOSS_RETURN_UNSEEN:
 		return "it may have ended in a tail call, out of sight; %entry shows those";
+	case KWITNESS_LOSS_UNREADABLE:
+		return "a value that --if or --of needs could not be read";
+	case KWITNESS_LOSS_TOO_MANY_KEYS:
+		return "raise --buffer, or count by fewer keys";
 	default:
 		return "see the module's documentation";
 	}

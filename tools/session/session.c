@@ -62,6 +62,8 @@ bool session_add(struct session *session, struct probe_request *request, u32 *id
 
 	if (request->is_tracepoint)
 		probe.kind = KWITNESS_PROBE_TRACEPOINT;
+	if (request->takes_only_registers && probe.kind == KWITNESS_PROBE_KERNEL_CALL)
+		probe.request.flags |= KWITNESS_PROBE_ONLY_REGISTERS;
 	if (user) {
 		probe.request.flags |= user->flags;
 		probe.kind = user->kind;

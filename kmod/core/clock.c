@@ -1,0 +1,61 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/pvclock_gtod.h>
+#include <linux/suspend.h>
+#include <linux/timekeeper_internal.h>
+
+#include "core/clock.h"
+
+struct kw_clock kw_clock = { .sequence = 1 };
+
+/* The counter may jump during a sleep, before the timekeeper has heard of it. */
+static bool is_suspending;
+
+/* Called under the timekeeper's lock whenever it changes: at each tick, or for a new source. */
+static int on_time_update(struct notifier_block *block, unsigned long was_set, void *timekeeper)
+{
+	const struct tk_read_base *mono = &((struct timekeeper *)timekeeper)->tkr_mono;
+	u32 odd = kw_clock.sequence | 1;
+
+	WRITE_ONCE(kw_clock.sequence, odd);
+	if (!kw_arch_counter_is(mono->clock) || READ_ONCE(is_suspending))
+		return NOTIFY_OK;
+	/* A reader that sees a new term must see the new sequence. */
+	smp_wmb();
+	kw_clock.cycles = mono->cycle_last;
+	kw_clock.factor = mono->mult;
+	kw_clock.fraction = mono->xtime_nsec;
+	kw_clock.shift = mono->shift;
+	kw_clock.base_ns = ktime_to_ns(mono->base);
+	/* Pairs with kw_now_quickly(). */
+	smp_store_release(&kw_clock.sequence, odd + 1);
+	return NOTIFY_OK;
+}
+
+/* The timekeeper is updated once more before it stops. */
+static int on_power_change(struct notifier_block *block, unsigned long event, void *unused)
+{
+	WRITE_ONCE(is_suspending, event == PM_SUSPEND_PREPARE || event == PM_HIBERNATION_PREPARE ||
+				  event == PM_RESTORE_PREPARE);
+	return NOTIFY_OK;
+}
+
+static struct notifier_block time_notifier = { .notifier_call = on_time_update };
+static struct notifier_block power_notifier = { .notifier_call = on_power_change };
+
+int kw_clock_init(void)
+{
+	int err = register_pm_notifier(&power_notifier);
+
+	if (err)
+		return err;
+	err = pvclock_gtod_register_notifier(&time_notifier);
+	if (err)
+		unregister_pm_notifier(&power_notifier);
+	return err;
+}
+
+void kw_clock_exit(void)
+{
+	pvclock_gtod_unregister_notifier(&time_notifier);
+	unregister_pm_notifier(&power_notifier);
+}

@@ -1,0 +1,258 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/cpu.h>
+#include <linux/hash.h>
+#include <linux/jhash.h>
+#include <linux/slab.h>
+#include <linux/smp.h>
+#include <linux/uaccess.h>
+
+#include "sinks/tallies.h"
+
+#define UNSIGNED_BUCKETS	65
+#define SIGNED_BUCKETS		128
+#define BYTES_PER_CHAIN		512
+
+/* In a tally's internal field. Tallies are found by their distance from the table's start. */
+enum { NEXT, HASH };
+
+/* The tallies follow the chains. */
+struct table {
+	u32 used;
+	u32 chains[];
+};
+
+struct kw_tallies {
+	struct table * __percpu *tables;
+	u32 size;
+	u32 chain_mask;
+	u32 start;
+
+	struct mutex lock ____cacheline_aligned_in_smp;
+	/* Takes the place of the table that is read. Empty, unless a reader failed to take it. */
+	struct table *spare;
+};
+
+static const struct kwitness_record *first_record(const struct kwitness_tally *tally)
+{
+	return (const void *)(tally->buckets + tally->nr_buckets);
+}
+
+static const void *data_of(const struct kwitness_record *record, u64 slot)
+{
+	return (const void *)record + KWITNESS_SLOT_OFFSET(slot);
+}
+
+static u32 hash_of_key(const struct kw_tallying *how, const struct kwitness_record *record)
+{
+	u32 i, hash = record->probe;
+
+	for (i = 0; i < how->nr_keys; i++) {
+		u64 slot = record->slots[how->keys[i].slot];
+
+		hash = how->keys[i].is_data ?
+		       jhash(data_of(record, slot), KWITNESS_SLOT_LENGTH(slot), hash) :
+		       hash_64(slot + hash, 32);
+	}
+	return hash;
+}
+
+static bool have_same_key(const struct kw_tallying *how, const struct kwitness_record *one,
+			  const struct kwitness_record *other)
+{
+	u32 i;
+
+	for (i = 0; i < how->nr_keys; i++) {
+		u8 at = how->keys[i].slot;
+		u64 a = one->slots[at], b = other->slots[at];
+
+		if ((kw_status_bytes(one)[at] ^ kw_status_bytes(other)[at]) &
+		    ~KWITNESS_STATUS_F_RETRIED)
+			return false;
+		if (!how->keys[i].is_data ? a != b :
+		    KWITNESS_SLOT_LENGTH(a) != KWITNESS_SLOT_LENGTH(b) ||
+		    memcmp(data_of(one, a), data_of(other, b), KWITNESS_SLOT_LENGTH(a)))
+			return false;
+	}
+	return true;
+}
+
+/* NULL if there is no room. */
+static struct kwitness_tally *append(struct kw_tallies *tallies, struct table *table,
+				     const struct kw_tallying *how,
+				     const struct kwitness_record *record, u32 hash)
+{
+	u32 nr_buckets = how->is_signed ? SIGNED_BUCKETS : UNSIGNED_BUCKETS;
+	u32 *chain = &table->chains[hash & tallies->chain_mask];
+	u32 offset = tallies->start + table->used;
+	struct kwitness_tally *tally = (void *)table + offset;
+	u32 head_size = struct_size(tally, buckets, nr_buckets);
+
+	if (head_size + record->size > tallies->size - table->used)
+		return NULL;
+	*tally = (struct kwitness_tally) {
+		.size = head_size + record->size,
+		.nr_buckets = nr_buckets,
+		.internal = { [NEXT] = *chain, [HASH] = hash },
+		.min = how->is_signed ? S64_MAX : U64_MAX,
+		.max = how->is_signed ? S64_MIN : 0,
+	};
+	memset(tally->buckets, 0, nr_buckets * sizeof(*tally->buckets));
+	memcpy((void *)tally + head_size, record, record->size);
+	*chain = offset;
+	WRITE_ONCE(table->used, table->used + tally->size);
+	return tally;
+}
+
+static __always_inline struct kwitness_tally *find(struct kw_tallies *tallies, struct table *table,
+						   const struct kw_tallying *how,
+						   const struct kwitness_record *record, u32 hash)
+{
+	u32 offset = table->chains[hash & tallies->chain_mask];
+
+	while (offset) {
+		struct kwitness_tally *tally = (void *)table + offset;
+
+		if (tally->internal[HASH] == hash && first_record(tally)->probe == record->probe &&
+		    have_same_key(how, first_record(tally), record))
+			return tally;
+		offset = tally->internal[NEXT];
+	}
+	return append(tallies, table, how, record, hash);
+}
+
+static __always_inline void count(struct kwitness_tally *tally, u64 value, bool is_signed)
+{
+	bool is_negative = is_signed && (s64)value < 0;
+
+	tally->count++;
+	tally->sum[1] += check_add_overflow(tally->sum[0], value, &tally->sum[0]) - is_negative;
+	if (is_signed ? (s64)value < (s64)tally->min : value < tally->min)
+		tally->min = value;
+	if (is_signed ? (s64)value > (s64)tally->max : value > tally->max)
+		tally->max = value;
+	tally->buckets[is_negative ? 64 + fls64(~value) : fls64(value)]++;
+}
+
+bool kw_tallies_add(struct kw_tallies *tallies, const struct kw_tallying *how,
+		    const struct kwitness_record *record, enum kwitness_loss *cause)
+{
+	/* Pairs with the release in swap_table(); the loads are dependent ones. */
+	struct table *table = READ_ONCE(*raw_cpu_ptr(tallies->tables));
+	struct kwitness_tally *tally;
+
+	if (unlikely(!table)) {
+		*cause = KWITNESS_LOSS_NO_BUFFER;
+		return false;
+	}
+	if (how->slot != KW_NO_SLOT && kw_status_bytes(record)[how->slot]) {
+		*cause = KWITNESS_LOSS_UNREADABLE;
+		return false;
+	}
+	tally = find(tallies, table, how, record, hash_of_key(how, record));
+	if (unlikely(!tally)) {
+		*cause = KWITNESS_LOSS_TOO_MANY_KEYS;
+		return false;
+	}
+	if (how->slot == KW_NO_SLOT)
+		count(tally, record->duration_ns, false);
+	else
+		count(tally, record->slots[how->slot], how->is_signed);
+	return true;
+}
+
+static void do_nothing(void *unused)
+{
+}
+
+static void swap_table(struct kw_tallies *tallies, unsigned int cpu)
+{
+	struct table **own = per_cpu_ptr(tallies->tables, cpu), *full = *own;
+
+	if (!full || !READ_ONCE(full->used))
+		return;
+	cpus_read_lock();
+	/* The CPU must see the spare one emptied. */
+	smp_store_release(own, tallies->spare);
+	/* A writer has interrupts off, so none is left in the old table once one is served. */
+	smp_call_function_single(cpu, do_nothing, NULL, true);
+	cpus_read_unlock();
+	tallies->spare = full;
+}
+
+int kw_tallies_take(struct kw_tallies *tallies, struct kwitness_tallies *taken,
+		    struct kw_refusal *why)
+{
+	int err = 0;
+
+	if (mutex_lock_killable(&tallies->lock))
+		return kw_refuse(why, -EINTR, KWITNESS_REASON_INTERRUPTED);
+	if (!tallies->spare->used && cpu_possible(taken->cpu))
+		swap_table(tallies, taken->cpu);
+	taken->size = tallies->spare->used;
+	if (copy_to_user(u64_to_user_ptr(taken->buffer), (void *)tallies->spare + tallies->start,
+			 taken->size))
+		err = kw_refuse_at(why, -EFAULT, KWITNESS_REASON_POINTER,
+				   offsetof(struct kwitness_tallies, buffer));
+	else if (taken->size)
+		memset(tallies->spare, 0, tallies->start);
+	mutex_unlock(&tallies->lock);
+	return err;
+}
+
+static struct table *table_new(const struct kw_tallies *tallies, int node)
+{
+	struct table *table = kvmalloc_node(tallies->start + tallies->size,
+					    GFP_KERNEL_ACCOUNT | __GFP_RETRY_MAYFAIL | __GFP_NOWARN,
+					    node);
+
+	return table ? memset(table, 0, tallies->start) : NULL;
+}
+
+static bool make_tables(struct kw_tallies *tallies)
+{
+	int cpu;
+
+	for_each_present_cpu(cpu) {
+		*per_cpu_ptr(tallies->tables, cpu) = table_new(tallies, cpu_to_node(cpu));
+		if (!*per_cpu_ptr(tallies->tables, cpu))
+			return false;
+	}
+	tallies->spare = table_new(tallies, NUMA_NO_NODE);
+	return tallies->spare;
+}
+
+struct kw_tallies *kw_tallies_new(u64 size)
+{
+	u32 nr_chains = roundup_pow_of_two(size / BYTES_PER_CHAIN);
+	struct kw_tallies *tallies;
+
+	if (!kw_memory_to_spare(size * (num_present_cpus() + 1)))
+		return NULL;
+	tallies = kzalloc(sizeof(*tallies), GFP_KERNEL_ACCOUNT);
+	if (!tallies)
+		return NULL;
+	mutex_init(&tallies->lock);
+	tallies->size = size;
+	tallies->chain_mask = nr_chains - 1;
+	tallies->start = ALIGN(struct_size(tallies->spare, chains, nr_chains), sizeof(u64));
+	tallies->tables = alloc_percpu_gfp(struct table *, GFP_KERNEL_ACCOUNT);
+	if (tallies->tables && make_tables(tallies))
+		return tallies;
+	kw_tallies_free(tallies);
+	return NULL;
+}
+
+void kw_tallies_free(struct kw_tallies *tallies)
+{
+	int cpu;
+
+	if (!tallies)
+		return;
+	if (tallies->tables)
+		for_each_possible_cpu(cpu)
+			kvfree(*per_cpu_ptr(tallies->tables, cpu));
+	free_percpu(tallies->tables);
+	kvfree(tallies->spare);
+	mutex_destroy(&tallies->lock);
+	kfree(tallies);
+}
