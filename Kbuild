@@ -2,11 +2,12 @@
 
 obj-m := kwitness.o
 
-kw-sources := $(wildcard $(addprefix $(src)/kmod/, *.c */*.c arch/$(SRCARCH)/*.c))
-kwitness-y := $(patsubst $(src)/%.c,%.o,$(sort $(kw-sources)))
+kw-sources := $(wildcard $(addprefix $(src)/kmod/, *.c */*.c arch/$(SRCARCH)/*.[cS]))
+kwitness-y := $(patsubst $(src)/%,%.o,$(basename $(sort $(kw-sources))))
 
 ccflags-y := -I$(src) -I$(src)/kmod -I$(src)/kmod/arch/$(SRCARCH) \
 	-DKW_RELEASE='"$(file < $(src)/VERSION)"'
+asflags-y := -I$(src)/kmod
 
 # With no ftrace sites, the handlers cannot themselves be traced.
 ccflags-remove-y := $(CC_FLAGS_FTRACE)

@@ -57,7 +57,7 @@ endif
 # kbuild puts objects beside their sources, so each kernel gets a tree of links to them.
 # $(call link-sources,FOLDER,FROM,PATHS)
 link-sources = mkdir -p $(1) && find $(1) -type l -delete && cd $(2) && \
-	find $(3) -type f \( -name '*.[ch]' -o -name '*.mk' -o -name Kbuild -o -name VERSION \) \
+	find $(3) -type f \( -name '*.[chS]' -o -name '*.mk' -o -name Kbuild -o -name VERSION \) \
 		! -name '*.mod.c' -exec sh -c 'for f; do mkdir -p "$$0/$$(dirname "$$f")" && \
 		ln -s "$$PWD/$$f" "$$0/$$f"; done' '$(CURDIR)/$(1)' {} +
 

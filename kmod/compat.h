@@ -4,6 +4,7 @@
 #define KW_COMPAT_H
 
 #include <linux/fs.h>
+#include <linux/ftrace.h>
 #include <linux/kprobes.h>
 #include <linux/sched.h>
 #include <linux/uprobes.h>
@@ -24,6 +25,24 @@
 #else
 #define KW_PROCESS_EXIT_ARGS struct task_struct *task
 #endif
+
+/* 6.2 renamed this, and until then arm64 had it only with all registers saved. */
+#ifdef CONFIG_HAVE_DYNAMIC_FTRACE_WITH_ARGS
+#define KW_FTRACE_FLAGS_TO_CONTINUE 0
+#else
+#define KW_FTRACE_FLAGS_TO_CONTINUE FTRACE_OPS_FL_SAVE_REGS
+#endif
+
+static __always_inline void kw_ftrace_continue_at(struct ftrace_regs *regs, unsigned long pc)
+{
+#if !defined(CONFIG_HAVE_DYNAMIC_FTRACE_WITH_ARGS)
+	instruction_pointer_set(ftrace_get_regs(regs), pc);
+#elif defined(KW_HAVE_FTRACE_REGS_SET)
+	ftrace_regs_set_instruction_pointer(regs, pc);
+#else
+	ftrace_instruction_pointer_set(regs, pc);
+#endif
+}
 
 /* 6.7 hid the field. */
 static inline struct timespec64 kw_inode_mtime(const struct inode *inode)

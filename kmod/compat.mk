@@ -18,3 +18,5 @@ ccflags-$(call kw-has,linux/uprobes.h,^struct uprobe_consumer,^};,data) += -DKW_
 ccflags-$(call kw-has,linux/uprobes.h,^,^,arch_uprobe_optimize) += -DKW_HAVE_UPROBE_OPTIMIZE
 ccflags-$(call kw-has,linux/fs.h,^,^,inode_get_mtime) += -DKW_HAVE_INODE_GET_MTIME
 ccflags-$(call kw-has,linux/fs.h,^,^,file_user_path) += -DKW_HAVE_FILE_USER_PATH
+ccflags-$(call kw-has,linux/ftrace.h,^,^,ftrace_regs_set_instruction_pointer) += \
+	-DKW_HAVE_FTRACE_REGS_SET

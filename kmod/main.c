@@ -11,8 +11,10 @@
 #include "fronts/device.h"
 #include "hooks/instances.h"
 #include "hooks/kprobe.h"
+#include "hooks/redirect.h"
 #include "hooks/site.h"
 #include "hooks/tracepoint.h"
+#include "hooks/wrapper.h"
 
 /* They end in the opposite order. */
 static const struct {
@@ -22,6 +24,8 @@ static const struct {
 	{ kw_clock_init, kw_clock_exit },
 	{ kw_call_init, kw_call_exit },
 	{ kw_kprobe_init, kw_kprobe_exit },
+	{ kw_wrappers_init, kw_wrappers_exit },
+	{ kw_redirect_init, kw_redirect_exit },
 	{ NULL, kw_site_exit },
 	{ NULL, kw_arch_uprobes_exit },
 	{ kw_tracepoints_init, kw_tracepoints_exit },

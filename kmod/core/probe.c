@@ -1,12 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <linux/module.h>
 #include <linux/percpu.h>
 #include <linux/security.h>
 #include <linux/slab.h>
 
 #include "core/probe.h"
 #include "hooks/kprobe.h"
+#include "hooks/redirect.h"
 #include "hooks/tracepoint.h"
 #include "hooks/uprobe.h"
+#include "hooks/wrapper.h"
 
 /* register_kprobe() and uprobe_register() leave this to their callers. */
 static int check_lockdown(struct kw_refusal *why)
@@ -83,6 +86,14 @@ int kw_probe_dry_run(const struct kw_description *description, unsigned long *fu
 	return kw_site_try(&site, why);
 }
 
+static int hook_function(struct kw_probe *probe, const struct kw_description *description,
+			 const struct kw_owner *owner, struct kw_refusal *why)
+{
+	if (description->takes_only_registers)
+		kw_wrapper_offer(probe, owner->known_since_ns);
+	return probe->wrapping.stub ? 0 : kw_kprobe_register(probe, why);
+}
+
 struct kw_probe *kw_probe_new(const struct kw_description *description, u32 id,
 			      const struct kw_owner *owner, struct kw_refusal *why)
 {
@@ -105,8 +116,9 @@ struct kw_probe *kw_probe_new(const struct kw_description *description, u32 id,
 	probe->tallies = owner->tallies;
 	probe->listener = owner->listener;
 	probe->function = site.function;
+	probe->site = site;
+	probe->max_calls = description->max_calls ?: KW_DEFAULT_CALLS;
 	probe->has_return = description->source.has_return;
-	probe->is_entry = site.is_entry;
 	probe->is_user = description->user.file;
 	probe->counters = alloc_percpu_gfp(struct kw_counters, GFP_KERNEL_ACCOUNT);
 
@@ -117,7 +129,7 @@ struct kw_probe *kw_probe_new(const struct kw_description *description, u32 id,
 	else if (description->is_tracepoint)
 		err = kw_tracepoint_hook(probe, description->place.symbol, why);
 	else
-		err = kw_kprobe_register(probe, &site, description->max_calls, why);
+		err = hook_function(probe, description, owner, why);
 	if (err) {
 		if (probe->is_user)
 			kw_probe_discard(probe);
@@ -126,6 +138,32 @@ struct kw_probe *kw_probe_new(const struct kw_description *description, u32 id,
 		return ERR_PTR(err);
 	}
 	return probe;
+}
+
+/* Where someone else redirects the function, as a live patch does, a kretprobe stands in. */
+static int arm_function(struct kw_probe *probe, struct kw_refusal *why)
+{
+	struct kw_probe *alone = probe;
+	int err;
+
+	if (probe->wrapping.stub) {
+		kw_redirect(&alone, 1);
+		if (probe->armed)
+			return 0;
+		err = kw_kprobe_register(probe, why);
+		if (err)
+			return err;
+		kw_wrapper_withdraw(probe);
+	}
+	return kw_kprobe_arm(probe, why);
+}
+
+void kw_probes_arm_together(struct list_head *probes)
+{
+	struct kw_refusal ignored;
+
+	if (!check_lockdown(&ignored))
+		kw_redirect_all(probes);
 }
 
 int kw_probe_arm(struct kw_probe *probe, struct kw_refusal *why)
@@ -138,20 +176,30 @@ int kw_probe_arm(struct kw_probe *probe, struct kw_refusal *why)
 	if (!err && probe->tracepoint)
 		err = kw_tracepoint_arm(probe, why);
 	else if (!err && !probe->is_user)
-		err = kw_kprobe_arm(probe, why);
+		err = arm_function(probe, why);
 	probe->armed = !err;
 	return err;
 }
 
+static u64 count_missed(struct kw_probe *probe)
+{
+	u64 missed = kw_kprobe_missed(probe);
+	int cpu;
+
+	for_each_possible_cpu(cpu)
+		missed += READ_ONCE(per_cpu_ptr(probe->counters, cpu)->missed);
+	return missed;
+}
+
 void kw_probe_go_live(struct kw_probe *probe)
 {
-	probe->missed_before = kw_kprobe_missed(probe);
+	probe->missed_before = count_missed(probe);
 	WRITE_ONCE(probe->live, true);
 }
 
 static u64 missed_while_live(struct kw_probe *probe)
 {
-	return probe->live ? kw_kprobe_missed(probe) - probe->missed_before : probe->missed;
+	return probe->live ? count_missed(probe) - probe->missed_before : probe->missed;
 }
 
 void kw_probes_stop(struct list_head *probes)
@@ -163,15 +211,29 @@ void kw_probes_stop(struct list_head *probes)
 		WRITE_ONCE(probe->live, false);
 		probe->stopped = true;
 	}
+	kw_redirect_end_all(probes);
 	kw_tracepoint_unhook_all(probes);
 	kw_uprobe_unhook_all(probes);
 	kw_kprobe_unregister_all(probes);
+}
+
+void kw_probe_is_stuck(struct kw_probe *probe, int err)
+{
+	pr_err("kwitness: cannot remove the probe on %ps (%d); the module must stay loaded\n",
+	       (void *)probe->function, err);
+	__module_get(THIS_MODULE);
+	probe->stuck = true;
+	synchronize_rcu();
 }
 
 void kw_probe_free(struct kw_probe *probe)
 {
 	if (probe->stuck)
 		return;
+	if (probe->wrapping.stub) {
+		kw_wrapper_retire(probe);
+		return;
+	}
 	kw_uprobe_free(probe);
 	kfree(probe->tracepoint);
 	free_percpu(probe->counters);
@@ -218,6 +280,7 @@ void kw_probe_read_counts(struct kw_probe *probe, struct kwitness_counts *counts
 	counts->missed = missed_while_live(probe);
 	counts->hook = probe->is_user ? KWITNESS_HOOK_UPROBE :
 		       probe->tracepoint ? KWITNESS_HOOK_TRACEPOINT :
+		       probe->wrapping.stub ? KWITNESS_HOOK_WRAPPER :
 		       probe->has_return ? KWITNESS_HOOK_KRETPROBE : KWITNESS_HOOK_KPROBE;
 	if (kprobe_gone(&probe->hook.kp) || READ_ONCE(probe->is_gone) || kw_uprobe_is_stale(probe))
 		counts->state = KWITNESS_STATE_GONE;

@@ -7,6 +7,7 @@
 
 #include "core/program.h"
 #include "hooks/site.h"
+#include "hooks/wrapping.h"
 
 struct kw_rings;
 struct kw_tallies;
@@ -39,6 +40,7 @@ struct kw_owner {
 	struct kw_tallies *tallies;	/* needed for programs that tally only */
 	struct kw_uprobes *uprobes;	/* needed for user probes only */
 	const struct kw_listener *listener;	/* for kernel probes only; or NULL */
+	u64 known_since_ns;		/* its descriptions may predate any later module */
 };
 
 /* What every front builds. It has checked the counts against core/limits.h. */
@@ -48,6 +50,7 @@ struct kw_description {
 	struct kw_user_place user;
 	struct kw_source source;
 	u32 max_calls;
+	bool takes_only_registers;	/* see KWITNESS_PROBE_ONLY_REGISTERS */
 };
 
 struct kw_counters {
@@ -55,6 +58,8 @@ struct kw_counters {
 	u64 delivered;
 	u64 filtered;
 	u64 lost[KWITNESS_LOSS_TOO_MANY_KEYS + 1];
+	/* A wrapper's own. */
+	u64 missed, ended_late;
 };
 
 /*
@@ -70,12 +75,15 @@ struct kw_probe {
 	struct kw_tallies *tallies;
 	const struct kw_listener *listener;
 	struct kw_counters __percpu *counters;
+	struct kw_wrapping wrapping;
 
 	struct list_head list;		/* the owner's */
 	unsigned long function;
+	struct kw_site site;
+	u32 max_calls;
 	bool armed;
 	bool stopped;
-	bool is_gone;			/* its file was written to, or its tracepoint unloaded */
+	bool is_gone;			/* its file was written to, or its module unloaded */
 	/* The hook's count of misses when the probe went live, and since, once stopped. */
 	u64 missed_before;
 	u64 missed;
@@ -86,7 +94,6 @@ struct kw_probe {
 	bool stuck;			/* it could not be removed, so this is never freed */
 
 	bool has_return;
-	bool is_entry;
 	bool is_user;
 	struct kw_user_hook *user;
 	struct kw_tracepoint_hook *tracepoint;
@@ -103,11 +110,15 @@ struct kw_probe *kw_probe_new(const struct kw_description *description, u32 id,
 
 /* Arming patches code and is slow; going live is instant. */
 int kw_probe_arm(struct kw_probe *probe, struct kw_refusal *why);
+/* Arms those in the list that can be armed together. Each still needs kw_probe_arm(). */
+void kw_probes_arm_together(struct list_head *probes);
 void kw_probe_go_live(struct kw_probe *probe);
 
 /* Stops all in the list together. Afterwards no handler runs, and the counts are final. */
 void kw_probes_stop(struct list_head *probes);
 void kw_probe_free(struct kw_probe *probe);
+/* For a hook that cannot be removed: the probe and the module stay for good. */
+void kw_probe_is_stuck(struct kw_probe *probe, int err);
 /* Stops and frees one that is in no list. */
 void kw_probe_discard(struct kw_probe *probe);
 

@@ -51,16 +51,26 @@ struct task_struct *kw_owner_of(struct mm_struct *mm);
 /* Any context; it calls nothing that can be traced. */
 bool kw_tasks_admit_current(const struct kw_tasks *tasks);
 
-/* Unlike a name or a cgroup, this stays as it is during a call. */
-static __always_inline bool kw_tasks_has_process(const struct kw_tasks *tasks, bool interrupted)
+static __always_inline bool kw_tasks_has_selected(const struct kw_tasks *tasks)
 {
 	/* Pairs with the release in kw_tasks_select(); the load is a dependent one. */
 	const unsigned long *selected = READ_ONCE(tasks->selected);
 
-	if (selected && !test_bit(current->tgid, selected))
-		return false;
+	return !selected || test_bit(current->tgid, selected);
+}
+
+/* If not, the above is all there is to ask. */
+static __always_inline bool kw_tasks_may_exempt(const struct kw_tasks *tasks)
+{
+	return task_tgid(current) == tasks->skipped || tasks->narrowing;
+}
+
+/* Unlike a name or a cgroup, this stays as it is during a call. */
+static __always_inline bool kw_tasks_has_process(const struct kw_tasks *tasks, bool interrupted)
+{
 	/* An interrupt's calls are not the skipped process's own. */
-	return !tasks->skipped || task_tgid(current) != tasks->skipped || interrupted;
+	return kw_tasks_has_selected(tasks) &&
+	       (!tasks->skipped || task_tgid(current) != tasks->skipped || interrupted);
 }
 
 static __always_inline bool kw_tasks_has_current(const struct kw_tasks *tasks, bool interrupted)

@@ -3,6 +3,7 @@
 #ifndef KW_TRAIL_H
 #define KW_TRAIL_H
 
+#include "arch/wrapper.h"
 #include "core/limits.h"
 #include "uapi/kwitness.h"
 
@@ -16,20 +17,27 @@ struct kw_trail {
 	unsigned long scratch[KW_MAX_STACK_WORDS + 32];
 };
 
-/* A return address or a mark. The last word is kept for the mark that ends the stack. */
-static inline void kw_trail_add(struct kw_trail *trail, u64 word)
+/* The last word is kept for the mark that ends the stack. */
+static inline void kw_trail_add_word(struct kw_trail *trail, u64 word)
 {
 	trail->is_cut |= trail->count == KW_MAX_STACK_WORDS - 1;
 	if (!trail->is_cut)
 		trail->words[trail->count++] = word;
 }
 
+/* A return address or a mark. */
+static inline void kw_trail_add(struct kw_trail *trail, u64 word)
+{
+	if (word != (unsigned long)kw_wrapper_return)
+		kw_trail_add_word(trail, word);
+}
+
 /* The address of an instruction that was stopped at. */
 static inline void kw_trail_add_exact(struct kw_trail *trail, unsigned long pc)
 {
 	trail->is_cut |= trail->count >= KW_MAX_STACK_WORDS - 2;
-	kw_trail_add(trail, KWITNESS_FRAME_EXACT);
-	kw_trail_add(trail, pc);
+	kw_trail_add_word(trail, KWITNESS_FRAME_EXACT);
+	kw_trail_add_word(trail, pc);
 }
 
 /* Any context, with interrupts off. */

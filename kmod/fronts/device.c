@@ -13,6 +13,7 @@
 #include "core/module_loads.h"
 #include "fronts/device.h"
 #include "fronts/session.h"
+#include "hooks/wrapper.h"
 #include "sinks/ring.h"
 
 #define MAX_SYMBOL_SIZE (MODULE_NAME_LEN + KSYM_NAME_LEN)
@@ -48,7 +49,8 @@ static int do_info(struct kw_session *session, union argument *arg, struct kw_re
 		.features = KWITNESS_FEATURE_KERNEL_CALL | KWITNESS_FEATURE_KERNEL_POINT |
 			    KWITNESS_FEATURE_FP_REGISTERS | KWITNESS_FEATURE_USER_PROBES |
 			    KWITNESS_FEATURE_TRACEPOINTS | KWITNESS_FEATURE_STACKS |
-			    KWITNESS_FEATURE_CONDITIONS | KWITNESS_FEATURE_TALLIES,
+			    KWITNESS_FEATURE_CONDITIONS | KWITNESS_FEATURE_TALLIES |
+			    (KW_CAN_WRAP ? KWITNESS_FEATURE_WRAPPERS : 0),
 		.release = KW_RELEASE,
 		.min_ring_size = KW_MIN_RING_SIZE,
 		.max_ring_size = KW_MAX_RING_SIZE,
@@ -63,6 +65,7 @@ static int do_info(struct kw_session *session, union argument *arg, struct kw_re
 		.module_loaded_ns = kw_last_module_load(),
 		.max_keys = KW_MAX_KEYS,
 	};
+	kw_wrappers_tell_lingering(&arg->info);
 	return 0;
 }
 
@@ -245,6 +248,7 @@ static int add_copied(struct kw_session *session, struct kwitness_probe *probe,
 			.has_return = is_call(probe),
 		},
 		.max_calls = probe->max_calls,
+		.takes_only_registers = probe->request.flags & KWITNESS_PROBE_ONLY_REGISTERS,
 	};
 	unsigned long function;
 	int err;

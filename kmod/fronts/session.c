@@ -26,6 +26,7 @@ struct kw_session {
 	struct list_head probes;
 	struct xarray probes_by_id;
 	u32 nr_probes;
+	u64 opened_ns;
 };
 
 static int out_of_order(struct kw_refusal *why)
@@ -39,6 +40,7 @@ struct kw_session *kw_session_new(void)
 
 	if (!session)
 		return NULL;
+	session->opened_ns = ktime_get_mono_fast_ns();
 	mutex_init(&session->lock);
 	kw_tasks_init(&session->tasks);
 	INIT_LIST_HEAD(&session->probes);
@@ -172,7 +174,8 @@ static struct kw_probe *add(struct kw_session *session, const struct kw_descript
 	if (err)
 		return ERR_PTR(err);
 	owner = (struct kw_owner) {
-		&session->tasks, session->rings, session->tallies, session->uprobes
+		&session->tasks, session->rings, session->tallies, session->uprobes,
+		.known_since_ns = session->opened_ns,
 	};
 	probe = kw_probe_new(description, session->nr_probes + 1, &owner, why);
 	if (IS_ERR(probe))
@@ -217,6 +220,7 @@ static int start(struct kw_session *session, u64 *start_ns, struct kw_refusal *w
 
 	if (session->stage != STAGE_SET_UP)
 		return out_of_order(why);
+	kw_probes_arm_together(&session->probes);
 	list_for_each_entry(probe, &session->probes, list) {
 		int err;
 

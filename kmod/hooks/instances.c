@@ -3,6 +3,7 @@
 #include <linux/kprobes.h>
 
 #include "arch/arch.h"
+#include "arch/wrapper.h"
 #include "compat.h"
 #include "hooks/instances.h"
 
@@ -52,7 +53,7 @@ unsigned long kw_real_return_address(unsigned long link, bool at_entry)
 {
 	struct llist_node *node;
 
-	if (!trampoline)
+	if (!trampoline || !((link ^ (unsigned long)kw_wrapper_return) & ADDRESS_BITS))
 		return 0;
 	if (link != trampoline)
 		return (link ^ trampoline) & ADDRESS_BITS ? link : 0;

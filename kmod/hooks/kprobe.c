@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <linux/module.h>
 #include <linux/slab.h>
 #include <linux/tracepoint.h>
 
@@ -35,7 +34,7 @@ static struct kw_hit hit_at(struct kw_probe *probe, struct pt_regs *regs)
 		.regs = regs,
 		.pc = (unsigned long)kp->addr,
 		.context = context_of(kp),
-		.at_entry = probe->is_entry,
+		.at_entry = probe->site.is_entry,
 		.via_ftrace = kprobe_ftrace(kp),
 		.function = probe->function,
 	};
@@ -114,7 +113,7 @@ static u64 pool_size(const struct kretprobe *hook)
 	return hook->maxactive * (each + 2 * sizeof(void *) * num_possible_cpus());
 }
 
-static int register_call(struct kw_probe *probe, u32 max_calls)
+static int register_call(struct kw_probe *probe)
 {
 	struct kretprobe *hook = &probe->hook;
 	int err;
@@ -122,7 +121,7 @@ static int register_call(struct kw_probe *probe, u32 max_calls)
 	hook->entry_handler = on_entry;
 	hook->handler = on_return;
 	hook->data_size = kw_call_size(probe);
-	hook->maxactive = max_calls ?: KW_DEFAULT_CALLS;
+	hook->maxactive = probe->max_calls;
 	if (!kw_memory_to_spare(pool_size(hook)))
 		return -ENOMEM;
 	err = register_kretprobe(hook);
@@ -131,19 +130,19 @@ static int register_call(struct kw_probe *probe, u32 max_calls)
 	return err;
 }
 
-int kw_kprobe_register(struct kw_probe *probe, const struct kw_site *site, u32 max_calls,
-		       struct kw_refusal *why)
+int kw_kprobe_register(struct kw_probe *probe, struct kw_refusal *why)
 {
+	const struct kw_site *site = &probe->site;
 	struct kprobe *kp = &probe->hook.kp;
 	int err;
 
 	kp->addr = (kprobe_opcode_t *)site->address;
 	kp->flags = KPROBE_FLAG_DISABLED;
 	if (probe->has_return) {
-		err = register_call(probe, max_calls);
+		err = register_call(probe);
 	} else {
 		kp->pre_handler = on_point;
-		if (!probe->is_entry && kw_arch_needs_trap(site->address))
+		if (!probe->site.is_entry && kw_arch_needs_trap(site->address))
 			kp->post_handler = keep_trap;
 		err = register_kprobe(kp);
 	}
@@ -179,13 +178,8 @@ static bool disarm(struct kw_probe *probe)
 {
 	int err = probe->armed ? disable_kprobe(&probe->hook.kp) : 0;
 
-	if (err) {
-		pr_err("kwitness: cannot remove the probe on %ps (%d); the module must stay loaded\n",
-		       (void *)probe->function, err);
-		__module_get(THIS_MODULE);
-		probe->stuck = true;
-		synchronize_rcu();
-	}
+	if (err)
+		kw_probe_is_stuck(probe, err);
 	cond_resched();
 	return !err;
 }
@@ -196,8 +190,8 @@ static void unregister_kind(struct list_head *probes, bool calls, void **batch, 
 	int count = 0;
 
 	list_for_each_entry(probe, probes, list) {
-		if (probe->is_user || probe->tracepoint || probe->has_return != calls ||
-		    !disarm(probe))
+		if (probe->is_user || probe->tracepoint || probe->wrapping.stub ||
+		    probe->has_return != calls || !disarm(probe))
 			continue;
 		kw_replaced_remove(probe);
 		batch[count++] = calls ? (void *)&probe->hook : (void *)&probe->hook.kp;

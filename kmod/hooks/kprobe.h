@@ -6,8 +6,7 @@
 #include "core/probe.h"
 
 /* Registers the hook, disabled. */
-int kw_kprobe_register(struct kw_probe *probe, const struct kw_site *site, u32 max_calls,
-		       struct kw_refusal *why);
+int kw_kprobe_register(struct kw_probe *probe, struct kw_refusal *why);
 int kw_kprobe_arm(struct kw_probe *probe, struct kw_refusal *why);
 
 /* Returns once no handler runs. Calls in progress return unnoticed. */

@@ -110,6 +110,7 @@ struct symbol {
 	char name[KSYM_SYMBOL_LEN];
 	unsigned long offset;
 	unsigned long size;
+	bool in_module;
 };
 
 /* sprint_symbol(), "NAME+0xOFFSET/0xSIZE [MODULE]", is the only exported look-up. */
@@ -122,6 +123,7 @@ static bool find_symbol(unsigned long address, struct symbol *symbol)
 	if (!plus)
 		return false;
 	*plus = '\0';
+	symbol->in_module = strchr(plus + 1, '[');
 	return sscanf(plus + 1, "%lx/%lx", &symbol->offset, &symbol->size) == 2;
 }
 
@@ -132,11 +134,16 @@ static bool is_cold_part(const char *name)
 	return suffix && (suffix[5] == '\0' || suffix[5] == '.');
 }
 
-static bool moves_fp_state(const char *name)
+/* The last runs while an exit is announced, and returns after all. */
+static const char *const unending_functions[] = {
+	"do_task_dead", "do_idle", "cpu_startup_entry", "__traceiter_sched_process_exit", NULL
+};
+
+static bool is_among(const char *name, const char *const *functions)
 {
 	const char *const *function;
 
-	for (function = kw_arch_fp_functions; *function; function++) {
+	for (function = functions; *function; function++) {
 		size_t length = str_has_prefix(name, *function);
 
 		/* A compiler's clone has a suffix after a dot. */
@@ -162,7 +169,10 @@ static int find_function(const struct kw_place *place, struct kw_site *site,
 		return kw_refuse(why, -ENOENT, KWITNESS_REASON_NO_FUNCTION);
 	site->function = address - symbol->offset;
 	site->address = site->function;
-	site->moves_fp_state = moves_fp_state(symbol->name);
+	site->size = symbol->size;
+	site->in_module = symbol->in_module;
+	site->may_never_return = is_among(symbol->name, unending_functions);
+	site->moves_fp_state = is_among(symbol->name, kw_arch_fp_functions);
 	return 0;
 }
 

@@ -13,9 +13,12 @@ struct kw_place {
 };
 
 struct kw_site {
-	unsigned long function;
+	unsigned long function, size;
 	unsigned long address;
 	bool is_entry;
+	bool in_module;
+	/* Its calls can outlast their task's exit, or the time that their CPU is online. */
+	bool may_never_return;
 	bool moves_fp_state;
 };
 

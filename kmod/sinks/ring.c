@@ -12,17 +12,8 @@
 #include "core/limits.h"
 #include "sinks/ring.h"
 
-struct ring {
-	u64 head;
-	u64 lost;
-	u64 used;		/* at the last claim */
-	/* One page for this, then the data, then the same data pages again. */
-	struct kwitness_ring *shared;
-	struct page **pages;
-};
-
 struct kw_rings {
-	struct ring __percpu *per_cpu;
+	struct kw_ring __percpu *per_cpu;
 	u64 size;
 	u64 wakeup_size;
 	bool finished;
@@ -46,7 +37,7 @@ static void wake_later(struct kw_rings *rings)
 
 void *kw_rings_claim(struct kw_rings *rings, size_t *room)
 {
-	struct ring *ring = this_cpu_ptr(rings->per_cpu);
+	struct kw_ring *ring = this_cpu_ptr(rings->per_cpu);
 
 	*room = 0;
 	if (!ring->shared)
@@ -54,23 +45,29 @@ void *kw_rings_claim(struct kw_rings *rings, size_t *room)
 	/* The reader is done with everything before the tail that it released. */
 	ring->used = min(ring->head - smp_load_acquire(&ring->shared->tail), rings->size);
 	*room = rings->size - ring->used;
-	return (void *)ring->shared + PAGE_SIZE + (ring->head & (rings->size - 1));
+	return kw_ring_next(ring);
 }
 
 void kw_rings_commit(struct kw_rings *rings, size_t size)
 {
-	struct ring *ring = this_cpu_ptr(rings->per_cpu);
+	struct kw_ring *ring = this_cpu_ptr(rings->per_cpu);
+	u64 used = ring->used + size;
 
-	WRITE_ONCE(ring->head, ring->head + size);
-	/* The record is whole before the reader can see it. */
-	smp_store_release(&ring->shared->head, ring->head);
-	if (ring->used + size >= rings->wakeup_size)
+	kw_ring_advance(ring, size);
+	ring->easy_until = ring->head + rings->wakeup_size -
+			   min(used + KW_EASY_SIZE, rings->wakeup_size);
+	if (used >= rings->wakeup_size)
 		wake_later(rings);
+}
+
+struct kw_ring __percpu *kw_rings_per_cpu(struct kw_rings *rings)
+{
+	return rings->per_cpu;
 }
 
 enum kwitness_loss kw_rings_drop(struct kw_rings *rings)
 {
-	struct ring *ring = this_cpu_ptr(rings->per_cpu);
+	struct kw_ring *ring = this_cpu_ptr(rings->per_cpu);
 
 	if (!ring->shared)
 		return KWITNESS_LOSS_NO_BUFFER;
@@ -98,7 +95,7 @@ __poll_t kw_rings_poll(struct kw_rings *rings, struct file *file, poll_table *ta
 		enough = 1;
 	}
 	for_each_possible_cpu(cpu) {
-		const struct ring *ring = per_cpu_ptr(rings->per_cpu, cpu);
+		const struct kw_ring *ring = per_cpu_ptr(rings->per_cpu, cpu);
 
 		if (ring->shared && READ_ONCE(ring->head) - READ_ONCE(ring->shared->tail) >= enough)
 			return events | EPOLLIN | EPOLLRDNORM;
@@ -164,7 +161,7 @@ int kw_rings_mmap(struct kw_rings *rings, struct vm_area_struct *vma)
 {
 	unsigned long pages = kw_rings_map_size(rings) >> PAGE_SHIFT;
 	unsigned long cpu = vma->vm_pgoff / pages;
-	struct ring *ring;
+	struct kw_ring *ring;
 
 	if (!(vma->vm_flags & VM_SHARED) || vma->vm_pgoff % pages || vma_pages(vma) != pages)
 		return -EINVAL;
@@ -174,7 +171,7 @@ int kw_rings_mmap(struct kw_rings *rings, struct vm_area_struct *vma)
 	return ring->shared ? remap_vmalloc_range(vma, ring->shared, 0) : -ENXIO;
 }
 
-static bool ring_alloc(struct ring *ring, unsigned long data_pages, int node)
+static bool ring_alloc(struct kw_ring *ring, unsigned long data_pages, int node)
 {
 	const gfp_t gfp = GFP_KERNEL_ACCOUNT | __GFP_RETRY_MAYFAIL | __GFP_NOWARN | __GFP_ZERO;
 	unsigned long i;
@@ -191,10 +188,11 @@ static bool ring_alloc(struct ring *ring, unsigned long data_pages, int node)
 		cond_resched();
 	}
 	ring->shared = vmap(ring->pages, 1 + 2 * data_pages, VM_MAP | VM_USERMAP, PAGE_KERNEL);
+	ring->mask = data_pages * PAGE_SIZE - 1;
 	return ring->shared;
 }
 
-static void ring_free(struct ring *ring, unsigned long data_pages)
+static void ring_free(struct kw_ring *ring, unsigned long data_pages)
 {
 	unsigned long i;
 
@@ -216,7 +214,7 @@ struct kw_rings *kw_rings_new(u64 size, u64 wakeup_size)
 	rings = kzalloc(sizeof(*rings), GFP_KERNEL_ACCOUNT);
 	if (!rings)
 		return NULL;
-	rings->per_cpu = alloc_percpu_gfp(struct ring, GFP_KERNEL_ACCOUNT);
+	rings->per_cpu = alloc_percpu_gfp(struct kw_ring, GFP_KERNEL_ACCOUNT);
 	if (!rings->per_cpu) {
 		kfree(rings);
 		return NULL;

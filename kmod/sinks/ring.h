@@ -9,6 +9,21 @@
 
 struct kw_rings;
 
+/* One CPU's. */
+struct kw_ring {
+	u64 head;
+	/* Below this head, a small record neither lacks room nor has to wake the reader. */
+	u64 easy_until;
+	u64 mask;
+	/* One page for this, then the data, then the same data pages again. */
+	struct kwitness_ring *shared;
+	u64 lost;
+	u64 used;		/* at the last claim */
+	struct page **pages;
+};
+
+#define KW_EASY_SIZE 256
+
 /* @size is a power of two of at least a page. NULL if there is not the memory. */
 struct kw_rings *kw_rings_new(u64 size, u64 wakeup_size);
 
@@ -23,6 +38,28 @@ void *kw_rings_claim(struct kw_rings *rings, size_t *room);
 void kw_rings_commit(struct kw_rings *rings, size_t size);
 /* Returns the cause to count. */
 enum kwitness_loss kw_rings_drop(struct kw_rings *rings);
+
+/* A shorter way for KW_EASY_SIZE bytes at most, which does not look at the reader's tail. */
+struct kw_ring __percpu *kw_rings_per_cpu(struct kw_rings *rings);
+
+static __always_inline bool kw_ring_is_easy(const struct kw_ring *ring)
+{
+	return ring->head < ring->easy_until;
+}
+
+static __always_inline void *kw_ring_next(const struct kw_ring *ring)
+{
+	return (void *)ring->shared + PAGE_SIZE + (ring->head & ring->mask);
+}
+
+static __always_inline void kw_ring_advance(struct kw_ring *ring, size_t size)
+{
+	u64 head = ring->head + size;
+
+	WRITE_ONCE(ring->head, head);
+	/* The record is whole before the reader can see it. */
+	smp_store_release(&ring->shared->head, head);
+}
 
 /* Tells readers that no more records will come. */
 void kw_rings_finish(struct kw_rings *rings);

@@ -21,6 +21,17 @@ static __always_inline unsigned long *kw_arch_argument(struct pt_regs *regs, uns
 	return (unsigned long *)&regs->regs[n];
 }
 
+static __always_inline unsigned long *kw_arch_result(struct pt_regs *regs, unsigned int n)
+{
+	return kw_arch_argument(regs, n);
+}
+
+static inline void kw_arch_set_frame(struct pt_regs *regs, unsigned long frame, unsigned long base)
+{
+	regs->sp = frame;
+	regs->regs[29] = frame;
+}
+
 static __always_inline void kw_arch_set_callers_frame(struct pt_regs *regs)
 {
 #ifndef __CHECKER__

@@ -2,6 +2,8 @@
 #include <linux/kprobes.h>
 
 #include "arch/arch.h"
+#include "arch/wrapper.h"
+#include "hooks/site.h"
 
 const unsigned int kw_arch_lookup_offset;
 
@@ -13,6 +15,14 @@ unsigned long kw_arch_entry_address(unsigned long start, unsigned long size)
 bool kw_arch_is_still_entry(unsigned long start, unsigned long size, unsigned long address)
 {
 	return address == start;
+}
+
+/* The first instruction only saves the link register. */
+unsigned long kw_arch_ftrace_site(unsigned long start, unsigned long size)
+{
+	unsigned long site = start + AARCH64_INSN_SIZE;
+
+	return kw_ftrace_lookup(site) ? 0 : site;
 }
 
 bool kw_arch_offset_aligned(unsigned long offset)

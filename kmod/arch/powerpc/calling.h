@@ -23,6 +23,16 @@ static __always_inline unsigned long *kw_arch_argument(struct pt_regs *regs, uns
 	return &regs->gpr[3 + n];
 }
 
+static __always_inline unsigned long *kw_arch_result(struct pt_regs *regs, unsigned int n)
+{
+	return kw_arch_argument(regs, n);
+}
+
+static inline void kw_arch_set_frame(struct pt_regs *regs, unsigned long frame, unsigned long base)
+{
+	regs->gpr[1] = frame;
+}
+
 static __always_inline void kw_arch_set_callers_frame(struct pt_regs *regs)
 {
 	regs->gpr[1] = *(unsigned long *)__builtin_frame_address(0);

@@ -3,6 +3,7 @@
 #include <linux/uaccess.h>
 
 #include "arch/arch.h"
+#include "arch/wrapper.h"
 #include "hooks/site.h"
 
 /* As far into a function as kprobes will still hook its return. */
@@ -43,6 +44,13 @@ unsigned long kw_arch_entry_address(unsigned long start, unsigned long size)
 bool kw_arch_is_still_entry(unsigned long start, unsigned long size, unsigned long address)
 {
 	return address <= kw_arch_entry_address(start, size);
+}
+
+unsigned long kw_arch_ftrace_site(unsigned long start, unsigned long size)
+{
+	unsigned long site = kw_arch_entry_address(start, size);
+
+	return site == local_entry(start) ? 0 : site;
 }
 
 bool kw_arch_offset_aligned(unsigned long offset)

@@ -27,6 +27,18 @@ static __always_inline unsigned long *kw_arch_argument(struct pt_regs *regs, uns
 	return all[n];
 }
 
+static __always_inline unsigned long *kw_arch_result(struct pt_regs *regs, unsigned int n)
+{
+	return n ? &regs->dx : &regs->ax;
+}
+
+static inline void kw_arch_set_frame(struct pt_regs *regs, unsigned long frame, unsigned long base)
+{
+	regs->sp = frame;
+	regs->bp = base;
+	regs->cs = __KERNEL_CS;
+}
+
 static __always_inline void kw_arch_set_callers_frame(struct pt_regs *regs)
 {
 	/* Where the return address is. */

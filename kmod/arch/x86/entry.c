@@ -6,6 +6,8 @@
 #include <linux/uaccess.h>
 
 #include "arch/arch.h"
+#include "arch/wrapper.h"
+#include "hooks/site.h"
 
 const unsigned int kw_arch_lookup_offset;
 
@@ -25,6 +27,14 @@ bool kw_arch_is_still_entry(unsigned long start, unsigned long size, unsigned lo
 	       (address == start + sizeof(first) &&
 		!copy_from_kernel_nofault(&first, (void *)start, sizeof(first)) &&
 		(first == endbr || first == sealed || first == sealed_otherwise));
+}
+
+unsigned long kw_arch_ftrace_site(unsigned long start, unsigned long size)
+{
+	unsigned long site = kw_arch_is_still_entry(start, size, start + 4) ? start + 4 : start;
+
+	/* Asked about a function's start, ftrace would look all through it. */
+	return kw_ftrace_lookup(site + 1) || kw_ftrace_lookup(site + CALL_INSN_SIZE - 1) ? 0 : site;
 }
 
 /* kprobes decodes the function to find out. */

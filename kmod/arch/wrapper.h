@@ -1,0 +1,65 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * What each architecture's wrapper.S has. A function's ftrace site is redirected to a stub,
+ * which gives the wrapper the probe's number: no register lasts that far if a BPF trampoline
+ * comes in between. The wrapper calls kw_wrapper_enter(), the function's body, and
+ * kw_wrapper_leave(). Only the pointer to the call's cell stays on the stack meanwhile.
+ */
+#ifndef KW_ARCH_WRAPPER_H
+#define KW_ARCH_WRAPPER_H
+
+#define KW_NR_STUBS 8192
+
+/* KW_CAN_WRAP: only under the options that it has been tested with. */
+#if defined(CONFIG_CFI_CLANG) || defined(CONFIG_CFI) || defined(CONFIG_SHADOW_CALL_STACK)
+#define KW_CAN_WRAP 0
+#elif defined(CONFIG_X86_64)
+#define KW_CAN_WRAP IS_ENABLED(CONFIG_UNWINDER_ORC)
+#elif defined(CONFIG_ARM64)
+#define KW_CAN_WRAP (!IS_ENABLED(CONFIG_ARM64_BTI_KERNEL) && \
+		     (IS_ENABLED(CONFIG_DYNAMIC_FTRACE_WITH_ARGS) || \
+		      IS_ENABLED(CONFIG_DYNAMIC_FTRACE_WITH_REGS)))
+#else
+/* With live patching, POWER's ftrace makes a call of its own out of a redirection. */
+#define KW_CAN_WRAP (IS_ENABLED(CONFIG_MPROFILE_KERNEL) && !IS_ENABLED(CONFIG_LIVEPATCH) && \
+		     !IS_ENABLED(CONFIG_PPC_KERNEL_PCREL))
+#endif
+
+#ifdef CONFIG_X86_64
+#define KW_STUB_SIZE 16
+#else
+#define KW_STUB_SIZE 8
+#endif
+
+#ifndef __ASSEMBLY__
+
+#include <linux/types.h>
+
+struct kw_cell;
+
+/* Both are returned in two registers. */
+struct kw_wrapper_plan {
+	struct kw_cell *cell;	/* NULL to jump to the body, and not come back */
+	unsigned long body;
+};
+
+struct kw_wrapper_result {
+	unsigned long first, second;
+};
+
+extern const char kw_stubs[];
+/* Where every body returns to. */
+extern const char kw_wrapper_return[];
+
+struct kw_wrapper_plan kw_wrapper_enter(const unsigned long *arguments, unsigned long stub);
+/* @frame is the wrapper's stack pointer, and @base its frame pointer on x86. */
+struct kw_wrapper_result kw_wrapper_leave(unsigned long first, unsigned long second,
+					  struct kw_cell *cell, unsigned long frame,
+					  unsigned long base);
+
+/* The address of the function's ftrace site, or 0 if that is not certain. May sleep. */
+unsigned long kw_arch_ftrace_site(unsigned long start, unsigned long size);
+
+#endif /* __ASSEMBLY__ */
+
+#endif

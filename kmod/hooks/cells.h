@@ -1,0 +1,63 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The storage of wrapped calls. It is not on the stack, where a record with a string in each
+ * of a hundred nested calls would not fit. A CPU keeps a few free cells, and shares the rest.
+ */
+#ifndef KW_HOOKS_CELLS_H
+#define KW_HOOKS_CELLS_H
+
+#include <linux/llist.h>
+
+#include "arch/arch.h"
+#include "core/call.h"
+#include "hooks/wrapping.h"
+
+struct kw_cell {
+	/* Written by the wrapper itself, once the entry has been handled. */
+	unsigned long arguments[KW_ARCH_ARGUMENT_REGISTERS];
+	struct task_struct *task;	/* NULL while it is free */
+	union {
+		struct kw_probe *probe;
+		struct llist_node node;
+	};
+	struct kw_call call;
+};
+
+struct kw_cell_cache {
+	struct kw_cell *spare;
+	unsigned int count;
+	struct kw_cell *more[14];
+};
+
+/* Gives a share in the pool of @owner's cells of that size, grown for @nr_calls more. */
+bool kw_cells_get(struct kw_cells *cells, const void *owner, size_t call_size, u32 nr_calls);
+void kw_cells_put(struct kw_cells *cells);
+
+/* Under RCU: the cell that a word points to, or NULL. */
+struct kw_cell *kw_cell_at(unsigned long word);
+
+/* The rest are for the holder of the CPU's writer. */
+
+/* NULL if only kw_cell_take() can tell. */
+static __always_inline struct kw_cell *kw_cell_take_spare(const struct kw_cells *cells)
+{
+	struct kw_cell *cell = raw_cpu_read(cells->caches->spare);
+
+	raw_cpu_write(cells->caches->spare, NULL);
+	return cell;
+}
+
+/* False if it takes kw_cell_give(). */
+static __always_inline bool kw_cell_give_spare(const struct kw_cells *cells, struct kw_cell *cell)
+{
+	if (unlikely(raw_cpu_read(cells->caches->spare)))
+		return false;
+	raw_cpu_write(cells->caches->spare, cell);
+	return true;
+}
+
+/* NULL if there is none left. */
+struct kw_cell *kw_cell_take(const struct kw_cells *cells);
+void kw_cell_give(const struct kw_cells *cells, struct kw_cell *cell);
+
+#endif

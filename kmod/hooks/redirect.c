@@ -1,0 +1,293 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/hashtable.h>
+#include <linux/module.h>
+#include <linux/slab.h>
+
+#include "arch/wrapper.h"
+#include "compat.h"
+#include "core/tasks.h"
+#include "core/writer.h"
+#include "hooks/redirect.h"
+
+/* Functions are at least this far apart. */
+#define SITE_SHIFT 4
+
+/* Probes that were armed together. Patching code for a thousand takes little longer than for one. */
+struct kw_redirection {
+	struct ftrace_ops ops;
+	unsigned int nr_probes;
+	/* Those in the filter. An empty one would mean every function. */
+	unsigned int nr_sites;
+	unsigned long mask;
+	struct kw_probe *table[];	/* open addressing, by site */
+};
+
+/* Guards the probes' sites and redirections, and holds up the unloading of their modules. */
+static DEFINE_MUTEX(lock);
+static DEFINE_HASHTABLE(reserved, 10);
+
+/* Fills the gaps of a table, which spares the callback a test. */
+static struct kw_probe nobody;
+
+static __always_inline unsigned long home_of(const struct kw_redirection *redirection,
+					     unsigned long site)
+{
+	return site >> SITE_SHIFT & redirection->mask;
+}
+
+static __always_inline void redirect(struct kw_probe *probe, struct ftrace_regs *regs)
+{
+	/* Here, because the stub is in use from now on, and the wrapper may be a long way off. */
+	this_cpu_inc(probe->counters->hits);
+	kw_ftrace_continue_at(regs, probe->wrapping.stub);
+}
+
+static noinline void on_any_site(unsigned long site, unsigned long caller, struct ftrace_ops *ops,
+				 struct ftrace_regs *regs)
+{
+	struct kw_redirection *redirection = container_of(ops, struct kw_redirection, ops);
+	unsigned long at = home_of(redirection, site);
+	struct kw_probe *probe = redirection->table[at];
+
+	while (READ_ONCE(probe->wrapping.site) != site) {
+		if (probe == &nobody)
+			return;
+		at = (at + 1) & redirection->mask;
+		probe = redirection->table[at];
+	}
+	if (!READ_ONCE(probe->live) || !kw_tasks_has_current(probe->tasks, !in_task()))
+		return;
+	/* The calls by which a CPU goes offline never return, and no exit tells of it. */
+	if (kw_writer_is_busy() || (is_idle_task(current) && !cpu_online(raw_smp_processor_id())))
+		this_cpu_inc(probe->counters->missed);
+	else
+		redirect(probe, regs);
+}
+
+/* The usual case of the above. It calls nothing that can be traced, so it needs no guard. */
+static void on_site(unsigned long site, unsigned long caller, struct ftrace_ops *ops,
+		    struct ftrace_regs *regs)
+{
+	struct kw_redirection *redirection = container_of(ops, struct kw_redirection, ops);
+	struct kw_probe *probe = redirection->table[home_of(redirection, site)];
+
+	if (likely(READ_ONCE(probe->wrapping.site) == site && READ_ONCE(probe->live))) {
+		if (!kw_tasks_has_selected(probe->tasks))
+			return;
+		if (likely(!kw_tasks_may_exempt(probe->tasks) && !kw_writer_is_busy() &&
+			   !is_idle_task(current)))
+			return redirect(probe, regs);
+	}
+	on_any_site(site, caller, ops, regs);
+}
+
+bool kw_redirect_reserve(struct kw_probe *probe)
+{
+	unsigned long site = probe->wrapping.site;
+	struct kw_probe *other;
+	bool is_free = true;
+
+	mutex_lock(&lock);
+	hash_for_each_possible(reserved, other, wrapping.by_site, site)
+		is_free &= other->wrapping.site != site;
+	if (is_free)
+		hash_add(reserved, &probe->wrapping.by_site, site);
+	mutex_unlock(&lock);
+	return is_free;
+}
+
+void kw_redirect_release(struct kw_probe *probe)
+{
+	mutex_lock(&lock);
+	hash_del(&probe->wrapping.by_site);
+	mutex_unlock(&lock);
+}
+
+static struct kw_redirection *redirection_new(struct kw_probe **probes, unsigned int count)
+{
+	unsigned long i, at, size = roundup_pow_of_two(8 * count);
+	struct kw_redirection *redirection =
+		kvzalloc(struct_size(redirection, table, size), GFP_KERNEL_ACCOUNT);
+
+	if (!redirection)
+		return NULL;
+	redirection->ops.func = on_site;
+	redirection->ops.flags = FTRACE_OPS_FL_IPMODIFY | KW_FTRACE_FLAGS_TO_CONTINUE;
+	redirection->nr_probes = count;
+	redirection->nr_sites = count;
+	redirection->mask = size - 1;
+	for (at = 0; at < size; at++)
+		redirection->table[at] = &nobody;
+	for (i = 0; i < count; i++) {
+		at = home_of(redirection, probes[i]->wrapping.site);
+		while (redirection->table[at] != &nobody)
+			at = (at + 1) & redirection->mask;
+		redirection->table[at] = probes[i];
+	}
+	return redirection;
+}
+
+static void redirection_free(struct kw_redirection *redirection)
+{
+	ftrace_free_filter(&redirection->ops);
+	kvfree(redirection);
+}
+
+static int try_together(struct kw_probe **probes, unsigned int count)
+{
+	struct kw_redirection *redirection = redirection_new(probes, count);
+	unsigned long *sites = kvmalloc_array(count, sizeof(*sites), GFP_KERNEL);
+	int err = -ENOMEM;
+	unsigned int i;
+
+	if (redirection && sites) {
+		for (i = 0; i < count; i++)
+			sites[i] = probes[i]->wrapping.site;
+		err = ftrace_set_filter_ips(&redirection->ops, sites, count, 0, 0) ?:
+		      register_ftrace_function(&redirection->ops);
+	}
+	kvfree(sites);
+	if (err && redirection) {
+		/* It may have been on ftrace's list for a moment. */
+		synchronize_rcu_tasks_rude();
+		redirection_free(redirection);
+	}
+	for (i = 0; !err && i < count; i++) {
+		probes[i]->wrapping.redirection = redirection;
+		probes[i]->armed = true;
+	}
+	return err;
+}
+
+/* ftrace does not say which site someone else redirects, so the halves are tried. */
+static void try_apart(struct kw_probe **probes, unsigned int count)
+{
+	if (!count || try_together(probes, count) != -EBUSY || count == 1)
+		return;
+	try_apart(probes, count / 2);
+	try_apart(probes + count / 2, count - count / 2);
+}
+
+void kw_redirect(struct kw_probe **probes, unsigned int count)
+{
+	unsigned int i, present = 0;
+
+	mutex_lock(&lock);
+	for (i = 0; i < count; i++) {
+		if (probes[i]->wrapping.site)
+			probes[present++] = probes[i];
+		else
+			probes[i]->armed = true;
+	}
+	try_apart(probes, present);
+	mutex_unlock(&lock);
+}
+
+void kw_redirect_all(struct list_head *probes)
+{
+	struct kw_probe **batch = kvmalloc_array(KW_NR_STUBS, sizeof(*batch), GFP_KERNEL), *probe;
+	unsigned int count = 0;
+
+	if (!batch)
+		return;
+	list_for_each_entry(probe, probes, list)
+		if (probe->wrapping.stub && !probe->armed)
+			batch[count++] = probe;
+	kw_redirect(batch, count);
+	kvfree(batch);
+}
+
+/* Waits for the callback. It fails only once ftrace has shut itself down, and is frozen. */
+static bool unregister(struct kw_redirection *redirection)
+{
+	if (redirection->nr_sites && unregister_ftrace_function(&redirection->ops))
+		return false;
+	redirection->nr_sites = 0;
+	return true;
+}
+
+static void end(struct kw_probe *probe)
+{
+	struct kw_redirection *redirection = probe->wrapping.redirection;
+
+	hash_del(&probe->wrapping.by_site);
+	probe->wrapping.redirection = NULL;
+	if (!redirection)
+		return;
+	if (!unregister(redirection))
+		kw_probe_is_stuck(probe, -ENODEV);
+	else if (!--redirection->nr_probes)
+		redirection_free(redirection);
+}
+
+void kw_redirect_end_all(struct list_head *probes)
+{
+	struct kw_probe *probe;
+	bool any = false;
+
+	mutex_lock(&lock);
+	list_for_each_entry(probe, probes, list) {
+		any |= probe->wrapping.stub && probe->armed;
+		if (probe->wrapping.stub)
+			end(probe);
+	}
+	mutex_unlock(&lock);
+	/* A wrapper that has seen its probe live has interrupts off until it is done. */
+	if (any)
+		kick_all_cpus_sync();
+}
+
+static void mark_gone(struct kw_probe *probe)
+{
+	hash_del(&probe->wrapping.by_site);
+	WRITE_ONCE(probe->wrapping.site, 0);
+	WRITE_ONCE(probe->is_gone, true);
+}
+
+/* ftrace would keep the address, and apply it to whatever is loaded there next. */
+static void forget(struct kw_probe *probe)
+{
+	struct kw_redirection *redirection = probe->wrapping.redirection;
+	unsigned long at, site = probe->wrapping.site;
+
+	mark_gone(probe);
+	if (!redirection)
+		return;
+	if (redirection->nr_sites > 1 && !ftrace_set_filter_ip(&redirection->ops, site, 1, 0)) {
+		redirection->nr_sites--;
+		return;
+	}
+	unregister(redirection);
+	for (at = 0; at <= redirection->mask; at++)
+		if (redirection->table[at] != &nobody)
+			WRITE_ONCE(redirection->table[at]->is_gone, true);
+}
+
+static int on_module(struct notifier_block *block, unsigned long state, void *module)
+{
+	struct hlist_node *next;
+	struct kw_probe *probe;
+	unsigned int bucket;
+
+	if (state != MODULE_STATE_GOING && state != MODULE_STATE_LIVE)
+		return NOTIFY_OK;
+	mutex_lock(&lock);
+	hash_for_each_safe(reserved, bucket, next, probe, wrapping.by_site)
+		if (state == MODULE_STATE_GOING ? within_module(probe->function, module) :
+						  within_module_init(probe->function, module))
+			forget(probe);
+	mutex_unlock(&lock);
+	return NOTIFY_OK;
+}
+
+static struct notifier_block notifier = { .notifier_call = on_module };
+
+int kw_redirect_init(void)
+{
+	return register_module_notifier(&notifier);
+}
+
+void kw_redirect_exit(void)
+{
+	unregister_module_notifier(&notifier);
+}

@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Sends selected tasks' calls from a function's ftrace site to its stub. All of it sleeps. */
+#ifndef KW_HOOKS_REDIRECT_H
+#define KW_HOOKS_REDIRECT_H
+
+#include "core/probe.h"
+
+/* Reserves the probe's site. False if another wrapper has it. */
+bool kw_redirect_reserve(struct kw_probe *probe);
+/* For one that is not redirected. */
+void kw_redirect_release(struct kw_probe *probe);
+
+/* Arms those wrapped probes that ftrace will take, and leaves the rest unarmed. */
+void kw_redirect(struct kw_probe **probes, unsigned int count);
+void kw_redirect_all(struct list_head *probes);
+
+/* The probes are no longer live. Afterwards no call can be newly redirected to them. */
+void kw_redirect_end_all(struct list_head *probes);
+
+int kw_redirect_init(void);
+void kw_redirect_exit(void);
+
+#endif

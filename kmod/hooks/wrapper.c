@@ -1,0 +1,189 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/idr.h>
+#include <linux/irq_work.h>
+#include <linux/module.h>
+#include <linux/tracepoint.h>
+
+#include "compat.h"
+#include "core/limits.h"
+#include "core/module_loads.h"
+#include "core/tracepoint.h"
+#include "hooks/cells.h"
+#include "hooks/redirect.h"
+#include "hooks/wrapped_call.h"
+#include "hooks/wrapper.h"
+
+struct kw_probe *kw_probe_of_stub[KW_NR_STUBS] __read_mostly;
+static DEFINE_IDA(stubs);
+
+/* Stopped probes that calls are still inside of. Each holds the module. */
+static LIST_HEAD(lingering);
+static DEFINE_MUTEX(lock);
+
+/* For kw_wrapper_abandon_calls(), which every exit would pay for. */
+static atomic_t nr_wrapped;
+
+static bool is_eligible(struct kw_probe *probe)
+{
+	const struct kw_site *site = &probe->site;
+
+	if (!KW_CAN_WRAP || site->may_never_return || !kw_wrapper_can_run(probe->program))
+		return false;
+	probe->wrapping.site = kw_arch_ftrace_site(site->function, site->size);
+	return probe->wrapping.site && kw_redirect_reserve(probe);
+}
+
+/* Asked with the site reserved, so that any later change is told. */
+static bool is_still_there(struct kw_probe *probe, u64 known_since_ns)
+{
+	struct kw_refusal ignored;
+
+	/* What is known of a module's function may be that of another, in the same place. */
+	if (probe->site.in_module && kw_last_module_load() > known_since_ns)
+		return false;
+	/* What kprobes refuse is refused under both hooks. */
+	return !kw_site_try(&probe->site, &ignored);
+}
+
+void kw_wrapper_offer(struct kw_probe *probe, u64 known_since_ns)
+{
+	struct kw_wrapping *wrapping = &probe->wrapping;
+	int number = -1;
+
+	if (!is_eligible(probe))
+		return;
+	if (is_still_there(probe, known_since_ns) &&
+	    kw_cells_get(&wrapping->cells, probe->tasks, kw_call_size(probe), probe->max_calls))
+		number = ida_alloc_max(&stubs, KW_NR_STUBS - 1, GFP_KERNEL);
+	if (number < 0) {
+		kw_cells_put(&wrapping->cells);
+		kw_redirect_release(probe);
+		return;
+	}
+	kw_probe_of_stub[number] = probe;
+	wrapping->stub = (unsigned long)kw_stubs + number * KW_STUB_SIZE;
+	wrapping->body = wrapping->site + MCOUNT_INSN_SIZE;
+	kw_wrapper_choose_route(probe);
+	atomic_inc(&nr_wrapped);
+}
+
+void kw_wrapper_withdraw(struct kw_probe *probe)
+{
+	struct kw_wrapping *wrapping = &probe->wrapping;
+
+	kw_redirect_release(probe);
+	kw_cells_put(&wrapping->cells);
+	ida_free(&stubs, (wrapping->stub - (unsigned long)kw_stubs) / KW_STUB_SIZE);
+	wrapping->stub = 0;
+	atomic_dec(&nr_wrapped);
+}
+
+/* Once it has stopped, only the count of late ends changes. */
+static u64 calls_inside(struct kw_probe *probe)
+{
+	struct kwitness_counts counts = {};
+	u64 ended = 0;
+	int cpu;
+
+	kw_probe_read_counts(probe, &counts);
+	for_each_possible_cpu(cpu)
+		ended += READ_ONCE(per_cpu_ptr(probe->counters, cpu)->ended_late);
+	return counts.lost[KWITNESS_LOSS_UNFINISHED] - ended;
+}
+
+static void release(struct kw_probe *probe, bool had_late_calls)
+{
+	/* The last of them may still have the writer, and be giving its cell back. */
+	if (had_late_calls)
+		kick_all_cpus_sync();
+	kw_wrapper_withdraw(probe);
+	kw_probe_free(probe);
+}
+
+static void reap(struct work_struct *work)
+{
+	struct kw_probe *probe, *next;
+
+	mutex_lock(&lock);
+	list_for_each_entry_safe(probe, next, &lingering, list) {
+		if (calls_inside(probe))
+			continue;
+		list_del(&probe->list);
+		release(probe, true);
+		/* The module's exit waits for this work. */
+		module_put(THIS_MODULE);
+	}
+	mutex_unlock(&lock);
+}
+
+static DECLARE_WORK(reaper, reap);
+
+static void wake_reaper(struct irq_work *work)
+{
+	queue_work(system_long_wq, &reaper);
+}
+
+static DEFINE_IRQ_WORK(reaper_alarm, wake_reaper);
+
+void kw_wrapper_ended_late(struct kw_probe *probe)
+{
+	raw_cpu_inc(probe->counters->ended_late);
+	irq_work_queue(&reaper_alarm);
+}
+
+void kw_wrapper_retire(struct kw_probe *probe)
+{
+	struct kwitness_counts counts = {};
+
+	kw_probe_read_counts(probe, &counts);
+	/* Under the lock, so that the reaper comes either before the count or after the listing. */
+	mutex_lock(&lock);
+	if (calls_inside(probe)) {
+		__module_get(THIS_MODULE);
+		list_add_tail(&probe->list, &lingering);
+	} else {
+		release(probe, counts.lost[KWITNESS_LOSS_UNFINISHED]);
+	}
+	mutex_unlock(&lock);
+}
+
+void kw_wrappers_tell_lingering(struct kwitness_info *info)
+{
+	struct kw_probe *probe;
+
+	mutex_lock(&lock);
+	list_for_each_entry(probe, &lingering, list) {
+		u64 count = calls_inside(probe);
+
+		if (count && !info->lingering_calls)
+			snprintf(info->lingering_in, sizeof(info->lingering_in), "%ps",
+				 (void *)probe->function);
+		info->lingering_calls += count;
+	}
+	mutex_unlock(&lock);
+}
+
+static void on_task_exit(void *unused, KW_PROCESS_EXIT_ARGS)
+{
+	if (atomic_read(&nr_wrapped))
+		kw_wrapper_abandon_calls();
+}
+
+int kw_wrappers_init(void)
+{
+	return kw_tracepoint_attach("sched_process_exit", on_task_exit, NULL);
+}
+
+void kw_wrappers_exit(void)
+{
+	kw_tracepoint_detach("sched_process_exit", on_task_exit, NULL);
+	tracepoint_synchronize_unregister();
+	/* A call that has been counted out may not have left the wrapper's last instructions. */
+	synchronize_rcu_tasks_rude();
+	synchronize_rcu_tasks();
+	irq_work_sync(&reaper_alarm);
+	cancel_work_sync(&reaper);
+	/* For the cells. */
+	rcu_barrier();
+	ida_destroy(&stubs);
+}
