@@ -9,7 +9,7 @@
  * Each folder has one, with:
  * KW_ARCH_ARGUMENT_REGISTERS, and kw_arch_argument(regs, n), which points to the nth from 0;
  * kw_arch_result(regs, n), likewise for the two words of a result;
- * kw_arch_set_frame(regs, frame, base), for an unwinder: see kw_wrapper_leave();
+ * kw_arch_set_wrappers_frame(regs, result, base), for an unwinder: see kw_wrapper_leave();
  * KW_ARCH_STACK_ARGUMENTS, how far the next is from the stack pointer at entry;
  * kw_arch_argument_number(n), KW_ARCH_RESULT_NUMBER and KW_ARCH_SP_NUMBER, in the ABI;
  * KW_ARCH_SP_OFFSET, in struct pt_regs;

@@ -37,14 +37,10 @@
 
 struct kw_cell;
 
-/* Both are returned in two registers. */
+/* This is returned in two registers. */
 struct kw_wrapper_plan {
 	struct kw_cell *cell;	/* NULL to jump to the body, and not come back */
 	unsigned long body;
-};
-
-struct kw_wrapper_result {
-	unsigned long first, second;
 };
 
 extern const char kw_stubs[];
@@ -52,10 +48,8 @@ extern const char kw_stubs[];
 extern const char kw_wrapper_return[];
 
 struct kw_wrapper_plan kw_wrapper_enter(const unsigned long *arguments, unsigned long stub);
-/* @frame is the wrapper's stack pointer, and @base its frame pointer on x86. */
-struct kw_wrapper_result kw_wrapper_leave(unsigned long first, unsigned long second,
-					  struct kw_cell *cell, unsigned long frame,
-					  unsigned long base);
+/* The two words of @result are in the wrapper's frame. @base is x86's frame pointer. */
+void kw_wrapper_leave(const unsigned long *result, struct kw_cell *cell, unsigned long base);
 
 /* The address of the function's ftrace site, or 0 if that is not certain. May sleep. */
 unsigned long kw_arch_ftrace_site(unsigned long start, unsigned long size);

@@ -18,10 +18,16 @@ DEFINE_PER_CPU(bool, kw_writing);
 struct scratch {
 	u64 point_record[KW_MAX_RECORD_SIZE / sizeof(u64)];
 	u64 nr_tokens;
+	struct pt_regs regs;
 	struct kw_trail trail;
 };
 
 static struct scratch __percpu *scratches;
+
+struct pt_regs *kw_call_scratch_regs(void)
+{
+	return &raw_cpu_ptr(scratches)->regs;
+}
 
 /* False, with the loss counted, if this hit interrupted the CPU's writer. */
 static bool get_writer(struct kw_probe *probe, unsigned long *irq_flags)
@@ -110,8 +116,8 @@ static bool write_to_ring(struct kw_probe *probe, struct kwitness_record *record
 	return true;
 }
 
-void kw_call_deliver(struct kw_probe *probe, struct kwitness_record *record,
-		     const struct kw_hit *hit)
+static void deliver(struct kw_probe *probe, struct kwitness_record *record,
+		    const struct kw_hit *hit)
 {
 	const struct kw_tallying *tally = &probe->program->tally;
 	enum kwitness_loss cause;
@@ -175,7 +181,7 @@ static void deliver_late(struct kw_probe *probe, struct kwitness_record *record,
 	unsigned long irq_flags = kw_writer_get();
 
 	end_now(record);
-	kw_call_deliver(probe, record, hit);
+	deliver(probe, record, hit);
 	kw_writer_put(irq_flags);
 }
 
@@ -233,7 +239,7 @@ static bool fetch_at_return(struct kw_probe *probe, struct kw_call *call, const 
 void kw_call_finish(struct kw_probe *probe, struct kw_call *call, const struct kw_hit *hit)
 {
 	if (fetch_at_return(probe, call, hit))
-		kw_call_deliver(probe, kw_record_of(call), hit);
+		deliver(probe, kw_record_of(call), hit);
 }
 
 void kw_call_returned(struct kw_probe *probe, struct kw_call *call, const struct kw_hit *hit)
@@ -320,7 +326,7 @@ void kw_point_hit(struct kw_probe *probe, const struct kw_hit *hit)
 	record = (struct kwitness_record *)raw_cpu_ptr(scratches)->point_record;
 	if (fetch_at_point(probe, record, hit)) {
 		end_now(record);
-		kw_call_deliver(probe, record, hit);
+		deliver(probe, record, hit);
 	}
 	kw_writer_put(irq_flags);
 }

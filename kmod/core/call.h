@@ -60,9 +60,8 @@ void kw_call_abandoned(struct kw_probe *probe, struct kw_call *call);
 /* The same, for a hook that has counted the hit itself, and holds the CPU's writer. */
 bool kw_call_begin(struct kw_probe *probe, struct kw_call *call, const struct kw_hit *hit);
 void kw_call_finish(struct kw_probe *probe, struct kw_call *call, const struct kw_hit *hit);
-/* For a whole record. Only a kernel stack and a listener need @hit. */
-void kw_call_deliver(struct kw_probe *probe, struct kwitness_record *record,
-		     const struct kw_hit *hit);
+/* For such a hook to fill in. What it leaves is from earlier hits. */
+struct pt_regs *kw_call_scratch_regs(void);
 
 /* Counts a call that was entered, and will have no record. */
 void kw_call_lost(struct kw_probe *probe, enum kwitness_loss cause);

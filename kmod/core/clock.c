@@ -5,7 +5,7 @@
 
 #include "core/clock.h"
 
-struct kw_clock kw_clock = { .sequence = 1 };
+struct kw_clock kw_clock;
 
 /* The counter may jump during a sleep, before the timekeeper has heard of it. */
 static bool is_suspending;
@@ -14,20 +14,20 @@ static bool is_suspending;
 static int on_time_update(struct notifier_block *block, unsigned long was_set, void *timekeeper)
 {
 	const struct tk_read_base *mono = &((struct timekeeper *)timekeeper)->tkr_mono;
-	u32 odd = kw_clock.sequence | 1;
 
-	WRITE_ONCE(kw_clock.sequence, odd);
-	if (!kw_arch_counter_is(mono->clock) || READ_ONCE(is_suspending))
+	if (!kw_arch_counter_is(mono->clock) || mono->shift > KW_CLOCK_SHIFT ||
+	    READ_ONCE(is_suspending)) {
+		WRITE_ONCE(kw_clock.max_elapsed, 0);
 		return NOTIFY_OK;
-	/* A reader that sees a new term must see the new sequence. */
+	}
+	WRITE_ONCE(kw_clock.cycles, mono->cycle_last + BIT_ULL(63));
+	/* A reader that sees a new term must see that the cycles have changed. */
 	smp_wmb();
-	kw_clock.cycles = mono->cycle_last;
-	kw_clock.factor = mono->mult;
-	kw_clock.fraction = mono->xtime_nsec;
-	kw_clock.shift = mono->shift;
-	kw_clock.base_ns = ktime_to_ns(mono->base);
+	kw_clock.base_ns = ktime_to_ns(mono->base) + (mono->xtime_nsec >> mono->shift);
+	kw_clock.factor = (u64)mono->mult << (KW_CLOCK_SHIFT - mono->shift);
+	kw_clock.max_elapsed = U64_MAX >> fls64(kw_clock.factor);
 	/* Pairs with kw_now_quickly(). */
-	smp_store_release(&kw_clock.sequence, odd + 1);
+	smp_store_release(&kw_clock.cycles, mono->cycle_last);
 	return NOTIFY_OK;
 }
 

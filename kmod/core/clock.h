@@ -11,11 +11,15 @@
 
 #include "counter.h"
 
+/* The time is @base_ns when the counter is at @cycles. */
 struct kw_clock {
-	u32 sequence;		/* odd while the rest cannot be used */
-	u32 shift;
-	u64 cycles, factor, fraction, base_ns;
+	u64 cycles;		/* half the counter's range away while the rest cannot be used */
+	u64 base_ns;
+	u64 factor;		/* nanoseconds for a cycle, with KW_CLOCK_SHIFT bits of fraction */
+	u64 max_elapsed;	/* before the product overflows; 0 if the counter is not the source */
 } ____cacheline_aligned;
+
+#define KW_CLOCK_SHIFT 32
 
 extern struct kw_clock kw_clock;
 
@@ -23,17 +27,15 @@ extern struct kw_clock kw_clock;
 static __always_inline bool kw_now_quickly(u64 *now)
 {
 	/* Pairs with the release in on_time_update(). */
-	u32 sequence = smp_load_acquire(&kw_clock.sequence);
-	s64 elapsed;
+	u64 cycles = smp_load_acquire(&kw_clock.cycles);
+	u64 elapsed = kw_arch_counter() - cycles;
 
-	if (unlikely(sequence & 1))
+	if (unlikely(elapsed >= kw_clock.max_elapsed))
 		return false;
-	elapsed = kw_arch_counter() - kw_clock.cycles;
-	*now = kw_clock.base_ns +
-	       ((elapsed * kw_clock.factor + kw_clock.fraction) >> kw_clock.shift);
+	*now = kw_clock.base_ns + (elapsed * kw_clock.factor >> KW_CLOCK_SHIFT);
 	/* Pairs with the barrier in on_time_update(). */
 	smp_rmb();
-	return likely(elapsed >= 0 && READ_ONCE(kw_clock.sequence) == sequence);
+	return likely(READ_ONCE(kw_clock.cycles) == cycles);
 }
 
 /* This may call functions that can be traced. */

@@ -195,6 +195,7 @@ void kw_probe_go_live(struct kw_probe *probe)
 {
 	probe->missed_before = count_missed(probe);
 	WRITE_ONCE(probe->live, true);
+	kw_redirect_follow(probe);
 }
 
 static u64 missed_while_live(struct kw_probe *probe)
@@ -209,6 +210,7 @@ void kw_probes_stop(struct list_head *probes)
 	list_for_each_entry(probe, probes, list) {
 		probe->missed = missed_while_live(probe);
 		WRITE_ONCE(probe->live, false);
+		kw_redirect_follow(probe);
 		probe->stopped = true;
 	}
 	kw_redirect_end_all(probes);

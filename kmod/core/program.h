@@ -58,6 +58,7 @@ struct kw_hit {
 	bool via_ftrace;
 	bool may_sleep;			/* only a user probe's may */
 	bool in_tracepoint;
+	bool in_wrapper;
 
 	/* For unwinding: a kprobe's function; a tracepoint's loop. */
 	unsigned long function;

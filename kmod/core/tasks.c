@@ -227,6 +227,7 @@ void kw_tasks_init(struct kw_tasks *tasks)
 void kw_tasks_skip_current(struct kw_tasks *tasks)
 {
 	tasks->skipped = get_pid(task_tgid(current));
+	tasks->skipped_id = current->tgid;
 }
 
 void kw_tasks_destroy(struct kw_tasks *tasks)

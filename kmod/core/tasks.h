@@ -22,6 +22,7 @@ struct kw_tasks {
 	unsigned long *bitmaps;
 	/* A process that is never traced, or NULL. */
 	struct pid *skipped;
+	unsigned long skipped_id;	/* which a later process may have */
 	/* The namespace whose ids go into records. */
 	struct pid_namespace *ns;
 	/* Which of the next two count: KWITNESS_NARROW_*. Fixed before any probe is live. */
@@ -51,25 +52,20 @@ struct task_struct *kw_owner_of(struct mm_struct *mm);
 /* Any context; it calls nothing that can be traced. */
 bool kw_tasks_admit_current(const struct kw_tasks *tasks);
 
-static __always_inline bool kw_tasks_has_selected(const struct kw_tasks *tasks)
+static __always_inline bool kw_tasks_has_selected(const struct kw_tasks *tasks,
+						  unsigned long process)
 {
 	/* Pairs with the release in kw_tasks_select(); the load is a dependent one. */
 	const unsigned long *selected = READ_ONCE(tasks->selected);
 
-	return !selected || test_bit(current->tgid, selected);
-}
-
-/* If not, the above is all there is to ask. */
-static __always_inline bool kw_tasks_may_exempt(const struct kw_tasks *tasks)
-{
-	return task_tgid(current) == tasks->skipped || tasks->narrowing;
+	return !selected || test_bit(process, selected);
 }
 
 /* Unlike a name or a cgroup, this stays as it is during a call. */
 static __always_inline bool kw_tasks_has_process(const struct kw_tasks *tasks, bool interrupted)
 {
 	/* An interrupt's calls are not the skipped process's own. */
-	return kw_tasks_has_selected(tasks) &&
+	return kw_tasks_has_selected(tasks, current->tgid) &&
 	       (!tasks->skipped || task_tgid(current) != tasks->skipped || interrupted);
 }
 

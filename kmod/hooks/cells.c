@@ -52,12 +52,10 @@ struct kw_cell *kw_cell_take(const struct kw_cells *cells)
 	return node ? llist_entry(node, struct kw_cell, node) : NULL;
 }
 
-void kw_cell_give(const struct kw_cells *cells, struct kw_cell *cell)
+void kw_cell_put_away(const struct kw_cells *cells, struct kw_cell *cell)
 {
 	struct kw_cell_cache *cache = raw_cpu_ptr(cells->caches);
 
-	if (kw_cell_give_spare(cells, cell))
-		return;
 	if (cache->count < ARRAY_SIZE(cache->more))
 		cache->more[cache->count++] = cell;
 	else

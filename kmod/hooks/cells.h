@@ -36,28 +36,32 @@ void kw_cells_put(struct kw_cells *cells);
 /* Under RCU: the cell that a word points to, or NULL. */
 struct kw_cell *kw_cell_at(unsigned long word);
 
-/* The rest are for the holder of the CPU's writer. */
-
-/* NULL if only kw_cell_take() can tell. */
+/* Any context in which the writer is free. NULL if only kw_cell_take() can tell. */
 static __always_inline struct kw_cell *kw_cell_take_spare(const struct kw_cells *cells)
 {
-	struct kw_cell *cell = raw_cpu_read(cells->caches->spare);
-
-	raw_cpu_write(cells->caches->spare, NULL);
-	return cell;
+	return this_cpu_xchg(cells->caches->spare, NULL);
 }
 
-/* False if it takes kw_cell_give(). */
-static __always_inline bool kw_cell_give_spare(const struct kw_cells *cells, struct kw_cell *cell)
+/* The rest are for the holder of the CPU's writer. */
+
+void kw_cell_put_away(const struct kw_cells *cells, struct kw_cell *cell);
+
+static __always_inline bool kw_cell_become_spare(const struct kw_cells *cells, struct kw_cell *cell)
 {
+	cell->task = NULL;
 	if (unlikely(raw_cpu_read(cells->caches->spare)))
 		return false;
 	raw_cpu_write(cells->caches->spare, cell);
 	return true;
 }
 
+static __always_inline void kw_cell_give(const struct kw_cells *cells, struct kw_cell *cell)
+{
+	if (!kw_cell_become_spare(cells, cell))
+		kw_cell_put_away(cells, cell);
+}
+
 /* NULL if there is none left. */
 struct kw_cell *kw_cell_take(const struct kw_cells *cells);
-void kw_cell_give(const struct kw_cells *cells, struct kw_cell *cell);
 
 #endif

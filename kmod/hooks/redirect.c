@@ -42,8 +42,8 @@ static __always_inline void redirect(struct kw_probe *probe, struct ftrace_regs 
 	kw_ftrace_continue_at(regs, probe->wrapping.stub);
 }
 
-static noinline void on_any_site(unsigned long site, unsigned long caller, struct ftrace_ops *ops,
-				 struct ftrace_regs *regs)
+static noinline __noclone void on_any_site(unsigned long site, unsigned long caller,
+					   struct ftrace_ops *ops, struct ftrace_regs *regs)
 {
 	struct kw_redirection *redirection = container_of(ops, struct kw_redirection, ops);
 	unsigned long at = home_of(redirection, site);
@@ -71,11 +71,14 @@ static void on_site(unsigned long site, unsigned long caller, struct ftrace_ops 
 	struct kw_redirection *redirection = container_of(ops, struct kw_redirection, ops);
 	struct kw_probe *probe = redirection->table[home_of(redirection, site)];
 
-	if (likely(READ_ONCE(probe->wrapping.site) == site && READ_ONCE(probe->live))) {
-		if (!kw_tasks_has_selected(probe->tasks))
+	if (likely(READ_ONCE(probe->wrapping.quick_site) == site)) {
+		const struct kw_tasks *tasks = probe->tasks;
+		unsigned long process = (unsigned int)current->tgid;
+
+		if (!kw_tasks_has_selected(tasks, process))
 			return;
-		if (likely(!kw_tasks_may_exempt(probe->tasks) && !kw_writer_is_busy() &&
-			   !is_idle_task(current)))
+		/* Idle tasks have 0. */
+		if (likely(process && process != tasks->skipped_id && !kw_writer_is_busy()))
 			return redirect(probe, regs);
 	}
 	on_any_site(site, caller, ops, regs);
@@ -197,6 +200,17 @@ void kw_redirect_all(struct list_head *probes)
 	kvfree(batch);
 }
 
+void kw_redirect_follow(struct kw_probe *probe)
+{
+	bool is_quick = probe->live && !probe->tasks->narrowing;
+
+	if (!probe->wrapping.stub)
+		return;
+	mutex_lock(&lock);
+	WRITE_ONCE(probe->wrapping.quick_site, is_quick ? probe->wrapping.site : 0);
+	mutex_unlock(&lock);
+}
+
 /* Waits for the callback. It fails only once ftrace has shut itself down, and is frozen. */
 static bool unregister(struct kw_redirection *redirection)
 {
@@ -240,6 +254,7 @@ void kw_redirect_end_all(struct list_head *probes)
 static void mark_gone(struct kw_probe *probe)
 {
 	hash_del(&probe->wrapping.by_site);
+	WRITE_ONCE(probe->wrapping.quick_site, 0);
 	WRITE_ONCE(probe->wrapping.site, 0);
 	WRITE_ONCE(probe->is_gone, true);
 }

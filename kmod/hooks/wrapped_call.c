@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * A wrapped call's entry and return. Its hit has been counted, and its context is one in
- * which the writer is free. Each has a quick way for plain probes, which calls nothing.
+ * which the writer is free. Each has a quick way for the usual case, which calls nothing.
  */
 #include <linux/sched/task_stack.h>
 
@@ -12,14 +12,14 @@
 #include "hooks/wrapped_call.h"
 #include "hooks/wrapper.h"
 #include "sinks/ring.h"
+#include "sinks/tallies.h"
 
 /* Nested wrappers must not be what makes a stack overflow. */
 #define STACK_RESERVE (THREAD_SIZE / 4)
 
-/* All the argument registers are copied, which is quicker than counting them. */
-#define PLAIN_ROOM KWITNESS_DATA_OFFSET(KW_ARCH_ARGUMENT_REGISTERS + 1)
-/* Their statuses are one word. */
-#define MAX_PLAIN_SLOTS 8
+/* Copying this many is quicker than counting them. */
+#define ALWAYS_COPIED 4
+#define COPYING_ROOM KWITNESS_DATA_OFFSET(KW_MAX_COPIED_SLOTS)
 
 static unsigned int offset_in(struct pt_regs *regs, unsigned long *reg)
 {
@@ -55,18 +55,28 @@ bool kw_wrapper_can_run(const struct kw_program *program)
 	return true;
 }
 
-static bool is_plain(const struct kw_program *program)
+static bool can_be_deferred(const struct kw_program *program)
+{
+	const struct kwitness_op *op;
+
+	for (op = program->ops; op < program->ops + program->nr_entry_ops; op++)
+		if (position_of(op, true) < 0 && op->code != KWITNESS_OP_KERNEL_STACK)
+			return false;
+	return true;
+}
+
+static bool only_copies(const struct kw_program *program)
 {
 	u32 i;
 
 	for (i = 0; i < program->nr_ops; i++) {
 		bool at_entry = i < program->nr_entry_ops;
+		int position = position_of(&program->ops[i], at_entry);
 
-		if (program->ops[i].dst != i ||
-		    position_of(&program->ops[i], at_entry) != (at_entry ? i : 0))
+		if (program->ops[i].dst != i || (at_entry ? position < 0 : position != 0))
 			return false;
 	}
-	return program->nr_ops <= min(program->nr_entry_ops + 1, (u32)MAX_PLAIN_SLOTS);
+	return program->nr_ops <= min(program->nr_entry_ops + 1, (u32)KW_MAX_COPIED_SLOTS);
 }
 
 void kw_wrapper_choose_route(struct kw_probe *probe)
@@ -78,15 +88,26 @@ void kw_wrapper_choose_route(struct kw_probe *probe)
 		.type = KWITNESS_RECORD_CALL,
 		.nr_slots = program->nr_slots,
 	};
+	u32 i;
 
-	if (!is_plain(program) || probe->tasks->ns != &init_pid_ns || probe->listener)
+	BUILD_BUG_ON(COPYING_ROOM > KW_EASY_SIZE);
+	memcpy(&wrapping->head, &first, sizeof(wrapping->head));
+	wrapping->is_deferred = can_be_deferred(program) && probe->tasks->ns == &init_pid_ns &&
+				!probe->listener;
+	if (!wrapping->is_deferred || !only_copies(program))
 		return;
-	wrapping->route = program->tally.is_wanted ? KW_PLAIN_TO_TALLY : KW_PLAIN_TO_RING;
+	if (program->tally.is_wanted) {
+		if (!program->nr_slots)
+			wrapping->route = KW_ROUTE_TALLY_DURATION;
+		return;
+	}
+	wrapping->route = KW_ROUTE_COPY_TO_RING;
 	wrapping->ring = kw_rings_per_cpu(probe->rings);
 	wrapping->nr_arguments = program->nr_entry_ops;
 	wrapping->nr_slots = program->nr_slots;
 	wrapping->record_size = first.size;
-	memcpy(&wrapping->head, &first, sizeof(wrapping->head));
+	for (i = 0; i < program->nr_entry_ops; i++)
+		wrapping->arguments[i] = position_of(&program->ops[i], true);
 }
 
 /* Only a task's own stack can be measured; an interrupt's has fewer frames. */
@@ -95,69 +116,79 @@ static __always_inline bool stack_is_short(const void *stack_pointer)
 	return (unsigned long)(stack_pointer - task_stack_page(current)) < STACK_RESERVE;
 }
 
-static __always_inline void occupy(struct kw_cell *cell, struct kw_probe *probe)
+/* The wrapper adds the arguments. */
+static __always_inline void begin_deferred(struct kw_probe *probe, struct kw_cell *cell, u64 now)
 {
-	cell->task = current;
-	cell->probe = probe;
-}
+	struct kwitness_record *record = kw_record_of(&cell->call);
 
-static void vacate(struct kw_cell *cell, struct kw_probe *probe)
-{
-	cell->task = NULL;
-	kw_cell_give(&probe->wrapping.cells, cell);
-}
-
-/* All but the time. */
-static __always_inline void begin_plain(struct kw_probe *probe, struct kwitness_record *record)
-{
+	record->time_ns = now;
 	*(u64 *)record = probe->wrapping.head;
 	record->pid = current->tgid;
 	record->tid = current->pid;
 	kw_current_comm(record->comm);
+	if (unlikely(!in_task()))
+		record->context = kw_context_of(hardirq_count());
+}
+
+static struct pt_regs *regs_with(const unsigned long *arguments)
+{
+	struct pt_regs *regs = kw_call_scratch_regs();
+	unsigned int i;
+
+#pragma GCC unroll 8
+	for (i = 0; i < KW_ARCH_ARGUMENT_REGISTERS; i++)
+		*kw_arch_argument(regs, i) = arguments[i];
+	return regs;
 }
 
 static bool begin(struct kw_probe *probe, struct kw_cell *cell, const unsigned long *arguments)
 {
-	struct kwitness_record *record = kw_record_of(&cell->call);
-	struct pt_regs regs;
-	const struct kw_hit hit = {
-		.regs = &regs,
-		.context = kw_context_of(hardirq_count()),
-		.at_entry = true,
-	};
-	unsigned int i;
-
-	if (probe->wrapping.route != KW_NOT_PLAIN) {
-		begin_plain(probe, record);
-		record->context = hit.context;
-		record->time_ns = kw_now();
+	if (probe->wrapping.is_deferred) {
+		begin_deferred(probe, cell, kw_now());
 		return true;
 	}
-	for (i = 0; i < KW_ARCH_ARGUMENT_REGISTERS; i++)
-		*kw_arch_argument(&regs, i) = arguments[i];
-	return kw_call_begin(probe, &cell->call, &hit);
+	return kw_call_begin(probe, &cell->call, &(struct kw_hit) {
+		.regs = regs_with(arguments),
+		.context = kw_context_of(hardirq_count()),
+		.at_entry = true,
+	});
 }
 
-/* It has the writer, and puts it. */
-static noinline struct kw_wrapper_plan enter_fully(const unsigned long *arguments,
-						   struct kw_probe *probe, unsigned long irq_flags)
+static __always_inline struct kw_wrapper_plan plan_for(struct kw_probe *probe, struct kw_cell *cell)
 {
-	struct kw_wrapper_plan plan = { .body = probe->wrapping.body };
+	if (cell) {
+		cell->probe = probe;
+		cell->task = current;
+	}
+	return (struct kw_wrapper_plan) { cell, probe->wrapping.body };
+}
+
+/* NULL if the call has been counted already. */
+static struct kw_cell *begin_in_cell(struct kw_probe *probe, const unsigned long *arguments)
+{
+	struct kw_cell *cell;
 
 	if (!READ_ONCE(probe->live)) {
 		kw_wrapper_ended_late(probe);
-		goto out;
+		return NULL;
 	}
-	plan.cell = stack_is_short(arguments) ? NULL : kw_cell_take(&probe->wrapping.cells);
-	if (!plan.cell) {
+	cell = stack_is_short(arguments) ? NULL : kw_cell_take(&probe->wrapping.cells);
+	if (!cell) {
 		kw_call_lost(probe, KWITNESS_LOSS_TOO_DEEP);
-	} else if (begin(probe, plan.cell, arguments)) {
-		occupy(plan.cell, probe);
-	} else {
-		vacate(plan.cell, probe);
-		plan.cell = NULL;
+		return NULL;
 	}
-out:
+	if (begin(probe, cell, arguments))
+		return cell;
+	kw_cell_give(&probe->wrapping.cells, cell);
+	return NULL;
+}
+
+static noinline struct kw_wrapper_plan enter(const unsigned long *arguments, struct kw_probe *probe)
+{
+	unsigned long irq_flags = kw_writer_get();
+	struct kw_wrapper_plan plan = plan_for(probe, begin_in_cell(probe, arguments));
+
+	/* If the call has been counted, its probe may be freed from here on. */
 	kw_writer_put(irq_flags);
 	return plan;
 }
@@ -165,29 +196,26 @@ out:
 struct kw_wrapper_plan kw_wrapper_enter(const unsigned long *arguments, unsigned long stub)
 {
 	struct kw_probe *probe = kw_probe_of_stub[stub];
-	unsigned long irq_flags = kw_writer_get();
 	struct kw_cell *cell;
 	u64 now;
 
-	if (unlikely(probe->wrapping.route == KW_NOT_PLAIN || !in_task() ||
-		     stack_is_short(arguments) || !kw_now_quickly(&now)))
-		return enter_fully(arguments, probe, irq_flags);
+	if (unlikely(!probe->wrapping.is_deferred || stack_is_short(arguments) ||
+		     !kw_now_quickly(&now)))
+		return enter(arguments, probe);
 	cell = kw_cell_take_spare(&probe->wrapping.cells);
 	if (unlikely(!cell))
-		return enter_fully(arguments, probe, irq_flags);
-	occupy(cell, probe);
-	kw_record_of(&cell->call)->time_ns = now;
-	begin_plain(probe, kw_record_of(&cell->call));
-	kw_writer_put(irq_flags);
-	return (struct kw_wrapper_plan) { cell, probe->wrapping.body };
+		return enter(arguments, probe);
+	begin_deferred(probe, cell, now);
+	return plan_for(probe, cell);
 }
 
-/* @to has PLAIN_ROOM bytes. */
-static __always_inline void write_plain(struct kwitness_record *to, const struct kw_probe *probe,
-					struct kw_cell *cell, unsigned long result, u64 now)
+/* @to has COPYING_ROOM bytes. */
+static __always_inline void copy_call(struct kwitness_record *to, const struct kw_probe *probe,
+				      struct kw_cell *cell, const unsigned long *result, u64 now)
 {
 	const struct kwitness_record *begun = kw_record_of(&cell->call);
-	unsigned int i;
+	const struct kw_wrapping *wrapping = &probe->wrapping;
+	unsigned long i;
 
 	to->time_ns = begun->time_ns;
 	kw_end_record(to, now);
@@ -196,82 +224,107 @@ static __always_inline void write_plain(struct kwitness_record *to, const struct
 	to->cpu = raw_smp_processor_id();
 	*(u64 *)&to->pid = *(u64 *)&begun->pid;
 	memcpy(to->comm, begun->comm, sizeof(to->comm));
-#pragma GCC unroll 8
-	for (i = 0; i < KW_ARCH_ARGUMENT_REGISTERS; i++)
-		to->slots[i] = READ_ONCE(cell->arguments[i]);
-	to->slots[probe->wrapping.nr_arguments] = result;
-	to->slots[probe->wrapping.nr_slots] = KWITNESS_STATUS_OK;
+#pragma GCC unroll 4
+	for (i = 0; i < ALWAYS_COPIED; i++)
+		to->slots[i] = cell->arguments[wrapping->arguments[i]];
+	for (; unlikely(i < wrapping->nr_arguments); i++)
+		to->slots[i] = cell->arguments[wrapping->arguments[i]];
+	to->slots[wrapping->nr_arguments] = *result;
+	to->slots[wrapping->nr_slots] = KWITNESS_STATUS_OK;
 }
 
-static void finish_plain(struct kw_probe *probe, struct kw_cell *cell, unsigned long result)
+static bool copy_to_ring(struct kw_probe *probe, struct kw_cell *cell, const unsigned long *result)
 {
-	u64 record[PLAIN_ROOM / sizeof(u64)];
+	size_t room;
+	void *to = kw_rings_claim(probe->rings, &room);
 
-	write_plain((struct kwitness_record *)record, probe, cell, result, kw_now());
-	kw_call_deliver(probe, (struct kwitness_record *)record, NULL);
+	if (room < COPYING_ROOM)
+		return false;
+	copy_call(to, probe, cell, result, kw_now());
+	kw_rings_commit(probe->rings, probe->wrapping.record_size);
+	return true;
 }
 
-static void finish(struct kw_probe *probe, struct kw_cell *cell, struct kw_wrapper_result result,
-		   unsigned long frame, unsigned long base)
+static noinline void finish(const unsigned long *result, struct kw_cell *cell, unsigned long base)
 {
-	struct pt_regs regs;
-	const struct kw_hit hit = {
-		.regs = &regs,
+	struct kw_probe *probe = cell->probe;
+	struct kw_hit hit = {
 		.pc = (unsigned long)kw_wrapper_return,
 		.at_return = true,
+		.in_wrapper = true,
 		.function = probe->function,
 	};
 
-	if (probe->program->kernel_stack_slot != KW_NO_SLOT) {
-		memset(&regs, 0, sizeof(regs));
-		kw_arch_set_frame(&regs, frame, base);
+	if (probe->wrapping.route == KW_ROUTE_COPY_TO_RING && copy_to_ring(probe, cell, result)) {
+		raw_cpu_inc(probe->counters->delivered);
+		return;
 	}
-	*kw_arch_result(&regs, 0) = result.first;
-	*kw_arch_result(&regs, 1) = result.second;
+	hit.regs = regs_with(cell->arguments);
+	if (probe->wrapping.is_deferred) {
+		kw_record_of(&cell->call)->probe = probe->id;
+		cell->call.verdict = kw_fetch_entry(probe->program, &hit, &init_pid_ns,
+						    kw_record_of(&cell->call));
+	}
+	*kw_arch_result(hit.regs, 0) = result[0];
+	*kw_arch_result(hit.regs, 1) = result[1];
+	kw_arch_set_wrappers_frame(hit.regs, result, base);
 	kw_call_finish(probe, &cell->call, &hit);
 }
 
-/* It has the writer, and puts it. */
-static noinline struct kw_wrapper_result leave_fully(unsigned long first, unsigned long second,
-						     struct kw_cell *cell, unsigned long frame,
-						     unsigned long base, unsigned long irq_flags)
+static __always_inline bool tally_duration(struct kw_probe *probe, struct kw_cell *cell)
 {
-	const struct kw_wrapper_result result = { first, second };
-	struct kw_probe *probe = cell->probe;
+	struct kwitness_record *record = kw_record_of(&cell->call);
 
-	if (!READ_ONCE(probe->live))
-		kw_wrapper_ended_late(probe);
-	else if (probe->wrapping.route == KW_NOT_PLAIN)
-		finish(probe, cell, result, frame, base);
-	else
-		finish_plain(probe, cell, first);
-	vacate(cell, probe);
-	kw_writer_put(irq_flags);
-	return result;
+	kw_end_record(record, kw_now());
+	return kw_tallies_add_again(probe->tallies, probe->id, record->duration_ns);
 }
 
-struct kw_wrapper_result kw_wrapper_leave(unsigned long first, unsigned long second,
-					  struct kw_cell *cell, unsigned long frame,
-					  unsigned long base)
+static noinline void leave(const unsigned long *result, struct kw_cell *cell, unsigned long base)
 {
 	struct kw_probe *probe = cell->probe;
 	unsigned long irq_flags = kw_writer_get();
+
+	if (unlikely(!READ_ONCE(probe->live)))
+		kw_wrapper_ended_late(probe);
+	else if (probe->wrapping.route == KW_ROUTE_TALLY_DURATION && tally_duration(probe, cell))
+		raw_cpu_inc(probe->counters->delivered);
+	else
+		finish(result, cell, base);
+	kw_cell_give(&probe->wrapping.cells, cell);
+	kw_writer_put(irq_flags);
+}
+
+static noinline void put_away(struct kw_cell *cell, unsigned long irq_flags)
+{
+	kw_cell_put_away(&cell->probe->wrapping.cells, cell);
+	kw_writer_put(irq_flags);
+}
+
+void kw_wrapper_leave(const unsigned long *result, struct kw_cell *cell, unsigned long base)
+{
+	struct kw_probe *probe = cell->probe;
+	unsigned long irq_flags;
 	struct kw_ring *ring;
 	u64 now;
 
-	if (unlikely(!READ_ONCE(probe->live) || probe->wrapping.route != KW_PLAIN_TO_RING))
-		return leave_fully(first, second, cell, frame, base, irq_flags);
+	if (probe->wrapping.route != KW_ROUTE_COPY_TO_RING)
+		return leave(result, cell, base);
+	irq_flags = kw_writer_get();
+	if (unlikely(!READ_ONCE(probe->live) || !kw_now_quickly(&now)))
+		goto slowly;
 	ring = raw_cpu_ptr(probe->wrapping.ring);
-	if (unlikely(!kw_ring_is_easy(ring) || !kw_now_quickly(&now)))
-		return leave_fully(first, second, cell, frame, base, irq_flags);
-	write_plain(kw_ring_next(ring), probe, cell, first, now);
+	if (unlikely(!kw_ring_is_easy(ring)))
+		goto slowly;
+	copy_call(kw_ring_next(ring), probe, cell, result, now);
 	kw_ring_advance(ring, probe->wrapping.record_size);
 	raw_cpu_inc(probe->counters->delivered);
-	cell->task = NULL;
-	if (!kw_cell_give_spare(&probe->wrapping.cells, cell))
-		kw_cell_give(&probe->wrapping.cells, cell);
+	if (!kw_cell_become_spare(&probe->wrapping.cells, cell))
+		return put_away(cell, irq_flags);
 	kw_writer_put(irq_flags);
-	return (struct kw_wrapper_result) { first, second };
+	return;
+slowly:
+	kw_writer_put(irq_flags);
+	leave(result, cell, 0);
 }
 
 /* Nothing but a wrapper's frame, or what is left of one, points to a cell. */
@@ -292,7 +345,7 @@ void kw_wrapper_abandon_calls(void)
 			kw_call_lost(cell->probe, KWITNESS_LOSS_ABANDONED);
 		else
 			kw_wrapper_ended_late(cell->probe);
-		vacate(cell, cell->probe);
+		kw_cell_give(&cell->probe->wrapping.cells, cell);
 		kw_writer_put(irq_flags);
 	}
 	rcu_read_unlock();

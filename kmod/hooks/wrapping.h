@@ -10,17 +10,27 @@ struct kw_cells {
 	struct kw_cell_pool *pool;
 };
 
-/* A plain probe has the first arguments in its first slots, and then at most the result. */
-enum kw_route { KW_NOT_PLAIN, KW_PLAIN_TO_RING, KW_PLAIN_TO_TALLY };
+/* What is left for the return of a call whose entry only keeps the argument registers. */
+enum kw_route {
+	KW_ROUTE_GENERAL,
+	KW_ROUTE_COPY_TO_RING,		/* arguments, and then at most the result */
+	KW_ROUTE_TALLY_DURATION,	/* with no key */
+};
+
+/* Their statuses are one word. */
+#define KW_MAX_COPIED_SLOTS 8
 
 struct kw_wrapping {
+	unsigned long quick_site;	/* @site while it is live, unless its tasks are narrowed */
 	unsigned long site;		/* 0 once the function has gone */
 	unsigned long stub, body;	/* 0 unless the probe is wrapped */
 	struct kw_cells cells;
 
+	bool is_deferred;		/* all of its program can wait for the return */
 	enum kw_route route;
 	struct kw_ring __percpu *ring;
 	u64 head;			/* the first 8 bytes of a record from a task's context */
+	u8 arguments[KW_MAX_COPIED_SLOTS];	/* by slot */
 	unsigned long nr_arguments, nr_slots, record_size;
 
 	struct hlist_node by_site;

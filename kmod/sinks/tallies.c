@@ -53,7 +53,8 @@ static u32 hash_of_key(const struct kw_tallying *how, const struct kwitness_reco
 		       jhash(data_of(record, slot), KWITNESS_SLOT_LENGTH(slot), hash) :
 		       hash_64(slot + hash, 32);
 	}
-	return hash;
+	/* So a probe's id is the hash of its own tally alone. */
+	return how->nr_keys ? hash | BIT(31) : hash;
 }
 
 static bool have_same_key(const struct kw_tallying *how, const struct kwitness_record *one,
@@ -157,6 +158,19 @@ bool kw_tallies_add(struct kw_tallies *tallies, const struct kw_tallying *how,
 		count(tally, record->duration_ns, false);
 	else
 		count(tally, record->slots[how->slot], how->is_signed);
+	return true;
+}
+
+bool kw_tallies_add_again(struct kw_tallies *tallies, u32 probe, u64 value)
+{
+	/* As in kw_tallies_add(). */
+	struct table *table = READ_ONCE(*raw_cpu_ptr(tallies->tables));
+	u32 offset = table ? table->chains[probe & tallies->chain_mask] : 0;
+	struct kwitness_tally *tally = (void *)table + offset;
+
+	if (unlikely(!offset || tally->internal[HASH] != probe))
+		return false;
+	count(tally, value, false);
 	return true;
 }
 

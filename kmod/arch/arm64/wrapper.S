@@ -58,9 +58,11 @@ SYM_CODE_START_LOCAL(kw_wrapper)
 	str	x9, [sp, #CELL]
 	blr	x10
 SYM_INNER_LABEL(kw_wrapper_return, SYM_L_GLOBAL)
-	ldr	x2, [sp, #CELL]
-	mov	x3, sp
+	stp	x0, x1, [sp, #-16]!
+	mov	x0, sp
+	ldr	x1, [x29, #CELL]
 	bl	kw_wrapper_leave
+	ldp	x0, x1, [sp], #16
 	end_frame
 	ret
 

@@ -28,9 +28,10 @@ static __always_inline unsigned long *kw_arch_result(struct pt_regs *regs, unsig
 	return kw_arch_argument(regs, n);
 }
 
-static inline void kw_arch_set_frame(struct pt_regs *regs, unsigned long frame, unsigned long base)
+static inline void kw_arch_set_wrappers_frame(struct pt_regs *regs, const unsigned long *result,
+					      unsigned long base)
 {
-	regs->gpr[1] = frame;
+	regs->gpr[1] = (unsigned long)(result - 4);
 }
 
 static __always_inline void kw_arch_set_callers_frame(struct pt_regs *regs)

@@ -12,8 +12,9 @@
 #define ENTRY_FRAME	112
 /* The smaller one that stays during the call. */
 #define CELL		32
-#define BODYS_TOC	40
-#define OWN_TOC		48
+#define OWN_TOC		40
+#define RESULT		32	/* in the place of those two */
+#define BODYS_TOC	48
 #define FRAME		64
 
 	.abiversion 2
@@ -71,10 +72,14 @@ SYM_CODE_START_LOCAL(kw_wrapper)
 	bctrl
 SYM_INNER_LABEL(kw_wrapper_return, SYM_L_GLOBAL)
 	ld	r2, OWN_TOC(r1)
-	ld	r5, CELL(r1)
-	mr	r6, r1
+	std	r4, RESULT + 8(r1)
+	ld	r4, CELL(r1)
+	std	r3, RESULT(r1)
+	addi	r3, r1, RESULT
 	bl	kw_wrapper_leave
 	nop
+	ld	r3, RESULT(r1)
+	ld	r4, RESULT + 8(r1)
 	ld	r2, BODYS_TOC(r1)
 	addi	r1, r1, FRAME
 	ld	r0, LINK(r1)

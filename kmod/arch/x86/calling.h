@@ -32,9 +32,11 @@ static __always_inline unsigned long *kw_arch_result(struct pt_regs *regs, unsig
 	return n ? &regs->dx : &regs->ax;
 }
 
-static inline void kw_arch_set_frame(struct pt_regs *regs, unsigned long frame, unsigned long base)
+static inline void kw_arch_set_wrappers_frame(struct pt_regs *regs, const unsigned long *result,
+					      unsigned long base)
 {
-	regs->sp = frame;
+	/* As at the entry: the result is just below the return address. */
+	regs->sp = (unsigned long)(result + 2);
 	regs->bp = base;
 	regs->cs = __KERNEL_CS;
 }

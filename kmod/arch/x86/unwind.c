@@ -15,7 +15,7 @@ static void start_at_probe(struct unwind_state *state, struct pt_regs *copy,
 {
 	/* After an INT3 the PC is one too far, which matters after a push. */
 	*copy = *hit->regs;
-	copy->ip = hit->pc;
+	copy->ip = hit->in_wrapper ? hit->function : hit->pc;
 	if (hit->at_return)
 		kw_trail_add(trail, hit->pc);
 	else if (MISSES_DIRECT_CALLER)

@@ -55,13 +55,14 @@ SYM_CODE_START_LOCAL(kw_wrapper)
 SYM_INNER_LABEL(kw_wrapper_return, SYM_L_GLOBAL)
 	UNWIND_HINT type=UNWIND_HINT_TYPE_CALL sp_reg=ORC_REG_SP sp_offset=16
 	ANNOTATE_NOENDBR
-	movq	%rax, %rdi
-	movq	%rdx, %rsi
-	movq	(%rsp), %rdx
-	movq	%rsp, %rcx
-	movq	%rbp, %r8
+	popq	%rsi
+	pushq	%rdx
+	pushq	%rax
+	movq	%rsp, %rdi
+	movq	%rbp, %rdx
 	call	kw_wrapper_leave
-	addq	$8, %rsp
+	popq	%rax
+	popq	%rdx
 	RET
 
 	/*
