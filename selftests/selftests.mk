@@ -17,7 +17,7 @@ $(O)/selftests/%.o: TOOL_FLAGS += -Iselftests -isystem $(KSELFTEST)
 $(O)/selftests/%.o: WARNINGS += -Wno-shadow -Wno-sign-compare -Wno-missing-prototypes
 
 $(TEST_PROGRAMS): %: %.o $(LIB_OBJECTS)
-	$(Q)$(LINK) $^ -ljson-c -pthread -o $@
+	$(Q)$(LINK) $^ -ljson-c $(TOOL_LIBS) -pthread -o $@
 
 # The programs that the tests trace. Each of these files adds to SUBJECTS.
 SUBJECTS :=

@@ -134,9 +134,10 @@ static bool is_cold_part(const char *name)
 	return suffix && (suffix[5] == '\0' || suffix[5] == '.');
 }
 
-/* The last runs while an exit is announced, and returns after all. */
+/* No exit is announced for those who stay in these. The last announces it, and returns. */
 static const char *const unending_functions[] = {
-	"do_task_dead", "do_idle", "cpu_startup_entry", "__traceiter_sched_process_exit", NULL
+	"do_task_dead", "__switch_to", "do_idle", "cpu_startup_entry",
+	"__traceiter_sched_process_exit", NULL
 };
 
 static bool is_among(const char *name, const char *const *functions)

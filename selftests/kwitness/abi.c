@@ -182,14 +182,14 @@ TEST(a_full_ring_counts_what_it_drops)
 	run_scenario("count", 1, 0);
 	EXPECT_STREQ("abi", next_record(&session)->comm);
 
-	/* A reader that scribbles on its tail only loses its own records. */
+	/* A reader that scribbles on its tail only loses its own records, once that is seen. */
 	session.ring->tail = session.ring->head + 8;
-	EXPECT_EQ(0, run_scenario("count", 5, 0));
+	EXPECT_EQ(0, run_scenario("count", fit, 0));
 	stop_session(&session);
 	counts = counts_of(&session, probe.id);
-	EXPECT_EQ(fit + 106, counts.hits);
-	EXPECT_EQ(fit + 1, counts.delivered);
-	EXPECT_EQ(105, counts.lost[KWITNESS_LOSS_BUFFER_FULL]);
+	EXPECT_EQ(2 * fit + 101, counts.hits);
+	EXPECT_GT(counts.lost[KWITNESS_LOSS_BUFFER_FULL], 100);
+	EXPECT_EQ(counts.hits, counts.delivered + counts.lost[KWITNESS_LOSS_BUFFER_FULL]);
 	poll(&waiter, 1, 0);
 	EXPECT_TRUE(waiter.revents & POLLHUP);
 }

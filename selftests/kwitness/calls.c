@@ -22,13 +22,16 @@ TEST(calls_beyond_max_calls_are_counted)
 {
 	json_object *summary;
 	struct trace trace;
+	uint64_t beyond;
 
 	/* The kernel's count is not atomic: it is exact only if one CPU does all the missing. */
 	move_to_cpu(0);
-	trace = TRACE("--max-calls=16", "kwf_sleep $arg1", WORKLOAD("crowd", "100"));
+	trace = TRACE(FIXTURE_TYPES, "--max-calls=16", "kwf_sleep", WORKLOAD("crowd", "100"));
 	summary = summary_of(trace, "kwf_sleep");
-	EXPECT_GT(number_at(summary, "/missed"), 0);
-	EXPECT_EQ(100, number_at(summary, "/delivered") + number_at(summary, "/missed"));
+	beyond = number_at(summary,
+			   expected_hook() == KWITNESS_HOOK_WRAPPER ? "/lost/too_deep" : "/missed");
+	EXPECT_GT(beyond, 0);
+	EXPECT_EQ(100, number_at(summary, "/delivered") + beyond);
 }
 
 TEST(recursion_and_tail_calls)
@@ -52,7 +55,8 @@ TEST(a_thread_keeps_its_order_across_cpus)
 	json_object *calls;
 
 	SKIP_UNLESS(sysconf(_SC_NPROCESSORS_ONLN) > 1, "there is one CPU");
-	calls = lines_of(TRACE("kwf_count n=$arg1:u64", WORKLOAD("hop", "400")), "call", NULL);
+	calls = lines_of(TRACE(FIXTURE_TYPES, "kwf_count n=sequence", WORKLOAD("hop", "400")),
+			 "call", NULL);
 	ASSERT_EQ(400, length_of(calls));
 	for (size_t i = 0; i < 400; i++) {
 		ASSERT_EQ(i, number_at(item(calls, i), "/values/n"));
@@ -62,7 +66,7 @@ TEST(a_thread_keeps_its_order_across_cpus)
 
 TEST(a_full_buffer_loses_nothing_silently)
 {
-	struct run *run = START_TRACE("--buffer=64K", "kwf_count n=$arg1:u64 r=$retval:u64");
+	struct run *run = START_TRACE(FIXTURE_TYPES, "--buffer=64K", "kwf_count n=sequence r=$retval");
 	json_object *summary, *calls;
 	struct trace trace;
 
@@ -98,7 +102,7 @@ static pid_t start_sleeper(void)
 
 TEST(the_duration_covers_the_call)
 {
-	struct run *run = START_TRACE("kwf_sleep $arg1");
+	struct run *run = START_TRACE(FIXTURE_TYPES, "kwf_sleep");
 	uint64_t before = now_ns(), inside, waking, after, entry, exit;
 	pid_t sleeper = start_sleeper();
 	struct trace trace;
@@ -121,7 +125,7 @@ TEST(the_duration_covers_the_call)
 
 TEST(a_call_still_running_is_unfinished)
 {
-	struct run *run = START_TRACE("kwf_sleep $arg1");
+	struct run *run = START_TRACE(FIXTURE_TYPES, "kwf_sleep");
 	pid_t sleeper = start_sleeper();
 	struct trace trace = stop_trace(run);
 	int status;
@@ -141,7 +145,7 @@ TEST(a_call_that_ends_its_task_is_abandoned)
 
 TEST(calls_in_interrupts_say_so)
 {
-	struct trace trace = TRACE("-a", "kwf_in_context which=$arg1:s32",
+	struct trace trace = TRACE("-a", FIXTURE_TYPES, "kwf_in_context",
 				   "kwf_in_context%entry which=$arg1:s32", WORKLOAD("interrupts"));
 
 	for (int is_point = 0; is_point < 2; is_point++) {

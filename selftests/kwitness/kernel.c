@@ -33,7 +33,7 @@ TEST(reads_with_btf)
 {
 	NEEDS_KERNEL_TYPES();
 	use_live_symbols();
-	expect_reads(_metadata, "--hook=kprobe");
+	expect_reads(_metadata, "--debug-dir=.");
 }
 
 #define NEEDS_VMLINUX() \

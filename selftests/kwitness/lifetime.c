@@ -14,23 +14,28 @@ static void reap(struct __test_metadata *_metadata, pid_t pid)
 	EXPECT_EQ(0, status);
 }
 
+static const char *hooked_functions(void)
+{
+	return text("%s%s", slurp(PROBE_LIST), slurp("/sys/kernel/tracing/enabled_functions"));
+}
+
 TEST(killing_the_tool_removes_its_probes)
 {
 	struct run *run;
 
 	SKIP_UNLESS(exists(PROBE_LIST), "debugfs is not mounted");
-	run = START_TRACE("kwf_void $pid");
-	EXPECT_CONTAINS(slurp(PROBE_LIST), "kwf_void");
+	run = START_TRACE(FIXTURE_TYPES, "kwf_void", "kwf_many");
+	EXPECT_CONTAINS(hooked_functions(), "kwf_void", "kwf_many");
 	kill(run->pid, SIGKILL);
 	finish_tool(run);
 	/* The kernel may close a dead process's files, and reap trial probes, a little later. */
-	while (strstr(slurp(PROBE_LIST), "kwf_void"))
+	while (strstr(hooked_functions(), "kwf_"))
 		usleep(10000);
 }
 
-TEST(the_module_unloads_while_a_task_is_in_a_hooked_function)
+TEST(the_module_unloads_while_a_task_is_inside_a_kretprobe)
 {
-	struct run *run = START_TRACE("kwf_sleep $arg1");
+	struct run *run = START_TRACE("--hook=kprobe", "kwf_sleep $arg1");
 	pid_t sleeper = fork();
 
 	if (!sleeper)
@@ -83,6 +88,7 @@ TEST(sessions_come_and_go_under_load)
 		struct kwitness_counts counts;
 
 		point.kind = KWITNESS_PROBE_KERNEL_POINT;
+		point.request.flags = 0;
 		ASSERT_EQ(0, SEND(session.device, ADD, &call));
 		start_session(&session);
 		ASSERT_EQ(0, SEND(session.device, ADD, &point));
@@ -109,7 +115,7 @@ TEST(a_cpu_that_comes_online_is_traced)
 	NEEDS_DISPOSABLE();
 	SKIP_UNLESS(exists(online), "CPU 1 cannot go offline");
 	write_text(online, "0");
-	run = START_TRACE("kwf_count $arg1");
+	run = START_TRACE(FIXTURE_TYPES, "kwf_count");
 	write_text(online, "1");
 	move_to_cpu(1);
 	run_scenario("count", 1, 0);
@@ -123,7 +129,7 @@ TEST(a_probed_module_unloads)
 	struct run *run;
 
 	use_live_symbols();
-	run = START_TRACE("kwf_count $arg1");
+	run = START_TRACE(FIXTURE_TYPES, "kwf_count");
 	run_scenario("count", 2, 0);
 	EXPECT_EQ(0, unload_module("kwfixture"));
 	EXPECT_EQ(0, load_module("kwfixture"));

@@ -16,7 +16,7 @@ FIXTURE_VARIANT_ADD(types, dwarf) { .is_btf = false };
 FIXTURE_SETUP(types)
 {
 	SKIP_UNLESS(!variant->is_btf || exists(FIXTURE_BTF), "this kernel gives modules no BTF");
-	self->option = variant->is_btf ? "--hook=auto" : FIXTURE_DWARF;
+	self->option = variant->is_btf ? "--debug-dir=." : FIXTURE_DWARF;
 }
 
 FIXTURE_TEARDOWN(types)

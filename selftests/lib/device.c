@@ -71,9 +71,26 @@ struct kwitness_counts counts_of(const struct session *session, uint32_t id)
 	return counts;
 }
 
+bool has_wrappers(void)
+{
+	struct kwitness_info info = {};
+	int device = open_device();
+
+	SEND(device, INFO, &info);
+	close(device);
+	return info.features & KWITNESS_FEATURE_WRAPPERS;
+}
+
+enum kwitness_hook expected_hook(void)
+{
+	return has_wrappers() && !prefers_kprobes() ? KWITNESS_HOOK_WRAPPER :
+						      KWITNESS_HOOK_KRETPROBE;
+}
+
 struct kwitness_probe probe_on(const char *function)
 {
 	return (struct kwitness_probe) {
+		.request.flags = prefers_kprobes() ? 0 : KWITNESS_PROBE_ONLY_REGISTERS,
 		.kind = KWITNESS_PROBE_KERNEL_CALL,
 		.symbol = (uintptr_t)text("kwfixture:%s", function),
 	};

@@ -3,6 +3,7 @@
 #ifndef KW_DEVICE_H
 #define KW_DEVICE_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -37,7 +38,11 @@ void start_session(const struct session *session);
 void stop_session(const struct session *session);
 struct kwitness_counts counts_of(const struct session *session, uint32_t id);
 
-/* A call probe on a function of the fixture's, with no program yet. */
+bool has_wrappers(void);
+/* The hook of a probe from probe_on(). */
+enum kwitness_hook expected_hook(void);
+
+/* A call probe on a function of the fixture's that takes only registers, with no program yet. */
 struct kwitness_probe probe_on(const char *function);
 
 /* Consumes the next record, or returns NULL. */

@@ -109,6 +109,16 @@ int unload_module(const char *name)
 	return syscall(SYS_delete_module, name, O_NONBLOCK) ? errno : 0;
 }
 
+void await_unloading(const char *name)
+{
+	int err;
+
+	while ((err = unload_module(name)) == EWOULDBLOCK)
+		usleep(10000);
+	if (err)
+		give_up("cannot unload %s: %s", name, strerror(err));
+}
+
 static char scratch[] = "/tmp/kwitness-test-XXXXXX";
 static bool found_kwitness;
 static pid_t owner;
@@ -181,6 +191,11 @@ void prepare_machine(void)
 bool is_disposable(void)
 {
 	return getenv("KWITNESS_DISPOSABLE");
+}
+
+bool prefers_kprobes(void)
+{
+	return !strcmp(getenv("KWITNESS_HOOK") ?: "", "kprobe");
 }
 
 long run_scenario(const char *scenario, uint64_t number, uint64_t pointer)

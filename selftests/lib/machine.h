@@ -26,6 +26,8 @@ uint64_t now_ns(void);
 /* Both return 0 or an errno. */
 int load_module(const char *name);
 int unload_module(const char *name);
+/* Unloads it once nothing holds it any more. */
+void await_unloading(const char *name);
 
 /* Loads kwitness and the fixture if they are not, and moves to an empty folder. */
 void prepare_machine(void);
@@ -34,6 +36,8 @@ void use_live_symbols(void);
 
 /* Whether a test may change the whole machine, as it may a guest. */
 bool is_disposable(void);
+/* With KWITNESS_HOOK=kprobe, calls get kretprobes wherever a test does not choose. */
+bool prefers_kprobes(void);
 
 /* Returns the scenario's result, or a negative errno. */
 long run_scenario(const char *scenario, uint64_t number, uint64_t pointer);

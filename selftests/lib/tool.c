@@ -21,15 +21,20 @@ static void redirect(int descriptor, const char *path)
 static char *const *arguments_for(const char *const *words)
 {
 	const char **arguments;
-	size_t count = 0;
+	size_t count = 0, at = 0;
 
 	while (words[count])
 		count++;
-	arguments = calloc(count + 2, sizeof(*arguments));
+	arguments = calloc(count + 3, sizeof(*arguments));
 	if (!arguments)
 		give_up("out of memory");
-	arguments[0] = "kwitness";
-	memcpy(arguments + 1, words, count * sizeof(*words));
+	arguments[at++] = "kwitness";
+	if (count && prefers_kprobes() && (!strcmp(*words, "trace") || !strcmp(*words, "stat"))) {
+		arguments[at++] = *words++;
+		arguments[at++] = "--hook=kprobe";
+	}
+	while (*words)
+		arguments[at++] = *words++;
 	return (char *const *)arguments;
 }
 

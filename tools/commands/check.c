@@ -144,6 +144,24 @@ static bool run_trial(struct checker *checker, struct error *error)
 	       cure(error, "please report this, with the kernel's version and configuration");
 }
 
+static void check_hooks(struct checker *checker)
+{
+	const struct kwitness_info *info = &checker->session.info;
+
+	if (info->features & KWITNESS_FEATURE_WRAPPERS)
+		report(checker, GOOD, "hooks", "wrappers, and kretprobes where those are unsafe", NULL);
+	else
+		report(checker, LIMITED, "hooks", "only kretprobes, which cost more",
+		       "wrappers are untested with this kernel's options, such as CFI");
+	if (info->lingering_calls)
+		report(checker, LIMITED, "unloading",
+		       pool_printf("rmmod must wait for %u call%s to return (one is in %.*s)",
+				   info->lingering_calls, plural(info->lingering_calls),
+				   (int)sizeof(info->lingering_in), info->lingering_in),
+		       "they began during an earlier trace; waking or ending their tasks lets go\n"
+		       "trace with --hook kprobe to avoid this");
+}
+
 static void check_module(struct checker *checker)
 {
 	const struct kwitness_info *info = &checker->session.info;
@@ -153,6 +171,8 @@ static void check_module(struct checker *checker)
 	require(checker, is_open, "module",
 		pool_printf("kwitness %.*s, ABI %u", (int)sizeof(info->release), info->release,
 			    info->abi_version), &error);
+	if (is_open)
+		check_hooks(checker);
 }
 
 int run_check(const struct options *options)
