@@ -203,7 +203,7 @@ static int move_to_offset(struct kw_site *site, unsigned long offset, unsigned l
 {
 	int err;
 
-	if (offset >= size)
+	if (offset >= kw_arch_own_size(site->function, size))
 		return kw_refuse(why, -ERANGE, KWITNESS_REASON_PAST_END);
 	if (!kw_arch_offset_aligned(offset))
 		return kw_refuse(why, -EILSEQ, KWITNESS_REASON_MID_INSTRUCTION);

@@ -183,7 +183,7 @@ TEST(a_full_ring_counts_what_it_drops)
 	EXPECT_STREQ("abi", next_record(&session)->comm);
 
 	/* A reader that scribbles on its tail only loses its own records, once that is seen. */
-	session.ring->tail = session.ring->head + 8;
+	session.ring->tail = session.ring->head + 4ULL * TEST_RING_SIZE;
 	EXPECT_EQ(0, run_scenario("count", fit, 0));
 	stop_session(&session);
 	counts = counts_of(&session, probe.id);

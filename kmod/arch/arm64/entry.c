@@ -25,6 +25,15 @@ unsigned long kw_arch_ftrace_site(unsigned long start, unsigned long size)
 	return kw_ftrace_lookup(site) ? 0 : site;
 }
 
+/* ftrace keeps a pointer just before each function. kprobes would write a breakpoint into it. */
+unsigned long kw_arch_own_size(unsigned long start, unsigned long size)
+{
+	if (IS_ENABLED(CONFIG_DYNAMIC_FTRACE_WITH_CALL_OPS) && size > sizeof(void *) &&
+	    kw_ftrace_lookup(start + size) != -EINVAL)
+		return size - sizeof(void *);
+	return size;
+}
+
 bool kw_arch_offset_aligned(unsigned long offset)
 {
 	return IS_ALIGNED(offset, AARCH64_INSN_SIZE);

@@ -53,6 +53,11 @@ unsigned long kw_arch_ftrace_site(unsigned long start, unsigned long size)
 	return site == local_entry(start) ? 0 : site;
 }
 
+unsigned long kw_arch_own_size(unsigned long start, unsigned long size)
+{
+	return size;
+}
+
 bool kw_arch_offset_aligned(unsigned long offset)
 {
 	return IS_ALIGNED(offset, 4);

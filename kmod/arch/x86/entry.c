@@ -37,6 +37,11 @@ unsigned long kw_arch_ftrace_site(unsigned long start, unsigned long size)
 	return kw_ftrace_lookup(site + 1) || kw_ftrace_lookup(site + CALL_INSN_SIZE - 1) ? 0 : site;
 }
 
+unsigned long kw_arch_own_size(unsigned long start, unsigned long size)
+{
+	return size;
+}
+
 /* kprobes decodes the function to find out. */
 bool kw_arch_offset_aligned(unsigned long offset)
 {
