@@ -113,7 +113,7 @@ bench-programs: all
 bench:
 	@$(HARNESS)/setup check $(GUEST)
 	@$(MAKE) TARGET=$(GUEST) bench-programs
-	@bench/run $(GUEST)
+	@bench/run $(GUEST) '$(ROWS)'
 
 check:
 	@selftests/check $(or $(TARGETS),$(TARGET))

@@ -138,5 +138,5 @@ int main(int argc, char **argv)
 	kill(tracer, SIGTERM);
 	waitpid(tracer, NULL, 0);
 	printf("%.0f %.0f %.0f\n", added, added + to_write, to_start / 1e6);
-	return unlink(OUTPUT);
+	return 0;
 }
