@@ -11,5 +11,6 @@ asflags-y := -I$(src)/kmod
 
 # With no ftrace sites, the handlers cannot themselves be traced.
 ccflags-remove-y := $(CC_FLAGS_FTRACE)
+CFLAGS_kmod/hooks/relay_point.o := $(CC_FLAGS_FTRACE)
 
 include $(src)/kmod/compat.mk

@@ -320,6 +320,8 @@ enum kwitness_probe_kind {
  * on the stack. This allows a wrapper. If it is untrue, the function gets wrong arguments.
  */
 #define KWITNESS_PROBE_ONLY_REGISTERS	(1U << 4)
+/* A kernel call: the caller has seen that kprobes' blacklist spares it, which is slow to ask. */
+#define KWITNESS_PROBE_OFF_BLACKLIST	(1U << 5)
 
 /**
  * struct kwitness_probe - KWITNESS_IOC_ADD: add a probe

@@ -7,6 +7,7 @@
 #include "core/probe.h"
 #include "hooks/kprobe.h"
 #include "hooks/redirect.h"
+#include "hooks/relay.h"
 #include "hooks/tracepoint.h"
 #include "hooks/uprobe.h"
 #include "hooks/wrapper.h"
@@ -162,8 +163,10 @@ void kw_probes_arm_together(struct list_head *probes)
 {
 	struct kw_refusal ignored;
 
-	if (!check_lockdown(&ignored))
-		kw_redirect_all(probes);
+	if (check_lockdown(&ignored))
+		return;
+	kw_redirect_all(probes);
+	kw_relay_all(probes);
 }
 
 int kw_probe_arm(struct kw_probe *probe, struct kw_refusal *why)
@@ -216,6 +219,7 @@ void kw_probes_stop(struct list_head *probes)
 	kw_redirect_end_all(probes);
 	kw_tracepoint_unhook_all(probes);
 	kw_uprobe_unhook_all(probes);
+	kw_relay_end_all(probes);
 	kw_kprobe_unregister_all(probes);
 }
 

@@ -58,8 +58,8 @@ struct kw_counters {
 	u64 delivered;
 	u64 filtered;
 	u64 lost[KWITNESS_LOSS_TOO_MANY_KEYS + 1];
-	/* A wrapper's own. */
-	u64 missed, ended_late;
+	u64 missed;		/* by a wrapper or a relay */
+	u64 ended_late;		/* wrapped calls, after the stop */
 };
 
 /*
@@ -90,7 +90,8 @@ struct kw_probe {
 
 	/* The hook's own. */
 	u64 pool_misses;
-	struct hlist_node replaced;
+	struct hlist_node replaced, in_relay;
+	struct kw_relay *relay;
 	bool stuck;			/* it could not be removed, so this is never freed */
 
 	bool has_return;

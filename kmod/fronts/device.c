@@ -130,15 +130,16 @@ static bool is_call(const struct kwitness_probe *probe)
 /* The fields and flags that this kind of probe has no use for. */
 static int check_kind(const struct kwitness_probe *probe, struct kw_refusal *why)
 {
+	const u32 of_kernel_calls = KWITNESS_PROBE_ONLY_REGISTERS | KWITNESS_PROBE_OFF_BLACKLIST;
 	u32 flags = probe->request.flags & ~KWITNESS_PROBE_DRY_RUN;
 
 	switch (probe->kind) {
 	case KWITNESS_PROBE_USER_CALL:
-		return flags & KWITNESS_PROBE_ONLY_REGISTERS ? invalid(why, request.flags) : 0;
+		return flags & of_kernel_calls ? invalid(why, request.flags) : 0;
 	case KWITNESS_PROBE_KERNEL_CALL:
 		if (probe->offset)
 			return invalid(why, probe.offset);
-		flags &= ~KWITNESS_PROBE_ONLY_REGISTERS;
+		flags &= ~of_kernel_calls;
 		break;
 	case KWITNESS_PROBE_USER_JUMP:
 	case KWITNESS_PROBE_USER_CATCH:
@@ -235,7 +236,10 @@ static int add_copied(struct kw_session *session, struct kwitness_probe *probe,
 {
 	const struct kw_description description = {
 		.is_tracepoint = probe->kind == KWITNESS_PROBE_TRACEPOINT,
-		.place = { probe->address, copy->symbol, probe->offset },
+		.place = {
+			probe->address, copy->symbol, probe->offset,
+			probe->request.flags & KWITNESS_PROBE_OFF_BLACKLIST
+		},
 		.user = {
 			copy->file, probe->kind, probe->request.flags, probe->offset, copy->returns,
 			probe->nr_returns
@@ -355,7 +359,7 @@ static const struct command commands[] = {
 	COMMAND(ADD, do_add, kwitness_probe, max_calls,
 		KWITNESS_PROBE_DRY_RUN | KWITNESS_PROBE_OTHER_EXITS |
 		KWITNESS_PROBE_LOOPS_TO_ENTRY | KWITNESS_PROBE_GOROUTINES |
-		KWITNESS_PROBE_ONLY_REGISTERS),
+		KWITNESS_PROBE_ONLY_REGISTERS | KWITNESS_PROBE_OFF_BLACKLIST),
 	COMMAND(START, do_start, kwitness_start, start_ns, 0),
 	COMMAND(STOP, do_stop, kwitness_request, index, 0),
 	COMMAND(COUNTS, do_counts, kwitness_counts, lost, 0),

@@ -176,8 +176,11 @@ static void unregister_batch(void **batch, int count, bool calls)
  */
 static bool disarm(struct kw_probe *probe)
 {
-	int err = probe->armed ? disable_kprobe(&probe->hook.kp) : 0;
+	int err;
 
+	if (probe->stuck)
+		return false;
+	err = probe->armed ? disable_kprobe(&probe->hook.kp) : 0;
 	if (err)
 		kw_probe_is_stuck(probe, err);
 	cond_resched();

@@ -284,12 +284,11 @@ static int on_module(struct notifier_block *block, unsigned long state, void *mo
 	struct kw_probe *probe;
 	unsigned int bucket;
 
-	if (state != MODULE_STATE_GOING && state != MODULE_STATE_LIVE)
-		return NOTIFY_OK;
 	mutex_lock(&lock);
+	/* A new module may take the place of one that was leaving as the site was reserved. */
 	hash_for_each_safe(reserved, bucket, next, probe, wrapping.by_site)
-		if (state == MODULE_STATE_GOING ? within_module(probe->function, module) :
-						  within_module_init(probe->function, module))
+		if (state == MODULE_STATE_LIVE ? within_module_init(probe->function, module) :
+						 within_module(probe->function, module))
 			forget(probe);
 	mutex_unlock(&lock);
 	return NOTIFY_OK;

@@ -8,6 +8,7 @@
 
 #include "arch/arch.h"
 #include "arch/fp.h"
+#include "hooks/relay.h"
 #include "hooks/site.h"
 
 #define TRIAL_BATCH 256
@@ -88,7 +89,7 @@ int kw_site_refuse(const struct kw_site *site, int err, struct kw_refusal *why)
 int kw_site_try(const struct kw_site *site, struct kw_refusal *why)
 {
 	unsigned long address = site->address;
-	int err = run_trial(NULL, &address);
+	int err = site->is_entry && site->is_off_blacklist ? 0 : run_trial(NULL, &address);
 
 	return err ? kw_site_refuse(site, err, why) : 0;
 }
@@ -172,6 +173,7 @@ static int find_function(const struct kw_place *place, struct kw_site *site,
 	site->address = site->function;
 	site->size = symbol->size;
 	site->in_module = symbol->in_module;
+	site->is_off_blacklist = place->is_off_blacklist;
 	site->may_never_return = is_among(symbol->name, unending_functions);
 	site->moves_fp_state = is_among(symbol->name, kw_arch_fp_functions);
 	return 0;
@@ -185,7 +187,8 @@ static int check_function(struct kw_site *site, const struct symbol *symbol, str
 {
 	int err;
 
-	if (kw_arch_function_unsafe(symbol->name))
+	if (kw_arch_function_unsafe(symbol->name) ||
+	    site->function == (unsigned long)kw_relay_point)
 		return kw_refuse(why, -EINVAL, KWITNESS_REASON_UNSAFE);
 	if (is_cold_part(symbol->name))
 		return kw_refuse(why, -EINVAL, KWITNESS_REASON_FRAGMENT);

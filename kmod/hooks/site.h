@@ -10,6 +10,7 @@ struct kw_place {
 	unsigned long address;
 	const char *symbol;
 	unsigned long offset;
+	bool is_off_blacklist;	/* see KWITNESS_PROBE_OFF_BLACKLIST */
 };
 
 struct kw_site {
@@ -17,6 +18,7 @@ struct kw_site {
 	unsigned long address;
 	bool is_entry;
 	bool in_module;
+	bool is_off_blacklist;
 	/* Its calls can outlast their task's exit, or the time that their CPU is online. */
 	bool may_never_return;
 	bool moves_fp_state;
@@ -24,7 +26,7 @@ struct kw_site {
 
 int kw_site_find(const struct kw_place *place, struct kw_site *site, struct kw_refusal *why);
 
-/* Asks kprobes whether it would take the site, without hooking it. */
+/* Asks kprobes whether it would take the site, without hooking it. That is slow on x86. */
 int kw_site_try(const struct kw_site *site, struct kw_refusal *why);
 
 /* Gives the reason for an error from registering a kprobe at the site. */

@@ -147,4 +147,27 @@ TEST_F(neighbour, in_either_order)
 	EXPECT_EQ(NR_CALLS, variant->stop());
 }
 
+/* That many are armed together, by another route than a single one. */
+TEST(kretprobes_stay_out_of_the_handler_of_another_kprobe)
+{
+	const char *const *function = WORDS("kwf_void", "kwf_sleep", "kwf_count", "kwf_unpatched");
+	struct session session = open_session();
+	struct kwitness_probe probe;
+
+	for (; *function; function++) {
+		probe = probe_on(*function);
+		probe.request.flags = 0;
+		ASSERT_EQ(0, SEND(session.device, ADD, &probe));
+	}
+	start_session(&session);
+	ASSERT_EQ(0, run_scenario("in_kprobe", 0, 0));
+	EXPECT_EQ(1, counts_of(&session, probe.id).delivered);
+	EXPECT_EQ(1, counts_of(&session, probe.id).missed);
+}
+
+TEST(the_module_refuses_its_own_functions)
+{
+	EXPECT_END(TOOL("trace", "--time=1ms", "module:kwitness:*"), 2, "none of the");
+}
+
 TEST_HARNESS_MAIN

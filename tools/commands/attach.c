@@ -3,6 +3,7 @@
 
 #include "base/pool.h"
 #include "commands/attach.h"
+#include "kernel/blacklist.h"
 #include "kernel/settings.h"
 #include "session/signals.h"
 #include "user/describe.h"
@@ -47,8 +48,8 @@ static u32 choose_max_calls(const struct plan *plans, size_t nr_plans)
 	while (calls > FEWEST_CALLS && calls * bytes > budget)
 		calls /= 2;
 	if (calls < CALLS_FOR_MANY)
-		notice("to save memory, each of the %zu functions follows %u calls at once; "
-		       "more are counted as missed (--max-calls)", count, calls);
+		notice("to save memory among %zu functions, one with a kretprobe follows %u calls "
+		       "at once; more are counted as missed (--max-calls)", count, calls);
 	return calls;
 }
 
@@ -120,6 +121,7 @@ struct attacher {
 	struct output *output;
 	u32 kernel_calls, user_calls;
 	bool may_wrap;
+	struct blacklist blacklist;
 };
 
 static bool attach_planned(const struct attacher *attacher, struct planned *planned,
@@ -132,6 +134,8 @@ static bool attach_planned(const struct attacher *attacher, struct planned *plan
 		.program = &planned->program,
 		.takes_only_registers = in_kernel && attacher->may_wrap &&
 					planned->takes_only_registers,
+		.is_off_blacklist = in_kernel && in_kernel->kind != FUNCTION_TRACEPOINT &&
+				    blacklist_spares(&attacher->blacklist, in_kernel->symbol),
 	};
 	struct place place = {
 		.line = target->line,
@@ -230,6 +234,8 @@ enum status attach_plans(struct session *session, struct plan *plans, size_t nr_
 			  count, session->info.max_probes);
 		return STATUS_USAGE;
 	}
+	if (count >= BLACKLIST_PAYS_FROM)
+		attacher.blacklist = blacklist_read();
 	/* A user call's storage is made when it begins, so a high limit costs nothing. */
 	attacher.kernel_calls = (u32)options->max_calls ?: choose_max_calls(plans, nr_plans);
 	attacher.user_calls = (u32)options->max_calls ?: session->info.max_calls;

@@ -6,6 +6,7 @@
 #include "base/escape.h"
 #include "base/pool.h"
 #include "commands/attach.h"
+#include "kernel/blacklist.h"
 #include "user/describe.h"
 
 struct lister {
@@ -14,6 +15,7 @@ struct lister {
 	struct session session;
 	bool has_asked, can_ask;
 	struct error no_session;
+	struct blacklist blacklist;
 	const char *cure;	/* for the first missing signature */
 };
 
@@ -107,6 +109,8 @@ static bool may_be_probed(struct lister *lister, const struct function *function
 	struct probe_request request = { .only_asks = true };
 	u32 id;
 
+	if (function && function->kind != FUNCTION_TRACEPOINT)
+		request.is_off_blacklist = blacklist_spares(&lister->blacklist, function->symbol);
 	return !function || (!lister->can_ask && !function->is_init) ||
 	       attach_function(&lister->session, function, target, &request, &id);
 }
@@ -128,6 +132,8 @@ static enum status list_target(struct lister *lister, const char *text, struct e
 	}
 	if (!find_candidates(&lister->subjects, &syntax, &matches, error))
 		return STATUS_USAGE;
+	if (lister->can_ask && !lister->blacklist.count && matches.count >= BLACKLIST_PAYS_FROM)
+		lister->blacklist = blacklist_read();
 	for (size_t i = 0; i < matches.count && !ferror(stdout); i++) {
 		if (may_be_probed(lister, matches.items[i].in_kernel, &syntax.target))
 			print_function(lister, matches.items[i], &syntax.target);

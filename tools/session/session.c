@@ -64,6 +64,8 @@ bool session_add(struct session *session, struct probe_request *request, u32 *id
 		probe.kind = KWITNESS_PROBE_TRACEPOINT;
 	if (request->takes_only_registers && probe.kind == KWITNESS_PROBE_KERNEL_CALL)
 		probe.request.flags |= KWITNESS_PROBE_ONLY_REGISTERS;
+	if (request->is_off_blacklist && probe.kind == KWITNESS_PROBE_KERNEL_CALL)
+		probe.request.flags |= KWITNESS_PROBE_OFF_BLACKLIST;
 	if (user) {
 		probe.request.flags |= user->flags;
 		probe.kind = user->kind;

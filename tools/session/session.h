@@ -30,7 +30,7 @@ struct probe_request {
 	const char *symbol;
 	u64 offset;
 	bool is_point, is_tracepoint;
-	bool takes_only_registers;
+	bool takes_only_registers, is_off_blacklist;
 	u32 max_calls;
 	const struct program *program;	/* or NULL for none */
 	bool only_asks;			/* whether the place can be probed */

@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Arms many kprobes on ftrace sites for the price of two. Enabling one makes ftrace go through
+ * every function in the kernel, and so does disabling it. These stay disabled instead: one
+ * ftrace callback takes all their hits, and passes them through a single kprobe of its own to
+ * their handlers. So those run only when kprobes would have run them, never inside another's.
+ */
+#ifndef KW_HOOKS_RELAY_H
+#define KW_HOOKS_RELAY_H
+
+#include "core/probe.h"
+
+/* Arms those in the list that it can, if they are enough to be worth the dearer hits. */
+void kw_relay_all(struct list_head *probes);
+/* Afterwards no entry reaches them, and their kprobes can be unregistered. */
+void kw_relay_end_all(struct list_head *probes);
+
+/* Where the relay's own kprobe is. */
+void kw_relay_point(void *message);
+
+#endif
