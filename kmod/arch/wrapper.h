@@ -13,6 +13,9 @@
 /* KW_CAN_WRAP: only under the options that it has been tested with. */
 #if defined(CONFIG_CFI_CLANG) || defined(CONFIG_CFI) || defined(CONFIG_SHADOW_CALL_STACK)
 #define KW_CAN_WRAP 0
+#elif !defined(CONFIG_FUNCTION_GRAPH_TRACER)
+/* The kernel tells that tracer of calls that will not return. */
+#define KW_CAN_WRAP 0
 #elif defined(CONFIG_X86_64)
 #define KW_CAN_WRAP IS_ENABLED(CONFIG_UNWINDER_ORC)
 #elif defined(CONFIG_ARM64)
@@ -20,9 +23,13 @@
 		     (IS_ENABLED(CONFIG_DYNAMIC_FTRACE_WITH_ARGS) || \
 		      IS_ENABLED(CONFIG_DYNAMIC_FTRACE_WITH_REGS)))
 #else
-/* With live patching, POWER's ftrace makes a call of its own out of a redirection. */
+/*
+ * With live patching, POWER's ftrace makes a call of its own out of a redirection. With the hash
+ * MMU a module's code can fault, and so recurse if the function is one that handles the fault.
+ */
 #define KW_CAN_WRAP (IS_ENABLED(CONFIG_MPROFILE_KERNEL) && !IS_ENABLED(CONFIG_LIVEPATCH) && \
-		     !IS_ENABLED(CONFIG_PPC_KERNEL_PCREL))
+		     !IS_ENABLED(CONFIG_PPC_KERNEL_PCREL) && \
+		     !IS_ENABLED(CONFIG_PPC_FTRACE_OUT_OF_LINE) && radix_enabled())
 #endif
 
 #ifdef CONFIG_X86_64
@@ -33,7 +40,7 @@
 
 #ifndef __ASSEMBLY__
 
-#include <linux/types.h>
+#include <linux/mm_types.h>
 
 struct kw_cell;
 

@@ -42,6 +42,17 @@ static __always_inline void redirect(struct kw_probe *probe, struct ftrace_regs 
 	kw_ftrace_continue_at(regs, probe->wrapping.stub);
 }
 
+static __always_inline bool must_be_missed(void)
+{
+#ifdef CONFIG_FUNCTION_GRAPH_TRACER
+	/* The calls by which a CPU is suspended never return. */
+	if (atomic_read(&current->tracing_graph_pause))
+		return true;
+#endif
+	/* On POWER an NMI can come in the middle of a this_cpu operation. */
+	return kw_writer_is_busy() || (IS_ENABLED(CONFIG_PPC) && in_nmi());
+}
+
 static noinline __noclone void on_any_site(unsigned long site, unsigned long caller,
 					   struct ftrace_ops *ops, struct ftrace_regs *regs)
 {
@@ -58,7 +69,7 @@ static noinline __noclone void on_any_site(unsigned long site, unsigned long cal
 	if (!READ_ONCE(probe->live) || !kw_tasks_has_current(probe->tasks, !in_task()))
 		return;
 	/* The calls by which a CPU goes offline never return, and no exit tells of it. */
-	if (kw_writer_is_busy() || (is_idle_task(current) && !cpu_online(raw_smp_processor_id())))
+	if (must_be_missed() || (is_idle_task(current) && !cpu_online(raw_smp_processor_id())))
 		this_cpu_inc(probe->counters->missed);
 	else
 		redirect(probe, regs);
@@ -78,7 +89,7 @@ static void on_site(unsigned long site, unsigned long caller, struct ftrace_ops 
 		if (!kw_tasks_has_selected(tasks, process))
 			return;
 		/* Idle tasks have 0. */
-		if (likely(process && process != tasks->skipped_id && !kw_writer_is_busy()))
+		if (likely(process && process != tasks->skipped_id && !must_be_missed()))
 			return redirect(probe, regs);
 	}
 	on_any_site(site, caller, ops, regs);

@@ -4,6 +4,7 @@
 #include <linux/slab.h>
 
 #include "arch/arch.h"
+#include "arch/wrapper.h"
 #include "hooks/relay.h"
 
 #define FEWEST_PROBES 4
@@ -57,7 +58,9 @@ static bool can_relay(struct kw_probe *probe)
 {
 	struct kprobe *kp = &probe->hook.kp;
 
-	return !probe->armed && kprobe_ftrace(kp) && !kprobe_gone(kp) && !kp->post_handler;
+	/* One that is still wrapped may have failed to register its kretprobe. */
+	return !probe->armed && !probe->wrapping.stub && kprobe_ftrace(kp) && !kprobe_gone(kp) &&
+	       !kp->post_handler;
 }
 
 static void relay_free(struct kw_relay *relay)
@@ -116,7 +119,8 @@ void kw_relay_all(struct list_head *probes)
 
 	list_for_each_entry(probe, probes, list)
 		count += can_relay(probe);
-	if (count < FEWEST_PROBES)
+	/* The callback has the same dangers as a wrapper's. */
+	if (count < FEWEST_PROBES || !KW_CAN_WRAP)
 		return;
 	bits = order_base_2(2 * count);
 	relay = kvzalloc(struct_size(relay, table, BIT(bits)), GFP_KERNEL_ACCOUNT);

@@ -141,6 +141,22 @@ static const char *const unending_functions[] = {
 	"__traceiter_sched_process_exit", NULL
 };
 
+/* A BPF program may return in the place of these, after ftrace's callbacks have run. */
+static bool can_be_overridden(const char *name)
+{
+	static const char *const with_injection[] = {
+		"__x64_sys_", "__ia32_sys_", "__arm64_sys_", "sys_", "should_fail",
+	};
+	unsigned int i;
+
+	for (i = 0; i < ARRAY_SIZE(with_injection); i++)
+		if (IS_ENABLED(CONFIG_FUNCTION_ERROR_INJECTION) &&
+		    str_has_prefix(name, with_injection[i]))
+			return true;
+	return str_has_prefix(name, "bpf_lsm_") || str_has_prefix(name, "security_") ||
+	       !strcmp(name, "update_socket_protocol");
+}
+
 static bool is_among(const char *name, const char *const *functions)
 {
 	const char *const *function;
@@ -174,7 +190,8 @@ static int find_function(const struct kw_place *place, struct kw_site *site,
 	site->size = symbol->size;
 	site->in_module = symbol->in_module;
 	site->is_off_blacklist = place->is_off_blacklist;
-	site->may_never_return = is_among(symbol->name, unending_functions);
+	site->may_never_return = is_among(symbol->name, unending_functions) ||
+				 can_be_overridden(symbol->name);
 	site->moves_fp_state = is_among(symbol->name, kw_arch_fp_functions);
 	return 0;
 }

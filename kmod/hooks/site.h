@@ -19,7 +19,7 @@ struct kw_site {
 	bool is_entry;
 	bool in_module;
 	bool is_off_blacklist;
-	/* Its calls can outlast their task's exit, or the time that their CPU is online. */
+	/* Its calls can outlast their task or their CPU, or be cut off before its body. */
 	bool may_never_return;
 	bool moves_fp_state;
 };

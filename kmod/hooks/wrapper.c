@@ -100,6 +100,16 @@ static void release(struct kw_probe *probe, bool had_late_calls)
 	kw_probe_free(probe);
 }
 
+static void reap(struct work_struct *work);
+static DECLARE_DELAYED_WORK(reaper, reap);
+
+/* For a call that has ended on a CPU that could not tell of it. */
+static void reap_later(void)
+{
+	if (!list_empty(&lingering))
+		queue_delayed_work(system_long_wq, &reaper, 10 * HZ);
+}
+
 static void reap(struct work_struct *work)
 {
 	struct kw_probe *probe, *next;
@@ -113,14 +123,13 @@ static void reap(struct work_struct *work)
 		/* The module's exit waits for this work. */
 		module_put(THIS_MODULE);
 	}
+	reap_later();
 	mutex_unlock(&lock);
 }
 
-static DECLARE_WORK(reaper, reap);
-
 static void wake_reaper(struct irq_work *work)
 {
-	queue_work(system_long_wq, &reaper);
+	mod_delayed_work(system_long_wq, &reaper, 0);
 }
 
 static DEFINE_IRQ_WORK(reaper_alarm, wake_reaper);
@@ -128,7 +137,9 @@ static DEFINE_IRQ_WORK(reaper_alarm, wake_reaper);
 void kw_wrapper_ended_late(struct kw_probe *probe)
 {
 	raw_cpu_inc(probe->counters->ended_late);
-	irq_work_queue(&reaper_alarm);
+	/* It would stay pending on a CPU that is going down. */
+	if (cpu_online(raw_smp_processor_id()))
+		irq_work_queue(&reaper_alarm);
 }
 
 void kw_wrapper_retire(struct kw_probe *probe)
@@ -141,6 +152,7 @@ void kw_wrapper_retire(struct kw_probe *probe)
 	if (calls_inside(probe)) {
 		__module_get(THIS_MODULE);
 		list_add_tail(&probe->list, &lingering);
+		reap_later();
 	} else {
 		release(probe, counts.lost[KWITNESS_LOSS_UNFINISHED]);
 	}
@@ -182,7 +194,7 @@ void kw_wrappers_exit(void)
 	synchronize_rcu_tasks_rude();
 	synchronize_rcu_tasks();
 	irq_work_sync(&reaper_alarm);
-	cancel_work_sync(&reaper);
+	cancel_delayed_work_sync(&reaper);
 	/* For the cells. */
 	rcu_barrier();
 	ida_destroy(&stubs);

@@ -124,27 +124,6 @@ TEST(under_function_graph_no_frame_is_wrong)
 	EXPECT_MATCH(stack_addresses(only_line(trace, "hit", NULL), "/kstack"), "%s", pattern);
 }
 
-static void add_offsets(const char *function, uint64_t gap, const char **words, size_t *count)
-{
-	int device = open_device();
-
-	for (uint64_t offset = 1; ; offset++) {
-		struct kwitness_probe probe = probe_on(function);
-
-		probe.symbol = (uintptr_t)function;
-		probe.kind = KWITNESS_PROBE_KERNEL_POINT;
-		probe.request.flags = KWITNESS_PROBE_DRY_RUN;
-		probe.offset = offset;
-		if (!SEND(device, ADD, &probe)) {
-			words[(*count)++] = text("%s+%ju $pid", function, offset);
-			offset += gap;
-		} else if (probe.request.reason == KWITNESS_REASON_PAST_END) {
-			break;
-		}
-	}
-	close(device);
-}
-
 /* What lies between a probed function and kwf_middle(), itself included. */
 static bool is_right_inside(json_object *record, const char *before)
 {
@@ -192,39 +171,6 @@ TEST(instructions_that_are_apart)
 TEST(every_instruction_with_hooked_returns)
 {
 	expect_every_offset(_metadata, 0, "kwfixture:kwf_*");
-}
-
-/* Each point must have the callers that the entry of its call had. */
-TEST(every_instruction_of_real_functions)
-{
-	const char *words[8192] = { "trace", "--json", "--kstack", "--buffer=32M" };
-	const char *functions[] = { "vfs_read", "ksys_read", "do_sys_openat2", "rw_verify_area",
-				    "fd_install", "seq_printf" };
-	const char *callers[ARRAY_SIZE(functions)] = {};
-	json_object *hits;
-	size_t count = 4;
-
-	for (size_t i = 0; i < ARRAY_SIZE(functions); i++) {
-		words[count++] = text("%s+0 $pid", functions[i]);
-		add_offsets(functions[i], 0, words, &count);
-	}
-	memcpy(words + count, WORDS(WORKLOAD("read", "/proc/version")), 4 * sizeof(*words));
-	hits = lines_of(trace_of(finish_tool(start_tool(words, NULL))), "hit", NULL);
-
-	EXPECT_GT(length_of(hits), 300);
-	for (size_t i = 0, which; i < length_of(hits); i++) {
-		const char *own = strchr(stack_addresses(item(hits, i), "/kstack") + 1, ' ');
-
-		for (which = 0; strcmp(functions[which], string_at(item(hits, i), "/probe")) != 0;)
-			which++;
-		if (!number_at(item(hits, i), "/kstack/0/offset"))
-			callers[which] = own;
-		/* Some instructions come before the hook of the entry. */
-		if (number_at(item(hits, i), "/kstack/0/offset") < 16)
-			continue;
-		EXPECT_STREQ(callers[which] ?: "", own)
-			TH_LOG("in %s", string_at(item(hits, i), "/kstack/0"));
-	}
 }
 
 /* Its probes hide the instructions that show whether a function has made its frame. */

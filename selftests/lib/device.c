@@ -96,6 +96,27 @@ struct kwitness_probe probe_on(const char *function)
 	};
 }
 
+void add_offsets(const char *function, uint64_t gap, const char **words, size_t *count)
+{
+	int device = open_device();
+
+	for (uint64_t offset = 1; ; offset++) {
+		struct kwitness_probe probe = probe_on(function);
+
+		probe.symbol = (uintptr_t)function;
+		probe.kind = KWITNESS_PROBE_KERNEL_POINT;
+		probe.request.flags = KWITNESS_PROBE_DRY_RUN;
+		probe.offset = offset;
+		if (!SEND(device, ADD, &probe)) {
+			words[(*count)++] = text("%s+%ju $pid", function, offset);
+			offset += gap;
+		} else if (probe.request.reason == KWITNESS_REASON_PAST_END) {
+			break;
+		}
+	}
+	close(device);
+}
+
 const struct kwitness_record *next_record(const struct session *session)
 {
 	struct kwitness_ring *ring = session->ring;

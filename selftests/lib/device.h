@@ -45,6 +45,9 @@ enum kwitness_hook expected_hook(void);
 /* A call probe on a function of the fixture's that takes only registers, with no program yet. */
 struct kwitness_probe probe_on(const char *function);
 
+/* Appends a probe for each instruction after the first, leaving @gap bytes out after each. */
+void add_offsets(const char *function, uint64_t gap, const char **words, size_t *count);
+
 /* Consumes the next record, or returns NULL. */
 const struct kwitness_record *next_record(const struct session *session);
 uint8_t status_of(const struct kwitness_record *record, unsigned int slot);
