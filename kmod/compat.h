@@ -44,6 +44,13 @@ static __always_inline void kw_ftrace_continue_at(struct ftrace_regs *regs, unsi
 #endif
 }
 
+/* On POWER since 6.6, the code around a site is only looked at when it is loaded. */
+#ifdef ftrace_init_nop
+#define KW_FTRACE_CHECKS_ONCE true
+#else
+#define KW_FTRACE_CHECKS_ONCE false
+#endif
+
 /* 6.7 hid the field. */
 static inline struct timespec64 kw_inode_mtime(const struct inode *inode)
 {

@@ -223,10 +223,12 @@ static int move_to_offset(struct kw_site *site, unsigned long offset, unsigned l
 {
 	int err;
 
-	if (offset >= kw_arch_own_size(site->function, size))
+	if (offset >= size)
 		return kw_refuse(why, -ERANGE, KWITNESS_REASON_PAST_END);
 	if (!kw_arch_offset_aligned(offset))
 		return kw_refuse(why, -EILSEQ, KWITNESS_REASON_MID_INSTRUCTION);
+	if (kw_arch_ftrace_needs(site->function, size, offset))
+		return kw_refuse(why, -EINVAL, KWITNESS_REASON_INSTRUCTION);
 	err = kw_site_try(site, why);
 	site->address = site->function + offset;
 	site->is_entry = false;

@@ -112,6 +112,10 @@ void add_offsets(const char *function, uint64_t gap, const char **words, size_t 
 			offset += gap;
 		} else if (probe.request.reason == KWITNESS_REASON_PAST_END) {
 			break;
+		} else if (probe.request.reason != KWITNESS_REASON_MID_INSTRUCTION &&
+			   probe.request.reason != KWITNESS_REASON_INSTRUCTION) {
+			give_up("%s+%ju is refused for reason %u", function, offset,
+				probe.request.reason);
 		}
 	}
 	close(device);

@@ -149,10 +149,10 @@ static void check_hooks(struct checker *checker)
 	const struct kwitness_info *info = &checker->session.info;
 
 	if (info->features & KWITNESS_FEATURE_WRAPPERS)
-		report(checker, GOOD, "hooks", "wrappers, and kretprobes where those are unsafe", NULL);
+		report(checker, GOOD, "hooks", "wrappers, else kretprobes", NULL);
 	else
 		report(checker, LIMITED, "hooks", "only kretprobes, which cost more",
-		       "wrappers are untested with this kernel's options, such as CFI");
+		       "wrappers are not safe with this kernel's options, or its MMU");
 	if (info->lingering_calls)
 		report(checker, LIMITED, "unloading",
 		       pool_printf("rmmod must wait for %u call%s to return (one is in %.*s)",

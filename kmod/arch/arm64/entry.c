@@ -25,13 +25,11 @@ unsigned long kw_arch_ftrace_site(unsigned long start, unsigned long size)
 	return kw_ftrace_lookup(site) ? 0 : site;
 }
 
-/* ftrace keeps a pointer just before each function. kprobes would write a breakpoint into it. */
-unsigned long kw_arch_own_size(unsigned long start, unsigned long size)
+/* It keeps a pointer just before each function, which is the end of the one before. */
+bool kw_arch_ftrace_needs(unsigned long start, unsigned long size, unsigned long offset)
 {
-	if (IS_ENABLED(CONFIG_DYNAMIC_FTRACE_WITH_CALL_OPS) && size > sizeof(void *) &&
-	    kw_ftrace_lookup(start + size) != -EINVAL)
-		return size - sizeof(void *);
-	return size;
+	return IS_ENABLED(CONFIG_DYNAMIC_FTRACE_WITH_CALL_OPS) && offset + sizeof(void *) >= size &&
+	       kw_ftrace_lookup(start + size) != -EINVAL;
 }
 
 bool kw_arch_offset_aligned(unsigned long offset)

@@ -4,6 +4,7 @@
 
 #include "arch/arch.h"
 #include "arch/wrapper.h"
+#include "compat.h"
 #include "hooks/site.h"
 
 /* As far into a function as kprobes will still hook its return. */
@@ -53,9 +54,11 @@ unsigned long kw_arch_ftrace_site(unsigned long start, unsigned long size)
 	return site == local_entry(start) ? 0 : site;
 }
 
-unsigned long kw_arch_own_size(unsigned long start, unsigned long size)
+/* Until 6.6 it checks the instruction before a module's site, and on a mismatch shuts down. */
+bool kw_arch_ftrace_needs(unsigned long start, unsigned long size, unsigned long offset)
 {
-	return size;
+	return !KW_FTRACE_CHECKS_ONCE && is_vmalloc_addr((void *)start) &&
+	       offset + 4 < size && !kw_ftrace_lookup(start + offset + 4);
 }
 
 bool kw_arch_offset_aligned(unsigned long offset)

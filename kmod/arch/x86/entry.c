@@ -37,9 +37,9 @@ unsigned long kw_arch_ftrace_site(unsigned long start, unsigned long size)
 	return kw_ftrace_lookup(site + 1) || kw_ftrace_lookup(site + CALL_INSN_SIZE - 1) ? 0 : site;
 }
 
-unsigned long kw_arch_own_size(unsigned long start, unsigned long size)
+bool kw_arch_ftrace_needs(unsigned long start, unsigned long size, unsigned long offset)
 {
-	return size;
+	return false;
 }
 
 /* kprobes decodes the function to find out. */
