@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "base/escape.h"
 #include "base/pool.h"
+#include "base/put.h"
 
 static size_t announced_length(u8 first)
 {
@@ -60,15 +61,25 @@ static char short_escape(u32 code, bool quoted)
 
 enum style { PLAIN, C_STRING, JSON_STRING };
 
-static size_t escape(FILE *out, const char *text, size_t length, enum style style)
+/* How many bytes at the start stand for themselves in every style. Most text is all such. */
+static inline size_t ordinary_length(const char *text, size_t length)
+{
+	static const bool is_ordinary[256] = {
+		[' ' ... '"' - 1] = true,
+		['"' + 1 ... '\\' - 1] = true,
+		['\\' + 1 ... '~'] = true,
+	};
+	size_t count = 0;
+
+	while (count < length && is_ordinary[(u8)text[count]])
+		count++;
+	return count;
+}
+
+static size_t escape_each(FILE *out, const char *text, size_t length, enum style style)
 {
 	size_t written = 0;
 
-	/* Most text is all of this kind. */
-	for (; length && *text >= ' ' && *text <= '~' && *text != '"' && *text != '\\'; length--) {
-		putc_unlocked(*text++, out);
-		written++;
-	}
 	while (length) {
 		u32 code;
 		size_t valid = decode(text, length, &code);
@@ -91,6 +102,16 @@ static size_t escape(FILE *out, const char *text, size_t length, enum style styl
 		length -= step;
 	}
 	return written;
+}
+
+static inline size_t escape(FILE *out, const char *text, size_t length, enum style style)
+{
+	size_t ordinary = ordinary_length(text, length);
+
+	put_bytes(out, text, ordinary);
+	if (ordinary == length)
+		return length;
+	return ordinary + escape_each(out, text + ordinary, length - ordinary, style);
 }
 
 size_t escape_plain(FILE *out, const char *text, size_t length)
@@ -124,7 +145,11 @@ void escape_json_key(FILE *out, const char *text, size_t length)
 
 void escape_json(FILE *out, const char *text, size_t length)
 {
-	if (is_utf8(text, length)) {
+	if (ordinary_length(text, length) == length) {
+		putc_unlocked('"', out);
+		put_bytes(out, text, length);
+		putc_unlocked('"', out);
+	} else if (is_utf8(text, length)) {
 		escape_json_key(out, text, length);
 	} else {
 		fputs("{\"$bytes\":\"", out);

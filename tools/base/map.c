@@ -9,7 +9,7 @@
 
 static hashval_t hash_of(const void *entry)
 {
-	return (hashval_t)(*(const u64 *)entry * 0x9e3779b97f4a7c15ULL >> 32);
+	return (hashval_t)(*(const u64 *)entry * HASH_FACTOR >> 32);
 }
 
 static int have_same_key(const void *a, const void *b)

@@ -14,13 +14,17 @@ struct block {
 static struct block *blocks;
 int pool_failure_status = EXIT_FAILURE;
 
+void exit_out_of_memory(void)
+{
+	fputs("kwitness: out of memory\n", stderr);
+	exit(pool_failure_status);
+}
+
 void *must_realloc(void *memory, size_t size)
 {
 	memory = realloc(memory, size ?: 1);
-	if (!memory) {
-		fputs("kwitness: out of memory\n", stderr);
-		exit(pool_failure_status);
-	}
+	if (!memory)
+		exit_out_of_memory();
 	return memory;
 }
 

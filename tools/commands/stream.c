@@ -28,7 +28,7 @@ u64 monotonic_ns(void)
 /* Call right after writing, while errno still tells why. */
 static void note_write_error(struct stream *stream)
 {
-	if (!stream->write_error && ferror(stream->output->renderer.out))
+	if (!stream->write_error && ferror_unlocked(stream->output->renderer.out))
 		stream->write_error = errno ?: EIO;
 }
 

@@ -8,8 +8,7 @@
 
 static u8 status_of(const struct kwitness_record *record, struct word word)
 {
-	return word.has_slot ?
-		((const u8 *)record)[KWITNESS_STATUS_OFFSET(record->nr_slots) + word.slot] : 0;
+	return word.has_slot ? record_statuses(record)[word.slot] : 0;
 }
 
 static enum absence absence_of(const struct kwitness_record *record, struct word word)
@@ -81,6 +80,16 @@ u64 record_user_stack(const struct kwitness_record *record, const struct layout 
 	return absence_of(record, layout->user_stack) ? 0 : record->slots[layout->user_stack.slot];
 }
 
+bool record_has_flag(const struct kwitness_record *record, u8 flag)
+{
+	const u8 *statuses = record_statuses(record);
+	u8 all = 0;
+
+	for (size_t i = 0; i < record->nr_slots; i++)
+		all |= statuses[i];
+	return all & flag;
+}
+
 bool value_has_flag(const struct value *value, const struct kwitness_record *record, u8 flag)
 {
 	for (size_t i = 0; i < value->nr_parts; i++)
@@ -94,18 +103,22 @@ bool value_has_flag(const struct value *value, const struct kwitness_record *rec
 	return false;
 }
 
-bool value_as_number(const struct value *value, const struct type *bare,
-		     const struct kwitness_record *record, u64 *number)
+bool value_is_number(const struct value *value, struct slot_number *where)
 {
+	const struct type *bare = type_bare(value->type);
 	const struct part *part = value->parts;
 
 	if (value->nr_parts != 1 || value->nr_strings || part->is_data || part->offset ||
 	    part->size != bare->size || part->size - 1 >= sizeof(u64) ||
 	    (bare->kind != TYPE_INT && bare->kind != TYPE_POINTER) || !part->word.has_slot ||
-	    part->word.absence || status_of(record, part->word))
+	    part->word.absence)
 		return false;
-	*number = take_bits(record->slots[part->word.slot] + part->word.constant, 0,
-			    8 * (unsigned int)part->size, bare->is_signed);
+	*where = (struct slot_number) {
+		.slot = part->word.slot,
+		.bits = 8 * (unsigned int)part->size,
+		.is_signed = bare->is_signed,
+		.constant = part->word.constant,
+	};
 	return true;
 }
 

@@ -31,12 +31,34 @@ size_t record_kernel_stack(const struct kwitness_record *record, const struct la
 u64 record_user_stack(const struct kwitness_record *record, const struct layout *layout,
 		      bool *is_shared);
 
-/* Whether any of the value has one of these KWITNESS_STATUS_F_* flags. */
+/* Whether any slot has one of these KWITNESS_STATUS_F_* flags. */
+bool record_has_flag(const struct kwitness_record *record, u8 flag);
+/* Whether any of the value has. */
 bool value_has_flag(const struct value *value, const struct kwitness_record *record, u8 flag);
 
-/* Most values are one whole number in one slot, and need no image. False if it is not so. */
-bool value_as_number(const struct value *value, const struct type *bare,
-		     const struct kwitness_record *record, u64 *number);
+/* Most values are one whole number in one slot, and need no image. */
+struct slot_number {
+	u32 slot;
+	unsigned int bits;
+	bool is_signed;
+	u64 constant;
+};
+
+bool value_is_number(const struct value *value, struct slot_number *where);
+
+static inline const u8 *record_statuses(const struct kwitness_record *record)
+{
+	return (const u8 *)record + KWITNESS_STATUS_OFFSET(record->nr_slots);
+}
+
+/* False if there is more to say about it in this record. */
+static inline bool record_number(const struct kwitness_record *record,
+				 const struct slot_number *where, u64 *number)
+{
+	*number = take_bits(record->slots[where->slot] + where->constant, 0, where->bits,
+			    where->is_signed);
+	return !record_statuses(record)[where->slot];
+}
 
 /* @image starts out zero, and is used again for each value. */
 void image_fill(struct image *image, const struct value *value,

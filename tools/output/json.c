@@ -10,14 +10,15 @@
 
 #define JSON_VERSION 1
 
-static void write_key(FILE *out, const char *key)
+/* Inlined, so that the length of a literal key is known. */
+static ALWAYS_INLINE void write_key(FILE *out, const char *key)
 {
 	put_text(out, ",\"");
 	put_text(out, key);
 	put_text(out, "\":");
 }
 
-static void add_number(FILE *out, const char *key, u64 number)
+static ALWAYS_INLINE void add_number(FILE *out, const char *key, u64 number)
 {
 	write_key(out, key);
 	write_unsigned(out, number);
@@ -101,11 +102,11 @@ static void begin(struct output *output)
 	}
 }
 
-static void write_object(struct output *output, const struct value_list *list,
+static void write_object(struct output *output, const struct fields *fields,
 			 const struct kwitness_record *record)
 {
 	put_char(output->renderer.out, '{');
-	render_values(&output->renderer, list, record);
+	write_fields(&output->renderer, fields, record);
 	put_char(output->renderer.out, '}');
 }
 
@@ -131,23 +132,23 @@ static void add_flagged(FILE *out, const char *key, const struct layout *layout,
 		put_char(out, ']');
 }
 
-static void add_registers(struct output *output, const struct layout *layout,
+static void add_registers(struct output *output, const struct record_fields *fields,
 			  const struct kwitness_record *record)
 {
 	FILE *out = output->renderer.out;
 
-	if (!layout->entry_regs.count)
+	if (!fields->entry_regs.count)
 		return;
 	put_text(out, ",\"regs\":{\"entry\":");
-	write_object(output, &layout->entry_regs, record);
-	if (layout->exit_regs.count) {
+	write_object(output, &fields->entry_regs, record);
+	if (fields->exit_regs.count) {
 		write_key(out, "exit");
-		write_object(output, &layout->exit_regs, record);
+		write_object(output, &fields->exit_regs, record);
 	}
 	put_char(out, '}');
 }
 
-static void write_frame(FILE *out, const struct frame *frame, size_t depth)
+static void write_source(FILE *out, const struct frame *frame, size_t depth)
 {
 	const struct site *site = frame->site;
 	const struct source *source = &site->sources[depth];
@@ -169,33 +170,44 @@ static void write_frame(FILE *out, const struct frame *frame, size_t depth)
 	put_text(out, depth + 1 < site->nr_sources ? ",\"inlined\":true}," : "}");
 }
 
-static void add_stack(FILE *out, const char *key, const struct stack *stack)
+static void write_frame(FILE *out, const struct frame *frame)
+{
+	if (!frame->site)
+		fprintf(out, "{\"$error\":\"%s\"}", gap_name(frame->gap));
+	for (size_t depth = 0; frame->site && depth < frame->site->nr_sources; depth++)
+		write_source(out, frame, depth);
+}
+
+static void add_stack(FILE *out, const char *key, struct frame_cache *cache,
+		      const struct stack *stack)
 {
 	if (!stack)
 		return;
 	write_key(out, key);
 	put_char(out, '[');
 	for (size_t i = 0; i < stack->count; i++) {
-		const struct frame *frame = &stack->frames[i];
-
 		if (i)
 			put_char(out, ',');
-		if (!frame->site)
-			fprintf(out, "{\"$error\":\"%s\"}", gap_name(frame->gap));
-		for (size_t depth = 0; frame->site && depth < frame->site->nr_sources; depth++)
-			write_frame(out, frame, depth);
+		write_cached_frame(out, cache, write_frame, &stack->frames[i]);
 	}
 	put_char(out, ']');
+}
+
+static void write_opening(FILE *out, const struct place *place)
+{
+	begin_line(out, place->is_point ? "hit" : "call", place);
 }
 
 static void write_record(struct output *output, const struct place *place,
 			 const struct kwitness_record *record)
 {
+	const struct line_plan *plan = plan_line(output, place, write_opening);
+	const struct record_fields *fields = &plan->fields;
+	const struct field *result = fields->result.items;
 	const struct layout *layout = &place->layout;
-	struct renderer *renderer = &output->renderer;
-	FILE *out = renderer->out;
+	FILE *out = output->renderer.out;
 
-	begin_line(out, place->is_point ? "hit" : "call", place);
+	put_phrase(out, plan->opening);
 	add_number(out, "time_ns", max_u64(record->time_ns, output->start_ns) - output->start_ns);
 	if (!place->is_point)
 		add_number(out, "duration_ns", record->duration_ns);
@@ -206,17 +218,20 @@ static void write_record(struct output *output, const struct place *place,
 	escape_json(out, record->comm, strnlen(record->comm, sizeof(record->comm)));
 	json_add_string(out, "context", context_name(record->context));
 	write_key(out, "values");
-	write_object(output, &layout->values, record);
-	if (layout->result.count) {
+	write_object(output, &fields->values, record);
+	if (fields->result.count) {
 		write_key(out, "retval");
-		render_value(renderer, layout->result.items, record);
-		json_add_string(out, "errno", errno_name(status_of_call(output, place, record)));
+		write_field(&output->renderer, result, record);
+		json_add_string(out, "errno",
+				errno_name(status_of_call(output, place, result, record)));
 	}
-	add_flagged(out, "truncated", layout, record, KWITNESS_STATUS_F_TRUNCATED);
-	add_flagged(out, "read_at_return", layout, record, KWITNESS_STATUS_F_RETRIED);
-	add_registers(output, layout, record);
-	add_stack(out, "kstack", output->kernel_stack);
-	add_stack(out, "ustack", output->user_stack);
+	if (record_has_flag(record, KWITNESS_STATUS_F_TRUNCATED | KWITNESS_STATUS_F_RETRIED)) {
+		add_flagged(out, "truncated", layout, record, KWITNESS_STATUS_F_TRUNCATED);
+		add_flagged(out, "read_at_return", layout, record, KWITNESS_STATUS_F_RETRIED);
+	}
+	add_registers(output, fields, record);
+	add_stack(out, "kstack", &output->kernel_frames, output->kernel_stack);
+	add_stack(out, "ustack", &output->user_frames, output->user_stack);
 	put_text(out, "}\n");
 }
 

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <endian.h>
 #include <float.h>
 #include <stdlib.h>
 
@@ -7,20 +8,41 @@
 
 #define MAX_DIGITS 40
 
-void write_padded(FILE *out, u64 number, int width)
+/* Puts the digits before @end, and returns where they start. */
+static inline char *spell_decimal(char *end, u64 number)
 {
-	char digits[MAX_DIGITS], *at = digits + sizeof(digits);
+	static const char pairs[] =
+		"00010203040506070809101112131415161718192021222324"
+		"25262728293031323334353637383940414243444546474849"
+		"50515253545556575859606162636465666768697071727374"
+		"75767778798081828384858687888990919293949596979899";
 
-	*--at = '\0';
-	do
-		*--at = (char)('0' + number % 10);
-	while ((number /= 10) | (--width > 0));
-	put_text(out, at);
+	for (; number >= 100; number /= 100) {
+		end -= 2;
+		memcpy(end, pairs + 2 * (number % 100), 2);
+	}
+	memcpy(end - 2, pairs + 2 * number, 2);
+	return end - 1 - (number >= 10);
 }
 
 void write_unsigned(FILE *out, u64 number)
 {
-	write_padded(out, number, 1);
+	char text[MAX_DIGITS + PUT_BLOCK], *end = text + MAX_DIGITS;
+	const char *start = spell_decimal(end, number);
+
+	put_block(out, start, (size_t)(end - start));
+}
+
+void write_fixed_point(FILE *out, u64 whole, u32 fraction, unsigned int places)
+{
+	char text[MAX_DIGITS + PUT_BLOCK], *end = text + MAX_DIGITS, *point = end - places - 1;
+	const char *start;
+
+	memset(end - MAX_PLACES, '0', MAX_PLACES);
+	spell_decimal(end, fraction);
+	*point = '.';
+	start = spell_decimal(point, whole);
+	put_block(out, start, (size_t)(end - start));
 }
 
 void write_signed(FILE *out, s64 number)
@@ -45,11 +67,30 @@ void write_wide(FILE *out, u64 high, u64 low, bool is_signed)
 	fwrite(at, 1, (size_t)(end - at), out);
 }
 
+/* All eight digits at once: each nibble is moved to a byte of its own. */
+static inline void spell_hex(char *digits, u32 number)
+{
+	const u64 each = 0x0101010101010101;
+	u64 bytes = number;
+
+	bytes = (bytes | bytes << 16) & 0x0000ffff0000ffff;
+	bytes = (bytes | bytes << 8) & 0x00ff00ff00ff00ff;
+	bytes = (bytes | bytes << 4) & 15 * each;
+	bytes += '0' * each + ((bytes + 6 * each) >> 4 & each) * ('a' - '9' - 1);
+	bytes = htobe64(bytes);
+	memcpy(digits, &bytes, sizeof(bytes));
+}
+
 void write_hex(FILE *out, u64 number)
 {
-	put_text(out, "0x");
-	for (int shift = (63 - __builtin_clzll(number | 1)) & ~3; shift >= 0; shift -= 4)
-		put_char(out, "0123456789abcdef"[number >> shift & 15]);
+	size_t nr_zeros = (size_t)__builtin_clzll(number | 1) / 4;
+	char text[MAX_DIGITS + PUT_BLOCK], *start = text + nr_zeros;
+
+	spell_hex(text + 2, (u32)(number >> 32));
+	spell_hex(text + 10, (u32)number);
+	start[0] = '0';
+	start[1] = 'x';
+	put_block(out, start, 18 - nr_zeros);
 }
 
 void write_wide_hex(FILE *out, const u8 *bytes, size_t size)

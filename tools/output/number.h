@@ -7,9 +7,11 @@
 
 #include "base/base.h"
 
+#define MAX_PLACES 8
+
 void write_unsigned(FILE *out, u64 number);
-/* With zeros before it, up to @width digits. */
-void write_padded(FILE *out, u64 number, int width);
+/* WHOLE.FRACTION, with zeros before the fraction to make it @places digits. */
+void write_fixed_point(FILE *out, u64 whole, u32 fraction, unsigned int places);
 void write_signed(FILE *out, s64 number);
 void write_wide(FILE *out, u64 high, u64 low, bool is_signed);
 /* With 0x. */

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <string.h>
 
+#include "base/pool.h"
 #include "output/output.h"
 
 bool place_is_tracepoint(const struct place *place)
@@ -36,9 +37,24 @@ const char *context_name(unsigned int context)
 	return context == KWITNESS_CONTEXT_SOFTIRQ ? "softirq" : "hardirq";
 }
 
-s64 status_of_call(struct output *output, const struct place *place,
+const struct line_plan *plan_line(struct output *output, const struct place *place,
+				  opening_writer *write_opening)
+{
+	struct line_plan *plan;
+
+	if (!output->plans)
+		output->plans = pool_alloc(output->nr_places * sizeof(*output->plans));
+	plan = &output->plans[place->id - 1];
+	if (!plan->opening.text) {
+		write_opening(phrase_begin(), place);
+		plan->opening = phrase_end();
+		fields_prepare(&plan->fields, &place->layout, output->renderer.is_json);
+	}
+	return plan;
+}
+
+s64 status_of_call(struct output *output, const struct place *place, const struct field *result,
 		   const struct kwitness_record *record)
 {
-	return place->binary ? 0 :
-	       result_as_status(&output->renderer, place->layout.result.items, record);
+	return place->binary ? 0 : field_as_status(&output->renderer, result, record);
 }

@@ -3,8 +3,8 @@
 #ifndef KW_OUTPUT_H
 #define KW_OUTPUT_H
 
-#include "output/render.h"
-#include "output/stack.h"
+#include "output/fields.h"
+#include "output/frame_cache.h"
 
 /* One hooked place. */
 struct place {
@@ -24,6 +24,12 @@ struct place {
 	struct kwitness_counts counts;
 };
 
+/* What all the lines of one place have in common. */
+struct line_plan {
+	struct phrase opening;
+	struct record_fields fields;
+};
+
 struct output {
 	const struct format *format;
 	struct renderer renderer;
@@ -33,6 +39,8 @@ struct output {
 	const struct stack *kernel_stack, *user_stack;
 	struct place *places;	/* by id, from 1 */
 	size_t nr_places;
+	struct line_plan *plans;	/* as @places; each is made for its first record */
+	struct frame_cache kernel_frames, user_frames;
 };
 
 struct format {
@@ -48,11 +56,16 @@ extern const struct format json_format, text_format;
 
 bool place_is_tracepoint(const struct place *place);
 
+typedef void opening_writer(FILE *out, const struct place *place);
+
+const struct line_plan *plan_line(struct output *output, const struct place *place,
+				  opening_writer *write_opening);
+
 /* A comma, the key and the string; nothing for NULL. */
 void json_add_string(FILE *out, const char *key, const char *text);
 
 /* The result as a number if it could be an errno, else 0. A program's -1 is no EPERM. */
-s64 status_of_call(struct output *output, const struct place *place,
+s64 status_of_call(struct output *output, const struct place *place, const struct field *result,
 		   const struct kwitness_record *record);
 
 /* As JSON has them. NULL for a task's own context. */

@@ -99,27 +99,46 @@ static void render_float(struct renderer *r, struct type *type, u64 offset)
 		render_word(r, name);
 }
 
+enum number_form number_form_of(const struct type *bare)
+{
+	if (bare->style == STYLE_SYMBOL)
+		return FORM_SYMBOL;
+	if (bare->kind == TYPE_POINTER && type_bare(bare->target)->kind == TYPE_FUNCTION)
+		return FORM_FUNCTION;
+	if (bare->style == STYLE_NULL)
+		return FORM_NULL;
+	if (bare->kind == TYPE_POINTER || bare->kind == TYPE_REFERENCE ||
+	    bare->style == STYLE_HEX || bare->style == STYLE_WORD)
+		return FORM_HEX;
+	return bare->is_signed ? FORM_SIGNED : FORM_UNSIGNED;
+}
+
+void render_number_as(struct renderer *r, enum number_form form, u64 number)
+{
+	if (form == FORM_HEX)
+		render_hex(r, number);
+	else if (form == FORM_SIGNED)
+		write_signed(r->out, (s64)number);
+	else if (form == FORM_UNSIGNED)
+		write_unsigned(r->out, number);
+	else if (form == FORM_NULL)
+		render_hex(r, 0);
+	else
+		render_symbol(r, number, form == FORM_FUNCTION);
+}
+
 static void render_number(struct renderer *r, struct type *type, u64 number)
 {
 	const char *name = type->kind == TYPE_ENUM ? enumerator_name(type, number) : NULL;
+	enum number_form form = number_form_of(type);
 
 	if (name)
 		render_word(r, name);
-	else if (type->style == STYLE_SYMBOL)
-		render_symbol(r, number, false);
-	else if (type->kind == TYPE_POINTER && type_bare(type->target)->kind == TYPE_FUNCTION)
-		render_symbol(r, number, true);
-	else if (type->style == STYLE_NULL)
-		render_hex(r, 0);
-	else if (type->kind == TYPE_POINTER || type->kind == TYPE_REFERENCE ||
-		 type->style == STYLE_HEX || type->style == STYLE_WORD)
-		render_hex(r, number);
-	else if (type->kind == TYPE_BOOL && number <= 1)
+	else if (type->kind == TYPE_BOOL && number <= 1 &&
+		 (form == FORM_UNSIGNED || form == FORM_SIGNED))
 		put_text(r->out, number ? "true" : "false");
-	else if (type->is_signed)
-		write_signed(r->out, (s64)number);
 	else
-		write_unsigned(r->out, number);
+		render_number_as(r, form, number);
 }
 
 static void render_wide(struct renderer *r, struct type *type, u64 first, u64 bits)
@@ -150,7 +169,7 @@ static void render_scalar(struct renderer *r, struct type *type, u64 first, u64 
 			      image_bits(&r->image, first, (unsigned int)bits, type->is_signed));
 }
 
-static void begin_item(struct renderer *r, const char *name, bool *is_first)
+void render_label(struct renderer *r, const char *name, bool *is_first)
 {
 	if (!*is_first)
 		put_text(r->out, r->is_json ? "," : ", ");
@@ -177,7 +196,7 @@ static void render_members(struct renderer *r, struct type *type, u64 offset, un
 		if (!member->name || (type_bare(member->type)->kind == TYPE_ARRAY &&
 				      !type_size(member->type)))
 			continue;
-		begin_item(r, member->name, is_first);
+		render_label(r, member->name, is_first);
 		if (member->is_virtual)
 			render_absence(r, ABSENT_UNAVAILABLE);
 		else if (member->bit_size)
@@ -218,7 +237,7 @@ static void render_array(struct renderer *r, struct type *type, u64 offset, unsi
 	}
 	put_char(r->out, '[');
 	for (u64 i = 0; step && i < type->length; i++) {
-		begin_item(r, NULL, &is_first);
+		render_label(r, NULL, &is_first);
 		render(r, type->target, offset + i * step, depth + 1);
 	}
 	put_char(r->out, ']');
@@ -259,44 +278,8 @@ static void render(struct renderer *r, struct type *type, u64 offset, unsigned i
 void render_value(struct renderer *renderer, const struct value *value,
 		  const struct kwitness_record *record)
 {
-	struct type *type = type_bare(value->type);
-	u64 number;
-
-	if (value_as_number(value, type, record, &number)) {
-		render_number(renderer, type, number);
-		return;
-	}
 	image_fill(&renderer->image, value, record);
 	render(renderer, value->type, 0, 0);
 	if (!renderer->is_json && value_has_flag(value, record, KWITNESS_STATUS_F_RETRIED))
 		put_text(renderer->out, " (read at return)");
-}
-
-void render_values(struct renderer *renderer, const struct value_list *list,
-		   const struct kwitness_record *record)
-{
-	bool is_first = true;
-
-	for (size_t i = 0; i < list->count; i++) {
-		begin_item(renderer, list->items[i].name, &is_first);
-		render_value(renderer, &list->items[i], record);
-	}
-}
-
-s64 result_as_status(struct renderer *renderer, const struct value *result,
-		     const struct kwitness_record *record)
-{
-	struct type *type = type_bare(result->type);
-	u64 size = type_size(type), number;
-	bool may_be_error = type->kind == TYPE_POINTER || type->style == STYLE_WORD ||
-			    (type->kind == TYPE_INT && type->is_signed);
-
-	if (!may_be_error || !size || size > sizeof(u64))
-		return 0;
-	if (value_as_number(result, type, record, &number))
-		return (s64)take_bits(number, 0, 8 * (unsigned int)size, true);
-	image_fill(&renderer->image, result, record);
-	if (image_absence(&renderer->image, 0, size))
-		return 0;
-	return (s64)image_bits(&renderer->image, 0, 8 * (unsigned int)size, true);
 }

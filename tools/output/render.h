@@ -19,12 +19,20 @@ struct renderer {
 void render_value(struct renderer *renderer, const struct value *value,
 		  const struct kwitness_record *record);
 
-/* "NAME":VALUE or NAME=VALUE for each, with commas between. */
-void render_values(struct renderer *renderer, const struct value_list *list,
-		   const struct kwitness_record *record);
+/* What comes before a value: a comma unless it is the first, and @name unless that is NULL. */
+void render_label(struct renderer *renderer, const char *name, bool *is_first);
 
-/* A result as a number, if it is signed or a pointer and so could be an error; else 0. */
-s64 result_as_status(struct renderer *renderer, const struct value *result,
-		     const struct kwitness_record *record);
+enum number_form {
+	FORM_UNSIGNED,
+	FORM_SIGNED,
+	FORM_HEX,
+	FORM_NULL,
+	FORM_SYMBOL,
+	FORM_FUNCTION,	/* a name only for a symbol's very start */
+};
+
+/* How a number of that type is written, unless it is an enumerator or a truth value. */
+enum number_form number_form_of(const struct type *bare);
+void render_number_as(struct renderer *renderer, enum number_form form, u64 number);
 
 #endif

@@ -16,47 +16,46 @@ static void begin(struct output *output)
 	output->renderer.is_json = false;
 }
 
-static void write_decimal(FILE *out, u64 whole, u64 fraction, int places)
-{
-	write_unsigned(out, whole);
-	put_char(out, '.');
-	write_padded(out, fraction, places);
-}
-
 static void write_duration(FILE *out, u64 ns)
 {
 	put_text(out, " <");
-	if (ns < 1000)
+	if (ns < 1000) {
 		write_unsigned(out, ns);
-	else if (ns < 1000000)
-		write_decimal(out, ns / 1000, ns / 100 % 10, 1);
-	else if (ns < NS_PER_SECOND)
-		write_decimal(out, ns / 1000000, ns / 10000 % 100, 2);
-	else
-		write_decimal(out, ns / NS_PER_SECOND, ns / 1000000 % 1000, 3);
-	put_text(out, ns < 1000 ? "ns>" : ns < 1000000 ? "us>" : ns < NS_PER_SECOND ? "ms>" : "s>");
+		put_text(out, "ns>");
+	} else if (ns < 1000000) {
+		write_fixed_point(out, ns / 1000, ns / 100 % 10, 1);
+		put_text(out, "us>");
+	} else if (ns < NS_PER_SECOND) {
+		write_fixed_point(out, ns / 1000000, ns / 10000 % 100, 2);
+		put_text(out, "ms>");
+	} else {
+		write_fixed_point(out, ns / NS_PER_SECOND, ns / 1000000 % 1000, 3);
+		put_text(out, "s>");
+	}
 }
 
 static void write_result(struct output *output, const struct place *place,
-			 const struct kwitness_record *record)
+			 const struct field *result, const struct kwitness_record *record)
 {
-	s64 status = status_of_call(output, place, record);
-	struct renderer *renderer = &output->renderer;
+	s64 status = status_of_call(output, place, result, record);
+	const char *name = errno_name(status);
+	FILE *out = output->renderer.out;
 
-	put_text(renderer->out, " = ");
-	if (errno_name(status))
-		fprintf(renderer->out, "%lld %s", (long long)status, errno_name(status));
-	else
-		render_value(renderer, place->layout.result.items, record);
+	put_text(out, " = ");
+	if (name) {
+		write_signed(out, status);
+		put_char(out, ' ');
+		put_text(out, name);
+	} else {
+		write_field(&output->renderer, result, record);
+	}
 }
 
 static void write_registers(struct renderer *renderer, const char *title,
-			    const struct value_list *list, const struct kwitness_record *record)
+			    const struct fields *fields, const struct kwitness_record *record)
 {
-	if (!list->count)
-		return;
-	fprintf(renderer->out, "    %s ", title);
-	render_values(renderer, list, record);
+	put_text(renderer->out, title);
+	write_fields(renderer, fields, record);
 	put_char(renderer->out, '\n');
 }
 
@@ -66,7 +65,7 @@ static void write_text(FILE *out, const char *before, const char *text)
 	escape_plain(out, text, strlen(text));
 }
 
-static void write_frame(FILE *out, const struct frame *frame, size_t depth)
+static void write_source(FILE *out, const struct frame *frame, size_t depth)
 {
 	const struct site *site = frame->site;
 	const struct source *source = &site->sources[depth];
@@ -96,38 +95,36 @@ static void write_frame(FILE *out, const struct frame *frame, size_t depth)
 	put_char(out, '\n');
 }
 
-static void write_stack(FILE *out, const char *title, const struct stack *stack)
+static void write_frame(FILE *out, const char *title, const struct frame *frame)
 {
-	for (size_t i = 0; stack && i < stack->count; i++) {
-		const struct frame *frame = &stack->frames[i];
-
-		if (!frame->site)
-			fprintf(out, "%s<%s: %s>\n", title, gap_name(frame->gap),
-				gap_meaning(frame->gap));
-		for (size_t depth = 0; frame->site && depth < frame->site->nr_sources; depth++) {
-			put_text(out, title);
-			write_frame(out, frame, depth);
-		}
+	if (!frame->site)
+		fprintf(out, "%s<%s: %s>\n", title, gap_name(frame->gap), gap_meaning(frame->gap));
+	for (size_t depth = 0; frame->site && depth < frame->site->nr_sources; depth++) {
+		put_text(out, title);
+		write_source(out, frame, depth);
 	}
 }
 
-static void write_record(struct output *output, const struct place *place,
-			 const struct kwitness_record *record)
+static void write_kernel_frame(FILE *out, const struct frame *frame)
 {
-	u64 time = max_u64(record->time_ns, output->start_ns) - output->start_ns;
-	const struct layout *layout = &place->layout;
-	struct renderer *renderer = &output->renderer;
-	FILE *out = renderer->out;
+	write_frame(out, "    k ", frame);
+}
 
-	write_decimal(out, time / NS_PER_SECOND, time % NS_PER_SECOND / 1000, 6);
-	put_char(out, ' ');
-	escape_c(out, record->comm, strnlen(record->comm, sizeof(record->comm)));
-	put_char(out, '/');
-	write_unsigned(out, record->tid);
-	put_char(out, ' ');
-	if (context_name(record->context))
-		fprintf(out, "[%s] ", context_name(record->context));
-	escape_plain(out, place->title, strlen(place->title));
+static void write_user_frame(FILE *out, const struct frame *frame)
+{
+	write_frame(out, "    u ", frame);
+}
+
+static void write_stack(FILE *out, struct frame_cache *cache, frame_writer *write,
+			const struct stack *stack)
+{
+	for (size_t i = 0; stack && i < stack->count; i++)
+		write_cached_frame(out, cache, write, &stack->frames[i]);
+}
+
+static void write_opening(FILE *out, const struct place *place)
+{
+	write_text(out, " ", place->title);
 	if (place->line) {
 		put_char(out, ':');
 		write_unsigned(out, place->line);
@@ -136,18 +133,43 @@ static void write_record(struct output *output, const struct place *place,
 		write_hex(out, place->offset);
 	}
 	put_char(out, '(');
-	render_values(renderer, &layout->values, record);
+}
+
+static void write_record(struct output *output, const struct place *place,
+			 const struct kwitness_record *record)
+{
+	u64 time = max_u64(record->time_ns, output->start_ns) - output->start_ns;
+	const struct line_plan *plan = plan_line(output, place, write_opening);
+	const struct record_fields *fields = &plan->fields;
+	const char *context = context_name(record->context);
+	struct renderer *renderer = &output->renderer;
+	FILE *out = renderer->out;
+
+	write_fixed_point(out, time / NS_PER_SECOND, time % NS_PER_SECOND / 1000, 6);
+	put_char(out, ' ');
+	escape_c(out, record->comm, strnlen(record->comm, sizeof(record->comm)));
+	put_char(out, '/');
+	write_unsigned(out, record->tid);
+	if (context) {
+		put_text(out, " [");
+		put_text(out, context);
+		put_char(out, ']');
+	}
+	put_phrase(out, plan->opening);
+	write_fields(renderer, &fields->values, record);
 	put_char(out, ')');
-	if (layout->result.count)
-		write_result(output, place, record);
+	if (fields->result.count)
+		write_result(output, place, fields->result.items, record);
 	if (!place->is_point)
 		write_duration(out, record->duration_ns);
 	put_char(out, '\n');
-	write_registers(renderer, place->is_point ? "regs:" : "entry:", &layout->entry_regs,
-			record);
-	write_registers(renderer, "exit: ", &layout->exit_regs, record);
-	write_stack(out, "    k ", output->kernel_stack);
-	write_stack(out, "    u ", output->user_stack);
+	if (fields->entry_regs.count)
+		write_registers(renderer, place->is_point ? "    regs: " : "    entry: ",
+				&fields->entry_regs, record);
+	if (fields->exit_regs.count)
+		write_registers(renderer, "    exit:  ", &fields->exit_regs, record);
+	write_stack(out, &output->kernel_frames, write_kernel_frame, output->kernel_stack);
+	write_stack(out, &output->user_frames, write_user_frame, output->user_stack);
 }
 
 static const char *loss_meaning(unsigned int cause)

@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The text of the frames that were written lately, since stacks repeat themselves. */
+#ifndef KW_FRAME_CACHE_H
+#define KW_FRAME_CACHE_H
+
+#include "output/phrase.h"
+#include "output/stack.h"
+
+/* What it writes depends on nothing but the frame. */
+typedef void frame_writer(FILE *out, const struct frame *frame);
+
+/* Starts out zero. Its size is bounded. */
+struct frame_cache {
+	struct cached_frame *slots;
+	size_t count, bytes;
+};
+
+/* Writes what @write would. A cache serves one writer. */
+void write_cached_frame(FILE *out, struct frame_cache *cache, frame_writer *write,
+			const struct frame *frame);
+
+#endif
