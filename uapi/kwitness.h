@@ -243,7 +243,8 @@ enum kwitness_frame {
 #define KWITNESS_OP_F_SIGNED	(1U << 1)	/* BITS, DIV, MOD, SHR, LT to GE, TALLY */
 #define KWITNESS_OP_F_USER	(1U << 2)	/* reads of memory: a kernel address faults */
 #define KWITNESS_OP_F_RETRY	(1U << 3)	/* STRING at entry: user memory that faults is
-						 * read again at return
+						 * read again at return. REQUIRE at entry: a
+						 * failed slot lets the call go on
 						 */
 
 /* Fields that an operation does not use must be zero. */

@@ -294,8 +294,11 @@ static enum kw_verdict run(const struct kwitness_op *op, const struct kwitness_o
 		} else if (op->code != KWITNESS_OP_REQUIRE) {
 			status[op->dst] = run_op(op, hit, ns, record);
 			seen |= status[op->dst];
-		} else if (status[op->a] || !record->slots[op->a]) {
-			return status[op->a] ? KW_UNDECIDED : KW_FILTERED;
+		} else if (status[op->a]) {
+			if (!(op->flags & KWITNESS_OP_F_RETRY))
+				return KW_UNDECIDED;
+		} else if (!record->slots[op->a]) {
+			return KW_FILTERED;
 		}
 	}
 	return seen & STATUS_PENDING ? KW_WANTED_WITH_RETRY : KW_WANTED;
