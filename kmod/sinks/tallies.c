@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/cpu.h>
-#include <linux/hash.h>
 #include <linux/jhash.h>
+#include <linux/random.h>
 #include <linux/slab.h>
 #include <linux/smp.h>
 #include <linux/uaccess.h>
@@ -26,6 +26,8 @@ struct kw_tallies {
 	u32 size;
 	u32 chain_mask;
 	u32 start;
+	/* Any user can choose keys, and a chain is walked with interrupts off. */
+	u32 seed;
 
 	struct mutex lock ____cacheline_aligned_in_smp;
 	/* Takes the place of the table that is read. Empty, unless a reader failed to take it. */
@@ -42,19 +44,20 @@ static const void *data_of(const struct kwitness_record *record, u64 slot)
 	return (const void *)record + KWITNESS_SLOT_OFFSET(slot);
 }
 
-static u32 hash_of_key(const struct kw_tallying *how, const struct kwitness_record *record)
+static u32 hash_of_key(const struct kw_tallying *how, const struct kwitness_record *record,
+		       u32 seed)
 {
-	u32 i, hash = record->probe;
+	u32 i, hash = record->probe + seed;
 
 	for (i = 0; i < how->nr_keys; i++) {
 		u64 slot = record->slots[how->keys[i].slot];
 
 		hash = how->keys[i].is_data ?
 		       jhash(data_of(record, slot), KWITNESS_SLOT_LENGTH(slot), hash) :
-		       hash_64(slot + hash, 32);
+		       jhash_2words(lower_32_bits(slot), upper_32_bits(slot), hash);
 	}
 	/* So a probe's id is the hash of its own tally alone. */
-	return how->nr_keys ? hash | BIT(31) : hash;
+	return how->nr_keys ? hash | BIT(31) : record->probe;
 }
 
 static bool have_same_key(const struct kw_tallying *how, const struct kwitness_record *one,
@@ -149,7 +152,7 @@ bool kw_tallies_add(struct kw_tallies *tallies, const struct kw_tallying *how,
 		*cause = KWITNESS_LOSS_UNREADABLE;
 		return false;
 	}
-	tally = find(tallies, table, how, record, hash_of_key(how, record));
+	tally = find(tallies, table, how, record, hash_of_key(how, record, tallies->seed));
 	if (unlikely(!tally)) {
 		*cause = KWITNESS_LOSS_TOO_MANY_KEYS;
 		return false;
@@ -247,6 +250,7 @@ struct kw_tallies *kw_tallies_new(u64 size)
 		return NULL;
 	mutex_init(&tallies->lock);
 	tallies->size = size;
+	tallies->seed = get_random_u32();
 	tallies->chain_mask = nr_chains - 1;
 	tallies->start = ALIGN(struct_size(tallies->spare, chains, nr_chains), sizeof(u64));
 	tallies->tables = alloc_percpu_gfp(struct table *, GFP_KERNEL_ACCOUNT);
