@@ -36,7 +36,7 @@ int main(int argc, char **argv)
 		print_help(stdout, options.verb);
 	else if (options.wants_version)
 		printf("kwitness " KW_RELEASE " (ABI %d)\n", KWITNESS_ABI_VERSION);
-	else if (options.verb == VERB_TRACE)
+	else if (options.verb == VERB_TRACE || options.verb == VERB_STAT)
 		return run_trace(&options);
 	else if (options.verb == VERB_LIST)
 		return run_list(&options);

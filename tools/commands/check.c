@@ -124,7 +124,7 @@ static bool run_trial(struct checker *checker, struct error *error)
 	/* The report has said all there is to say about types. */
 	plan.items[0].caveat = NULL;
 	plan.count = 1;
-	if (!session_setup(session, session->info.min_ring_size, false) ||
+	if (!session_setup(session, session->info.min_ring_size, 0, false) ||
 	    !session_select(session, getpid(), false))
 		return fail_refused(error, session->refusal, "cannot set up a session");
 	if (!rings_map(&rings, session, error) ||

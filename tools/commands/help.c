@@ -6,6 +6,7 @@ static const char overview[] =
 	"arguments as they were at entry, its result and its duration.\n"
 	"\n"
 	"  kwitness trace [OPTIONS] PROBE... [-- COMMAND...]   one line per call\n"
+	"  kwitness stat  [OPTIONS] PROBE... [-- COMMAND...]   counts and histograms\n"
 	"  kwitness list  [OPTIONS] TARGET...                  what can be probed\n"
 	"  kwitness define [OPTIONS] PROBE...                  lines for any machine's tracefs\n"
 	"  kwitness check [OPTIONS]                            what works on this machine\n"
@@ -20,6 +21,8 @@ static const char trace_help[] =
 	"  kwitness trace vfs_read 'do_sys_openat2 filename' -- cat /etc/hostname\n"
 	"  kwitness trace -p 812 --time 5s 'vfs_write count file->f_op->write_iter'\n"
 	"  kwitness trace --json -o out 'vfs_read *pos after=@exit(*pos)' -- dd if=a of=b\n"
+	"  kwitness trace --slower 10ms 'vfs_read file->f_path.dentry->d_name.name count'\n"
+	"  kwitness trace --if 'count > 4K && $retval < 0' vfs_write\n"
 	"  kwitness trace --count 20 'ext4:ext4_*_iter'\n"
 	"  kwitness trace 'vfs_read%entry $arg3:u64' --regs -- cat /etc/hostname\n"
 	"  kwitness trace --kstack --ustack syscall:openat -- ls\n"
@@ -33,13 +36,50 @@ static const char trace_help[] =
 	"           or tracepoint, tracepoint:GROUP or syscall\n"
 	"  VALUE    [NAME=]EXPR[:TYPE]; without any, all the parameters\n"
 	"  EXPR     C, on parameters and globals: p->a.b[2], *p, &p->a, (struct s *)p\n"
-	"           $params $vars $arg1 $retval $comm $pid %REGISTER (%xmm0 too)\n"
+	"           $params $vars $arg1 $retval $duration $comm $pid %REGISTER (%xmm0 too)\n"
 	"           @exit(EXPR) reads memory and registers at the return\n"
 	"  TYPE     u8..u64 s8..s64 x8..x64 f32 f64 string ustring symbol bytes[N] u32[N]\n"
+	"\n";
+
+static const char stat_help[] =
+	"Usage: kwitness stat [OPTIONS] PROBE... [-- COMMAND...]\n"
 	"\n"
+	"Counts calls in the kernel, and draws a histogram of their durations or of a value.\n"
+	"A PROBE here has no values. 'kwitness trace --help' describes it, and an EXPR.\n"
+	"\n"
+	"Examples:\n"
+	"  kwitness stat vfs_read -- cat /etc/hostname\n"
+	"  kwitness stat --by '$comm' --of count --interval 1s vfs_write\n"
+	"  kwitness stat --errors --by '$comm, $retval' --time 10s syscall:openat\n"
+	"  kwitness stat --format prometheus --interval 15s -o fsync.prom vfs_fsync_range\n"
+	"\n";
+
+static const char selection_help[] =
 	"Which tasks (by default all, or COMMAND and its descendants):\n"
 	"  -p, --pid PID[,PID]  these processes, their threads and their later children\n"
 	"  -a, --all            all tasks, even with a COMMAND\n"
+	"  --comm NAME          of those, only tasks with this name\n"
+	"  --cgroup PATH        of those, only tasks in or below this cgroup (version 2)\n"
+	"Which calls (all of these must hold):\n"
+	"  --if EXPR            with == != < <= > >= && || !, as in '$comm == \"cat\"'\n"
+	"  --slower TIME        those that take at least so long, such as 10ms\n"
+	"  --errors             those that return a negative number or an ERR_PTR\n";
+
+static const char stat_options[] =
+	"What is counted:\n"
+	"  --by VALUE[,VALUE]   one histogram for each key; may be repeated\n"
+	"  --of EXPR            an integer to measure, instead of the duration\n"
+	"  --string-size SIZE   the longest string in a key (512)\n"
+	"Output:\n"
+	"  --interval TIME      report so often, and not only at the end\n"
+	"  --format FORMAT      text (the default), json or prometheus; --json is short\n"
+	"  -o, --output FILE    instead of standard output\n"
+	"When to stop (or with Ctrl-C, or when COMMAND ends):\n"
+	"  --time TIME          such as 5s, 250ms or 2m\n"
+	"Resources:\n"
+	"  --buffer SIZE        for each CPU's keys of one second (4M, or about 6000)\n";
+
+static const char trace_options[] =
 	"Output:\n"
 	"  --json               JSON Lines\n"
 	"  -o, --output FILE    instead of standard output\n"
@@ -51,10 +91,12 @@ static const char trace_help[] =
 	"  --time TIME          such as 5s, 250ms or 2m\n"
 	"  --count N            after N records\n"
 	"Resources:\n"
-	"  --buffer SIZE        for each CPU (4M; 16M with --ustack)\n"
+	"  --buffer SIZE        for each CPU (4M; 16M with --ustack)\n";
+
+static const char hook_help[] =
 	"  --max-calls N        calls in progress at once, in each function\n"
 	"                       (2048 in the kernel, 65536 in a program)\n"
-	"  --hook auto|kprobe   for kernel functions; both mean kretprobes\n";
+	"  --hook auto|kprobe   for kernel functions; auto takes the cheapest safe hook\n";
 
 static const char list_help[] =
 	"Usage: kwitness list [--json] [-p PID] [OPTIONS] TARGET...\n"
@@ -113,8 +155,12 @@ void print_help(FILE *out, enum verb verb)
 		fputs(debug_help, out);
 		return;
 	}
-	fputs(verb == VERB_TRACE ? trace_usage : overview, out);
-	fputs(trace_help, out);
+	if (verb != VERB_STAT)
+		fputs(verb == VERB_TRACE ? trace_usage : overview, out);
+	fputs(verb == VERB_STAT ? stat_help : trace_help, out);
+	fputs(selection_help, out);
+	fputs(verb == VERB_STAT ? stat_options : trace_options, out);
+	fputs(hook_help, out);
 	fputs(debug_help, out);
 	fputs(status_help, out);
 }

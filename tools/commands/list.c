@@ -88,7 +88,7 @@ static void print_function(struct lister *lister, struct candidate function,
 	entry.file = debug ? debug_function_unit(debug) : NULL;
 	entry.caveat = scope.caveat;
 	/* For a whole file without types, once at the end is enough. */
-	if (function.in_user && scope.caveat_cure && !lister->options->json)
+	if (function.in_user && scope.caveat_cure && lister->options->format != FORMAT_JSON)
 		entry.caveat = NULL;
 	else if (function.in_user && !entry.caveat)
 		entry.caveat = describe_inlined_calls(function.in_user);
@@ -96,7 +96,7 @@ static void print_function(struct lister *lister, struct candidate function,
 		entry.caveat = pool_printf("a choice of the IFUNC, at %#llx",
 					   (unsigned long long)entry.place.address);
 	lister->cure = lister->cure ?: scope.caveat_cure;
-	if (lister->options->json)
+	if (lister->options->format == FORMAT_JSON)
 		print_json(&entry);
 	else
 		print_text(&entry);

@@ -8,11 +8,13 @@
 #include "base/pool.h"
 #include "base/quantity.h"
 #include "commands/options.h"
+#include "commands/question_options.h"
 
 enum {
 	OPT_OPERAND = 1,
 	OPT_JSON = 256, OPT_REGS, OPT_TIME, OPT_COUNT, OPT_BUFFER, OPT_MAX_CALLS, OPT_STRING_SIZE,
 	OPT_HOOK, OPT_VMLINUX, OPT_DEBUG_DIR, OPT_KSTACK, OPT_USTACK, OPT_STACK_SIZE, OPT_FORMAT,
+	OPT_IF, OPT_SLOWER, OPT_ERRORS, OPT_COMM, OPT_CGROUP, OPT_BY, OPT_OF, OPT_INTERVAL,
 };
 
 static const struct option long_options[] = {
@@ -35,12 +37,20 @@ static const struct option long_options[] = {
 	{ "vmlinux", required_argument, NULL, OPT_VMLINUX },
 	{ "debug-dir", required_argument, NULL, OPT_DEBUG_DIR },
 	{ "format", required_argument, NULL, OPT_FORMAT },
+	{ "if", required_argument, NULL, OPT_IF },
+	{ "slower", required_argument, NULL, OPT_SLOWER },
+	{ "errors", no_argument, NULL, OPT_ERRORS },
+	{ "comm", required_argument, NULL, OPT_COMM },
+	{ "cgroup", required_argument, NULL, OPT_CGROUP },
+	{ "by", required_argument, NULL, OPT_BY },
+	{ "of", required_argument, NULL, OPT_OF },
+	{ "interval", required_argument, NULL, OPT_INTERVAL },
 	{}
 };
 
 static const char *const verbs[] = {
-	[VERB_TRACE] = "trace", [VERB_LIST] = "list", [VERB_DEFINE] = "define",
-	[VERB_CHECK] = "check",
+	[VERB_TRACE] = "trace", [VERB_STAT] = "stat", [VERB_LIST] = "list",
+	[VERB_DEFINE] = "define", [VERB_CHECK] = "check",
 };
 
 static const char *name_of(int code)
@@ -57,6 +67,19 @@ static bool take_quantity(int code, bool (*parse)(const char *, u64 *), const ch
 {
 	return (parse(optarg, quantity) && *quantity) ||
 	       fail(error, "%s takes %s, above zero; not '%s'", name_of(code), examples, optarg);
+}
+
+static bool fail_repeated(int code, struct error *error)
+{
+	return fail(error, "%s can be given only once", name_of(code));
+}
+
+static bool take_name(int code, const char *what, const char **name, struct error *error)
+{
+	if (*name)
+		return fail_repeated(code, error);
+	*name = optarg;
+	return *optarg || fail(error, "%s takes %s, and this one is empty", name_of(code), what);
 }
 
 /* "12", "12,34", or what pidof and pgrep print. */
@@ -97,7 +120,7 @@ static bool take_verb(struct options *options, const char *word, struct error *e
 	error_set(error, NULL, "there is no command '%s'", word);
 	return !nearest_suggest(&nearest, error) &&
 	       cure(error,
-		    "there are trace, list, define and check, as in: kwitness trace vfs_read");
+		    "there are trace, stat, list, define and check, as in: kwitness trace vfs_read");
 }
 
 static bool take_option(struct options *options, int code, struct error *error)
@@ -123,7 +146,7 @@ static bool take_option(struct options *options, int code, struct error *error)
 		options->output = strcmp(optarg, "-") != 0 ? optarg : NULL;
 		break;
 	case OPT_JSON:
-		options->json = true;
+		options->format = FORMAT_JSON;
 		break;
 	case OPT_REGS:
 		options->regs = true;
@@ -154,10 +177,27 @@ static bool take_option(struct options *options, int code, struct error *error)
 		options->only_kprobes = !strcmp(optarg, "kprobe");
 		return options->only_kprobes || !strcmp(optarg, "auto") ||
 		       fail(error, "--hook takes auto or kprobe, not '%s'", optarg);
-	case OPT_FORMAT:
-		options->for_debugfs = !strcmp(optarg, "debugfs");
-		return options->for_debugfs || !strcmp(optarg, "tracefs") ||
-		       fail(error, "--format takes tracefs or debugfs, not '%s'", optarg);
+	case OPT_IF:
+		return take_condition(&options->question, optarg, error);
+	case OPT_SLOWER:
+		return take_least_duration(&options->question, optarg, error);
+	case OPT_ERRORS:
+		options->question.only_errors = true;
+		break;
+	case OPT_COMM:
+		return take_name(code, "a task's name", &options->comm, error);
+	case OPT_CGROUP:
+		return take_name(code, "a cgroup's path", &options->cgroup, error);
+	case OPT_BY:
+		return take_keys(&options->question, optarg, error);
+	case OPT_OF:
+		return options->question.measured.text ? fail_repeated(code, error) :
+			take_measured(&options->question, optarg, error);
+	case OPT_INTERVAL:
+		return take_quantity(code, parse_duration, "a time such as 1s, 500ms or 2m",
+				     &options->interval_ns, error) &&
+		       (options->interval_ns >= NS_PER_SECOND / 100 ||
+			fail(error, "--interval must be 10ms at least"));
 	case OPT_VMLINUX:
 		options->search.vmlinux = optarg;
 		break;
@@ -192,11 +232,61 @@ static bool is_abbreviated(const char *word, int index)
 
 static bool applies_to(enum verb verb, int code)
 {
-	if (code == OPT_FORMAT)
-		return verb == VERB_DEFINE;
-	if (verb == VERB_TRACE || code == OPT_VMLINUX || code == OPT_DEBUG_DIR)
+	switch (code) {
+	case OPT_OPERAND:
+	case OPT_VMLINUX:
+	case OPT_DEBUG_DIR:
 		return true;
-	return verb == VERB_LIST && (code == OPT_JSON || code == 'p');
+	case OPT_FORMAT:
+		return verb == VERB_DEFINE || verb == VERB_STAT;
+	case OPT_BY:
+	case OPT_OF:
+	case OPT_INTERVAL:
+		return verb == VERB_STAT;
+	case OPT_REGS:
+	case OPT_KSTACK:
+	case OPT_USTACK:
+	case OPT_STACK_SIZE:
+	case OPT_COUNT:
+		return verb == VERB_TRACE;
+	default:
+		return verb == VERB_TRACE || verb == VERB_STAT ||
+		       (verb == VERB_LIST && (code == OPT_JSON || code == 'p'));
+	}
+}
+
+static bool fail_misplaced(enum verb verb, int code, struct error *error)
+{
+	error_set(error, NULL, "%s takes no %s", verbs[verb], name_of(code));
+	if (verb == VERB_STAT && code == OPT_COUNT)
+		return cure(error, "end it with --time, Ctrl-C or a command");
+	if (verb == VERB_TRACE && code == OPT_FORMAT)
+		return cure(error, "it writes text, or JSON with --json");
+	return (verb == VERB_TRACE || verb == VERB_STAT) &&
+	       cure(error, "kwitness %s does", verbs[verb == VERB_STAT ? VERB_TRACE : VERB_STAT]);
+}
+
+/* What it means depends on the command, which may come after it. */
+static bool take_format(struct options *options, const char *name, struct error *error)
+{
+	static const char *const names[] = {
+		[FORMAT_TEXT] = "text", [FORMAT_JSON] = "json", [FORMAT_PROMETHEUS] = "prometheus",
+	};
+
+	if (options->verb == VERB_DEFINE) {
+		options->for_debugfs = !strcmp(name, "debugfs");
+		return options->for_debugfs || !strcmp(name, "tracefs") ||
+		       fail(error, "--format takes tracefs or debugfs, not '%s'", name);
+	}
+	for (size_t format = 0; format < ARRAY_SIZE(names); format++) {
+		if (strcasecmp(name, names[format]) != 0)
+			continue;
+		if (options->format == FORMAT_JSON && format != FORMAT_JSON)
+			return fail(error, "--json and --format %s contradict each other", name);
+		options->format = format;
+		return true;
+	}
+	return fail(error, "--format takes text, json or prometheus, not '%s'", name);
 }
 
 static bool check_combination(const struct options *options, const int *codes, size_t nr_codes,
@@ -205,15 +295,15 @@ static bool check_combination(const struct options *options, const int *codes, s
 	const char *verb = verbs[options->verb];
 
 	for (size_t i = 0; i < nr_codes; i++)
-		if (codes[i] != OPT_OPERAND && !applies_to(options->verb, codes[i]))
-			return fail(error, "%s takes no %s", verb, name_of(codes[i]));
+		if (!applies_to(options->verb, codes[i]))
+			return fail_misplaced(options->verb, codes[i], error);
 	if (options->verb == VERB_CHECK)
 		return (!options->nr_probes && !options->command) ||
 		       fail(error, "check takes no operands");
 	if (!options->nr_probes)
 		return fail(error, "%s needs a function", verb) ||
 		       cure(error, "for example: kwitness %s 'vfs_*'", verb);
-	if (options->command && options->verb != VERB_TRACE)
+	if (options->command && options->verb != VERB_TRACE && options->verb != VERB_STAT)
 		return fail(error, "%s runs no command", verb);
 	if (options->stack_size && !options->ustack)
 		return fail(error, "--stack-size is for user stacks") ||
@@ -226,6 +316,7 @@ static bool check_combination(const struct options *options, const int *codes, s
 
 bool parse_options(int argc, char **argv, struct options *options, struct error *error)
 {
+	const char *format = NULL;
 	size_t nr_codes = 0;
 	int *codes = NULL;
 	int end = 1;
@@ -248,14 +339,18 @@ bool parse_options(int argc, char **argv, struct options *options, struct error 
 			return fail_unknown(word, error);
 		if (!take_option(options, code, error))
 			return false;
+		if (code == OPT_FORMAT)
+			format = optarg;
 		*pool_append(codes, nr_codes) = code;
 	}
 	if (options->wants_help || options->wants_version)
 		return true;
 	if (!options->verb)
-		return fail(error, "what to do? There are trace, list, define and check") ||
+		return fail(error, "what to do? There are trace, stat, list, define and check") ||
 		       cure(error, "'kwitness --help' has examples");
 	if (end + 1 == argc)
 		return fail(error, "there is no command after --");
-	return check_combination(options, codes, nr_codes, error);
+	options->question.is_tallied = options->verb == VERB_STAT;
+	return check_combination(options, codes, nr_codes, error) &&
+	       (!format || take_format(options, format, error));
 }

@@ -7,11 +7,14 @@
 
 #include "base/error.h"
 #include "kernel/debug_search.h"
+#include "language/question.h"
 
 #define DEFAULT_STRING_SIZE 512
 #define DEFAULT_STACK_SIZE (64 << 10)
 
-enum verb { VERB_NONE, VERB_TRACE, VERB_LIST, VERB_DEFINE, VERB_CHECK };
+enum verb { VERB_NONE, VERB_TRACE, VERB_STAT, VERB_LIST, VERB_DEFINE, VERB_CHECK };
+
+enum output_format { FORMAT_TEXT, FORMAT_JSON, FORMAT_PROMETHEUS };
 
 struct options {
 	enum verb verb;
@@ -24,11 +27,14 @@ struct options {
 	pid_t *pids;
 	size_t nr_pids;
 	bool all_tasks;
+	const char *comm, *cgroup;	/* or NULL */
+	struct question question;
 
-	bool json, regs, kstack, ustack, for_debugfs, only_kprobes;
+	enum output_format format;
+	bool regs, kstack, ustack, for_debugfs, only_kprobes;
 	const char *output;
 	/* 0 unless given. */
-	u64 time_ns, count, buffer, max_calls, string_size, stack_size;
+	u64 time_ns, interval_ns, count, buffer, max_calls, string_size, stack_size;
 	struct debug_search search;
 };
 

@@ -11,6 +11,16 @@ static bool lacks_a_value(const struct value_list *list)
 	return false;
 }
 
+/* Someone who only counts, or reads only registers at an offset, need not hear about DWARF. */
+static bool needs_caveat(const struct plan *plan, const struct scope *scope,
+			 const struct compile_options *options, const struct planned *planned)
+{
+	if (options->question.is_tallied)
+		return options->question.nr_keys || options->question.measured.text;
+	return scope->has_return || !plan->syntax.nr_values ||
+	       lacks_a_value(&planned->layout.values);
+}
+
 static bool plan_function(struct plan *plan, struct candidate function,
 			  const struct compile_options *options, struct error *error)
 {
@@ -27,11 +37,15 @@ static bool plan_function(struct plan *plan, struct candidate function,
 		return false;
 	}
 	planned.takes_only_registers = scope_takes_only_registers(&scope);
-	/* Someone who reads only registers at an offset need not hear about DWARF. */
-	if (scope.has_return || !plan->syntax.nr_values || lacks_a_value(&planned.layout.values)) {
+	if (needs_caveat(plan, &scope, options, &planned)) {
 		planned.caveat = scope.caveat;
 		planned.caveat_cure = scope.caveat_cure;
 	}
+	if (planned.layout.cannot_fail && !planned.caveat)
+		planned.caveat = pool_printf("--errors: the result of %s is neither signed nor a "
+					     "pointer, so it is never an error",
+					     plan->syntax.target.is_pattern ? "some functions" :
+									      scope.function);
 	*pool_append(plan->items, plan->count) = planned;
 	return true;
 }

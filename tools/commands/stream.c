@@ -14,7 +14,8 @@
 
 struct tally {
 	u64 over_limit;
-	u64 reported_full;
+	u64 unfit;
+	u64 reported[KWITNESS_MAX_LOSSES];
 };
 
 u64 monotonic_ns(void)
@@ -110,6 +111,12 @@ static void drain(struct stream *stream)
 }
 
 /* The other causes are settled only at the end. */
+static bool only_grows(unsigned int cause)
+{
+	return cause == KWITNESS_LOSS_BUFFER_FULL || cause == KWITNESS_LOSS_UNREADABLE ||
+	       cause == KWITNESS_LOSS_TOO_MANY_KEYS;
+}
+
 static bool report_losses(struct stream *stream, bool is_final)
 {
 	struct output *output = stream->output;
@@ -120,22 +127,30 @@ static bool report_losses(struct stream *stream, bool is_final)
 
 		if (!session_counts(stream->session, place->id, &place->counts))
 			return false;
+		place->counts.delivered -= tally->unfit;
+		place->counts.lost[KWITNESS_LOSS_TOO_MANY_KEYS] += tally->unfit;
 		for (unsigned int cause = 0; cause < KWITNESS_MAX_LOSSES; cause++) {
-			u64 count = place->counts.lost[cause];
+			u64 count = place->counts.lost[cause] - tally->reported[cause];
 
-			if (cause == KWITNESS_LOSS_BUFFER_FULL) {
-				count -= tally->reported_full;
-				tally->reported_full += count;
-			} else if (!is_final) {
+			if (!count || (!is_final && !only_grows(cause)))
 				continue;
-			}
-			if (count)
-				output->format->lost(output, place, cause, count);
+			tally->reported[cause] += count;
+			output->format->lost(output, place, cause, count);
 		}
 		place->counts.delivered -= tally->over_limit;
 		place->counts.filtered += tally->over_limit;
 	}
 	return true;
+}
+
+bool stream_read_counts(struct stream *stream)
+{
+	return report_losses(stream, false);
+}
+
+void stream_count_unfit(struct stream *stream, const struct place *place, u64 count)
+{
+	stream->tallies[place->id - 1].unfit += count;
 }
 
 bool stream_pump(struct stream *stream)

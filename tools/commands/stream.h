@@ -35,6 +35,12 @@ void stream_begin(struct stream *stream);
 /* Writes what is there. False once there is no point in going on. */
 bool stream_pump(struct stream *stream);
 
+/* Brings the counts of the places up to date, and tells of new losses. */
+bool stream_read_counts(struct stream *stream);
+
+/* For hits that the module has tallied, and whose key the tool has no room for. */
+void stream_count_unfit(struct stream *stream, const struct place *place, u64 count);
+
 /* Stops the session, writes the rest and the summary, and closes the file. */
 bool stream_end(struct stream *stream, struct error *error);
 

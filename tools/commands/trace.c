@@ -1,28 +1,25 @@
 // SPDX-License-Identifier: GPL-2.0
-/* kwitness trace: the order of the steps, and what ends a trace. */
+/* kwitness trace and stat: the order of the steps, and what ends them. */
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
 #include <stdio_ext.h>
+#include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/file.h"
 #include "base/pool.h"
-#include "base/quantity.h"
 #include "commands/attach.h"
-#include "commands/stream.h"
+#include "commands/digest.h"
+#include "commands/setup.h"
 #include "kernel/modules.h"
 #include "kernel/settings.h"
+#include "session/cgroup.h"
 #include "session/child.h"
 #include "session/signals.h"
 
-/* Each CPU's ring by default, unless all together would pass the total. */
-#define RING_SIZE	(4ULL << 20)
-#define RINGS_TOTAL	(128ULL << 20)
-#define SMALL_RING_SIZE	(256ULL << 10)
-/* How much larger all three are with user stacks; and how many of those a ring must hold. */
-#define STACK_FACTOR	4
 /* A ring wakes its reader only when it fills up; this bounds the delay of a few records. */
 #define POLL_INTERVAL	(NS_PER_SECOND / 20)
 #define OUTPUT_BUFFER	(64 << 10)
@@ -36,8 +33,22 @@ struct trace {
 	struct stacks stacks;
 	struct output output;
 	struct stream stream;
+	struct digest digest;
 	struct child child;
+	int cgroup;
 };
+
+static bool is_stat(const struct trace *trace)
+{
+	return trace->options->verb == VERB_STAT;
+}
+
+static bool check_no_values(const struct probe_syntax *probe, struct error *error)
+{
+	return !probe->nr_values ||
+	       fail_at(error, probe->values->at, "stat shows no single calls, so it takes no values") ||
+	       cure(error, "count by a value with --by, or measure one with --of");
+}
 
 static bool parse_probes(struct trace *trace, struct error *error)
 {
@@ -45,39 +56,15 @@ static bool parse_probes(struct trace *trace, struct error *error)
 
 	trace->plans = pool_alloc(options->nr_probes * sizeof(*trace->plans));
 	for (size_t i = 0; i < options->nr_probes; i++) {
-		if (parse_probe(options->probes[i], &trace->plans[i].syntax, error))
-			continue;
-		return i && !strpbrk(options->probes[i], " \t") &&
-		       cure(error,
-			    "a function and its values are one word, as in 'vfs_read count *pos'");
+		struct probe_syntax *syntax = &trace->plans[i].syntax;
+
+		if (!parse_probe(options->probes[i], syntax, error))
+			return i && !strpbrk(options->probes[i], " \t") &&
+			       cure(error, "a function and its values are one word, "
+					   "as in 'vfs_read count *pos'");
+		if (is_stat(trace) && !check_no_values(syntax, error))
+			return false;
 	}
-	return true;
-}
-
-static u64 user_stack_size(const struct options *options)
-{
-	u64 size = options->stack_size ?: DEFAULT_STACK_SIZE;
-
-	return options->ustack ? round_up(size, sizeof(u64)) : 0;
-}
-
-static bool check_limits(const struct options *options, const struct kwitness_info *info,
-			 struct error *error)
-{
-	if (options->buffer > info->max_ring_size)
-		return fail(error, "--buffer may be %s at most", size_text(info->max_ring_size));
-	if (options->max_calls > info->max_calls)
-		return fail(error, "--max-calls may be %u at most", info->max_calls);
-	if (options->string_size > info->max_record_size)
-		return fail(error, "--string-size may be %u at most: that is a whole record",
-			    info->max_record_size);
-	if (options->stack_size > info->max_user_stack)
-		return fail(error, "--stack-size may be %s at most",
-			    size_text(info->max_user_stack));
-	if (options->buffer && options->buffer < STACK_FACTOR * user_stack_size(options))
-		return fail(error, "--buffer must hold %d user stacks of %s", STACK_FACTOR,
-			    size_text(user_stack_size(options))) ||
-		       cure(error, "raise it, or lower --stack-size");
 	return true;
 }
 
@@ -104,11 +91,14 @@ static bool plan_probes(struct trace *trace, struct error *error)
 		.all_registers = options->regs,
 		.kernel_stack = options->kstack,
 		.user_stack_size = (u32)user_stack_size(options),
+		.question = options->question,
+		.max_keys = trace->session.info.max_keys,
 	};
 
 	for (size_t i = 0; i < options->nr_probes; i++) {
 		const char *word = options->probes[i];
-		const char *hint = i ? split_probe_hint(&trace->plans[i - 1], word) : NULL;
+		const char *hint = i && !is_stat(trace) ?
+				   split_probe_hint(&trace->plans[i - 1], word) : NULL;
 
 		if (!plan_probe(&trace->plans[i], &trace->subjects, &compile, error)) {
 			if (!hint && i && !options->command && is_program(word))
@@ -121,39 +111,31 @@ static bool plan_probes(struct trace *trace, struct error *error)
 	return true;
 }
 
-static u64 choose_ring_size(const struct trace *trace)
-{
-	u64 factor = trace->options->ustack ? STACK_FACTOR : 1;
-	u64 share = factor * RINGS_TOTAL / (u64)sysconf(_SC_NPROCESSORS_ONLN);
-	u64 size = trace->session.info.min_ring_size;
-	u64 wanted = trace->options->buffer ?: factor * RING_SIZE;
-
-	while (!trace->options->buffer && wanted > max_u64(share, factor * SMALL_RING_SIZE))
-		wanted /= 2;
-	while (size < max_u64(wanted, STACK_FACTOR * user_stack_size(trace->options)))
-		size *= 2;
-	return size;
-}
-
 static bool set_up_session(struct trace *trace, struct error *error)
 {
 	const struct options *options = trace->options;
 	struct session *session = &trace->session;
-	u64 ring_size = choose_ring_size(trace);
+	size_t nr_places = 0;
 
-	if (!session_setup(session, ring_size, true))
-		return fail_refused(error, session->refusal,
-				    pool_printf("cannot make a buffer of %s for each CPU",
-						size_text(ring_size)));
-	for (size_t i = 0; i < options->nr_pids; i++)
-		if (!session_select(session, options->pids[i], false))
-			return fail_refused(error, session->refusal,
-					    pool_printf("cannot trace process %d",
-							options->pids[i]));
-	if (options->command && !options->all_tasks &&
-	    !session_select(session, trace->child.pid, true))
-		return fail_refused(error, session->refusal, "cannot trace the command");
-	return rings_map(&trace->stream.rings, session, error);
+	for (size_t i = 0; i < options->nr_probes; i++)
+		nr_places += trace->plans[i].count;
+	return set_up_buffers(session, options, nr_places, error) &&
+	       select_tasks(session, options, trace->child.pid, trace->cgroup, error) &&
+	       (is_stat(trace) || rings_map(&trace->stream.rings, session, error));
+}
+
+/* A collector reads the file at any moment, and must find one whole report in it. */
+static bool choose_replacing(struct trace *trace, int descriptor, struct error *error)
+{
+	const struct options *options = trace->options;
+	struct stat status;
+
+	if (options->format != FORMAT_PROMETHEUS || !options->output || !options->interval_ns ||
+	    fstat(descriptor, &status) || !S_ISREG(status.st_mode))
+		return true;
+	trace->digest.replaced_path = realpath(options->output, NULL);
+	return trace->digest.replaced_path ||
+	       fail(error, "cannot write to %s: %s", options->output, strerror(errno));
 }
 
 /* Late, so that a refused probe leaves an earlier trace in that file alone. */
@@ -170,11 +152,11 @@ static bool open_output(struct trace *trace, struct error *error)
 	setvbuf(out, pool_alloc(OUTPUT_BUFFER), _IOFBF, OUTPUT_BUFFER);
 	__fsetlocking(out, FSETLOCKING_BYCALLER);
 
-	trace->output.format = trace->options->json ? &json_format : &text_format;
+	trace->output.format = trace->options->format == FORMAT_JSON ? &json_format : &text_format;
 	trace->output.renderer.out = out;
 	trace->output.arch = arch_running()->name;
 	trace->output.kernel = kernel_release();
-	return true;
+	return choose_replacing(trace, descriptor, error);
 }
 
 static u64 last_module_load(void *session)
@@ -231,6 +213,19 @@ static bool check_feature(const struct trace *trace, u64 feature, const char *ac
 	       fail_refused(error, (struct refusal) { .reason = KWITNESS_REASON_UNKNOWN }, action);
 }
 
+static bool check_question(const struct trace *trace, struct error *error)
+{
+	const struct options *options = trace->options;
+	const struct question *question = &options->question;
+	bool filters = question->nr_conditions || question->only_errors || question->only_slow ||
+		       options->comm || options->cgroup;
+
+	return (!filters ||
+		check_feature(trace, KWITNESS_FEATURE_CONDITIONS, "cannot filter", error)) &&
+	       (!is_stat(trace) ||
+		check_feature(trace, KWITNESS_FEATURE_TALLIES, "cannot keep statistics", error));
+}
+
 /* What only kernel probes need, and what only user probes do. */
 static bool check_realms(struct trace *trace, struct error *error)
 {
@@ -264,16 +259,20 @@ static enum status prepare(struct trace *trace, struct error *error)
 
 	if (!parse_probes(trace, error))
 		return STATUS_USAGE;
+	trace->cgroup = options->cgroup ? cgroup_open(options->cgroup, error) : -1;
+	if (options->cgroup && trace->cgroup < 0)
+		return STATUS_USAGE;
 	/* Before the device is open: the child must not keep the session alive. */
-	if (options->command && !child_prepare(&trace->child, options->command,
-					       options->json && !options->output, error))
+	if (options->command &&
+	    !child_prepare(&trace->child, options->command,
+			   options->format != FORMAT_TEXT && !options->output, error))
 		return STATUS_FAILED;
 	if (!session_open(&trace->session, error))
 		return STATUS_FAILED;
 	if (!check_limits(options, &trace->session.info, error) ||
 	    !subjects_init(&trace->subjects, options, error))
 		return STATUS_USAGE;
-	if (!check_realms(trace, error))
+	if (!check_question(trace, error) || !check_realms(trace, error))
 		return STATUS_FAILED;
 	if (!plan_probes(trace, error))
 		return STATUS_USAGE;
@@ -293,18 +292,36 @@ static enum status prepare(struct trace *trace, struct error *error)
 static void follow(struct trace *trace)
 {
 	const struct options *options = trace->options;
-	u64 started = monotonic_ns(), limit = options->time_ns ?: UINT64_MAX;
+	u64 started = trace->stream.began_ns, limit = options->time_ns ?: UINT64_MAX;
 
-	while (stream_pump(&trace->stream)) {
-		u64 elapsed = monotonic_ns() - started;
+	for (;;) {
+		u64 elapsed = monotonic_ns() - started, rest;
 
 		/* A command gets the signal, and is traced until it ends. */
 		if (options->command ? child_check(&trace->child, false) : signals_stop_requested())
 			break;
 		if (elapsed >= limit)
 			break;
-		signals_wait(trace->session.device, min_u64(limit - elapsed, POLL_INTERVAL));
+		if (!(is_stat(trace) ? digest_pump(&trace->digest) : stream_pump(&trace->stream)))
+			break;
+		rest = is_stat(trace) ? digest_rest_ns(&trace->digest) : POLL_INTERVAL;
+		elapsed = min_u64(monotonic_ns() - started, limit);
+		signals_wait(trace->session.device, min_u64(limit - elapsed, rest));
 	}
+}
+
+static void begin_digest(struct trace *trace)
+{
+	static const struct report_format *const formats[] = {
+		[FORMAT_TEXT] = &text_report,
+		[FORMAT_JSON] = &json_report,
+		[FORMAT_PROMETHEUS] = &prometheus_report,
+	};
+
+	trace->digest.stream = &trace->stream;
+	trace->digest.format = formats[trace->options->format];
+	trace->digest.interval_ns = trace->options->interval_ns;
+	digest_begin(&trace->digest);
 }
 
 static bool run(struct trace *trace, struct error *error)
@@ -317,13 +334,17 @@ static bool run(struct trace *trace, struct error *error)
 	trace->stream.symbolizer = &trace->symbolizer;
 	trace->stream.stacks = &trace->stacks;
 	trace->stream.limit = options->count;
-	stream_begin(&trace->stream);
+	if (is_stat(trace))
+		begin_digest(trace);
+	else
+		stream_begin(&trace->stream);
 	if (options->command)
 		child_release(&trace->child);
-	else if (!options->json)
+	else if (options->format != FORMAT_JSON)
 		notice("tracing %zu function%s; Ctrl-C stops", nr_places, plural(nr_places));
 	follow(trace);
-	return stream_end(&trace->stream, error);
+	return is_stat(trace) ? digest_end(&trace->digest, error) :
+				stream_end(&trace->stream, error);
 }
 
 static int wait_for_command(struct trace *trace)

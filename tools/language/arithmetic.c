@@ -34,6 +34,8 @@ static struct type *promoted(const struct operand *operand)
 {
 	struct type *type = type_bare(operand->type);
 
+	if (type->kind == TYPE_POINTER)
+		return type_integer(POINTER_SIZE, false);
 	if (type->size < 4 || (operand->bit_size && operand->bit_size < 32))
 		return type_integer(4, true);
 	return type->kind == TYPE_INT ? type : type_integer(type->size, type->is_signed);
@@ -51,6 +53,16 @@ static struct type *common_type(struct type *a, struct type *b)
 static struct word convert(const struct evaluator *e, struct word word, const struct type *type)
 {
 	return program_bits(e->program, word, 0, (unsigned int)type->size * 8, type->is_signed);
+}
+
+struct type *convert_to_common(const struct evaluator *e, const struct operand *left,
+			       struct word *a, const struct operand *right, struct word *b)
+{
+	struct type *type = common_type(promoted(left), promoted(right));
+
+	*a = convert(e, *a, type);
+	*b = convert(e, *b, type);
+	return type;
 }
 
 static u16 op_code(char operator)
@@ -109,12 +121,8 @@ bool evaluate_arithmetic(const struct evaluator *e, const struct node *node, cha
 	if (is_pointer(left) || is_pointer(right))
 		return pointer_arithmetic(e, node->at, operator, left, a, right, b, result);
 
-	type = promoted(left);
-	if (operator != '<' && operator != '>') {
-		type = common_type(type, promoted(right));
-		a = convert(e, a, type);
-		b = convert(e, b, type);
-	}
+	type = operator == '<' || operator == '>' ? promoted(left) :
+						    convert_to_common(e, left, &a, right, &b);
 	*result = operand_of_word(type, program_binary(e->program, op_code(operator),
 						       type->is_signed, a, b));
 	return true;

@@ -4,6 +4,8 @@
 #include "base/pool.h"
 #include "language/capture.h"
 #include "language/compile.h"
+#include "language/filter.h"
+#include "language/tally.h"
 
 struct compiler {
 	struct evaluator evaluator;
@@ -91,22 +93,12 @@ static bool add_group(struct compiler *compiler, const struct value_syntax *synt
 			     e->scope->nr_parameters, node->at);
 }
 
-static bool holds_result(const struct node *node)
-{
-	if (!node || node->kind == NODE_ENTRY)
-		return false;
-	return node_is_special(node, "retval") || holds_result(node->left) ||
-	       holds_result(node->right);
-}
-
 static bool add_value(struct compiler *compiler, const struct value_syntax *syntax)
 {
 	const struct evaluator *e = &compiler->evaluator;
 	const struct node *node = syntax->expression;
-	bool late = holds_result(node) || holds_result(syntax->length);
+	bool late = node_holds_result(node) || node_holds_result(syntax->length);
 	bool contents_late = node->kind != NODE_ENTRY && (late || node_comes_from_exit(node));
-	const struct node *inner = node->kind == NODE_EXIT || node->kind == NODE_ENTRY ?
-				   node->left : node;
 	struct capture capture;
 	struct operand operand;
 
@@ -117,7 +109,7 @@ static bool add_value(struct compiler *compiler, const struct value_syntax *synt
 	capture = new_value(compiler, &compiler->layout->values, syntax->key, node->at,
 			    contents_late ? WHEN_RETURN : WHEN_ENTRY);
 
-	if (node_is_special(inner, "comm")) {
+	if (node_is_comm(node)) {
 		if (syntax->format && strcmp(syntax->format, "string") != 0)
 			return fail_at(e->error, syntax->format_at, "$comm is a string");
 		if (contents_late && !need_return(e, node->at, "@exit()", WHEN_ENTRY))
@@ -198,42 +190,74 @@ static void add_load_bias(struct program *program, struct layout *layout)
 	program_keep(program, layout->load_bias);
 }
 
+static bool add_named(struct compiler *compiler, const struct value_syntax *syntax,
+		      const char *source)
+{
+	size_t before = compiler->layout->values.count;
+
+	compiler->evaluator.error->source = source;
+	if (add_value(compiler, syntax))
+		return true;
+	if (compiler->options->is_lenient)
+		add_unavailable(compiler, before, syntax->key);
+	return compiler->options->is_lenient;
+}
+
+static bool add_keys(struct compiler *compiler)
+{
+	const struct question *question = &compiler->options->question;
+
+	for (size_t i = 0; i < question->nr_keys; i++)
+		if (!add_named(compiler, &question->keys[i].syntax, question->keys[i].text))
+			return false;
+	return true;
+}
+
+static bool add_shown(struct compiler *compiler, const struct probe_syntax *probe)
+{
+	const struct scope *scope = compiler->evaluator.scope;
+	struct layout *layout = compiler->layout;
+
+	if (!probe->nr_values && !add_variables(compiler, scope->nr_parameters, NULL))
+		return false;
+	for (size_t i = 0; i < probe->nr_values; i++)
+		if (!add_named(compiler, &probe->values[i], probe->text))
+			return false;
+	if (scope->has_return && type_bare(scope->result.type)->kind != TYPE_VOID)
+		add_variable(compiler, &layout->result, &scope->result, WHEN_RETURN);
+	if (compiler->options->all_registers)
+		add_registers(compiler, &layout->entry_regs, WHEN_ENTRY);
+	if (compiler->options->all_registers && scope->has_return)
+		add_registers(compiler, &layout->exit_regs, WHEN_RETURN);
+	return true;
+}
+
 bool compile_probe(const struct probe_syntax *probe, const struct scope *scope,
 		   const struct compile_options *options, struct program *program,
 		   struct layout *layout, struct error *error)
 {
-	struct compiler compiler = { { scope, program, error }, options, layout };
+	struct compiler compiler = { { scope, program, error, false }, options, layout };
+	bool is_tallied = options->question.is_tallied;
 
 	*program = (struct program) {
 		.linked_pc = scope->linked_pc, .register_origin = scope->register_origin
 	};
 	*layout = (struct layout) {};
 	error->source = probe->text;
-	if (!probe->nr_values && !add_variables(&compiler, scope->nr_parameters, NULL))
+	if (!compile_filter(&compiler.evaluator, options, layout) ||
+	    !(is_tallied ? add_keys(&compiler) : add_shown(&compiler, probe)))
 		return false;
-	for (size_t i = 0; i < probe->nr_values; i++) {
-		size_t before = layout->values.count;
-
-		if (add_value(&compiler, &probe->values[i]))
-			continue;
-		if (!options->is_lenient)
-			return false;
-		add_unavailable(&compiler, before, probe->values[i].key);
-	}
-	if (scope->has_return && type_bare(scope->result.type)->kind != TYPE_VOID)
-		add_variable(&compiler, &layout->result, &scope->result, WHEN_RETURN);
-	if (options->all_registers)
-		add_registers(&compiler, &layout->entry_regs, WHEN_ENTRY);
-	if (options->all_registers && scope->has_return)
-		add_registers(&compiler, &layout->exit_regs, WHEN_RETURN);
 	if (scope->linked_pc)
 		add_load_bias(program, layout);
+	if (is_tallied && !compile_tally(&compiler.evaluator, options, layout))
+		return false;
 	if (options->kernel_stack)
 		layout->kernel_stack = program_stack(program, KWITNESS_OP_KERNEL_STACK, 0);
 	if (options->user_stack_size)
 		layout->user_stack = program_stack(program, KWITNESS_OP_USER_STACK,
 						   options->user_stack_size);
 
+	error->source = probe->text;
 	if (!program_finish(program, &options->limits, error)) {
 		error->at = probe->target.function_at;
 		return false;
@@ -253,7 +277,7 @@ bool compile_for_text(const struct value_syntax *syntax, const struct scope *sco
 {
 	static const struct compile_options options = { .string_size = 1 };
 	struct layout layout = {};
-	struct compiler compiler = { { scope, program, error }, &options, &layout };
+	struct compiler compiler = { { scope, program, error, false }, &options, &layout };
 
 	*program = (struct program) { .is_for_text = true };
 	if (!add_value(&compiler, syntax))

@@ -5,6 +5,7 @@
 
 #include "language/layout.h"
 #include "language/probe.h"
+#include "language/question.h"
 #include "language/scope.h"
 
 struct compile_options {
@@ -12,6 +13,8 @@ struct compile_options {
 	u64 string_size;
 	bool all_registers, kernel_stack;
 	u32 user_stack_size;	/* 0 for no user stack */
+	struct question question;
+	u32 max_keys;
 	/* A value that has no meaning at this place is unavailable, and no error. */
 	bool is_lenient;
 };

@@ -245,6 +245,31 @@ static bool evaluate_operator(const struct evaluator *e, const struct node *node
 	}
 }
 
+static bool evaluate_character(const struct evaluator *e, const struct node *node,
+			       struct operand *result)
+{
+	if (!node_is_character(node))
+		return fail_at(e->error, node->at, "a string in quotes can only be compared") ||
+		       cure(e->error, "as in $comm == \"cat\"");
+	/* The sign of plain char differs between compilers. */
+	if ((u8)*node->name > INT8_MAX)
+		return fail_at(e->error, node->at, "the sign of this character is not certain") ||
+		       cure(e->error, "write a number, as in (u8)name[0] == 0xff");
+	*result = operand_of_word(type_integer(4, true), word_constant((u8)*node->name));
+	return true;
+}
+
+static bool evaluate_condition(const struct evaluator *e, const struct node *node, enum when when,
+			       struct operand *result)
+{
+	struct word word;
+
+	if (!evaluate_truth(e, node, when, &word))
+		return false;
+	*result = operand_of_word(type_integer(4, true), word);
+	return true;
+}
+
 static bool evaluate_node(const struct evaluator *e, const struct node *node, enum when when,
 			  struct operand *result)
 {
@@ -252,6 +277,12 @@ static bool evaluate_node(const struct evaluator *e, const struct node *node, en
 	case NODE_NUMBER:
 		*result = operand_of_word(node->number_type, word_constant(node->number));
 		return true;
+	case NODE_STRING:
+		return evaluate_character(e, node, result);
+	case NODE_COMPARISON:
+	case NODE_LOGIC:
+	case NODE_NOT:
+		return evaluate_condition(e, node, when, result);
 	case NODE_NAME:
 		return evaluate_name(e, node, when, result);
 	case NODE_SPECIAL:

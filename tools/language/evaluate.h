@@ -7,10 +7,15 @@
 #include "language/operand.h"
 #include "language/scope.h"
 
+/* As the kernel's IS_ERR() has it. */
+#define MAX_ERRNO 4095
+
 struct evaluator {
 	const struct scope *scope;
 	struct program *program;
 	struct error *error;
+	/* Strings are compared at entry, even if they may have to be read again at the return. */
+	bool is_early;
 };
 
 /* When registers and memory are read, and whether @entry() said so. */
@@ -36,6 +41,8 @@ bool evaluate_type_name(const struct evaluator *e, const struct type_name *name,
 
 /* Fails with the way to get types. */
 bool fail_untyped(const struct evaluator *e, const char *at, const char *what);
+/* Fails with why a value that the option @what needs is missing at this place. */
+bool fail_absent(const struct evaluator *e, const char *what, enum absence absence);
 bool need_return(const struct evaluator *e, const char *at, const char *what, enum when when);
 
 /* Operators (arithmetic.c). An array in memory counts as the address of its start. */
@@ -43,5 +50,14 @@ bool operand_as_scalar(const struct evaluator *e, const char *at, struct operand
 		       struct word *word);
 bool evaluate_arithmetic(const struct evaluator *e, const struct node *node, char operator,
 			 struct operand *left, struct operand *right, struct operand *result);
+/* C's usual conversions of two scalars, whose numbers are @a and @b. */
+struct type *convert_to_common(const struct evaluator *e, const struct operand *left,
+			       struct word *a, const struct operand *right, struct word *b);
+
+/* Conditions (compare.c, compare_string.c). @truth is 1 or 0. */
+bool evaluate_truth(const struct evaluator *e, const struct node *node, enum when when,
+		    struct word *truth);
+bool evaluate_string_equality(const struct evaluator *e, const struct node *node, enum when when,
+			      const struct node *literal, struct word *truth);
 
 #endif

@@ -1,17 +1,21 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Recursive descent. A function that returns NULL or false has set the error. */
-#include <errno.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/pool.h"
 #include "language/expression.h"
-#include "language/token.h"
+#include "language/literal.h"
+#include "uapi/kwitness.h"
+
+/* The precedence of what binds more tightly than && does. */
+#define ABOVE_LOGIC 3
 
 struct parser {
 	struct token token;
+	const char *taken_end;	/* of the token before */
 	struct error *error;
 	unsigned int depth;
+	bool is_clause;
 };
 
 static struct node *parse_binary(struct parser *parser, int least_precedence);
@@ -21,6 +25,7 @@ static struct token take(struct parser *parser)
 {
 	struct token token = parser->token;
 
+	parser->taken_end = token.at + token.length;
 	parser->token = token_after(token);
 	return token;
 }
@@ -87,34 +92,36 @@ static struct node *named_node(struct parser *parser, enum node_kind kind, const
 	return node;
 }
 
+static bool is_one_of(struct token token, const char *words)
+{
+	return token.kind == TOKEN_WORD && strstr(words, pool_printf("|%s|", token_text(token)));
+}
+
 static struct node *parse_number(struct parser *parser)
 {
-	struct token token = take(parser);
-	struct node *node = new_node(parser, NODE_NUMBER, token.at, NULL, NULL);
-	char *text = token_text(token), *suffix;
-	bool is_unsigned, is_long;
+	struct node *node = new_node(parser, NODE_NUMBER, parser->token.at, NULL, NULL);
+	const char *text = token_text(take(parser));
 
-	errno = 0;
-	node->number = strtoull(text, &suffix, 0);
-	if (errno || suffix[strspn(suffix, "uUlL")]) {
-		error_set(parser->error, token.at, "'%s' is not a number%s", text,
-			  errno ? " that fits in 64 bits" : "");
-		return NULL;
-	}
-	/* As in C: the first type that holds it, and unsigned ones only if asked or not decimal. */
-	is_unsigned = strpbrk(suffix, "uU");
-	is_long = strcasestr(suffix, POINTER_SIZE == 8 ? "l" : "ll") ||
-		  node->number > (is_unsigned || *text == '0' ? UINT32_MAX : INT32_MAX);
-	is_unsigned |= node->number > (is_long ? INT64_MAX : INT32_MAX);
-	node->number_type = type_integer(is_long ? 8 : 4, !is_unsigned);
-	return node;
+	if (parser->is_clause && is_one_of(parser->token, "|ns|us|ms|s|"))
+		text = pool_printf("%s%s", text, token_text(take(parser)));
+	return parse_number_literal(text, node, parser->error) ? node : NULL;
+}
+
+static struct node *parse_string(struct parser *parser)
+{
+	struct node *node = new_node(parser, NODE_STRING, parser->token.at, NULL, NULL);
+
+	return parse_string_literal(take(parser), node, parser->error) ? node : NULL;
 }
 
 static struct node *parse_bracketed(struct parser *parser, const char *close)
 {
 	struct node *node = parse_binary(parser, 1);
 
-	return node && expect(parser, close) ? node : NULL;
+	if (!node || !expect(parser, close))
+		return NULL;
+	node->is_bracketed = true;
+	return node;
 }
 
 static struct node *parse_moment(struct parser *parser, const char *at)
@@ -152,6 +159,8 @@ static struct node *parse_primary(struct parser *parser)
 
 	if (parser->token.kind == TOKEN_NUMBER)
 		return parse_number(parser);
+	if (parser->token.kind == TOKEN_STRING)
+		return parse_string(parser);
 	if (accept(parser, "("))
 		return parse_bracketed(parser, ")");
 	if (accept(parser, "@"))
@@ -184,11 +193,6 @@ static struct node *parse_postfix(struct parser *parser)
 	return node;
 }
 
-static bool is_one_of(struct token token, const char *words)
-{
-	return token.kind == TOKEN_WORD && strstr(words, pool_printf("|%s|", token_text(token)));
-}
-
 #define QUALIFIERS	"|const|volatile|__user|__rcu|"
 #define INTEGER_WORDS	"|signed|unsigned|char|short|int|long|"
 
@@ -212,7 +216,7 @@ static bool starts_cast(struct token open)
 		return false;
 	next = token_after(next);
 	if (next.kind != TOKEN_SIGN)
-		return next.kind != TOKEN_END;
+		return next.kind != TOKEN_END && !is_one_of(next, "|and|or|");
 	return strchr("($@~", *next.at) ||
 	       (word.length > 2 && !strcmp(name + word.length - 2, "_t"));
 }
@@ -261,6 +265,26 @@ static bool parse_type_name(struct parser *parser, struct type_name *type)
 	return expect(parser, ")");
 }
 
+/* A variable may be called "not". */
+static bool starts_negation(struct token first)
+{
+	struct token next = token_after(first);
+
+	return token_is(first, "!") ||
+	       (token_is(first, "not") &&
+		(next.kind == TOKEN_WORD || token_is(next, "(") || token_is(next, "$")));
+}
+
+static struct node *parse_negation(struct parser *parser)
+{
+	struct token first = take(parser);
+	/* Whoever spells it out means Python's and SQL's, which takes a whole comparison. */
+	struct node *node = first.kind == TOKEN_WORD ? parse_binary(parser, ABOVE_LOGIC) :
+						       parse_unary(parser);
+
+	return node ? new_node(parser, NODE_NOT, first.at, node, NULL) : NULL;
+}
+
 static struct node *parse_prefixed(struct parser *parser)
 {
 	struct token first = parser->token;
@@ -268,6 +292,8 @@ static struct node *parse_prefixed(struct parser *parser)
 	struct type_name cast = {};
 	struct node *node;
 
+	if (starts_negation(first))
+		return parse_negation(parser);
 	if (!is_cast && (first.length != 1 || !strchr("*&-+~", *first.at)))
 		return parse_postfix(parser);
 	take(parser);
@@ -295,27 +321,99 @@ static struct node *parse_unary(struct parser *parser)
 	return node;
 }
 
-static int precedence(struct token token)
-{
-	static const char *const levels[] = { " | ", " ^ ", " & ", " << >> ", " + - ", " * / % " };
+struct binary_operator {
+	const char *text;
+	int precedence;
+	enum node_kind kind;
+	u16 code;
+};
 
-	for (size_t i = 0; token.kind == TOKEN_SIGN && i < ARRAY_SIZE(levels); i++)
-		if (strstr(levels[i], pool_printf(" %s ", token_text(token))))
-			return (int)i + 1;
-	return 0;
+/* Its precedence is 0 if it is none. */
+static struct binary_operator operator_of(struct token token)
+{
+	static const struct binary_operator operators[] = {
+		{ " || or ", 1, NODE_LOGIC, KWITNESS_OP_EITHER },
+		{ " && and ", 2, NODE_LOGIC, KWITNESS_OP_BOTH },
+		{ " | ", ABOVE_LOGIC, NODE_BINARY, 0 },
+		{ " ^ ", 4, NODE_BINARY, 0 },
+		{ " & ", 5, NODE_BINARY, 0 },
+		{ " == ", 6, NODE_COMPARISON, KWITNESS_OP_EQ },
+		{ " != ", 6, NODE_COMPARISON, KWITNESS_OP_NE },
+		{ " < ", 7, NODE_COMPARISON, KWITNESS_OP_LT },
+		{ " <= ", 7, NODE_COMPARISON, KWITNESS_OP_LE },
+		{ " > ", 7, NODE_COMPARISON, KWITNESS_OP_GT },
+		{ " >= ", 7, NODE_COMPARISON, KWITNESS_OP_GE },
+		{ " << >> ", 8, NODE_BINARY, 0 },
+		{ " + - ", 9, NODE_BINARY, 0 },
+		{ " * / % ", 10, NODE_BINARY, 0 },
+	};
+	const char *text = pool_printf(" %s ", token_text(token));
+
+	for (size_t i = 0; i < ARRAY_SIZE(operators); i++)
+		if (strstr(operators[i].text, text))
+			return operators[i];
+	return (struct binary_operator) {};
+}
+
+static bool is_bare_comparison(const struct node *node)
+{
+	return node->kind == NODE_COMPARISON && !node->is_bracketed;
+}
+
+/* C takes 1 < n < 9 and flags & 4 == 4, but not as they are meant. */
+static bool check_grouping(struct parser *parser, const struct node *node)
+{
+	if (node->kind == NODE_LOGIC ||
+	    (!is_bare_comparison(node->left) && !is_bare_comparison(node->right)))
+		return true;
+	error_set(parser->error, node->at, "this would take the 1 or 0 of the comparison beside it");
+	if (node->kind == NODE_COMPARISON)
+		return cure(parser->error, "write 1 < n && n < 9, or add brackets");
+	return cure(parser->error, "add brackets, as in (flags & 4) == 4; conditions take && and ||");
+}
+
+/* People carry a value's :TYPE over into a clause. There an integer's is a cast. */
+static struct node *parse_operand(struct parser *parser)
+{
+	struct node *node = parse_unary(parser);
+	struct token type;
+
+	if (!node || !parser->is_clause || !accept(parser, ":"))
+		return node;
+	type = parser->token;
+	if (is_one_of(type, "|string|ustring|")) {
+		node->format = token_text(take(parser));
+		return node;
+	}
+	if (!is_one_of(type, "|u8|u16|u32|u64|s8|s16|s32|s64|x8|x16|x32|x64|")) {
+		unexpected(parser, "a type such as u32, s64 or string");
+		return NULL;
+	}
+	take(parser);
+	node = new_node(parser, NODE_CAST, node->at, node, NULL);
+	if (node)
+		node->cast = (struct type_name) {
+			.at = type.at,
+			.kind = TYPE_TYPEDEF,
+			.name = pool_printf("%c%s", *type.at == 's' ? 's' : 'u', token_text(type) + 1),
+		};
+	return node;
 }
 
 static struct node *parse_binary(struct parser *parser, int least_precedence)
 {
-	struct node *node = parse_unary(parser);
+	struct node *node = parse_operand(parser);
 
-	while (node && precedence(parser->token) >= least_precedence) {
-		struct token operator = take(parser);
-		struct node *right = parse_binary(parser, precedence(operator) + 1);
+	while (node && operator_of(parser->token).precedence >= least_precedence) {
+		struct token token = take(parser);
+		struct binary_operator found = operator_of(token);
+		struct node *right = parse_binary(parser, found.precedence + 1);
 
-		node = right ? new_node(parser, NODE_BINARY, operator.at, node, right) : NULL;
-		if (node)
-			node->operator = *operator.at;
+		node = right ? new_node(parser, found.kind, token.at, node, right) : NULL;
+		if (!node || !check_grouping(parser, node))
+			return NULL;
+		node->operator = *token.at;
+		node->code = found.code;
 	}
 	return node;
 }
@@ -345,38 +443,64 @@ static void pass_format_to_register(const struct value_syntax *value)
 	}
 }
 
+static bool take_value(struct parser *parser, struct value_syntax *value)
+{
+	const char *start = parser->token.at;
+
+	*value = (struct value_syntax) { .at = start };
+	value->is_named = parser->token.kind == TOKEN_WORD &&
+			  token_is(token_after(parser->token), "=");
+	if (value->is_named) {
+		value->key = token_text(take(parser));
+		take(parser);
+	}
+	value->expression = parse_binary(parser, 1);
+	if (!value->expression)
+		return false;
+	if (!value->is_named)
+		value->key = pool_strndup(start, (size_t)(parser->taken_end - start));
+	if (accept(parser, ":") && !parse_format(parser, value))
+		return false;
+	pass_format_to_register(value);
+	return true;
+}
+
 bool parse_value(const char *start, const char *end, struct value_syntax *value,
 		 struct error *error)
 {
 	struct parser parser = { .token = token_first(start, end), .error = error };
 
-	*value = (struct value_syntax) { .at = start };
-	value->is_named = parser.token.kind == TOKEN_WORD &&
-			  token_is(token_after(parser.token), "=");
-	if (value->is_named) {
-		value->key = token_text(take(&parser));
-		take(&parser);
-	}
-	value->expression = parse_binary(&parser, 1);
-	if (!value->expression)
-		return false;
-	if (!value->is_named)
-		value->key = pool_strndup(start, (size_t)(parser.token.at - start));
-	if (accept(&parser, ":") && !parse_format(&parser, value))
-		return false;
-	pass_format_to_register(value);
-	return parser.token.kind == TOKEN_END || unexpected(&parser, "the end of the value");
+	return take_value(&parser, value) &&
+	       (parser.token.kind == TOKEN_END || unexpected(&parser, "the end of the value"));
 }
 
-bool node_is_special(const struct node *node, const char *name)
+bool parse_values(const char *text, struct value_syntax **values, size_t *count,
+		  struct error *error)
 {
-	return node->kind == NODE_SPECIAL && !strcmp(node->name, name);
+	struct parser parser = { .token = token_first(text, strchr(text, '\0')), .error = error };
+
+	error->source = text;
+	do {
+		if (!take_value(&parser, pool_append(*values, *count)))
+			return false;
+		accept(&parser, ",");
+	} while (parser.token.kind != TOKEN_END);
+	return true;
 }
 
-bool node_comes_from_exit(const struct node *node)
+struct node *parse_clause(const char *text, struct error *error)
 {
-	if (!node || node->kind == NODE_ENTRY)
-		return false;
-	return node->kind == NODE_EXIT || node_comes_from_exit(node->left) ||
-	       node_comes_from_exit(node->right);
+	struct parser parser = {
+		.token = token_first(text, strchr(text, '\0')), .error = error, .is_clause = true
+	};
+	struct node *node;
+
+	error->source = text;
+	node = parse_binary(&parser, 1);
+	if (!node || parser.token.kind == TOKEN_END)
+		return node;
+	unexpected(&parser, "an operator");
+	if (token_is(parser.token, "="))
+		error_add_cure(error, "the comparisons are == != < <= > >=");
+	return NULL;
 }

@@ -11,6 +11,7 @@
 
 enum node_kind {
 	NODE_NUMBER,
+	NODE_STRING,	/* the length bytes of name */
 	NODE_NAME,
 	NODE_SPECIAL,	/* $name */
 	NODE_REGISTER,	/* %name */
@@ -19,6 +20,9 @@ enum node_kind {
 	NODE_INDEX,	/* left[right] */
 	NODE_UNARY,	/* operator left */
 	NODE_BINARY,	/* left operator right; shifts are '<' and '>' */
+	NODE_COMPARISON,	/* left code right */
+	NODE_LOGIC,	/* likewise: && and || */
+	NODE_NOT,
 	NODE_CAST,
 	NODE_ENTRY,	/* @entry(left) */
 	NODE_EXIT,	/* @exit(left) */
@@ -36,11 +40,17 @@ struct node {
 	enum node_kind kind;
 	const char *at;		/* in the probe's text, for the caret */
 	const char *name;
+	size_t length;
 	char operator;
+	u16 code;		/* enum kwitness_op_code */
+	bool is_bracketed;
 	u64 number;
 	struct type *number_type;
 	struct type_name cast;
-	/* Of a register that is a whole value: its TYPE without [N], and whether it had one. */
+	/*
+	 * Of a register that is a whole value: its TYPE without [N], and whether it had one.
+	 * In a clause: "string" or "ustring", if it is marked so.
+	 */
 	const char *format;
 	bool has_length;
 	struct node *left, *right;
@@ -61,7 +71,21 @@ struct value_syntax {
 bool parse_value(const char *start, const char *end, struct value_syntax *value,
 		 struct error *error);
 
+/* Several, with commas or spaces between them; they may have spaces inside too. */
+bool parse_values(const char *text, struct value_syntax **values, size_t *count,
+		  struct error *error);
+/* One expression with no NAME. Any operand in it may have an integer's or a string's :TYPE. */
+struct node *parse_clause(const char *text, struct error *error);
+
 bool node_is_special(const struct node *node, const char *name);
+/* $comm, at either moment. */
+bool node_is_comm(const struct node *node);
+/* Whether it is a string whatever the types are, and no number or address. */
+bool node_is_string(const struct node *node);
+/* 'c', which is a number or a string as the other side is. */
+bool node_is_character(const struct node *node);
+/* Whether $retval makes all of it be read at the return. @node may be NULL. */
+bool node_holds_result(const struct node *node);
 /* What such a pointer points to is read at the return too. @node may be NULL. */
 bool node_comes_from_exit(const struct node *node);
 

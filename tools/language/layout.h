@@ -36,12 +36,21 @@ struct value_list {
 	size_t count;
 };
 
+/* What a tally adds up. */
+struct measure {
+	enum { MEASURE_NOTHING, MEASURE_DURATION, MEASURE_VALUE } kind;
+	const char *name;
+	bool is_signed;
+};
+
 struct layout {
 	struct value_list values;
 	struct value_list result;	/* empty for a void function and for a point */
 	struct value_list entry_regs, exit_regs;
 	struct word load_bias;		/* has a slot only if a program's symbols are shown */
 	struct word kernel_stack, user_stack;	/* have slots if they are asked for */
+	struct measure measure;		/* in stat, whose keys are the values */
+	bool cannot_fail;		/* with --errors: its result is of no type that could */
 };
 
 #endif

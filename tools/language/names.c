@@ -6,6 +6,7 @@
 #include "base/nearest.h"
 #include "base/pool.h"
 #include "language/evaluate.h"
+#include "output/errno_name.h"
 
 #define MAX_ARGUMENT 32
 
@@ -16,6 +17,16 @@ bool fail_untyped(const struct evaluator *e, const char *at, const char *what)
 		error_add_cure(e->error, "%s", e->scope->caveat_cure);
 	return cure(e->error,
 		    "without types, use $arg1, $arg2:string, *(long *)$arg4 or a register");
+}
+
+bool fail_absent(const struct evaluator *e, const char *what, enum absence absence)
+{
+	error_set(e->error, NULL, "a value that %s needs is %s in %s", what,
+		  absence == ABSENT_OPTIMIZED_OUT ? "optimized out" : "unavailable",
+		  e->scope->function);
+	if (e->scope->caveat)
+		error_add_cure(e->error, "%s", e->scope->caveat);
+	return e->scope->caveat_cure && cure(e->error, "%s", e->scope->caveat_cure);
 }
 
 bool need_return(const struct evaluator *e, const char *at, const char *what, enum when when)
@@ -55,6 +66,7 @@ static bool no_such_name(const struct evaluator *e, const struct node *node)
 	for (size_t i = 0; i < scope->nr_variables; i++)
 		nearest_offer(&nearest, scope->variables[i].name);
 	nearest_offer(&nearest, "$retval");
+	nearest_offer(&nearest, "$duration");
 	nearest_offer(&nearest, "$params");
 	nearest_offer(&nearest, "$comm");
 	nearest_offer(&nearest, "$pid");
@@ -68,6 +80,22 @@ static bool no_such_name(const struct evaluator *e, const struct node *node)
 	return false;
 }
 
+/* The macros that conditions need most. Debug information has none. */
+static bool find_constant(const char *name, struct operand *result)
+{
+	s64 number = !strcmp(name, "true");
+
+	if (!strcmp(name, "NULL") || !strcmp(name, "nullptr")) {
+		*result = operand_of_word(type_pointer(type_void()), word_constant(0));
+		return true;
+	}
+	for (s64 code = 1; *name == 'E' && !number && code <= MAX_ERRNO; code++)
+		if (!strcmp(errno_name(-code) ?: "", name))
+			number = code;
+	*result = operand_of_word(type_integer(4, true), word_constant((u64)number));
+	return number || !strcmp(name, "false");
+}
+
 bool evaluate_name(const struct evaluator *e, const struct node *node, enum when when,
 		   struct operand *result)
 {
@@ -79,7 +107,7 @@ bool evaluate_name(const struct evaluator *e, const struct node *node, enum when
 		*result = operand_of_variable(e->program, variable, AT_ENTRY);
 	else if (e->scope->find_global(e->scope, node->name, &global))
 		*result = operand_of_variable(e->program, &global, moment_of(when));
-	else
+	else if (e->program->is_for_text || !find_constant(node->name, result))
 		return no_such_name(e, node);
 	return true;
 }
@@ -141,7 +169,9 @@ static bool evaluate_result(const struct evaluator *e, const struct node *node, 
 bool evaluate_special(const struct evaluator *e, const struct node *node, enum when when,
 		      struct operand *result)
 {
-	static const char *const names[] = { "params", "vars", "comm", "retval", "pid", "arg1" };
+	static const char *const names[] = {
+		"params", "vars", "comm", "retval", "duration", "pid", "arg1"
+	};
 	struct nearest nearest = { .wanted = node->name, .prefix = "$" };
 	const char *digits = strncmp(node->name, "arg", 3) ? "" : node->name + 3;
 
@@ -149,6 +179,12 @@ bool evaluate_special(const struct evaluator *e, const struct node *node, enum w
 		return evaluate_argument(e, node, strtoul(digits, NULL, 10), result);
 	if (node_is_special(node, "retval"))
 		return evaluate_result(e, node, when, result);
+	if (node_is_special(node, "duration")) {
+		*result = operand_of_word(type_integer(8, false),
+					  program_source(e->program, KWITNESS_OP_DURATION, 0,
+							 AT_RETURN));
+		return need_return(e, node->at, "$duration", when);
+	}
 	if (node_is_special(node, "pid")) {
 		*result = operand_of_word(type_builtin("pid_t"),
 					  program_source(e->program, KWITNESS_OP_PID, 0, AT_ENTRY));
@@ -165,7 +201,7 @@ bool evaluate_special(const struct evaluator *e, const struct node *node, enum w
 		error_add_cure(e->error, "a parameter takes no $: write %s", node->name);
 	else if (!nearest_suggest(&nearest, e->error))
 		error_add_cure(e->error,
-			       "there are $params, $vars, $argN, $retval, $comm and $pid");
+			       "there are $params, $vars, $argN, $retval, $duration, $comm and $pid");
 	return false;
 }
 

@@ -5,23 +5,36 @@
 #include "base/pool.h"
 #include "language/program.h"
 
-#define COMM_SIZE 16
 /* Strings share what room is left, but are not cut shorter than this. */
 #define SMALLEST_STRING 32
 /* Past this many steps, equal ones are no longer looked for: it is refused anyway. */
 #define SEARCH_LIMIT 4096
 
+static bool has_result(const struct kwitness_op *op)
+{
+	return op->code < KWITNESS_OP_REQUIRE;
+}
+
+static bool makes_data(const struct kwitness_op *op)
+{
+	return op->code >= KWITNESS_OP_BYTES && op->code <= KWITNESS_OP_COMM;
+}
+
 static bool reads_a(const struct kwitness_op *op)
 {
+	if (!has_result(op))
+		return op->code != KWITNESS_OP_TALLY_DURATION;
 	return op->code != KWITNESS_OP_CONST && op->code != KWITNESS_OP_REG &&
-	       op->code != KWITNESS_OP_PID && op->code < KWITNESS_OP_COMM;
+	       op->code != KWITNESS_OP_PID && op->code != KWITNESS_OP_DURATION &&
+	       op->code < KWITNESS_OP_COMM;
 }
 
 static bool reads_b(const struct kwitness_op *op)
 {
-	if (op->code >= KWITNESS_OP_ADD && op->code <= KWITNESS_OP_SHR)
+	if (op->code >= KWITNESS_OP_ADD && op->code <= KWITNESS_OP_GE)
 		return !(op->flags & KWITNESS_OP_F_IMM);
-	return op->code == KWITNESS_OP_BUFFER;
+	return op->code == KWITNESS_OP_BUFFER || op->code == KWITNESS_OP_BOTH ||
+	       op->code == KWITNESS_OP_EITHER;
 }
 
 static bool same_step(const struct step *x, const struct step *y)
@@ -38,7 +51,7 @@ static void trace_origin(const struct program *program, struct step *step)
 		step->origin = step->moment == AT_ENTRY ? program->register_origin : ORIGIN_PROGRAM;
 	if (reads_a(&step->op))
 		step->origin = program->steps[step->a].origin;
-	if (!step->origin || (code != KWITNESS_OP_LOAD && code < KWITNESS_OP_BYTES))
+	if (!step->origin || (code != KWITNESS_OP_LOAD && !makes_data(&step->op)))
 		return;
 	if (step->origin == ORIGIN_PROGRAM)
 		step->op.flags |= KWITNESS_OP_F_USER;
@@ -172,7 +185,7 @@ struct word program_binary(struct program *program, u16 code, bool is_signed, st
 			   struct word b)
 {
 	bool has_sign = code == KWITNESS_OP_DIV || code == KWITNESS_OP_MOD ||
-			code == KWITNESS_OP_SHR;
+			code == KWITNESS_OP_SHR || code >= KWITNESS_OP_LT;
 	struct step step = { .op = { .code = code } };
 
 	if (a.absence || b.absence)
@@ -194,6 +207,60 @@ struct word program_binary(struct program *program, u16 code, bool is_signed, st
 	if (is_signed && has_sign)
 		step.op.flags |= KWITNESS_OP_F_SIGNED;
 	return add_step(program, step);
+}
+
+struct word program_logic(struct program *program, u16 code, struct word a, struct word b)
+{
+	struct step step = { .op.code = code };
+	bool deciding = code == KWITNESS_OP_EITHER;
+
+	if (word_is_constant(a))
+		return a.constant == deciding ? a : b;
+	if (word_is_constant(b))
+		return b.constant == deciding ? b : a;
+	if (a.absence || b.absence)
+		return word_absent(a.absence ?: b.absence);
+	step.a = slot_for(program, a);
+	step.b = slot_for(program, b);
+	return add_step(program, step);
+}
+
+struct word program_not(struct program *program, struct word truth)
+{
+	if (word_is_constant(truth))
+		return word_constant(!truth.constant);
+	return program_binary(program, KWITNESS_OP_EQ, false, truth, word_constant(0));
+}
+
+enum moment program_moment(const struct program *program, struct word word)
+{
+	return word.has_slot ? program->steps[word.slot].moment : AT_ENTRY;
+}
+
+struct word program_data_word(struct program *program, struct word data, u64 offset,
+			      enum moment moment)
+{
+	struct step step = {
+		.op = { .code = KWITNESS_OP_WORD, .imm = offset }, .a = data.slot, .moment = moment
+	};
+
+	return data.absence ? data : add_step(program, step);
+}
+
+void program_effect(struct program *program, u16 code, u16 flags, struct word input)
+{
+	struct step step = { .op = { .code = code, .flags = flags } };
+
+	/* The module makes a division by zero unavailable. */
+	if (input.absence)
+		input = program_binary(program, KWITNESS_OP_DIV, false, word_constant(0),
+				       word_constant(0));
+	if (reads_a(&step.op))
+		step.a = slot_for(program, input);
+	/* The module reads a key, and what is tallied, from the finished record. */
+	if (reads_a(&step.op) && code != KWITNESS_OP_REQUIRE)
+		program->steps[step.a].kept = true;
+	program_keep(program, add_step(program, step));
 }
 
 void program_keep(struct program *program, struct word word)
@@ -239,7 +306,8 @@ static u16 read_slot(const struct program *program, u32 input, const struct step
 {
 	const struct step *step = &program->steps[input];
 
-	if (!step->kept && &program->steps[step->last_reader - 1] == reader)
+	if (!step->kept && !makes_data(&step->op) &&
+	    &program->steps[step->last_reader - 1] == reader)
 		in_use[step->op.dst] = false;
 	return step->op.dst;
 }
@@ -255,6 +323,8 @@ static void assign_slots(struct program *program, struct step **order, size_t co
 			step->op.a = read_slot(program, step->a, step, in_use);
 		if (reads_b(&step->op))
 			step->op.b = read_slot(program, step->b, step, in_use);
+		if (!has_result(&step->op))
+			continue;
 		while (in_use[step->op.dst])
 			step->op.dst++;
 		in_use[step->op.dst] = true;

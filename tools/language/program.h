@@ -14,6 +14,8 @@
 #include <elf.h>
 #undef AT_ENTRY
 
+#define COMM_SIZE 16
+
 enum moment { AT_ENTRY, AT_RETURN };
 
 /* A 64-bit number, or a reference to data: a slot plus a constant, or a constant alone. */
@@ -95,6 +97,12 @@ struct word program_bits(struct program *program, struct word word, unsigned int
 struct word program_binary(struct program *program, u16 code, bool is_signed, struct word a,
 			   struct word b);
 
+/* These take 1 or 0, and give it. @code is BOTH or EITHER. */
+struct word program_logic(struct program *program, u16 code, struct word a, struct word b);
+struct word program_not(struct program *program, struct word truth);
+/* The earliest at which it is known. */
+enum moment program_moment(const struct program *program, struct word word);
+
 struct data_request {
 	u16 code;		/* BYTES, BUFFER or STRING */
 	u16 flags;
@@ -106,6 +114,12 @@ struct data_request {
 };
 
 struct word program_data(struct program *program, struct data_request request);
+/* 8 bytes of what program_data() has read. */
+struct word program_data_word(struct program *program, struct word data, u64 offset,
+			      enum moment moment);
+
+/* An operation with no result, such as REQUIRE. An absent @input fails at every hit. */
+void program_effect(struct program *program, u16 code, u16 flags, struct word input);
 
 /* Has the word delivered in records. */
 void program_keep(struct program *program, struct word word);

@@ -22,6 +22,16 @@ static const char *word_end(const char *at, const char *end, bool may_be_qualifi
 	}
 }
 
+static const char *string_end(const char *start, const char *end)
+{
+	for (const char *at = start + 1; at < end; at++) {
+		if (*at == *start)
+			return at + 1;
+		at += *at == '\\' && at + 1 < end;
+	}
+	return end;
+}
+
 struct token token_first(const char *start, const char *end)
 {
 	struct token token = { .end = end };
@@ -37,9 +47,16 @@ struct token token_first(const char *start, const char *end)
 	if (is_word_character(*start)) {
 		token.kind = isdigit((u8)*start) ? TOKEN_NUMBER : TOKEN_WORD;
 		next = word_end(start, end, token.kind == TOKEN_WORD);
+		if (token.kind == TOKEN_NUMBER && end - next > 1 && *next == '.' &&
+		    isdigit((u8)next[1]))
+			next = word_end(next + 1, end, false);
+	} else if (*start == '"' || *start == '\'') {
+		token.kind = TOKEN_STRING;
+		next = string_end(start, end);
 	} else {
 		token.kind = TOKEN_SIGN;
 		if (next < end && ((*start == '-' && *next == '>') ||
+				   (*next == '=' && strchr("<>!", *start)) ||
 				   (*start == *next && strchr("<>=&|", *start))))
 			next++;
 		/* The rest of a UTF-8 character, so that a message can show it. */

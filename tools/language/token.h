@@ -8,7 +8,8 @@ enum token_kind {
 	TOKEN_END,
 	TOKEN_WORD,	/* may hold "::" */
 	TOKEN_NUMBER,	/* starts with a digit; not checked further */
-	TOKEN_SIGN,	/* one character, "->", or one of "<>=&|" twice */
+	TOKEN_STRING,	/* with its quotes, of either kind; the last may be missing */
+	TOKEN_SIGN,	/* one character, "->", one of "<>=&|" twice, or one of "<>!" and "=" */
 };
 
 struct token {

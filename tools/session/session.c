@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
+#include <string.h>
 
 #include "session/device.h"
 #include "session/session.h"
@@ -27,11 +28,12 @@ struct program_limits session_limits(const struct session *session)
 	};
 }
 
-bool session_setup(struct session *session, u64 ring_size, bool skip_self)
+bool session_setup(struct session *session, u64 ring_size, u64 tally_size, bool skip_self)
 {
 	session->setup = (struct kwitness_setup) {
 		.request.flags = skip_self ? KWITNESS_SETUP_SKIP_SELF : 0,
 		.ring_size = ring_size,
+		.tally_size = tally_size,
 	};
 	return send(session, KWITNESS_IOC_SETUP, &session->setup.request, sizeof(session->setup));
 }
@@ -44,6 +46,21 @@ bool session_select(struct session *session, pid_t pid, bool from_exec)
 	};
 
 	return send(session, KWITNESS_IOC_SELECT, &select.request, sizeof(select));
+}
+
+bool session_narrow(struct session *session, const char *comm, int cgroup)
+{
+	struct kwitness_narrow narrow = {};
+
+	if (comm) {
+		narrow.request.flags |= KWITNESS_NARROW_COMM;
+		memcpy(narrow.comm, comm, strnlen(comm, sizeof(narrow.comm) - 1));
+	}
+	if (cgroup >= 0) {
+		narrow.request.flags |= KWITNESS_NARROW_CGROUP;
+		narrow.cgroup = cgroup;
+	}
+	return send(session, KWITNESS_IOC_NARROW, &narrow.request, sizeof(narrow));
 }
 
 bool session_add(struct session *session, struct probe_request *request, u32 *id)
@@ -108,6 +125,15 @@ bool session_counts(struct session *session, u32 id, struct kwitness_counts *cou
 {
 	*counts = (struct kwitness_counts) { .id = id };
 	return send(session, KWITNESS_IOC_COUNTS, &counts->request, sizeof(*counts));
+}
+
+bool session_take_tallies(struct session *session, u32 cpu, void *buffer, size_t *size)
+{
+	struct kwitness_tallies tallies = { .cpu = cpu, .buffer = (uintptr_t)buffer };
+	bool is_taken = send(session, KWITNESS_IOC_TALLIES, &tallies.request, sizeof(tallies));
+
+	*size = tallies.size;
+	return is_taken;
 }
 
 u64 session_last_module_load(struct session *session)

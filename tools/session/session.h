@@ -39,13 +39,17 @@ struct probe_request {
 bool session_open(struct session *session, struct error *error);
 struct program_limits session_limits(const struct session *session);
 
-bool session_setup(struct session *session, u64 ring_size, bool skip_self);
+bool session_setup(struct session *session, u64 ring_size, u64 tally_size, bool skip_self);
 bool session_select(struct session *session, pid_t pid, bool from_exec);
+/* @comm may be NULL, and is cut as the kernel cuts it; @cgroup is a descriptor, or -1. */
+bool session_narrow(struct session *session, const char *comm, int cgroup);
 /* Gives back the id, and the function's address in @request. */
 bool session_add(struct session *session, struct probe_request *request, u32 *id);
 bool session_start(struct session *session, u64 *start_ns);
 bool session_stop(struct session *session);
 bool session_counts(struct session *session, u32 id, struct kwitness_counts *counts);
+/* @buffer has room for the tallies of one CPU. */
+bool session_take_tallies(struct session *session, u32 cpu, void *buffer, size_t *size);
 
 /* When a module was last loaded; if that cannot be told, the end of time. */
 u64 session_last_module_load(struct session *session);

@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* stat: gathers a live session's tallies from all CPUs, and reports them when it is time. */
+#ifndef KW_DIGEST_H
+#define KW_DIGEST_H
+
+#include "commands/stream.h"
+#include "stat/report.h"
+
+struct digest {
+	/* It has no records to move, but writes the header, the losses and the summary. */
+	struct stream *stream;
+	const struct report_format *format;
+	u64 interval_ns;		/* 0 for one report, at the end */
+	const char *replaced_path;	/* each report takes this file's place; or NULL */
+
+	struct table table;
+	void *buffer;
+	/* Since tracing began. */
+	u64 gathered_ns, reported_ns;
+	u64 nr_unfit_told;
+	bool is_refused;
+};
+
+/* These are used as those of a stream are. The caller has set the fields above @table. */
+void digest_begin(struct digest *digest);
+bool digest_pump(struct digest *digest);
+bool digest_end(struct digest *digest, struct error *error);
+
+/* How long until digest_pump() has something to do. */
+u64 digest_rest_ns(const struct digest *digest);
+
+#endif

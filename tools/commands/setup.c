@@ -1,0 +1,109 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <string.h>
+#include <unistd.h>
+
+#include "base/pool.h"
+#include "base/quantity.h"
+#include "commands/setup.h"
+
+/* Each CPU's ring or tallies by default, unless all together would pass the total. */
+#define RING_SIZE	(4ULL << 20)
+#define RINGS_TOTAL	(128ULL << 20)
+#define SMALL_RING_SIZE	(256ULL << 10)
+/* How much larger all three are with user stacks; and how many of those a ring must hold. */
+#define STACK_FACTOR	4
+/* A tally with 128 buckets and its record, roughly. */
+#define TALLY_SIZE	1280
+/* How much larger the tallies may be for many functions. */
+#define PATTERN_FACTOR	4
+
+u64 user_stack_size(const struct options *options)
+{
+	u64 size = options->stack_size ?: DEFAULT_STACK_SIZE;
+
+	return options->ustack ? round_up(size, sizeof(u64)) : 0;
+}
+
+bool check_limits(const struct options *options, const struct kwitness_info *info,
+		  struct error *error)
+{
+	if (options->buffer > info->max_ring_size)
+		return fail(error, "--buffer may be %s at most", size_text(info->max_ring_size));
+	if (options->max_calls > info->max_calls)
+		return fail(error, "--max-calls may be %u at most", info->max_calls);
+	if (options->string_size > info->max_record_size)
+		return fail(error, "--string-size may be %u at most: that is a whole record",
+			    info->max_record_size);
+	if (options->stack_size > info->max_user_stack)
+		return fail(error, "--stack-size may be %s at most",
+			    size_text(info->max_user_stack));
+	if (options->buffer && options->buffer < STACK_FACTOR * user_stack_size(options))
+		return fail(error, "--buffer must hold %d user stacks of %s", STACK_FACTOR,
+			    size_text(user_stack_size(options))) ||
+		       cure(error, "raise it, or lower --stack-size");
+	return true;
+}
+
+static u64 default_size(u64 factor)
+{
+	u64 share = factor * RINGS_TOTAL / (u64)sysconf(_SC_NPROCESSORS_ONLN);
+	u64 size = factor * RING_SIZE;
+
+	while (size > max_u64(share, factor * SMALL_RING_SIZE))
+		size /= 2;
+	return size;
+}
+
+static u64 choose_ring_size(const struct options *options, const struct kwitness_info *info)
+{
+	u64 wanted = options->buffer ?: default_size(options->ustack ? STACK_FACTOR : 1);
+	u64 size = info->min_ring_size;
+
+	while (size < max_u64(wanted, STACK_FACTOR * user_stack_size(options)))
+		size *= 2;
+	return size;
+}
+
+static u64 choose_tally_size(const struct options *options, const struct kwitness_info *info,
+			     size_t nr_places)
+{
+	const struct question *question = &options->question;
+	/* A string that a condition has read stays in the record. */
+	u64 each = TALLY_SIZE + (question->nr_conditions ? info->max_record_size : 0);
+	/* Of a pattern's thousands of functions, only those that are called take room. */
+	u64 size = min_u64(nr_places * each, default_size(PATTERN_FACTOR));
+
+	if (question->nr_keys)
+		size = max_u64(size, default_size(1));
+	return min_u64(max_u64(options->buffer ?: size, info->min_ring_size), info->max_ring_size);
+}
+
+bool set_up_buffers(struct session *session, const struct options *options, size_t nr_places,
+		    struct error *error)
+{
+	const struct kwitness_info *info = &session->info;
+	u64 tally_size = options->verb == VERB_STAT ? choose_tally_size(options, info, nr_places) : 0;
+	u64 ring_size = tally_size ? info->min_ring_size : choose_ring_size(options, info);
+
+	return session_setup(session, ring_size, tally_size, true) ||
+	       fail_refused(error, session->refusal,
+			    pool_printf("cannot make a buffer of %s for each CPU",
+					size_text(tally_size ?: ring_size)));
+}
+
+bool select_tasks(struct session *session, const struct options *options, pid_t child, int cgroup,
+		  struct error *error)
+{
+	for (size_t i = 0; i < options->nr_pids; i++)
+		if (!session_select(session, options->pids[i], false))
+			return fail_refused(error, session->refusal,
+					    pool_printf("cannot trace process %d",
+							options->pids[i]));
+	if (options->command && !options->all_tasks && !session_select(session, child, true))
+		return fail_refused(error, session->refusal, "cannot trace the command");
+	if (options->comm && strlen(options->comm) >= COMM_SIZE)
+		notice("the kernel keeps %d bytes of a name, so --comm matches '%.*s'",
+		       COMM_SIZE - 1, COMM_SIZE - 1, options->comm);
+	return (!options->comm && cgroup < 0) || session_narrow(session, options->comm, cgroup) ||
+	       fail_refused(error, session->refusal, "cannot select tasks by name or cgroup");
+}

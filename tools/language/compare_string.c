@@ -1,0 +1,111 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Whether a string equals a literal: it is read into the record, and compared by words. */
+#include <string.h>
+
+#include "language/evaluate.h"
+
+/* Each 8 bytes take three operations, at entry and again at the return. */
+#define MAX_LITERAL 512
+
+struct subject {
+	struct word data;
+	u64 size;		/* how many bytes decide */
+	struct word is_possible;	/* 0 for NULL, and for an array that is too short */
+	bool may_come_late;
+};
+
+static bool read_comm(const struct evaluator *e, const struct node *literal, enum when when,
+		      struct subject *subject)
+{
+	if (literal->length >= COMM_SIZE)
+		return fail_at(e->error, literal->at, "a task's name has %d bytes at most",
+			       COMM_SIZE - 1) ||
+		       cure(e->error, "the kernel keeps \"%.*s\"", COMM_SIZE - 1, literal->name);
+	subject->data = program_source(e->program, KWITNESS_OP_COMM, 0, moment_of(when));
+	return true;
+}
+
+static bool holds_characters(const struct node *node, const struct operand *operand)
+{
+	struct type *type = type_bare(operand->type);
+
+	if (type->kind == TYPE_ARRAY && !operand_is_in_memory(operand))
+		return false;
+	if (type->kind == TYPE_ARRAY || type->kind == TYPE_POINTER)
+		return node->format || type_size(type->target) == 1 ||
+		       type_bare(type->target)->kind == TYPE_VOID;
+	return type_is_integer(type) && type->size == POINTER_SIZE &&
+	       (node->format || type->style == STYLE_WORD);
+}
+
+static bool read_string(const struct evaluator *e, const struct node *node, enum when when,
+			enum when contents, struct subject *subject)
+{
+	struct data_request request = { .code = KWITNESS_OP_STRING, .moment = moment_of(contents) };
+	struct operand operand;
+	struct type *type;
+
+	if (!evaluate(e, node, when, &operand))
+		return false;
+	type = type_bare(operand.type);
+	if (!holds_characters(node, &operand))
+		return fail_at(e->error, node->at, "'%s' is not a string in memory",
+			       type_declaration(operand.type, "")) ||
+		       cure(e->error, "if it is the address of one, cast it to (char *)");
+	if (type->kind == TYPE_ARRAY) {
+		request.address = operand.chunks[0].word;
+		request.moment = operand.chunks[0].moment;
+		/* A full array has no NUL. One of a single element is an old way to say "more". */
+		if (type->length > 1) {
+			subject->is_possible = word_constant(subject->size - 1 <= type_size(type));
+			subject->size = min_u64(subject->size, type_size(type));
+		}
+	} else {
+		request.address = operand_number(e->program, &operand);
+		subject->is_possible = program_binary(e->program, KWITNESS_OP_NE, false,
+						      request.address, word_constant(0));
+	}
+	subject->may_come_late = e->scope->has_return;
+	request.size = subject->size;
+	request.flags = subject->may_come_late ? KWITNESS_OP_F_RETRY : 0;
+	if (node->format && !strcmp(node->format, "ustring"))
+		request.flags |= KWITNESS_OP_F_USER;
+	subject->data = program_data(e->program, request);
+	return true;
+}
+
+bool evaluate_string_equality(const struct evaluator *e, const struct node *node, enum when when,
+			      const struct node *literal, struct word *truth)
+{
+	struct subject subject = { .size = literal->length + 1, .is_possible = word_constant(1) };
+	enum when contents = when;
+	enum moment moment;
+
+	if (node->kind == NODE_ENTRY)
+		contents = WHEN_ENTRY;
+	else if (node_comes_from_exit(node))
+		contents = WHEN_RETURN;
+	if (strlen(literal->name) != literal->length)
+		return fail_at(e->error, literal->at, "a string ends at its first NUL");
+	if (literal->length > MAX_LITERAL)
+		return fail_at(e->error, literal->at, "a string here may have %d bytes at most",
+			       MAX_LITERAL);
+	if (node->kind == NODE_EXIT && !need_return(e, node->at, "@exit()", when))
+		return false;
+	if (node_is_comm(node) ? !read_comm(e, literal, contents, &subject) :
+				 !read_string(e, node, when, contents, &subject))
+		return false;
+
+	moment = subject.may_come_late && !e->is_early ? AT_RETURN : AT_ENTRY;
+	*truth = subject.is_possible;
+	for (u64 at = 0; at < subject.size; at += sizeof(u64)) {
+		struct word actual = program_data_word(e->program, subject.data, at, moment);
+		u64 wanted = 0;
+
+		memcpy(&wanted, literal->name + at, min_u64(subject.size - at, sizeof(wanted)));
+		actual = program_binary(e->program, KWITNESS_OP_EQ, false, actual,
+					word_constant(wanted));
+		*truth = program_logic(e->program, KWITNESS_OP_BOTH, *truth, actual);
+	}
+	return true;
+}

@@ -1,0 +1,130 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "language/filter.h"
+
+/* Where it is certain that every call would be lost, a refusal says more. */
+static bool require(const struct evaluator *e, const struct compile_options *options,
+		    bool is_evaluated, const char *what, struct word truth)
+{
+	if (is_evaluated && truth.absence)
+		is_evaluated = fail_absent(e, what, truth.absence);
+	if (!is_evaluated && !options->is_lenient)
+		return false;
+	if (!is_evaluated)
+		truth = word_absent(ABSENT_UNAVAILABLE);
+	if (!word_is_constant(truth) || !truth.constant)
+		program_effect(e->program, KWITNESS_OP_REQUIRE, 0, truth);
+	return true;
+}
+
+static bool is_slow(const struct evaluator *e, u64 least_ns, struct word *truth)
+{
+	if (!need_return(e, NULL, "--slower", WHEN_RETURN))
+		return false;
+	*truth = program_binary(e->program, KWITNESS_OP_GE, false,
+				program_source(e->program, KWITNESS_OP_DURATION, 0, AT_RETURN),
+				word_constant(least_ns));
+	return true;
+}
+
+static bool is_error(const struct evaluator *e, struct layout *layout, struct word *truth)
+{
+	const struct scope *scope = e->scope;
+	struct operand result;
+	struct type *type;
+	bool may_be_pointer;
+
+	if (!need_return(e, NULL, "--errors", WHEN_RETURN))
+		return false;
+	type = type_bare(scope->result.type);
+	if (type->style == STYLE_WORD)
+		return fail(e->error, "--errors needs the type of %s's result, but %s",
+			    scope->function, scope->caveat ?: "it is not known") ||
+		       cure(e->error, "write --if '(int)$retval < 0', or (long) if it is one");
+	/* A result with no type may be a kernel address, and those are negative. */
+	may_be_pointer = type->kind == TYPE_POINTER || !scope->prototype;
+	if (!may_be_pointer &&
+	    (!type_is_integer(type) || !type->is_signed || type->size > sizeof(u64))) {
+		layout->cannot_fail = true;
+		*truth = word_constant(0);
+		return true;
+	}
+	result = operand_of_variable(e->program, &scope->result, AT_RETURN);
+	*truth = program_binary(e->program, may_be_pointer ? KWITNESS_OP_GE : KWITNESS_OP_LT,
+				!may_be_pointer, operand_number(e->program, &result),
+				word_constant(may_be_pointer ? -(u64)MAX_ERRNO : 0));
+	return true;
+}
+
+/* 0 if the entry already shows that @node, which is sound, will not turn out as @wanted. */
+static struct word may_become(const struct evaluator *e, const struct node *node, bool wanted)
+{
+	struct word truth, other;
+
+	if (node->kind == NODE_NOT)
+		return may_become(e, node->left, !wanted);
+	if (node->kind == NODE_LOGIC) {
+		bool needs_both = (node->code == KWITNESS_OP_BOTH) == wanted;
+
+		truth = may_become(e, node->left, wanted);
+		other = may_become(e, node->right, wanted);
+		return program_logic(e->program, needs_both ? KWITNESS_OP_BOTH : KWITNESS_OP_EITHER,
+				     truth, other);
+	}
+	if (!evaluate_truth(e, node, WHEN_ENTRY, &truth) || truth.absence ||
+	    program_moment(e->program, truth) == AT_RETURN)
+		return word_constant(1);
+	return wanted ? truth : program_not(e->program, truth);
+}
+
+static void turn_down_early(const struct evaluator *e, const struct question *question)
+{
+	struct evaluator early = *e;
+
+	early.is_early = true;
+	for (size_t i = 0; i < question->nr_conditions; i++) {
+		struct word hope = may_become(&early, question->conditions[i].expression, true);
+
+		if (hope.has_slot)
+			program_effect(e->program, KWITNESS_OP_REQUIRE, KWITNESS_OP_F_RETRY, hope);
+	}
+}
+
+static bool all_hold(const struct evaluator *e, const struct question *question, struct word *all)
+{
+	const char *source = e->error->source;
+
+	*all = word_constant(1);
+	for (size_t i = 0; i < question->nr_conditions; i++) {
+		struct word truth;
+
+		e->error->source = question->conditions[i].text;
+		if (!evaluate_truth(e, question->conditions[i].expression, WHEN_ENTRY, &truth))
+			return false;
+		*all = program_logic(e->program, KWITNESS_OP_BOTH, *all, truth);
+	}
+	e->error->source = source;
+	if (program_moment(e->program, *all) == AT_RETURN)
+		turn_down_early(e, question);
+	return true;
+}
+
+bool compile_filter(const struct evaluator *e, const struct compile_options *options,
+		    struct layout *layout)
+{
+	const struct question *question = &options->question;
+	struct word truth = {};
+	bool is_evaluated;
+
+	if (question->only_slow) {
+		is_evaluated = is_slow(e, question->least_duration_ns, &truth);
+		if (!require(e, options, is_evaluated, "--slower", truth))
+			return false;
+	}
+	if (question->only_errors) {
+		is_evaluated = is_error(e, layout, &truth);
+		if (!require(e, options, is_evaluated, "--errors", truth))
+			return false;
+	}
+	is_evaluated = all_hold(e, question, &truth);
+	return require(e, options, is_evaluated, "--if", truth);
+}

@@ -1,0 +1,44 @@
+// SPDX-License-Identifier: GPL-2.0
+/* What the shape of an expression tells, before any type is known. */
+#include <string.h>
+
+#include "language/expression.h"
+
+bool node_is_special(const struct node *node, const char *name)
+{
+	return node->kind == NODE_SPECIAL && !strcmp(node->name, name);
+}
+
+bool node_comes_from_exit(const struct node *node)
+{
+	if (!node || node->kind == NODE_ENTRY)
+		return false;
+	return node->kind == NODE_EXIT || node_comes_from_exit(node->left) ||
+	       node_comes_from_exit(node->right);
+}
+
+bool node_is_comm(const struct node *node)
+{
+	return node_is_special(node->kind == NODE_EXIT || node->kind == NODE_ENTRY ? node->left :
+										     node, "comm");
+}
+
+bool node_is_string(const struct node *node)
+{
+	return node_is_comm(node) || (node->format && strstr(node->format, "string"));
+}
+
+bool node_is_character(const struct node *node)
+{
+	return node->kind == NODE_STRING && *node->at == '\'' && node->length == 1;
+}
+
+bool node_holds_result(const struct node *node)
+{
+	/* The sides of a comparison or of && and || each have their own moment. */
+	if (!node || node->kind == NODE_ENTRY || node->kind == NODE_COMPARISON ||
+	    node->kind == NODE_LOGIC)
+		return false;
+	return node_is_special(node, "retval") || node_holds_result(node->left) ||
+	       node_holds_result(node->right);
+}

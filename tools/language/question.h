@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What the options ask of every probe: which calls count, and what stat makes of them. */
+#ifndef KW_QUESTION_H
+#define KW_QUESTION_H
+
+#include "language/expression.h"
+
+/* An option's argument. Its nodes point into the text. */
+struct clause {
+	const char *text;
+	struct node *expression;
+};
+
+struct key {
+	const char *text;	/* of the option, which may have several */
+	struct value_syntax syntax;
+};
+
+struct question {
+	struct clause *conditions;
+	size_t nr_conditions;
+	bool only_errors, only_slow;
+	u64 least_duration_ns;
+
+	bool is_tallied;
+	struct key *keys;
+	size_t nr_keys;
+	struct clause measured;		/* no text: the duration */
+};
+
+#endif
