@@ -2,19 +2,7 @@
 /* What the verifier refuses, and what the operations compute. */
 #include "lib/test.h"
 
-#define OP(name, ...) { .code = KWITNESS_OP_##name, __VA_ARGS__ }
-#define CONSTANT(slot, value) OP(CONST, .dst = (slot), .imm = (__u64)(value))
 #define SIGNED_IMM (KWITNESS_OP_F_IMM | KWITNESS_OP_F_SIGNED)
-
-static struct kwitness_probe probe_with(const struct kwitness_op *ops, __u32 nr_ops, __u32 nr_slots)
-{
-	struct kwitness_probe probe = probe_on("kwf_count");
-
-	probe.entry_ops = (uintptr_t)ops;
-	probe.nr_entry_ops = nr_ops;
-	probe.nr_slots = nr_slots;
-	return probe;
-}
 
 TEST(the_verifier_names_the_operation)
 {

@@ -121,6 +121,16 @@ void add_offsets(const char *function, uint64_t gap, const char **words, size_t 
 	close(device);
 }
 
+struct kwitness_probe probe_with(const struct kwitness_op *ops, __u32 nr_ops, __u32 nr_slots)
+{
+	struct kwitness_probe probe = probe_on("kwf_count");
+
+	probe.entry_ops = (uintptr_t)ops;
+	probe.nr_entry_ops = nr_ops;
+	probe.nr_slots = nr_slots;
+	return probe;
+}
+
 const struct kwitness_record *next_record(const struct session *session)
 {
 	struct kwitness_ring *ring = session->ring;

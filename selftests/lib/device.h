@@ -44,6 +44,11 @@ enum kwitness_hook expected_hook(void);
 
 /* A call probe on a function of the fixture's that takes only registers, with no program yet. */
 struct kwitness_probe probe_on(const char *function);
+/* One on kwf_count(), with these operations for its entry. */
+struct kwitness_probe probe_with(const struct kwitness_op *ops, __u32 nr_ops, __u32 nr_slots);
+
+#define OP(name, ...) { .code = KWITNESS_OP_##name, __VA_ARGS__ }
+#define CONSTANT(slot, value) OP(CONST, .dst = (slot), .imm = (__u64)(value))
 
 /* Appends a probe for each instruction after the first, leaving @gap bytes out after each. */
 void add_offsets(const char *function, uint64_t gap, const char **words, size_t *count);

@@ -107,6 +107,7 @@ static void check_accounts(struct trace trace)
 		if (!id || id > count)
 			give_up("no probe has the id of %s", show(line));
 		seen[id].records += is(line, "type", "call") || is(line, "type", "hit");
+		seen[id].records += is(line, "type", "stat") ? number_at(line, "/count") : 0;
 		seen[id].lost += is(line, "type", "lost") ? number_at(line, "/count") : 0;
 	}
 	for (size_t i = 0; i < count; i++) {

@@ -17,6 +17,7 @@ struct trace parse_trace(const char *lines);
 /* Also gives up unless the tool's status is 0. */
 struct trace trace_of(struct run *run);
 #define TRACE(...) trace_of(TOOL("trace", "--json", __VA_ARGS__))
+#define STAT(...) trace_of(TOOL("stat", "--json", __VA_ARGS__))
 
 /* For a trace without a command. The first returns when the probes are live. */
 struct run *start_trace(const char *const *words);

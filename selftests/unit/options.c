@@ -38,6 +38,18 @@ TEST(process_ids_as_pidof_and_pgrep_print_them)
 	EXPECT_EQ(4, options.pids[3]);
 }
 
+TEST(stat_gathers_its_keys_and_conditions)
+{
+	ASSERT_TRUE(parse("--format prometheus stat f --by $comm,a[1] --by b --if c --if d "
+			  "--slower 1.5ms --interval 2s -- ls"));
+	EXPECT_EQ(FORMAT_PROMETHEUS, options.format);
+	ASSERT_EQ(3, options.question.nr_keys);
+	EXPECT_STREQ("a[1]", options.question.keys[1].syntax.key);
+	EXPECT_EQ(2, options.question.nr_conditions);
+	EXPECT_EQ(1500000, options.question.least_duration_ns);
+	EXPECT_EQ(2 * NS_PER_SECOND, options.interval_ns);
+}
+
 TEST(help_needs_nothing_else)
 {
 	ASSERT_TRUE(parse("help list"));
@@ -63,6 +75,21 @@ TEST(mistakes_are_named)
 		{ "trace f -p 1 -- ls", "contradict" },
 		{ "trace f --", "no command after" },
 		{ "trace f --hook fast", "auto or kprobe" },
+		{ "trace f --by n", "kwitness stat does" },
+		{ "stat f --kstack", "kwitness trace does" },
+		{ "stat f --count 5", "--time" },
+		{ "stat f --format xml", "text, json or prometheus" },
+		{ "stat f --json --format text", "contradict" },
+		{ "stat f --of a --of b", "only once" },
+		{ "stat f --interval 1us", "10ms at least" },
+		{ "stat f --by=", "single quotes" },
+		{ "trace f --if <0", "single quotes" },
+		{ "trace f --if name==/etc", "a string goes in quotes" },
+		{ "trace f --slower 10", "needs a unit" },
+		{ "trace f --slower fast", "such as 10ms" },
+		{ "trace f --comm a --comm b", "only once" },
+		{ "trace f --cgroup=", "empty" },
+		{ "define f --format json", "tracefs or debugfs" },
 		{ "list f --regs", "list takes no --regs" },
 	};
 

@@ -17,6 +17,7 @@ $(UNITS): %: %.o $(filter-out %/main.o,$(TOOL_OBJECTS))
 
 .PHONY: run-unit
 run-unit: $(UNITS)
-	$(Q)status=0; for unit in $^; do ASAN_OPTIONS=detect_leaks=0 $$unit || status=1; done; exit $$status
+	$(Q)export PROMTOOL=$$(command -v promtool || echo "$$(selftests/guest/fetch promtool)/promtool"); \
+	status=0; for unit in $^; do ASAN_OPTIONS=detect_leaks=0 $$unit || status=1; done; exit $$status
 
 -include $(UNITS:=.d)
