@@ -59,7 +59,8 @@ TEST(comparisons_are_those_of_c)
 TEST(strings_that_come_late_or_never)
 {
 	struct trace trace = TRACE("--hook=kprobe", "--if",
-				   "($arg1 == 'from a file' || $arg1 == 'edge') && $retval:s64 != 4",
+				   "($arg1 == 'from a file' || $arg1 == 'edge') && "
+				   "$retval:s64 != 4",
 				   "kwf_user text=$arg1:string", WORKLOAD("user_strings"));
 
 	EXPECT_JSON(only_call(trace, "kwf_user"), "{'values':{'text':'from a file'}}");

@@ -67,8 +67,9 @@ TEST(keys_that_do_not_fit_are_lost)
 
 TEST(a_collector_finds_one_whole_report)
 {
-	static const char sample[] = "kwitness_duration_seconds_count{id=\"1\",probe=\"kwf_strings\","
-				     "text=\"\\\\x1b[2J\\\"\\\\\\n\\\\xc2\\\\x9b\"} ";
+	static const char sample[] =
+		"kwitness_duration_seconds_count{id=\"1\",probe=\"kwf_strings\","
+		"text=\"\\\\x1b[2J\\\"\\\\\\n\\\\xc2\\\\x9b\"} ";
 	struct run *run = START_STAT("--format=prometheus", "--interval=50ms", "-o", "kw.prom",
 				     "--by=text=$arg6:string", "kwf_strings");
 	const char *report;
@@ -91,7 +92,8 @@ TEST(a_program_in_a_terminal)
 			       IN("flow", "is_even"), SUBJECT("flow", "shapes"));
 
 	EXPECT_END(run, 0, "3 hits: 3 delivered");
-	EXPECT_CONTAINS(run->out, "is_even($retval=0): 3 calls\n  n: min 1, mean 3, max 5, total 9\n",
+	EXPECT_CONTAINS(run->out, "is_even($retval=0): 3 calls\n",
+			"  n: min 1, mean 3, max 5, total 9\n",
 			"  [4, 8)            1 |####");
 	EXPECT_END(TOOL("stat", "kwf_count $arg1"), 2, "takes no values", "--by");
 }

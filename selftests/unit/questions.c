@@ -33,7 +33,7 @@ static bool compile_if(const char *text)
 	return take_condition(new_question(), text, &error) && compile_in(describe(true));
 }
 
-/* The operations that compare, require and tally, with a bar at the return. */
+/* The operations that compare, require and tally; | is the return, # a key, and s signed. */
 static const char *outline(void)
 {
 	static const char *const names[] = {
@@ -41,7 +41,7 @@ static const char *outline(void)
 		[KWITNESS_OP_EQ] = "==", [KWITNESS_OP_NE] = "!=", [KWITNESS_OP_LT] = "<",
 		[KWITNESS_OP_LE] = "<=", [KWITNESS_OP_GT] = ">", [KWITNESS_OP_GE] = ">=",
 		[KWITNESS_OP_LOAD] = "load", [KWITNESS_OP_STRING] = "string",
-		[KWITNESS_OP_REQUIRE] = "require", [KWITNESS_OP_KEY] = "key",
+		[KWITNESS_OP_REQUIRE] = "require", [KWITNESS_OP_KEY] = "#",
 		[KWITNESS_OP_TALLY] = "tally", [KWITNESS_OP_TALLY_DURATION] = NULL,
 	};
 	const char *all = "";
@@ -229,7 +229,7 @@ TEST(keys_and_what_is_measured)
 	ASSERT_TRUE(compile_in(describe(true)));
 	EXPECT_STREQ("n / 2", layout.values.items[0].name);
 	EXPECT_STREQ("name", layout.values.items[1].name);
-	EXPECT_STREQ("string key key tallys | key", outline());
+	EXPECT_STREQ("string # # tallys | #", outline());
 
 	ASSERT_TRUE(take_keys(new_question(), "p, n, buffer, $pid, $comm", &error));
 	EXPECT_FALSE(compile_in(describe(true)));

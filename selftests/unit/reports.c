@@ -23,7 +23,7 @@ static struct kwitness_tally *tally_of(bool is_signed, const s64 *values, size_t
 	__int128 sum = 0;
 
 	tally->nr_buckets = is_signed ? 128 : 65;
-	tally->size = sizeof(*tally) + 8 * tally->nr_buckets + sizeof(struct kwitness_record);
+	tally->size = sizeof(*tally) + 8UL * tally->nr_buckets + sizeof(struct kwitness_record);
 	tally->count = count;
 	tally->min = values[0];
 	tally->max = values[count - 1];

@@ -120,7 +120,8 @@ static bool take_verb(struct options *options, const char *word, struct error *e
 	error_set(error, NULL, "there is no command '%s'", word);
 	return !nearest_suggest(&nearest, error) &&
 	       cure(error,
-		    "there are trace, stat, list, define and check, as in: kwitness trace vfs_read");
+		    "there are trace, stat, list, define and check,\n"
+		    "as in: kwitness trace vfs_read");
 }
 
 static bool take_option(struct options *options, int code, struct error *error)

@@ -82,7 +82,8 @@ bool set_up_buffers(struct session *session, const struct options *options, size
 		    struct error *error)
 {
 	const struct kwitness_info *info = &session->info;
-	u64 tally_size = options->verb == VERB_STAT ? choose_tally_size(options, info, nr_places) : 0;
+	u64 tally_size = options->verb == VERB_STAT ?
+			 choose_tally_size(options, info, nr_places) : 0;
 	u64 ring_size = tally_size ? info->min_ring_size : choose_ring_size(options, info);
 
 	return session_setup(session, ring_size, tally_size, true) ||

@@ -46,7 +46,8 @@ static bool is_stat(const struct trace *trace)
 static bool check_no_values(const struct probe_syntax *probe, struct error *error)
 {
 	return !probe->nr_values ||
-	       fail_at(error, probe->values->at, "stat shows no single calls, so it takes no values") ||
+	       fail_at(error, probe->values->at,
+		       "stat shows no single calls, so it takes no values") ||
 	       cure(error, "count by a value with --by, or measure one with --of");
 }
 

@@ -366,10 +366,12 @@ static bool check_grouping(struct parser *parser, const struct node *node)
 	if (node->kind == NODE_LOGIC ||
 	    (!is_bare_comparison(node->left) && !is_bare_comparison(node->right)))
 		return true;
-	error_set(parser->error, node->at, "this would take the 1 or 0 of the comparison beside it");
+	error_set(parser->error, node->at,
+		  "this would take the 1 or 0 of the comparison beside it");
 	if (node->kind == NODE_COMPARISON)
 		return cure(parser->error, "write 1 < n && n < 9, or add brackets");
-	return cure(parser->error, "add brackets, as in (flags & 4) == 4; conditions take && and ||");
+	return cure(parser->error,
+		    "add brackets, as in (flags & 4) == 4; conditions take && and ||");
 }
 
 /* People carry a value's :TYPE over into a clause. There an integer's is a cast. */
@@ -395,7 +397,8 @@ static struct node *parse_operand(struct parser *parser)
 		node->cast = (struct type_name) {
 			.at = type.at,
 			.kind = TYPE_TYPEDEF,
-			.name = pool_printf("%c%s", *type.at == 's' ? 's' : 'u', token_text(type) + 1),
+			.name = pool_printf("%c%s", *type.at == 's' ? 's' : 'u',
+					    token_text(type) + 1),
 		};
 	return node;
 }

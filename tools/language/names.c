@@ -200,8 +200,8 @@ bool evaluate_special(const struct evaluator *e, const struct node *node, enum w
 	if (find_variable(e->scope, node->name))
 		error_add_cure(e->error, "a parameter takes no $: write %s", node->name);
 	else if (!nearest_suggest(&nearest, e->error))
-		error_add_cure(e->error,
-			       "there are $params, $vars, $argN, $retval, $duration, $comm and $pid");
+		error_add_cure(e->error, "there are $params, $vars, $argN, $retval, "
+					 "$duration, $comm and $pid");
 	return false;
 }
 

@@ -43,7 +43,7 @@ static bool find_folder(const char *name, const char **folder, struct error *err
 		return fail(error, "%s is a cgroup of version 1; --cgroup takes version 2", name);
 	mount = find_mount();
 	if (!mount)
-		return fail(error, "--cgroup needs cgroups of version 2, and they are not mounted") ||
+		return fail(error, "--cgroup needs cgroups of version 2; none are mounted") ||
 		       cure(error, "mount -t cgroup2 none /sys/fs/cgroup");
 	name += strncmp(name, "0::", 3) ? 0 : 3;
 	*folder = pool_printf("%s/%s", mount, name + strspn(name, "/"));

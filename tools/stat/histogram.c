@@ -33,7 +33,7 @@ void histogram_add(struct histogram *histogram, const struct kwitness_tally *tal
 	if (!histogram->count || max > histogram->max)
 		histogram->max = max;
 	histogram->count += tally->count;
-	histogram->sum += (__int128)((unsigned __int128)tally->sum[1] << 64 | tally->sum[0]);
+	histogram->sum += (__int128)((__uint128_t)tally->sum[1] << 64 | tally->sum[0]);
 	for (unsigned int i = 0; i < tally->nr_buckets; i++) {
 		bool is_negative = is_signed && i >= FIRST_NEGATIVE;
 

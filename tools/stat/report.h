@@ -28,7 +28,7 @@ extern const struct report_format text_report, json_report, prometheus_report;
 
 static inline void write_exactly(FILE *out, __int128 number)
 {
-	write_wide(out, (u64)((unsigned __int128)number >> 64), (u64)number, true);
+	write_wide(out, (u64)((__uint128_t)number >> 64), (u64)number, true);
 }
 
 #endif
