@@ -56,7 +56,7 @@ TEST(intervals_add_up_and_durations_lie_within_the_calls)
 
 TEST(keys_that_do_not_fit_are_lost)
 {
-	struct trace trace = STAT("--buffer=64K", "--by=$arg1:u64", "kwf_count",
+	struct trace trace = STAT(FIXTURE_TYPES, "--buffer=64K", "--by=$arg1:u64", "kwf_count",
 				  WORKLOAD("count", "1000"));
 	json_object *summary = summary_of(trace, "kwf_count");
 

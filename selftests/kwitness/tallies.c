@@ -92,6 +92,7 @@ TEST(limits_and_order)
 	EXPECT_REFUSAL(device, ADD, &probe, EINVAL, OP_CODE, 2 + info.max_keys);
 	/* A point has no return at which to decide. */
 	probe.kind = KWITNESS_PROBE_KERNEL_POINT;
+	probe.request.flags = 0;
 	EXPECT_REFUSAL(device, ADD, &probe, EINVAL, OP_FIELD, 1);
 
 	ops[0] = (struct kwitness_op)OP(TALLY_DURATION);
@@ -144,15 +145,11 @@ TEST(no_call_is_lost_or_doubled_while_tallies_are_taken)
 	const struct kwitness_op op = OP(TALLY_DURATION);
 	struct kwitness_probe probe = probe_with(&op, 1, 0);
 	struct session session = open_tallying_session();
-	struct kwitness_info info = {};
 	const __u64 calls = 50000;
 	bool is_running = true;
 	__u64 total = 0;
 	pid_t writer;
 
-	ASSERT_EQ(0, SEND(session.device, INFO, &info));
-	if (info.features & KWITNESS_FEATURE_WRAPPERS)
-		probe.request.flags = KWITNESS_PROBE_ONLY_REGISTERS;
 	ASSERT_EQ(0, SEND(session.device, ADD, &probe));
 	start_session(&session);
 	writer = fork();

@@ -5,62 +5,14 @@
 #include "base/pool.h"
 #include "language/expression.h"
 #include "language/literal.h"
+#include "language/parser.h"
 #include "uapi/kwitness.h"
 
 /* The precedence of what binds more tightly than && does. */
 #define ABOVE_LOGIC 3
 
-struct parser {
-	struct token token;
-	const char *taken_end;	/* of the token before */
-	struct error *error;
-	unsigned int depth;
-	bool is_clause;
-};
-
 static struct node *parse_binary(struct parser *parser, int least_precedence);
 static struct node *parse_unary(struct parser *parser);
-
-static struct token take(struct parser *parser)
-{
-	struct token token = parser->token;
-
-	parser->taken_end = token.at + token.length;
-	parser->token = token_after(token);
-	return token;
-}
-
-static bool accept(struct parser *parser, const char *text)
-{
-	if (!token_is(parser->token, text))
-		return false;
-	take(parser);
-	return true;
-}
-
-static bool unexpected(struct parser *parser, const char *wanted)
-{
-	if (parser->token.kind != TOKEN_END)
-		return fail_at(parser->error, parser->token.at, "expected %s, not '%s'", wanted,
-			       token_text(parser->token));
-	error_set(parser->error, parser->token.at, "expected %s", wanted);
-	if (*parser->token.at)
-		error_add_cure(parser->error, "a space ends a value; inside brackets it does not");
-	return false;
-}
-
-static bool expect(struct parser *parser, const char *text)
-{
-	return accept(parser, text) || unexpected(parser, pool_printf("'%s'", text));
-}
-
-static const char *expect_word(struct parser *parser, const char *wanted)
-{
-	if (parser->token.kind == TOKEN_WORD)
-		return token_text(take(parser));
-	unexpected(parser, wanted);
-	return NULL;
-}
 
 static struct node *too_deep(struct parser *parser)
 {
@@ -90,11 +42,6 @@ static struct node *named_node(struct parser *parser, enum node_kind kind, const
 	if (node)
 		node->name = name;
 	return node;
-}
-
-static bool is_one_of(struct token token, const char *words)
-{
-	return token.kind == TOKEN_WORD && strstr(words, pool_printf("|%s|", token_text(token)));
 }
 
 static struct node *parse_number(struct parser *parser)
@@ -191,78 +138,6 @@ static struct node *parse_postfix(struct parser *parser)
 		}
 	}
 	return node;
-}
-
-#define QUALIFIERS	"|const|volatile|__user|__rcu|"
-#define INTEGER_WORDS	"|signed|unsigned|char|short|int|long|"
-
-/* C asks its symbol table; without one, the shape of what follows has to tell. */
-static bool starts_cast(struct token open)
-{
-	struct token word = token_after(open), next = token_after(word);
-	const char *name;
-
-	if (!token_is(open, "(") || word.kind != TOKEN_WORD)
-		return false;
-	name = token_text(word);
-	if (is_one_of(word, "|struct|union|enum|" QUALIFIERS INTEGER_WORDS) || type_builtin(name))
-		return true;
-	if (token_is(next, "*")) {
-		while (token_is(next, "*"))
-			next = token_after(next);
-		return token_is(next, ")");
-	}
-	if (!token_is(next, ")"))
-		return false;
-	next = token_after(next);
-	if (next.kind != TOKEN_SIGN)
-		return next.kind != TOKEN_END && !is_one_of(next, "|and|or|");
-	return strchr("($@~", *next.at) ||
-	       (word.length > 2 && !strcmp(name + word.length - 2, "_t"));
-}
-
-static void parse_qualifiers(struct parser *parser, bool *is_const)
-{
-	while (is_one_of(parser->token, QUALIFIERS))
-		*is_const |= token_is(take(parser), "const");
-}
-
-/* "long unsigned int" and its like, in the one spelling that type_builtin() knows. */
-static const char *parse_integer_words(struct parser *parser)
-{
-	const char *sign = "", *width = "int";
-
-	while (is_one_of(parser->token, INTEGER_WORDS)) {
-		struct token word = take(parser);
-
-		if (token_is(word, "signed") || token_is(word, "unsigned"))
-			sign = pool_printf("%s ", token_text(word));
-		else if (token_is(word, "long") && !strcmp(width, "long"))
-			width = "long long";
-		else if (!token_is(word, "int"))
-			width = token_text(word);
-	}
-	if (*sign == 's' && strcmp(width, "char") != 0)
-		sign = "";
-	return pool_printf("%s%s", sign, width);
-}
-
-static bool parse_type_name(struct parser *parser, struct type_name *type)
-{
-	bool of_pointer = false;
-
-	parse_qualifiers(parser, &type->is_const);
-	type->kind = accept(parser, "struct") ? TYPE_STRUCT : accept(parser, "union") ? TYPE_UNION :
-		     accept(parser, "enum") ? TYPE_ENUM : TYPE_TYPEDEF;
-	type->at = parser->token.at;
-	type->name = is_one_of(parser->token, INTEGER_WORDS) ? parse_integer_words(parser) :
-							       expect_word(parser, "a type's name");
-	if (!type->name)
-		return false;
-	parse_qualifiers(parser, &type->is_const);
-	for (; type->stars < MAX_NESTING && accept(parser, "*"); type->stars++)
-		parse_qualifiers(parser, &of_pointer);
-	return expect(parser, ")");
 }
 
 /* A variable may be called "not". */
