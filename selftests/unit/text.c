@@ -77,6 +77,38 @@ TEST(numbers_are_exact)
 	EXPECT_STREQ("-0.0", WRITTEN(write_float(out, -0.0, false)));
 }
 
+static void write_forms(FILE *out, u64 number)
+{
+	write_unsigned(out, number);
+	write_signed(out, (s64)number);
+	write_hex(out, number);
+	write_fixed_point(out, number, number % 10, 1);
+	write_fixed_point(out, number, number % 1000000, 6);
+}
+
+static void print_forms(FILE *out, u64 number)
+{
+	fprintf(out, "%ju%jd0x%jx%ju.%ju%ju.%06ju", number, (s64)number, number, number,
+		number % 10, number, number % 1000000);
+}
+
+/* Every length in both bases, with every digit. The stream's buffer fills up on the way. */
+static void for_many_numbers(FILE *out, void (*write)(FILE *out, u64 number))
+{
+	for (u64 base = 10; base <= 16; base += 6)
+		for (u64 power = 1, step = 0; step < 20; step++, power *= base)
+			for (u64 factor = 0; factor <= 256; factor++) {
+				write(out, factor * power);
+				write(out, factor * power - 1);
+			}
+}
+
+TEST(numbers_are_as_printf_has_them)
+{
+	EXPECT_EQ(0, strcmp(WRITTEN(for_many_numbers(out, print_forms)),
+			    WRITTEN(for_many_numbers(out, write_forms))));
+}
+
 TEST(errors_have_names)
 {
 	EXPECT_STREQ("EISDIR", errno_name(-21));

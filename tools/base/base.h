@@ -18,7 +18,7 @@ typedef int64_t s64;
 #define HASH_FACTOR 0x9e3779b97f4a7c15ULL
 
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
-#define ALWAYS_INLINE inline __attribute__((always_inline))
+#define ALWAYS_INLINE __attribute__((always_inline))
 #define PRINTF_LIKE(format_at, first_at) __attribute__((format(printf, format_at, first_at)))
 
 static inline u64 min_u64(u64 a, u64 b)

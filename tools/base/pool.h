@@ -26,7 +26,7 @@ void *pool_grow(void *array, size_t count, size_t element_size) __attribute__((r
 /* For memory that the caller frees. */
 void *must_realloc(void *memory, size_t size) __attribute__((returns_nonnull));
 
-void exit_out_of_memory(void) __attribute__((noreturn));
+__attribute__((noreturn)) void exit_out_of_memory(void);
 
 /* The exit status for running out of memory. */
 extern int pool_failure_status;

@@ -11,14 +11,14 @@
 #define JSON_VERSION 1
 
 /* Inlined, so that the length of a literal key is known. */
-static ALWAYS_INLINE void write_key(FILE *out, const char *key)
+static inline ALWAYS_INLINE void write_key(FILE *out, const char *key)
 {
 	put_text(out, ",\"");
 	put_text(out, key);
 	put_text(out, "\":");
 }
 
-static ALWAYS_INLINE void add_number(FILE *out, const char *key, u64 number)
+static inline ALWAYS_INLINE void add_number(FILE *out, const char *key, u64 number)
 {
 	write_key(out, key);
 	write_unsigned(out, number);
