@@ -19,6 +19,9 @@ $(O)/selftests/%.o: WARNINGS += -Wno-shadow -Wno-sign-compare -Wno-missing-proto
 $(TEST_PROGRAMS): %: %.o $(LIB_OBJECTS)
 	$(Q)$(LINK) $^ -ljson-c $(TOOL_LIBS) -pthread -o $@
 
+# This one calls the tool's own code.
+$(O)/selftests/kwitness/symbols: $(filter-out %/main.o,$(TOOL_OBJECTS))
+
 # The programs that the tests trace. Each of these files adds to SUBJECTS.
 SUBJECTS :=
 include $(wildcard selftests/subjects/*.mk)

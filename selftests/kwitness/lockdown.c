@@ -41,6 +41,8 @@ TEST(unsigned_modules_and_probes_are_refused)
 	EXPECT_EQ(EPERM, errno);
 	EXPECT_END(TOOL("trace", "vfs_read"), 1, "lockdown (confidentiality)", "boot with");
 	EXPECT_CONTAINS(TOOL("check")->out, "FAILED   lockdown");
+	/* /proc/kcore is closed now, and the symbols are still found. */
+	EXPECT_CONTAINS(TOOL("list", "vfs_read")->out, "vfs_read");
 }
 
 TEST_HARNESS_MAIN

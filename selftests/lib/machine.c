@@ -157,9 +157,7 @@ static void freeze_symbols(void)
 		write_text(copy, slurp(KALLSYMS));
 		write_text(stamp, modules);
 	}
-	own_mounts();
-	if (mount(copy, KALLSYMS, "none", MS_BIND, NULL))
-		give_up("cannot mount over " KALLSYMS ": %m");
+	replace_file(KALLSYMS, copy);
 }
 
 void use_live_symbols(void)
@@ -239,6 +237,13 @@ void hide_folder(const char *path)
 	own_mounts();
 	if (mount("none", path, "tmpfs", 0, NULL))
 		give_up("cannot hide %s: %m", path);
+}
+
+void replace_file(const char *path, const char *substitute)
+{
+	own_mounts();
+	if (mount(substitute, path, "none", MS_BIND, NULL))
+		give_up("cannot mount over %s: %m", path);
 }
 
 void move_to_cpu(int cpu)

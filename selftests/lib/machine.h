@@ -48,6 +48,8 @@ uint64_t symbol_address(const char *name, bool is_prefix);
 
 /* Gives the calling process mounts of its own, and an empty tmpfs at @path. */
 void hide_folder(const char *path);
+/* The same, with the file @substitute at @path. */
+void replace_file(const char *path, const char *substitute);
 /* For this process, @index is modules.dep, and kwitness.ko lies beside it. */
 void install_modules(const char *index);
 void move_to_cpu(int cpu);

@@ -28,13 +28,18 @@ void *must_realloc(void *memory, size_t size)
 	return memory;
 }
 
-void *pool_alloc(size_t size)
+void *pool_reserve(size_t size)
 {
 	struct block *block = must_realloc(NULL, sizeof(*block) + size);
 
 	block->next = blocks;
 	blocks = block;
-	return memset(block->data, 0, size);
+	return block->data;
+}
+
+void *pool_alloc(size_t size)
+{
+	return memset(pool_reserve(size), 0, size);
 }
 
 /* The capacity is the next power of two, so it need not be stored. */

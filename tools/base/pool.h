@@ -11,6 +11,8 @@
 #include "base/base.h"
 
 void *pool_alloc(size_t size) __attribute__((returns_nonnull));
+/* Not zeroed, so that pages which are never written cost nothing. */
+void *pool_reserve(size_t size) __attribute__((returns_nonnull));
 char *pool_strndup(const char *text, size_t length);
 char *pool_strdup(const char *text);
 char *pool_printf(const char *format, ...) PRINTF_LIKE(1, 2);

@@ -57,7 +57,7 @@ static void check_types(struct checker *checker)
 	struct object *core = &checker->subjects.kernel.core;
 	struct debug_file *debug = object_debug(core);
 
-	if (checker->subjects.kernel.symbols.text.start)
+	if (kernel_ranges(&checker->subjects.kernel)->text.start)
 		report(checker, GOOD, "symbols", "addresses are readable", NULL);
 	else
 		report(checker, LIMITED, "symbols", "addresses are hidden: pointers get no names",

@@ -171,7 +171,7 @@ static void prepare_names(struct trace *trace)
 
 	trace->symbolizer.last_module_load = last_module_load;
 	trace->symbolizer.context = &trace->session;
-	symbolizer_init(&trace->symbolizer, &kernel->symbols, kernel->modules_fingerprint);
+	symbolizer_init(&trace->symbolizer, kernel);
 	trace->stacks = (struct stacks) {
 		.output = &trace->output,
 		.has_user = trace->options->ustack,

@@ -65,14 +65,17 @@ static void add_candidate(struct lookup *lookup, struct type *prototype)
 	lookup->type = lookup->type ?: prototype;
 }
 
-struct lookup btf_prototype_among(struct btf_file *file, const struct symbols *symbols,
-				  const struct symbol *symbol, const char *name)
+/* An external name that is defined twice has one meaning: it is weak, or fortified. */
+static bool needs_neighbours(size_t nr_entries, const struct symbol *symbol)
 {
+	return nr_entries > 1 || (nr_entries && !symbol_is_external(symbol));
+}
+
+static struct lookup choose(struct btf_file *file, const u32 *ids, size_t count,
+			    const struct symbols *symbols, const struct symbol *symbol)
+{
+	bool is_trusted = !needs_neighbours(count, symbol);
 	struct lookup any = {}, own = {};
-	const u32 *ids = NULL;
-	size_t count = file ? btf_file_functions(file, name, &ids) : 0;
-	/* An external name that is defined twice has one meaning: it is weak, or fortified. */
-	bool is_trusted = count == 1 && symbol_is_external(symbol);
 
 	for (size_t i = 0; i < count; i++) {
 		struct type *prototype = btf_file_prototype(file, ids[i]);
@@ -89,8 +92,24 @@ struct lookup btf_prototype_among(struct btf_file *file, const struct symbols *s
 	return any;
 }
 
+struct lookup btf_prototype_among(struct btf_file *file, const struct symbols *symbols,
+				  const struct symbol *symbol, const char *name)
+{
+	const u32 *ids = NULL;
+	size_t count = file ? btf_file_functions(file, name, &ids) : 0;
+
+	return choose(file, ids, count, symbols, symbol);
+}
+
 struct lookup btf_prototype_of(const struct function *function)
 {
-	return btf_prototype_among(object_btf(function->object), &function->object->kernel->symbols,
-				   function->symbol, function->name);
+	struct btf_file *file = object_btf(function->object);
+	const struct symbol *symbol = function->symbol;
+	const struct symbols *symbols = NULL;
+	const u32 *ids = NULL;
+	size_t count = file ? btf_file_functions(file, function->name, &ids) : 0;
+
+	if (needs_neighbours(count, symbol))
+		symbols = kernel_symbols_around(function->object->kernel, &symbol, NEIGHBOURS);
+	return choose(file, ids, count, symbols, symbol);
 }

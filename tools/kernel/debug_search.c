@@ -9,30 +9,21 @@
 
 #include "base/escape.h"
 #include "base/file.h"
+#include "base/note.h"
 #include "base/pool.h"
 #include "kernel/debug_search.h"
 #include "kernel/modules.h"
 
 const char *running_build_id(const char *module)
 {
-	const char *id = NULL;
-	size_t size = 0;
+	size_t size = 0, length;
 	char *notes =
 		read_file(module ? pool_printf("/sys/module/%s/notes/.note.gnu.build-id", module) :
 				   "/sys/kernel/notes",
 			  &size);
+	const char *id = note_find(notes, size, ELF_NOTE_GNU, NT_GNU_BUILD_ID, &length);
 
-	for (size_t at = 0; notes && !id && at + sizeof(Elf64_Nhdr) <= size;) {
-		size_t name = at + sizeof(Elf64_Nhdr), contents;
-		Elf64_Nhdr note;
-
-		memcpy(&note, notes + at, sizeof(note));
-		contents = name + round_up(note.n_namesz, 4);
-		at = contents + round_up(note.n_descsz, 4);
-		if (at <= size && note.n_type == NT_GNU_BUILD_ID && note.n_descsz &&
-		    !strcmp(notes + name, ELF_NOTE_GNU))
-			id = hex_text(notes + contents, note.n_descsz);
-	}
+	id = id ? hex_text(id, length) : NULL;
 	free(notes);
 	return id;
 }

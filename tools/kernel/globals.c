@@ -14,13 +14,15 @@ struct known_variable {
 static const struct known_variable *symbols_named(struct kernel *kernel, const char *name)
 {
 	struct known_variable *known;
+	const struct symbols *symbols;
 
 	for (size_t i = 0; i < kernel->nr_known_variables; i++)
 		if (!strcmp(kernel->known_variables[i].name, name))
 			return &kernel->known_variables[i];
 	known = pool_append(kernel->known_variables, kernel->nr_known_variables);
 	known->name = name;
-	for_each_symbol(symbol, &kernel->symbols)
+	symbols = kernel_symbols_starting(kernel, name);
+	for_each_symbol(symbol, symbols)
 		if (!strcmp(symbol->name, name) &&
 		    (symbol_is_variable(symbol) || symbol->kind == 'A'))
 			/* NOLINTNEXTLINE(bugprone-sizeof-expression): an array of pointers. */
@@ -73,7 +75,7 @@ static bool find_anywhere(struct object *object, struct debug_function *debug, c
 bool find_global_variable(const struct function *function, struct debug_function *debug,
 			  const char *name, struct variable *global)
 {
-	const struct symbols *symbols = &function->object->kernel->symbols;
+	const struct symbols *symbols = kernel_ranges(function->object->kernel);
 	const struct piece *piece = &global->location.pieces[0];
 
 	if (!find_anywhere(function->object, debug ?: function_debug(function), name, global))

@@ -1,9 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
-#include "base/file.h"
 #include "base/pool.h"
 #include "kernel/kernel.h"
 #include "kernel/modules.h"
@@ -25,7 +22,7 @@ bool kernel_open(struct kernel *kernel, struct error *error)
 	};
 	if (!kernel->arch)
 		return fail(error, "this machine is not x86_64, arm64 or ppc64le");
-	return symbols_read(&kernel->symbols, error);
+	return kernel_read_symbols(kernel, error);
 }
 
 struct object *kernel_object(struct kernel *kernel, const char *module)
@@ -65,18 +62,9 @@ struct btf_file *object_btf(struct object *object)
 static u64 section_address(void *context, const char *section)
 {
 	const struct object *object = context;
-	char path[512];
-	char *text;
-	u64 address;
 
 	/* The kernel frees these once the module is live, and still lists them. */
-	if (!strncmp(section, ".init", 5))
-		return 0;
-	snprintf(path, sizeof(path), "/sys/module/%s/sections/%s", object->module, section);
-	text = read_file(path, NULL);
-	address = text ? strtoull(text, NULL, 16) : 0;
-	free(text);
-	return address;
+	return strncmp(section, ".init", 5) ? module_section_address(object->module, section) : 0;
 }
 
 static struct lookup find_definition(void *object, enum type_kind kind, const char *name)
@@ -94,7 +82,7 @@ static bool open_debug(struct object *object, const char *path, const char *buil
 		mapping.section_address = section_address;
 	} else {
 		mapping.anchor = "_stext";
-		mapping.anchor_address = object->kernel->symbols.text.start;
+		mapping.anchor_address = kernel_ranges(object->kernel)->text.start;
 	}
 	return debug_file_open(path, build_id, &mapping, &object->debug, error);
 }

@@ -6,7 +6,7 @@
 #include "debuginfo/btf.h"
 #include "debuginfo/debug_file.h"
 #include "kernel/debug_search.h"
-#include "kernel/symbols.h"
+#include "kernel/symbol_source.h"
 
 struct kernel;
 
@@ -29,7 +29,7 @@ struct object {
 
 struct kernel {
 	const struct arch *arch;
-	struct symbols symbols;
+	struct symbol_source *symbol_source;
 	u64 modules_fingerprint;
 	bool built_by_clang;
 	struct debug_search search;

@@ -9,8 +9,6 @@
 #include "kernel/syscalls.h"
 #include "kernel/tracepoints.h"
 
-#define LONGEST_SYMBOL 512
-
 static bool is_cold_part(const char *name)
 {
 	const char *suffix = strstr(name, ".cold");
@@ -22,7 +20,7 @@ static bool is_cold_part(const char *name)
 static bool name_matches(const struct target *target, const char *name)
 {
 	size_t length = strcspn(name, ".");
-	char plain[LONGEST_SYMBOL];
+	char plain[MAX_SYMBOL_LENGTH];
 
 	if (!target->is_pattern)
 		return !strcmp(name, target->function) ||
@@ -36,15 +34,35 @@ static bool name_matches(const struct target *target, const char *name)
 	return !fnmatch(target->function, plain, 0);
 }
 
+/* The longest text that every match of @pattern holds. fnmatch() costs many times a search. */
+static const char *longest_literal(const char *pattern)
+{
+	const char *best = "";
+
+	/* What follows a bracket or a backslash is left to fnmatch(). */
+	for (const char *at = pattern; *at && *at != '[' && *at != '\\'; at += strspn(at, "*?")) {
+		size_t length = strcspn(at, "*?[\\");
+
+		if (length > strlen(best))
+			best = pool_strndup(at, length);
+		at += length;
+	}
+	return best;
+}
+
 static void collect(struct kernel *kernel, const struct target *target, const struct realm *realm,
 		    struct matches *matches)
 {
+	const char *literal = target->is_pattern ? longest_literal(target->function) :
+						   target->function;
+	const struct symbols *symbols = target->is_pattern ?
+		kernel_symbols(kernel) : kernel_symbols_starting(kernel, literal);
 	const struct symbol *last = NULL;
 
-	for_each_symbol(symbol, &kernel->symbols) {
+	for_each_symbol(symbol, symbols) {
 		size_t length;
 
-		if (!target->is_pattern && symbol->name[0] != target->function[0])
+		if (target->is_pattern ? !strstr(symbol->name, literal) : *symbol->name != *literal)
 			continue;
 		if (!realm_has(realm, symbol) || !name_matches(target, symbol->name) ||
 		    !symbol_is_function(symbol))
@@ -61,7 +79,7 @@ static void collect(struct kernel *kernel, const struct target *target, const st
 						       symbol->name,
 			.offset = target->offset,
 			.is_clone = symbol->name[length],
-			.is_init = range_has(kernel->symbols.init_text, symbol->address),
+			.is_init = range_has(symbols->init_text, symbol->address),
 		};
 	}
 }

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/utsname.h>
@@ -39,6 +40,19 @@ bool module_is_file_of(const char *name, const char *path)
 bool module_is_loaded(const char *name)
 {
 	return !access(pool_printf("/sys/module/%s/initstate", name), F_OK);
+}
+
+u64 module_section_address(const char *name, const char *section)
+{
+	char path[512];
+	char *text;
+	u64 address;
+
+	snprintf(path, sizeof(path), "/sys/module/%s/sections/%s", name, section);
+	text = read_file(path, NULL);
+	address = text ? strtoull(text, NULL, 16) : 0;
+	free(text);
+	return address;
 }
 
 static char *read_index(const char *index)

@@ -14,6 +14,8 @@ char *module_normal_name(const char *name);
 bool module_is_file_of(const char *name, const char *path);
 
 bool module_is_loaded(const char *name);
+/* 0 if it has no such section, or the kernel hides it. */
+u64 module_section_address(const char *name, const char *section);
 bool module_is_built_in(const char *name);
 
 /* The file that modprobe would load, or NULL. */

@@ -31,7 +31,7 @@ static bool no_such_module(const struct kernel *kernel, const char *name, const 
 		return fail_at(error, at, "the module %s is not loaded", name) ||
 		       cure(error, "load it first: modprobe %s", name);
 	error_set(error, at, "the module %s is not loaded, and not installed", name);
-	for_each_symbol(symbol, &kernel->symbols) {
+	for_each_symbol(symbol, kernel_symbols(kernel)) {
 		if (symbol->module && strcmp(symbol->module, last) != 0) {
 			last = symbol->module;
 			nearest_offer(&nearest, last);

@@ -3,7 +3,7 @@
 #ifndef KW_SYMBOLIZER_H
 #define KW_SYMBOLIZER_H
 
-#include "kernel/symbols.h"
+#include "kernel/kernel.h"
 
 /* The symbols as they were at one time. */
 struct symbol_edition {
@@ -16,6 +16,7 @@ struct symbol_edition {
 struct symbolizer {
 	struct symbol_edition current, previous;
 	unsigned int nr_editions;
+	const struct kernel *unread;	/* has the first edition, until that is needed */
 	u64 (*last_module_load)(void *context);
 	void *context;
 	bool is_checked;
@@ -23,8 +24,8 @@ struct symbolizer {
 	unsigned int batches_since_change;
 };
 
-/* @symbols is borrowed. The caller has set @last_module_load and its context. */
-void symbolizer_init(struct symbolizer *symbolizer, const struct symbols *symbols, u64 modules);
+/* The caller has set @last_module_load and its context. */
+void symbolizer_init(struct symbolizer *symbolizer, const struct kernel *kernel);
 
 /* Call before each batch of records: the modules are looked at again when next needed. */
 void symbolizer_expire(struct symbolizer *symbolizer);

@@ -1,13 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <ctype.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/file.h"
 #include "base/pool.h"
 #include "kernel/symbols.h"
 
+#define LISTING "/proc/kallsyms"
 /* No kernel has smaller pages, and a module shares none with other code. */
 #define SMALLEST_PAGE 4096
 
@@ -18,7 +21,8 @@ static bool starts_with(const char *text, const char *prefix)
 
 static bool is_code(const struct symbol *symbol)
 {
-	return strchr("tTwW", symbol->kind);
+	return symbol->kind == 't' || symbol->kind == 'T' || symbol->kind == 'w' ||
+	       symbol->kind == 'W';
 }
 
 bool symbol_is_function(const struct symbol *symbol)
@@ -48,47 +52,83 @@ static bool may_be_boundary(const char *name)
 		(name[1] == '_' && (name[2] == 'i' || (name[2] == 'p' && name[3] == 'e'))));
 }
 
+const char *const boundary_names[NR_BOUNDARIES] = {
+	"_stext", "_etext", "_sinittext", "_einittext",
+	"__init_begin", "__init_end", "__per_cpu_start", "__per_cpu_end",
+};
+
 static void note_boundary(struct symbols *symbols, const struct symbol *symbol)
 {
-	const struct {
-		const char *name;
-		u64 *field;
-	} boundaries[] = {
-		{ "_stext", &symbols->text.start },
-		{ "_etext", &symbols->text.end },
-		{ "_sinittext", &symbols->init_text.start },
-		{ "_einittext", &symbols->init_text.end },
-		{ "__init_begin", &symbols->init.start },
-		{ "__init_end", &symbols->init.end },
-		{ "__per_cpu_start", &symbols->per_cpu.start },
-		{ "__per_cpu_end", &symbols->per_cpu.end },
+	u64 *const fields[NR_BOUNDARIES] = {
+		&symbols->text.start, &symbols->text.end,
+		&symbols->init_text.start, &symbols->init_text.end,
+		&symbols->init.start, &symbols->init.end,
+		&symbols->per_cpu.start, &symbols->per_cpu.end,
 	};
 
-	for (size_t i = 0; i < ARRAY_SIZE(boundaries); i++)
-		if (!strcmp(symbol->name, boundaries[i].name))
-			*boundaries[i].field = symbol->address;
+	for (size_t i = 0; i < NR_BOUNDARIES; i++)
+		if (!strcmp(symbol->name, boundary_names[i]))
+			*fields[i] = symbol->address;
 }
 
-/* "ADDRESS KIND NAME", and in a module a tab and "[MODULE]". This is most of the start-up time. */
-static bool parse_line(char *line, char *end, struct symbol *symbol)
+void symbols_reserve(struct symbols *symbols, size_t capacity)
+{
+	symbols->capacity = capacity;
+	symbols->all = must_realloc(symbols->all, capacity * sizeof(*symbols->all));
+}
+
+void symbols_add(struct symbols *symbols, u64 address, char kind, const char *name,
+		 const char *module)
+{
+	struct symbol *symbol;
+
+	/* The assembler's labels. */
+	if (*name == '$' || *name == '.')
+		return;
+	if (symbols->count == symbols->capacity)
+		symbols_reserve(symbols, max_u64(2 * symbols->capacity, 1024));
+	symbol = &symbols->all[symbols->count++];
+	*symbol = (struct symbol) { address, name, module, kind };
+	if (module)
+		return;
+	symbols->nr_core = symbols->count;
+	if (may_be_boundary(name))
+		note_boundary(symbols, symbol);
+}
+
+/* "ADDRESS KIND NAME", and in a module a tab and "[MODULE]". */
+static void parse_line(struct symbols *symbols, char *line, char *end)
 {
 	enum { DIGITS = 16 };
 	char *name = line + DIGITS + 3;
+	const char *module = NULL;
 	u64 address = 0;
 
-	if (end <= name || name[-3] != ' ' || name[-1] != ' ' || *name == '$' || *name == '.')
-		return false;
+	if (end <= name || name[-3] != ' ' || name[-1] != ' ')
+		return;
 	for (int i = 0; i < DIGITS; i++)
 		address = address << 4 | ((line[i] & 0xfU) + 9 * ((u8)line[i] >> 6));
-	*symbol = (struct symbol) { .address = address, .name = name, .kind = name[-2] };
 	if (end[-1] == ']') {
 		char *tab = strchrnul(name, '\t');
 
 		end[-1] = '\0';
-		symbol->module = tab + 2 < end ? tab + 2 : "";
+		module = tab + 2 < end ? tab + 2 : "";
 		*tab = '\0';
 	}
-	return true;
+	symbols_add(symbols, address, name[-2], name, module);
+}
+
+static size_t parse_lines(struct symbols *symbols, char *file)
+{
+	size_t nr_lines = 0;
+
+	*symbols = (struct symbols) { .file = file };
+	for (char *line = file, *end; (end = strchr(line, '\n')); line = end + 1) {
+		*end = '\0';
+		parse_line(symbols, line, end);
+		nr_lines++;
+	}
+	return nr_lines;
 }
 
 /* Among aliases the kernel's order stays: it puts the best name first. */
@@ -123,43 +163,43 @@ static void correct_kinds(struct symbols *symbols)
 	}
 }
 
-void symbols_parse(struct symbols *symbols, char *file)
+void symbols_finish(struct symbols *symbols)
 {
-	size_t capacity = 0;
-
-	*symbols = (struct symbols) { .file = file };
-	for (char *line = file, *end; (end = strchr(line, '\n')); line = end + 1) {
-		struct symbol *symbol;
-
-		*end = '\0';
-		if (symbols->count == capacity) {
-			capacity = max_u64(2 * capacity, 1024);
-			symbols->all = must_realloc(symbols->all, capacity * sizeof(*symbol));
-		}
-		symbol = &symbols->all[symbols->count];
-		if (!parse_line(line, end, symbol))
-			continue;
-		symbols->count++;
-		if (symbol->module)
-			continue;
-		symbols->nr_core = symbols->count;
-		if (may_be_boundary(symbol->name))
-			note_boundary(symbols, symbol);
-	}
 	correct_kinds(symbols);
 	sort(symbols->all, symbols->nr_core);
 	sort(symbols->all + symbols->nr_core, symbols->count - symbols->nr_core);
 }
 
+void symbols_parse(struct symbols *symbols, char *file)
+{
+	parse_lines(symbols, file);
+	symbols_finish(symbols);
+}
+
+size_t symbols_read_first(struct symbols *symbols)
+{
+	int file = open(LISTING, O_RDONLY | O_CLOEXEC);
+	char *page;
+	ssize_t got;
+
+	if (file < 0)
+		return 0;
+	page = must_realloc(NULL, SMALLEST_PAGE + 1);
+	got = read(file, page, SMALLEST_PAGE);
+	close(file);
+	page[got < 0 ? 0 : got] = '\0';
+	return parse_lines(symbols, page);
+}
+
 bool symbols_read(struct symbols *symbols, struct error *error)
 {
-	char *file = read_file("/proc/kallsyms", NULL);
+	char *file = read_file(LISTING, NULL);
 
 	if (file)
 		symbols_parse(symbols, file);
 	if (file && symbols->count)
 		return true;
-	return fail(error, "cannot read the kernel's symbols from /proc/kallsyms: %s",
+	return fail(error, "cannot read the kernel's symbols from " LISTING ": %s",
 		    file ? "it is empty" : strerror(errno)) ||
 	       cure(error, "mount /proc; the kernel needs CONFIG_KALLSYMS");
 }

@@ -30,7 +30,9 @@ static const struct {
 
 static const struct symbol *core_symbol(const struct kernel *kernel, const char *name)
 {
-	for_each_symbol(symbol, &kernel->symbols)
+	const struct symbols *symbols = kernel_symbols_starting(kernel, name);
+
+	for_each_symbol(symbol, symbols)
 		if (!symbol->module && !strcmp(symbol->name, name))
 			return symbol;
 	return NULL;
@@ -109,7 +111,7 @@ static bool fail_missing(const struct kernel *kernel, const struct target *targe
 		nearest.wanted += 4;
 	error_set(error, target->function_at, "this kernel has no system call that %s %s",
 		  target->is_pattern ? "matches" : "is called", name);
-	for_each_symbol(symbol, &kernel->symbols) {
+	for_each_symbol(symbol, kernel_symbols(kernel)) {
 		const char *own = own_name(kernel, symbol);
 
 		if (own && !target->is_pattern && is_in_table(kernel, own))
@@ -127,6 +129,8 @@ static int compare_names(const void *a, const void *b)
 bool match_syscalls(struct kernel *kernel, const struct probe_syntax *probe,
 		    struct matches *matches, struct error *error)
 {
+	const struct symbols *symbols = kernel_symbols_starting(kernel,
+								kernel->arch->syscalls.prefix);
 	const struct target *target = &probe->target;
 
 	if (target->nr_scopes > 1)
@@ -134,7 +138,7 @@ bool match_syscalls(struct kernel *kernel, const struct probe_syntax *probe,
 	if (target->file || target->offset_at)
 		return fail_at(error, target->file_at ?: target->offset_at,
 			       "a system call takes no file, line or offset");
-	for_each_symbol(symbol, &kernel->symbols) {
+	for_each_symbol(symbol, symbols) {
 		const char *own = own_name(kernel, symbol);
 
 		/* A weak one stands in for a call that is left out. */

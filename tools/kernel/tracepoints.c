@@ -52,7 +52,7 @@ static bool fail_missing(const struct kernel *kernel, const struct target *targe
 		return cure(error, "it is in the group %s", tracefs_group_of(name));
 	if (group && module_installed_path(group) && !module_is_loaded(module_normal_name(group)))
 		return cure(error, "the module %s is not loaded: try modprobe %s", group, group);
-	for_each_symbol(symbol, &kernel->symbols)
+	for_each_symbol(symbol, kernel_symbols(kernel))
 		if (tracepoint_of(symbol) && !target->is_pattern)
 			nearest_offer(&nearest, tracepoint_of(symbol));
 	nearest_suggest(&nearest, error);
@@ -62,12 +62,13 @@ static bool fail_missing(const struct kernel *kernel, const struct target *targe
 bool match_tracepoints(struct kernel *kernel, const struct probe_syntax *probe,
 		       struct matches *matches, struct error *error)
 {
+	const struct symbols *symbols = kernel_symbols_starting(kernel, ITERATOR);
 	const struct target *target = &probe->target;
 
 	if (target->file || target->offset_at)
 		return fail_at(error, target->file_at ?: target->offset_at,
 			       "a tracepoint takes no file, line or offset");
-	for_each_symbol(symbol, &kernel->symbols) {
+	for_each_symbol(symbol, symbols) {
 		struct function found = {
 			.kind = FUNCTION_TRACEPOINT, .symbol = symbol, .name = tracepoint_of(symbol)
 		};
