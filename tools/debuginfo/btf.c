@@ -1,30 +1,32 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <bpf/btf.h>
 #include <bpf/libbpf.h>
 #include <errno.h>
-#include <search.h>
+#include <stdlib.h>
 #include <string.h>
 
+#include "base/file.h"
+#include "base/map.h"
 #include "base/pool.h"
 #include "debuginfo/btf.h"
+#include "debuginfo/btf_table.h"
 
 /* An index of the functions costs about as much as this many passes over them. */
-#define SCANS_PER_INDEX 8
+#define SCANS_PER_INDEX 4
+#define CHAIN_BITS 15
 
 struct btf_file {
-	struct btf *btf;
+	struct btf_table table;
+	struct btf *of_elf;		/* or NULL */
 	struct btf_file *base;
-	u32 first_id, end_id;
-	struct type **converted;	/* by id, from first_id on */
+	struct map converted;
 	u64 nr_searches;
-	bool indexed;
-	struct hsearch_data functions;	/* name to struct entries */
+	/* The functions, by the hash of their names: the first id, and by id the next. Or NULL. */
+	u32 *chains, *next;
 };
 
-/* The entries of one name. */
-struct entries {
-	u32 *ids;
-	size_t count;
+struct converted {
+	u64 id;
+	struct type *type;
 };
 
 /* What a struct's members are loaded from. */
@@ -35,38 +37,50 @@ struct origin {
 
 static struct type *convert(struct btf_file *file, u32 id, unsigned int depth);
 
-static struct btf_file *adopt(struct btf *btf, struct btf_file *base)
+static struct btf_file *adopt(const char *data, size_t size, struct btf_file *base)
 {
-	struct btf_file *file;
+	struct btf_file *file = pool_new(struct btf_file);
 
-	if (!btf)
-		return NULL;
-	file = pool_new(struct btf_file);
-	file->btf = btf;
 	file->base = base;
-	file->first_id = base ? base->end_id : 1;
-	file->end_id = btf__type_cnt(btf);
-	file->converted = pool_alloc((file->end_id - file->first_id) * sizeof(struct type *));
-	return file;
+	if (btf_table_open(&file->table, data, size, base ? &base->table : NULL))
+		return file;
+	errno = EINVAL;
+	return NULL;
 }
 
 struct btf_file *btf_file_open(const char *path, struct btf_file *base)
 {
-	libbpf_set_print(NULL);
-	return adopt(btf__parse_raw_split(path, base ? base->btf : NULL), base);
+	size_t size;
+	char *data = read_file(path, &size);
+	struct btf_file *file = data ? adopt(data, size, base) : NULL;
+
+	if (data && !file)
+		free(data);
+	return file;
 }
 
 struct btf_file *btf_file_open_elf(const char *path, struct btf_file *base)
 {
+	const bool is_big_endian = __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__;
+	struct btf_file *file;
+	const char *data;
+	struct btf *btf;
+	u32 size;
+
 	libbpf_set_print(NULL);
-	return adopt(btf__parse_elf_split(path, base ? base->btf : NULL), base);
+	btf = btf__parse_elf_split(path, base ? base->of_elf : NULL);
+	if (!btf || btf__set_endianness(btf, is_big_endian ? BTF_BIG_ENDIAN : BTF_LITTLE_ENDIAN))
+		return NULL;
+	data = btf__raw_data(btf, &size);
+	file = data ? adopt(data, size, base) : NULL;
+	if (file)
+		file->of_elf = btf;
+	return file;
 }
 
 static const char *name_at(const struct btf_file *file, u32 offset)
 {
-	const char *name = btf__name_by_offset(file->btf, offset);
-
-	return name && *name ? name : NULL;
+	return btf_table_name(&file->table, offset);
 }
 
 static void load_members(struct type *type)
@@ -194,75 +208,89 @@ static struct type *convert_anew(struct btf_file *file, const struct btf_type *r
 
 static struct type *convert(struct btf_file *file, u32 id, unsigned int depth)
 {
-	struct type **cached;
+	struct converted *known;
+	struct type *type;
 
 	if (!id)
 		return type_void();
-	if (id < file->first_id)
+	if (id < file->table.first_id)
 		return convert(file->base, id, depth);
-	if (id >= file->end_id || depth == TYPE_MAX_DEPTH)
+	if (id >= file->table.end_id || depth == TYPE_MAX_DEPTH)
 		return type_new(TYPE_UNKNOWN, NULL, 0, NULL);
-	cached = &file->converted[id - file->first_id];
-	if (!*cached)
-		*cached = convert_anew(file, btf__type_by_id(file->btf, id), depth + 1);
-	return *cached;
+	known = map_find(&file->converted, id);
+	if (known)
+		return known->type;
+	type = convert_anew(file, btf_table_entry(&file->table, id), depth + 1);
+	known = pool_new(struct converted);
+	*known = (struct converted) { id, type };
+	map_put(&file->converted, known);
+	return type;
 }
 
 static const char *function_name(const struct btf_file *file, u32 id)
 {
-	const struct btf_type *raw = btf__type_by_id(file->btf, id);
+	const struct btf_type *raw = btf_table_entry(&file->table, id);
 
 	return btf_is_func(raw) ? name_at(file, raw->name_off) : NULL;
 }
 
+static u32 *chain_of(const struct btf_file *file, const char *name)
+{
+	u64 hash = 0;
+
+	while (*name)
+		hash = (hash + (u8)*name++) * HASH_FACTOR;
+	return &file->chains[hash >> (64 - CHAIN_BITS)];
+}
+
 static void index_functions(struct btf_file *file)
 {
-	size_t count = 0, capacity = file->end_id - file->first_id;
-	struct entries *all = pool_alloc(capacity * sizeof(*all)), *entries;
+	file->chains = pool_alloc(sizeof(u32) << CHAIN_BITS);
+	file->next = pool_reserve((file->table.end_id - file->table.first_id) * sizeof(u32));
+	for (u32 id = file->table.end_id; id-- > file->table.first_id;) {
+		const char *name = function_name(file, id);
+		u32 *chain = name ? chain_of(file, name) : NULL;
 
-	file->indexed = hcreate_r(2 * capacity, &file->functions);
-	for (u32 id = file->first_id; file->indexed && id < file->end_id; id++) {
-		ENTRY wanted = { (char *)function_name(file, id), &all[count] }, *slot;
-
-		if (!wanted.key || !hsearch_r(wanted, ENTER, &slot, &file->functions))
-			continue;
-		entries = slot->data;
-		count += !entries->count;
-		*pool_append(entries->ids, entries->count) = id;
+		if (chain) {
+			file->next[id - file->table.first_id] = *chain;
+			*chain = id;
+		}
 	}
 }
 
-static struct entries scan_functions(struct btf_file *file, const char *name)
+static inline bool is_called(const struct btf_file *file, const struct btf_type *raw,
+			     const char *name)
 {
-	struct entries found = {};
+	const char *own = name_at(file, raw->name_off) ?: "";
 
-	for (u32 id = file->first_id; id < file->end_id; id++) {
-		const char *own = function_name(file, id);
-
-		if (own && *own == *name && !strcmp(own, name))
-			*pool_append(found.ids, found.count) = id;
-	}
-	return found;
+	return *own == *name && !strcmp(own, name);
 }
 
 size_t btf_file_functions(struct btf_file *file, const char *name, const u32 **ids)
 {
-	ENTRY wanted = { .key = (char *)name }, *slot;
-	struct entries found = {};
+	const struct btf_table table = file->table;
+	u32 *found = NULL;
+	size_t count = 0;
 
 	if (++file->nr_searches == SCANS_PER_INDEX)
 		index_functions(file);
-	if (!file->indexed)
-		found = scan_functions(file, name);
-	else if (hsearch_r(wanted, FIND, &slot, &file->functions))
-		found = *(struct entries *)slot->data;
-	*ids = found.ids;
-	return found.count;
+	if (file->chains) {
+		for (u32 id = *chain_of(file, name); id; id = file->next[id - table.first_id])
+			if (is_called(file, btf_table_entry(&table, id), name))
+				*pool_append(found, count) = id;
+	} else {
+		for (u32 id = table.first_id; id < table.end_id; id++)
+			if (btf_is_func(btf_table_entry(&table, id)) &&
+			    is_called(file, btf_table_entry(&table, id), name))
+				*pool_append(found, count) = id;
+	}
+	*ids = found;
+	return count;
 }
 
 struct type *btf_file_prototype(struct btf_file *file, u32 id)
 {
-	struct type *prototype = convert(file, btf__type_by_id(file->btf, id)->type, 0);
+	struct type *prototype = convert(file, btf_table_entry(&file->table, id)->type, 0);
 
 	return prototype->kind == TYPE_FUNCTION ? prototype : NULL;
 }
@@ -272,9 +300,9 @@ size_t btf_file_neighbours(struct btf_file *file, u32 own, size_t each_side, con
 	size_t before = 0, count = 0;
 	u32 id = own;
 
-	while (id > file->first_id && before < each_side)
+	while (id > file->table.first_id && before < each_side)
 		before += function_name(file, --id) != NULL;
-	for (; id < file->end_id && count < before + each_side; id++)
+	for (; id < file->table.end_id && count < before + each_side; id++)
 		if (id != own && function_name(file, id))
 			names[count++] = function_name(file, id);
 	return count;
@@ -298,10 +326,10 @@ struct lookup btf_file_type(struct btf_file *file, enum type_kind kind, const ch
 {
 	struct lookup lookup = {};
 
-	for (u32 id = file->first_id; id < file->end_id; id++) {
-		const struct btf_type *raw = btf__type_by_id(file->btf, id);
+	for (u32 id = file->table.first_id; id < file->table.end_id; id++) {
+		const struct btf_type *raw = btf_table_entry(&file->table, id);
 
-		if (is_kind(raw, kind) && !strcmp(name_at(file, raw->name_off) ?: "", name))
+		if (is_kind(raw, kind) && is_called(file, raw, name))
 			lookup_add_type(&lookup, convert(file, id, 0));
 	}
 	return lookup;

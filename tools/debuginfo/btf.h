@@ -9,7 +9,7 @@ struct btf_file;
 
 /* NULL, with errno set, if it cannot be read. A module's file needs the kernel's as @base. */
 struct btf_file *btf_file_open(const char *path, struct btf_file *base);
-/* The same, from the .BTF section of an ELF file. */
+/* The same, from the .BTF section of an ELF file. So must @base be. */
 struct btf_file *btf_file_open_elf(const char *path, struct btf_file *base);
 
 /* This file's own entries for functions of that name. Returns their number. */
