@@ -27,7 +27,7 @@ SUBJECTS :=
 include $(wildcard selftests/subjects/*.mk)
 
 .PHONY: copy-selftests
-copy-selftests: $(TEST_PROGRAMS) $(SUBJECTS) $(O)/kwitness
+copy-selftests: $(TEST_PROGRAMS) $(SUBJECTS) $(O)/kwitness docs/cookbook.md
 	$(Q)rm -rf $(INTO)
 	$(Q)mkdir -p $(INTO)/kwitness
 	$(Q)cp $^ $(MODULES) $(INTO)/kwitness/

@@ -16,7 +16,7 @@ struct kw_clock {
 	u64 cycles;		/* half the counter's range away while the rest cannot be used */
 	u64 base_ns;
 	u64 factor;		/* nanoseconds for a cycle, with KW_CLOCK_SHIFT bits of fraction */
-	u64 max_elapsed;	/* before the product overflows; 0 if the counter is not the source */
+	u64 max_elapsed;	/* before the product overflows; 0 with another source */
 } ____cacheline_aligned;
 
 #define KW_CLOCK_SHIFT 32

@@ -12,7 +12,7 @@
 /* Functions are at least this far apart. */
 #define SITE_SHIFT 4
 
-/* Probes that were armed together. Patching code for a thousand takes little longer than for one. */
+/* Probes that were armed together. Patching a thousand sites takes little longer than one. */
 struct kw_redirection {
 	struct ftrace_ops ops;
 	unsigned int nr_probes;

@@ -66,7 +66,8 @@ TEST(a_thread_keeps_its_order_across_cpus)
 
 TEST(a_full_buffer_loses_nothing_silently)
 {
-	struct run *run = START_TRACE(FIXTURE_TYPES, "--buffer=64K", "kwf_count n=sequence r=$retval");
+	struct run *run = START_TRACE(FIXTURE_TYPES, "--buffer=64K",
+				      "kwf_count n=sequence r=$retval");
 	json_object *summary, *calls;
 	struct trace trace;
 

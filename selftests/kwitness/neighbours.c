@@ -65,9 +65,10 @@ static bool start_fexit(void)
 		{ BPF_ALU64 | BPF_MOV | BPF_K, BPF_REG_0, .imm = 0 },
 		{ .code = BPF_JMP | BPF_EXIT },
 	};
+	int program = bpf_prog_load(BPF_PROG_TYPE_TRACING, NULL, "GPL", count, ARRAY_SIZE(count),
+				    &options);
 
-	fexit = bpf_raw_tracepoint_open(NULL, bpf_prog_load(BPF_PROG_TYPE_TRACING, NULL, "GPL", count,
-							    ARRAY_SIZE(count), &options));
+	fexit = bpf_raw_tracepoint_open(NULL, program);
 	return fexit >= 0;
 }
 

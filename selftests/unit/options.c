@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <sys/mman.h>
+
 #include "base/pool.h"
 #include "commands/options.h"
 #include "kselftest_harness.h"
@@ -29,6 +31,38 @@ TEST(options_go_anywhere_before_the_command)
 	EXPECT_EQ(2 * NS_PER_SECOND, options.time_ns);
 	EXPECT_STREQ("--json", options.command[1]);
 	EXPECT_FALSE(options.all_tasks);
+}
+
+static const char *file_with(const char *contents, size_t size)
+{
+	int file = memfd_create("probes", 0);
+
+	return write(file, contents, size) == size ? pool_printf("/proc/self/fd/%d", file) : "";
+}
+
+#define PARSE_FILE(literal) \
+	parse(pool_printf("trace first -f %s last", file_with(literal, sizeof(literal) - 1)))
+
+TEST(a_file_of_probes_as_any_editor_saves_it)
+{
+	ASSERT_TRUE(PARSE_FILE("\xef\xbb\xbf# it's a comment\r\n\r\n  a x y\t# and this\r\n"
+			       "'b *p'\r\"c #\" n=('#' + 1)\n./d#1:e"));
+	ASSERT_EQ(6, options.nr_probes);
+	EXPECT_STREQ("a x y", options.probes[1]);
+	EXPECT_STREQ("b *p", options.probes[2]);
+	EXPECT_STREQ("\"c #\" n=('#' + 1)", options.probes[3]);
+	EXPECT_STREQ("./d#1:e", options.probes[4]);
+	EXPECT_STREQ("last", options.probes[5]);
+}
+
+TEST(a_file_that_has_no_probes)
+{
+	ASSERT_FALSE(PARSE_FILE("# nothing\n"));
+	EXPECT_NE(NULL, strstr(error.cause, "there are no probes in"));
+	ASSERT_FALSE(PARSE_FILE("\xff\xfez\0\n\0"));
+	EXPECT_NE(NULL, strstr(error.cause, "UTF-16"));
+	ASSERT_FALSE(parse("trace -f /"));
+	EXPECT_STREQ("cannot read /: Is a directory", error.cause);
 }
 
 TEST(process_ids_as_pidof_and_pgrep_print_them)

@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "base/escape.h"
 #include "base/pool.h"
+#include "base/progress.h"
 
 /* How much of a long probe is shown on each side of the caret. */
 #define CONTEXT 100
@@ -34,6 +35,7 @@ void error_add_cure(struct error *error, const char *format, ...)
 
 static void print_line(const char *prefix, const char *text, size_t length)
 {
+	progress_wipe();
 	fputs(prefix, stderr);
 	escape_plain(stderr, text, length);
 	fputc('\n', stderr);

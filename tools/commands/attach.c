@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "base/pool.h"
+#include "base/progress.h"
 #include "commands/attach.h"
 #include "kernel/blacklist.h"
 #include "kernel/settings.h"
@@ -120,6 +121,7 @@ struct attacher {
 	struct session *session;
 	struct output *output;
 	u32 kernel_calls, user_calls;
+	size_t nr_tried, nr_planned;
 	bool may_wrap;
 	struct blacklist blacklist;
 };
@@ -185,7 +187,7 @@ static void tell_caveats(struct caveats *caveats, const struct planned *planned)
 		tell_caveat(caveats, describe_inlined_calls(planned->function.in_user), NULL);
 }
 
-static enum status attach_plan(const struct attacher *attacher, struct plan *plan,
+static enum status attach_plan(struct attacher *attacher, struct plan *plan,
 			       struct caveats *caveats, struct error *error)
 {
 	const struct target *target = &plan->syntax.target;
@@ -196,6 +198,7 @@ static enum status attach_plan(const struct attacher *attacher, struct plan *pla
 	for (size_t i = 0; i < plan->count && !signals_stop_requested(); i++) {
 		struct planned *planned = &plan->items[i];
 
+		progress_show("attaching", attacher->nr_tried++, attacher->nr_planned);
 		if (attach_planned(attacher, planned, target))
 			tell_caveats(caveats, planned);
 		else if (fail_to_attach(session, planned->function, &plan->syntax, error) ==
@@ -234,6 +237,7 @@ enum status attach_plans(struct session *session, struct plan *plans, size_t nr_
 			  count, session->info.max_probes);
 		return STATUS_USAGE;
 	}
+	attacher.nr_planned = count;
 	if (count >= BLACKLIST_PAYS_FROM)
 		attacher.blacklist = blacklist_read();
 	/* A user call's storage is made when it begins, so a high limit costs nothing. */
@@ -241,6 +245,7 @@ enum status attach_plans(struct session *session, struct plan *plans, size_t nr_
 	attacher.user_calls = (u32)options->max_calls ?: session->info.max_calls;
 	for (size_t i = 0; i < nr_plans && !status; i++)
 		status = attach_plan(&attacher, &plans[i], &caveats, error);
+	progress_wipe();
 	if (!status && caveats.nr_untold)
 		notice("and so in %zu more function%s; 'kwitness list' says which",
 		       caveats.nr_untold, plural(caveats.nr_untold));

@@ -55,6 +55,8 @@ static const char stat_help[] =
 	"\n";
 
 static const char selection_help[] =
+	"Which functions:\n"
+	"  -f, --file FILE      more probes, one on each line; # begins a comment\n"
 	"Which tasks (by default all, or COMMAND and its descendants):\n"
 	"  -p, --pid PID[,PID]  these processes, their threads and their later children\n"
 	"  -a, --all            all tasks, even with a COMMAND\n"
@@ -82,6 +84,7 @@ static const char stat_options[] =
 static const char trace_options[] =
 	"Output:\n"
 	"  --json               JSON Lines\n"
+	"  --tree               each call above those that it made, which are indented\n"
 	"  -o, --output FILE    instead of standard output\n"
 	"  --kstack, --ustack   add the kernel stack, the user stack\n"
 	"  --stack-size SIZE    how much of a user stack is copied to unwind it (64K)\n"

@@ -8,6 +8,7 @@
 #include "base/pool.h"
 #include "base/quantity.h"
 #include "commands/options.h"
+#include "commands/probe_file.h"
 #include "commands/question_options.h"
 
 enum {
@@ -15,6 +16,7 @@ enum {
 	OPT_JSON = 256, OPT_REGS, OPT_TIME, OPT_COUNT, OPT_BUFFER, OPT_MAX_CALLS, OPT_STRING_SIZE,
 	OPT_HOOK, OPT_VMLINUX, OPT_DEBUG_DIR, OPT_KSTACK, OPT_USTACK, OPT_STACK_SIZE, OPT_FORMAT,
 	OPT_IF, OPT_SLOWER, OPT_ERRORS, OPT_COMM, OPT_CGROUP, OPT_BY, OPT_OF, OPT_INTERVAL,
+	OPT_TREE,
 };
 
 static const struct option long_options[] = {
@@ -23,6 +25,8 @@ static const struct option long_options[] = {
 	{ "pid", required_argument, NULL, 'p' },
 	{ "all", no_argument, NULL, 'a' },
 	{ "output", required_argument, NULL, 'o' },
+	{ "file", required_argument, NULL, 'f' },
+	{ "tree", no_argument, NULL, OPT_TREE },
 	{ "json", no_argument, NULL, OPT_JSON },
 	{ "regs", no_argument, NULL, OPT_REGS },
 	{ "kstack", no_argument, NULL, OPT_KSTACK },
@@ -146,6 +150,11 @@ static bool take_option(struct options *options, int code, struct error *error)
 	case 'o':
 		options->output = strcmp(optarg, "-") != 0 ? optarg : NULL;
 		break;
+	case 'f':
+		return take_probe_file(options, optarg, error);
+	case OPT_TREE:
+		options->tree = true;
+		break;
 	case OPT_JSON:
 		options->format = FORMAT_JSON;
 		break;
@@ -238,6 +247,10 @@ static bool applies_to(enum verb verb, int code)
 	case OPT_VMLINUX:
 	case OPT_DEBUG_DIR:
 		return true;
+	case 'f':
+		return verb != VERB_CHECK;
+	case OPT_TREE:
+		return verb == VERB_TRACE;
 	case OPT_FORMAT:
 		return verb == VERB_DEFINE || verb == VERB_STAT;
 	case OPT_BY:
@@ -330,7 +343,7 @@ bool parse_options(int argc, char **argv, struct options *options, struct error 
 
 	for (optind = 0; ;) {
 		const char *word = argv[optind ?: 1];
-		int index = -1, code = getopt_long(end, argv, "-:hVp:ao:", long_options, &index);
+		int index = -1, code = getopt_long(end, argv, "-:hVp:ao:f:", long_options, &index);
 
 		if (code == -1)
 			break;
@@ -353,5 +366,8 @@ bool parse_options(int argc, char **argv, struct options *options, struct error 
 		return fail(error, "there is no command after --");
 	options->question.is_tallied = options->verb == VERB_STAT;
 	return check_combination(options, codes, nr_codes, error) &&
-	       (!format || take_format(options, format, error));
+	       (!format || take_format(options, format, error)) &&
+	       (!options->tree || options->format == FORMAT_TEXT ||
+		fail(error, "--tree arranges text, and no other format") ||
+		cure(error, "in JSON, a call lies within its caller's time_ns and duration_ns"));
 }

@@ -31,7 +31,7 @@ struct options {
 	struct question question;
 
 	enum output_format format;
-	bool regs, kstack, ustack, for_debugfs, only_kprobes;
+	bool tree, regs, kstack, ustack, for_debugfs, only_kprobes;
 	const char *output;
 	/* 0 unless given. */
 	u64 time_ns, interval_ns, count, buffer, max_calls, string_size, stack_size;

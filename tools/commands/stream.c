@@ -5,12 +5,14 @@
 
 #include "base/pool.h"
 #include "commands/stream.h"
+#include "session/signals.h"
 #include "user/symbols.h"
 
 /* Asking costs one request for each place. */
 #define LOSS_REPORT_INTERVAL NS_PER_SECOND
 /* The kernel counts misses in 32 bits, and the module widens them only when asked. */
 #define COUNTS_INTERVAL (20 * NS_PER_SECOND)
+#define TIME_AFTER_STOP (NS_PER_SECOND / 2)
 
 struct tally {
 	u64 over_limit;
@@ -68,9 +70,20 @@ void stream_begin(struct stream *stream)
 	flush(stream);
 }
 
+/* A terminal could take minutes to show what the rings hold. */
+static bool has_lost_patience(struct stream *stream)
+{
+	if (!stream->stops_promptly || !signals_stop_requested())
+		return false;
+	stream->stop_seen_ns = stream->stop_seen_ns ?: monotonic_ns();
+	stream->is_cut_short = stream->is_cut_short ||
+			       monotonic_ns() - stream->stop_seen_ns > TIME_AFTER_STOP;
+	return stream->is_cut_short;
+}
+
 static bool is_full(const struct stream *stream)
 {
-	return stream->limit && stream->nr_written == stream->limit;
+	return stream->is_cut_short || (stream->limit && stream->nr_written == stream->limit);
 }
 
 static void on_record(void *context, const struct kwitness_record *record)
@@ -86,7 +99,7 @@ static void on_record(void *context, const struct kwitness_record *record)
 		return;
 	if (!place || !record_is_sound(record, &place->layout, place->nr_slots)) {
 		stream->is_damaged = true;
-	} else if (is_full(stream) || stream->write_error) {
+	} else if (is_full(stream) || stream->write_error || has_lost_patience(stream)) {
 		stream->tallies[index].over_limit++;
 	} else {
 		stream->place = place;
@@ -108,6 +121,8 @@ static void drain(struct stream *stream)
 	if (!rings_drain(&stream->rings, on_record, stream))
 		stream->is_damaged = true;
 	stacks_end_batch(stream->stacks, settled_ns);
+	if (stream->output->format->pass_time)
+		stream->output->format->pass_time(stream->output, settled_ns);
 }
 
 /* The other causes are settled only at the end. */
@@ -179,6 +194,8 @@ bool stream_end(struct stream *stream, struct error *error)
 	if (!report_losses(stream, true))
 		return fail_refused(error, session->refusal, "cannot read the counts");
 	stacks_advise(stream->stacks);
+	if (stream->is_cut_short)
+		notice("what was still in the buffers counts as filtered; -o FILE would keep it");
 	/* It would count records as delivered that nobody got. */
 	if (!stream->write_error && !stream->is_damaged)
 		stream->output->format->summary(stream->output);

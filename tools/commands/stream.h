@@ -16,14 +16,16 @@ struct stream {
 	struct rings rings;
 	/* Records after this many are counted as filtered. 0 is no limit. */
 	u64 limit;
+	/* Soon after a signal to stop, so are all the rest. */
+	bool stops_promptly;
 
 	u64 nr_written;
 	struct tally *tallies;		/* one for each place */
 	/* What is being written. */
 	const struct place *place;
 	const struct kwitness_record *record;
-	u64 began_ns, last_counts_ns;
-	bool is_damaged;
+	u64 began_ns, last_counts_ns, stop_seen_ns;
+	bool is_damaged, is_cut_short;
 	int write_error;		/* an errno, or 0 */
 };
 

@@ -153,7 +153,8 @@ static bool open_output(struct trace *trace, struct error *error)
 	setvbuf(out, pool_alloc(OUTPUT_BUFFER), _IOFBF, OUTPUT_BUFFER);
 	__fsetlocking(out, FSETLOCKING_BYCALLER);
 
-	trace->output.format = trace->options->format == FORMAT_JSON ? &json_format : &text_format;
+	trace->output.format = trace->options->format == FORMAT_JSON ? &json_format :
+			       trace->options->tree ? &tree_format : &text_format;
 	trace->output.renderer.out = out;
 	trace->output.arch = arch_running()->name;
 	trace->output.kernel = kernel_release();
@@ -335,14 +336,16 @@ static bool run(struct trace *trace, struct error *error)
 	trace->stream.symbolizer = &trace->symbolizer;
 	trace->stream.stacks = &trace->stacks;
 	trace->stream.limit = options->count;
+	trace->stream.stops_promptly = !options->command &&
+				       isatty(fileno(trace->output.renderer.out));
 	if (is_stat(trace))
 		begin_digest(trace);
 	else
 		stream_begin(&trace->stream);
+	notice("tracing %zu function%s%s", nr_places, plural(nr_places),
+	       options->command ? "" : "; Ctrl-C stops");
 	if (options->command)
 		child_release(&trace->child);
-	else if (options->format != FORMAT_JSON)
-		notice("tracing %zu function%s; Ctrl-C stops", nr_places, plural(nr_places));
 	follow(trace);
 	return is_stat(trace) ? digest_end(&trace->digest, error) :
 				stream_end(&trace->stream, error);

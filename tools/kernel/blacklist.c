@@ -20,7 +20,8 @@ struct blacklist blacklist_read(void)
 			blacklist.count = 0;
 			break;
 		}
-		*pool_append(blacklist.ranges, blacklist.count) = (struct barred_range) { start, end };
+		*pool_append(blacklist.ranges, blacklist.count) =
+			(struct barred_range) { start, end };
 	}
 	free(file);
 	return blacklist;

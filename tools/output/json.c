@@ -281,4 +281,6 @@ static void write_summary(struct output *output)
 	put_text(out, "]}\n");
 }
 
-const struct format json_format = { begin, write_record, write_lost, write_summary };
+const struct format json_format = {
+	.begin = begin, .record = write_record, .lost = write_lost, .summary = write_summary,
+};

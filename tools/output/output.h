@@ -41,6 +41,8 @@ struct output {
 	size_t nr_places;
 	struct line_plan *plans;	/* as @places; each is made for its first record */
 	struct frame_cache kernel_frames, user_frames;
+	bool has_colour;
+	struct tree *tree;
 };
 
 struct format {
@@ -50,9 +52,11 @@ struct format {
 	void (*lost)(struct output *output, const struct place *place, unsigned int cause,
 		     u64 count);
 	void (*summary)(struct output *output);
+	/* Or NULL. The records that ended by then have been given. */
+	void (*pass_time)(struct output *output, u64 now_ns);
 };
 
-extern const struct format json_format, text_format;
+extern const struct format json_format, text_format, tree_format;
 
 bool place_is_tracepoint(const struct place *place);
 

@@ -1,19 +1,33 @@
 // SPDX-License-Identifier: GPL-2.0
 /* One line per call, for people. Losses and the summary go to standard error. */
+#include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/escape.h"
 #include "base/put.h"
 #include "output/errno_name.h"
 #include "output/number.h"
-#include "output/output.h"
+#include "output/text.h"
 
 /* Places with something to report, in the summary. */
 #define MAX_DETAILS 20
 
+#define BOLD	"\033[1m"
+#define RED	"\033[31m"
+#define PLAIN	"\033[m"
+
 static void begin(struct output *output)
 {
 	output->renderer.is_json = false;
+	output->has_colour = isatty(fileno(output->renderer.out)) && !*(getenv("NO_COLOR") ?: "") &&
+			     strcmp(getenv("TERM") ?: "dumb", "dumb") != 0;
+}
+
+static void set_colour(const struct output *output, const char *colour)
+{
+	if (output->has_colour)
+		put_text(output->renderer.out, colour);
 }
 
 static void write_duration(FILE *out, u64 ns)
@@ -43,9 +57,11 @@ static void write_result(struct output *output, const struct place *place,
 
 	put_text(out, " = ");
 	if (name) {
+		set_colour(output, RED);
 		write_signed(out, status);
 		put_char(out, ' ');
 		put_text(out, name);
+		set_colour(output, PLAIN);
 	} else {
 		write_field(&output->renderer, result, record);
 	}
@@ -132,30 +148,38 @@ static void write_opening(FILE *out, const struct place *place)
 		put_char(out, '+');
 		write_hex(out, place->offset);
 	}
-	put_char(out, '(');
 }
 
-static void write_record(struct output *output, const struct place *place,
-			 const struct kwitness_record *record)
+void text_write_origin(struct output *output, const struct kwitness_record *record)
 {
 	u64 time = max_u64(record->time_ns, output->start_ns) - output->start_ns;
-	const struct line_plan *plan = plan_line(output, place, write_opening);
-	const struct record_fields *fields = &plan->fields;
-	const char *context = context_name(record->context);
-	struct renderer *renderer = &output->renderer;
-	FILE *out = renderer->out;
+	FILE *out = output->renderer.out;
 
 	write_fixed_point(out, time / NS_PER_SECOND, time % NS_PER_SECOND / 1000, 6);
 	put_char(out, ' ');
 	escape_c(out, record->comm, strnlen(record->comm, sizeof(record->comm)));
 	put_char(out, '/');
 	write_unsigned(out, record->tid);
+}
+
+void text_write_call(struct output *output, const struct place *place,
+		     const struct kwitness_record *record)
+{
+	const struct line_plan *plan = plan_line(output, place, write_opening);
+	const struct record_fields *fields = &plan->fields;
+	const char *context = context_name(record->context);
+	struct renderer *renderer = &output->renderer;
+	FILE *out = renderer->out;
+
 	if (context) {
 		put_text(out, " [");
 		put_text(out, context);
 		put_char(out, ']');
 	}
+	set_colour(output, BOLD);
 	put_phrase(out, plan->opening);
+	set_colour(output, PLAIN);
+	put_char(out, '(');
 	write_fields(renderer, &fields->values, record);
 	put_char(out, ')');
 	if (fields->result.count)
@@ -172,6 +196,13 @@ static void write_record(struct output *output, const struct place *place,
 	write_stack(out, &output->user_frames, write_user_frame, output->user_stack);
 }
 
+static void write_record(struct output *output, const struct place *place,
+			 const struct kwitness_record *record)
+{
+	text_write_origin(output, record);
+	text_write_call(output, place, record);
+}
+
 static const char *loss_meaning(unsigned int cause)
 {
 	switch (cause) {
@@ -186,7 +217,7 @@ static const char *loss_meaning(unsigned int cause)
 	case KWITNESS_LOSS_NO_BUFFER:
 		return "on a CPU that was plugged in later";
 	case KWITNESS_LOSS_TOO_DEEP:
-		return "more calls at once than --max-calls, or than memory allows";
+		return "more calls at once than --max-calls, or than memory or the stack allows";
 	case KWITNESS_LOSS_RETURN_UNSEEN:
 		return "it may have ended in a tail call, out of sight; %entry shows those";
 	case KWITNESS_LOSS_UNREADABLE:
@@ -260,4 +291,6 @@ static void write_summary(struct output *output)
 	       plural(hits), delivered, filtered, lost, missed);
 }
 
-const struct format text_format = { begin, write_record, write_lost, write_summary };
+const struct format text_format = {
+	.begin = begin, .record = write_record, .lost = write_lost, .summary = write_summary,
+};

@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The parts of a line of text, for formats that arrange them. */
+#ifndef KW_TEXT_H
+#define KW_TEXT_H
+
+#include "output/output.h"
+
+/* The time and the task. */
+void text_write_origin(struct output *output, const struct kwitness_record *record);
+/* The rest of the line from a space on, and the lines of its registers and stacks. */
+void text_write_call(struct output *output, const struct place *place,
+		     const struct kwitness_record *record);
+
+#endif
