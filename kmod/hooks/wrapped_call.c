@@ -12,7 +12,7 @@
 #include "hooks/wrapped_call.h"
 #include "hooks/wrapper.h"
 #include "sinks/ring.h"
-#include "sinks/tallies.h"
+#include "sinks/tally_table.h"
 
 /* Nested wrappers must not be what makes a stack overflow. */
 #define STACK_RESERVE (THREAD_SIZE / 4)
@@ -271,14 +271,6 @@ static noinline void finish(const unsigned long *result, struct kw_cell *cell, u
 	kw_call_finish(probe, &cell->call, &hit);
 }
 
-static __always_inline bool tally_duration(struct kw_probe *probe, struct kw_cell *cell)
-{
-	struct kwitness_record *record = kw_record_of(&cell->call);
-
-	kw_end_record(record, kw_now());
-	return kw_tallies_add_again(probe->tallies, probe->id, record->duration_ns);
-}
-
 static noinline void leave(const unsigned long *result, struct kw_cell *cell, unsigned long base)
 {
 	struct kw_probe *probe = cell->probe;
@@ -286,8 +278,6 @@ static noinline void leave(const unsigned long *result, struct kw_cell *cell, un
 
 	if (unlikely(!READ_ONCE(probe->live)))
 		kw_wrapper_ended_late(probe);
-	else if (probe->wrapping.route == KW_ROUTE_TALLY_DURATION && tally_duration(probe, cell))
-		raw_cpu_inc(probe->counters->delivered);
 	else
 		finish(result, cell, base);
 	kw_cell_give(&probe->wrapping.cells, cell);
@@ -300,6 +290,29 @@ static noinline void put_away(struct kw_cell *cell, unsigned long irq_flags)
 	kw_writer_put(irq_flags);
 }
 
+static __always_inline void end_quickly(struct kw_probe *probe, struct kw_cell *cell,
+					unsigned long irq_flags)
+{
+	raw_cpu_inc(probe->counters->delivered);
+	if (kw_cell_become_spare(&probe->wrapping.cells, cell))
+		kw_writer_put(irq_flags);
+	else
+		put_away(cell, irq_flags);
+}
+
+static noinline void leave_to_tally(const unsigned long *result, struct kw_cell *cell)
+{
+	unsigned long irq_flags = kw_writer_get();
+	struct kw_probe *probe = cell->probe;
+	u64 now, begun = kw_record_of(&cell->call)->time_ns;
+
+	if (likely(READ_ONCE(probe->live) && kw_now_quickly(&now) && now >= begun &&
+		   kw_tallies_add_again(probe->tallies, probe->id, now - begun)))
+		return end_quickly(probe, cell, irq_flags);
+	kw_writer_put(irq_flags);
+	leave(result, cell, 0);
+}
+
 void kw_wrapper_leave(const unsigned long *result, struct kw_cell *cell, unsigned long base)
 {
 	struct kw_probe *probe = cell->probe;
@@ -308,7 +321,8 @@ void kw_wrapper_leave(const unsigned long *result, struct kw_cell *cell, unsigne
 	u64 now;
 
 	if (probe->wrapping.route != KW_ROUTE_COPY_TO_RING)
-		return leave(result, cell, base);
+		return probe->wrapping.route == KW_ROUTE_TALLY_DURATION ?
+		       leave_to_tally(result, cell) : leave(result, cell, base);
 	irq_flags = kw_writer_get();
 	if (unlikely(!READ_ONCE(probe->live) || !kw_now_quickly(&now)))
 		goto slowly;
@@ -317,11 +331,7 @@ void kw_wrapper_leave(const unsigned long *result, struct kw_cell *cell, unsigne
 		goto slowly;
 	copy_call(kw_ring_next(ring), probe, cell, result, now);
 	kw_ring_advance(ring, probe->wrapping.record_size);
-	raw_cpu_inc(probe->counters->delivered);
-	if (!kw_cell_become_spare(&probe->wrapping.cells, cell))
-		return put_away(cell, irq_flags);
-	kw_writer_put(irq_flags);
-	return;
+	return end_quickly(probe, cell, irq_flags);
 slowly:
 	kw_writer_put(irq_flags);
 	leave(result, cell, 0);

@@ -7,32 +7,11 @@
 #include <linux/uaccess.h>
 
 #include "sinks/tallies.h"
+#include "sinks/tally_table.h"
 
 #define UNSIGNED_BUCKETS	65
 #define SIGNED_BUCKETS		128
 #define BYTES_PER_CHAIN		512
-
-/* In a tally's internal field. Tallies are found by their distance from the table's start. */
-enum { NEXT, HASH };
-
-/* The tallies follow the chains. */
-struct table {
-	u32 used;
-	u32 chains[];
-};
-
-struct kw_tallies {
-	struct table * __percpu *tables;
-	u32 size;
-	u32 chain_mask;
-	u32 start;
-	/* Any user can choose keys, and a chain is walked with interrupts off. */
-	u32 seed;
-
-	struct mutex lock ____cacheline_aligned_in_smp;
-	/* Takes the place of the table that is read. Empty, unless a reader failed to take it. */
-	struct table *spare;
-};
 
 static const struct kwitness_record *first_record(const struct kwitness_tally *tally)
 {
@@ -81,7 +60,7 @@ static bool have_same_key(const struct kw_tallying *how, const struct kwitness_r
 }
 
 /* NULL if there is no room. */
-static struct kwitness_tally *append(struct kw_tallies *tallies, struct table *table,
+static struct kwitness_tally *append(struct kw_tallies *tallies, struct kw_tally_table *table,
 				     const struct kw_tallying *how,
 				     const struct kwitness_record *record, u32 hash)
 {
@@ -96,7 +75,7 @@ static struct kwitness_tally *append(struct kw_tallies *tallies, struct table *t
 	*tally = (struct kwitness_tally) {
 		.size = head_size + record->size,
 		.nr_buckets = nr_buckets,
-		.internal = { [NEXT] = *chain, [HASH] = hash },
+		.internal = { [KW_TALLY_NEXT] = *chain, [KW_TALLY_HASH] = hash },
 		.min = how->is_signed ? S64_MAX : U64_MAX,
 		.max = how->is_signed ? S64_MIN : 0,
 	};
@@ -107,7 +86,8 @@ static struct kwitness_tally *append(struct kw_tallies *tallies, struct table *t
 	return tally;
 }
 
-static __always_inline struct kwitness_tally *find(struct kw_tallies *tallies, struct table *table,
+static __always_inline struct kwitness_tally *find(struct kw_tallies *tallies,
+						   struct kw_tally_table *table,
 						   const struct kw_tallying *how,
 						   const struct kwitness_record *record, u32 hash)
 {
@@ -116,32 +96,20 @@ static __always_inline struct kwitness_tally *find(struct kw_tallies *tallies, s
 	while (offset) {
 		struct kwitness_tally *tally = (void *)table + offset;
 
-		if (tally->internal[HASH] == hash && first_record(tally)->probe == record->probe &&
+		if (tally->internal[KW_TALLY_HASH] == hash &&
+		    first_record(tally)->probe == record->probe &&
 		    have_same_key(how, first_record(tally), record))
 			return tally;
-		offset = tally->internal[NEXT];
+		offset = tally->internal[KW_TALLY_NEXT];
 	}
 	return append(tallies, table, how, record, hash);
-}
-
-static __always_inline void count(struct kwitness_tally *tally, u64 value, bool is_signed)
-{
-	bool is_negative = is_signed && (s64)value < 0;
-
-	tally->count++;
-	tally->sum[1] += check_add_overflow(tally->sum[0], value, &tally->sum[0]) - is_negative;
-	if (is_signed ? (s64)value < (s64)tally->min : value < tally->min)
-		tally->min = value;
-	if (is_signed ? (s64)value > (s64)tally->max : value > tally->max)
-		tally->max = value;
-	tally->buckets[is_negative ? 64 + fls64(~value) : fls64(value)]++;
 }
 
 bool kw_tallies_add(struct kw_tallies *tallies, const struct kw_tallying *how,
 		    const struct kwitness_record *record, enum kwitness_loss *cause)
 {
 	/* Pairs with the release in swap_table(); the loads are dependent ones. */
-	struct table *table = READ_ONCE(*raw_cpu_ptr(tallies->tables));
+	struct kw_tally_table *table = READ_ONCE(*raw_cpu_ptr(tallies->tables));
 	struct kwitness_tally *tally;
 
 	if (unlikely(!table)) {
@@ -158,22 +126,9 @@ bool kw_tallies_add(struct kw_tallies *tallies, const struct kw_tallying *how,
 		return false;
 	}
 	if (how->slot == KW_NO_SLOT)
-		count(tally, record->duration_ns, false);
+		kw_tally_count(tally, record->duration_ns, false);
 	else
-		count(tally, record->slots[how->slot], how->is_signed);
-	return true;
-}
-
-bool kw_tallies_add_again(struct kw_tallies *tallies, u32 probe, u64 value)
-{
-	/* As in kw_tallies_add(). */
-	struct table *table = READ_ONCE(*raw_cpu_ptr(tallies->tables));
-	u32 offset = table ? table->chains[probe & tallies->chain_mask] : 0;
-	struct kwitness_tally *tally = (void *)table + offset;
-
-	if (unlikely(!offset || tally->internal[HASH] != probe))
-		return false;
-	count(tally, value, false);
+		kw_tally_count(tally, record->slots[how->slot], how->is_signed);
 	return true;
 }
 
@@ -183,7 +138,7 @@ static void do_nothing(void *unused)
 
 static void swap_table(struct kw_tallies *tallies, unsigned int cpu)
 {
-	struct table **own = per_cpu_ptr(tallies->tables, cpu), *full = *own;
+	struct kw_tally_table **own = per_cpu_ptr(tallies->tables, cpu), *full = *own;
 
 	if (!full || !READ_ONCE(full->used))
 		return;
@@ -216,11 +171,10 @@ int kw_tallies_take(struct kw_tallies *tallies, struct kwitness_tallies *taken,
 	return err;
 }
 
-static struct table *table_new(const struct kw_tallies *tallies, int node)
+static struct kw_tally_table *table_new(const struct kw_tallies *tallies, int node)
 {
-	struct table *table = kvmalloc_node(tallies->start + tallies->size,
-					    GFP_KERNEL_ACCOUNT | __GFP_RETRY_MAYFAIL | __GFP_NOWARN,
-					    node);
+	const gfp_t gfp = GFP_KERNEL_ACCOUNT | __GFP_RETRY_MAYFAIL | __GFP_NOWARN;
+	struct kw_tally_table *table = kvmalloc_node(tallies->start + tallies->size, gfp, node);
 
 	return table ? memset(table, 0, tallies->start) : NULL;
 }
@@ -253,7 +207,7 @@ struct kw_tallies *kw_tallies_new(u64 size)
 	tallies->seed = get_random_u32();
 	tallies->chain_mask = nr_chains - 1;
 	tallies->start = ALIGN(struct_size(tallies->spare, chains, nr_chains), sizeof(u64));
-	tallies->tables = alloc_percpu_gfp(struct table *, GFP_KERNEL_ACCOUNT);
+	tallies->tables = alloc_percpu_gfp(struct kw_tally_table *, GFP_KERNEL_ACCOUNT);
 	if (tallies->tables && make_tables(tallies))
 		return tallies;
 	kw_tallies_free(tallies);

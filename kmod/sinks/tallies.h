@@ -15,8 +15,6 @@ void kw_tallies_free(struct kw_tallies *tallies);
 /* For the holder of the CPU's writer. If it is false, *@cause is the loss to count. */
 bool kw_tallies_add(struct kw_tallies *tallies, const struct kw_tallying *how,
 		    const struct kwitness_record *record, enum kwitness_loss *cause);
-/* A shorter way for an unsigned value and no key. False if it takes the other one. */
-bool kw_tallies_add_again(struct kw_tallies *tallies, u32 probe, u64 value);
 
 /* KWITNESS_IOC_TALLIES. It has a lock of its own. */
 int kw_tallies_take(struct kw_tallies *tallies, struct kwitness_tallies *taken,

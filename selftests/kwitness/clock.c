@@ -38,7 +38,7 @@ TEST(from_every_source)
 	char *sources = slurp(SOURCES "available_clocksource");
 
 	NEEDS_DISPOSABLE();
-	for (const char *source = strtok(sources, " \n"); source; source = strtok(NULL, " \n")) {
+	for (const char *source = strtok(sources, "\n "); source; source = strtok(NULL, "\n ")) {
 		write_text(SOURCES "current_clocksource", source);
 		EXPECT_CONTAINS(slurp(SOURCES "current_clocksource"), source);
 		expect_true_times(_metadata);

@@ -54,6 +54,7 @@ static int counter, fexit;
 static bool start_fexit(void)
 {
 	int id = libbpf_find_vmlinux_btf_id(FUNCTION, BPF_TRACE_FEXIT);
+
 	LIBBPF_OPTS(bpf_prog_load_opts, options, .expected_attach_type = BPF_TRACE_FEXIT,
 		    .attach_btf_id = id);
 

@@ -23,6 +23,7 @@ struct call {
 	struct thread *thread;
 	struct call *caller;
 	struct calls callees;
+
 	TAILQ_ENTRY(call) beside;	/* among its caller's, or else its thread's */
 	TAILQ_ENTRY(call) waiting;
 	bool lacks_callees;
