@@ -60,7 +60,7 @@ static bool start_fexit(void)
 
 	counter = bpf_map_create(BPF_MAP_TYPE_ARRAY, NULL, sizeof(int), sizeof(long), 1, NULL);
 	const struct bpf_insn count[] = {
-		{ BPF_LD | BPF_DW | BPF_IMM, BPF_REG_1, BPF_PSEUDO_MAP_VALUE, .imm = counter }, {},
+		{ BPF_LD | BPF_DW, BPF_REG_1, BPF_PSEUDO_MAP_VALUE, .imm = counter }, {},
 		{ BPF_ALU64 | BPF_MOV | BPF_K, BPF_REG_0, .imm = 1 },
 		{ BPF_STX | BPF_DW | BPF_ATOMIC, BPF_REG_1, BPF_REG_0, .imm = BPF_ADD },
 		{ BPF_ALU64 | BPF_MOV | BPF_K, BPF_REG_0, .imm = 0 },
