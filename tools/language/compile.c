@@ -49,6 +49,8 @@ static void add_variable(struct compiler *compiler, struct value_list *list,
 	struct operand operand = operand_of_variable(compiler->evaluator.program, variable,
 						     moment_of(when));
 
+	if (list == &compiler->layout->values && type_bare(variable->type)->kind != TYPE_REFERENCE)
+		capture.value->naming = NAMED_BY_PARAMETER;
 	if (!capture_declared(&capture, &operand)) {
 		operand = operand_of_word(type_word(), word_absent(ABSENT_UNAVAILABLE));
 		capture_declared(&capture, &operand);
@@ -93,6 +95,14 @@ static bool add_group(struct compiler *compiler, const struct value_syntax *synt
 			     e->scope->nr_parameters, node->at);
 }
 
+static bool is_parameter(const struct scope *scope, const struct node *node)
+{
+	for (size_t i = 0; node->kind == NODE_NAME && i < scope->nr_variables; i++)
+		if (!strcmp(scope->variables[i].name, node->name))
+			return true;
+	return node->kind == NODE_SPECIAL && !strncmp(node->name, "arg", 3);
+}
+
 static bool add_value(struct compiler *compiler, const struct value_syntax *syntax)
 {
 	const struct evaluator *e = &compiler->evaluator;
@@ -108,6 +118,8 @@ static bool add_value(struct compiler *compiler, const struct value_syntax *synt
 		return false;
 	capture = new_value(compiler, &compiler->layout->values, syntax->key, node->at,
 			    contents_late ? WHEN_RETURN : WHEN_ENTRY);
+	if (syntax->is_named)
+		capture.value->naming = NAMED_BY_USER;
 
 	if (node_is_comm(node)) {
 		if (syntax->format && strcmp(syntax->format, "string") != 0)
@@ -122,6 +134,9 @@ static bool add_value(struct compiler *compiler, const struct value_syntax *synt
 		       cure(e->error, "give a length that is, or leave out @entry()");
 	if (!evaluate(e, node, late ? WHEN_RETURN : WHEN_ENTRY, &operand))
 		return false;
+	if (!syntax->is_named && !syntax->length && !operand.is_referent &&
+	    is_parameter(e->scope, node))
+		capture.value->naming = NAMED_BY_PARAMETER;
 	return syntax->format ? capture_formatted(&capture, &operand, syntax) :
 				capture_declared(&capture, &operand);
 }
@@ -242,7 +257,7 @@ bool compile_probe(const struct probe_syntax *probe, const struct scope *scope,
 	*program = (struct program) {
 		.linked_pc = scope->linked_pc, .register_origin = scope->register_origin
 	};
-	*layout = (struct layout) {};
+	*layout = (struct layout) { .lacks_types = !scope->prototype };
 	error->source = probe->text;
 	if (!compile_filter(&compiler.evaluator, options, layout) ||
 	    !(is_tallied ? add_keys(&compiler) : add_shown(&compiler, probe)))

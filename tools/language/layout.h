@@ -22,8 +22,12 @@ struct pointed_string {
 	bool is_inline;
 };
 
+/* What a value's name is. A parameter is the same whenever it is read; memory is not. */
+enum naming { NAMED_BY_EXPRESSION, NAMED_BY_PARAMETER, NAMED_BY_USER };
+
 struct value {
 	const char *name;
+	enum naming naming;
 	struct type *type;
 	struct part *parts;
 	size_t nr_parts;
@@ -50,6 +54,7 @@ struct layout {
 	struct word load_bias;		/* has a slot only if a program's symbols are shown */
 	struct word kernel_stack, user_stack;	/* have slots if they are asked for */
 	struct measure measure;		/* in stat, whose keys are the values */
+	bool lacks_types;		/* the function's prototype is not known */
 	bool cannot_fail;		/* with --errors: its result is of no type that could */
 };
 
