@@ -132,6 +132,14 @@ static void add_flagged(FILE *out, const char *key, const struct layout *layout,
 		put_char(out, ']');
 }
 
+void json_add_flags(FILE *out, const struct layout *layout, const struct kwitness_record *record)
+{
+	if (!record_has_flag(record, KWITNESS_STATUS_F_TRUNCATED | KWITNESS_STATUS_F_RETRIED))
+		return;
+	add_flagged(out, "truncated", layout, record, KWITNESS_STATUS_F_TRUNCATED);
+	add_flagged(out, "read_at_return", layout, record, KWITNESS_STATUS_F_RETRIED);
+}
+
 static void add_registers(struct output *output, const struct record_fields *fields,
 			  const struct kwitness_record *record)
 {
@@ -225,10 +233,7 @@ static void write_record(struct output *output, const struct place *place,
 		json_add_string(out, "errno",
 				errno_name(status_of_call(output, place, result, record)));
 	}
-	if (record_has_flag(record, KWITNESS_STATUS_F_TRUNCATED | KWITNESS_STATUS_F_RETRIED)) {
-		add_flagged(out, "truncated", layout, record, KWITNESS_STATUS_F_TRUNCATED);
-		add_flagged(out, "read_at_return", layout, record, KWITNESS_STATUS_F_RETRIED);
-	}
+	json_add_flags(out, layout, record);
 	add_registers(output, fields, record);
 	add_stack(out, "kstack", &output->kernel_frames, output->kernel_stack);
 	add_stack(out, "ustack", &output->user_frames, output->user_stack);

@@ -67,6 +67,8 @@ const struct line_plan *plan_line(struct output *output, const struct place *pla
 
 /* A comma, the key and the string; nothing for NULL. */
 void json_add_string(FILE *out, const char *key, const char *text);
+/* Likewise the lists of the values that were cut, or read at the return. */
+void json_add_flags(FILE *out, const struct layout *layout, const struct kwitness_record *record);
 
 /* The result as a number if it could be an errno, else 0. A program's -1 is no EPERM. */
 s64 status_of_call(struct output *output, const struct place *place, const struct field *result,

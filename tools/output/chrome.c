@@ -1,0 +1,167 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The Trace Event Format: a call is a complete event on its thread, and a hit an instant one. */
+#include "base/escape.h"
+#include "base/pool.h"
+#include "output/documents.h"
+#include "output/errno_name.h"
+#include "output/number.h"
+
+/* A thread that has lost its place here is only named once more. */
+#define NAMES_REMEMBERED 4096
+/* Above any thread's id. Each CPU has its own thread 0, and their calls overlap. */
+#define FIRST_IDLE_TRACK (1U << 30)
+
+static struct track {
+	u32 pid, tid;
+	char comm[COMM_SIZE];
+} *named;
+static bool has_events;
+
+static void write_string(FILE *out, const char *text)
+{
+	escape_json_key(out, text, strlen(text));
+}
+
+static void begin(struct output *output)
+{
+	FILE *out = output->renderer.out;
+
+	output->renderer.is_json = true;
+	named = pool_alloc(NAMES_REMEMBERED * sizeof(*named));
+	has_events = false;
+	fprintf(out, "{\"displayTimeUnit\":\"ns\",\"otherData\":{\"start_ns\":\"%llu\"",
+		(unsigned long long)output->start_ns);
+	json_add_string(out, "arch", output->arch);
+	json_add_string(out, "kernel", output->kernel);
+	put_text(out, "},\"traceEvents\":[");
+}
+
+static void begin_event(FILE *out, const struct track *track)
+{
+	put_text(out, has_events ? ",\n{\"pid\":" : "\n{\"pid\":");
+	write_unsigned(out, track->pid);
+	put_text(out, ",\"tid\":");
+	write_unsigned(out, track->tid);
+	has_events = true;
+}
+
+static void write_name(FILE *out, const struct track *track, const char *what, const char *name)
+{
+	begin_event(out, track);
+	fprintf(out, ",\"ph\":\"M\",\"name\":\"%s\",\"args\":{\"name\":", what);
+	escape_json_key(out, name, strnlen(name, COMM_SIZE));
+	put_text(out, "}}");
+}
+
+static const struct track *track_of(FILE *out, const struct kwitness_record *record)
+{
+	struct track track = { .pid = record->pid,
+			       .tid = record->tid ?: FIRST_IDLE_TRACK + record->cpu };
+	struct track *known = &named[track.tid % NAMES_REMEMBERED];
+
+	memcpy(track.comm, record->comm, sizeof(track.comm));
+	if (!memcmp(known, &track, sizeof(track)))
+		return known;
+	*known = track;
+	write_name(out, known, "thread_name", known->comm);
+	if (known->pid == known->tid)
+		write_name(out, known, "process_name", known->comm);
+	return known;
+}
+
+static void add_microseconds(FILE *out, const char *label, u64 ns)
+{
+	put_text(out, label);
+	write_fixed_point(out, ns / 1000, ns % 1000, 3);
+}
+
+static void add_object(struct output *output, const char *label, const struct fields *fields,
+		       const struct kwitness_record *record)
+{
+	if (!fields->count)
+		return;
+	put_text(output->renderer.out, label);
+	put_char(output->renderer.out, '{');
+	write_fields(&output->renderer, fields, record);
+	put_char(output->renderer.out, '}');
+}
+
+static void write_frame(FILE *out, const struct frame *frame)
+{
+	if (!frame->site)
+		fprintf(out, "\"[%s]\"", gap_name(frame->gap));
+	for (size_t depth = 0; frame->site && depth < frame->site->nr_sources; depth++) {
+		const char *function = frame->site->sources[depth].function;
+
+		if (depth)
+			put_char(out, ',');
+		if (function)
+			write_string(out, function);
+		else
+			fprintf(out, "\"%#llx\"", (unsigned long long)frame->address);
+	}
+}
+
+static void add_stack(FILE *out, const char *label, struct frame_cache *cache,
+		      const struct stack *stack)
+{
+	if (!stack)
+		return;
+	put_text(out, label);
+	put_char(out, '[');
+	for (size_t i = 0; i < stack->count; i++) {
+		if (i)
+			put_char(out, ',');
+		write_cached_frame(out, cache, write_frame, &stack->frames[i]);
+	}
+	put_char(out, ']');
+}
+
+static void write_opening(FILE *out, const struct place *place)
+{
+	put_text(out, place->is_point ? ",\"ph\":\"i\",\"s\":\"t\"" : ",\"ph\":\"X\"");
+	put_text(out, ",\"name\":");
+	write_string(out, place->name);
+	put_text(out, ",\"cat\":");
+	write_string(out, place->scope ?: place->binary ? "user" : "kernel");
+}
+
+static void write_record(struct output *output, const struct place *place,
+			 const struct kwitness_record *record)
+{
+	const struct line_plan *plan = plan_line(output, place, write_opening);
+	const struct field *result = plan->fields.result.items;
+	FILE *out = output->renderer.out;
+
+	begin_event(out, track_of(out, record));
+	put_phrase(out, plan->opening);
+	add_microseconds(out, ",\"ts\":",
+			 max_u64(record->time_ns, output->start_ns) - output->start_ns);
+	if (!place->is_point)
+		add_microseconds(out, ",\"dur\":", record->duration_ns);
+	put_text(out, ",\"args\":{\"cpu\":");
+	write_unsigned(out, record->cpu);
+	json_add_string(out, "context", context_name(record->context));
+	add_object(output, ",\"values\":", &plan->fields.values, record);
+	if (plan->fields.result.count) {
+		put_text(out, ",\"retval\":");
+		write_field(&output->renderer, result, record);
+		json_add_string(out, "errno",
+				errno_name(status_of_call(output, place, result, record)));
+	}
+	json_add_flags(out, &place->layout, record);
+	add_object(output, ",\"entry_regs\":", &plan->fields.entry_regs, record);
+	add_object(output, ",\"exit_regs\":", &plan->fields.exit_regs, record);
+	add_stack(out, ",\"kstack\":", &output->kernel_frames, output->kernel_stack);
+	add_stack(out, ",\"ustack\":", &output->user_frames, output->user_stack);
+	put_text(out, "}}");
+}
+
+void finish_chrome(struct output *output)
+{
+	put_text(output->renderer.out, "\n]}\n");
+}
+
+const struct format chrome_format = {
+	.begin = begin, .record = write_record, .lost = tell_lost, .summary = tell_summary
+};
