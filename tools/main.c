@@ -36,8 +36,10 @@ int main(int argc, char **argv)
 		print_help(stdout, options.verb);
 	else if (options.wants_version)
 		printf("kwitness " KW_RELEASE " (ABI %d)\n", KWITNESS_ABI_VERSION);
-	else if (options.verb == VERB_TRACE || options.verb == VERB_STAT)
+	else if (verb_traces(options.verb))
 		return run_trace(&options);
+	else if (options.verb == VERB_REPORT)
+		return run_report(&options);
 	else if (options.verb == VERB_LIST)
 		return run_list(&options);
 	else if (options.verb == VERB_DEFINE)

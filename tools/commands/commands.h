@@ -15,7 +15,8 @@ enum status {
 };
 
 /* Each prints its own errors, and returns the exit status. */
-int run_trace(const struct options *options);	/* and stat */
+int run_trace(const struct options *options);	/* and stat and record */
+int run_report(const struct options *options);
 int run_list(const struct options *options);
 int run_define(const struct options *options);
 int run_check(const struct options *options);

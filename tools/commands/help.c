@@ -7,6 +7,8 @@ static const char overview[] =
 	"\n"
 	"  kwitness trace [OPTIONS] PROBE... [-- COMMAND...]   one line per call\n"
 	"  kwitness stat  [OPTIONS] PROBE... [-- COMMAND...]   counts and histograms\n"
+	"  kwitness record [OPTIONS] PROBE... [-- COMMAND...]  as trace, into a file\n"
+	"  kwitness report [OPTIONS] [FILE]                    reads that file, anywhere\n"
 	"  kwitness list  [OPTIONS] TARGET...                  what can be probed\n"
 	"  kwitness define [OPTIONS] PROBE...                  lines for any machine's tracefs\n"
 	"  kwitness check [OPTIONS]                            what works on this machine\n"
@@ -101,6 +103,47 @@ static const char hook_help[] =
 	"                       (2048 in the kernel, 65536 in a program)\n"
 	"  --hook auto|kprobe   for kernel functions; auto takes the cheapest safe hook\n";
 
+static const char record_help[] =
+	"Usage: kwitness record [OPTIONS] PROBE... [-- COMMAND...]\n"
+	"\n"
+	"Traces into a file that 'kwitness report' reads later, on any machine.\n"
+	"'kwitness trace --help' describes a PROBE and the other options, which are the same.\n"
+	"\n"
+	"Examples:\n"
+	"  kwitness record --time 10s 'vfs_read file->f_path.dentry->d_name.name count'\n"
+	"  kwitness record --kstack --ustack -o build.data syscall:openat -- make\n"
+	"\n"
+	"  -o, --output FILE    instead of " DEFAULT_RECORDING "; - is standard output.\n"
+	"                       An old file is replaced by one that only its owner can read\n";
+
+static const char report_help[] =
+	"Usage: kwitness report [OPTIONS] [FILE]\n"
+	"\n"
+	"Reads what 'kwitness record' wrote: FILE, else " DEFAULT_RECORDING ";"
+	" - is standard input.\n"
+	"It needs no module and no root, and the file may be from another architecture.\n"
+	"\n"
+	"Examples:\n"
+	"  kwitness report --slower 10ms --if 'count > 4K'\n"
+	"  kwitness report --format flamegraph -o build.svg build.data\n"
+	"\n"
+	"Output:\n"
+	"  --format FORMAT      text (the default) or json, as trace writes them; --json is short\n"
+	"                       chrome: trace events, for Perfetto\n"
+	"                       folded, flamegraph (SVG): the number of calls with each stack\n"
+	"  --tree               text, with each call above those that it made\n"
+	"  -o, --output FILE    instead of standard output\n"
+	"Which records (all of these must hold):\n"
+	"  -p, --pid PID[,PID]  of these processes and their threads, but not their children\n"
+	"  --comm NAME          of tasks with this name\n"
+	"  --if EXPR            on the recorded values, $retval, $duration, $comm and $pid\n"
+	"  --slower TIME        calls that took at least so long, such as 10ms\n"
+	"  --errors             calls that returned a negative number or an ERR_PTR\n"
+	"  --count N            the first N of those\n"
+	"\n"
+	"The status is 0, also for a file that was cut short; 2 for a wrong command line\n"
+	"or filter; or 1 for other failures, such as a damaged file.\n";
+
 static const char list_help[] =
 	"Usage: kwitness list [--json] [-p PID] [OPTIONS] TARGET...\n"
 	"\n"
@@ -149,6 +192,10 @@ static const char status_help[] =
 
 void print_help(FILE *out, enum verb verb)
 {
+	if (verb == VERB_RECORD || verb == VERB_REPORT) {
+		fputs(verb == VERB_RECORD ? record_help : report_help, out);
+		return;
+	}
 	if (verb == VERB_DEFINE) {
 		fputs(define_help, out);
 		return;

@@ -55,6 +55,7 @@ static const struct option long_options[] = {
 static const char *const verbs[] = {
 	[VERB_TRACE] = "trace", [VERB_STAT] = "stat", [VERB_LIST] = "list",
 	[VERB_DEFINE] = "define", [VERB_CHECK] = "check",
+	[VERB_RECORD] = "record", [VERB_REPORT] = "report",
 };
 
 static const char *name_of(int code)
@@ -124,7 +125,7 @@ static bool take_verb(struct options *options, const char *word, struct error *e
 	error_set(error, NULL, "there is no command '%s'", word);
 	return !nearest_suggest(&nearest, error) &&
 	       cure(error,
-		    "there are trace, stat, list, define and check,\n"
+		    "there are trace, stat, record, report, list, define and check,\n"
 		    "as in: kwitness trace vfs_read");
 }
 
@@ -240,8 +241,19 @@ static bool is_abbreviated(const char *word, int index)
 	return index >= 0 && strcspn(word + 2, "=") != strlen(long_options[index].name);
 }
 
+static bool applies_to_report(int code)
+{
+	return code == OPT_OPERAND || code == 'o' || code == OPT_FORMAT || code == OPT_JSON ||
+	       code == 'p' || code == OPT_COMM || code == OPT_IF || code == OPT_SLOWER ||
+	       code == OPT_ERRORS || code == OPT_COUNT || code == OPT_TREE;
+}
+
 static bool applies_to(enum verb verb, int code)
 {
+	if (verb == VERB_REPORT)
+		return applies_to_report(code);
+	if (verb == VERB_RECORD)
+		return code != OPT_JSON && code != OPT_TREE && applies_to(VERB_TRACE, code);
 	switch (code) {
 	case OPT_OPERAND:
 	case OPT_VMLINUX:
@@ -272,6 +284,12 @@ static bool applies_to(enum verb verb, int code)
 static bool fail_misplaced(enum verb verb, int code, struct error *error)
 {
 	error_set(error, NULL, "%s takes no %s", verbs[verb], name_of(code));
+	if (verb == VERB_REPORT && code == OPT_CGROUP)
+		return cure(error, "a recording does not tell cgroups: give it to kwitness record");
+	if (verb == VERB_REPORT || verb == VERB_RECORD) {
+		verb = verb == VERB_REPORT ? VERB_RECORD : VERB_REPORT;
+		return applies_to(verb, code) && cure(error, "kwitness %s does", verbs[verb]);
+	}
 	if (verb == VERB_STAT && code == OPT_COUNT)
 		return cure(error, "end it with --time, Ctrl-C or a command");
 	if (verb == VERB_TRACE && code == OPT_FORMAT)
@@ -285,7 +303,10 @@ static bool take_format(struct options *options, const char *name, struct error 
 {
 	static const char *const names[] = {
 		[FORMAT_TEXT] = "text", [FORMAT_JSON] = "json", [FORMAT_PROMETHEUS] = "prometheus",
+		[FORMAT_CHROME] = "chrome", [FORMAT_FOLDED] = "folded",
+		[FORMAT_FLAMEGRAPH] = "flamegraph",
 	};
+	bool is_report = options->verb == VERB_REPORT;
 
 	if (options->verb == VERB_DEFINE) {
 		options->for_debugfs = !strcmp(name, "debugfs");
@@ -293,14 +314,16 @@ static bool take_format(struct options *options, const char *name, struct error 
 		       fail(error, "--format takes tracefs or debugfs, not '%s'", name);
 	}
 	for (size_t format = 0; format < ARRAY_SIZE(names); format++) {
-		if (strcasecmp(name, names[format]) != 0)
+		if (strcasecmp(name, names[format]) != 0 ||
+		    (is_report ? format == FORMAT_PROMETHEUS : format > FORMAT_PROMETHEUS))
 			continue;
 		if (options->format == FORMAT_JSON && format != FORMAT_JSON)
 			return fail(error, "--json and --format %s contradict each other", name);
 		options->format = format;
 		return true;
 	}
-	return fail(error, "--format takes text, json or prometheus, not '%s'", name);
+	return fail(error, "--format takes text, json%s, not '%s'",
+		    is_report ? ", chrome, folded or flamegraph" : " or prometheus", name);
 }
 
 static bool check_combination(const struct options *options, const int *codes, size_t nr_codes,
@@ -314,10 +337,13 @@ static bool check_combination(const struct options *options, const int *codes, s
 	if (options->verb == VERB_CHECK)
 		return (!options->nr_probes && !options->command) ||
 		       fail(error, "check takes no operands");
-	if (!options->nr_probes)
+	if (options->verb == VERB_REPORT && options->nr_probes > 1)
+		return fail(error, "report reads one file, and '%s' would be a second",
+			    options->probes[1]);
+	if (!options->nr_probes && options->verb != VERB_REPORT)
 		return fail(error, "%s needs a function", verb) ||
 		       cure(error, "for example: kwitness %s 'vfs_*'", verb);
-	if (options->command && options->verb != VERB_TRACE && options->verb != VERB_STAT)
+	if (options->command && !verb_traces(options->verb))
 		return fail(error, "%s runs no command", verb);
 	if (options->stack_size && !options->ustack)
 		return fail(error, "--stack-size is for user stacks") ||
@@ -326,6 +352,15 @@ static bool check_combination(const struct options *options, const int *codes, s
 		return fail(error, "-p and a command contradict each other: no task is both") ||
 		       cure(error, "to trace a process for a while, use -p with --time");
 	return true;
+}
+
+static void choose_recording(struct options *options, const int *codes, size_t nr_codes)
+{
+	options->format = FORMAT_RECORDING;
+	for (size_t i = 0; i < nr_codes; i++)
+		if (codes[i] == 'o')
+			return;
+	options->output = DEFAULT_RECORDING;
 }
 
 bool parse_options(int argc, char **argv, struct options *options, struct error *error)
@@ -360,10 +395,13 @@ bool parse_options(int argc, char **argv, struct options *options, struct error 
 	if (options->wants_help || options->wants_version)
 		return true;
 	if (!options->verb)
-		return fail(error, "what to do? There are trace, stat, list, define and check") ||
+		return fail(error, "what to do? There are trace, stat, record, report, list, "
+				   "define and check") ||
 		       cure(error, "'kwitness --help' has examples");
 	if (end + 1 == argc)
 		return fail(error, "there is no command after --");
+	if (options->verb == VERB_RECORD)
+		choose_recording(options, codes, nr_codes);
 	options->question.is_tallied = options->verb == VERB_STAT;
 	return check_combination(options, codes, nr_codes, error) &&
 	       (!format || take_format(options, format, error)) &&

@@ -11,16 +11,28 @@
 
 #define DEFAULT_STRING_SIZE 512
 #define DEFAULT_STACK_SIZE (64 << 10)
+#define DEFAULT_RECORDING "kwitness.data"
 
-enum verb { VERB_NONE, VERB_TRACE, VERB_STAT, VERB_LIST, VERB_DEFINE, VERB_CHECK };
+enum verb {
+	VERB_NONE, VERB_TRACE, VERB_STAT, VERB_RECORD, VERB_REPORT, VERB_LIST, VERB_DEFINE,
+	VERB_CHECK,
+};
 
-enum output_format { FORMAT_TEXT, FORMAT_JSON, FORMAT_PROMETHEUS };
+static inline bool verb_traces(enum verb verb)
+{
+	return verb == VERB_TRACE || verb == VERB_STAT || verb == VERB_RECORD;
+}
+
+enum output_format {
+	FORMAT_TEXT, FORMAT_JSON, FORMAT_PROMETHEUS,
+	FORMAT_CHROME, FORMAT_FOLDED, FORMAT_FLAMEGRAPH, FORMAT_RECORDING,
+};
 
 struct options {
 	enum verb verb;
 	bool wants_help, wants_version;
 
-	const char **probes;
+	const char **probes;	/* or the FILE of report */
 	size_t nr_probes;
 	char **command;		/* or NULL */
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* kwitness trace and stat: the order of the steps, and what ends them. */
+/* kwitness trace, stat and record: the order of the steps, and what ends them. */
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
@@ -16,6 +16,7 @@
 #include "commands/setup.h"
 #include "kernel/modules.h"
 #include "kernel/settings.h"
+#include "recording/writer.h"
 #include "session/cgroup.h"
 #include "session/child.h"
 #include "session/signals.h"
@@ -139,22 +140,36 @@ static bool choose_replacing(struct trace *trace, int descriptor, struct error *
 	       fail(error, "cannot write to %s: %s", options->output, strerror(errno));
 }
 
+static int create_trace(const char *path, struct error *error)
+{
+	/* A trace holds kernel addresses, and other users' data. */
+	int descriptor = path ? open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600) :
+				STDOUT_FILENO;
+
+	if (descriptor < 0)
+		error_set(error, NULL, "cannot write to %s: %s", path, strerror(errno));
+	return descriptor;
+}
+
 /* Late, so that a refused probe leaves an earlier trace in that file alone. */
 static bool open_output(struct trace *trace, struct error *error)
 {
 	const char *path = trace->options->output;
-	/* A trace holds kernel addresses, and other users' data. */
-	int descriptor = path ? open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600) :
-				STDOUT_FILENO;
+	bool is_recording = trace->options->format == FORMAT_RECORDING;
+	int descriptor = is_recording ? recording_create(path, error) : create_trace(path, error);
 	FILE *out = path && descriptor >= 0 ? fdopen(descriptor, "w") : stdout;
 
-	if (descriptor < 0 || !out)
+	if (descriptor < 0)
+		return false;
+	if (!out)
 		return fail(error, "cannot write to %s: %s", path, strerror(errno));
 	setvbuf(out, pool_alloc(OUTPUT_BUFFER), _IOFBF, OUTPUT_BUFFER);
 	__fsetlocking(out, FSETLOCKING_BYCALLER);
 
 	trace->output.format = trace->options->format == FORMAT_JSON ? &json_format :
 			       trace->options->tree ? &tree_format : &text_format;
+	if (is_recording)
+		trace->output.format = &recording_format;
 	trace->output.renderer.out = out;
 	trace->output.arch = arch_running()->name;
 	trace->output.kernel = kernel_release();

@@ -1,0 +1,255 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/pool.h"
+#include "recording/binding.h"
+
+#define NAMES_LISTED 16
+
+/* When the kernel would read a part of a condition. */
+enum timing { EARLY, EARLY_ONLY, BESIDE_RESULT, INSIDE_EXIT };
+
+static struct lookup find_no_type(const struct scope *scope, enum type_kind kind, const char *name)
+{
+	return (struct lookup) {};
+}
+
+/* No word of a condition begins with #. */
+static const char *variable_name(size_t index)
+{
+	return pool_printf("#%zu", index);
+}
+
+static void place_variable(const struct binding *binding, size_t index, struct variable *variable)
+{
+	*variable = (struct variable) { .type = binding->values[index].value->type };
+	location_add_memory(&variable->location, (u32)index, 0, type_size(variable->type));
+}
+
+static bool find_variable(const struct scope *scope, const char *name, struct variable *variable)
+{
+	size_t index;
+
+	if (*name != '#')
+		return false;
+	index = strtoul(name + 1, NULL, 10);
+	place_variable(scope->context, index, variable);
+	return true;
+}
+
+static void add_values(struct binding *binding, const struct value_list *list, const char *before,
+		       const char *after)
+{
+	for (size_t i = 0; i < list->count; i++) {
+		const char *text = pool_printf("%s%s%s", before, list->items[i].name, after);
+
+		*pool_append(binding->values, binding->nr_values) = (struct bound_value) {
+			&list->items[i], parse_clause(text, &(struct error) {})
+		};
+	}
+}
+
+void binding_init(struct binding *binding, const struct place *place)
+{
+	const struct layout *layout = &place->layout;
+	struct scope *scope = &binding->scope;
+
+	*binding = (struct binding) { .place = place };
+	*scope = (struct scope) {
+		.function = place->title,
+		.has_return = !place->is_point,
+		.result.type = type_void(),
+		.caveat = "it was recorded without types",
+		.find_type = find_no_type,
+		.find_global = find_variable,
+		.context = binding,
+	};
+	add_values(binding, &layout->values, "", "");
+	add_values(binding, &layout->entry_regs, "%", "");
+	add_values(binding, &layout->exit_regs, "@exit(%", ")");
+	if (layout->result.count) {
+		*pool_append(binding->values, binding->nr_values) = (struct bound_value) {
+			.value = layout->result.items
+		};
+		place_variable(binding, binding->nr_values - 1, &scope->result);
+	}
+	if (!layout->lacks_types)
+		scope->prototype = type_new(TYPE_FUNCTION, NULL, 0, scope->result.type);
+}
+
+bool fail_unrecorded(const struct binding *binding, const char *at, struct error *error)
+{
+	const struct value_list *values = &binding->place->layout.values;
+	const char *names = "";
+
+	for (size_t i = 0; i < min_u64(values->count, NAMES_LISTED); i++)
+		names = pool_printf("%s%s, ", names, values->items[i].name);
+	error_set(error, at, "--if needs a value that was not recorded for %s",
+		  binding->place->title);
+	error_add_cure(error, "it has %s%s%s%s$comm and $pid", names,
+		       values->count > NAMES_LISTED ? "..., " : "",
+		       binding->place->layout.result.count ? "$retval, " : "",
+		       binding->place->is_point ? "" : "$duration, ");
+	return cure(error, "record again with that value in the PROBE, or give --if to record");
+}
+
+void binding_explain(const struct binding *binding, struct error *error)
+{
+	for (size_t i = 0; i < binding->nr_strangers; i++)
+		if (binding->strangers[i] == error->at)
+			fail_unrecorded(binding, error->at, error);
+}
+
+static bool is_same_text(const char *a, const char *b)
+{
+	return !strcmp(a ?: "", b ?: "");
+}
+
+static bool is_same(const struct node *a, const struct node *b)
+{
+	if (!a || !b)
+		return a == b;
+	if (a->kind == NODE_NUMBER && b->kind == NODE_NUMBER &&
+	    !type_same_layout(a->number_type, b->number_type))
+		return false;
+	return a->kind == b->kind && is_same_text(a->name, b->name) && a->length == b->length &&
+	       a->operator == b->operator && a->code == b->code && a->number == b->number &&
+	       a->cast.kind == b->cast.kind && a->cast.stars == b->cast.stars &&
+	       is_same_text(a->cast.name, b->cast.name) &&
+	       is_same(a->left, b->left) && is_same(a->right, b->right);
+}
+
+/* In '*pos + $retval' the kernel reads *pos at the return, and that is not the recorded one. */
+static bool was_read_then(const struct bound_value *bound, enum timing timing)
+{
+	const struct node *node = bound->expression;
+	const struct value *value = bound->value;
+
+	if (timing == EARLY)
+		return true;
+	if (timing == EARLY_ONLY)
+		return value->naming != NAMED_BY_USER && !node_holds_result(node) &&
+		       !node_comes_from_exit(node);
+	if (node->kind == NODE_EXIT || node_holds_result(node))
+		return true;
+	if (value->naming == NAMED_BY_USER)
+		return timing == BESIDE_RESULT;
+	return !value->nr_strings &&
+	       (value->naming == NAMED_BY_PARAMETER ||
+		(node->kind == NODE_ENTRY && type_bare(value->type)->kind != TYPE_ARRAY));
+}
+
+static bool is_in_every_record(const struct node *node)
+{
+	return node_is_special(node, "retval") || node_is_special(node, "duration") ||
+	       node_is_special(node, "pid") || node_is_special(node, "comm");
+}
+
+static struct node *copy_of(const struct node *node)
+{
+	return memcpy(pool_new(struct node), node, sizeof(*node));
+}
+
+static struct node *find_recorded(const struct binding *binding, const struct node *node,
+				  enum timing timing)
+{
+	for (size_t i = 0; i < binding->nr_values; i++) {
+		const struct bound_value *bound = &binding->values[i];
+
+		if (!is_same(bound->expression, node) || !was_read_then(bound, timing))
+			continue;
+		/* These keep their declared types; only $retval:string adds to them. */
+		if (is_in_every_record(node) && (node_is_comm(node) || !bound->value->nr_strings))
+			continue;
+		return copy_of(&(struct node) {
+			.kind = NODE_NAME, .at = node->at, .name = variable_name(i),
+			.format = node->format,
+		});
+	}
+	return NULL;
+}
+
+/* p->member, where *p was recorded. */
+static struct node *find_in_recorded(const struct binding *binding, const struct node *arrow,
+				     enum timing timing)
+{
+	struct node whole = {
+		.kind = NODE_UNARY, .at = arrow->at, .operator = '*', .left = arrow->left
+	};
+	struct node *member = copy_of(arrow);
+
+	member->kind = NODE_MEMBER;
+	member->left = find_recorded(binding, &whole, timing);
+	return member->left ? member : NULL;
+}
+
+static bool needs_the_machine(const struct node *node, enum timing timing)
+{
+	switch (node->kind) {
+	case NODE_ARROW:
+	case NODE_REGISTER:
+		return true;
+	case NODE_SPECIAL:
+		return !is_in_every_record(node) || (node_is_comm(node) && timing >= BESIDE_RESULT);
+	case NODE_UNARY:
+		return node->operator == '*' || node->operator == '&';
+	default:
+		return false;
+	}
+}
+
+static bool check_cast(const struct type_name *cast, struct error *error)
+{
+	struct type *type = cast->kind == TYPE_TYPEDEF ? type_builtin(cast->name) : NULL;
+
+	/* The sign of plain char was the compiler's choice. */
+	return (type && (cast->stars || !type_is_char(type))) ||
+	       fail_at(error, cast->at, "a recording does not tell what '%s' is", cast->name) ||
+	       cure(error, "cast to a type such as s8, u32, long or void *");
+}
+
+static enum timing timing_of(const struct node *child, const struct node *parent,
+			     enum timing timing)
+{
+	bool is_side = !parent || parent->kind == NODE_COMPARISON || parent->kind == NODE_LOGIC;
+
+	if (parent && parent->kind == NODE_EXIT)
+		return INSIDE_EXIT;
+	if (parent && parent->kind == NODE_ENTRY)
+		return EARLY_ONLY;
+	return timing == EARLY && is_side && node_holds_result(child) ? BESIDE_RESULT : timing;
+}
+
+static struct node *bind_node(struct binding *binding, const struct node *node,
+			      const struct node *parent, enum timing timing, struct error *error)
+{
+	struct node *copy;
+
+	timing = timing_of(node, parent, timing);
+	copy = find_recorded(binding, node, timing);
+	if (!copy && node->kind == NODE_ARROW)
+		copy = find_in_recorded(binding, node, timing);
+	if (copy)
+		return copy;
+	if (needs_the_machine(node, timing)) {
+		fail_unrecorded(binding, node->at, error);
+		return NULL;
+	}
+	if (node->kind == NODE_CAST && !check_cast(&node->cast, error))
+		return NULL;
+	if (node->kind == NODE_NAME)
+		*pool_append(binding->strangers, binding->nr_strangers) = node->at;
+	copy = copy_of(node);
+	if (node->left)
+		copy->left = bind_node(binding, node->left, node, timing, error);
+	if (node->right && copy->left)
+		copy->right = bind_node(binding, node->right, node, timing, error);
+	return (node->left && !copy->left) || (node->right && !copy->right) ? NULL : copy;
+}
+
+struct node *bind_condition(struct binding *binding, const struct node *condition,
+			    struct error *error)
+{
+	return bind_node(binding, condition, NULL, EARLY, error);
+}

@@ -1,0 +1,217 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "base/pool.h"
+#include "recording/places.h"
+#include "user/binary.h"
+
+/* Of one value: its parts, its strings, and the end of the bytes that a record may have. */
+#define MAX_PARTS	256
+#define MAX_IMAGE_SIZE	(1 << 20)
+
+_Static_assert(ABSENT_FAULT == 1 && ABSENT_UNAVAILABLE == 2 && ABSENT_OPTIMIZED_OUT == 3 &&
+	       NAMED_BY_PARAMETER == 1 && NAMED_BY_USER == 2, "recordings hold these numbers");
+
+enum { IS_POINT = 1, IS_IN_PROGRAM = 2, LACKS_TYPES = 4 };
+enum { IS_DATA = 1, IS_WIDENED = 2 };
+
+static void draft_word(struct draft *draft, struct word word)
+{
+	draft_number(draft, word.absence);
+	draft_number(draft, word.has_slot ? word.slot + 1 : 0);
+	draft_number(draft, word.constant);
+}
+
+static void draft_value(struct draft *draft, struct type_writer *types, const struct value *value)
+{
+	draft_text(draft, value->name);
+	draft_number(draft, value->naming);
+	draft_number(draft, write_type(types, value->type));
+	draft_number(draft, value->nr_parts);
+	for (size_t i = 0; i < value->nr_parts; i++) {
+		const struct part *part = &value->parts[i];
+
+		draft_number(draft, part->offset);
+		draft_number(draft, part->size);
+		draft_number(draft, part->is_data * IS_DATA | part->is_widened * IS_WIDENED);
+		draft_word(draft, part->word);
+	}
+	draft_number(draft, value->nr_strings);
+	for (size_t i = 0; i < value->nr_strings; i++) {
+		draft_number(draft, value->strings[i].offset);
+		draft_number(draft, value->strings[i].is_inline);
+		draft_word(draft, value->strings[i].word);
+	}
+}
+
+static void draft_list(struct draft *draft, struct type_writer *types,
+		       const struct value_list *list)
+{
+	draft_number(draft, list->count);
+	for (size_t i = 0; i < list->count; i++)
+		draft_value(draft, types, &list->items[i]);
+}
+
+void draft_place(struct draft *draft, struct type_writer *types, const struct place *place)
+{
+	draft_text(draft, place->name);
+	draft_text(draft, place->title);
+	draft_optional_text(draft, place->symbol);
+	draft_optional_text(draft, place->module);
+	draft_optional_text(draft, place->scope);
+	draft_optional_text(draft, place->group);
+	draft_number(draft, place->address);
+	draft_number(draft, place->offset);
+	draft_number(draft, place->line);
+	draft_number(draft, place->is_point * IS_POINT | (place->binary ? IS_IN_PROGRAM : 0) |
+			    place->layout.lacks_types * LACKS_TYPES);
+	draft_number(draft, place->counts.hook);
+	draft_number(draft, place->nr_slots);
+	draft_list(draft, types, &place->layout.values);
+	draft_list(draft, types, &place->layout.result);
+	draft_list(draft, types, &place->layout.entry_regs);
+	draft_list(draft, types, &place->layout.exit_regs);
+}
+
+struct layout_reader {
+	struct cursor *cursor;
+	const struct type_table *types;
+	u32 nr_slots;
+	bool allows_data;
+	u64 nr_pieces;
+};
+
+static struct word take_word(const struct layout_reader *reader, bool is_data)
+{
+	struct word word = { .absence = take_at_most(reader->cursor, ABSENT_OPTIMIZED_OUT) };
+	u32 slot = (u32)take_at_most(reader->cursor, reader->nr_slots);
+
+	word.has_slot = slot;
+	word.slot = slot ? slot - 1 : 0;
+	word.constant = take_number(reader->cursor);
+	cursor_check(reader->cursor, !is_data || (reader->allows_data && !word_is_constant(word)),
+		     "a value refers to data that no record has");
+	return word;
+}
+
+static void read_parts(const struct layout_reader *reader, struct value *value)
+{
+	struct cursor *cursor = reader->cursor;
+	u64 end = 0;
+
+	for (u64 left = take_at_most(cursor, MAX_PARTS); left && !cursor->problem; left--) {
+		struct part *part = pool_append(value->parts, value->nr_parts);
+		u64 flags;
+
+		part->offset = take_at_most(cursor, MAX_TYPE_SIZE);
+		part->size = take_at_most(cursor, MAX_TYPE_SIZE);
+		flags = take_number(cursor);
+		part->is_data = flags & IS_DATA;
+		part->is_widened = flags & IS_WIDENED;
+		part->word = take_word(reader, part->is_data);
+		cursor_check(cursor, part->offset >= end, "the parts of a value overlap");
+		end = part->offset + part->size;
+		cursor_check(cursor, part->word.absence || end <= MAX_IMAGE_SIZE,
+			     "a value is too large");
+	}
+}
+
+static void read_strings(const struct layout_reader *reader, struct value *value)
+{
+	struct cursor *cursor = reader->cursor;
+
+	for (u64 left = take_at_most(cursor, MAX_PARTS); left && !cursor->problem; left--) {
+		struct pointed_string *string = pool_append(value->strings, value->nr_strings);
+
+		string->offset = take_at_most(cursor, MAX_TYPE_SIZE);
+		string->is_inline = take_at_most(cursor, 1);
+		string->word = take_word(reader, true);
+	}
+}
+
+/* Such a value is one word in the output, however large it is. */
+static bool is_wholly_absent(const struct value *value)
+{
+	const struct part *part = value->parts;
+
+	return value->nr_parts == 1 && part->word.absence && !part->offset && part->size &&
+	       part->size == type_size(value->type) && !type_is_empty(value->type);
+}
+
+static void read_list(struct layout_reader *reader, struct value_list *list)
+{
+	struct cursor *cursor = reader->cursor;
+
+	for (size_t left = take_count(cursor, 5); left && !cursor->problem; left--) {
+		struct value *value = pool_append(list->items, list->count);
+		struct stored_type stored;
+
+		value->name = keep_text(cursor);
+		value->naming = take_at_most(cursor, NAMED_BY_USER);
+		stored = take_type(cursor, reader->types);
+		value->type = stored.type;
+		read_parts(reader, value);
+		read_strings(reader, value);
+		reader->nr_pieces += 1 + (is_wholly_absent(value) ? stored.nr_members :
+								    stored.nr_pieces);
+		cursor_check(cursor, reader->nr_pieces <= MAX_PIECES_SHOWN,
+			     "a probe's values have too many members");
+	}
+}
+
+void read_place(struct cursor *cursor, const struct type_table *types, struct place *place)
+{
+	/* The formats ask only whether a place has one. */
+	static struct binary some_program;
+	struct layout_reader reader = { .cursor = cursor, .types = types, .allows_data = true };
+	struct layout *layout = &place->layout;
+	u64 flags;
+
+	place->name = keep_text(cursor);
+	place->title = keep_text(cursor);
+	place->symbol = keep_optional_text(cursor);
+	place->module = keep_optional_text(cursor);
+	place->scope = keep_optional_text(cursor);
+	place->group = keep_optional_text(cursor);
+	place->address = take_number(cursor);
+	place->offset = take_number(cursor);
+	place->line = take_number(cursor);
+	flags = take_number(cursor);
+	place->is_point = flags & IS_POINT;
+	place->binary = flags & IS_IN_PROGRAM ? &some_program : NULL;
+	layout->lacks_types = flags & LACKS_TYPES;
+	place->counts.hook = (u32)take_at_most(cursor, UINT32_MAX);
+	place->nr_slots = (u32)take_at_most(cursor, UINT16_MAX);
+	reader.nr_slots = place->nr_slots;
+	read_list(&reader, &layout->values);
+	read_list(&reader, &layout->result);
+	cursor_check(cursor, layout->result.count <= 1, "a function has several results");
+	/* record_is_sound() does not look at the registers. */
+	reader.allows_data = false;
+	read_list(&reader, &layout->entry_regs);
+	read_list(&reader, &layout->exit_regs);
+}
+
+void draft_counts(struct draft *draft, const struct kwitness_counts *counts)
+{
+	draft_number(draft, counts->state);
+	draft_number(draft, counts->hits);
+	draft_number(draft, counts->delivered);
+	draft_number(draft, counts->filtered);
+	draft_number(draft, counts->missed);
+	draft_number(draft, KWITNESS_MAX_LOSSES);
+	for (unsigned int cause = 0; cause < KWITNESS_MAX_LOSSES; cause++)
+		draft_number(draft, counts->lost[cause]);
+}
+
+void read_counts(struct cursor *cursor, struct kwitness_counts *counts)
+{
+	u64 nr_causes;
+
+	counts->state = (u32)take_at_most(cursor, UINT32_MAX);
+	counts->hits = take_number(cursor);
+	counts->delivered = take_number(cursor);
+	counts->filtered = take_number(cursor);
+	counts->missed = take_number(cursor);
+	nr_causes = take_at_most(cursor, KWITNESS_MAX_LOSSES);
+	for (unsigned int cause = 0; cause < nr_causes; cause++)
+		counts->lost[cause] = take_number(cursor);
+}

@@ -1,0 +1,268 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "base/pool.h"
+#include "language/filter.h"
+#include "recording/calculate.h"
+#include "recording/sieve.h"
+
+#define ALL_BITS UINT64_MAX
+
+/* What a step has given. */
+struct cell {
+	u64 number;
+	/* The bits of the number that are certain: a string may have been cut inside a word. */
+	u64 known;
+	struct text text;
+};
+
+static const struct step *input_of(const struct sieve *sieve, const struct step *step)
+{
+	return &sieve->program.steps[step->a];
+}
+
+/* Its made-up address is in the register. */
+static bool is_value(const struct step *step)
+{
+	return step->op.code == KWITNESS_OP_REG;
+}
+
+static const struct value *value_read_by(const struct sieve *sieve, const struct step *step)
+{
+	return sieve->binding.values[input_of(sieve, step)->op.imm].value;
+}
+
+static bool is_string_pointer(const struct sieve *sieve, const struct step *step)
+{
+	const struct value *value;
+
+	if (step->op.code != KWITNESS_OP_LOAD || step->op.size != POINTER_SIZE ||
+	    !is_value(input_of(sieve, step)))
+		return false;
+	value = value_read_by(sieve, step);
+	for (size_t i = 0; i < value->nr_strings; i++)
+		if (value->strings[i].offset == step->op.imm)
+			return true;
+	return false;
+}
+
+/* :string keeps the characters, and of the pointer only whether it is NULL. */
+static bool lacks_number(const struct sieve *sieve, const struct step *step)
+{
+	return is_value(step) ||
+	       (is_string_pointer(sieve, step) && !value_read_by(sieve, step)->nr_parts);
+}
+
+static bool reads_what_was_recorded(const struct sieve *sieve, const struct step *step)
+{
+	const struct step *address = input_of(sieve, step);
+	const struct kwitness_op *op = &step->op;
+	bool is_string = op->code == KWITNESS_OP_STRING;
+	u64 size;
+
+	if (!is_value(address))
+		return is_string_pointer(sieve, address) && (s64)op->imm >= 0 &&
+		       (is_string || op->size == 1);
+	size = type_size(value_read_by(sieve, step)->type);
+	return op->imm < size && (is_string || op->size <= size - op->imm);
+}
+
+static bool can_run(const struct sieve *sieve, const struct step *step)
+{
+	const struct kwitness_op *op = &step->op;
+	bool has_constant = op->flags & KWITNESS_OP_F_IMM;
+
+	if (op->code == KWITNESS_OP_LOAD || op->code == KWITNESS_OP_STRING)
+		return reads_what_was_recorded(sieve, step);
+	if (op->code == KWITNESS_OP_BITS)
+		return !lacks_number(sieve, input_of(sieve, step));
+	if (op->code < KWITNESS_OP_ADD || op->code > KWITNESS_OP_GE)
+		return true;
+	if ((op->code == KWITNESS_OP_EQ || op->code == KWITNESS_OP_NE) && has_constant && !op->imm)
+		return !is_value(input_of(sieve, step));
+	return !lacks_number(sieve, input_of(sieve, step)) &&
+	       (has_constant || !lacks_number(sieve, &sieve->program.steps[step->b]));
+}
+
+static bool bind_question(struct binding *binding, struct question *question, struct error *error)
+{
+	const struct clause *given = question->conditions;
+
+	question->conditions = pool_alloc(question->nr_conditions * sizeof(*given));
+	for (size_t i = 0; i < question->nr_conditions; i++) {
+		error->source = given[i].text;
+		question->conditions[i] = (struct clause) {
+			given[i].text, bind_condition(binding, given[i].expression, error)
+		};
+		if (!question->conditions[i].expression)
+			return false;
+	}
+	return true;
+}
+
+bool sieve_compile(struct sieve *sieve, const struct place *place, const struct question *question,
+		   struct error *error)
+{
+	struct evaluator evaluator = { &sieve->binding.scope, &sieve->program, error, false };
+	struct compile_options options = { .question = *question };
+	struct layout layout = {};
+
+	*sieve = (struct sieve) {};
+	binding_init(&sieve->binding, place);
+	if (!bind_question(&sieve->binding, &options.question, error))
+		return false;
+	if (!compile_filter(&evaluator, &options, &layout)) {
+		binding_explain(&sieve->binding, error);
+		return false;
+	}
+	for (size_t i = 0; i < sieve->program.nr_steps; i++)
+		if (!can_run(sieve, &sieve->program.steps[i]))
+			return fail_unrecorded(&sieve->binding, NULL, error);
+	sieve->cannot_fail = layout.cannot_fail;
+	sieve->cells = pool_alloc(sieve->program.nr_steps * sizeof(*sieve->cells));
+	sieve->images = pool_alloc(sieve->binding.nr_values * sizeof(*sieve->images));
+	return true;
+}
+
+static struct cell certain(u64 number)
+{
+	return (struct cell) { .number = number, .known = ALL_BITS };
+}
+
+static struct cell load(const struct image *image, const struct kwitness_op *op)
+{
+	struct cell cell = {};
+
+	if (op->imm + op->size <= image->size && !image_absence(image, op->imm, op->size))
+		cell = certain(image_bits(image, 8 * op->imm, 8 * op->size, false));
+	if (!image_string(image, op->imm, &cell.text))
+		return cell;
+	if (!image->value->nr_parts && !cell.text.absence) {
+		cell.number = !cell.text.is_null;
+		cell.known = ALL_BITS;
+	}
+	return cell;
+}
+
+static struct text text_in_array(const struct image *image, const struct kwitness_op *op)
+{
+	u64 size = op->imm < image->size ? min_u64(image->size - op->imm, op->size) : 0;
+	struct text text = { .absence = image_absence(image, op->imm, size ?: 1) };
+
+	if (text.absence)
+		return text;
+	text.characters = (const char *)image->bytes + op->imm;
+	text.length = strnlen(text.characters, size);
+	/* Only :bytes[EXPR] ends where its data does. */
+	text.is_truncated = text.length == size && size < op->size &&
+			    image->size == type_size(image->value->type);
+	return text;
+}
+
+static struct text text_from(struct text text, u64 offset, u64 size)
+{
+	if (text.absence || text.is_null || offset > text.length)
+		return (struct text) { .absence = ABSENT_UNAVAILABLE };
+	text.characters += offset;
+	text.length -= offset;
+	text.is_truncated &= text.length < size;
+	text.length = min_u64(text.length, size);
+	return text;
+}
+
+static struct cell word_of(struct text text, u64 offset)
+{
+	u64 count = offset < text.length ? min_u64(text.length - offset, sizeof(u64)) : 0;
+	struct cell cell = certain(0);
+
+	if (text.absence)
+		return (struct cell) {};
+	if (count)
+		memcpy(&cell.number, text.characters + offset, count);
+	if (text.is_truncated && count < sizeof(u64))
+		cell.known = (1ULL << 8 * count) - 1;
+	return cell;
+}
+
+static struct cell join(u16 code, const struct cell *a, const struct cell *b)
+{
+	bool deciding = code == KWITNESS_OP_EITHER;
+	bool has_a = a->known == ALL_BITS, has_b = b->known == ALL_BITS;
+
+	if ((has_a && !!a->number == deciding) || (has_b && !!b->number == deciding))
+		return certain(deciding);
+	return has_a && has_b ? certain(!deciding) : (struct cell) {};
+}
+
+static struct cell combine(const struct kwitness_op *op, const struct cell *a, struct cell b)
+{
+	u64 number;
+
+	if (op->code == KWITNESS_OP_BITS || op->flags & KWITNESS_OP_F_IMM)
+		b = certain(op->imm);
+	if (op->code == KWITNESS_OP_EQ && (a->number ^ b.number) & a->known & b.known)
+		return certain(0);
+	if ((a->known & b.known) != ALL_BITS || !calculate(op, a->number, b.number, &number))
+		return (struct cell) {};
+	return certain(number);
+}
+
+static struct cell run_step(struct sieve *sieve, const struct step *step,
+			    const struct kwitness_record *record)
+{
+	const struct cell *a = &sieve->cells[step->a], *b = &sieve->cells[step->b];
+	const struct step *input = input_of(sieve, step);
+	const struct image *image = is_value(input) ? &sieve->images[input->op.imm] : NULL;
+	const struct kwitness_op *op = &step->op;
+
+	switch (op->code) {
+	case KWITNESS_OP_CONST:
+		return certain(op->imm);
+	case KWITNESS_OP_PID:
+		return certain(record->pid);
+	case KWITNESS_OP_DURATION:
+		return certain(record->duration_ns);
+	case KWITNESS_OP_COMM:
+		return (struct cell) { .text = { .characters = record->comm,
+						 .length = strnlen(record->comm, COMM_SIZE) } };
+	case KWITNESS_OP_REG:
+		image_fill(&sieve->images[op->imm], sieve->binding.values[op->imm].value, record);
+		return (struct cell) {};
+	case KWITNESS_OP_LOAD:
+		return image ? load(image, op) : word_of(text_from(a->text, op->imm, 1), 0);
+	case KWITNESS_OP_STRING:
+		return (struct cell) { .text = image ? text_in_array(image, op) :
+						       text_from(a->text, op->imm, op->size) };
+	case KWITNESS_OP_WORD:
+		return word_of(a->text, op->imm);
+	case KWITNESS_OP_BOTH:
+	case KWITNESS_OP_EITHER:
+		return join(op->code, a, b);
+	case KWITNESS_OP_REQUIRE:
+		return *a;
+	default:
+		return combine(op, a, *b);
+	}
+}
+
+static enum verdict verdict_at(const struct sieve *sieve, enum moment moment)
+{
+	for (size_t i = 0; i < sieve->program.nr_steps; i++) {
+		const struct step *step = &sieve->program.steps[i];
+		const struct cell *cell = &sieve->cells[i];
+
+		if (step->op.code != KWITNESS_OP_REQUIRE || step->moment != moment)
+			continue;
+		if (cell->known == ALL_BITS && !cell->number)
+			return VERDICT_FILTERED;
+		if (cell->known != ALL_BITS && !(step->op.flags & KWITNESS_OP_F_RETRY))
+			return VERDICT_UNREADABLE;
+	}
+	return VERDICT_WANTED;
+}
+
+enum verdict sieve_judge(struct sieve *sieve, const struct kwitness_record *record)
+{
+	/* A step comes after those that it reads. */
+	for (size_t i = 0; i < sieve->program.nr_steps; i++)
+		sieve->cells[i] = run_step(sieve, &sieve->program.steps[i], record);
+	return verdict_at(sieve, AT_ENTRY) ?: verdict_at(sieve, AT_RETURN);
+}

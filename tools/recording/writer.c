@@ -1,0 +1,182 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/pool.h"
+#include "recording/places.h"
+#include "recording/stacks.h"
+#include "recording/writer.h"
+
+static struct writer {
+	struct draft draft;
+	struct site_writer sites;
+	/* It writes to nowhere, only to learn which addresses a value wants names for. */
+	struct renderer rehearsal;
+	bool *shows_symbols;	/* for each place */
+} writer;
+
+static ssize_t discard(void *cookie, const char *bytes, size_t size)
+{
+	return (ssize_t)size;
+}
+
+/* With each record, because an address has other names in other processes and at other times. */
+static const char *draft_symbol(void *context, u64 address, u64 *offset)
+{
+	const struct renderer *live = context;
+	const char *name = live->find_symbol(live->context, address, offset);
+
+	if (name) {
+		draft_optional_text(&writer.draft, name);
+		draft_number(&writer.draft, address);
+		draft_number(&writer.draft, *offset);
+	}
+	return name;
+}
+
+static bool is_shown_as_symbol(struct type *bare)
+{
+	return number_form_of(bare) == FORM_SYMBOL || number_form_of(bare) == FORM_FUNCTION;
+}
+
+static bool list_shows_symbols(const struct value_list *list)
+{
+	for (size_t i = 0; i < list->count; i++)
+		if (type_holds(list->items[i].type, is_shown_as_symbol))
+			return true;
+	return false;
+}
+
+static void begin(struct output *output)
+{
+	FILE *out = output->renderer.out;
+	struct type_writer types = { .out = out };
+	struct draft *draft = &writer.draft;
+
+	writer = (struct writer) {
+		.sites.out = out,
+		.rehearsal = {
+			.out = fopencookie(NULL, "w", (cookie_io_functions_t) { .write = discard }),
+			.find_symbol = draft_symbol,
+			.context = &output->renderer,
+		},
+		.shows_symbols = pool_alloc(output->nr_places * sizeof(bool)),
+	};
+	if (!writer.rehearsal.out)
+		exit_out_of_memory();
+	write_signature(out);
+	draft_text(draft, KW_RELEASE);
+	draft_text(draft, output->arch);
+	draft_text(draft, output->kernel);
+	draft_number(draft, output->start_ns);
+	draft_number(draft, output->nr_places);
+	write_chunk(out, CHUNK_SESSION, draft);
+	for (size_t i = 0; i < output->nr_places; i++) {
+		const struct place *place = &output->places[i];
+
+		draft_place(draft, &types, place);
+		write_chunk(out, CHUNK_PLACE, draft);
+		writer.shows_symbols[i] = list_shows_symbols(&place->layout.values) ||
+					  list_shows_symbols(&place->layout.result);
+	}
+}
+
+/* The words of a kernel stack come last, and are of no use once they have names. */
+static u32 useful_size(const struct place *place, const struct kwitness_record *record)
+{
+	const u64 *words = NULL;
+	size_t count = place->layout.kernel_stack.has_slot ?
+		       record_kernel_stack(record, &place->layout, &words) : 0;
+
+	if (count && (const u8 *)(words + count) == (const u8 *)record + record->size)
+		return record->size - (u32)(count * sizeof(*words));
+	return record->size;
+}
+
+static void rehearse(const struct value_list *list, const struct kwitness_record *record)
+{
+	for (size_t i = 0; i < list->count; i++)
+		render_value(&writer.rehearsal, &list->items[i], record);
+}
+
+static void write_record(struct output *output, const struct place *place,
+			 const struct kwitness_record *record)
+{
+	u32 size = useful_size(place, record);
+	struct draft *draft = &writer.draft;
+
+	draft_bytes(draft, &size, sizeof(size));
+	draft_bytes(draft, (const u8 *)record + sizeof(size), size - sizeof(size));
+	if (writer.shows_symbols[place->id - 1]) {
+		rehearse(&place->layout.values, record);
+		rehearse(&place->layout.result, record);
+	}
+	draft_optional_text(draft, NULL);
+	draft_stack(draft, &writer.sites, output->kernel_stack);
+	draft_stack(draft, &writer.sites, output->user_stack);
+	write_chunk(output->renderer.out, CHUNK_RECORD, draft);
+}
+
+static void write_lost(struct output *output, const struct place *place, unsigned int cause,
+		       u64 count)
+{
+	draft_number(&writer.draft, place->id);
+	draft_number(&writer.draft, cause);
+	draft_number(&writer.draft, count);
+	write_chunk(output->renderer.out, CHUNK_LOST, &writer.draft);
+	text_format.lost(output, place, cause, count);
+}
+
+static void write_summary(struct output *output)
+{
+	FILE *out = output->renderer.out;
+
+	for (size_t i = 0; i < output->nr_places; i++) {
+		draft_counts(&writer.draft, &output->places[i].counts);
+		write_chunk(out, CHUNK_COUNTS, &writer.draft);
+	}
+	write_chunk(out, CHUNK_END, &writer.draft);
+	if (!fflush(out) && !ferror(out))
+		text_format.summary(output);
+}
+
+const struct format recording_format = {
+	.begin = begin, .record = write_record, .lost = write_lost, .summary = write_summary
+};
+
+/* An old file is not written over: others may own it, have it open, or be allowed to read it. */
+static int open_private(const char *path, struct error *error)
+{
+	struct stat status;
+	bool exists = !lstat(path, &status);
+	int descriptor = -1;
+
+	if (exists && !S_ISREG(status.st_mode))
+		descriptor = open(path, O_WRONLY | O_NOCTTY | O_CLOEXEC);
+	else if (!exists || !unlink(path))
+		descriptor = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+	if (descriptor < 0) {
+		error_set(error, NULL, "cannot write to %s: %s", path, strerror(errno));
+	} else if (exists && !S_ISREG(status.st_mode) &&
+		   (fstat(descriptor, &status) || S_ISREG(status.st_mode))) {
+		error_set(error, NULL, "%s is a symbolic link, and a recording needs a new file",
+			  path);
+		error_add_cure(error, "name the file itself, or write -o - for standard output");
+		close(descriptor);
+		return -1;
+	}
+	return descriptor;
+}
+
+int recording_create(const char *path, struct error *error)
+{
+	int descriptor = path ? open_private(path, error) : STDOUT_FILENO;
+
+	if (descriptor < 0 || !isatty(descriptor))
+		return descriptor;
+	error_set(error, NULL, "a recording is binary, and is not written to a terminal");
+	error_add_cure(error, "name a file with -o, or use kwitness trace");
+	return -1;
+}
