@@ -84,6 +84,14 @@ TEST(stat_gathers_its_keys_and_conditions)
 	EXPECT_EQ(2 * NS_PER_SECOND, options.interval_ns);
 }
 
+TEST(a_recording_has_a_usual_name)
+{
+	ASSERT_TRUE(parse("record f --kstack -- ls"));
+	EXPECT_STREQ("kwitness.data", options.output);
+	ASSERT_TRUE(parse("record f -o -"));
+	EXPECT_EQ(NULL, options.output);
+}
+
 TEST(help_needs_nothing_else)
 {
 	ASSERT_TRUE(parse("help list"));
@@ -123,6 +131,13 @@ TEST(mistakes_are_named)
 		{ "trace f --slower fast", "such as 10ms" },
 		{ "trace f --comm a --comm b", "only once" },
 		{ "trace f --cgroup=", "empty" },
+		{ "stat f --format chrome", "text, json or prometheus" },
+		{ "record f --json", "kwitness report does" },
+		{ "record f --tree", "kwitness report does" },
+		{ "report --kstack", "kwitness record does" },
+		{ "report --format prometheus", "folded or flamegraph" },
+		{ "report a b", "one file" },
+		{ "report -- ls", "runs no command" },
 		{ "define f --format json", "tracefs or debugfs" },
 		{ "list f --regs", "list takes no --regs" },
 	};
