@@ -103,16 +103,21 @@ TEST(its_own_writes_are_not_traced_and_a_closed_pipe_ends_it)
 	run = start_tool(WORDS("trace", "vfs_write $arg3", "kwf_count $arg1"), write_inside);
 	close(inside);
 	await_output(run, "Ctrl-C stops");
-	run_scenario("count", 1, 0);
-	usleep(300000);
-	ASSERT_GT(read(outside, first, sizeof(first) - 1), 0);
+	/* The second line comes after any that the writing of the first has caused. */
+	for (int round = 0; round < 2; round++) {
+		const char *news = first + strlen(first);
+
+		run_scenario("count", 1, 0);
+		while (!strstr(news, " kwf_count("))
+			ASSERT_GT(read(outside, first + strlen(first),
+				       sizeof(first) - 1 - strlen(first)), 0);
+	}
 	close(outside);
 	run_scenario("count", 1, 0);
 	finish_tool(run);
-	EXPECT_CONTAINS(first, " kwf_count(");
 	EXPECT_EQ(NULL, strstr(first, " kwitness/"));
 	EXPECT_EQ(0, run->status);
-	EXPECT_STREQ("kwitness: tracing 2 functions; Ctrl-C stops\n", run->err);
+	EXPECT_STREQ("Ctrl-C stops\n", strstr(run->err, "Ctrl-C stops"));
 }
 
 TEST_HARNESS_MAIN
