@@ -5,12 +5,11 @@ MAKEFLAGS += --no-print-directory
 .SUFFIXES:
 
 KDIR ?= /lib/modules/$(shell uname -r)/build
-PREFIX ?= /usr/local
 HARNESS := selftests/guest
 JOBS := $(if $(filter -j% --jobserver%,$(MAKEFLAGS)),,-j$(shell nproc))
 
-.PHONY: all module tool selftests install demo shell bench bench-programs
-.PHONY: check check-define unit lint clean help
+.PHONY: all module tool selftests demo shell bench bench-programs
+.PHONY: check check-define check-install unit lint clean help
 
 all: tool module
 
@@ -90,15 +89,7 @@ selftests: all
 		MODULES='$(RESULTS)/kwitness.ko $(OUT)/fixture/*.ko $(OUT)/sample/*.ko $(OUT)/client/*.ko' \
 		copy-selftests
 
-MODULE_FOLDER = $(DESTDIR)/lib/modules/$(KERNEL_RELEASE)
-KERNEL_RELEASE = $(shell tr '\0' '\n' <$(RESULTS)/kwitness.ko | sed -n 's/^vermagic=\([^ ]*\).*/\1/p')
-
-install: all
-	install -D -m 644 $(RESULTS)/kwitness.ko '$(MODULE_FOLDER)/updates/kwitness.ko'
-	$(call install-api,$(MODULE_FOLDER)/kwitness)
-	install -D -m 755 $(RESULTS)/kwitness '$(DESTDIR)$(PREFIX)/bin/kwitness'
-	install -D -m 644 uapi/kwitness.h '$(DESTDIR)$(PREFIX)/include/kwitness/kwitness.h'
-	$(if $(DESTDIR),,/sbin/depmod $(KERNEL_RELEASE))
+include packaging/install.mk
 
 GUEST = $(or $(TARGET),$(shell $(HARNESS)/variables default))
 
@@ -121,6 +112,9 @@ check:
 check-define:
 	@selftests/check --define
 
+check-install:
+	@selftests/check --install
+
 unit:
 	@source=$${KSRC:-$$($(HARNESS)/fetch source)} && \
 	$(MAKE) $(JOBS) -f selftests/unit/unit.mk KSRC="$$source" run-unit
@@ -135,11 +129,15 @@ help:
 	@echo 'make                  kwitness.ko for the running kernel (or KDIR=), and the tool'
 	@echo 'make module, tool     one of the two'
 	@echo 'make install          takes DESTDIR= and PREFIX='
+	@echo 'make install-dkms     the same, but DKMS builds the module for each new kernel'
+	@echo 'make uninstall        undoes either'
+	@echo 'make deb              Debian packages, in build/deb'
 	@echo 'make TARGET=T         build/T/kwitness.ko and a static build/T/kwitness'
 	@echo 'make demo             boots a guest and traces something in it'
 	@echo 'make shell TARGET=T   a shell in that guest, with the module loaded'
 	@echo 'make check            every test; TARGETS= narrows it'
 	@echo 'make check-define     kwitness define on armhf, i386 and s390x, and with more compilers'
+	@echo 'make check-install    installs, traces and removes in a new Debian; slow, and needs root'
 	@echo 'make unit             the tests that need no guest'
 	@echo 'make selftests        the tests, for a real machine, in build/native/selftests'
 	@echo 'make bench            what a call costs, beside other tracers; takes TARGET='

@@ -46,3 +46,15 @@ choose_machine() {
 		qemu+=(-M "$machine" "${emulate[@]}")
 	fi
 }
+
+# copy_9p_drivers ROOT RELEASE FOLDER: FOLDER/order lists them as they must be loaded.
+copy_9p_drivers() {
+	local module
+
+	modprobe -C /dev/null -d "$1" -S "$2" --show-depends -a virtio_pci 9pnet_virtio 9p |
+		sed -n 's/^insmod \(.*[^ ]\) *$/\1/p' | awk '!seen[$0]++' |
+		while read -r module; do
+			xz -dcf "$module" >"$3/$(basename "${module%.xz}")"
+			basename "${module%.xz}" >>"$3/order"
+		done
+}
