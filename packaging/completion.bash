@@ -5,7 +5,8 @@
 # _kwitness_options COMMAND
 _kwitness_options() {
 	local debug='--vmlinux --debug-dir'
-	local tracing="-f -p --pid -a --all --comm --cgroup --if --slower --errors -o --output
+	local filters='-p --pid --comm --if --slower --errors'
+	local tracing="$filters -f --file -a --all --cgroup -o --output
 		--string-size --time --buffer --max-calls --hook $debug"
 	local calls='--kstack --ustack --stack-size --regs --count'
 
@@ -15,9 +16,9 @@ _kwitness_options() {
 	trace) echo "$tracing $calls --json --tree" ;;
 	record) echo "$tracing $calls" ;;
 	stat) echo "$tracing --json --format --by --of --interval" ;;
-	report) echo --format --json --tree -o --output ;;
-	list) echo "--json -p --pid $debug" ;;
-	define) echo "-f --format $debug" ;;
+	report) echo "$filters --count --format --json --tree -o --output" ;;
+	list) echo "-f --file --json -p --pid $debug" ;;
+	define) echo "-f --file --format $debug" ;;
 	check) echo "$debug" ;;
 	esac
 }
@@ -26,7 +27,7 @@ _kwitness_takes_value() {
 	case $1 in
 	-[fop] | --pid | --output | --comm | --cgroup | --if | --slower | --by | --of | --format) ;;
 	--time | --interval | --count | --buffer | --max-calls | --string-size | --stack-size) ;;
-	--hook | --vmlinux | --debug-dir) ;;
+	--file | --hook | --vmlinux | --debug-dir) ;;
 	*) return 1 ;;
 	esac
 }
@@ -57,7 +58,7 @@ _kwitness_offer_cgroups() {
 # _kwitness_value COMMAND OPTION
 _kwitness_value() {
 	case $2 in
-	-f | -o | --output | --vmlinux) _filedir ;;
+	-f | --file | -o | --output | --vmlinux) _filedir ;;
 	--debug-dir) _filedir -d ;;
 	-p | --pid)
 		_kwitness_offer < <(cd /proc && compgen -P "${cur%"${cur##*[!0-9]}"}" -G '[0-9]*')
