@@ -52,7 +52,7 @@ sandbox() {
 		--ro-bind /proc/sys /proc/sys --unshare-net --unshare-pid --unshare-ipc \
 		--die-with-parent --cap-drop ALL "${options[@]}" --chdir /home/user \
 		env -i PATH=/usr/local/bin:/usr/sbin:/usr/bin DEBIAN_FRONTEND=noninteractive \
-		${CFLAGS:+"CFLAGS=$CFLAGS" "DEB_CFLAGS_APPEND=$CFLAGS"} "$@" </dev/null
+		"$@" </dev/null
 }
 
 # as_root COMMAND
