@@ -83,7 +83,7 @@ in_guest() {
 		-kernel "$ROOT/boot/vmlinuz-$RELEASE" \
 		-virtfs "local,mount_tag=root,path=${ROOT//,/,,},security_model=passthrough" \
 		-append "console=$console quiet loglevel=3 panic=-1 oops=panic" </dev/null |
-		tr -d '\r' || true
+		sed -u 's/\r$//' || true
 	[ -s "$ROOT/tmp/status" ] || die "the guest crashed or ran out of time"
 	! grep -E -A 30 "$KERNEL_TROUBLE" "$ROOT/tmp/dmesg" || die "the kernel warned"
 	return "$(cat "$ROOT/tmp/status")"
