@@ -2,6 +2,7 @@
 # Installing, removing and packaging. Included by the top Makefile.
 
 PREFIX ?= /usr/local
+DEB_FLAGS ?= --build=binary
 
 .PHONY: install install-module install-tool install-dkms uninstall deb
 
