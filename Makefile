@@ -137,7 +137,7 @@ help:
 	@echo 'make shell TARGET=T   a shell in that guest, with the module loaded'
 	@echo 'make check            every test; TARGETS= narrows it'
 	@echo 'make check-define     kwitness define on armhf, i386 and s390x, and with more compilers'
-	@echo 'make check-install    installs, traces and removes in a new Debian; slow, and needs root'
+	@echo 'make check-install    installs, traces and removes in a new Debian; slow, uses sudo'
 	@echo 'make unit             the tests that need no guest'
 	@echo 'make selftests        the tests, for a real machine, in build/native/selftests'
 	@echo 'make bench            what a call costs, beside other tracers; takes TARGET='
