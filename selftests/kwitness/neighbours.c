@@ -136,6 +136,10 @@ TEST_F(neighbour, in_either_order)
 	struct session session;
 
 	NEEDS_DISPOSABLE();
+#ifdef __powerpc__
+	SKIP_UNLESS(variant->start != start_graph || expected_hook() == KWITNESS_HOOK_WRAPPER,
+		    "this kernel's kretprobes and function_graph do not work together");
+#endif
 	SKIP_UNLESS(variant->start(), "this kernel lacks that tracer");
 	session = start_kwitness(&probe);
 	call_function();

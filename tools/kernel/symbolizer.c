@@ -1,6 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <string.h>
-
 #include "kernel/modules.h"
 #include "kernel/symbolizer.h"
 
@@ -74,15 +72,11 @@ static const struct symbol *find_in(const struct symbol_edition *edition, u64 ad
 const struct symbol *symbolizer_find(struct symbolizer *symbolizer, u64 address, u64 time_ns)
 {
 	bool is_settled = symbolizer_edition(symbolizer, address, time_ns);
-	const struct symbol *now = find_in(&symbolizer->current, address, time_ns), *before;
+	const struct symbol *now = find_in(&symbolizer->current, address, time_ns);
 
 	if (now || is_settled || symbolizer->batches_since_change == BATCHES_IN_FLIGHT)
 		return now;
-	before = find_in(&symbolizer->previous, address, time_ns);
-	/* With no load in between, nothing has taken the place of a module that has gone. */
-	if (!before || symbolizer->previous.loaded_ns == symbolizer->current.loaded_ns)
-		return before;
-	now = symbols_find(&symbolizer->current.symbols, address);
-	return now && now->address == before->address && !strcmp(now->name, before->name) ? now :
-											    NULL;
+	/* After a load, even the same symbol there now may have had another in between. */
+	return symbolizer->previous.loaded_ns == symbolizer->current.loaded_ns ?
+		find_in(&symbolizer->previous, address, time_ns) : NULL;
 }
