@@ -29,7 +29,9 @@ static void refresh(struct symbolizer *symbolizer)
 	struct error ignored;
 
 	symbolizer->is_checked = true;
-	if (fresh.modules == symbolizer->current.modules)
+	/* A module that is loaded again may come back to the same place. */
+	if (fresh.modules == symbolizer->current.modules &&
+	    symbolizer->last_module_load(symbolizer->context) == symbolizer->current.loaded_ns)
 		return;
 	symbolizer->nr_editions++;
 	if (!symbols_read(&fresh.symbols, &ignored)) {
