@@ -114,8 +114,13 @@ TEST_F(files, floats_are_short_and_exact)
 
 TEST_F(files, user_calls_with_entry_values)
 {
-	struct server server = start_server(test_file("flow"), NULL);
+	struct server server;
 
+#ifdef __powerpc__
+	/* An emulated CPU can go on running a page that another has just replaced. */
+	move_to_cpu(0);
+#endif
+	server = start_server(test_file("flow"), NULL);
 	ASSERT_EQ(0, replace_in(OURS "pids", text("%d\n", server.pid)));
 	add_probe("r:tail %s:%#jx n=$arg1:s64 got=$retval:s64", test_file("flow"),
 		  entry_offset("flow", "tail"));
