@@ -117,7 +117,7 @@ TEST_F(files, user_calls_with_entry_values)
 	struct server server;
 
 #ifdef __powerpc__
-	/* An emulated CPU can go on running a page that another has just replaced. */
+	/* With two CPUs this meets a known fault: see docs/testing.md. */
 	move_to_cpu(0);
 #endif
 	server = start_server(test_file("flow"), NULL);
