@@ -102,21 +102,6 @@ static void write_frame(FILE *out, const struct frame *frame)
 	}
 }
 
-static void add_stack(FILE *out, const char *label, struct frame_cache *cache,
-		      const struct stack *stack)
-{
-	if (!stack)
-		return;
-	put_text(out, label);
-	put_char(out, '[');
-	for (size_t i = 0; i < stack->count; i++) {
-		if (i)
-			put_char(out, ',');
-		write_cached_frame(out, cache, write_frame, &stack->frames[i]);
-	}
-	put_char(out, ']');
-}
-
 static void write_opening(FILE *out, const struct place *place)
 {
 	put_text(out, place->is_point ? ",\"ph\":\"i\",\"s\":\"t\"" : ",\"ph\":\"X\"");
@@ -152,8 +137,7 @@ static void write_record(struct output *output, const struct place *place,
 	json_add_flags(out, &place->layout, record);
 	add_object(output, ",\"entry_regs\":", &plan->fields.entry_regs, record);
 	add_object(output, ",\"exit_regs\":", &plan->fields.exit_regs, record);
-	add_stack(out, ",\"kstack\":", &output->kernel_frames, output->kernel_stack);
-	add_stack(out, ",\"ustack\":", &output->user_frames, output->user_stack);
+	json_add_stacks(output, write_frame);
 	put_text(out, "}}");
 }
 

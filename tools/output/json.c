@@ -186,7 +186,7 @@ static void write_frame(FILE *out, const struct frame *frame)
 		write_source(out, frame, depth);
 }
 
-static void add_stack(FILE *out, const char *key, struct frame_cache *cache,
+static void add_stack(FILE *out, const char *key, struct frame_cache *cache, frame_writer *write,
 		      const struct stack *stack)
 {
 	if (!stack)
@@ -196,9 +196,17 @@ static void add_stack(FILE *out, const char *key, struct frame_cache *cache,
 	for (size_t i = 0; i < stack->count; i++) {
 		if (i)
 			put_char(out, ',');
-		write_cached_frame(out, cache, write_frame, &stack->frames[i]);
+		write_cached_frame(out, cache, write, &stack->frames[i]);
 	}
 	put_char(out, ']');
+}
+
+void json_add_stacks(struct output *output, frame_writer *write)
+{
+	FILE *out = output->renderer.out;
+
+	add_stack(out, "kstack", &output->kernel_frames, write, output->kernel_stack);
+	add_stack(out, "ustack", &output->user_frames, write, output->user_stack);
 }
 
 static void write_opening(FILE *out, const struct place *place)
@@ -235,8 +243,7 @@ static void write_record(struct output *output, const struct place *place,
 	}
 	json_add_flags(out, layout, record);
 	add_registers(output, fields, record);
-	add_stack(out, "kstack", &output->kernel_frames, output->kernel_stack);
-	add_stack(out, "ustack", &output->user_frames, output->user_stack);
+	json_add_stacks(output, write_frame);
 	put_text(out, "}\n");
 }
 

@@ -69,6 +69,8 @@ const struct line_plan *plan_line(struct output *output, const struct place *pla
 void json_add_string(FILE *out, const char *key, const char *text);
 /* Likewise the lists of the values that were cut, or read at the return. */
 void json_add_flags(FILE *out, const struct layout *layout, const struct kwitness_record *record);
+/* Likewise the stacks of the record that is being written, as arrays. */
+void json_add_stacks(struct output *output, frame_writer *write);
 
 /* The result as a number if it could be an errno, else 0. A program's -1 is no EPERM. */
 s64 status_of_call(struct output *output, const struct place *place, const struct field *result,
