@@ -136,8 +136,7 @@ static bool attach_planned(const struct attacher *attacher, struct planned *plan
 		.program = &planned->program,
 		.takes_only_registers = in_kernel && attacher->may_wrap &&
 					planned->takes_only_registers,
-		.is_off_blacklist = in_kernel && in_kernel->kind != FUNCTION_TRACEPOINT &&
-				    blacklist_spares(&attacher->blacklist, in_kernel->symbol),
+		.is_off_blacklist = in_kernel && blacklist_spares(&attacher->blacklist, in_kernel),
 	};
 	struct place place = {
 		.line = target->line,

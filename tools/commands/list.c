@@ -109,10 +109,10 @@ static bool may_be_probed(struct lister *lister, const struct function *function
 	struct probe_request request = { .only_asks = true };
 	u32 id;
 
-	if (function && function->kind != FUNCTION_TRACEPOINT)
-		request.is_off_blacklist = blacklist_spares(&lister->blacklist, function->symbol);
-	return !function || (!lister->can_ask && !function->is_init) ||
-	       attach_function(&lister->session, function, target, &request, &id);
+	if (!function || (!lister->can_ask && !function->is_init))
+		return true;
+	request.is_off_blacklist = blacklist_spares(&lister->blacklist, function);
+	return attach_function(&lister->session, function, target, &request, &id);
 }
 
 static enum status list_target(struct lister *lister, const char *text, struct error *error)

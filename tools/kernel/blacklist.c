@@ -27,14 +27,18 @@ struct blacklist blacklist_read(void)
 	return blacklist;
 }
 
-bool blacklist_spares(const struct blacklist *blacklist, const struct symbol *function)
+bool blacklist_spares(const struct blacklist *blacklist, const struct function *function)
 {
+	const struct symbol *symbol = function->symbol;
+
+	if (!blacklist->count || function->kind == FUNCTION_TRACEPOINT)
+		return false;
 	/* A clone is also refused for its original's sake. */
-	if (!blacklist->count || !function->address || strchr(function->name, '.'))
+	if (!symbol->address || strchr(symbol->name, '.'))
 		return false;
 	for (size_t i = 0; i < blacklist->count; i++)
-		if (function->address >= blacklist->ranges[i].start &&
-		    function->address < blacklist->ranges[i].end)
+		if (symbol->address >= blacklist->ranges[i].start &&
+		    symbol->address < blacklist->ranges[i].end)
 			return false;
 	return true;
 }

@@ -3,7 +3,7 @@
 #ifndef KW_BLACKLIST_H
 #define KW_BLACKLIST_H
 
-#include "kernel/symbols.h"
+#include "kernel/match.h"
 
 /* Reading it all is quicker than asking the module about this many functions. */
 #define BLACKLIST_PAYS_FROM 12
@@ -15,6 +15,6 @@ struct blacklist {
 
 struct blacklist blacklist_read(void);
 /* False also where that is not certain. */
-bool blacklist_spares(const struct blacklist *blacklist, const struct symbol *function);
+bool blacklist_spares(const struct blacklist *blacklist, const struct function *function);
 
 #endif
