@@ -20,16 +20,6 @@ static struct session wrap(struct kwitness_probe *probe)
 	return session;
 }
 
-static struct kwitness_info module_info(void)
-{
-	struct kwitness_info info = {};
-	int device = open_device();
-
-	SEND(device, INFO, &info);
-	close(device);
-	return info;
-}
-
 static const char *hook_of(struct trace trace, const char *probe)
 {
 	return string_at(only_line(trace, "probe", probe), "/hook");

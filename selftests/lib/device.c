@@ -71,14 +71,19 @@ struct kwitness_counts counts_of(const struct session *session, uint32_t id)
 	return counts;
 }
 
-bool has_wrappers(void)
+struct kwitness_info module_info(void)
 {
 	struct kwitness_info info = {};
 	int device = open_device();
 
 	SEND(device, INFO, &info);
 	close(device);
-	return info.features & KWITNESS_FEATURE_WRAPPERS;
+	return info;
+}
+
+bool has_wrappers(void)
+{
+	return module_info().features & KWITNESS_FEATURE_WRAPPERS;
 }
 
 enum kwitness_hook expected_hook(void)

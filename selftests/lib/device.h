@@ -38,6 +38,7 @@ void start_session(const struct session *session);
 void stop_session(const struct session *session);
 struct kwitness_counts counts_of(const struct session *session, uint32_t id);
 
+struct kwitness_info module_info(void);
 bool has_wrappers(void);
 /* The hook of a probe from probe_on(). */
 enum kwitness_hook expected_hook(void);
