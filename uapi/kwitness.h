@@ -547,6 +547,8 @@ enum kwitness_record_type {
 	KWITNESS_RECORD_CALL	= 1,
 	KWITNESS_RECORD_HIT	= 2,
 	KWITNESS_RECORD_USER_STACK = 3,	/* no slots; a struct kwitness_user_stack follows */
+	/* No slots; a __u64 token follows, whose call was turned down at its return. */
+	KWITNESS_RECORD_UNUSED_STACK = 4,
 };
 
 /* Outside a task's own context, the task is the one that was interrupted. */

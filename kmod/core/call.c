@@ -165,6 +165,23 @@ static bool send_user_stack(struct kw_probe *probe, struct kwitness_record *reco
 	return is_sent;
 }
 
+/* Otherwise the reader would keep the stack of every call that a filter turns down late. */
+static void withdraw_user_stack(struct kw_probe *probe, struct kwitness_record *record,
+				const struct kw_hit *hit)
+{
+	u32 slot = probe->program->user_stack_slot;
+	unsigned long irq_flags = 0;
+
+	/* None was sent, or a forked child has the token too. */
+	if (slot == KW_NO_SLOT || kw_status_bytes(record)[slot])
+		return;
+	if (hit->may_sleep)
+		irq_flags = kw_writer_get();
+	kw_user_stack_withdraw(probe, hit, record->slots[slot]);
+	if (hit->may_sleep)
+		kw_writer_put(irq_flags);
+}
+
 static void end_now(struct kwitness_record *record)
 {
 	u64 now = kw_now();
@@ -233,7 +250,10 @@ static bool fetch_at_return(struct kw_probe *probe, struct kw_call *call, const 
 	if (call->verdict == KW_WANTED_WITH_RETRY)
 		kw_fetch_retry(probe->program, record,
 			       call->mm == current->mm && call->exec_id == current->self_exec_id);
-	return is_wanted(probe, kw_fetch_return(probe->program, hit, probe->tasks->ns, record));
+	if (is_wanted(probe, kw_fetch_return(probe->program, hit, probe->tasks->ns, record)))
+		return true;
+	withdraw_user_stack(probe, record, hit);
+	return false;
 }
 
 void kw_call_finish(struct kw_probe *probe, struct kw_call *call, const struct kw_hit *hit)

@@ -153,6 +153,22 @@ static void describe(struct kwitness_user_stack *stack, struct pt_regs *regs, u6
 		stack->regs[i] = saved_register(regs, i);
 }
 
+static void send(struct kw_probe *probe, const struct kw_hit *hit, struct kwitness_record *record,
+		 enum kwitness_record_type type, size_t size)
+{
+	*record = (struct kwitness_record) {
+		.size = size,
+		.type = type,
+		.context = hit->context,
+		.probe = probe->id,
+		.cpu = smp_processor_id(),
+		.pid = kw_current_id(probe->tasks->ns, PIDTYPE_TGID),
+		.tid = kw_current_id(probe->tasks->ns, PIDTYPE_PID),
+		.time_ns = kw_now(),
+	};
+	kw_rings_commit(probe->rings, size);
+}
+
 bool kw_user_stack_write(struct kw_probe *probe, const struct kw_hit *hit, u64 token,
 			 enum kwitness_loss *cause)
 {
@@ -173,16 +189,17 @@ bool kw_user_stack_write(struct kw_probe *probe, const struct kw_hit *hit, u64 t
 		*cause = kw_rings_drop(probe->rings);
 		return false;
 	}
-	*record = (struct kwitness_record) {
-		.size = copy.size,
-		.type = KWITNESS_RECORD_USER_STACK,
-		.context = hit->context,
-		.probe = probe->id,
-		.cpu = smp_processor_id(),
-		.pid = kw_current_id(probe->tasks->ns, PIDTYPE_TGID),
-		.tid = kw_current_id(probe->tasks->ns, PIDTYPE_PID),
-		.time_ns = kw_now(),
-	};
-	kw_rings_commit(probe->rings, copy.size);
+	send(probe, hit, record, KWITNESS_RECORD_USER_STACK, copy.size);
 	return true;
+}
+
+void kw_user_stack_withdraw(struct kw_probe *probe, const struct kw_hit *hit, u64 token)
+{
+	size_t room;
+	struct kwitness_record *record = kw_rings_claim(probe->rings, &room);
+
+	if (room < sizeof(*record) + sizeof(token))
+		return;
+	memcpy(record->slots, &token, sizeof(token));
+	send(probe, hit, record, KWITNESS_RECORD_UNUSED_STACK, sizeof(*record) + sizeof(token));
 }

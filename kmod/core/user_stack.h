@@ -11,5 +11,7 @@ bool kw_user_stack_exists(const struct kw_hit *hit);
 /* Any context, as the CPU's writer. If it is dropped, *@cause tells why. */
 bool kw_user_stack_write(struct kw_probe *probe, const struct kw_hit *hit, u64 token,
 			 enum kwitness_loss *cause);
+/* Likewise. Tells the reader that no record will have @token, unless the ring is full. */
+void kw_user_stack_withdraw(struct kw_probe *probe, const struct kw_hit *hit, u64 token);
 
 #endif

@@ -5,6 +5,7 @@
 #include <sys/mman.h>
 #include <sys/mount.h>
 #include <sys/personality.h>
+#include <sys/syscall.h>
 
 #include "lib/server.h"
 #include "lib/stack.h"
@@ -398,6 +399,29 @@ TEST(ten_thousand_records_share_their_frames)
 	EXPECT_MATCH(stack_names(last, "/kstack"), " [a-z0-9_]*sys_getppid" FRAME FRAMES);
 	EXPECT_GT(nr_lookups, 10);
 	EXPECT_LT(nr_lookups, 200);
+}
+
+/* The tool's own memory in KiB, once it has read so many calls that its filter turns down. */
+static long memory_after(struct run *run, int nr_calls)
+{
+	for (int i = 0; i < nr_calls; i++)
+		syscall(SYS_getpgid, 0);
+	syscall(SYS_getpgid, -nr_calls);
+	await_output(run, text("\"marker\":%d}", -nr_calls));
+	return strtol(strstr(slurp(text("/proc/%d/status", run->pid)), "RssAnon:") +
+		      strlen("RssAnon:"), NULL, 10);
+}
+
+TEST(stacks_of_calls_that_are_turned_down_late_are_not_kept)
+{
+	struct run *run = START_TRACE("--ustack", "--stack-size=1K", "--if=(int)$retval < 0",
+				      text("-p%d", getpid()), "syscall:getpgid marker=$arg1:s32");
+	long before = memory_after(run, 10);
+
+	/* Their stacks would take a megabyte. */
+	EXPECT_LT(memory_after(run, 3000), before + 300);
+	EXPECT_CONTAINS(stack_names(last_of(stop_trace(run), "call", "getpgid"), "/ustack"),
+			" syscall ");
 }
 
 TEST(wrong_options_are_refused)

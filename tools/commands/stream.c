@@ -95,6 +95,8 @@ static void on_record(void *context, const struct kwitness_record *record)
 
 	if (record->type == KWITNESS_RECORD_USER_STACK && !is_full(stream) && !stream->write_error)
 		stream->is_damaged |= !place || !stacks_take(stream->stacks, place, record);
+	if (record->type == KWITNESS_RECORD_UNUSED_STACK)
+		stream->is_damaged |= !stacks_drop(stream->stacks, record);
 	if (record->type != KWITNESS_RECORD_CALL && record->type != KWITNESS_RECORD_HIT)
 		return;
 	if (!place || !record_is_sound(record, &place->layout, place->nr_slots)) {

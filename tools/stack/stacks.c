@@ -114,6 +114,20 @@ bool stacks_take(struct stacks *stacks, const struct place *place,
 	return true;
 }
 
+bool stacks_drop(struct stacks *stacks, const struct kwitness_record *record)
+{
+	struct waiting_stack *waiting;
+
+	if (record->size < sizeof(*record) + sizeof(waiting->token))
+		return false;
+	waiting = map_find(&stacks->waiting, record->slots[0]);
+	if (waiting) {
+		map_remove(&stacks->waiting, waiting->token);
+		release(stacks, waiting);
+	}
+	return true;
+}
+
 static const struct stack *only_gap(enum gap gap)
 {
 	static struct frame frame;

@@ -30,6 +30,9 @@ void stacks_end_batch(struct stacks *stacks, u64 settled_ns);
 bool stacks_take(struct stacks *stacks, const struct place *place,
 		 const struct kwitness_record *record);
 
+/* For KWITNESS_RECORD_UNUSED_STACK, likewise. */
+bool stacks_drop(struct stacks *stacks, const struct kwitness_record *record);
+
 /* Sets the output's stacks to those of this record. */
 void stacks_present(struct stacks *stacks, const struct place *place,
 		    const struct kwitness_record *record);
