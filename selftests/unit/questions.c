@@ -137,7 +137,9 @@ TEST(mistakes_have_a_caret_and_a_cure)
 		{ "n 1", "1", "an operator" },
 		{ "1 < n < 9", "< 9", "1 < n && n < 9" },
 		{ "n & 4 == 4", "& 4 == 4", "(flags & 4) == 4" },
-		{ "n > 1.5", "1.5", "not a number" },
+		{ "n > 1.5", "1.5", "a float can be shown, but not compared" },
+		{ "n > 1e3", "1e3", "floating-point" },
+		{ "n > 1.5x", "1.5x", "not a number" },
 		{ "n > 1m", "1m", "M, ms or min" },
 		{ "m > 1", "m > 1", "no parameter 'm'" },
 		{ "$duraton > 1", "$duraton > 1", "did you mean $duration" },
@@ -237,6 +239,26 @@ TEST(keys_and_what_is_measured)
 	ASSERT_TRUE(take_measured(new_question(), "buffer", &error));
 	EXPECT_FALSE(compile_in(describe(true)));
 	EXPECT_TRUE(was_told("--of takes an integer, not 'char *'"));
+}
+
+static bool compile_of(const char *text, struct type *result)
+{
+	struct scope *scope = describe(true);
+
+	scope->result.type = result;
+	return take_measured(new_question(), text, &error) && compile_in(scope);
+}
+
+TEST(a_result_of_unknown_type_is_measured_only_with_a_cast)
+{
+	EXPECT_FALSE(compile_of("$retval", type_word()));
+	EXPECT_TRUE(was_told("(int)$retval"));
+	ASSERT_TRUE(compile_of("(int)$retval", type_word()));
+	EXPECT_STREQ("| tallys", outline());
+	ASSERT_TRUE(compile_of("$retval:u64", type_word()));
+	EXPECT_STREQ("| tally", outline());
+	EXPECT_FALSE(compile_of("$retval * 2", type_new(TYPE_FLOAT, "double", 8, NULL)));
+	EXPECT_TRUE(was_told("a float can be shown"));
 }
 
 TEST(damaged_conditions_compile_or_are_refused)

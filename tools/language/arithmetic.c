@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "language/evaluate.h"
+#include "language/literal.h"
 
 static bool is_pointer(const struct operand *operand)
 {
@@ -25,7 +26,8 @@ bool operand_as_scalar(const struct evaluator *e, const char *at, struct operand
 	if (!is_pointer(operand) && (!type_is_integer(type) || type->size > sizeof(u64)))
 		return fail_at(e->error, at,
 			       "this needs a pointer or an integer of up to 64 bits, not '%s'",
-			       type_declaration(operand->type, ""));
+			       type_declaration(operand->type, "")) ||
+		       (type->kind == TYPE_FLOAT && cure(e->error, NO_FLOAT_ARITHMETIC));
 	*word = operand_number(e->program, operand);
 	return true;
 }

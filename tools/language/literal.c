@@ -10,11 +10,15 @@
 
 static bool parse_with_unit(const char *text, struct node *node, struct error *error)
 {
-	char last = text[strlen(text) - 1];
+	char last = text[strlen(text) - 1], *rest;
 
 	if (last == 'm')
 		return fail_at(error, node->at, "'%s' could be a size or a time", text) ||
 		       cure(error, "write M, ms or min");
+	strtod(text, &rest);
+	if (!*rest && strpbrk(text, ".eE"))
+		return fail_at(error, node->at, "%s is a floating-point number", text) ||
+		       cure(error, NO_FLOAT_ARITHMETIC);
 	if (!isalpha((u8)last) ||
 	    !(parse_size(text, &node->number) || parse_duration(text, &node->number)))
 		return fail_at(error, node->at, "'%s' is not a number", text) ||

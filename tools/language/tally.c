@@ -52,6 +52,11 @@ static bool evaluate_measured(const struct evaluator *e, const struct node *node
 		return fail_at(e->error, node->at, "--of takes an integer, not '%s'",
 			       type_declaration(operand.type, "")) ||
 		       cure(e->error, "to count by it, use --by");
+	/* The whole register would make -1 the largest result of all. */
+	if (type_bare(operand.type)->style == STYLE_WORD && node_is_special(node, "retval"))
+		return fail_at(e->error, node->at,
+			       "--of needs a sign and a width, and the result has no known type") ||
+		       cure(e->error, "cast it, as in (int)$retval or (long)$retval");
 	if (!operand_as_scalar(e, node->at, &operand, number))
 		return false;
 	measure->is_signed = type_bare(operand.type)->is_signed;
