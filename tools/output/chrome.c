@@ -27,6 +27,7 @@ static void begin(struct output *output)
 	FILE *out = output->renderer.out;
 
 	output->renderer.is_json = true;
+	output->renderer.is_for_perfetto = true;
 	named = pool_alloc(NAMES_REMEMBERED * sizeof(*named));
 	has_events = false;
 	fprintf(out, "{\"displayTimeUnit\":\"ns\",\"otherData\":{\"start_ns\":\"%llu\"",

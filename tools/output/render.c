@@ -16,6 +16,13 @@ static void quote(struct renderer *r)
 		put_char(r->out, '"');
 }
 
+/* Around a number that would come out as another, or fail to parse. */
+static void quote_inexact(struct renderer *r)
+{
+	if (r->is_for_perfetto)
+		put_char(r->out, '"');
+}
+
 static void render_word(struct renderer *r, const char *word)
 {
 	if (r->is_json)
@@ -47,7 +54,8 @@ static void render_text(struct renderer *r, struct text text)
 	if (text.absence) {
 		render_absence(r, text.absence);
 	} else if (text.is_null) {
-		put_text(r->out, r->is_json ? "null" : "NULL");
+		put_text(r->out, r->is_for_perfetto ? "{\"$null\":true}" :
+				 r->is_json ? "null" : "NULL");
 	} else if (r->is_json) {
 		escape_json(r->out, text.characters, text.length);
 	} else {
@@ -94,9 +102,13 @@ static void render_float(struct renderer *r, struct type *type, u64 offset)
 		render_absence(r, absence);
 		return;
 	}
+	quote_inexact(r);
 	name = write_float_bytes(r->out, type, r->image.bytes + offset);
-	if (name)
+	if (name && r->is_for_perfetto)
+		put_text(r->out, name);
+	else if (name)
 		render_word(r, name);
+	quote_inexact(r);
 }
 
 enum number_form number_form_of(const struct type *bare)
@@ -113,12 +125,21 @@ enum number_form number_form_of(const struct type *bare)
 	return bare->is_signed ? FORM_SIGNED : FORM_UNSIGNED;
 }
 
+static void render_above_s64(struct renderer *r, u64 number)
+{
+	quote_inexact(r);
+	write_unsigned(r->out, number);
+	quote_inexact(r);
+}
+
 void render_number_as(struct renderer *r, enum number_form form, u64 number)
 {
 	if (form == FORM_HEX)
 		render_hex(r, number);
 	else if (form == FORM_SIGNED)
 		write_signed(r->out, (s64)number);
+	else if (form == FORM_UNSIGNED && number > INT64_MAX)
+		render_above_s64(r, number);
 	else if (form == FORM_UNSIGNED)
 		write_unsigned(r->out, number);
 	else if (form == FORM_NULL)
@@ -148,9 +169,11 @@ static void render_wide(struct renderer *r, struct type *type, u64 first, u64 bi
 		write_wide_hex(r->out, r->image.bytes + first / 8, bits / 8);
 		quote(r);
 	} else if (bits <= 128) {
+		quote_inexact(r);
 		write_wide(r->out,
 			   image_bits(&r->image, first + 64, (u32)bits - 64, type->is_signed),
 			   image_bits(&r->image, first, 64, false), type->is_signed);
+		quote_inexact(r);
 	} else {
 		render_absence(r, ABSENT_UNAVAILABLE);
 	}

@@ -10,6 +10,8 @@
 struct renderer {
 	FILE *out;
 	bool is_json;
+	/* Its JSON is read by Perfetto, which has only s64 and double, and drops a null. */
+	bool is_for_perfetto;
 	/* The symbol that holds @address, or NULL. */
 	const char *(*find_symbol)(void *context, u64 address, u64 *offset);
 	void *context;
