@@ -74,6 +74,16 @@ TEST(a_program_and_its_stacks_through_standard_output)
 	EXPECT_CONTAINS(run->out, "flow;", ";main;", ";is_even ");
 }
 
+TEST(a_reference_is_never_an_error)
+{
+	const char *probe = IN("classes-gcc-O2", "refer");
+
+	EXPECT_END(TOOL("trace", "--errors", probe, SUBJECT("classes-gcc-O2")), 0,
+		   "never an error", "0 delivered, 1 filtered");
+	EXPECT_END(TOOL("record", probe, SUBJECT("classes-gcc-O2")), 0, "1 delivered");
+	EXPECT_END(TOOL("report", "--errors"), 0, "never an error", "0 delivered, 1 filtered");
+}
+
 TEST(a_full_disk_leaves_every_whole_record)
 {
 	struct run *run = start_tool(WORDS("record", "-o", "full.data", "kwf_count n=$arg1:u64",

@@ -20,6 +20,9 @@ static const struct site sites[] = {
 	{ .sources = &probed, .nr_sources = 1 },
 };
 
+/* For the tests that need another trace than the usual one. */
+static void (*vary)(struct place *place, struct kwitness_record *record, size_t number);
+
 /* As after a module was loaded in the place of another. */
 static const char *changing_symbol(void *context, u64 address, u64 *offset)
 {
@@ -79,12 +82,16 @@ static const char *write_trace(const struct format *format, size_t count)
 		.nr_slots = (u16)place->nr_slots, .probe = 1, .pid = 7, .tid = 8,
 		.duration_ns = 1500, .comm = "a;<b>",
 	};
+	if (vary)
+		vary(place, record, 0);
 	format->begin(&output);
 	for (; number < count; number++) {
 		for (u32 slot = 0; slot < place->nr_slots; slot++)
 			record->slots[slot] = number;
 		record->time_ns = 1001 + 2000 * number;
 		output.user_stack = number % 3 == 2 ? &shallow : &deep;
+		if (vary)
+			vary(place, record, number);
 		format->record(&output, place, record);
 	}
 	format->lost(&output, place, KWITNESS_LOSS_ABANDONED, 2);
@@ -124,6 +131,77 @@ TEST(registers_and_moments_are_told_apart)
 	EXPECT_EQ(2, REPORT(path, "--if=@exit(p->items[1])"));
 }
 
+static void make_negative(struct place *place, struct kwitness_record *record, size_t number)
+{
+	record->slots[place->layout.result.items->parts->word.slot] = -2;
+}
+
+static void refer_to_negative(struct place *place, struct kwitness_record *record, size_t number)
+{
+	make_negative(place, record, number);
+	place->returns_reference = true;
+}
+
+TEST(what_a_result_refers_to_is_no_error)
+{
+	vary = make_negative;
+	ASSERT_EQ(0, REPORT(write_trace(&recording_format, 3), "--errors"));
+	EXPECT_TRUE(has(told.err, "3 delivered"));
+	vary = refer_to_negative;
+	ASSERT_EQ(0, REPORT(write_trace(&recording_format, 3), "--errors"));
+	EXPECT_TRUE(has(told.err, "0 delivered, 4 filtered"));
+	ASSERT_EQ(0, REPORT(write_trace(&recording_format, 3), "--if=$retval == -2"));
+	EXPECT_TRUE(has(told.err, "3 delivered"));
+}
+
+/* Processes 10 and 20 take turns, and each record has a new thread: 10, 21, 12, 23. */
+static void add_threads(struct place *place, struct kwitness_record *record, size_t number)
+{
+	record->pid = number % 2 ? 20 : 10;
+	record->tid = record->pid + (u32)number;
+}
+
+static const char *piped;
+
+static void read_from_a_pipe(void)
+{
+	size_t size;
+	const char *bytes = read_file(piped, &size);
+	int ends[2];
+
+	if (pipe(ends) || write(ends[1], bytes, size) != size || close(ends[1]) ||
+	    dup2(ends[0], STDIN_FILENO) < 0)
+		abort();
+}
+
+TEST(a_thread_stands_for_its_process)
+{
+	vary = add_threads;
+	piped = write_trace(&recording_format, 4);
+	ASSERT_EQ(0, REPORT(piped, "--json", "--pid=99,23"));
+	EXPECT_EQ(2, count_of(told.out, "\"pid\":"));
+	EXPECT_EQ(2, count_of(told.out, "\"pid\":20,"));
+	ASSERT_EQ(0, REPORT(piped, "--pid=12,20"));
+	EXPECT_TRUE(has(told.err, "4 delivered"));
+	ASSERT_EQ(0, report_with(REPORT_WORDS("-", "--pid=23,10"), read_from_a_pipe));
+	EXPECT_TRUE(has(told.err, "2 delivered"));
+	EXPECT_TRUE(has(told.err, "23 is a thread of 20"));
+}
+
+static void add_novelties(struct place *place, struct kwitness_record *record, size_t number)
+{
+	place->counts.hook = 99;
+	record->context = 9;
+}
+
+TEST(numbers_of_a_later_module_get_no_wrong_name)
+{
+	vary = add_novelties;
+	ASSERT_EQ(0, REPORT(write_trace(&recording_format, 1), "--json"));
+	EXPECT_TRUE(has(told.out, "\"hook\":\"unknown\""));
+	EXPECT_TRUE(has(told.out, "\"context\":\"unknown\""));
+}
+
 TEST(folded_stacks)
 {
 	ASSERT_EQ(0, REPORT(write_trace(&recording_format, 3), "--format=folded"));
@@ -155,6 +233,16 @@ TEST(trace_events)
 				  "\"args\":{\"cpu\":0,\"values\":{\"n\":1,"));
 	EXPECT_TRUE(has(told.out, "\\n\\u001b\\u00ff\xef\xbf\xbf\",\"main\"]}}\n]}\n"));
 	EXPECT_EQ(1, count_of(told.out, "thread_name"));
+}
+
+TEST(what_perfetto_would_change_is_text)
+{
+	ASSERT_EQ(0, REPORT(SAMPLE, "--format=chrome"));
+	EXPECT_TRUE(has(told.out, "\"least\":-9223372036854775808,"
+				  "\"most\":\"18446744073709551615\","));
+	EXPECT_TRUE(has(told.out, "\"double_bits\":\"13836183955189006336\"}"));
+	EXPECT_TRUE(has(told.out, "{\"x\":\"1.5\",\"n\":3},\"retval\":\"4.5\""));
+	EXPECT_TRUE(has(told.out, "\"null\":{\"$null\":true}"));
 }
 
 static void close_the_pipe(void)

@@ -141,6 +141,7 @@ static bool attach_planned(const struct attacher *attacher, struct planned *plan
 	struct place place = {
 		.line = target->line,
 		.is_point = target->is_point,
+		.returns_reference = planned->returns_reference,
 		.layout = planned->layout,
 		.nr_slots = planned->program.nr_slots,
 	};

@@ -134,7 +134,7 @@ static const char report_help[] =
 	"  --tree               text, with each call above those that it made\n"
 	"  -o, --output FILE    instead of standard output\n"
 	"Which records (all of these must hold):\n"
-	"  -p, --pid PID[,PID]  of these processes and their threads, but not their children\n"
+	"  -p, --pid PID[,PID]  of these processes (or threads' processes), but no children\n"
 	"  --comm NAME          of tasks with this name\n"
 	"  --if EXPR            on the recorded values, $retval, $duration, $comm and $pid\n"
 	"  --slower TIME        calls that took at least so long, such as 10ms\n"

@@ -37,6 +37,8 @@ static bool plan_function(struct plan *plan, struct candidate function,
 		return false;
 	}
 	planned.takes_only_registers = scope_takes_only_registers(&scope);
+	planned.returns_reference = scope.has_return &&
+				    type_bare(scope.result.type)->kind == TYPE_REFERENCE;
 	if (needs_caveat(plan, &scope, options, &planned)) {
 		planned.caveat = scope.caveat;
 		planned.caveat_cure = scope.caveat_cure;

@@ -12,6 +12,7 @@ struct planned {
 	struct candidate function;
 	struct user_hook hook;		/* of a program's function */
 	bool takes_only_registers;	/* for certain */
+	bool returns_reference;
 	struct program program;
 	struct layout layout;
 	/* Why values are missing here, and the cure; or NULL. */

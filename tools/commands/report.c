@@ -78,7 +78,8 @@ static bool open_input(struct report *report, struct error *error)
 		return fail(error, "a recording is binary, and is not read from a terminal");
 	buffer(in);
 	return recording_open(&report->recording, in, is_standard ? "standard input" : path,
-			      &report->output, error);
+			      &report->output, error) &&
+	       recording_find_processes(&report->recording, options->pids, options->nr_pids, error);
 }
 
 static bool is_input(const struct report *report, const char *path)

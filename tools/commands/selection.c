@@ -71,6 +71,12 @@ static bool is_of_selected_task(struct selection *selection, const struct kwitne
 	for (size_t i = 0; i < options->nr_pids; i++)
 		if ((u32)options->pids[i] == record->pid)
 			return true;
+	for (size_t i = 0; i < options->nr_pids; i++) {
+		if ((u32)options->pids[i] == record->tid) {
+			selection->thread = record->tid;
+			selection->its_process = record->pid;
+		}
+	}
 	selection->has_other_processes = options->nr_pids;
 	return !options->nr_pids;
 }
@@ -121,6 +127,9 @@ void selection_settle(const struct selection *selection, bool has_counts)
 	if (unreadable && !has_counts)
 		notice("%llu lost, unreadable (a value that --if needs could not be read)",
 		       unreadable);
+	if (selection->thread)
+		notice("-p needs the process here, and %u is a thread of %u", selection->thread,
+		       selection->its_process);
 	if (selection->has_other_processes)
 		notice("a recording does not tell which processes are children, so -p took none");
 }

@@ -12,6 +12,7 @@ struct selection {
 	struct place_selection *places;
 	u64 nr_read, nr_taken;
 	bool has_other_processes;
+	u32 thread, its_process;	/* that -p named, where a pipe allowed no look ahead */
 };
 
 bool selection_prepare(struct selection *selection, const struct options *options,

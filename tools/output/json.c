@@ -63,6 +63,8 @@ static void begin_line(FILE *out, const char *type, const struct place *place)
 
 static const char *hook_name(const struct place *place)
 {
+	if (place->counts.hook > KWITNESS_HOOK_WRAPPER)
+		return "unknown";
 	if (place_is_tracepoint(place))
 		return "tracepoint";
 	if (place->binary)

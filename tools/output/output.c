@@ -34,7 +34,9 @@ const char *context_name(unsigned int context)
 {
 	if (context == KWITNESS_CONTEXT_TASK)
 		return NULL;
-	return context == KWITNESS_CONTEXT_SOFTIRQ ? "softirq" : "hardirq";
+	if (context == KWITNESS_CONTEXT_SOFTIRQ)
+		return "softirq";
+	return context == KWITNESS_CONTEXT_HARDIRQ ? "hardirq" : "unknown";
 }
 
 const struct line_plan *plan_line(struct output *output, const struct place *place,

@@ -19,6 +19,7 @@ struct place {
 	u64 address, offset;	/* a program's address is as linked */
 	u64 line;		/* or 0 */
 	bool is_point;
+	bool returns_reference;	/* the result's value is then that of what it refers to */
 	struct layout layout;
 	u32 nr_slots;
 	struct kwitness_counts counts;

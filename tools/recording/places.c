@@ -10,7 +10,7 @@
 _Static_assert(ABSENT_FAULT == 1 && ABSENT_UNAVAILABLE == 2 && ABSENT_OPTIMIZED_OUT == 3 &&
 	       NAMED_BY_PARAMETER == 1 && NAMED_BY_USER == 2, "recordings hold these numbers");
 
-enum { IS_POINT = 1, IS_IN_PROGRAM = 2, LACKS_TYPES = 4 };
+enum { IS_POINT = 1, IS_IN_PROGRAM = 2, LACKS_TYPES = 4, RETURNS_REFERENCE = 8 };
 enum { IS_DATA = 1, IS_WIDENED = 2 };
 
 static void draft_word(struct draft *draft, struct word word)
@@ -62,7 +62,8 @@ void draft_place(struct draft *draft, struct type_writer *types, const struct pl
 	draft_number(draft, place->offset);
 	draft_number(draft, place->line);
 	draft_number(draft, place->is_point * IS_POINT | (place->binary ? IS_IN_PROGRAM : 0) |
-			    place->layout.lacks_types * LACKS_TYPES);
+			    place->layout.lacks_types * LACKS_TYPES |
+			    place->returns_reference * RETURNS_REFERENCE);
 	draft_number(draft, place->counts.hook);
 	draft_number(draft, place->nr_slots);
 	draft_list(draft, types, &place->layout.values);
@@ -177,6 +178,7 @@ void read_place(struct cursor *cursor, const struct type_table *types, struct pl
 	flags = take_number(cursor);
 	place->is_point = flags & IS_POINT;
 	place->binary = flags & IS_IN_PROGRAM ? &some_program : NULL;
+	place->returns_reference = flags & RETURNS_REFERENCE;
 	layout->lacks_types = flags & LACKS_TYPES;
 	place->counts.hook = (u32)take_at_most(cursor, UINT32_MAX);
 	place->nr_slots = (u32)take_at_most(cursor, UINT16_MAX);

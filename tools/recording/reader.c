@@ -1,4 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <stdlib.h>
+
 #include "base/pool.h"
 #include "recording/reader.h"
 
@@ -114,6 +117,36 @@ bool recording_open(struct recording *recording, FILE *in, const char *name,
 	output->renderer.find_symbol = find_symbol;
 	output->renderer.context = recording;
 	return true;
+}
+
+bool recording_find_processes(struct recording *recording, pid_t *ids, size_t count,
+			      struct error *error)
+{
+	struct chunk_reader ahead = { .in = recording->chunks.in, .name = recording->chunks.name };
+	off_t start = ftello(ahead.in);
+	size_t nr_found = 0;
+
+	if (start < 0)
+		return true;
+	/* Damage is told when the report gets there. */
+	while (nr_found < count && !read_chunk(&ahead, &(struct error) {})) {
+		struct kwitness_record record;
+		const void *bytes = take_bytes(&ahead.cursor, sizeof(record));
+
+		if (ahead.type != CHUNK_RECORD || !bytes)
+			continue;
+		memcpy(&record, bytes, sizeof(record));
+		for (size_t i = nr_found; i < count; i++) {
+			if ((u32)ids[i] != record.pid && (u32)ids[i] != record.tid)
+				continue;
+			ids[i] = ids[nr_found];
+			ids[nr_found++] = (pid_t)record.pid;
+		}
+	}
+	free(ahead.buffer);
+	clearerr(ahead.in);
+	return !fseeko(ahead.in, start, SEEK_SET) ||
+	       fail(error, "cannot read %s: %s", ahead.name, strerror(errno));
 }
 
 static const struct place *place_by_id(struct recording *recording, u64 id)

@@ -33,6 +33,10 @@ struct recording {
 bool recording_open(struct recording *recording, FILE *in, const char *name,
 		    struct output *output, struct error *error);
 
+/* Looks ahead, and replaces each thread's id with that of its process. A pipe is left alone. */
+bool recording_find_processes(struct recording *recording, pid_t *ids, size_t count,
+			      struct error *error);
+
 /* Gives the output a record's stacks. With READ_END, the places have their counts. */
 enum reading recording_next(struct recording *recording, struct event *event, struct error *error);
 

@@ -116,7 +116,8 @@ bool sieve_compile(struct sieve *sieve, const struct place *place, const struct 
 	for (size_t i = 0; i < sieve->program.nr_steps; i++)
 		if (!can_run(sieve, &sieve->program.steps[i]))
 			return fail_unrecorded(&sieve->binding, NULL, error);
-	sieve->cannot_fail = layout.cannot_fail;
+	sieve->cannot_fail = layout.cannot_fail ||
+			     (question->only_errors && place->returns_reference);
 	sieve->cells = pool_alloc(sieve->program.nr_steps * sizeof(*sieve->cells));
 	sieve->images = pool_alloc(sieve->binding.nr_values * sizeof(*sieve->images));
 	return true;
@@ -261,6 +262,8 @@ static enum verdict verdict_at(const struct sieve *sieve, enum moment moment)
 
 enum verdict sieve_judge(struct sieve *sieve, const struct kwitness_record *record)
 {
+	if (sieve->cannot_fail)
+		return VERDICT_FILTERED;
 	/* A step comes after those that it reads. */
 	for (size_t i = 0; i < sieve->program.nr_steps; i++)
 		sieve->cells[i] = run_step(sieve, &sieve->program.steps[i], record);
