@@ -4,7 +4,8 @@
  * /dev/kwitness, fetch programs, rings and records. docs/abi.md is the guide.
  *
  * Every struct has one layout for 32-bit and 64-bit callers. Numbers given
- * out here are never reused, and requests only grow at their end.
+ * out here are never reused, and requests only grow at their end. Any enum may get
+ * more values; docs/abi.md says what a reader does with those that it does not know.
  */
 #ifndef _UAPI_KWITNESS_H
 #define _UAPI_KWITNESS_H
@@ -50,6 +51,9 @@ enum kwitness_reason {
 	KWITNESS_REASON_INTERRUPTED	= 20,	/* by a signal; repeat to go on */
 	KWITNESS_REASON_TOO_MANY_PROBES	= 21,
 	KWITNESS_REASON_KERNEL		= 22,	/* errno is the kernel's own */
+	KWITNESS_REASON_PRIVILEGE	= 23,	/* the caller lacks CAP_SYS_ADMIN */
+	KWITNESS_REASON_MEMORY_LIMIT	= 24,	/* for all sessions together */
+	KWITNESS_REASON_CGROUP_LIMIT	= 25,	/* for those in the caller's memory cgroup */
 
 	/*
 	 * The place. Index: 0; for one of a user call's returns, its position from 1;
@@ -77,6 +81,7 @@ enum kwitness_reason {
 	KWITNESS_REASON_OP_REGISTER	= 67,
 	KWITNESS_REASON_OP_RECORD_SIZE	= 68,	/* the record outgrows max_record_size */
 	KWITNESS_REASON_SLOT_UNWRITTEN	= 69,	/* index: the slot */
+	KWITNESS_REASON_OP_KEYS		= 70,	/* more than max_keys */
 };
 
 #define KWITNESS_FEATURE_KERNEL_CALL	(1ULL << 0)
@@ -163,7 +168,7 @@ struct kwitness_select {
  */
 struct kwitness_narrow {
 	struct kwitness_request request;
-	char  comm[16];		/* ends with a NUL */
+	char  comm[16];		/* ends with a NUL. Each is zero without its flag */
 	__s32 cgroup;		/* a descriptor of a folder of cgroup version 2 */
 	__u32 reserved;
 };
@@ -232,6 +237,7 @@ enum kwitness_op_code {
 /*
  * A kernel stack is a list of return addresses from the innermost out, and of these
  * marks. It does not count towards max_record_size. A user probe's is empty.
+ * Every word below 4096 is a mark.
  */
 enum kwitness_frame {
 	KWITNESS_FRAME_EXACT	= 1,	/* the next word is an instruction's own address */
