@@ -328,7 +328,8 @@ void kw_point_hit_sleeping(struct kw_probe *probe, const struct kw_hit *hit)
 
 	if (!count_hit(probe, hit->context))
 		return;
-	record = kmalloc(probe->program->max_record_size, KW_GFP_IN_HANDLER);
+	record = kw_charge_alloc(&probe->charge, probe->program->max_record_size,
+				 KW_GFP_IN_HANDLER);
 	if (!record)
 		kw_call_lost(probe, KWITNESS_LOSS_TOO_DEEP);
 	else if (fetch_at_point(probe, record, hit))

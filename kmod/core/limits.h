@@ -22,7 +22,13 @@
 #define KW_MIN_RING_SIZE	PAGE_SIZE
 #define KW_MAX_RING_SIZE	SZ_1G
 
-/* A traced task is not charged for this memory, and does not wake the OOM killer for it. */
+/* Of all sessions, debugfs and the API together: see core/charge.h. */
+static inline u64 kw_max_memory(void)
+{
+	return (u64)totalram_pages() / 2 << PAGE_SHIFT;
+}
+
+/* A traced task does not wake the OOM killer for this memory. */
 #define KW_GFP_IN_HANDLER	(GFP_KERNEL | __GFP_NORETRY | __GFP_NOWARN)
 
 /* Refusing is kinder than waking the OOM killer. */

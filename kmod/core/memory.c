@@ -31,13 +31,24 @@ static bool may_fault_at(unsigned long address)
 	return may;
 }
 
+static bool read_resident(void *to, unsigned long from, size_t size)
+{
+	unsigned long irq_flags;
+	long err;
+
+	local_irq_save(irq_flags);
+	err = kw_arch_read_user(to, (const void __user *)from, size);
+	local_irq_restore(irq_flags);
+	return !err;
+}
+
 static int read_user(void *to, unsigned long from, size_t size, u16 flags)
 {
 	/* A task with no mm still has some other process's memory mapped. */
 	if (!current->mm)
 		return -EFAULT;
 	from = untagged_addr(from);
-	if (!kw_arch_read_user(to, (const void __user *)from, size))
+	if (read_resident(to, from, size))
 		return 0;
 	/* access_process_vm() would hold the mm's lock during I/O, and so stall every fork. */
 	return flags & KW_OP_F_PAGE_IN && may_fault_at(from) && may_fault_at(from + size - 1) &&

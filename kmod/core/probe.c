@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/module.h>
 #include <linux/percpu.h>
-#include <linux/security.h>
 #include <linux/slab.h>
 
+#include "core/access.h"
+#include "core/footprint.h"
 #include "core/probe.h"
 #include "hooks/kprobe.h"
 #include "hooks/redirect.h"
@@ -12,20 +13,12 @@
 #include "hooks/uprobe.h"
 #include "hooks/wrapper.h"
 
-/* register_kprobe() and uprobe_register() leave this to their callers. */
-static int check_lockdown(struct kw_refusal *why)
-{
-	if (security_locked_down(LOCKDOWN_KPROBES))
-		return kw_refuse(why, -EPERM, KWITNESS_REASON_LOCKDOWN);
-	return 0;
-}
-
 /* Returns the verified program, with @site filled in, or an ERR_PTR. */
 static struct kw_program *examine(const struct kw_description *description, struct kw_site *site,
 				  struct kw_refusal *why)
 {
 	struct kw_program *program;
-	int err = check_lockdown(why);
+	int err = kw_check_lockdown(why);
 
 	if (err)
 		return ERR_PTR(err);
@@ -87,12 +80,38 @@ int kw_probe_dry_run(const struct kw_description *description, unsigned long *fu
 	return kw_site_try(&site, why);
 }
 
+static int register_with_kprobes(struct kw_probe *probe, struct kw_refusal *why)
+{
+	u64 before = probe->charge.bytes, pool = kw_kretprobe_footprint(probe);
+	int err = kw_charge_set(&probe->charge, before + pool, why);
+
+	if (!err)
+		err = kw_memory_to_spare(pool) ? kw_kprobe_register(probe, why) : kw_no_memory(why);
+	if (err)
+		kw_charge_set(&probe->charge, before, why);
+	return err;
+}
+
 static int hook_function(struct kw_probe *probe, const struct kw_description *description,
 			 const struct kw_owner *owner, struct kw_refusal *why)
 {
 	if (description->takes_only_registers)
 		kw_wrapper_offer(probe, owner->known_since_ns);
-	return probe->wrapping.stub ? 0 : kw_kprobe_register(probe, why);
+	return probe->wrapping.stub ? 0 : register_with_kprobes(probe, why);
+}
+
+static int hook(struct kw_probe *probe, const struct kw_description *description,
+		const struct kw_owner *owner, struct kw_refusal *why)
+{
+	int err = kw_charge_set(&probe->charge, kw_probe_footprint(description), why);
+
+	if (err)
+		return err;
+	if (probe->is_user)
+		return kw_uprobe_hook(probe, description, owner->uprobes, why);
+	if (description->is_tracepoint)
+		return kw_tracepoint_hook(probe, description->place.symbol, why);
+	return hook_function(probe, description, owner, why);
 }
 
 struct kw_probe *kw_probe_new(const struct kw_description *description, u32 id,
@@ -123,16 +142,9 @@ struct kw_probe *kw_probe_new(const struct kw_description *description, u32 id,
 	probe->is_user = description->user.file;
 	probe->counters = alloc_percpu_gfp(struct kw_counters, GFP_KERNEL_ACCOUNT);
 
-	if (!probe->counters)
-		err = kw_no_memory(why);
-	else if (probe->is_user)
-		err = kw_uprobe_hook(probe, description, owner->uprobes, why);
-	else if (description->is_tracepoint)
-		err = kw_tracepoint_hook(probe, description->place.symbol, why);
-	else
-		err = hook_function(probe, description, owner, why);
+	err = probe->counters ? hook(probe, description, owner, why) : kw_no_memory(why);
 	if (err) {
-		if (probe->is_user)
+		if (probe->user)
 			kw_probe_discard(probe);
 		else
 			kw_probe_free(probe);
@@ -151,7 +163,7 @@ static int arm_function(struct kw_probe *probe, struct kw_refusal *why)
 		kw_redirect(&alone, 1);
 		if (probe->armed)
 			return 0;
-		err = kw_kprobe_register(probe, why);
+		err = register_with_kprobes(probe, why);
 		if (err)
 			return err;
 		kw_wrapper_withdraw(probe);
@@ -163,7 +175,7 @@ void kw_probes_arm_together(struct list_head *probes)
 {
 	struct kw_refusal ignored;
 
-	if (check_lockdown(&ignored))
+	if (kw_check_lockdown(&ignored))
 		return;
 	kw_redirect_all(probes);
 	kw_relay_all(probes);
@@ -175,7 +187,7 @@ int kw_probe_arm(struct kw_probe *probe, struct kw_refusal *why)
 
 	if (probe->armed)
 		return 0;
-	err = check_lockdown(why);
+	err = kw_check_lockdown(why);
 	if (!err && probe->tracepoint)
 		err = kw_tracepoint_arm(probe, why);
 	else if (!err && !probe->is_user)
@@ -241,6 +253,7 @@ void kw_probe_free(struct kw_probe *probe)
 		return;
 	}
 	kw_uprobe_free(probe);
+	kw_charge_end(&probe->charge);
 	kfree(probe->tracepoint);
 	free_percpu(probe->counters);
 	kfree(probe->program);

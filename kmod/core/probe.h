@@ -5,6 +5,7 @@
 
 #include <linux/kprobes.h>
 
+#include "core/charge.h"
 #include "core/program.h"
 #include "hooks/site.h"
 #include "hooks/wrapping.h"
@@ -80,6 +81,7 @@ struct kw_probe {
 	struct list_head list;		/* the owner's */
 	unsigned long function;
 	struct kw_site site;
+	struct kw_charge charge;
 	u32 max_calls;
 	bool armed;
 	bool stopped;

@@ -1,13 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/kernel.h>
 
+#include "core/limits.h"
 #include "core/refusal.h"
+
+#define RECORD_SIZE __stringify(KW_MAX_RECORD_SIZE)
 
 const char *kw_refusal_text(const struct kw_refusal *why)
 {
 	static const char *const texts[] = {
 		[KWITNESS_REASON_LOCKDOWN] = "the kernel is in lockdown, which forbids probes",
 		[KWITNESS_REASON_MEMORY] = "the kernel cannot spare that much memory",
+		[KWITNESS_REASON_MEMORY_LIMIT] =
+			"buffers and probes may take half of the machine's memory at most",
+		[KWITNESS_REASON_CGROUP_LIMIT] =
+			"buffers and probes may take the cgroup's memory.max at most",
 		[KWITNESS_REASON_NO_TASK] = "there is no such process",
 		[KWITNESS_REASON_NO_FUNCTION] = "there is no such function",
 		[KWITNESS_REASON_BLACKLISTED] = "the function is blacklisted for kprobes",
@@ -24,7 +31,8 @@ const char *kw_refusal_text(const struct kw_refusal *why)
 		[KWITNESS_REASON_NO_TRACEPOINT] = "there is no such tracepoint",
 		[KWITNESS_REASON_CHECKED_CALLS] = "this kernel's CFI forbids tracepoint probes",
 		[KWITNESS_REASON_OP_REGISTER] = "this CPU lacks one of the registers",
-		[KWITNESS_REASON_OP_RECORD_SIZE] = "the values do not fit in a record",
+		[KWITNESS_REASON_OP_RECORD_SIZE] =
+			"the values do not fit in a record of " RECORD_SIZE " bytes",
 	};
 
 	return (why->reason < ARRAY_SIZE(texts) ? texts[why->reason] : NULL) ?:

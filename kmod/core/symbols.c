@@ -35,7 +35,8 @@ static DECLARE_DELAYED_WORK(forgetting, forget);
 
 static char *with_more_room(char *text, size_t size, size_t room)
 {
-	char *larger = room <= MOST_ROOM ? vmalloc(room) : NULL;
+	const gfp_t gfp = GFP_KERNEL_ACCOUNT | __GFP_RETRY_MAYFAIL | __GFP_NOWARN;
+	char *larger = room <= MOST_ROOM ? __vmalloc(room, gfp) : NULL;
 
 	if (larger && text)
 		memcpy(larger, text, size);

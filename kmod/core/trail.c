@@ -22,6 +22,7 @@ void kw_trail_take(struct kw_trail *trail, const struct kw_hit *hit)
 		trail->words[trail->count++] = KWITNESS_FRAME_UNKNOWN;
 
 	/* With several callbacks, or no static calls, a loop of the tracepoint's calls ours. */
-	if (hit->in_tracepoint && trail->words[0] - hit->iterator < hit->iterator_size)
+	if (hit->in_tracepoint && trail->count &&
+	    trail->words[0] - hit->iterator < hit->iterator_size)
 		memmove(trail->words, trail->words + 1, --trail->count * sizeof(*trail->words));
 }

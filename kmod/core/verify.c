@@ -146,7 +146,7 @@ static enum kwitness_reason note_tally(struct verifier *v, const struct kwitness
 		v->is_settled[op->a] = true;
 	if (op->code == KWITNESS_OP_KEY) {
 		if (tally->nr_keys == KW_MAX_KEYS)
-			return KWITNESS_REASON_OP_CODE;
+			return KWITNESS_REASON_OP_KEYS;
 		tally->keys[tally->nr_keys].slot = op->a;
 		tally->keys[tally->nr_keys++].is_data = holds(v, op->a, DATA);
 		return KWITNESS_REASON_NONE;
@@ -228,7 +228,7 @@ static int verify(struct kw_program *program, bool has_return, struct kw_refusal
 		v.at_entry = i < program->nr_entry_ops;
 		v.may_retry = has_return && v.at_entry;
 		reason = verify_op(&v, &program->ops[i]);
-		if (reason == KWITNESS_REASON_OP_RECORD_SIZE)
+		if (reason == KWITNESS_REASON_OP_RECORD_SIZE || reason == KWITNESS_REASON_OP_KEYS)
 			return kw_refuse_at(why, -E2BIG, reason, i);
 		if (reason)
 			return kw_refuse_at(why, -EINVAL, reason, i);

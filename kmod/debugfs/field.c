@@ -259,7 +259,7 @@ int kw_compile_field(struct kw_compiler *compiler, struct kw_field *field)
 		err = compile_value(compiler, at, field);
 	if (!err && compiler->builder.is_full)
 		return kw_mistake(compiler->mistake, field->text,
-				  "that is more than one probe can read; spread it over two");
+				  "a probe may take 256 slots and 1024 steps at most; split it");
 	return err;
 }
 

@@ -4,6 +4,7 @@
 #include <linux/seq_file.h>
 
 #include "debugfs/files.h"
+#include "debugfs/gate.h"
 #include "debugfs/state.h"
 
 static struct dentry *folder;
@@ -69,13 +70,13 @@ ssize_t kw_ignore_write(struct file *file, const char __user *from, size_t size,
 int kw_debugfs_init(void)
 {
 	folder = debugfs_create_dir("kwitness", NULL);
-	debugfs_create_file_unsafe("probes", 0600, folder, NULL, &kw_probes_file);
-	debugfs_create_file_unsafe("trace", 0600, folder, NULL, &kw_trace_file);
-	debugfs_create_file_unsafe("trace_pipe", 0400, folder, NULL, &kw_trace_pipe_file);
-	debugfs_create_file_unsafe("pids", 0600, folder, NULL, &kw_pids_file);
-	debugfs_create_file_unsafe("error_log", 0600, folder, NULL, &kw_error_log_file);
-	debugfs_create_file_unsafe("stats", 0400, folder, NULL, &stats_fops);
-	debugfs_create_file_unsafe("registers", 0444, folder, NULL, &registers_fops);
+	kw_create_gated_file("probes", 0600, folder, &kw_probes_file);
+	kw_create_gated_file("trace", 0600, folder, &kw_trace_file);
+	kw_create_gated_file("trace_pipe", 0400, folder, &kw_trace_pipe_file);
+	kw_create_gated_file("pids", 0600, folder, &kw_pids_file);
+	kw_create_gated_file("error_log", 0600, folder, &kw_error_log_file);
+	kw_create_gated_file("stats", 0400, folder, &stats_fops);
+	kw_create_gated_file("registers", 0400, folder, &registers_fops);
 	return 0;
 }
 

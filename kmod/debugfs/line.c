@@ -261,7 +261,7 @@ static int parse_definition(struct kw_line *line, char *head, char *rest)
 	int err;
 
 	definition = kzalloc(struct_size(definition, fields, room) + room * DEFAULT_NAME_SIZE,
-			     GFP_KERNEL);
+			     GFP_KERNEL_ACCOUNT);
 	if (!definition)
 		return kw_refused(&line->mistake, head, kw_no_memory(&why), &why);
 	default_names = (char *)(definition->fields + room);
@@ -287,7 +287,7 @@ int kw_line_parse(struct kw_line *line, const char *text)
 {
 	char *rest, *head;
 
-	line->words = kstrdup(text, GFP_KERNEL);
+	line->words = kstrdup(text, GFP_KERNEL_ACCOUNT);
 	if (!line->words)
 		return -ENOMEM;
 	rest = line->words + str_has_prefix(text, BYTE_ORDER_MARK);

@@ -3,6 +3,7 @@
 #include <linux/slab.h>
 #include <linux/uaccess.h>
 
+#include "core/access.h"
 #include "debugfs/files.h"
 #include "debugfs/line_file.h"
 
@@ -23,8 +24,6 @@ int kw_line_file_open(struct file *file, const char *name,
 	int err;
 
 	if (file->f_mode & FMODE_WRITE) {
-		if (!capable(CAP_SYS_ADMIN))
-			return -EACCES;
 		lines = kvzalloc(sizeof(*lines), GFP_KERNEL_ACCOUNT);
 		if (!lines)
 			return -ENOMEM;
@@ -109,7 +108,7 @@ static int end_last_line(struct kw_line_file *lines)
 		return 0;
 	mutex_lock(&lines->lock);
 	if (lines->length || lines->must_replace)
-		err = end_line(lines);
+		err = kw_check_access() ?: end_line(lines);
 	mutex_unlock(&lines->lock);
 	return err;
 }

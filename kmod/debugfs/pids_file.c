@@ -76,7 +76,8 @@ static int select_all(const char *at, bool must_replace, const unsigned long *pr
 
 static int take_line(struct kw_line_file *file, char *text)
 {
-	unsigned long *processes = kvcalloc(BITS_TO_LONGS(PID_MAX_LIMIT), sizeof(long), GFP_KERNEL);
+	unsigned long *processes = kvcalloc(BITS_TO_LONGS(PID_MAX_LIMIT), sizeof(long),
+					    GFP_KERNEL_ACCOUNT);
 	int result = processes ? check_line(file, text, processes) : -ENOMEM;
 
 	if (result > 0 || (!result && file->must_replace)) {

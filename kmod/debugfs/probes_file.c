@@ -8,7 +8,7 @@
 
 static int take_line(struct kw_line_file *file, char *text)
 {
-	struct kw_line *line = kvzalloc(sizeof(*line), GFP_KERNEL);
+	struct kw_line *line = kvzalloc(sizeof(*line), GFP_KERNEL_ACCOUNT);
 	int err;
 
 	file->must_replace = false;

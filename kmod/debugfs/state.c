@@ -11,24 +11,39 @@
 #define MAX_USER_CALLS 256
 
 static unsigned int buffer_kb = 1024;
-module_param(buffer_kb, uint, 0644);
-MODULE_PARM_DESC(buffer_kb, "Each CPU's buffer for the debugfs files, from their first use on");
+
+static int set_buffer_kb(const char *text, const struct kernel_param *parameter)
+{
+	return param_set_uint_minmax(text, parameter, 0, KW_MAX_RING_SIZE / SZ_1K);
+}
+
+static const struct kernel_param_ops buffer_kb_ops = {
+	.set = set_buffer_kb, .get = param_get_uint
+};
+module_param_cb(buffer_kb, &buffer_kb_ops, &buffer_kb, 0644);
+MODULE_PARM_DESC(buffer_kb, "Each CPU's buffer for debugfs, from its first use on; up to 1048576");
 
 struct kw_debugfs kw_debugfs = {
 	.lock = __MUTEX_INITIALIZER(kw_debugfs.lock),
 	.tasks.ns = &init_pid_ns,
 	.live = LIST_HEAD_INIT(kw_debugfs.live),
 	.probes = LIST_HEAD_INIT(kw_debugfs.probes),
-	.by_id = XARRAY_INIT(kw_debugfs.by_id, XA_FLAGS_ALLOC),
+	.by_id = XARRAY_INIT(kw_debugfs.by_id, XA_FLAGS_ALLOC | XA_FLAGS_ACCOUNT),
 };
 
-int kw_debugfs_make_rings(void)
+int kw_debugfs_make_rings(struct kw_refusal *why)
 {
-	u64 size = clamp_t(u64, (u64)READ_ONCE(buffer_kb) * SZ_1K, SZ_64K, KW_MAX_RING_SIZE);
+	u64 size = roundup_pow_of_two(max_t(u64, (u64)READ_ONCE(buffer_kb) * SZ_1K, SZ_64K));
+	int err;
 
-	if (!kw_debugfs.rings)
-		kw_debugfs.rings = kw_rings_new(roundup_pow_of_two(size), 1);
-	return kw_debugfs.rings ? 0 : -ENOMEM;
+	if (kw_debugfs.rings)
+		return 0;
+	err = kw_charge_set(&kw_debugfs.buffers, kw_rings_footprint(size), why);
+	kw_debugfs.rings = err ? NULL : kw_rings_new(size, 1);
+	if (kw_debugfs.rings)
+		return 0;
+	kw_charge_end(&kw_debugfs.buffers);
+	return err ?: kw_no_memory(why);
 }
 
 static void forget_if_done(struct kw_definition *definition)
@@ -194,8 +209,10 @@ static int add(struct kw_line *line)
 	    kw_debugfs.nr_user_calls == MAX_USER_CALLS)
 		return kw_fail(&line->mistake, line->name_at, -ENOSPC,
 			       "there may be 256 r lines in programs at most");
-	if (kw_debugfs_make_rings() ||
-	    xa_alloc_cyclic(&kw_debugfs.by_id, &definition->id, definition, xa_limit_32b,
+	err = kw_debugfs_make_rings(&why);
+	if (err)
+		return kw_refused(&line->mistake, place, err, &why);
+	if (xa_alloc_cyclic(&kw_debugfs.by_id, &definition->id, definition, xa_limit_32b,
 			    &kw_debugfs.next_id, GFP_KERNEL) < 0)
 		return kw_refused(&line->mistake, place, kw_no_memory(&why), &why);
 	line->definition = NULL;
@@ -228,5 +245,6 @@ void kw_debugfs_free(void)
 		kw_definition_free(definition);
 	xa_destroy(&kw_debugfs.by_id);
 	kw_rings_free(kw_debugfs.rings);
+	kw_charge_end(&kw_debugfs.buffers);
 	kw_tasks_destroy(&kw_debugfs.tasks);
 }

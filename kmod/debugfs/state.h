@@ -14,6 +14,7 @@ struct kw_debugfs {
 	struct mutex lock;
 	struct kw_tasks tasks;
 	struct kw_rings *rings;		/* from their first use until the module goes */
+	struct kw_charge buffers;
 	struct list_head live;		/* definitions */
 	struct list_head probes;	/* theirs */
 	unsigned int nr_live, nr_user_calls;
@@ -28,7 +29,7 @@ struct kw_debugfs {
 extern struct kw_debugfs kw_debugfs;
 
 /* The caller holds the lock for all of these. */
-int kw_debugfs_make_rings(void);
+int kw_debugfs_make_rings(struct kw_refusal *why);
 /* Adds or removes what the line says. If it fails, nothing has changed. */
 int kw_debugfs_apply(struct kw_line *line);
 void kw_debugfs_remove_all(void);

@@ -169,9 +169,10 @@ static int open_reader(struct inode *inode, struct file *file, bool consumes)
 {
 	struct reader *reader = kvzalloc(struct_size(reader, cpus, nr_cpu_ids), GFP_KERNEL_ACCOUNT);
 	int cpu, err = reader ? mutex_lock_killable(&kw_debugfs.lock) : -ENOMEM;
+	struct kw_refusal ignored;
 
 	if (!err) {
-		err = kw_debugfs_make_rings();
+		err = kw_debugfs_make_rings(&ignored);
 		if (!err && kw_is_truncating(file) && !consumes)
 			clear();
 		for_each_possible_cpu(cpu)

@@ -19,7 +19,7 @@ struct kwitness_tracer_hook {
 
 static struct kw_tasks all_tasks = { .ns = &init_pid_ns };
 
-/* Counting changes the probe. */
+/* Counting changes the probe, and may come during the unregistering. */
 static DEFINE_MUTEX(totals_lock);
 
 static void tell(const struct kw_probe *probe, struct kwitness_record *record,
@@ -71,7 +71,7 @@ static void build_program(const struct kwitness_tracer *tracer, struct kw_builde
 static struct kw_probe *new_probe(struct kwitness_tracer_hook *hook, struct kw_refusal *why)
 {
 	const struct kwitness_tracer *tracer = hook->tracer;
-	struct kw_builder *builder = kvzalloc(sizeof(*builder), GFP_KERNEL);
+	struct kw_builder *builder = kvzalloc(sizeof(*builder), GFP_KERNEL_ACCOUNT);
 	const struct kw_owner owner = { .tasks = &all_tasks, .listener = &hook->listener };
 	struct kw_description description = {
 		.is_tracepoint = tracer->tracepoint,
@@ -91,7 +91,7 @@ static struct kw_probe *new_probe(struct kwitness_tracer_hook *hook, struct kw_r
 
 static int start(struct kwitness_tracer *tracer, struct kw_refusal *why)
 {
-	struct kwitness_tracer_hook *hook = kzalloc(sizeof(*hook), GFP_KERNEL);
+	struct kwitness_tracer_hook *hook = kzalloc(sizeof(*hook), GFP_KERNEL_ACCOUNT);
 	int err;
 
 	if (!hook)
@@ -106,8 +106,10 @@ static int start(struct kwitness_tracer *tracer, struct kw_refusal *why)
 		kfree(hook);
 		return err;
 	}
+	mutex_lock(&totals_lock);
 	tracer->hook = hook;
 	kw_probe_go_live(hook->probe);
+	mutex_unlock(&totals_lock);
 	return 0;
 }
 
@@ -136,12 +138,16 @@ EXPORT_SYMBOL_GPL(kwitness_register);
 
 void kwitness_unregister(struct kwitness_tracer *tracer)
 {
-	might_sleep();
-	if (!tracer->hook)
-		return;
-	kw_probe_discard(tracer->hook->probe);
-	kfree(tracer->hook);
+	struct kwitness_tracer_hook *hook;
+
+	mutex_lock(&totals_lock);
+	hook = tracer->hook;
 	tracer->hook = NULL;
+	mutex_unlock(&totals_lock);
+	if (!hook)
+		return;
+	kw_probe_discard(hook->probe);
+	kfree(hook);
 }
 EXPORT_SYMBOL_GPL(kwitness_unregister);
 

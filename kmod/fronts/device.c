@@ -5,10 +5,10 @@
 #include <linux/kallsyms.h>
 #include <linux/miscdevice.h>
 #include <linux/module.h>
-#include <linux/security.h>
 #include <linux/slab.h>
 #include <linux/uaccess.h>
 
+#include "core/access.h"
 #include "core/limits.h"
 #include "core/module_loads.h"
 #include "fronts/device.h"
@@ -17,6 +17,7 @@
 #include "sinks/ring.h"
 
 #define MAX_SYMBOL_SIZE (MODULE_NAME_LEN + KSYM_NAME_LEN)
+#define MAX_REQUEST_SIZE SZ_4K
 
 union argument {
 	struct kwitness_request request;
@@ -102,7 +103,8 @@ static int do_select(struct kw_session *session, union argument *arg, struct kw_
 		return unknown(why, select.reserved);
 	if (!arg->select.pid || arg->select.pid > INT_MAX)
 		return invalid(why, select.pid);
-	return kw_session_select(session, arg->select.pid,
+	return kw_check_lockdown(why) ?:
+	       kw_session_select(session, arg->select.pid,
 				 arg->request.flags & KWITNESS_SELECT_FROM_EXEC, why);
 }
 
@@ -114,6 +116,10 @@ static int do_narrow(struct kw_session *session, union argument *arg, struct kw_
 		return unknown(why, narrow.reserved);
 	if (strnlen(narrow->comm, sizeof(narrow->comm)) == sizeof(narrow->comm))
 		return too_large(why, narrow.comm);
+	if (narrow->comm[0] && !(arg->request.flags & KWITNESS_NARROW_COMM))
+		return invalid(why, narrow.comm);
+	if (narrow->cgroup && !(arg->request.flags & KWITNESS_NARROW_CGROUP))
+		return invalid(why, narrow.cgroup);
 	return kw_session_narrow(session, narrow, why);
 }
 
@@ -175,6 +181,8 @@ static int check_probe(const struct kwitness_probe *probe, struct kw_refusal *wh
 		return probe->address ? invalid(why, probe.address) : invalid(why, probe.offset);
 	if (probe->file && !is_user(probe))
 		return invalid(why, probe.file);
+	if (probe->returns && !is_user(probe))
+		return invalid(why, probe.returns);
 	if (probe->nr_returns > KW_MAX_RETURNS)
 		return too_large(why, probe.nr_returns);
 	if (probe->nr_entry_ops > KW_MAX_OPS)
@@ -288,7 +296,7 @@ static int do_add(struct kw_session *session, union argument *arg, struct kw_ref
 
 static int do_start(struct kw_session *session, union argument *arg, struct kw_refusal *why)
 {
-	return kw_session_start(session, &arg->start.start_ns, why);
+	return kw_check_lockdown(why) ?: kw_session_start(session, &arg->start.start_ns, why);
 }
 
 static int do_stop(struct kw_session *session, union argument *arg, struct kw_refusal *why)
@@ -353,10 +361,10 @@ struct command {
 	}
 
 static const struct command commands[] = {
-	COMMAND(INFO, do_info, kwitness_info, max_symbol_size, 0),
-	COMMAND(SETUP, do_setup, kwitness_setup, reserved, KWITNESS_SETUP_SKIP_SELF),
+	COMMAND(INFO, do_info, kwitness_info, lingering_in, 0),
+	COMMAND(SETUP, do_setup, kwitness_setup, tally_size, KWITNESS_SETUP_SKIP_SELF),
 	COMMAND(SELECT, do_select, kwitness_select, reserved, KWITNESS_SELECT_FROM_EXEC),
-	COMMAND(ADD, do_add, kwitness_probe, max_calls,
+	COMMAND(ADD, do_add, kwitness_probe, returns,
 		KWITNESS_PROBE_DRY_RUN | KWITNESS_PROBE_OTHER_EXITS |
 		KWITNESS_PROBE_LOOPS_TO_ENTRY | KWITNESS_PROBE_GOROUTINES |
 		KWITNESS_PROBE_ONLY_REGISTERS | KWITNESS_PROBE_OFF_BLACKLIST),
@@ -371,16 +379,16 @@ static const struct command commands[] = {
 };
 
 static int run_command(const struct command *command, struct kw_session *session,
-		       union argument *arg, const void __user *from, struct kw_refusal *why)
+		       union argument *arg, void __user *user, struct kw_refusal *why)
 {
 	u32 size = arg->request.size;
 	int err;
 
 	if (size < command->first_size)
 		return invalid(why, request.size);
-	if (size > PAGE_SIZE)
+	if (size > MAX_REQUEST_SIZE)
 		return too_large(why, request.size);
-	err = copy_struct_from_user(arg, command->size, from, size);
+	err = copy_struct_from_user(arg, command->size, user, size);
 	/* The caller may have changed it between the two copies. */
 	arg->request.size = size;
 	if (err == -E2BIG)
@@ -390,6 +398,9 @@ static int run_command(const struct command *command, struct kw_session *session
 	if (arg->request.flags & ~command->flags)
 		return unknown(why, request.flags);
 
+	/* A command whose answer cannot be given must have no effect. */
+	if (copy_to_user(user, arg, min(size, command->size)))
+		return unreadable(why, request.size);
 	arg->request.size = min(size, command->size);
 	return command->run(session, arg, why);
 }
@@ -404,11 +415,11 @@ static long device_ioctl(struct file *file, unsigned int number, unsigned long a
 	if (_IOC_NR(number) >= ARRAY_SIZE(commands) || number != KWITNESS_IOC(_IOC_NR(number)))
 		return -ENOTTY;
 	memset(&arg, 0, sizeof(arg));
-	/* Writing first: a command whose answer cannot be given must have no effect. */
-	if (get_user(arg.request.size, &user->size) || put_user(0, &user->index))
+	if (get_user(arg.request.size, &user->size))
 		return -EFAULT;
 
-	err = run_command(&commands[_IOC_NR(number)], file->private_data, &arg, user, &why);
+	err = kw_check_privilege(&why) ?:
+	      run_command(&commands[_IOC_NR(number)], file->private_data, &arg, user, &why);
 	if (err)
 		return put_user(why.reason, &user->reason) ?:
 		       put_user(why.index, &user->index) ?: err;
@@ -419,11 +430,10 @@ static long device_ioctl(struct file *file, unsigned int number, unsigned long a
 
 static int device_open(struct inode *inode, struct file *file)
 {
-	/* Whatever the node's mode, and only in the initial user namespace. */
-	if (!capable(CAP_SYS_ADMIN))
-		return -EACCES;
-	if (security_locked_down(LOCKDOWN_KPROBES))
-		return -EPERM;
+	int err = kw_check_access();
+
+	if (err)
+		return err;
 	file->private_data = kw_session_new();
 	return file->private_data ? nonseekable_open(inode, file) : -ENOMEM;
 }
@@ -438,7 +448,7 @@ static int device_mmap(struct file *file, struct vm_area_struct *vma)
 {
 	struct kw_rings *rings = kw_session_rings(file->private_data);
 
-	return rings ? kw_rings_mmap(rings, vma) : -EBADFD;
+	return kw_check_access() ?: rings ? kw_rings_mmap(rings, vma) : -EBADFD;
 }
 
 static __poll_t device_poll(struct file *file, poll_table *table)

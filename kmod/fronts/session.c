@@ -21,6 +21,7 @@ struct kw_session {
 	struct kw_tasks tasks;
 	struct kw_rings *rings;
 	struct kw_tallies *tallies;	/* or NULL */
+	struct kw_charge buffers;	/* for those two */
 	struct kw_uprobes *uprobes;	/* from the first user probe until the stop */
 	struct kw_mappings *mappings;	/* from the first probe with a user stack */
 	struct list_head probes;
@@ -61,18 +62,21 @@ void kw_session_free(struct kw_session *session)
 	kw_mappings_free(session->mappings);
 	kw_tallies_free(session->tallies);
 	kw_rings_free(session->rings);
+	kw_charge_end(&session->buffers);
 	kw_tasks_destroy(&session->tasks);
 	mutex_destroy(&session->lock);
 	kfree(session);
 }
 
-static int setup(struct kw_session *session, const struct kwitness_setup *asked,
-		 struct kw_refusal *why)
+static int make_buffers(struct kw_session *session, const struct kwitness_setup *asked,
+			struct kw_refusal *why)
 {
+	u64 bytes = kw_rings_footprint(asked->ring_size) + kw_tallies_footprint(asked->tally_size);
+	int err = kw_charge_set(&session->buffers, bytes, why);
 	struct kw_rings *rings;
 
-	if (session->stage != STAGE_NEW)
-		return out_of_order(why);
+	if (err)
+		return err;
 	rings = kw_rings_new(asked->ring_size, asked->wakeup_size ?: asked->ring_size / 4);
 	if (!rings)
 		return kw_no_memory(why);
@@ -81,10 +85,25 @@ static int setup(struct kw_session *session, const struct kwitness_setup *asked,
 		kw_rings_free(rings);
 		return kw_no_memory(why);
 	}
-	if (asked->request.flags & KWITNESS_SETUP_SKIP_SELF)
-		kw_tasks_skip_current(&session->tasks);
 	/* Pairs with kw_session_rings(). */
 	smp_store_release(&session->rings, rings);
+	return 0;
+}
+
+static int setup(struct kw_session *session, const struct kwitness_setup *asked,
+		 struct kw_refusal *why)
+{
+	int err;
+
+	if (session->stage != STAGE_NEW)
+		return out_of_order(why);
+	err = make_buffers(session, asked, why);
+	if (err) {
+		kw_charge_end(&session->buffers);
+		return err;
+	}
+	if (asked->request.flags & KWITNESS_SETUP_SKIP_SELF)
+		kw_tasks_skip_current(&session->tasks);
 	session->stage = STAGE_SET_UP;
 	return 0;
 }
@@ -102,7 +121,7 @@ int kw_session_setup(struct kw_session *session, const struct kwitness_setup *as
 
 struct kw_rings *kw_session_rings(struct kw_session *session)
 {
-	/* Pairs with setup(). */
+	/* Pairs with make_buffers(). */
 	return smp_load_acquire(&session->rings);
 }
 

@@ -85,9 +85,10 @@ static struct caller *find(struct kw_callers *callers, const struct file *file, 
 }
 
 static struct caller *add(struct kw_callers *callers, struct file *file, u64 offset,
-			  enum reach reach)
+			  enum reach reach, const struct kw_charge *charge)
 {
-	struct caller *caller = kzalloc(sizeof(*caller), KW_GFP_IN_HANDLER);
+	struct caller *caller =
+		kw_charge_alloc(charge, sizeof(*caller), KW_GFP_IN_HANDLER | __GFP_ZERO);
 	struct caller *earlier;
 	bool is_probeable, is_added;
 
@@ -159,13 +160,14 @@ static bool has_breakpoint_at(unsigned long address)
 }
 
 /* A process lacks its peers' breakpoint if it was selected, or became their peer, only later. */
-static bool watch(struct kw_callers *callers, struct file *file, u64 offset, unsigned long address)
+static bool watch(struct kw_callers *callers, struct file *file, u64 offset, unsigned long address,
+		  const struct kw_charge *charge)
 {
 	enum reach reach;
 
 	for (reach = ANYONES;; reach++) {
 		struct caller *caller = find(callers, file, offset, reach) ?:
-					add(callers, file, offset, reach);
+					add(callers, file, offset, reach, charge);
 
 		if (!caller || !await_breakpoint(caller))
 			return false;
@@ -175,11 +177,12 @@ static bool watch(struct kw_callers *callers, struct file *file, u64 offset, uns
 	}
 }
 
-bool kw_callers_watch(struct kw_callers *callers, unsigned long address)
+bool kw_callers_watch(struct kw_callers *callers, unsigned long address,
+		      const struct kw_charge *charge)
 {
 	u64 offset;
 	struct file *file = file_at(address, &offset);
-	bool is_watched = file && watch(callers, file, offset, address);
+	bool is_watched = file && watch(callers, file, offset, address, charge);
 
 	if (file)
 		fput(file);

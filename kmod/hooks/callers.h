@@ -9,6 +9,7 @@
 #include <linux/hashtable.h>
 #include <linux/mutex.h>
 
+#include "core/charge.h"
 #include "hooks/breakpoint.h"
 
 struct kw_callers {
@@ -23,7 +24,8 @@ struct kw_callers {
 };
 
 /* In a handler: whether a return to @address will be seen. May wait for a breakpoint. */
-bool kw_callers_watch(struct kw_callers *callers, unsigned long address);
+bool kw_callers_watch(struct kw_callers *callers, unsigned long address,
+		      const struct kw_charge *charge);
 
 /* As kw_breakpoint_spread(), for all of them. */
 int kw_callers_spread(struct kw_callers *callers);

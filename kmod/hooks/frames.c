@@ -188,7 +188,8 @@ bool kw_frames_begin(struct kw_frames *frames, struct kw_frame_pool *pool,
 
 struct kw_frame *kw_frame_new(struct kw_frames *frames, struct kw_frame_pool *pool)
 {
-	struct kw_frame *frame = kmalloc(frame_size(pool), KW_GFP_IN_HANDLER);
+	struct kw_frame *frame =
+		kw_charge_alloc(&pool->probe->charge, frame_size(pool), KW_GFP_IN_HANDLER);
 	bool has_room;
 
 	if (!frame)
@@ -220,7 +221,8 @@ bool kw_frame_push(struct kw_frames *frames, struct kw_frame *frame)
 	if (!stack) {
 		/* Only the owner adds its stack. */
 		raw_spin_unlock(&frames->lock);
-		stack = kmalloc(sizeof(*stack), KW_GFP_IN_HANDLER);
+		stack = kw_charge_alloc(&frame->pool->probe->charge, sizeof(*stack),
+					KW_GFP_IN_HANDLER);
 		if (!stack)
 			return false;
 		raw_spin_lock(&frames->lock);
@@ -352,6 +354,7 @@ static void on_task_exit(void *data, KW_PROCESS_EXIT_ARGS)
 static struct kw_stack *prepare_copy(struct kw_frames *frames, struct list_head *blanks)
 {
 	const gfp_t gfp = GFP_NOWAIT | __GFP_NOWARN;
+	const struct kw_charge *charge = NULL;
 	size_t count = 0, size = 0;
 	struct kw_frame *frame;
 	struct kw_stack *stack;
@@ -361,15 +364,16 @@ static struct kw_stack *prepare_copy(struct kw_frames *frames, struct list_head 
 	if (stack) {
 		list_for_each_entry(frame, &stack->open, in_stack) {
 			size = max(size, frame_size(frame->pool));
+			charge = &frame->pool->probe->charge;
 			count++;
 		}
 	}
 	raw_spin_unlock(&frames->lock);
 	if (!count || (IS_ENABLED(CONFIG_PREEMPT_RT) && !preemptible()))
 		return NULL;
-	while (count-- && (frame = kmalloc(size, gfp)))
+	while (count-- && (frame = kw_charge_alloc(charge, size, gfp)))
 		list_add(&frame->in_stack, blanks);
-	return kmalloc(sizeof(*stack), gfp);
+	return kw_charge_alloc(charge, sizeof(*stack), gfp);
 }
 
 /* Only this thread adds to its open frames, so each still fits a blank. */

@@ -105,14 +105,6 @@ static void on_task_exit(void *unused, KW_PROCESS_EXIT_ARGS)
 	rcu_read_unlock();
 }
 
-/* An upper bound: slabs round up, and since 6.7 each CPU has a pointer to every instance. */
-static u64 pool_size(const struct kretprobe *hook)
-{
-	u64 each = roundup_pow_of_two(sizeof(struct kretprobe_instance) + hook->data_size);
-
-	return hook->maxactive * (each + 2 * sizeof(void *) * num_possible_cpus());
-}
-
 static int register_call(struct kw_probe *probe)
 {
 	struct kretprobe *hook = &probe->hook;
@@ -122,8 +114,6 @@ static int register_call(struct kw_probe *probe)
 	hook->handler = on_return;
 	hook->data_size = kw_call_size(probe);
 	hook->maxactive = probe->max_calls;
-	if (!kw_memory_to_spare(pool_size(hook)))
-		return -ENOMEM;
 	err = register_kretprobe(hook);
 	if (!err)
 		WRITE_ONCE(kretprobe_mark, kw_kretprobe_mark(hook));

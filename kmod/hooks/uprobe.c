@@ -99,7 +99,8 @@ static void on_entry(struct kw_breakpoint *breakpoint, struct pt_regs *regs)
 	}
 	frame->entry = here;
 	frame->is_watched = hook->pool.has_other_exits &&
-			    kw_callers_watch(&hook->shared->callers, here.return_address);
+			    kw_callers_watch(&hook->shared->callers, here.return_address,
+					     &probe->charge);
 	if (kw_call_entered(probe, &frame->call, &hit)) {
 		if (kw_frame_push(frames, frame))
 			return;

@@ -46,14 +46,14 @@ static bool follows(const struct kw_mappings *mappings, struct task_struct *task
 
 /*
  * Holding the program's own open file would keep its locks, and its leave to write.
- * A real-time kernel has no other way that is sure not to sleep.
+ * A real-time kernel has no other way that is sure not to sleep, and lockdep can ask for its rules.
  */
 static void hold(struct change *change)
 {
 	if (!change->file)
 		return;
 	change->path = *kw_file_user_path(change->file);
-	if (IS_ENABLED(CONFIG_PREEMPT_RT)) {
+	if (IS_ENABLED(CONFIG_PREEMPT_RT) || IS_ENABLED(CONFIG_PROVE_RAW_LOCK_NESTING)) {
 		get_file(change->file);
 	} else {
 		path_get(&change->path);

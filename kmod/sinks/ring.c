@@ -204,12 +204,17 @@ static void ring_free(struct kw_ring *ring, unsigned long data_pages)
 	kvfree(ring->pages);
 }
 
+u64 kw_rings_footprint(u64 size)
+{
+	return (PAGE_SIZE + size) * num_present_cpus();
+}
+
 struct kw_rings *kw_rings_new(u64 size, u64 wakeup_size)
 {
 	struct kw_rings *rings;
 	int cpu;
 
-	if (!kw_memory_to_spare(size * num_present_cpus()))
+	if (!kw_memory_to_spare(kw_rings_footprint(size)))
 		return NULL;
 	rings = kzalloc(sizeof(*rings), GFP_KERNEL_ACCOUNT);
 	if (!rings)

@@ -26,6 +26,7 @@ struct kw_ring {
 
 /* @size is a power of two of at least a page. NULL if there is not the memory. */
 struct kw_rings *kw_rings_new(u64 size, u64 wakeup_size);
+u64 kw_rings_footprint(u64 size);
 
 /* No writer may be left. Mapped pages live on until they are unmapped. */
 void kw_rings_free(struct kw_rings *rings);

@@ -192,12 +192,17 @@ static bool make_tables(struct kw_tallies *tallies)
 	return tallies->spare;
 }
 
+u64 kw_tallies_footprint(u64 size)
+{
+	return size * (num_present_cpus() + 1);
+}
+
 struct kw_tallies *kw_tallies_new(u64 size)
 {
 	u32 nr_chains = roundup_pow_of_two(size / BYTES_PER_CHAIN);
 	struct kw_tallies *tallies;
 
-	if (!kw_memory_to_spare(size * (num_present_cpus() + 1)))
+	if (!kw_memory_to_spare(kw_tallies_footprint(size)))
 		return NULL;
 	tallies = kzalloc(sizeof(*tallies), GFP_KERNEL_ACCOUNT);
 	if (!tallies)

@@ -9,6 +9,7 @@ struct kw_tallies;
 
 /* @size is for each CPU. NULL if there is not the memory. */
 struct kw_tallies *kw_tallies_new(u64 size);
+u64 kw_tallies_footprint(u64 size);
 /* No writer may be left. */
 void kw_tallies_free(struct kw_tallies *tallies);
 

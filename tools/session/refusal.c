@@ -10,6 +10,7 @@ struct wording {
 };
 
 #define NEIGHBOUR "trace a function that calls it, or one that it calls"
+#define TAKE_LESS "lower --buffer or --max-calls, or name fewer functions"
 #define DISASSEMBLE "take the offset from a disassembly (objdump -d, or gdb's disassemble)"
 
 static const struct wording wordings[] = {
@@ -25,9 +26,17 @@ static const struct wording wordings[] = {
 	},
 	{
 		KWITNESS_REASON_MEMORY, NULL,
-		"the kernel cannot spare that much memory",
-		"lower --buffer or --max-calls, or name fewer functions"
+		"the kernel cannot spare that much memory, or this cgroup is full", TAKE_LESS
 	},
+	{
+		KWITNESS_REASON_MEMORY_LIMIT, NULL,
+		"all traces together may take half of the machine's memory at most", TAKE_LESS
+	},
+	{
+		KWITNESS_REASON_CGROUP_LIMIT, NULL,
+		"the traces of a cgroup may take its memory.max at most", TAKE_LESS
+	},
+	{ KWITNESS_REASON_PRIVILEGE, NULL, "tracing needs CAP_SYS_ADMIN on the host", NULL },
 	{ KWITNESS_REASON_NO_TASK, NULL, "there is no such process", NULL },
 	{
 		KWITNESS_REASON_TOO_MANY_PROBES, NULL,

@@ -2,19 +2,29 @@
 #include <linux/mm.h>
 #include <linux/sched/task_stack.h>
 #include <linux/uaccess.h>
-#include <asm/fixmap.h>
 
 #include "arch/arch.h"
+#include "core/page_tables.h"
+
+bool kw_arch_maps_device(u64 entry)
+{
+	entry &= PTE_ATTRINDX_MASK;
+	return entry != PTE_ATTRINDX(MT_NORMAL) && entry != PTE_ATTRINDX(MT_NORMAL_TAGGED);
+}
 
 /* ioremap() shares the vmalloc area with the kernel itself. A bad read there is fatal. */
 bool kw_arch_is_device_memory(unsigned long address)
 {
 	struct page *page;
 
-	if (address < VMALLOC_START || address >= VMALLOC_END)
-		return (address >= FIXADDR_START && address <= FIXADDR_TOP) ||
-		       (address >= PCI_IO_START && address < PCI_IO_END);
-	if (object_is_on_stack((void *)address))
+	/* With CONFIG_ARM64_MTE the CPU ignores the top byte. */
+	address |= GENMASK(63, 56);
+	if (__is_lm_address(address))
+		return !pfn_to_online_page(PHYS_PFN(__lm_to_phys(address)));
+	/* The rest up there is the fixmap, and PCI's ports. */
+	if (address >= VMALLOC_END)
+		return address < VMEMMAP_START || address >= VMEMMAP_END;
+	if (address < VMALLOC_START || object_is_on_stack((void *)address))
 		return false;
 	page = vmalloc_to_page((void *)address);
 	return !page || !pfn_is_map_memory(page_to_pfn(page));
@@ -30,5 +40,5 @@ static bool has_own_tables(void)
 
 long kw_arch_read_user(void *to, const void __user *from, size_t size)
 {
-	return has_own_tables() ? copy_from_user_nofault(to, from, size) : -EFAULT;
+	return has_own_tables() ? kw_copy_from_user_ram(to, from, size) : -EFAULT;
 }

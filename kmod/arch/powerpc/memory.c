@@ -3,10 +3,18 @@
 #include <linux/uaccess.h>
 
 #include "arch/arch.h"
+#include "core/page_tables.h"
 
-/* Devices have the region between these two to themselves. */
+bool kw_arch_maps_device(u64 entry)
+{
+	return pte_ci(__pte(entry));
+}
+
 bool kw_arch_is_device_memory(unsigned long address)
 {
+	if (address < VMALLOC_START)
+		return !pfn_to_online_page(PHYS_PFN(address - PAGE_OFFSET));
+	/* Devices have the region between these two to themselves. */
 	return address >= VMALLOC_END && address < (unsigned long)vmemmap;
 }
 
@@ -40,7 +48,7 @@ long kw_arch_read_user(void *to, const void __user *from, size_t size)
 		return -EFAULT;
 	/* The copy ends by closing user access, and an optimised kprobe does not restore it. */
 	access = user_access_save();
-	err = copy_from_user_nofault(to, from, size);
+	err = kw_copy_from_user_ram(to, from, size);
 	user_access_restore(access);
 	return err;
 }

@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A program can map a device's registers, and pass their address as any other pointer. */
+#ifndef KW_PAGE_TABLES_H
+#define KW_PAGE_TABLES_H
+
+#include <linux/types.h>
+
+/*
+ * As copy_from_user_nofault(), for a page's size at most, but never from a device.
+ * Interrupts must be off, which keeps the current task's page tables from being freed.
+ */
+long kw_copy_from_user_ram(void *to, const void __user *from, size_t size);
+
+/* In each architecture's memory.c: whether a page table's leaf, at any level, is uncached. */
+bool kw_arch_maps_device(u64 entry);
+
+#endif
