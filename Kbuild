@@ -2,8 +2,11 @@
 
 obj-m := kwitness.o
 
+include $(src)/kmod/options.mk
+
 kw-sources := $(wildcard $(addprefix $(src)/kmod/, *.c */*.c arch/$(SRCARCH)/*.[cS]))
-kwitness-y := $(patsubst $(src)/%,%.o,$(basename $(sort $(kw-sources))))
+kw-objects := $(patsubst $(src)/%,%.o,$(basename $(sort $(kw-sources))))
+kwitness-y := $(filter-out $(kw-left-out:%=kmod/%.o),$(kw-objects))
 
 ccflags-y := -I$(src) -I$(src)/kmod -I$(src)/kmod/arch/$(SRCARCH) \
 	-DKW_RELEASE='"$(file < $(src)/VERSION)"'

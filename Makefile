@@ -9,7 +9,7 @@ HARNESS := selftests/guest
 JOBS := $(if $(filter -j% --jobserver%,$(MAKEFLAGS)),,-j$(shell nproc))
 
 .PHONY: all module tool selftests demo shell bench bench-programs
-.PHONY: check check-define check-install unit lint clean help
+.PHONY: check check-define check-install check-debug check-flavours check-configs unit lint clean help
 
 all: tool module
 
@@ -109,11 +109,8 @@ bench:
 check:
 	@selftests/check $(or $(TARGETS),$(TARGET))
 
-check-define:
-	@selftests/check --define
-
-check-install:
-	@selftests/check --install
+check-define check-install check-debug check-flavours check-configs:
+	@selftests/check --$(@:check-%=%)
 
 unit:
 	@source=$${KSRC:-$$($(HARNESS)/fetch source)} && \
@@ -138,6 +135,9 @@ help:
 	@echo 'make check            every test; TARGETS= narrows it'
 	@echo 'make check-define     kwitness define on armhf, i386 and s390x, and with more compilers'
 	@echo 'make check-install    installs, traces and removes in a new Debian; slow, uses sudo'
+	@echo 'make check-debug      the tests on a kernel with KASAN and lockdep, which it builds'
+	@echo 'make check-flavours   the tests on a real-time kernel, and on one with 16K pages'
+	@echo 'make check-configs    builds with clang and for kernels that lack options; boots one'
 	@echo 'make unit             the tests that need no guest'
 	@echo 'make selftests        the tests, for a real machine, in build/native/selftests'
 	@echo 'make bench            what a call costs, beside other tracers; takes TARGET='

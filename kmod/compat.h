@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What the kernel must offer, and every difference between kernels. */
+/* Every difference between kernels. options.mk has what they must offer. */
 #ifndef KW_COMPAT_H
 #define KW_COMPAT_H
 
@@ -9,22 +9,14 @@
 #include <linux/sched.h>
 #include <linux/uprobes.h>
 
-#if !defined(CONFIG_64BIT) || defined(CONFIG_CPU_BIG_ENDIAN)
-#error "kwitness needs a little-endian 64-bit kernel: x86_64, arm64 or ppc64le"
-#elif !defined(CONFIG_KRETPROBES)
-#error "kwitness needs a kernel with CONFIG_KPROBES and CONFIG_KRETPROBES"
-#elif !defined(CONFIG_DYNAMIC_FTRACE)
-#error "kwitness needs a kernel with CONFIG_FUNCTION_TRACER and CONFIG_DYNAMIC_FTRACE"
-#elif !defined(CONFIG_UPROBES)
-#error "kwitness needs a kernel with CONFIG_UPROBE_EVENTS"
-#endif
-
 /* 6.16 added an argument to sched_process_exit. */
 #ifdef KW_HAVE_EXIT_GROUP_DEAD
 #define KW_PROCESS_EXIT_ARGS struct task_struct *task, bool group_dead
 #else
 #define KW_PROCESS_EXIT_ARGS struct task_struct *task
 #endif
+
+#ifdef CONFIG_DYNAMIC_FTRACE
 
 /* 6.2 renamed this, and until then arm64 had it only with all registers saved. */
 #ifdef CONFIG_HAVE_DYNAMIC_FTRACE_WITH_ARGS
@@ -43,6 +35,16 @@ static __always_inline void kw_ftrace_continue_at(struct ftrace_regs *regs, unsi
 	ftrace_instruction_pointer_set(regs, pc);
 #endif
 }
+
+#else
+
+/* Nothing is wrapped then. */
+#ifndef MCOUNT_INSN_SIZE
+#define MCOUNT_INSN_SIZE 0
+#endif
+#define synchronize_rcu_tasks_rude() do { } while (0)
+
+#endif /* CONFIG_DYNAMIC_FTRACE */
 
 /* On POWER since 6.6, the code around a site is only looked at when it is loaded. */
 #ifdef ftrace_init_nop
@@ -75,6 +77,8 @@ static inline const struct path *kw_file_user_path(struct file *file)
 #ifndef PF_USER_WORKER
 #define PF_USER_WORKER 0
 #endif
+
+#ifdef CONFIG_UPROBES
 
 /* 6.12 dropped the filter's second argument, and 6.13 gave the handler a third. */
 #ifdef KW_HAVE_UPROBE_FILTER_CTX
@@ -133,6 +137,7 @@ static inline void kw_uprobe_sync(void)
 }
 
 #endif /* KW_HAVE_UPROBE_NOSYNC */
+#endif /* CONFIG_UPROBES */
 
 /*
  * A task's hooked returns, newest first. kretprobes moved onto rethook in 5.18

@@ -33,7 +33,9 @@ static const struct {
 	{ NULL, kw_symbols_exit },
 	{ kw_api_init, kw_api_exit },
 	{ kw_device_init, kw_device_exit },
+#ifdef CONFIG_DEBUG_FS
 	{ kw_debugfs_init, kw_debugfs_exit },
+#endif
 };
 
 static void end_parts(size_t count)

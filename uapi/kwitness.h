@@ -54,6 +54,8 @@ enum kwitness_reason {
 	KWITNESS_REASON_PRIVILEGE	= 23,	/* the caller lacks CAP_SYS_ADMIN */
 	KWITNESS_REASON_MEMORY_LIMIT	= 24,	/* for all sessions together */
 	KWITNESS_REASON_CGROUP_LIMIT	= 25,	/* for those in the caller's memory cgroup */
+	KWITNESS_REASON_NO_UPROBES	= 26,	/* the kernel was built without them */
+	KWITNESS_REASON_NO_FTRACE	= 27,	/* likewise; so no function is known to be safe */
 
 	/*
 	 * The place. Index: 0; for one of a user call's returns, its position from 1;

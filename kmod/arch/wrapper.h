@@ -13,7 +13,7 @@
 /* KW_CAN_WRAP: only under the options that it has been tested with. */
 #if defined(CONFIG_CFI_CLANG) || defined(CONFIG_CFI) || defined(CONFIG_SHADOW_CALL_STACK)
 #define KW_CAN_WRAP 0
-#elif !defined(CONFIG_FUNCTION_GRAPH_TRACER)
+#elif !defined(CONFIG_DYNAMIC_FTRACE) || !defined(CONFIG_FUNCTION_GRAPH_TRACER)
 /* The kernel tells that tracer of calls that will not return. */
 #define KW_CAN_WRAP 0
 #elif defined(CONFIG_X86_64)

@@ -16,6 +16,8 @@ const char *kw_refusal_text(const struct kw_refusal *why)
 		[KWITNESS_REASON_CGROUP_LIMIT] =
 			"buffers and probes may take the cgroup's memory.max at most",
 		[KWITNESS_REASON_NO_TASK] = "there is no such process",
+		[KWITNESS_REASON_NO_UPROBES] = "this kernel lacks CONFIG_UPROBE_EVENTS",
+		[KWITNESS_REASON_NO_FTRACE] = "this kernel lacks CONFIG_DYNAMIC_FTRACE",
 		[KWITNESS_REASON_NO_FUNCTION] = "there is no such function",
 		[KWITNESS_REASON_BLACKLISTED] = "the function is blacklisted for kprobes",
 		[KWITNESS_REASON_NOTRACE] = "the function is notrace, so tracers must keep out",

@@ -103,6 +103,8 @@ static void copy_stack(struct copy *copy, struct pt_regs *regs)
 	}
 }
 
+#ifdef CONFIG_UPROBES
+
 /* The list may be read in the middle of a change, and on 6.1 has freed nodes at times. */
 static u32 copy_hidden_returns(struct copy *copy)
 {
@@ -129,6 +131,20 @@ static unsigned long real_pc(struct pt_regs *regs)
 	return task && task->active_uprobe && instruction_pointer(regs) == task->xol_vaddr ?
 		task->vaddr : instruction_pointer(regs);
 }
+
+#else
+
+static u32 copy_hidden_returns(struct copy *copy)
+{
+	return 0;
+}
+
+static unsigned long real_pc(struct pt_regs *regs)
+{
+	return instruction_pointer(regs);
+}
+
+#endif
 
 static u64 saved_register(struct pt_regs *regs, u64 number)
 {

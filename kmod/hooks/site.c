@@ -94,6 +94,7 @@ int kw_site_try(const struct kw_site *site, struct kw_refusal *why)
 	return err ? kw_site_refuse(site, err, why) : 0;
 }
 
+#ifdef CONFIG_DYNAMIC_FTRACE
 int kw_ftrace_lookup(unsigned long ip)
 {
 	struct ftrace_ops *ops = kzalloc(sizeof(*ops), GFP_KERNEL);
@@ -106,6 +107,7 @@ int kw_ftrace_lookup(unsigned long ip)
 	kfree(ops);
 	return err;
 }
+#endif
 
 struct symbol {
 	char name[KSYM_SYMBOL_LEN];
@@ -209,7 +211,10 @@ static int check_function(struct kw_site *site, const struct symbol *symbol, str
 		return kw_refuse(why, -EINVAL, KWITNESS_REASON_UNSAFE);
 	if (is_cold_part(symbol->name))
 		return kw_refuse(why, -EINVAL, KWITNESS_REASON_FRAGMENT);
-	err = kw_ftrace_lookup(site->function);
+	err = IS_ENABLED(CONFIG_DYNAMIC_FTRACE) ? kw_ftrace_lookup(site->function) :
+						  kw_guess_traceable(site->function);
+	if (err == -EOPNOTSUPP)
+		return kw_refuse(why, err, KWITNESS_REASON_NO_FTRACE);
 	if (err == -EINVAL)
 		return kw_site_try(site, why) ?: kw_refuse(why, err, KWITNESS_REASON_NOTRACE);
 	if (err)

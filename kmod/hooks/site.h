@@ -37,6 +37,8 @@ int kw_site_refuse(const struct kw_site *site, int err, struct kw_refusal *why);
  * -EINVAL if it is neither.
  */
 int kw_ftrace_lookup(unsigned long ip);
+/* The same for a function, on a kernel without ftrace; -EOPNOTSUPP unless guessing is allowed. */
+int kw_guess_traceable(unsigned long function);
 
 int kw_function_size(unsigned long start, unsigned long *size, struct kw_refusal *why);
 

@@ -2,7 +2,7 @@
 # shellcheck shell=bash disable=SC2034
 # The emulated machine of each target. Sourced after targets.sh.
 
-KERNEL_TROUBLE='WARNING: (CPU|[^ ]+:[0-9]+|possible|suspicious|inconsistent)|cut here|BUG:|Oops|Call [Tt]race:|detected stall|UBSAN:'
+KERNEL_TROUBLE='WARNING: (CPU|[^ ]+:[0-9]+|possible|suspicious|inconsistent)|cut here|BUG:|Oops|Call [Tt]race:|detected stall|UBSAN:|suspected memory leak|kmemleak: Cannot'
 
 # Sets qemu, the start of its command line, and console. Needs select_target.
 choose_machine() {
@@ -51,6 +51,7 @@ choose_machine() {
 copy_9p_drivers() {
 	local module
 
+	touch "$3/order"
 	modprobe -C /dev/null -d "$1" -S "$2" --show-depends -a virtio_pci 9pnet_virtio 9p |
 		sed -n 's/^insmod \(.*[^ ]\) *$/\1/p' | awk '!seen[$0]++' |
 		while read -r module; do

@@ -65,20 +65,45 @@ select_arch() {
 
 # As select_arch, and sets TARGET, SERIES, SUITE (the Debian release that built
 # the kernel), META (the suffix of its metapackages) and KERNEL (its folder).
+# A kernel that is built here has FRAGMENTS (its options), KERNEL_CC and OBJECTS, and no META.
 select_target() {
 	TARGET=$1
 	select_arch "${TARGET%%-*}"
 	SERIES=${TARGET#*-}
+	FRAGMENTS=() KERNEL_CC='' KERNEL=$CACHE/kernel/$TARGET
 	case $SERIES in
 	6.1) SUITE=bookworm META=$FLAVOUR ;;
 	6.12) SUITE=bookworm META=6.12-$FLAVOUR ;;
 	latest) SUITE=trixie META=$FLAVOUR ;;
+	6.1-rt) SUITE=bookworm META=rt-$FLAVOUR ;;
+	6.12-rt) SUITE=bookworm META=6.12-rt-$FLAVOUR ;;
+	6.12-16k | 6.12-64k) SUITE=bookworm META=6.12-$FLAVOUR-${SERIES#*-} ;;
+	debug) select_own_kernel '' guest features checkers ;;
+	lean) select_own_kernel clang guest lean ;;
 	*) die "unknown target '$TARGET': choose $ARCH-6.1, $ARCH-6.12 or $ARCH-latest" ;;
 	esac
-	KERNEL=$CACHE/kernel/$TARGET
+}
+
+# select_own_kernel COMPILER FRAGMENT...
+select_own_kernel() {
+	local name
+
+	[ "$ARCH" = x86_64 ] || die "the $SERIES kernel is only built for x86_64"
+	SUITE=$(host_suite) META='' KERNEL_CC=$1 OBJECTS=$CACHE/objects/$TARGET
+	for name in "${@:2}"; do
+		FRAGMENTS+=("$HARNESS/configs/$name.config")
+	done
+	# A cached one with other options will not do.
+	KERNEL+=-$(grep -h '^CONFIG_' "${FRAGMENTS[@]}" | cksum | cut -d " " -f 1)
+}
+
+# Needs select_target.
+is_built_here() {
+	[ ${#FRAGMENTS[@]} -gt 0 ]
 }
 
 ALL_TARGETS=({x86_64,arm64,ppc64le}-{6.12,6.1,latest})
+FLAVOUR_TARGETS=(x86_64-6.12-rt arm64-6.12-16k)
 TRACEFS_TARGETS=({armhf,i386,s390x}-6.1)
 # Debian lists it, and does not always serve it.
 OPTIONAL_TARGETS=(ppc64le-latest)

@@ -137,7 +137,7 @@ TEST(a_function_has_the_neighbours_that_are_listed)
 TEST(the_tool_says_the_same_without_the_tables)
 {
 	const char *const *words = WORDS("list", "do_sys_openat2", "m_show", "syscall:read*",
-					 "tracepoint:sched_s*", "kwf_count", "tcp_v4_*");
+					 "tracepoint:sched_s*", "kwf_count", "vfs_get*");
 	struct run *with, *without;
 
 	NEEDS_TABLES();
@@ -146,7 +146,7 @@ TEST(the_tool_says_the_same_without_the_tables)
 	ASSERT_TRUE(reads_the_listing(open_kernel()));
 	without = finish_tool(start_tool(words, NULL));
 	EXPECT_EQ(0, with->status);
-	EXPECT_CONTAINS(with->out, "tcp_v4_rcv", "kwf_count", "readv", "sched_switch");
+	EXPECT_CONTAINS(with->out, "vfs_getattr", "kwf_count", "readv", "sched_switch");
 	EXPECT_STREQ(without->out, with->out);
 	EXPECT_STREQ(without->err, with->err);
 }

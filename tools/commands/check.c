@@ -153,6 +153,9 @@ static void check_hooks(struct checker *checker)
 	else
 		report(checker, LIMITED, "hooks", "only kretprobes, which cost more",
 		       "wrappers are not safe with this kernel's options, or its MMU");
+	if (!(info->features & KWITNESS_FEATURE_USER_PROBES))
+		report(checker, LIMITED, "programs", "cannot be probed: this kernel has no uprobes",
+		       "boot one with CONFIG_UPROBE_EVENTS");
 	if (info->lingering_calls)
 		report(checker, LIMITED, "unloading",
 		       pool_printf("rmmod must wait for %u call%s to return (one is in %.*s)",

@@ -226,8 +226,11 @@ static bool go_live(struct trace *trace, struct error *error)
 static bool check_feature(const struct trace *trace, u64 feature, const char *action,
 			  struct error *error)
 {
+	u32 reason = feature == KWITNESS_FEATURE_USER_PROBES ? KWITNESS_REASON_NO_UPROBES :
+							       KWITNESS_REASON_UNKNOWN;
+
 	return trace->session.info.features & feature ||
-	       fail_refused(error, (struct refusal) { .reason = KWITNESS_REASON_UNKNOWN }, action);
+	       fail_refused(error, (struct refusal) { .reason = reason }, action);
 }
 
 static bool check_question(const struct trace *trace, struct error *error)

@@ -43,6 +43,16 @@ static const struct wording wordings[] = {
 		"the session has as many probes as it can hold", "name fewer functions"
 	},
 	{
+		KWITNESS_REASON_NO_UPROBES, NULL,
+		"this kernel has no uprobes", "boot one with CONFIG_UPROBE_EVENTS"
+	},
+	{
+		KWITNESS_REASON_NO_FTRACE, NULL,
+		"this kernel has no ftrace, which tells the functions that are safe to probe",
+		"boot one with CONFIG_DYNAMIC_FTRACE; or, at the risk of a crash: "
+		"echo 1 > /sys/module/kwitness/parameters/trust_blacklist"
+	},
+	{
 		KWITNESS_REASON_NO_FUNCTION, "not functions",
 		"no function starts there; it is a label, or its module was unloaded",
 		"'kwitness list' shows what can be probed"

@@ -10,10 +10,6 @@
 
 #include "arch/fp.h"
 
-#ifndef CONFIG_VSX
-#error "kwitness needs a kernel with CONFIG_VSX"
-#endif
-
 /* vs0 to vs31 hold the FP registers, and the rest are the VMX registers. */
 #define FIRST_VMX	32
 #define VECTOR_COUNT	64

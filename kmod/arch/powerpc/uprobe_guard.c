@@ -9,6 +9,7 @@
 #include <linux/mutex.h>
 #include <linux/sched/signal.h>
 #include <linux/uprobes.h>
+#include <asm/uprobes.h>
 
 #include "arch/user.h"
 
