@@ -185,17 +185,19 @@ static int parse_place(struct kw_line *line, char *word)
 {
 	struct kw_definition *definition = line->definition;
 	char *suffix = strchr(strrchr(word, ':') ?: word, '%');
+	const char *rest = suffix;
 
 	definition->place = word;
 	if (!*word)
 		return kw_mistake(&line->mistake, word, "expected what to probe");
 	if (definition->kind == KW_DEFINES_TRACEPOINT)
 		return parse_tracepoint(line, word);
-	if (suffix && !str_has_prefix(suffix, "%return"))
+	/* In tracefs, a reference counter may follow. */
+	if (suffix && (!kw_take(&rest, "%return") || (*rest && *rest != '(')))
 		return kw_mistake(&line->mistake, suffix, "the only suffix is %return");
 	if (suffix) {
 		definition->kind = KW_DEFINES_CALL;
-		memmove(suffix, suffix + strlen("%return"), strlen(suffix) - strlen("%return") + 1);
+		memmove(suffix, rest, strlen(rest) + 1);
 	}
 	return strchr(word, '/') ? parse_user_place(line, word) : parse_kernel_place(line, word);
 }

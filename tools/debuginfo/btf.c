@@ -13,6 +13,8 @@
 /* An index of the functions costs about as much as this many passes over them. */
 #define SCANS_PER_INDEX 4
 #define CHAIN_BITS 15
+/* In one declaration. Types are shared, so a few that name each other could make it endless. */
+#define MAX_NAMED_TYPES 1024
 
 struct btf_file {
 	struct btf_table table;
@@ -96,6 +98,7 @@ static void load_members(struct type *type)
 		member->bit_offset = btf_member_bit_offset(origin->raw, i);
 		member->bit_size = btf_member_bitfield_size(origin->raw, i);
 	}
+	type_check_nesting(type);
 }
 
 /* A declaration that was not merged with its definition. */
@@ -108,6 +111,7 @@ static void load_definition(struct type *type)
 		lookup = btf_file_type(file->base, type->kind, type->name);
 	if (lookup.type && !lookup.ambiguous)
 		*type = *type_whole(lookup.type);
+	type_check_nesting(type);
 }
 
 static void convert_enum(const struct btf_file *file, const struct btf_type *raw, struct type *type)
@@ -206,6 +210,16 @@ static struct type *convert_anew(struct btf_file *file, const struct btf_type *r
 	return type;
 }
 
+static bool is_brief(const struct type *type, size_t *count)
+{
+	if (++*count > MAX_NAMED_TYPES)
+		return false;
+	for (size_t i = 0; type->kind == TYPE_FUNCTION && i < type->nr_members; i++)
+		if (!is_brief(type->members[i].type, count))
+			return false;
+	return !type->target || is_brief(type->target, count);
+}
+
 static struct type *convert(struct btf_file *file, u32 id, unsigned int depth)
 {
 	struct converted *known;
@@ -221,6 +235,8 @@ static struct type *convert(struct btf_file *file, u32 id, unsigned int depth)
 	if (known)
 		return known->type;
 	type = convert_anew(file, btf_table_entry(&file->table, id), depth + 1);
+	if (!is_brief(type, &(size_t) { 0 }))
+		type = type_new(TYPE_UNKNOWN, type->name, 0, NULL);
 	known = pool_new(struct converted);
 	*known = (struct converted) { id, type };
 	map_put(&file->converted, known);

@@ -10,6 +10,8 @@
 struct record_origin {
 	struct type_reader reader;
 	Dwarf_Die die;
+	/* Of the outermost record: the members that have been read, at all depths. */
+	size_t *nr_members;
 };
 
 /* Before DWARF 3, even a constant offset was an expression. */
@@ -81,6 +83,7 @@ static void read_member(const struct record_origin *record, Dwarf_Die *die, stru
 	struct type_reader reader = record->reader;
 
 	reader.holder = record;
+	++*record->nr_members;
 	member->name = dwarf_diename(die);
 	member->type = read_type_of(&reader, die);
 	member->align = (unsigned int)die_number(die, DW_AT_alignment, 0);
@@ -204,6 +207,8 @@ static void load_definition(struct type *type)
 		*type = *type_whole(lookup.type);
 		type->role = role;
 		type->is_class = producer->is_cxx;
+		if (origin->reader.holder)
+			type_check_nesting(type);
 	} else if (producer->is_cxx && (producer->omits_only_dynamic_classes ||
 					(!strncmp(name, "std::", 5) &&
 					 !strncmp(type->name, "basic_string<", 13)))) {
@@ -222,11 +227,12 @@ static bool has_variants(Dwarf_Die *die)
 	return false;
 }
 
-/* Only in a damaged file. */
-static bool is_inside_itself(const struct type_reader *reader, const Dwarf_Die *die)
+/* Only in a damaged file is a record inside itself. */
+static bool has_no_end(const struct type_reader *reader, const Dwarf_Die *die)
 {
-	for (; reader->holder; reader = &reader->holder->reader)
-		if (reader->holder->die.addr == die->addr)
+	for (unsigned int depth = 1; reader->holder; reader = &reader->holder->reader)
+		if (reader->holder->die.addr == die->addr || depth++ == TYPE_MAX_DEPTH ||
+		    *reader->holder->nr_members > TYPE_MAX_MEMBERS)
 			return true;
 	return false;
 }
@@ -235,7 +241,7 @@ void read_record(const struct type_reader *reader, Dwarf_Die *die, struct type *
 {
 	struct record_origin *origin;
 
-	if (is_inside_itself(reader, die) ||
+	if (has_no_end(reader, die) ||
 	    (!reader->producer->is_c && !reader->producer->is_cxx && has_variants(die)))
 		return;
 	origin = pool_new(struct record_origin);
@@ -243,6 +249,7 @@ void read_record(const struct type_reader *reader, Dwarf_Die *die, struct type *
 		.file = reader->file, .producer = reader->producer, .holder = reader->holder
 	};
 	origin->die = *die;
+	origin->nr_members = reader->holder ? reader->holder->nr_members : pool_new(size_t);
 	type->kind = dwarf_tag(die) == DW_TAG_union_type ? TYPE_UNION : TYPE_STRUCT;
 	type->is_class = reader->producer->is_cxx;
 	type->is_incomplete = die_flag(die, DW_AT_declaration);

@@ -16,6 +16,8 @@ extern struct data_model data_model;
 #define POINTER_SIZE (data_model.pointer_size)
 /* Deeper nesting than this is taken for a loop in damaged debug information. */
 #define TYPE_MAX_DEPTH 64
+/* And so are more members than this, at all depths together. A walk through a type relies on it. */
+#define TYPE_MAX_MEMBERS (1 << 18)
 
 enum type_kind {
 	TYPE_VOID,
@@ -124,6 +126,8 @@ struct type *type_builtin(const char *name);
 struct type *type_bare(struct type *type);
 /* As type_bare(), with the members loaded. */
 struct type *type_whole(struct type *type);
+/* For a struct whose members are shared with others: it becomes unknown if they have no end. */
+void type_check_nesting(struct type *type);
 /* Copies all that showing a value needs out of the debug file, which may be overwritten. */
 void type_detach(struct type *type);
 
@@ -139,6 +143,8 @@ bool type_same_layout(struct type *a, struct type *b);
 
 /* Whether @test is true of it, or of a member or element at any depth. */
 bool type_holds(struct type *type, bool (*test)(struct type *part));
+/* How many members and elements it shows, at all depths; UINT32_MAX at most. */
+u64 type_count_shown(struct type *type);
 /* Never PASS_AS_MEMBERS. */
 enum passing type_passing(struct type *type);
 /* Whether it has no members but empty ones. */

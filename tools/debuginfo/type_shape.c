@@ -9,6 +9,45 @@ static struct type *innermost_element(struct type *type)
 	return type_whole(type);
 }
 
+static bool has_end(struct type *type, unsigned int depth, size_t *count)
+{
+	type = type_whole(type);
+	if (depth == TYPE_MAX_DEPTH || ++*count > TYPE_MAX_MEMBERS)
+		return false;
+	for (size_t i = 0; type_is_record(type) && i < type->nr_members; i++)
+		if (!has_end(type->members[i].type, depth + 1, count))
+			return false;
+	return type->kind != TYPE_ARRAY || has_end(type->target, depth + 1, count);
+}
+
+void type_check_nesting(struct type *type)
+{
+	/* The walk loads the members' types, and they come here too. */
+	static unsigned int depth;
+	size_t count = 0;
+
+	if (++depth > TYPE_MAX_DEPTH || !has_end(type, 0, &count))
+		*type = (struct type) {
+			.kind = TYPE_UNKNOWN, .name = type->name, .size = type->size,
+			.role = type->role
+		};
+	depth--;
+}
+
+u64 type_count_shown(struct type *type)
+{
+	u64 count = 1;
+
+	type = type_whole(type);
+	if (type->kind == TYPE_ARRAY && !type_is_char(type->target))
+		count += min_u64(type->length, UINT32_MAX) * type_count_shown(type->target);
+	else if (type->is_vector)
+		count += min_u64(type->length, UINT32_MAX);
+	for (size_t i = 0; type_is_record(type) && i < type->nr_members; i++)
+		count += type_count_shown(type->members[i].type);
+	return min_u64(count, UINT32_MAX);
+}
+
 static bool holds(struct type *type, bool (*test)(struct type *part), unsigned int depth)
 {
 	type = type_whole(type);

@@ -189,7 +189,8 @@ static void add_operand(struct walker *walker, const struct operand *operand, co
 		return;
 	}
 	if (can_divide && type_is_integer(type) && !is_vector_register(walker, operand) &&
-	    type->size > POINTER_SIZE && (operand->nr_chunks > 1 || type->size > sizeof(u64))) {
+	    type->size > POINTER_SIZE && type->size <= 2 * sizeof(u64) &&
+	    (operand->nr_chunks > 1 || type->size > sizeof(u64))) {
 		add_halves(walker, operand, name, depth);
 		return;
 	}

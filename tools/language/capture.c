@@ -9,6 +9,8 @@
 #define MAX_REFERENT		256
 #define ROOM_FOR_REFERENTS	1536
 #define ROOM_FOR_VALUES		3584
+/* Members and elements. Unions, or sizes that are wrong, can put any number into a few bytes. */
+#define MAX_SHOWN		(1 << 19)
 /* A slot, its status, and the least that a string is cut to. */
 #define SLOT_COST		9
 #define STRING_COST		(SLOT_COST + 32)
@@ -160,6 +162,19 @@ static bool capture_reference(const struct capture *c, struct operand operand)
 	return capture_declared(c, &operand);
 }
 
+static bool capture_too_many(const struct capture *c, const struct operand *operand)
+{
+	struct word word = operand->chunks[0].word;
+	struct operand absent = operand_of_word(type_word(), word_absent(word.absence));
+
+	if (word.absence && operand->nr_chunks == 1)
+		return capture_declared(c, &absent);
+	return fail_at(c->evaluator->error, c->at,
+		       "this value has more than %d members and elements, too many for a record",
+		       MAX_SHOWN) ||
+	       cure(c->evaluator->error, "name the members that you need");
+}
+
 bool capture_declared(const struct capture *c, const struct operand *operand)
 {
 	struct error *error = c->evaluator->error;
@@ -183,6 +198,8 @@ bool capture_declared(const struct capture *c, const struct operand *operand)
 	if (type->kind == TYPE_VOID || type->kind == TYPE_FUNCTION || type->is_incomplete)
 		return fail_at(error, c->at, "the type of this value is not known") ||
 		       cure(error, "add one, such as :u64, or a cast");
+	if (!program_of(c)->is_for_text && type_count_shown(type) > MAX_SHOWN)
+		return capture_too_many(c, operand);
 	c->value->type = operand->type;
 	add_bytes(c, operand);
 	add_strings(c, operand, operand->type, 0, operand->char_pointer, 0);

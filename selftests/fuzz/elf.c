@@ -1,0 +1,136 @@
+// SPDX-License-Identifier: GPL-2.0
+/* ELF files with their DWARF or BTF, as define, list, trace and user stacks read them. */
+#include <string.h>
+
+#include "base/pool.h"
+#include "commands/plan.h"
+#include "lib/apart.h"
+#include "lib/damage.h"
+#include "lib/fuzz.h"
+#include "lib/tracing.h"
+#include "stack/user_site.h"
+#include "user/symbols.h"
+
+/* For seeds/types.c, and for described.c and described.cc among the subjects. */
+static const char *const probes[] = {
+	"*", "f *p p->next->inner.label p->low counter (struct pair *)p", "f@types.c:67 $vars",
+	"cost@described.c:27 $vars *order exported per_thread", "total *this level stock",
+	"h *object", "main+4 $vars",
+};
+
+static void define(const char *path, bool is_kernel)
+{
+	const char *format = is_kernel ? "--format=tracefs" : "--format=debugfs";
+	const char *all = pool_printf("%s:*", path);
+
+	if (is_kernel)
+		RUN_TOOL("define", format, "--vmlinux", path, "*", probes[1], "g $retval", "inlined",
+			 probes[2]);
+	else
+		RUN_TOOL("define", format, all, pool_printf("%s $retval", all));
+}
+
+static void trace(struct subjects *subjects, const char *text)
+{
+	struct compile_options options = usual_options();
+	struct error error = {};
+	struct plan plan = {};
+
+	CHECK(parse_probe(text, &plan.syntax, &error));
+	if (!plan_probe(&plan, subjects, &options, &error))
+		check_error(&error);
+	for (size_t i = 0; i < plan.count; i++)
+		trace_once(&plan.items[i].program, &plan.items[i].layout,
+			   !plan.syntax.target.is_point, 4 + i);
+}
+
+static void unwind(struct binary *binary)
+{
+	struct mapped_file file = {
+		.is_vdso = true, .binary = binary, .tables = dwarf_getcfi_elf(binary->elf)
+	};
+	const struct binary_symbols *symbols = binary_symbols(binary);
+
+	for (size_t i = 0; i < symbols->count; i++)
+		user_site_at(&file, symbols->items[i].address + symbols->items[i].size / 2, i & 1);
+}
+
+static void try_file(const char *path)
+{
+	struct subjects subjects;
+	struct options options = {};
+	struct error error = {};
+
+	/* This fails unless it is a program for this machine. */
+	if (RUN_TOOL("list", pool_printf("%s:*", path))) {
+		define(path, true);
+		return;
+	}
+	CHECK(subjects_init(&subjects, &options, &error));
+	for (size_t i = 0; i < ARRAY_SIZE(probes); i++)
+		trace(&subjects, pool_printf("%s:%s", path, probes[i]));
+	unwind(subjects.programs.opened);
+	define(path, false);
+}
+
+int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
+{
+	run_in_child(try_file, input_file(data, size));
+	return 0;
+}
+
+struct region {
+	u64 offset, size, align;
+};
+
+static u64 weight_of(const char *section)
+{
+	if (!strcmp(section, ".debug_info") || !strcmp(section, ".BTF"))
+		return 16;
+	return strstr(section, ".debug_") == section ? 3 : 1;
+}
+
+/* A table of headers, or a section. */
+static struct region choose_region(Elf *elf, u64 *state)
+{
+	struct region chosen = { 0, sizeof(Elf64_Ehdr), 1 };
+	GElf_Shdr header;
+	GElf_Ehdr file;
+	u64 total = 0;
+
+	if (!gelf_getehdr(elf, &file) || !pick(state, 32))
+		return chosen;
+	if (file.e_phnum && !pick(state, 24))
+		return (struct region) { file.e_phoff, (u64)file.e_phnum * file.e_phentsize, 4 };
+	if (!pick(state, 10))
+		return (struct region) { file.e_shoff, (u64)file.e_shnum * file.e_shentsize, 4 };
+	for (Elf_Scn *at = NULL; gelf_getshdr(at = elf_nextscn(elf, at), &header);) {
+		const char *name = elf_strptr(elf, file.e_shstrndx, header.sh_name) ?: "";
+		bool has_words = header.sh_entsize > 1 || !strcmp(name, ".BTF");
+
+		total += weight_of(name);
+		if (pick(state, total) < weight_of(name))
+			chosen = (struct region) { header.sh_offset, header.sh_size,
+						   has_words ? 4 : 1 };
+	}
+	return chosen;
+}
+
+size_t LLVMFuzzerCustomMutator(u8 *data, size_t size, size_t room, unsigned int seed)
+{
+	u64 state = seed;
+	struct region region;
+	Elf *elf;
+
+	if (!size || !pick(&state, 100))
+		return pick(&state, size + 1);
+	elf_version(EV_CURRENT);
+	elf = elf_memory((char *)data, size);
+	region = choose_region(elf, &state);
+	elf_end(elf);
+	if (region.offset >= size || region.size - 1 >= size - region.offset)
+		region = (struct region) { 0, size, 1 };
+	for (u64 left = 1 + pick(&state, 3); left; left--)
+		damage_field(data + region.offset, region.size, region.align, &state);
+	return size;
+}
