@@ -114,13 +114,8 @@ TEST_F(files, floats_are_short_and_exact)
 
 TEST_F(files, user_calls_with_entry_values)
 {
-	struct server server;
+	struct server server = start_server(test_file("flow"), NULL);
 
-#ifdef __powerpc__
-	/* With two CPUs this meets a known fault: see docs/testing.md. */
-	move_to_cpu(0);
-#endif
-	server = start_server(test_file("flow"), NULL);
 	ASSERT_EQ(0, replace_in(OURS "pids", text("%d\n", server.pid)));
 	add_probe("r:tail %s:%#jx n=$arg1:s64 got=$retval:s64", test_file("flow"),
 		  entry_offset("flow", "tail"));

@@ -2,6 +2,7 @@
 /* Sessions, modules and CPUs go away while calls are in progress. */
 #include <pthread.h>
 
+#include "lib/leftovers.h"
 #include "lib/test.h"
 
 #define PROBE_LIST "/sys/kernel/debug/kprobes/list"
@@ -12,11 +13,6 @@ static void reap(struct __test_metadata *_metadata, pid_t pid)
 
 	ASSERT_EQ(pid, waitpid(pid, &status, 0));
 	EXPECT_EQ(0, status);
-}
-
-static const char *hooked_functions(void)
-{
-	return text("%s%s", slurp(PROBE_LIST), slurp("/sys/kernel/tracing/enabled_functions"));
 }
 
 TEST(killing_the_tool_removes_its_probes)

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <fcntl.h>
+#include <sched.h>
 #include <stdlib.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -40,10 +41,27 @@ struct server start_server(const char *program, void (*in_child)(void))
 	return server;
 }
 
+/*
+ * When a 64K page is replaced, QEMU's POWER CPUs forget only the code in its first 4K, and
+ * would run the rest with its old breakpoints. Changing address space makes them forget all.
+ */
+static void visit_every_cpu(void)
+{
+	cpu_set_t allowed;
+
+	if (getpagesize() == 4096 || sched_getaffinity(0, sizeof(allowed), &allowed) || getenv("NOVISIT"))
+		return;
+	for (int cpu = 0; cpu < CPU_SETSIZE; cpu++)
+		if (CPU_ISSET(cpu, &allowed))
+			move_to_cpu(cpu);
+	sched_setaffinity(0, sizeof(allowed), &allowed);
+}
+
 void ask_server(const struct server *server, long number)
 {
 	long answer;
 
+	visit_every_cpu();
 	fprintf(server->requests, "%ld\n", number);
 	fflush(server->requests);
 	answer = read_answer(server);
