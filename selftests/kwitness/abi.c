@@ -1,10 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The commands of /dev/kwitness, as a program that has only the header sees them. */
-#include <linux/capability.h>
 #include <poll.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
-#include <sys/syscall.h>
 
 #include "lib/test.h"
 
@@ -205,18 +203,6 @@ TEST(only_whole_rings_can_be_mapped)
 	EXPECT_EQ(MAP_FAILED, mmap(NULL, size, PROT_READ, MAP_SHARED, session.device,
 				   session.setup.nr_cpus * size));
 	EXPECT_EQ(ENXIO, errno);
-}
-
-TEST(the_device_needs_cap_sys_admin)
-{
-	struct __user_cap_header_struct header = { .version = _LINUX_CAPABILITY_VERSION_3 };
-	struct __user_cap_data_struct sets[_LINUX_CAPABILITY_U32S_3];
-
-	ASSERT_EQ(0, syscall(SYS_capget, &header, sets));
-	sets[CAP_TO_INDEX(CAP_SYS_ADMIN)].effective &= ~CAP_TO_MASK(CAP_SYS_ADMIN);
-	ASSERT_EQ(0, syscall(SYS_capset, &header, sets));
-	EXPECT_EQ(-1, open(KWITNESS_DEVICE, O_RDWR));
-	EXPECT_EQ(EACCES, errno);
 }
 
 TEST_HARNESS_MAIN

@@ -2,6 +2,7 @@
 /* Whatever "list" offers can be probed, with values and stacks, while the machine is busy. */
 #include "lib/test.h"
 
+#include "base/base.h"
 #include "lib/campaign.h"
 #include "lib/chores.h"
 
@@ -47,7 +48,7 @@ static struct names offered(const char *const *command)
 {
 	struct run *run = finish_tool(start_tool(command, NULL));
 	const char **all = calloc(strlen(run->out) / 32 + 1, sizeof(*all));
-	struct names names = { all };
+	struct names names = { .items = all };
 	size_t count = 0;
 
 	if (run->status || !all)

@@ -2,6 +2,7 @@
 /* Lockdown lasts until the next boot, so these run last, and only on a disposable machine. */
 #include <sys/mount.h>
 
+#include "lib/files.h"
 #include "lib/test.h"
 
 #define LOCKDOWN "/sys/kernel/security/lockdown"
@@ -10,11 +11,18 @@
 TEST(unsigned_modules_and_probes_are_refused)
 {
 	struct kwitness_probe probe = probe_on("kwf_count");
+	struct kwitness_start start = {};
+	int status, probes, trace, api;
 	struct session session;
-	int status;
+	char byte;
 
 	NEEDS_DISPOSABLE();
 	SKIP_UNLESS(exists(LOCKDOWN), "the kernel has no lockdown");
+
+	ASSERT_EQ(0, load_module("kwattach"));
+	probes = open(OURS "probes", O_WRONLY | O_APPEND);
+	trace = open(OURS "trace", O_RDONLY);
+	api = open("/sys/module/kwattach/parameters/tracer", O_WRONLY);
 
 	write_text(LOCKDOWN, "integrity");
 	EXPECT_JSON(only_call(TRACE("kwf_count n=$arg1:u64", WORKLOAD("count", "1")), "kwf_count"),
@@ -37,8 +45,13 @@ TEST(unsigned_modules_and_probes_are_refused)
 	session = open_session();
 	write_text(LOCKDOWN, "confidentiality");
 	EXPECT_REFUSAL(session.device, ADD, &probe, EPERM, LOCKDOWN, 0);
-	EXPECT_EQ(-1, open(KWITNESS_DEVICE, O_RDWR));
-	EXPECT_EQ(EPERM, errno);
+	EXPECT_REFUSAL(session.device, START, &start, EPERM, LOCKDOWN, 0);
+	EXPECT_ERRNO(EPERM, open(KWITNESS_DEVICE, O_RDWR));
+	EXPECT_ERRNO(EPERM, dprintf(probes, "p kwf_count\n"));
+	EXPECT_ERRNO(EPERM, read(trace, &byte, 1));
+	EXPECT_ERRNO(EPERM, open(OURS "stats", O_RDONLY));
+	EXPECT_ERRNO(EPERM, dprintf(api, "call"));
+	EXPECT_ERRNO(EPERM, dprintf(api, "tracepoint"));
 	EXPECT_END(TOOL("trace", "vfs_read"), 1, "lockdown (confidentiality)", "boot with");
 	EXPECT_CONTAINS(TOOL("check")->out, "FAILED   lockdown");
 	/* /proc/kcore is closed now, and the symbols are still found. */

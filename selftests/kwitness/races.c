@@ -47,7 +47,7 @@ static void call_fixture(void)
 
 	if (device < 0)
 		return;
-	snprintf(request.scenario, sizeof(request.scenario), "%s", scenarios[draw(3)]);
+	snprintf(request.scenario, sizeof(request.scenario), "%s", ONE_OF(scenarios));
 	if (ioctl(device, FIXTURE_RUN, &request) < 0)
 		give_up("the fixture's %s failed: %m", request.scenario);
 	close(device);

@@ -6,8 +6,9 @@
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 
-#include "lib/random.h"
 #include "lib/test.h"
+
+#include "lib/campaign.h"
 
 #define NR_COMMANDS (_IOC_NR(KWITNESS_IOC_TALLIES) + 1)
 #define NR_STEPS 40
@@ -61,8 +62,8 @@ static __u64 own_offset(void)
 static struct kwitness_op random_op(__u16 slot, __u16 number, bool may_retry)
 {
 	const __u16 user = one_in(4) ? KWITNESS_OP_F_USER : 0;
-	const __u32 size = 1 + random_below(200), imm = ONE_OF(edges), below = random_below(8);
-	const __u16 binary = (__u16)(KWITNESS_OP_ADD + random_below(16));
+	const __u32 size = 1 + draw(200), imm = ONE_OF(edges), below = draw(8);
+	const __u16 binary = (__u16)(KWITNESS_OP_ADD + draw(16));
 	const __u64 word = random_word();
 	const struct kwitness_op choices[] = {
 		OP(CONST, .imm = word), OP(CONST, .imm = (uintptr_t)text), OP(PID), OP(COMM),
@@ -84,8 +85,8 @@ static struct kwitness_op random_op(__u16 slot, __u16 number, bool may_retry)
 
 static void make_program(struct kwitness_probe *probe, bool is_call)
 {
-	__u16 count = (__u16)(2 + random_below(MAX_OPS - 3)), number = 0;
-	__u32 at_entry = is_call ? 2 + random_below(count - 1) : count;
+	__u16 count = (__u16)(2 + draw(MAX_OPS - 3)), number = 0;
+	__u32 at_entry = is_call ? 2 + draw(count - 1) : count;
 	const struct kwitness_op endings[] = {
 		OP(REQUIRE), OP(KEY), OP(TALLY), OP(TALLY_DURATION)
 	};
@@ -106,7 +107,7 @@ static void make_program(struct kwitness_probe *probe, bool is_call)
 	probe->entry_ops = (uintptr_t)ops;
 	probe->return_ops = (uintptr_t)(ops + probe->nr_entry_ops);
 	if (one_in(6))
-		((__u16 *)ops)[random_below(count * sizeof(*ops) / 2)] ^= 1 << random_below(6);
+		((__u16 *)ops)[draw(count * sizeof(*ops) / 2)] ^= 1 << draw(6);
 }
 
 static struct kwitness_probe random_probe(void)
@@ -116,15 +117,15 @@ static struct kwitness_probe random_probe(void)
 	};
 	static const __u64 returns[] = { 0x1000, 0x2004 };
 	struct kwitness_probe probe = probe_on(ONE_OF(functions));
-	__u32 kind = one_in(2) ? KWITNESS_PROBE_KERNEL_CALL : 1 + random_below(7);
+	__u32 kind = one_in(2) ? KWITNESS_PROBE_KERNEL_CALL : 1 + draw(7);
 	bool is_call = kind == KWITNESS_PROBE_KERNEL_CALL || kind == KWITNESS_PROBE_USER_CALL;
 
 	if (kind != KWITNESS_PROBE_KERNEL_CALL || one_in(2))
 		probe.request.flags = 0;
 	probe.kind = kind;
-	probe.max_calls = is_call ? 1 + random_below(16) : 0;
+	probe.max_calls = is_call ? 1 + draw(16) : 0;
 	if (kind == KWITNESS_PROBE_KERNEL_POINT) {
-		probe.offset = one_in(2) ? 4 * random_below(8) : 0;
+		probe.offset = one_in(2) ? 4 * draw(8) : 0;
 	} else if (kind == KWITNESS_PROBE_TRACEPOINT) {
 		probe.symbol = (uintptr_t)"sched_switch";
 	} else if (kind != KWITNESS_PROBE_KERNEL_CALL) {
@@ -148,9 +149,9 @@ static size_t make_valid(const struct trial *trial, unsigned long command, union
 
 	switch (command) {
 	case KWITNESS_IOC_SETUP:
-		arg->setup.ring_size = (__u64)getpagesize() << random_below(3);
-		arg->setup.wakeup_size = random_below(4096);
-		arg->setup.tally_size = one_in(4) ? 0 : getpagesize() + random_below(4096);
+		arg->setup.ring_size = (__u64)getpagesize() << draw(3);
+		arg->setup.wakeup_size = draw(4096);
+		arg->setup.tally_size = one_in(4) ? 0 : getpagesize() + draw(4096);
 		return sizeof(arg->setup);
 	case KWITNESS_IOC_SELECT:
 		arg->request.flags = one_in(4) ? KWITNESS_SELECT_FROM_EXEC : 0;
@@ -160,14 +161,14 @@ static size_t make_valid(const struct trial *trial, unsigned long command, union
 		arg->probe = random_probe();
 		return sizeof(arg->probe);
 	case KWITNESS_IOC_COUNTS:
-		arg->counts.id = 1 + random_below(trial->nr_probes + 1);
+		arg->counts.id = 1 + draw(trial->nr_probes + 1);
 		return sizeof(arg->counts);
 	case KWITNESS_IOC_NARROW:
 		arg->request.flags = KWITNESS_NARROW_COMM;
 		strcpy(arg->narrow.comm, "random_requests");
 		return sizeof(arg->narrow);
 	case KWITNESS_IOC_TALLIES:
-		arg->tallies.cpu = random_below(2);
+		arg->tallies.cpu = draw(2);
 		arg->tallies.buffer = (uintptr_t)tallies;
 		return sizeof(arg->tallies);
 	default:
@@ -187,7 +188,7 @@ static void send_one(struct trial *trial, unsigned long command)
 	for (bool more = one_in(4); more; more = one_in(4)) {
 		__u32 edge = ONE_OF(edges);
 
-		arg.words[random_below(size / sizeof(__u32))] = edge;
+		arg.words[draw(size / sizeof(__u32))] = edge;
 	}
 	/* A breakpoint inside an instruction would corrupt this program. */
 	if (command == KWITNESS_IOC_ADD && arg.probe.file == own_file &&
@@ -273,7 +274,7 @@ static void check_counts(const struct trial *trial)
 /* Mostly in an order that leads somewhere. */
 static unsigned long choose_command(unsigned int step)
 {
-	unsigned long any = KWITNESS_IOC(random_below(NR_COMMANDS));
+	unsigned long any = KWITNESS_IOC(draw(NR_COMMANDS));
 
 	if (step < 3 || step == 12 || step == 13)
 		return step < 3 ? KWITNESS_IOC_SETUP : KWITNESS_IOC_START;
@@ -306,7 +307,7 @@ TEST(each_request_works_or_says_why_and_the_counts_add_up)
 	own_file = open("/proc/self/exe", O_RDONLY);
 	idle_file = open(test_file("crowd"), O_RDONLY);
 	ASSERT_LE(0, idle_file);
-	for (unsigned long left = rounds(16); left; left--)
+	for (unsigned long left = is_long_form() ? 500 : 16; left; left--)
 		try_session();
 	for (size_t i = 0; i < NR_COMMANDS; i++) {
 		EXPECT_NE(0, nr_accepted[i])

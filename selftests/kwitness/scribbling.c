@@ -4,8 +4,9 @@
 #include <pthread.h>
 #include <sys/mman.h>
 
-#include "lib/random.h"
 #include "lib/test.h"
+
+#include "lib/campaign.h"
 
 #define BURST 50
 
@@ -33,7 +34,7 @@ static void scribble_on_tail(const struct session *session)
 	__u64 ends[] = { head, head - TEST_RING_SIZE, head + (1ULL << 63), random_word() };
 	__u64 tail = ONE_OF(ends) - 100;
 
-	__atomic_store_n(&session->ring->tail, tail + random_below(4096), __ATOMIC_RELAXED);
+	__atomic_store_n(&session->ring->tail, tail + draw(4096), __ATOMIC_RELAXED);
 }
 
 static bool is_done;
@@ -50,9 +51,9 @@ static void *scribble_everywhere(void *context)
 		__u64 word = random_word();
 
 		for (int i = 0; i < 64; i++)
-			words[random_below(session->setup.map_size / sizeof(word))] = word;
+			words[draw(session->setup.map_size / sizeof(word))] = word;
 		scribble_on_tail(session);
-		words[random_below(2)] = word;
+		words[draw(2)] = word;
 		poll(&(struct pollfd) { session->device, POLLIN }, 1, 0);
 	}
 	return NULL;
@@ -83,7 +84,7 @@ FIXTURE_VARIANT_ADD(scribbler, with_stacks) { ARRAY_SIZE(ops) };
 TEST_F(scribbler, harms_only_itself)
 {
 	struct session session = trace_count(variant->nr_ops), honest = trace_count(1);
-	const unsigned long count = rounds(60);
+	const unsigned long count = is_long_form() ? 2000 : 60;
 	struct kwitness_counts counts;
 	pthread_t thread;
 

@@ -4,19 +4,14 @@
 #define KW_CAMPAIGN_H
 
 #include <stdbool.h>
-#include <stddef.h>
+
+#include "lib/random.h"
 
 #undef TEST_TIMEOUT_DEFAULT
 #define TEST_TIMEOUT_DEFAULT (4 * 3600)
 
 /* KWITNESS_CAMPAIGN is set. */
 bool is_long_form(void);
-
-/* From 0 to below @limit. KWITNESS_SEED and the last branch() decide the sequence. */
-size_t draw(size_t limit);
-/* Gives a process a sequence of its own. */
-void branch(unsigned int number);
-void shuffle(const char **words, size_t count);
 
 /* A comment in the test's output, shown at once. */
 void remark(const char *format, ...) __attribute__((format(printf, 1, 2)));

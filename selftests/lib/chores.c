@@ -10,6 +10,7 @@
 #include <sched.h>
 #include <setjmp.h>
 #include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/epoll.h>
@@ -178,7 +179,9 @@ static void await_timer(void)
 /* In namespaces of its own, which nothing outside can reach. */
 static void use_loopback(void)
 {
-	struct sockaddr_in address = { AF_INET, htons(7), { htonl(INADDR_LOOPBACK) } };
+	struct sockaddr_in address = {
+		.sin_family = AF_INET, .sin_port = htons(7), .sin_addr = { htonl(INADDR_LOOPBACK) }
+	};
 	struct ifreq device = { .ifr_name = "lo", .ifr_flags = IFF_UP };
 	int server, client;
 
@@ -213,13 +216,12 @@ static void be_sampled(void)
 	MUST(!close(event));
 }
 
-static void work(unsigned int number)
+static void work(size_t first)
 {
 	static void (*const chores[])(void) = {
 		use_files, use_memory, run_program, use_threads, take_signals, debug_child,
 		await_timer, use_loopback, be_sampled,
 	};
-	size_t first = draw(ARRAY_SIZE(chores)) + number * ARRAY_SIZE(chores) / 2;
 
 	for (size_t i = 0; i < ARRAY_SIZE(chores); i++)
 		chores[(first + i) % ARRAY_SIZE(chores)]();
@@ -230,11 +232,12 @@ void do_chores(void)
 {
 	pid_t workers[2];
 
-	draw(2);
 	for (unsigned int i = 0; i < ARRAY_SIZE(workers); i++) {
+		size_t first = random_word() / 2;
+
 		workers[i] = fork();
 		if (!workers[i])
-			work(i);
+			work(first);
 	}
 	for (size_t i = 0; i < ARRAY_SIZE(workers); i++)
 		MUST(!status_after(workers[i]));

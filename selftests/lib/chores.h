@@ -6,7 +6,7 @@
 /* Two processes do all of them, each in an order of its own. */
 void do_chores(void);
 
-/* Those that change the whole machine: CPU hot-plug, modules, other tracers, memory compaction. */
+/* Those that change the whole machine: CPU hot-plug, modules, other tracers, dropped caches. */
 void do_heavy_chores(void);
 
 /* Nothing happens where that CPU cannot go offline. */

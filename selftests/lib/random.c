@@ -4,32 +4,41 @@
 #include "base/base.h"
 #include "lib/random.h"
 
-static unsigned long setting(const char *name)
+static __thread uint64_t state;
+
+void branch(uint32_t number)
 {
-	return strtoul(getenv(name) ?: "1", NULL, 0);
+	state = (uint64_t)strtoul(getenv("KWITNESS_SEED") ?: "1", NULL, 0) << 32 | number;
 }
 
 uint64_t random_word(void)
 {
-	static __thread uint64_t state;
 	uint64_t word;
 
-	state = (state ?: setting("KWITNESS_SEED") << 32) + HASH_FACTOR;
+	if (!state)
+		branch(0);
+	state += HASH_FACTOR;
 	word = (state ^ state >> 32) * HASH_FACTOR;
 	return word ^ word >> 29;
 }
 
-uint32_t random_below(uint32_t limit)
+uint32_t draw(uint32_t limit)
 {
 	return (uint32_t)(random_word() % limit);
 }
 
 bool one_in(uint32_t count)
 {
-	return !random_below(count);
+	return !draw(count);
 }
 
-unsigned long rounds(unsigned long usual)
+void shuffle(const char **words, size_t count)
 {
-	return usual * setting("KWITNESS_ROUNDS");
+	for (; count > 1; count--) {
+		size_t other = draw(count);
+		const char *word = words[other];
+
+		words[other] = words[count - 1];
+		words[count - 1] = word;
+	}
 }

@@ -4,15 +4,17 @@
 #define KW_RANDOM_H
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
-/* Each thread has a sequence of its own. */
-uint64_t random_word(void);
-uint32_t random_below(uint32_t limit);
-bool one_in(uint32_t count);
-#define ONE_OF(array) ((array)[random_below(sizeof(array) / sizeof((array)[0]))])
+/* Gives the calling thread a sequence of its own. */
+void branch(uint32_t number);
 
-/* @usual, times KWITNESS_ROUNDS if that is set. */
-unsigned long rounds(unsigned long usual);
+uint64_t random_word(void);
+/* From 0 to below @limit. */
+uint32_t draw(uint32_t limit);
+bool one_in(uint32_t count);
+#define ONE_OF(array) ((array)[draw(sizeof(array) / sizeof((array)[0]))])
+void shuffle(const char **words, size_t count);
 
 #endif

@@ -108,10 +108,10 @@ static struct kwitness_probe any_probe(void)
 	case 4:
 		return (struct kwitness_probe) {
 			.kind = KWITNESS_PROBE_TRACEPOINT,
-			.symbol = (uintptr_t)tracepoints[draw(ARRAY_SIZE(tracepoints))],
+			.symbol = (uintptr_t)ONE_OF(tracepoints),
 		};
 	default:
-		return call_of(functions[draw(ARRAY_SIZE(functions))], draw(2));
+		return call_of(ONE_OF(functions), draw(2));
 	}
 }
 

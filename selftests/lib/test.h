@@ -23,6 +23,8 @@
 		SKIP(return, reason);		\
 } while (0)
 
+#define EXPECT_ERRNO(wanted, call) EXPECT_EQ(wanted, (long)(call) == -1 ? errno : 0)
+
 #define NEEDS_KERNEL_TYPES() SKIP_UNLESS(exists(KERNEL_BTF), "this kernel has no BTF")
 #define NEEDS_DISPOSABLE() \
 	SKIP_UNLESS(is_disposable(), "it changes the whole machine; set KWITNESS_DISPOSABLE=1")
