@@ -9,7 +9,8 @@ HARNESS := selftests/guest
 JOBS := $(if $(filter -j% --jobserver%,$(MAKEFLAGS)),,-j$(shell nproc))
 
 .PHONY: all module tool selftests demo shell bench bench-programs
-.PHONY: check check-define check-install check-debug check-flavours check-configs unit lint clean help
+.PHONY: check check-define check-install check-debug check-flavours check-configs
+.PHONY: check-everything check-races check-requests fuzz unit lint clean help
 
 all: tool module
 
@@ -112,6 +113,13 @@ check:
 check-define check-install check-debug check-flavours check-configs:
 	@selftests/check --$(@:check-%=%)
 
+check-everything check-races check-requests:
+	@selftests/campaign $(@:check-%=%) $(or $(TARGETS),$(TARGET))
+
+fuzz:
+	@$(HARNESS)/setup check $(GUEST)
+	@selftests/fuzz/run $(FUZZERS)
+
 unit:
 	@source=$${KSRC:-$$($(HARNESS)/fetch source)} && \
 	$(MAKE) $(JOBS) -f selftests/unit/unit.mk KSRC="$$source" run-unit
@@ -138,6 +146,10 @@ help:
 	@echo 'make check-debug      the tests on a kernel with KASAN and lockdep, which it builds'
 	@echo 'make check-flavours   the tests on a real-time kernel, and on one with 16K pages'
 	@echo 'make check-configs    builds with clang and for kernels that lack options; boots one'
+	@echo 'make check-everything probes every function and tracepoint; slow; takes TARGETS='
+	@echo 'make check-races      ten minutes of races, and a flood; takes TARGETS='
+	@echo 'make check-requests   random ioctls, and a caller that scribbles on its rings'
+	@echo 'make fuzz             libFuzzer on the parsers; takes FUZZERS= and FUZZ_TIME='
 	@echo 'make unit             the tests that need no guest'
 	@echo 'make selftests        the tests, for a real machine, in build/native/selftests'
 	@echo 'make bench            what a call costs, beside other tracers; takes TARGET='

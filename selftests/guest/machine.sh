@@ -6,7 +6,7 @@ KERNEL_TROUBLE='WARNING: (CPU|[^ ]+:[0-9]+|possible|suspicious|inconsistent)|cut
 
 # Sets qemu, the start of its command line, and console. Needs select_target.
 choose_machine() {
-	local emulate machine memory=2G cpus=2
+	local emulate machine memory=${MEMORY:-2G} cpus=2
 
 	case $ARCH in
 	x86_64)

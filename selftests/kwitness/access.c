@@ -2,6 +2,7 @@
 /* Who gets in, and what a probe will not read; see docs/security.md. */
 #include <glob.h>
 #include <linux/capability.h>
+#include <sched.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
 

@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Whatever "list" offers can be probed, with values and stacks, while the machine is busy. */
+#include <sys/param.h>
+
 #include "lib/test.h"
 
-#include "base/base.h"
 #include "lib/campaign.h"
 #include "lib/chores.h"
 
@@ -149,7 +150,7 @@ TEST(functions_in_batches)
 					 WORDS("list", "--json", DELICATE));
 	ASSERT_GT(names.count, batch);
 	for (size_t at = 0; at < (is_long_form() ? names.count : batch); at += batch)
-		trace_batch(_metadata, names.items + at, min_u64(batch, names.count - at));
+		trace_batch(_metadata, names.items + at, MIN(batch, names.count - at));
 }
 
 TEST(all_functions_at_once)

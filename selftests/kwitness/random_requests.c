@@ -230,7 +230,7 @@ static void make_calls(void)
 
 static void count_records(const struct trial *trial, __u32 cpu, __u64 *by_probe)
 {
-	struct session session = { trial->device, trial->setup };
+	struct session session = { .device = trial->device, .setup = trial->setup };
 	const struct kwitness_record *record;
 
 	session.ring = mmap(NULL, trial->setup.map_size, PROT_READ | PROT_WRITE, MAP_SHARED,
@@ -251,7 +251,7 @@ static void count_records(const struct trial *trial, __u32 cpu, __u64 *by_probe)
 
 static void check_counts(const struct trial *trial)
 {
-	const struct session session = { trial->device };
+	const struct session session = { .device = trial->device };
 	__u64 records[NR_STEPS + 1] = {};
 
 	stop_session(&session);
@@ -291,7 +291,7 @@ static void try_session(void)
 		send_one(&trial, choose_command(step));
 		if (one_in(8))
 			make_calls();
-		poll(&(struct pollfd) { trial.device, POLLIN }, 1, 0);
+		poll(&(struct pollfd) { .fd = trial.device, .events = POLLIN }, 1, 0);
 	}
 	/* Or else it is closed while it is live. */
 	if (!one_in(4))

@@ -54,7 +54,7 @@ static void *scribble_everywhere(void *context)
 			words[draw(session->setup.map_size / sizeof(word))] = word;
 		scribble_on_tail(session);
 		words[draw(2)] = word;
-		poll(&(struct pollfd) { session->device, POLLIN }, 1, 0);
+		poll(&(struct pollfd) { .fd = session->device, .events = POLLIN }, 1, 0);
 	}
 	return NULL;
 }
