@@ -44,6 +44,7 @@ TEST_F(outsider, cannot_open_the_device_whatever_its_mode)
 	struct stat device;
 
 	ASSERT_EQ(0, stat(KWITNESS_DEVICE, &device));
+	unlink("anyones");
 	ASSERT_EQ(0, mknod("anyones", S_IFCHR, device.st_rdev) ?: chmod("anyones", 0666));
 	SKIP_UNLESS(open("anyones", O_RDWR) >= 0, "this folder's mount forbids devices");
 	variant->become();

@@ -36,8 +36,8 @@ TEST(functions_need_ftrace_or_trust)
 		write_text(TRUST, "1");
 		EXPECT_END(TOOL("trace", "--time=1ms", "kwitness:kw_probe_new"), 2, "notrace");
 	}
-	EXPECT_STREQ("0=-1 1=-2",
-		     calls_of(TRACE("kwf_count n=$arg1:u64 $retval:s64", WORKLOAD("count", "2")),
+	EXPECT_STREQ("0=18446744073709551615 1=18446744073709551614",
+		     calls_of(TRACE("kwf_count n=$arg1:u64 $retval", WORKLOAD("count", "2")),
 			      "kwf_count", "/values/n"));
 }
 

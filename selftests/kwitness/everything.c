@@ -21,7 +21,7 @@
 #endif
 
 /* The short form's: what a tracer itself runs on, and what changes the task under it. */
-#define DELICATE "schedule*", "*unwind*", "irq_work*", "*kprobe*", "*switch_*", "*_fault", "do_*exit"
+#define DELICATE "schedule*", "*unwind*", "*kprobe*", "*switch_*", "*_fault", "do_*exit"
 
 struct names {
 	const char **items;

@@ -243,7 +243,7 @@ static void count_records(const struct trial *trial, __u32 cpu, __u64 *by_probe)
 		if (record->size % 8 || record->size < KWITNESS_DATA_OFFSET(record->nr_slots) ||
 		    session.ring->tail > session.ring->head || record->probe > trial->nr_probes)
 			give_up("a record of probe %u has %u bytes", record->probe, record->size);
-		by_probe[record->probe] += record->type != KWITNESS_RECORD_USER_STACK;
+		by_probe[record->probe] += record->type <= KWITNESS_RECORD_HIT;
 		nr_records++;
 	}
 	munmap(session.ring, trial->setup.map_size);
