@@ -24,7 +24,8 @@ static void define(const char *path, bool is_kernel)
 	const char *all = pool_printf("%s:*", path);
 
 	if (is_kernel)
-		RUN_TOOL("define", format, "--vmlinux", path, "*", probes[1], "g $retval", "inlined",
+		RUN_TOOL("define", format, "--vmlinux", path, "*", probes[1], "g $retval",
+			 "inlined",
 			 probes[2]);
 	else
 		RUN_TOOL("define", format, all, pool_printf("%s $retval", all));

@@ -17,8 +17,9 @@ static bool has_uprobes(void)
 
 TEST(a_tracepoint_with_stacks)
 {
-	json_object *hit = only_line(TRACE("--kstack", "--ustack", "tracepoint:kwf_many a=$arg1:s32",
-					   WORKLOAD("events")), "hit", "kwf_many");
+	json_object *hit = only_line(TRACE("--kstack", "--ustack",
+					   "tracepoint:kwf_many a=$arg1:s32", WORKLOAD("events")),
+				     "hit", "kwf_many");
 
 	EXPECT_JSON(hit, "{'values':{'a':-1}}");
 	EXPECT_CONTAINS(json_object_to_json_string(field(hit, "/kstack")), "run_events");
@@ -36,9 +37,8 @@ TEST(functions_need_ftrace_or_trust)
 		write_text(TRUST, "1");
 		EXPECT_END(TOOL("trace", "--time=1ms", "kwitness:kw_probe_new"), 2, "notrace");
 	}
-	EXPECT_STREQ("0=18446744073709551615 1=18446744073709551614",
-		     calls_of(TRACE("kwf_count n=$arg1:u64 $retval", WORKLOAD("count", "2")),
-			      "kwf_count", "/values/n"));
+	EXPECT_JSON(only_line(TRACE("kwf_count n=$arg1:u64 r=$retval:s64", WORKLOAD("count", "1")),
+			      "call", "kwf_count"), "{'values':{'n':0,'r':-1}}");
 }
 
 TEST(programs_need_uprobes)

@@ -21,7 +21,7 @@
 #endif
 
 /* The short form's: what a tracer itself runs on, and what changes the task under it. */
-#define DELICATE "schedule*", "*unwind*", "*kprobe*", "*switch_*", "*_fault", "do_*exit"
+#define DELICATE "schedule*", "*_stack*", "*kprobe*", "*switch_*", "*_fault", "do_*exit"
 
 struct names {
 	const char **items;
@@ -105,7 +105,7 @@ static struct outcome outcome_of(struct trace trace)
 /* The reader is stopped meanwhile: a full ring spares no probe its values or its kernel stack. */
 static struct outcome trace_chores(const char *hook)
 {
-	/* A wrapped call of a kernel thread could keep the later tests from unloading the module. */
+	/* A wrapped call of a kernel thread could keep later tests from unloading the module. */
 	const char *tasks = is_long_form() ? "--all" : text("--pid=%d", getpid());
 	uint64_t began = now_ns(), live, done;
 	struct run *run = START_TRACE(text("--hook=%s", hook), tasks, "--kstack", "--buffer=256K",

@@ -23,7 +23,8 @@ TEST(the_tool_names_each_limit)
 {
 	const char *const cases[][3] = {
 		{ "--all", text("kwf_count%s", repeated(" $pid", 129)), "128 values" },
-		{ "--all", text("kwf_count %s1%s", repeated("(", 65), repeated(")", 65)), "64 level" },
+		{ "--all", text("kwf_count %s1%s", repeated("(", 65), repeated(")", 65)),
+		  "64 level" },
 		{ "--all", text("kwf_count %s1", repeated(" ", 16384)), "16384 bytes" },
 		{ "--string-size=5000", "kwf_count", "4064" },
 		{ "--max-calls=65537", "kwf_count", "65536" },
@@ -39,7 +40,8 @@ TEST(debugfs_names_each_limit)
 {
 	const char *const cases[][2] = {
 		{ text("p kwf_count%s", repeated(" $arg1", 129)), "128 values at most" },
-		{ text("p kwf_count %s$arg1%s", repeated("+0(", 33), repeated(")", 33)), "32 deep" },
+		{ text("p kwf_count %s$arg1%s", repeated("+0(", 33), repeated(")", 33)),
+		  "32 deep" },
 		{ text("p:%s kwf_count", repeated("n", 64)), "63 bytes" },
 		{ text("p kwf_count%s", repeated(" +0($arg1):string[64]", 5)), "256 slots" },
 		{ text("p kwf_count%s", repeated(" +0($arg1):u64[64]", 8)), "4064 bytes" },

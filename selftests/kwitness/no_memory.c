@@ -78,7 +78,8 @@ static void prepare_probes(const struct way *way)
 			.file = is_user ? open("/proc/self/exe", O_RDONLY) : 0,
 			.offset = is_user ? entry_offset("no_memory", "own_function") : 0,
 		};
-		if (way->kind == KWITNESS_PROBE_KERNEL_CALL || way->kind == KWITNESS_PROBE_USER_CALL)
+		if (way->kind == KWITNESS_PROBE_KERNEL_CALL ||
+		    way->kind == KWITNESS_PROBE_USER_CALL)
 			probes[i].max_calls = 2;
 	}
 	nr_added = 0;

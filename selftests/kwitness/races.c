@@ -107,8 +107,8 @@ static void check_record(const struct kwitness_record *record)
 {
 	if (record->probe > USER_PROBE || record->slots[0] != record->slots[1] ||
 	    !record->slots[0] || record->slots[0] > LOAD(board->calls))
-		give_up("probe %u has %llu = %llu", record->probe, record->slots[0],
-			record->slots[1]);
+		give_up("probe %u has %ju = %ju", record->probe, (uintmax_t)record->slots[0],
+			(uintmax_t)record->slots[1]);
 	records_of[record->probe]++;
 }
 

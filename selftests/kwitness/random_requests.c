@@ -265,7 +265,7 @@ static void check_counts(const struct trial *trial)
 			sum += counts.lost[cause];
 		if (sum != counts.hits ||
 		    (records[id] != counts.delivered && (records[id] || !trial->may_tally[id])))
-			give_up("probe %u: of %ju hits, %ju are counted; of %ju records, %ju came", id,
+			give_up("probe %u: %ju hits, %ju counted; %ju records, %ju came", id,
 				(uintmax_t)counts.hits, (uintmax_t)sum, (uintmax_t)counts.delivered,
 				(uintmax_t)records[id]);
 	}

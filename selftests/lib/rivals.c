@@ -164,9 +164,10 @@ static void hold_session(pid_t traced)
 		if (counts.delivered != records_of[id] ||
 		    counts.lost[KWITNESS_LOSS_UNFINISHED] > (counts.hook == KWITNESS_HOOK_KPROBE ||
 			counts.hook == KWITNESS_HOOK_TRACEPOINT ? 0 : 32))
-			give_up("with hook %u, %llu hits gave %ju of %llu records and %lld unfinished",
-				counts.hook, counts.hits, records_of[id], counts.delivered,
-				counts.lost[KWITNESS_LOSS_UNFINISHED]);
+			give_up("hook %u: %ju hits gave %ju of %ju records, %jd unfinished",
+				counts.hook, (uintmax_t)counts.hits, records_of[id],
+				(uintmax_t)counts.delivered,
+				(intmax_t)counts.lost[KWITNESS_LOSS_UNFINISHED]);
 	}
 }
 

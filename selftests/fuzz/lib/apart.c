@@ -53,7 +53,8 @@ void run_in_child(void (*work)(const char *path), const char *path)
 	child = fork();
 	if (!child) {
 		sigaction(SIGPROF, &(struct sigaction) { .sa_handler = on_hang }, NULL);
-		setitimer(ITIMER_PROF, &(struct itimerval) { .it_value.tv_sec = HANG_SECONDS }, NULL);
+		setitimer(ITIMER_PROF, &(struct itimerval) { .it_value.tv_sec = HANG_SECONDS },
+			  NULL);
 		work(path);
 		memcpy(shared, counters, size);
 		_exit(STATUS_DONE);
