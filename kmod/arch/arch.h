@@ -51,8 +51,8 @@ unsigned long kw_arch_entry_address(unsigned long start, unsigned long size);
 /* Whether the function has done nothing yet when it comes to @address. May sleep. */
 bool kw_arch_is_still_entry(unsigned long start, unsigned long size, unsigned long address);
 
-/* Whether ftrace reads that part of the function, and a breakpoint would mislead it. May sleep. */
-bool kw_arch_ftrace_needs(unsigned long start, unsigned long size, unsigned long offset);
+/* Whether a kprobe there would do harm, though the kernel takes it. May sleep. */
+bool kw_arch_offset_unsafe(unsigned long start, unsigned long size, unsigned long offset);
 
 /* Whether an instruction can start @offset bytes into a function. */
 bool kw_arch_offset_aligned(unsigned long offset);

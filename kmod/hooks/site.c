@@ -232,7 +232,7 @@ static int move_to_offset(struct kw_site *site, unsigned long offset, unsigned l
 		return kw_refuse(why, -ERANGE, KWITNESS_REASON_PAST_END);
 	if (!kw_arch_offset_aligned(offset))
 		return kw_refuse(why, -EILSEQ, KWITNESS_REASON_MID_INSTRUCTION);
-	if (kw_arch_ftrace_needs(site->function, size, offset))
+	if (kw_arch_offset_unsafe(site->function, size, offset))
 		return kw_refuse(why, -EINVAL, KWITNESS_REASON_INSTRUCTION);
 	err = kw_site_try(site, why);
 	site->address = site->function + offset;

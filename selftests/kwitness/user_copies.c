@@ -14,14 +14,15 @@
 #include "lib/files.h"
 #include "lib/rings.h"
 
-/* The routines themselves, and functions that have them inlined. */
+/* The routines themselves, and functions that have them inlined. poll's has a large frame. */
 #define SHORT_FORM "^(_*(arch_|raw_)?(copy_(to|from|tofrom)|clear|strncpy_from|strnlen)_user" \
 	"(_base|_power7|_nofault)?|rep_(movs|stos)_alternative|copy_user_.*string" \
 	"|__(get|put)_user_[0-9]" \
-	"|filldir64|futex_atomic_op_inuser|fault_in_(read|write)able)(\\.(isra|constprop)\\..*)?$"
+	"|do_sys_poll|filldir64|futex_atomic_op_inuser|fault_in_(read|write)able)" \
+	"(\\.(isra|constprop)\\..*)?$"
 #define LONG_FORM SHORT_FORM "|^[a-z0-9_]*((copy|clear)[a-z0-9_]*_(to|from)_user" \
 	"|_copy_(to|from)_iter" \
-	"|iov_iter_zero|copy(in|out)|do_sys_poll|futex_wake_op|setup_rt_frame|handle_rt_signal64" \
+	"|iov_iter_zero|copy(in|out)|futex_wake_op|setup_rt_frame|handle_rt_signal64" \
 	"|setup_sigframe|copy_fpstate_to_sigframe|do_sys_waitid|read_zero)[a-z0-9_]*$"
 
 enum buffer { PRESENT, UNTOUCHED, FORBIDDEN, HALF_FORBIDDEN, NR_BUFFERS };

@@ -25,8 +25,8 @@ unsigned long kw_arch_ftrace_site(unsigned long start, unsigned long size)
 	return kw_ftrace_lookup(site) ? 0 : site;
 }
 
-/* It keeps a pointer just before each function, which is the end of the one before. */
-bool kw_arch_ftrace_needs(unsigned long start, unsigned long size, unsigned long offset)
+/* ftrace keeps a pointer just before each function, which is the end of the one before. */
+bool kw_arch_offset_unsafe(unsigned long start, unsigned long size, unsigned long offset)
 {
 	return IS_ENABLED(CONFIG_DYNAMIC_FTRACE_WITH_CALL_OPS) && offset + sizeof(void *) >= size &&
 	       kw_ftrace_lookup(start + size) != -EINVAL;

@@ -55,10 +55,27 @@ unsigned long kw_arch_ftrace_site(unsigned long start, unsigned long size)
 }
 
 /* Until 6.6 it checks the instruction before a module's site, and on a mismatch shuts down. */
-bool kw_arch_ftrace_needs(unsigned long start, unsigned long size, unsigned long offset)
+static bool ftrace_needs(unsigned long start, unsigned long size, unsigned long offset)
 {
 	return !KW_FTRACE_CHECKS_ONCE && is_vmalloc_addr((void *)start) &&
 	       offset + 4 < size && !kw_ftrace_lookup(start + offset + 4);
+}
+
+/*
+ * stdu or stdux, to r1. Emulated, the store of a large frame lands in the trap's own stack.
+ * That of a small one is left to the next return from an interrupt, which may be another's.
+ */
+static bool makes_frame(unsigned long address)
+{
+	u32 word = 0;
+
+	copy_from_kernel_nofault(&word, (void *)address, sizeof(word));
+	return (word & 0xfc1f0003) == 0xf8010001 || (word & 0xfc1f07fe) == 0x7c01016a;
+}
+
+bool kw_arch_offset_unsafe(unsigned long start, unsigned long size, unsigned long offset)
+{
+	return makes_frame(start + offset) || ftrace_needs(start, size, offset);
 }
 
 bool kw_arch_offset_aligned(unsigned long offset)

@@ -37,7 +37,7 @@ unsigned long kw_arch_ftrace_site(unsigned long start, unsigned long size)
 	return kw_ftrace_lookup(site + 1) || kw_ftrace_lookup(site + CALL_INSN_SIZE - 1) ? 0 : site;
 }
 
-bool kw_arch_ftrace_needs(unsigned long start, unsigned long size, unsigned long offset)
+bool kw_arch_offset_unsafe(unsigned long start, unsigned long size, unsigned long offset)
 {
 	return false;
 }
