@@ -14,15 +14,18 @@
 #include "lib/files.h"
 #include "lib/rings.h"
 
-/* The routines themselves, and functions that have them inlined. poll's has a large frame. */
+/*
+ * The routines themselves, and functions that have them inlined. On POWER, poll's has a large
+ * frame, and the futex's has a table among its code.
+ */
 #define SHORT_FORM "^(_*(arch_|raw_)?(copy_(to|from|tofrom)|clear|strncpy_from|strnlen)_user" \
 	"(_base|_power7|_nofault)?|rep_(movs|stos)_alternative|copy_user_.*string" \
 	"|__(get|put)_user_[0-9]" \
-	"|do_sys_poll|filldir64|futex_atomic_op_inuser|fault_in_(read|write)able)" \
+	"|do_sys_poll|filldir64|futex_(wake_op|atomic_op_inuser)|fault_in_(read|write)able)" \
 	"(\\.(isra|constprop)\\..*)?$"
 #define LONG_FORM SHORT_FORM "|^[a-z0-9_]*((copy|clear)[a-z0-9_]*_(to|from)_user" \
 	"|_copy_(to|from)_iter" \
-	"|iov_iter_zero|copy(in|out)|futex_wake_op|setup_rt_frame|handle_rt_signal64" \
+	"|iov_iter_zero|copy(in|out)|setup_rt_frame|handle_rt_signal64" \
 	"|setup_sigframe|copy_fpstate_to_sigframe|do_sys_waitid|read_zero)[a-z0-9_]*$"
 
 enum buffer { PRESENT, UNTOUCHED, FORBIDDEN, HALF_FORBIDDEN, NR_BUFFERS };

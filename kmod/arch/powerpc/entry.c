@@ -3,6 +3,7 @@
 #include <linux/uaccess.h>
 
 #include "arch/arch.h"
+#include "arch/powerpc/code.h"
 #include "arch/wrapper.h"
 #include "compat.h"
 #include "hooks/site.h"
@@ -65,17 +66,20 @@ static bool ftrace_needs(unsigned long start, unsigned long size, unsigned long 
  * stdu or stdux, to r1. Emulated, the store of a large frame lands in the trap's own stack.
  * That of a small one is left to the next return from an interrupt, which may be another's.
  */
-static bool makes_frame(unsigned long address)
+static bool makes_frame(u32 word)
 {
-	u32 word = 0;
-
-	copy_from_kernel_nofault(&word, (void *)address, sizeof(word));
 	return (word & 0xfc1f0003) == 0xf8010001 || (word & 0xfc1f07fe) == 0x7c01016a;
 }
 
 bool kw_arch_offset_unsafe(unsigned long start, unsigned long size, unsigned long offset)
 {
-	return makes_frame(start + offset) || ftrace_needs(start, size, offset);
+	size_t before = min_t(size_t, offset, KW_CODE_BEFORE);
+	struct kw_code code = {};
+
+	copy_from_kernel_nofault((u8 *)&code + KW_CODE_BEFORE - before,
+				 (void *)start + offset - before, before + sizeof(u32));
+	return makes_frame(instruction(&code, 0)) || is_table_entry(instruction(&code, 0)) ||
+	       is_inside_reservation(&code) || ftrace_needs(start, size, offset);
 }
 
 bool kw_arch_offset_aligned(unsigned long offset)

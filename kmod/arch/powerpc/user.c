@@ -1,69 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/jhash.h>
 #include <linux/ptrace.h>
-#include <asm/ppc-opcode.h>
 
-#include "arch/user.h"
+#include "arch/powerpc/code.h"
 
 /* ld r2,24(r1). The unwinder looks for it at each return address, to restore the TOC. */
 #define RESTORE_TOC 0xe8410018
-
-enum { TDI = 2, TWI = 3, BC = 16, SC = 17, B = 18, XL_FORM = 19, X_FORM = 31 };
-enum { XL_BCLR = 16, XL_BCCTR = 528 };
 
 /* The BO field of a conditional branch. */
 enum { IF_CTR_ZERO = 2, IGNORE_CTR = 4, IF_BIT_SET = 8, IGNORE_BIT = 16 };
 
 const unsigned int kw_arch_return_pops;
-
-/* The instruction that is @distance words before the one in question. */
-static u32 instruction(const struct kw_code *code, unsigned int distance)
-{
-	return ((const u32 *)code)[KW_CODE_BEFORE / sizeof(u32) - distance];
-}
-
-static unsigned int primary(u32 word)
-{
-	return word >> 26;
-}
-
-static unsigned int extended(u32 word)
-{
-	return word >> 1 & 0x3ff;
-}
-
-static bool is_load_reserve(u32 word)
-{
-	unsigned int op = extended(word);
-
-	return primary(word) == X_FORM &&
-	       (op == 20 || op == 52 || op == 84 || op == 116 || op == 276);
-}
-
-static bool is_store_conditional(u32 word)
-{
-	unsigned int op = extended(word);
-
-	return primary(word) == X_FORM &&
-	       (op == 150 || op == 182 || op == 214 || op == 694 || op == 726);
-}
-
-/* A trap between the two halves of an atomic update makes it start again, for ever. */
-static bool is_inside_reservation(const struct kw_code *code)
-{
-	unsigned int distance;
-
-	for (distance = 0; distance <= KW_CODE_BEFORE / sizeof(u32); distance++) {
-		u32 earlier = instruction(code, distance);
-
-		if (distance && (is_store_conditional(earlier) || primary(earlier) == B ||
-				 earlier == PPC_RAW_BLR()))
-			return false;
-		if (is_load_reserve(earlier))
-			return true;
-	}
-	return false;
-}
 
 static bool traps(u32 word)
 {
@@ -75,8 +22,7 @@ bool kw_arch_code_probeable(const struct kw_code *code)
 {
 	u32 own = instruction(code, 0);
 
-	/* Zero starts a traceback table. */
-	return own && own != RESTORE_TOC && !traps(own) && primary(own) != SC &&
+	return !is_table_entry(own) && own != RESTORE_TOC && !traps(own) && primary(own) != SC &&
 	       !is_inside_reservation(code);
 }
 
