@@ -1,15 +1,28 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <linux/hugetlb.h>
 #include <linux/mm.h>
 #include <linux/sched.h>
 #include <linux/uaccess.h>
 
 #include "core/page_tables.h"
 
+/* Where there are such tables, they hold huge pages in another form. */
+#ifdef CONFIG_ARCH_HAS_HUGEPD
+#define IS_HUGE_TABLE(entry) is_hugepd(__hugepd(entry))
+#else
+#define IS_HUGE_TABLE(entry) false
+#endif
+
+static struct kw_leaf leaf(u64 entry, unsigned long size)
+{
+	return (struct kw_leaf) { entry, size };
+}
+
 /*
- * 0 if nothing is mapped there. get_user_pages_fast_only() would refuse the zero page,
- * and giving a page back could free it in the middle of the allocator.
+ * get_user_pages_fast_only() would refuse the zero page, and giving a page back could free it in
+ * the middle of the allocator.
  */
-static u64 leaf_of(unsigned long address)
+static struct kw_leaf leaf_of(unsigned long address)
 {
 	pgd_t *at_pgd = pgd_offset(current->mm, address), pgd = READ_ONCE(*at_pgd);
 	p4d_t *at_p4d, p4d;
@@ -18,34 +31,39 @@ static u64 leaf_of(unsigned long address)
 	pte_t pte;
 
 	if (!pgd_present(pgd))
-		return 0;
+		return leaf(0, 0);
 	at_p4d = p4d_offset_lockless(at_pgd, pgd, address);
 	p4d = READ_ONCE(*at_p4d);
-	if (!p4d_present(p4d))
-		return 0;
+	if (!p4d_present(p4d) || IS_HUGE_TABLE(p4d_val(p4d)))
+		return leaf(0, 0);
 	at_pud = pud_offset_lockless(at_p4d, p4d, address);
 	pud = READ_ONCE(*at_pud);
-	if (!pud_present(pud) || pud_leaf(pud))
-		return pud_present(pud) ? pud_val(pud) : 0;
+	if (!pud_present(pud) || IS_HUGE_TABLE(pud_val(pud)))
+		return leaf(0, 0);
+	if (pud_leaf(pud))
+		return leaf(pud_val(pud), PUD_SIZE);
 	pmd = READ_ONCE(*pmd_offset_lockless(at_pud, pud, address));
-	if (!pmd_present(pmd) || pmd_leaf(pmd))
-		return pmd_present(pmd) ? pmd_val(pmd) : 0;
+	if (!pmd_present(pmd) || IS_HUGE_TABLE(pmd_val(pmd)))
+		return leaf(0, 0);
+	if (pmd_leaf(pmd))
+		return leaf(pmd_val(pmd), PMD_SIZE);
 	pte = READ_ONCE(*pte_offset_kernel(&pmd, address));
-	return pte_present(pte) ? pte_val(pte) : 0;
+	return leaf(pte_present(pte) ? pte_val(pte) : 0, PAGE_SIZE);
 }
 
-static bool is_ram(unsigned long address)
+struct kw_leaf kw_user_ram_at(unsigned long address)
 {
-	u64 entry = address < TASK_SIZE_MAX ? leaf_of(address) : 0;
+	struct kw_leaf found = address < TASK_SIZE_MAX ? leaf_of(address) : leaf(0, 0);
 
-	return entry && !kw_arch_maps_device(entry);
+	return kw_arch_maps_device(found.entry) ? leaf(0, 0) : found;
 }
 
 long kw_copy_from_user_ram(void *to, const void __user *from, size_t size)
 {
 	unsigned long first = (unsigned long)from, last = first + size - 1;
 
-	if (!is_ram(first) || ((first ^ last) & PAGE_MASK && !is_ram(last)))
+	if (!kw_user_ram_at(first).entry ||
+	    ((first ^ last) & PAGE_MASK && !kw_user_ram_at(last).entry))
 		return -EFAULT;
 	return copy_from_user_nofault(to, from, size);
 }

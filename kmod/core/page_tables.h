@@ -5,10 +5,18 @@
 
 #include <linux/types.h>
 
-/*
- * As copy_from_user_nofault(), for a page's size at most, but never from a device.
- * Interrupts must be off, which keeps the current task's page tables from being freed.
- */
+/* A page table's entry, and the size of what it maps. */
+struct kw_leaf {
+	u64 entry;
+	unsigned long size;
+};
+
+/* For these two, interrupts must be off. That keeps the task's page tables from being freed. */
+
+/* The entry is 0 if nothing is mapped there, or a device is. */
+struct kw_leaf kw_user_ram_at(unsigned long address);
+
+/* As copy_from_user_nofault(), for a page's size at most, but never from a device. */
 long kw_copy_from_user_ram(void *to, const void __user *from, size_t size);
 
 /* In each architecture's memory.c: whether a page table's leaf, at any level, is uncached. */

@@ -35,7 +35,7 @@ static DECLARE_DELAYED_WORK(forgetting, forget);
 
 static char *with_more_room(char *text, size_t size, size_t room)
 {
-	const gfp_t gfp = GFP_KERNEL_ACCOUNT | __GFP_RETRY_MAYFAIL | __GFP_NOWARN;
+	const gfp_t gfp = GFP_KERNEL_ACCOUNT | __GFP_NORETRY | __GFP_NOWARN;
 	char *larger = room <= MOST_ROOM ? __vmalloc(room, gfp) : NULL;
 
 	if (larger && text)

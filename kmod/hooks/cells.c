@@ -3,6 +3,7 @@
 #include <linux/slab.h>
 #include <linux/vmalloc.h>
 
+#include "core/charge.h"
 #include "core/limits.h"
 #include "hooks/cells.h"
 
@@ -25,6 +26,7 @@ struct kw_cell_pool {
 	struct kw_cell_cache __percpu *caches;
 	size_t cell_size, nr_cells;
 	unsigned int nr_users;
+	struct kw_charge charge;
 
 	struct llist_head shared ____cacheline_aligned_in_smp;
 	/* Only for taking. An NMI that interrupts its holder finds the writer busy. */
@@ -79,12 +81,19 @@ struct kw_cell *kw_cell_at(unsigned long word)
 
 static bool grow(struct kw_cell_pool *pool, size_t count)
 {
-	const gfp_t gfp = GFP_KERNEL_ACCOUNT | __GFP_RETRY_MAYFAIL | __GFP_NOWARN | __GFP_ZERO;
+	const gfp_t gfp = GFP_KERNEL_ACCOUNT | __GFP_NORETRY | __GFP_NOWARN | __GFP_ZERO;
 	size_t size = count * pool->cell_size, offset;
-	struct chunk *chunk = kw_memory_to_spare(size) ? kmalloc(sizeof(*chunk), gfp) : NULL;
-	void *start = chunk ? __vmalloc(size, gfp) : NULL;
+	u64 before = pool->charge.bytes;
+	struct kw_refusal ignored;
+	struct chunk *chunk;
+	void *start;
 
+	if (!kw_memory_to_spare(size) || kw_charge_set(&pool->charge, before + size, &ignored))
+		return false;
+	chunk = kmalloc(sizeof(*chunk), gfp);
+	start = chunk ? __vmalloc(size, gfp) : NULL;
 	if (!start) {
+		kw_charge_set(&pool->charge, before, &ignored);
 		kfree(chunk);
 		return false;
 	}
@@ -142,6 +151,7 @@ static void leave(struct kw_cell_pool *pool)
 		call_rcu(&chunk->rcu, free_chunk);
 	}
 	list_del(&pool->node);
+	kw_charge_end(&pool->charge);
 	free_percpu(pool->caches);
 	kfree(pool);
 }

@@ -202,7 +202,7 @@ TEST(a_device_that_a_program_has_mapped_is_not_read)
 /* Each has its own kind of entry in the page tables. */
 TEST(every_kind_of_ordinary_page_is_read)
 {
-	const size_t huge = 2 << 20;
+	const size_t huge = 32 << 20, inside = huge / 2 + (3 << 16);
 	char *area = mmap(NULL, 4 * huge, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1,
 			  0);
 	char *aligned = area + huge - (uintptr_t)area % huge;
@@ -210,8 +210,8 @@ TEST(every_kind_of_ordinary_page_is_read)
 	struct session session = reading_with(LOAD_WORD);
 
 	madvise(aligned, huge, MADV_HUGEPAGE);
-	aligned[huge / 2] = 5;
-	EXPECT_EQ(5, record_for(&session, (uintptr_t)aligned + huge / 2)->slots[1]);
+	aligned[inside] = 5;
+	EXPECT_EQ(5, record_for(&session, (uintptr_t)aligned + inside)->slots[1]);
 	EXPECT_EQ(0, *zero_page);
 	EXPECT_EQ(KWITNESS_STATUS_OK, status_of(record_for(&session, (uintptr_t)zero_page), 1));
 	EXPECT_EQ(KWITNESS_STATUS_OK, status_of(record_for(&session, (uintptr_t)is_zero), 1));

@@ -119,6 +119,13 @@ TEST_F(cgroup, is_refused_more_than_its_limit)
 	EXPECT_CONTAINS(slurp(GROUP "memory.events"), "oom_kill 0");
 }
 
+TEST_F(cgroup, is_refused_more_calls_than_it_can_hold)
+{
+	EXPECT_END(TOOL("trace", "--time=1ms", "--max-calls=65536", "--string-size=4000",
+			"kwf_count $arg1:string"), 1, "memory.max");
+	EXPECT_CONTAINS(slurp(GROUP "memory.events"), "oom_kill 0");
+}
+
 /* The kernel charges nobody for these. Each takes more than half of the limit. */
 TEST_F(cgroup, has_its_kretprobes_counted_over_all_sessions)
 {

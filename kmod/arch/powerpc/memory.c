@@ -18,17 +18,31 @@ bool kw_arch_is_device_memory(unsigned long address)
 	return address >= VMALLOC_END && address < (unsigned long)vmemmap;
 }
 
+/* -1 unless the task itself may read there. */
+static long frame_at(unsigned long address)
+{
+	struct kw_leaf leaf = kw_user_ram_at(address);
+	pte_t pte = __pte(leaf.entry);
+
+	if (!pte_present(pte) || !pte_user(pte) || !pte_read(pte))
+		return -1;
+	return pte_pfn(pte) + PFN_DOWN(address & (leaf.size - 1));
+}
+
 /* A touch could need the entry of the hash table that the probed code is busy with. */
 static long read_by_page_tables(void *to, unsigned long from, size_t size)
 {
 	while (size) {
 		size_t part = min(size, PAGE_SIZE - offset_in_page(from));
-		struct page *page;
+		long frame = frame_at(from);
 
-		if (!get_user_page_fast_only(from, 0, &page))
+		if (frame < 0 || !pfn_to_online_page(frame) ||
+		    copy_from_kernel_nofault(to, pfn_to_kaddr(frame) + offset_in_page(from), part))
 			return -EFAULT;
-		memcpy(to, page_address(page) + offset_in_page(from), part);
-		put_page(page);
+		/* Nothing holds the page, so the bytes count only if it is still mapped. */
+		smp_rmb();
+		if (frame_at(from) != frame)
+			return -EFAULT;
 		to += part;
 		from += part;
 		size -= part;
