@@ -298,7 +298,9 @@ TEST(kernel_threads_and_idle_tasks)
 		const char *names = stack_names(item(hits, i), "/kstack");
 
 		EXPECT_MATCH(names, " __schedule( [a-zA-Z_][^ ]*)+");
-		nr_idle += !!strstr(names, " do_idle cpu_startup_entry");
+		/* Without live patching, do_idle() ends in a jump. */
+		nr_idle += !!strstr(names, " do_idle cpu_startup_entry") ||
+			   !!strstr(names, " schedule_idle cpu_startup_entry");
 		nr_threads += !!strstr(names, " kthread ret_from_") ||
 			      !!strstr(names, " kthread start_kernel_thread");
 	}
@@ -334,7 +336,9 @@ TEST(a_module_that_was_replaced_lends_no_names)
 	struct run *run;
 
 	use_live_symbols();
-	run = START_OWN("stack_trace_save%entry $pid");
+	/* A debug kernel calls it too, with other sizes. */
+	run = START_OWN(text("--if=(u32)$arg2 == %d", CHAIN_MAX - CHAIN_OWN),
+			"stack_trace_save%entry $pid");
 	learn_truth();
 	await_output(run, "\"run_chain\"");
 	kill(run->pid, SIGSTOP);

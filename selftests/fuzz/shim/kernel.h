@@ -19,6 +19,7 @@ typedef __u16 u16;
 typedef __u32 u32;
 typedef __u64 u64;
 typedef __s64 s64;
+typedef unsigned int gfp_t;
 
 #define __user
 #define __percpu
@@ -39,6 +40,8 @@ typedef __s64 s64;
 #define USEC_PER_SEC		1000000L
 
 #define ARRAY_SIZE(array)	(sizeof(array) / sizeof((array)[0]))
+#define __stringify(macro)	QUOTED(macro)
+#define QUOTED(words)		#words
 #define DIV_ROUND_UP(n, d)	(((n) + (d) - 1) / (d))
 #define ALIGN(n, to)		(DIV_ROUND_UP(n, to) * (to))
 #define BIT_ULL(n)		(0x1ULL << (n))
