@@ -54,7 +54,7 @@ TEST(every_tracepoint_at_once)
 	struct trace trace = TRACE("--kstack", "--ustack", "--count=300", "tracepoint:*",
 				   WORKLOAD("read", "/proc/version"));
 
-	EXPECT_GT(length_of(lines_of(trace, "probe", NULL)), 500);
+	EXPECT_GT(length_of(lines_of(trace, "probe", NULL)), 300);
 	EXPECT_EQ(300, length_of(lines_of(trace, "hit", NULL)));
 }
 

@@ -108,12 +108,16 @@ static struct outcome trace_chores(const char *hook)
 	/* A wrapped call of a kernel thread could keep later tests from unloading the module. */
 	const char *tasks = is_long_form() ? "--all" : text("--pid=%d", getpid());
 	uint64_t began = now_ns(), live, done;
-	struct run *run = START_TRACE(text("--hook=%s", hook), tasks, "--kstack", "--buffer=256K",
-				      "--string-size=32", "--max-calls=16", "--file=probes");
 	struct outcome outcome;
+	struct run *run;
 
+	/* Emulated CPUs take long to wait for each other, and each new probe has them do so. */
+	plug_cpu(!is_long_form());
+	run = START_TRACE(text("--hook=%s", hook), tasks, "--kstack", "--buffer=256K",
+			  "--string-size=32", "--max-calls=16", "--file=probes");
 	live = now_ns();
 	kill(run->pid, SIGSTOP);
+	plug_cpu(true);
 	do_chores();
 	if (is_long_form())
 		do_heavy_chores();

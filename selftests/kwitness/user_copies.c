@@ -11,6 +11,7 @@
 #include "lib/test.h"
 
 #include "lib/campaign.h"
+#include "lib/chores.h"
 #include "lib/files.h"
 #include "lib/rings.h"
 
@@ -194,8 +195,10 @@ TEST(faulting_copies_give_the_same_answers)
 	NEEDS_DISPOSABLE();
 	EXPECT_CONTAINS(untraced, text(" %d", -EFAULT));
 	session = open_wide_session(TEST_RING_SIZE);
+	plug_cpu(!is_long_form());
 	tally = probe_routines(&session);
 	start_session(&session);
+	plug_cpu(true);
 	EXPECT_STREQ(untraced, answers());
 	stop_session(&session);
 	for (uint32_t id = 1; id <= tally.probes; id++) {

@@ -243,14 +243,18 @@ void do_chores(void)
 		MUST(!status_after(workers[i]));
 }
 
-void replug_cpu(void)
+void plug_cpu(bool in)
 {
 	static const char online[] = "/sys/devices/system/cpu/cpu1/online";
 
-	if (!exists(online))
-		return;
-	write_text(online, "0");
-	write_text(online, "1");
+	if (exists(online))
+		write_text(online, in ? "1" : "0");
+}
+
+void replug_cpu(void)
+{
+	plug_cpu(false);
+	plug_cpu(true);
 }
 
 /* Another tracer patches code, and its probe fires, while ours are on the functions that do so. */

@@ -3,6 +3,8 @@
 #ifndef KW_CHORES_H
 #define KW_CHORES_H
 
+#include <stdbool.h>
+
 /* Two processes do all of them, each in an order of its own. */
 void do_chores(void);
 
@@ -10,6 +12,7 @@ void do_chores(void);
 void do_heavy_chores(void);
 
 /* Nothing happens where that CPU cannot go offline. */
+void plug_cpu(bool in);
 void replug_cpu(void);
 
 #endif
