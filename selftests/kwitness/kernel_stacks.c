@@ -266,7 +266,7 @@ TEST(timers_interrupt_anywhere)
 
 TEST(timers_interrupt_the_tracer)
 {
-	const char *foreign[] = { "trace", "probe", "rethook", "trampoline", " kw_" };
+	const char *foreign[] = { "ftrace", "probe", "rethook", "trampoline", " kw_" };
 	json_object *hits = sample_chain("kwf_middle $pid");
 	size_t nr_inside = 0;
 
