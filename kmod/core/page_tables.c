@@ -6,12 +6,15 @@
 
 #include "core/page_tables.h"
 
-/* Where there are such tables, they hold huge pages in another form. */
+/* Some POWER kernels keep huge pages in tables of another form, which are not read. */
+static bool is_huge_table(u64 entry)
+{
 #ifdef CONFIG_ARCH_HAS_HUGEPD
-#define IS_HUGE_TABLE(entry) is_hugepd(__hugepd(entry))
+	return is_hugepd(__hugepd(entry));
 #else
-#define IS_HUGE_TABLE(entry) false
+	return false;
 #endif
+}
 
 static struct kw_leaf leaf(u64 entry, unsigned long size)
 {
@@ -34,16 +37,16 @@ static struct kw_leaf leaf_of(unsigned long address)
 		return leaf(0, 0);
 	at_p4d = p4d_offset_lockless(at_pgd, pgd, address);
 	p4d = READ_ONCE(*at_p4d);
-	if (!p4d_present(p4d) || IS_HUGE_TABLE(p4d_val(p4d)))
+	if (!p4d_present(p4d) || is_huge_table(p4d_val(p4d)))
 		return leaf(0, 0);
 	at_pud = pud_offset_lockless(at_p4d, p4d, address);
 	pud = READ_ONCE(*at_pud);
-	if (!pud_present(pud) || IS_HUGE_TABLE(pud_val(pud)))
+	if (!pud_present(pud) || is_huge_table(pud_val(pud)))
 		return leaf(0, 0);
 	if (pud_leaf(pud))
 		return leaf(pud_val(pud), PUD_SIZE);
 	pmd = READ_ONCE(*pmd_offset_lockless(at_pud, pud, address));
-	if (!pmd_present(pmd) || IS_HUGE_TABLE(pmd_val(pmd)))
+	if (!pmd_present(pmd) || is_huge_table(pmd_val(pmd)))
 		return leaf(0, 0);
 	if (pmd_leaf(pmd))
 		return leaf(pmd_val(pmd), PMD_SIZE);

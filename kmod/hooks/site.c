@@ -143,6 +143,9 @@ static const char *const unending_functions[] = {
 	"__traceiter_sched_process_exit", NULL
 };
 
+/* A kretprobe's trampoline calls these outside its guard, so a hooked return recurses. */
+static const char *const unsafe_functions[] = { "kprobe_busy_begin", "kprobe_busy_end", NULL };
+
 /* A BPF program may return in the place of these, after ftrace's callbacks have run. */
 static bool can_be_overridden(const char *name)
 {
@@ -206,7 +209,7 @@ static int check_function(struct kw_site *site, const struct symbol *symbol, str
 {
 	int err;
 
-	if (kw_arch_function_unsafe(symbol->name) ||
+	if (kw_arch_function_unsafe(symbol->name) || is_among(symbol->name, unsafe_functions) ||
 	    site->function == (unsigned long)kw_relay_point)
 		return kw_refuse(why, -EINVAL, KWITNESS_REASON_UNSAFE);
 	if (is_cold_part(symbol->name))

@@ -14,10 +14,13 @@
 /* Any number is taken for a pointer, so the string is read at wild addresses too. */
 #if defined(__x86_64__)
 #define VALUES "%di s=%si:string %xmm0"
+#define UNSAFE_HERE "__switch_to"
 #elif defined(__aarch64__)
 #define VALUES "%x0 s=%x1:string %d0"
+#define UNSAFE_HERE NULL
 #else
 #define VALUES "%r3 s=%r4:string %f1"
+#define UNSAFE_HERE "do_program_check"
 #endif
 
 /* The short form's: what a tracer itself runs on, and what changes the task under it. */
@@ -141,6 +144,22 @@ static void trace_batch(struct __test_metadata *_metadata, const char **names, s
 
 		EXPECT_GE(outcome.places, count);
 		EXPECT_GT(outcome.reached, 0);
+	}
+}
+
+TEST(what_crashed_a_kernel_is_refused_by_the_module)
+{
+	const char *const *name = WORDS("kprobe_busy_begin", "kprobe_busy_end", UNSAFE_HERE);
+
+	for (; *name; name++) {
+		struct kwitness_probe probe = probe_on(*name);
+
+		probe.request.flags = KWITNESS_PROBE_DRY_RUN;
+		EXPECT_NE(0, SEND(open_device(), ADD, &probe));
+		EXPECT_TRUE(probe.request.reason == KWITNESS_REASON_UNSAFE ||
+			    probe.request.reason == KWITNESS_REASON_BLACKLISTED ||
+			    probe.request.reason == KWITNESS_REASON_NO_FUNCTION)
+			TH_LOG("%s: reason %u", *name, probe.request.reason);
 	}
 }
 

@@ -165,7 +165,7 @@ static size_t make_valid(const struct trial *trial, unsigned long command, union
 		return sizeof(arg->counts);
 	case KWITNESS_IOC_NARROW:
 		arg->request.flags = KWITNESS_NARROW_COMM;
-		strcpy(arg->narrow.comm, "random_requests");
+		memcpy(arg->narrow.comm, "random_requests", sizeof(arg->narrow.comm));
 		return sizeof(arg->narrow);
 	case KWITNESS_IOC_TALLIES:
 		arg->tallies.cpu = draw(2);

@@ -123,6 +123,6 @@ int run_tool(const char *const *words)
 	status = options->verb == VERB_REPORT ? run_report(options) :
 		 options->verb == VERB_DEFINE ? run_define(options) : run_list(options);
 	fflush(stderr);
-	CHECK(status == STATUS_OK || nr_said > strlen("kwitness: \n"));
+	CHECK(status == STATUS_OK || nr_said > strlen("kwitness: ") + 1);
 	return status;
 }

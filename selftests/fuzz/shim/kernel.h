@@ -2,6 +2,7 @@
 /* Stands in for all of the kernel's headers, so that the module's parsers build as they are. */
 #ifndef KW_SHIM_KERNEL_H
 #define KW_SHIM_KERNEL_H
+/* NOLINTBEGIN(bugprone-reserved-identifier): the names are the kernel's. */
 
 #include <errno.h>
 #include <fcntl.h>
@@ -121,4 +122,5 @@ struct list_head {};
 struct hlist_node {};
 struct kretprobe {};
 
+/* NOLINTEND(bugprone-reserved-identifier) */
 #endif
