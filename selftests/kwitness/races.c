@@ -215,6 +215,8 @@ TEST(counts_are_exact_and_nothing_is_left)
 	sleep(1);
 	EXPECT_LE(strlen(orphaned_memory()), strlen(orphans))
 		TH_LOG("%s", orphaned_memory());
+	/* Loaded while ftrace was in use, it has left its freed init code in kallsyms. */
+	EXPECT_EQ(0, unload_module("kwfixture") ?: load_module("kwfixture"));
 	EXPECT_EQ(0, load_module("kwitness"));
 	remark("%u rounds in %ju s, with %ju calls of each function", round, seconds, calls);
 }

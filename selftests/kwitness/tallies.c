@@ -89,7 +89,7 @@ TEST(limits_and_order)
 	EXPECT_REFUSAL(device, SETUP, &setup, EINVAL, FIELD, AT(setup, tally_size));
 	setup.tally_size = 0;
 	ASSERT_EQ(0, SEND(device, SETUP, &setup));
-	EXPECT_REFUSAL(device, ADD, &probe, EINVAL, OP_CODE, 2 + info.max_keys);
+	EXPECT_REFUSAL(device, ADD, &probe, E2BIG, OP_KEYS, 2 + info.max_keys);
 	/* A point has no return at which to decide. */
 	probe.kind = KWITNESS_PROBE_KERNEL_POINT;
 	probe.request.flags = 0;
