@@ -114,7 +114,7 @@ static struct outcome trace_chores(const char *hook)
 	struct outcome outcome;
 	struct run *run;
 
-	/* Emulated CPUs take long to wait for each other, and each new probe has them do so. */
+	/* Emulated CPUs take long to wait for each other, as they do at each change of code. */
 	plug_cpu(!is_long_form());
 	run = START_TRACE(text("--hook=%s", hook), tasks, "--kstack", "--buffer=256K",
 			  "--string-size=32", "--max-calls=16", "--file=probes");
@@ -125,8 +125,10 @@ static struct outcome trace_chores(const char *hook)
 	if (is_long_form())
 		do_heavy_chores();
 	done = now_ns();
+	plug_cpu(!is_long_form());
 	kill(run->pid, SIGCONT);
 	outcome = outcome_of(stop_trace(run));
+	plug_cpu(true);
 	remark("--hook=%s: %zu places, %zu wrapped, %zu reached, %ju hits; %ju + %ju + %ju s", hook,
 	       outcome.places, outcome.wrapped, outcome.reached, outcome.hits,
 	       (live - began) / 1000000000, (done - live) / 1000000000,

@@ -200,7 +200,9 @@ TEST(faulting_copies_give_the_same_answers)
 	start_session(&session);
 	plug_cpu(true);
 	EXPECT_STREQ(untraced, answers());
+	plug_cpu(!is_long_form());
 	stop_session(&session);
+	plug_cpu(true);
 	for (uint32_t id = 1; id <= tally.probes; id++) {
 		struct kwitness_counts counts = counts_of(&session, id);
 

@@ -49,7 +49,7 @@ static void visit_every_cpu(void)
 {
 	cpu_set_t allowed;
 
-	if (getpagesize() == 4096 || sched_getaffinity(0, sizeof(allowed), &allowed) || getenv("NOVISIT"))
+	if (getpagesize() == 4096 || sched_getaffinity(0, sizeof(allowed), &allowed))
 		return;
 	for (int cpu = 0; cpu < CPU_SETSIZE; cpu++)
 		if (CPU_ISSET(cpu, &allowed))
