@@ -333,9 +333,12 @@ TEST(in_the_middle_of_a_switch_of_tasks)
 
 TEST(a_lock_ends_with_its_file)
 {
-	struct run *run = START_TRACE("--ustack", text("-p%d", getpid()), "syscall:getppid");
-	int file = open("locked", O_RDWR | O_CREAT, 0700);
+	int file = open("locked", O_RDWR | O_CREAT | O_CLOEXEC, 0700);
+	struct run *run;
 
+	SKIP_UNLESS(!strstr(slurp("/proc/version"), "PREEMPT_RT") && !exists("/proc/lockdep"),
+		    "under real-time locking, the file is held until the tool has heard of it");
+	run = START_TRACE("--ustack", text("-p%d", getpid()), "syscall:getppid");
 	kill(run->pid, SIGSTOP);
 	ASSERT_EQ(0, flock(file, LOCK_EX));
 	ASSERT_EQ(0, munmap(mmap(NULL, 1, PROT_EXEC, MAP_PRIVATE, file, 0), 1));
