@@ -81,11 +81,18 @@ struct run *finish_tool(struct run *run)
 	return run;
 }
 
+/* In one read: if the reading is traced, the file can grow faster than it is read. */
 static bool file_has(const char *path, const char *wanted)
 {
-	char *contents = slurp(path);
-	bool found = strstr(contents, wanted);
+	int file = open(path, O_RDONLY | O_CLOEXEC);
+	off_t size = lseek(file, 0, SEEK_END);
+	char *contents = size < 0 ? NULL : calloc(size + 1, 1);
+	bool found;
 
+	if (!contents || pread(file, contents, size, 0) < 0)
+		give_up("cannot read %s: %m", path);
+	found = strstr(contents, wanted);
+	close(file);
 	free(contents);
 	return found;
 }
