@@ -138,8 +138,14 @@ int kw_kprobe_register(struct kw_probe *probe, struct kw_refusal *why)
 	}
 	if (err)
 		return kw_site_refuse(site, err, why);
-	kw_replaced_add(probe);
-	return 0;
+	err = kw_site_confirm(site, why);
+	if (!err)
+		kw_replaced_add(probe);
+	else if (probe->has_return)
+		unregister_kretprobe(&probe->hook);
+	else
+		unregister_kprobe(kp);
+	return err;
 }
 
 int kw_kprobe_arm(struct kw_probe *probe, struct kw_refusal *why)

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/ftrace.h>
+#include <linux/jhash.h>
 #include <linux/kallsyms.h>
 #include <linux/kprobes.h>
 #include <linux/llist.h>
@@ -43,7 +44,7 @@ static void reap_trials(struct work_struct *work)
 
 static DECLARE_WORK(reaper, reap_trials);
 
-/* Takes @symbol, or else *@address; gives back the address that kprobes chose. */
+/* Takes @symbol, or else *@address; gives back the address that kprobes chose, if any. */
 static int run_trial(const char *symbol, unsigned long *address)
 {
 	struct trial *trial = kzalloc(sizeof(*trial), GFP_KERNEL_ACCOUNT);
@@ -56,22 +57,62 @@ static int run_trial(const char *symbol, unsigned long *address)
 	trial->kp.addr = symbol ? NULL : (kprobe_opcode_t *)*address;
 	trial->kp.flags = KPROBE_FLAG_DISABLED;
 	err = register_kprobe(&trial->kp);
+	if (trial->kp.addr)
+		*address = (unsigned long)trial->kp.addr - trial->kp.offset;
 	if (err) {
 		kfree(trial);
 		return err;
 	}
-	*address = (unsigned long)trial->kp.addr - trial->kp.offset;
 	trial->kp.symbol_name = NULL;
 	llist_add(&trial->node, &finished_trials);
 	queue_work(system_long_wq, &reaper);
 	return 0;
 }
 
+struct symbol {
+	char name[KSYM_SYMBOL_LEN];
+	unsigned long offset;
+	unsigned long size;
+	u32 identity;
+	bool in_module;
+};
+
+/* sprint_symbol(), "NAME+0xOFFSET/0xSIZE [MODULE]", is the only exported look-up. */
+static bool find_symbol(unsigned long address, struct symbol *symbol)
+{
+	char *plus, *slash;
+
+	sprint_symbol(symbol->name, address);
+	plus = strchr(symbol->name, '+');
+	slash = plus ? strchr(plus, '/') : NULL;
+	if (!slash)
+		return false;
+	*plus = '\0';
+	symbol->in_module = strchr(slash, '[');
+	symbol->identity = jhash(slash, strlen(slash), jhash(symbol->name, plus - symbol->name, 0));
+	return sscanf(plus + 1, "%lx/%lx", &symbol->offset, &symbol->size) == 2;
+}
+
+int kw_site_confirm(const struct kw_site *site, struct kw_refusal *why)
+{
+	static DEFINE_MUTEX(lock);
+	static struct symbol now;
+	bool is_same;
+
+	if (!site->in_module)
+		return 0;
+	mutex_lock(&lock);
+	is_same = find_symbol(site->function, &now) && !now.offset &&
+		  now.identity == site->identity;
+	mutex_unlock(&lock);
+	return is_same ? 0 : kw_refuse(why, -ENOENT, KWITNESS_REASON_NO_FUNCTION);
+}
+
 int kw_site_refuse(const struct kw_site *site, int err, struct kw_refusal *why)
 {
-	switch (err) {
+	switch (kw_site_confirm(site, why) ?: err) {
 	case -ENOENT:
-		return kw_refuse(why, err, KWITNESS_REASON_NO_FUNCTION);
+		return kw_refuse(why, -ENOENT, KWITNESS_REASON_NO_FUNCTION);
 	case -EILSEQ:
 		return kw_refuse(why, err, KWITNESS_REASON_MID_INSTRUCTION);
 	case -EBUSY:
@@ -91,7 +132,7 @@ int kw_site_try(const struct kw_site *site, struct kw_refusal *why)
 	unsigned long address = site->address;
 	int err = site->is_entry && site->is_off_blacklist ? 0 : run_trial(NULL, &address);
 
-	return err ? kw_site_refuse(site, err, why) : 0;
+	return err ? kw_site_refuse(site, err, why) : kw_site_confirm(site, why);
 }
 
 #ifdef CONFIG_DYNAMIC_FTRACE
@@ -108,27 +149,6 @@ int kw_ftrace_lookup(unsigned long ip)
 	return err;
 }
 #endif
-
-struct symbol {
-	char name[KSYM_SYMBOL_LEN];
-	unsigned long offset;
-	unsigned long size;
-	bool in_module;
-};
-
-/* sprint_symbol(), "NAME+0xOFFSET/0xSIZE [MODULE]", is the only exported look-up. */
-static bool find_symbol(unsigned long address, struct symbol *symbol)
-{
-	char *plus;
-
-	sprint_symbol(symbol->name, address);
-	plus = strchr(symbol->name, '+');
-	if (!plus)
-		return false;
-	*plus = '\0';
-	symbol->in_module = strchr(plus + 1, '[');
-	return sscanf(plus + 1, "%lx/%lx", &symbol->offset, &symbol->size) == 2;
-}
 
 static bool is_cold_part(const char *name)
 {
@@ -176,6 +196,22 @@ static bool is_among(const char *name, const char *const *functions)
 	return false;
 }
 
+static int find_by_name(const char *name, unsigned long *address, struct symbol *symbol)
+{
+	const char *colon = strchr(name, ':');
+	int err = run_trial(name, address);
+	unsigned long again = 0;
+
+	/* kprobes say EINVAL too if the module leaves after they have found the name. */
+	if (!*address || !find_symbol(*address, symbol))
+		return err == -ENOMEM ? err : -ENOENT;
+	if (!symbol->in_module || !strcmp(symbol->name, colon ? colon + 1 : name))
+		return err;
+	/* It is an alias, or another module has taken the place. */
+	err = run_trial(name, &again);
+	return again == *address || err == -ENOMEM ? err : -ENOENT;
+}
+
 static int find_function(const struct kw_place *place, struct kw_site *site,
 			 struct symbol *symbol, struct kw_refusal *why)
 {
@@ -183,16 +219,17 @@ static int find_function(const struct kw_place *place, struct kw_site *site,
 
 	site->is_entry = true;
 	if (!address) {
-		int err = run_trial(place->symbol, &address);
+		int err = find_by_name(place->symbol, &address, symbol);
 
 		if (err)
 			return kw_site_refuse(site, err, why);
-	}
-	if (!find_symbol(address, symbol) || (place->address && symbol->offset))
+	} else if (!find_symbol(address, symbol) || symbol->offset) {
 		return kw_refuse(why, -ENOENT, KWITNESS_REASON_NO_FUNCTION);
+	}
 	site->function = address - symbol->offset;
 	site->address = site->function;
 	site->size = symbol->size;
+	site->identity = symbol->identity;
 	site->in_module = symbol->in_module;
 	site->is_off_blacklist = place->is_off_blacklist;
 	site->may_never_return = is_among(symbol->name, unending_functions) ||
@@ -218,8 +255,11 @@ static int check_function(struct kw_site *site, const struct symbol *symbol, str
 						  kw_guess_traceable(site->function);
 	if (err == -EOPNOTSUPP)
 		return kw_refuse(why, err, KWITNESS_REASON_NO_FTRACE);
-	if (err == -EINVAL)
+	if (err == -EINVAL) {
+		/* ftrace forgets a module before its symbols go; only a trial tells. */
+		site->is_off_blacklist &= !site->in_module;
 		return kw_site_try(site, why) ?: kw_refuse(why, err, KWITNESS_REASON_NOTRACE);
+	}
 	if (err)
 		return kw_pass_on(why, err);
 	site->address = kw_arch_entry_address(site->function, symbol->size);
@@ -236,7 +276,8 @@ static int move_to_offset(struct kw_site *site, unsigned long offset, unsigned l
 	if (!kw_arch_offset_aligned(offset))
 		return kw_refuse(why, -EILSEQ, KWITNESS_REASON_MID_INSTRUCTION);
 	if (kw_arch_offset_unsafe(site->function, size, offset))
-		return kw_refuse(why, -EINVAL, KWITNESS_REASON_INSTRUCTION);
+		return kw_site_confirm(site, why) ?:
+		       kw_refuse(why, -EINVAL, KWITNESS_REASON_INSTRUCTION);
 	err = kw_site_try(site, why);
 	site->address = site->function + offset;
 	site->is_entry = false;

@@ -16,6 +16,7 @@ struct kw_place {
 struct kw_site {
 	unsigned long function, size;
 	unsigned long address;
+	u32 identity;		/* a hash of the function's name, size and module */
 	bool is_entry;
 	bool in_module;
 	bool is_off_blacklist;
@@ -28,6 +29,12 @@ int kw_site_find(const struct kw_place *place, struct kw_site *site, struct kw_r
 
 /* Asks kprobes whether it would take the site, without hooking it. That is slow on x86. */
 int kw_site_try(const struct kw_site *site, struct kw_refusal *why);
+
+/*
+ * Refuses a site whose module has left since it was found, since another may be in its place.
+ * To be asked after hooking, from when on the kernel tells of an unloading.
+ */
+int kw_site_confirm(const struct kw_site *site, struct kw_refusal *why);
 
 /* Gives the reason for an error from registering a kprobe at the site. */
 int kw_site_refuse(const struct kw_site *site, int err, struct kw_refusal *why);
