@@ -11,6 +11,7 @@
 /* isspace() would take a byte of UTF-8 for one. */
 #define SPACES " \t\r\v\f"
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
+#define NO_BREAK_SPACE "\xc2\xa0"
 /* Room for "arg128" and its NUL. */
 #define DEFAULT_NAME_SIZE 8
 
@@ -287,13 +288,16 @@ static int parse_definition(struct kw_line *line, char *head, char *rest)
 
 int kw_line_parse(struct kw_line *line, const char *text)
 {
-	char *rest, *head;
+	char *rest, *head, *unseen;
 
 	line->words = kstrdup(text, GFP_KERNEL_ACCOUNT);
 	if (!line->words)
 		return -ENOMEM;
 	rest = line->words + str_has_prefix(text, BYTE_ORDER_MARK);
 	*strchrnul(rest, '#') = '\0';
+	unseen = strstr(rest, NO_BREAK_SPACE);
+	if (unseen)
+		return kw_mistake(&line->mistake, unseen, "a no-break space; type a plain one");
 	head = take_word(&rest);
 	if (!*head)
 		return 0;

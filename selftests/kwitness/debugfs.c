@@ -230,7 +230,8 @@ TEST_F(files, a_bad_line_changes_nothing)
 	}
 	EXPECT_EQ(E2BIG, append_to(OURS "probes", endless));
 	EXPECT_EQ(ENOENT, append_to(OURS "probes", "p:a no\x1b[2Jthing"));
-	EXPECT_CONTAINS(slurp(OURS "error_log"), "16384 bytes", "p:a no?[2Jthing\n");
+	EXPECT_EQ(EINVAL, append_to(OURS "probes", "p:a\u00a0kwf_count"));
+	EXPECT_CONTAINS(slurp(OURS "error_log"), "16384 bytes", "p:a no?[2Jthing\n", "no-break");
 	EXPECT_STREQ("p:kprobes/kept kwf_count\n", slurp(OURS "probes"));
 	free(endless);
 }

@@ -170,6 +170,7 @@ TEST(a_linked_kernel)
 	EXPECT_LINE(IN_OBJECT("do_sys_open filename:ustring *(long *)filename %r11"),
 		    "filename=+0(%r1):ustring filename_2=+0(%r1):s32 r11=%fp:x32\n");
 	EXPECT_LINE(IN_OBJECT("do_sys_open *(long long *)filename"), "filename=+0(%r1):s64\n");
+	EXPECT_REFUSED(IN_OBJECT("do_sys_open\u00a0dfd"), "no-break space");
 	EXPECT_REFUSED(IN_OBJECT("do_sys_open %x0"), "arm has no register %x0");
 	EXPECT_REFUSED(IN_OBJECT("do_sys_open+2 dfd"), "no instruction is known to begin");
 	EXPECT_REFUSED(IN_OBJECT("--format", "debugfs", "do_sys_open"), "runs only on x86_64");

@@ -10,6 +10,7 @@
 
 /* How much of a long probe is shown on each side of the caret. */
 #define CONTEXT 100
+#define NO_BREAK_SPACE "\xc2\xa0"
 
 void error_set(struct error *error, const char *at, const char *format, ...)
 {
@@ -59,6 +60,9 @@ void error_print(const struct error *error)
 	print_line("kwitness: ", error->cause, strlen(error->cause));
 	if (error->source && error->at)
 		print_caret(error->source, error->at);
+	/* It comes with text from a web page, and cannot be seen. */
+	if (error->source && strstr(error->source, NO_BREAK_SPACE))
+		line = "this text has a no-break space (U+00A0): type a plain space there";
 	while (line) {
 		const char *end = strchrnul(line, '\n');
 
