@@ -74,7 +74,8 @@ install-api = install -C -D -m 644 kmod/include/kwitness.h '$(1)/include/kwitnes
 	install -C -m 644 $(OUT)/module/Module.symvers '$(1)/Module.symvers'
 
 # $(call build-client,NAME,FOLDER): a module that sees nothing of kwitness but those files.
-build-client = ($(call link-sources,$(OUT)/$(1),$(2),.)) && \
+# kbuild does not notice that our symbols' versions have changed, unless the module's list is gone.
+build-client = ($(call link-sources,$(OUT)/$(1),$(2),.)) && rm -f $(OUT)/$(1)/Module.symvers && \
 	export KWITNESS='$(CURDIR)/$(OUT)/installed' && $(call kbuild,$(OUT)/$(1))
 
 # All that a machine needs to run the tests with the kernel's own runner.

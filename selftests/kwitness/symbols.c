@@ -46,6 +46,12 @@ static bool is_made_at_run_time(const struct symbol *symbol)
 	       (!strcmp(symbol->module, "bpf") || !strncmp(symbol->module, "__builtin__", 11));
 }
 
+static const char *line_of(const struct symbol *symbol)
+{
+	return text("%jx %c %s [%s]", symbol->address, symbol->kind, symbol->name,
+		    symbol->module ?: "");
+}
+
 /* Gives up unless @own is all of @listed that starts with @prefix, in order. */
 static void compare(const struct symbols *listed, const struct symbols *own, const char *prefix)
 {
@@ -55,8 +61,9 @@ static void compare(const struct symbols *listed, const struct symbols *own, con
 		if (strncmp(symbol->name, prefix, length) != 0 || is_made_at_run_time(symbol))
 			continue;
 		if (count == own->count || !is_same(symbol, &own->all[count]))
-			give_up("'%s' lacks %jx %c %s [%s]", prefix, symbol->address, symbol->kind,
-				symbol->name, symbol->module ?: "");
+			give_up("'%s' has %s in the place of %s", prefix,
+				count < own->count ? line_of(&own->all[count]) : "nothing",
+				line_of(symbol));
 		count++;
 	}
 	if (count != own->count)

@@ -151,7 +151,10 @@ static void own_mounts(void)
 static void freeze_symbols(void)
 {
 	const char *copy = is_disposable() ? "/tmp/kwitness-symbols" : "kallsyms";
-	const char *stamp = text("%s.modules", copy), *modules = slurp("/proc/modules");
+	const char *stamp = text("%s.modules", copy);
+	/* A module that is loaded again may have its code in the same place, and its data not. */
+	const char *modules = text("%s%s", slurp("/proc/modules"),
+				   slurp("/sys/kernel/uevent_seqnum"));
 
 	if (!exists(stamp) || strcmp(slurp(stamp), modules) != 0) {
 		write_text(copy, slurp(KALLSYMS));

@@ -252,8 +252,10 @@ static void reload_fixture(pid_t traced)
 
 static void use_api(pid_t traced)
 {
-	if (load_module("read_latency"))
-		give_up("cannot load the sample");
+	int err = load_module("read_latency");
+
+	if (err)
+		give_up("cannot load the sample: %s", strerror(err));
 	dawdle(200);
 	await_unloading("read_latency");
 	if (unload_module("kwitness") != EWOULDBLOCK)
