@@ -20,7 +20,8 @@ $(TEST_PROGRAMS): %: %.o $(LIB_OBJECTS)
 	$(Q)$(LINK) $^ -ljson-c $(TOOL_LIBS) -pthread -o $@
 
 # This one calls the tool's own code.
-$(O)/selftests/kwitness/symbols: $(filter-out %/main.o,$(TOOL_OBJECTS))
+$(O)/selftests/kwitness/symbols $(O)/selftests/kwitness/everything: \
+	$(filter-out %/main.o,$(TOOL_OBJECTS))
 
 # The programs that the tests trace. Each of these files adds to SUBJECTS.
 SUBJECTS :=

@@ -9,6 +9,7 @@
 
 #include "arch/arch.h"
 #include "arch/fp.h"
+#include "arch/text_end.h"
 #include "hooks/relay.h"
 #include "hooks/site.h"
 
@@ -198,10 +199,17 @@ static bool is_among(const char *name, const char *const *functions)
 
 static int find_by_name(const char *name, unsigned long *address, struct symbol *symbol)
 {
+	unsigned long peeked = kw_peek_module_symbol(name), again = 0;
 	const char *colon = strchr(name, ':');
-	int err = run_trial(name, address);
-	unsigned long again = 0;
+	int err;
 
+	/* No trial is safe there; check_function() refuses it. */
+	if (peeked && find_symbol(peeked, symbol) &&
+	    kw_text_end_is_unsafe(peeked, symbol->size, true)) {
+		*address = peeked;
+		return 0;
+	}
+	err = run_trial(name, address);
 	/* kprobes say EINVAL too if the module leaves after they have found the name. */
 	if (!*address || !find_symbol(*address, symbol))
 		return err == -ENOMEM ? err : -ENOENT;
@@ -238,6 +246,13 @@ static int find_function(const struct kw_place *place, struct kw_site *site,
 	return 0;
 }
 
+static int check_text_end(const struct kw_site *site, bool at_entry, struct kw_refusal *why)
+{
+	if (!site->in_module || !kw_text_end_is_unsafe(site->function, site->size, at_entry))
+		return 0;
+	return kw_site_confirm(site, why) ?: kw_refuse(why, -EINVAL, KWITNESS_REASON_UNSAFE);
+}
+
 /*
  * kprobes takes notrace functions, but they are notrace because a tracer in
  * them recurses or runs before the kernel is ready for it.
@@ -251,6 +266,9 @@ static int check_function(struct kw_site *site, const struct symbol *symbol, str
 		return kw_refuse(why, -EINVAL, KWITNESS_REASON_UNSAFE);
 	if (is_cold_part(symbol->name))
 		return kw_refuse(why, -EINVAL, KWITNESS_REASON_FRAGMENT);
+	err = check_text_end(site, true, why);
+	if (err)
+		return err;
 	err = IS_ENABLED(CONFIG_DYNAMIC_FTRACE) ? kw_ftrace_lookup(site->function) :
 						  kw_guess_traceable(site->function);
 	if (err == -EOPNOTSUPP)
@@ -278,7 +296,7 @@ static int move_to_offset(struct kw_site *site, unsigned long offset, unsigned l
 	if (kw_arch_offset_unsafe(site->function, size, offset))
 		return kw_site_confirm(site, why) ?:
 		       kw_refuse(why, -EINVAL, KWITNESS_REASON_INSTRUCTION);
-	err = kw_site_try(site, why);
+	err = check_text_end(site, false, why) ?: kw_site_try(site, why);
 	site->address = site->function + offset;
 	site->is_entry = false;
 	return err;

@@ -2,6 +2,7 @@
 /* Whatever "list" offers can be probed, with values and stacks, while the machine is busy. */
 #include <sys/param.h>
 
+#include "kernel/symbols.h"
 #include "lib/test.h"
 
 #include "lib/campaign.h"
@@ -163,6 +164,53 @@ TEST(what_crashed_a_kernel_is_refused_by_the_module)
 			    probe.request.reason == KWITNESS_REASON_NO_FUNCTION)
 			TH_LOG("%s: reason %u", *name, probe.request.reason);
 	}
+}
+
+static uint32_t reason_for(int device, struct kwitness_probe probe)
+{
+	probe.request.flags = KWITNESS_PROBE_DRY_RUN;
+	SEND(device, ADD, &probe);
+	return probe.request.reason;
+}
+
+/* Gives the last function of the module that *@from starts, and moves on to the next module. */
+static const struct symbol *last_function(const struct symbol **from, const struct symbol *end)
+{
+	const struct symbol *last = NULL, *first = *from;
+
+	for (; *from < end && !strcmp((*from)->module, first->module); (*from)++)
+		if (symbol_is_function(*from))
+			last = *from;
+	return last;
+}
+
+/* Whether x86 would crash depends on each function's length, so all modules are tried. */
+TEST(the_end_of_each_module_is_asked_for_without_harm)
+{
+	int device = open_device(), modules = 0;
+	struct symbols symbols = {};
+	struct error error = {};
+	const struct symbol *next, *last, *end;
+
+	NEEDS_DISPOSABLE();
+	ASSERT_TRUE(symbols_read(&symbols, &error));
+	end = symbols.all + symbols.count;
+	for (next = symbols.all + symbols.nr_core; next < end; modules += !!last) {
+		last = last_function(&next, end);
+		for (uint64_t offset = 0; last && offset < 16; offset++) {
+			struct kwitness_probe by_address = {
+				.kind = KWITNESS_PROBE_KERNEL_POINT,
+				.address = last->address,
+				.offset = offset,
+			}, by_name = by_address;
+
+			by_name.address = 0;
+			by_name.symbol = (uintptr_t)text("%s:%s", last->module, last->name);
+			EXPECT_EQ(reason_for(device, by_address), reason_for(device, by_name))
+				TH_LOG("%s:%s+%ju", last->module, last->name, offset);
+		}
+	}
+	EXPECT_GT(modules, 2);
 }
 
 TEST(functions_in_batches)
