@@ -202,7 +202,7 @@ static void deliver_late(struct kw_probe *probe, struct kwitness_record *record,
 	kw_writer_put(irq_flags);
 }
 
-bool kw_call_begin(struct kw_probe *probe, struct kw_call *call, const struct kw_hit *hit)
+static bool begin_call(struct kw_probe *probe, struct kw_call *call, const struct kw_hit *hit)
 {
 	struct kwitness_record *record = kw_record_of(call);
 
@@ -224,6 +224,19 @@ bool kw_call_begin(struct kw_probe *probe, struct kw_call *call, const struct kw
 	return true;
 }
 
+bool kw_call_begin(struct kw_probe *probe, struct kw_call *call, const struct kw_hit *hit)
+{
+	bool is_traced;
+	u64 began;
+
+	if (kw_call_is_shed(probe))
+		return false;
+	began = kw_work_begin(hit->context);
+	is_traced = begin_call(probe, call, hit);
+	kw_work_end(began);
+	return is_traced;
+}
+
 bool kw_call_entered(struct kw_probe *probe, struct kw_call *call, const struct kw_hit *hit)
 {
 	unsigned long irq_flags;
@@ -232,7 +245,7 @@ bool kw_call_entered(struct kw_probe *probe, struct kw_call *call, const struct 
 	if (!count_hit(probe, hit->context))
 		return false;
 	if (hit->may_sleep)
-		return kw_call_begin(probe, call, hit);
+		return begin_call(probe, call, hit);
 	if (!get_writer(probe, &irq_flags))
 		return false;
 	is_traced = kw_call_begin(probe, call, hit);
@@ -258,8 +271,11 @@ static bool fetch_at_return(struct kw_probe *probe, struct kw_call *call, const 
 
 void kw_call_finish(struct kw_probe *probe, struct kw_call *call, const struct kw_hit *hit)
 {
+	u64 began = kw_work_begin(kw_record_of(call)->context);
+
 	if (fetch_at_return(probe, call, hit))
 		deliver(probe, kw_record_of(call), hit);
+	kw_work_end(began);
 }
 
 void kw_call_returned(struct kw_probe *probe, struct kw_call *call, const struct kw_hit *hit)
@@ -337,18 +353,26 @@ void kw_point_hit_sleeping(struct kw_probe *probe, const struct kw_hit *hit)
 	kfree(record);
 }
 
-void kw_point_hit(struct kw_probe *probe, const struct kw_hit *hit)
+static void write_point(struct kw_probe *probe, const struct kw_hit *hit)
 {
-	struct kwitness_record *record;
-	unsigned long irq_flags;
+	struct kwitness_record *record = (void *)raw_cpu_ptr(scratches)->point_record;
+	u64 began = kw_work_begin(hit->context);
 
-	if (!count_hit(probe, hit->context) || !get_writer(probe, &irq_flags))
-		return;
-	record = (struct kwitness_record *)raw_cpu_ptr(scratches)->point_record;
 	if (fetch_at_point(probe, record, hit)) {
 		end_now(record);
 		deliver(probe, record, hit);
 	}
+	kw_work_end(began);
+}
+
+void kw_point_hit(struct kw_probe *probe, const struct kw_hit *hit)
+{
+	unsigned long irq_flags;
+
+	if (!count_hit(probe, hit->context) || !get_writer(probe, &irq_flags))
+		return;
+	if (!kw_call_is_shed(probe))
+		write_point(probe, hit);
 	kw_writer_put(irq_flags);
 }
 

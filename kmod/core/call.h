@@ -6,6 +6,7 @@
 #ifndef KW_CALL_H
 #define KW_CALL_H
 
+#include "core/overload.h"
 #include "core/probe.h"
 
 /*
@@ -65,6 +66,16 @@ struct pt_regs *kw_call_scratch_regs(void);
 
 /* Counts a call that was entered, and will have no record. */
 void kw_call_lost(struct kw_probe *probe, enum kwitness_loss cause);
+
+/* For the holder of the CPU's writer. True, with the loss counted, while the CPU pauses. */
+static __always_inline bool kw_call_is_shed(struct kw_probe *probe)
+{
+	if (!kw_is_overloaded())
+		return false;
+	kw_call_lost(probe, KWITNESS_LOSS_OVERLOAD);
+	return true;
+}
+
 /* Counts a selected task's call that there is no storage for. */
 void kw_call_turned_away(struct kw_probe *probe, enum kwitness_loss cause);
 /* Before a call is copied for a child. */

@@ -261,6 +261,8 @@ static noinline void finish(const unsigned long *result, struct kw_cell *cell, u
 	}
 	hit.regs = regs_with(cell->arguments);
 	if (probe->wrapping.is_deferred) {
+		if (kw_call_is_shed(probe))
+			return;
 		kw_record_of(&cell->call)->probe = probe->id;
 		cell->call.verdict = kw_fetch_entry(probe->program, &hit, &init_pid_ns,
 						    kw_record_of(&cell->call));

@@ -74,7 +74,7 @@ void kwitness_unregister(struct kwitness_tracer *tracer);
  * struct kwitness_totals - what became of the calls so far
  * @hits:      those that reached kwitness
  * @delivered: those that had all their callbacks
- * @lost:      those that came during a callback, or whose task ended in them
+ * @lost:      those that came during a callback or an overload, or whose task ended in them
  * @missed:    those that the kernel did not pass on: in another probe, or past max_calls
  */
 struct kwitness_totals {

@@ -131,7 +131,7 @@ static void drain(struct stream *stream)
 static bool only_grows(unsigned int cause)
 {
 	return cause == KWITNESS_LOSS_BUFFER_FULL || cause == KWITNESS_LOSS_UNREADABLE ||
-	       cause == KWITNESS_LOSS_TOO_MANY_KEYS;
+	       cause == KWITNESS_LOSS_TOO_MANY_KEYS || cause == KWITNESS_LOSS_OVERLOAD;
 }
 
 static bool report_losses(struct stream *stream, bool is_final)

@@ -21,6 +21,7 @@ const char *loss_name(unsigned int cause)
 		[KWITNESS_LOSS_RETURN_UNSEEN] = "return_unseen",
 		[KWITNESS_LOSS_UNREADABLE] = "unreadable",
 		[KWITNESS_LOSS_TOO_MANY_KEYS] = "too_many_keys",
+		[KWITNESS_LOSS_OVERLOAD] = "overload",
 	};
 	static char of_later_module[32];
 

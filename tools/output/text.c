@@ -224,6 +224,8 @@ static const char *loss_meaning(unsigned int cause)
 		return "a value that --if or --of needs could not be read";
 	case KWITNESS_LOSS_TOO_MANY_KEYS:
 		return "raise --buffer, or count by fewer keys";
+	case KWITNESS_LOSS_OVERLOAD:
+		return "probes in interrupts took over half of a CPU; ask for less there";
 	default:
 		return "see the module's documentation";
 	}

@@ -1,0 +1,40 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * With enough probes an interrupt is not served before the next one comes, and no task runs
+ * again, not even one that would end the tracing. So hits in interrupts get half of a CPU's time.
+ * When they have overdrawn that, the CPU pauses: it counts the kernel's hits, and fetches nothing.
+ *
+ * All of this is for the holder of the CPU's writer.
+ */
+#ifndef KW_CORE_OVERLOAD_H
+#define KW_CORE_OVERLOAD_H
+
+#include <linux/percpu.h>
+
+#include "core/clock.h"
+#include "uapi/kwitness.h"
+
+/* When the CPU's pause ends; 0 if there is none. */
+DECLARE_PER_CPU(u64, kw_paused_until);
+
+bool kw_pause_goes_on(void);
+void kw_bill_interrupt(u64 began);
+
+static __always_inline bool kw_is_overloaded(void)
+{
+	return unlikely(raw_cpu_read(kw_paused_until)) && kw_pause_goes_on();
+}
+
+/* Gives what kw_work_end() takes. */
+static __always_inline u64 kw_work_begin(enum kwitness_context context)
+{
+	return likely(context == KWITNESS_CONTEXT_TASK) ? 0 : kw_now();
+}
+
+static __always_inline void kw_work_end(u64 began)
+{
+	if (unlikely(began))
+		kw_bill_interrupt(began);
+}
+
+#endif
