@@ -7,7 +7,7 @@
 #define KW_CORE_CLOCK_H
 
 #include <linux/cache.h>
-#include <linux/timekeeping.h>
+#include <linux/ktime.h>
 
 #include "counter.h"
 
