@@ -164,23 +164,23 @@ static uint64_t overload_of(json_object *summary)
 	return json_object_get_uint64(json_object_object_get(field(summary, "/lost"), "overload"));
 }
 
-/* Each of these takes far longer than the loop that calls it. */
+/* Only the module's own work is billed: the long string makes that outweigh any trap. */
 TEST(a_cpu_that_interrupts_overload_pauses_and_goes_on)
 {
-	const char *const *probe = WORDS("kwf_in_context", "kwf_in_context%entry");
+	const char *const *probe = WORDS("kwf_in_storm", "kwf_in_storm%entry");
 	struct trace trace;
 
 	move_to_cpu(0);
 	for (; *probe; probe++) {
-		trace = STAT("-a", "--by=$arg1:s32", "--by=&linux_banner:string", *probe,
-			     WORKLOAD("storm"));
-		EXPECT_GT(overload_of(summary_of(trace, "kwf_in_context")), 0) TH_LOG("%s", *probe);
+		trace = STAT("-a", "--string-size=3000", "--by=$arg1:s32", "--by=$arg2:string",
+			     *probe, WORKLOAD("storm"));
+		EXPECT_GT(overload_of(summary_of(trace, "kwf_in_storm")), 0) TH_LOG("%s", *probe);
 		/* The last call is the only one with its key. */
 		EXPECT_EQ(2, length_of(lines_of(trace, "stat", NULL)));
 	}
 	/* A wrapper leaves this one's work until the return. */
-	trace = TRACE("-a", "--kstack", "--buffer=64K", "kwf_in_context $arg1", WORKLOAD("storm"));
-	EXPECT_GT(overload_of(summary_of(trace, "kwf_in_context")), 0);
+	trace = TRACE("-a", "--kstack", "--buffer=64K", "kwf_in_storm $arg1", WORKLOAD("storm"));
+	EXPECT_GT(overload_of(summary_of(trace, "kwf_in_storm")), 0);
 }
 
 TEST_HARNESS_MAIN
