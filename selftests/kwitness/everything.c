@@ -210,7 +210,8 @@ TEST(the_end_of_each_module_is_asked_for_without_harm)
 				TH_LOG("%s:%s+%ju", last->module, last->name, offset);
 		}
 	}
-	EXPECT_GT(modules, 2);
+	/* Ours and the fixture may be the only ones. */
+	EXPECT_GE(modules, 2);
 }
 
 TEST(functions_in_batches)
