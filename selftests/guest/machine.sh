@@ -2,7 +2,7 @@
 # shellcheck shell=bash disable=SC2034
 # The emulated machine of each target. Sourced after targets.sh.
 
-KERNEL_TROUBLE='WARNING: (CPU|[^ ]+:[0-9]+|possible|suspicious|inconsistent)|cut here|BUG:|Oops|Call [Tt]race:|detected stall|invoked oom-killer|UBSAN:|suspected memory leak|kmemleak: Cannot'
+KERNEL_TROUBLE='WARNING: (CPU|[^ ]+:[0-9]+|possible|suspicious|inconsistent)|cut here|BUG:|Oops|Call [Tt]race:|detected stall|invoked oom-killer|UBSAN:|suspected memory leak|leak detector disabled'
 
 # Sets qemu, the start of its command line, and console. Needs select_target.
 choose_machine() {
