@@ -48,14 +48,13 @@ static char *with_more_room(char *text, size_t size, size_t room)
 static char *read_all(struct file *file)
 {
 	static struct lock_class_key unshared;
-	struct seq_file *sequence = file->private_data;
 	size_t size = 0, room = 0;
 	struct kiocb request;
 	char *text = NULL;
 	ssize_t got;
 
 	/* Nobody else has this file. Taken for a sysfs file's, its lock would close a cycle. */
-	lockdep_set_class(&sequence->lock, &unshared);
+	lockdep_set_class(&((struct seq_file *)file->private_data)->lock, &unshared);
 	init_sync_kiocb(&request, file);
 	do {
 		struct iov_iter to;
