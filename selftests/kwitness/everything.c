@@ -121,10 +121,12 @@ static struct outcome trace_chores(const char *hook)
 			  "--string-size=32", "--max-calls=16", "--file=probes");
 	live = now_ns();
 	kill(run->pid, SIGSTOP);
+	if (is_long_form())
+		do_heavy_chores();
 	plug_cpu(true);
 	do_chores();
 	if (is_long_form())
-		do_heavy_chores();
+		use_tracefs();
 	done = now_ns();
 	plug_cpu(!is_long_form());
 	kill(run->pid, SIGCONT);

@@ -257,8 +257,7 @@ void replug_cpu(void)
 	plug_cpu(true);
 }
 
-/* Another tracer patches code, and its probe fires, while ours are on the functions that do so. */
-static void use_tracefs(void)
+void use_tracefs(void)
 {
 	MUST(!append_to(THEIRS "kprobe_events", "r:chores/count kwf_count $retval\n"));
 	write_text(THEIRS "events/chores/count/enable", "1");
@@ -269,8 +268,6 @@ static void use_tracefs(void)
 
 void do_heavy_chores(void)
 {
-	replug_cpu();
-	use_tracefs();
 	MUST(!load_module("read_latency") && !unload_module("read_latency"));
 	write_text("/proc/sys/vm/drop_caches", "2");
 	MUST(*slurp("/proc/1/stack"));
