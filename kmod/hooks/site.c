@@ -240,7 +240,7 @@ static int find_function(const struct kw_place *place, struct kw_site *site,
 	site->identity = symbol->identity;
 	site->in_module = symbol->in_module;
 	site->is_off_blacklist = place->is_off_blacklist;
-	site->may_never_return = is_among(symbol->name, unending_functions) ||
+	site->is_unfit_to_wrap = is_among(symbol->name, unending_functions) ||
 				 can_be_overridden(symbol->name);
 	site->moves_fp_state = is_among(symbol->name, kw_arch_fp_functions);
 	return 0;

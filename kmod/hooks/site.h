@@ -21,7 +21,7 @@ struct kw_site {
 	bool in_module;
 	bool is_off_blacklist;
 	/* Its calls can outlast their task or their CPU, or be cut off before its body. */
-	bool may_never_return;
+	bool is_unfit_to_wrap;
 	bool moves_fp_state;
 };
 

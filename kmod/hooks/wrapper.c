@@ -27,7 +27,7 @@ static bool is_eligible(struct kw_probe *probe)
 {
 	const struct kw_site *site = &probe->site;
 
-	if (!KW_CAN_WRAP || site->may_never_return || !kw_wrapper_can_run(probe->program))
+	if (!KW_CAN_WRAP || site->is_unfit_to_wrap || !kw_wrapper_can_run(probe->program))
 		return false;
 	probe->wrapping.site = kw_arch_ftrace_site(site->function, site->size);
 	return probe->wrapping.site && kw_redirect_reserve(probe);
