@@ -71,6 +71,23 @@ TEST(what_is_not_understood_may_move_the_rest)
 	EXPECT_STREQ("-----", placed(&arch_x86_64, GCC " -mabi=ms", integer, type_builtin("int")));
 }
 
+TEST(a_scalar_of_an_impossible_size_is_not_understood)
+{
+	static const enum type_kind kinds[] = { TYPE_INT, TYPE_BOOL, TYPE_ENUM, TYPE_POINTER };
+	static const u64 sizes[] = { 3, 12, 24, 32 };
+	struct type *integer = type_builtin("int");
+
+	for (size_t i = 0; i < ARRAY_SIZE(kinds) * ARRAY_SIZE(sizes); i++) {
+		struct type *odd = type_new(kinds[i % ARRAY_SIZE(kinds)], "odd",
+					    sizes[i / ARRAY_SIZE(kinds)], integer);
+
+		EXPECT_STREQ("++---", placed(&arch_x86_64, GCC, integer, odd));
+		EXPECT_STREQ("++---", placed(&arch_arm64, GCC, integer, odd));
+		EXPECT_STREQ("++---", placed(&arch_ppc64le, GCC, integer, odd));
+		EXPECT_STREQ("-----", placed(&arch_x86_64, GCC, odd, type_builtin("int")));
+	}
+}
+
 TEST(a_struct_that_holds_itself_is_not_understood)
 {
 	struct type *loop = type_new(TYPE_STRUCT, "loop", 8, NULL);

@@ -105,10 +105,17 @@ bool type_is_empty(struct type *type)
 	return !type_holds(type, is_data);
 }
 
+/* No calling convention tells where one of another size goes. */
+static bool has_scalar_size(const struct type *scalar)
+{
+	return scalar->size && scalar->size <= 16 &&
+	       (scalar->kind == TYPE_FLOAT || !(scalar->size & (scalar->size - 1)));
+}
+
 static bool is_obscure(struct type *part)
 {
 	if (part->kind == TYPE_UNKNOWN || part->kind == TYPE_VOID || part->kind == TYPE_FUNCTION ||
-	    part->is_incomplete || (is_data(part) && !part->size))
+	    part->is_incomplete || (is_data(part) && !has_scalar_size(part)))
 		return true;
 	for (size_t i = 0; i < part->nr_members; i++) {
 		const struct member *member = &part->members[i];
