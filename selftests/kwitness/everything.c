@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Whatever "list" offers can be probed, with values and stacks, while the machine is busy. */
+#include <sys/mman.h>
 #include <sys/param.h>
 
 #include "kernel/symbols.h"
@@ -107,7 +108,7 @@ static struct outcome outcome_of(struct trace trace)
 }
 
 /* The reader is stopped meanwhile: a full ring spares no probe its values or its kernel stack. */
-static struct outcome trace_chores(const char *hook)
+static struct outcome trace_chores_here(const char *hook)
 {
 	/* A wrapped call of a kernel thread could keep later tests from unloading the module. */
 	const char *tasks = is_long_form() ? "--all" : text("--pid=%d", getpid());
@@ -137,6 +138,25 @@ static struct outcome trace_chores(const char *hook)
 	       (live - began) / 1000000000, (done - live) / 1000000000,
 	       (now_ns() - done) / 1000000000);
 	return outcome;
+}
+
+/* Parsing the trace grows the heap, and each later fork would hit probes for each of its pages. */
+static struct outcome trace_chores(const char *hook)
+{
+	struct outcome *shared = mmap(NULL, sizeof(*shared), PROT_READ | PROT_WRITE,
+				      MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+	uint32_t twig = random_word();
+	pid_t child = fork();
+	int status;
+
+	if (!child) {
+		branch(twig);
+		*shared = trace_chores_here(hook);
+		_exit(0);
+	}
+	if (child < 0 || waitpid(child, &status, 0) != child || status)
+		give_up("tracing with --hook=%s failed", hook);
+	return *shared;
 }
 
 static void trace_batch(struct __test_metadata *_metadata, const char **names, size_t count)
