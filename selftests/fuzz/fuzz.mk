@@ -9,6 +9,8 @@ S := $(O)/seeds
 CFLAGS := -O1 -gline-tables-only -fsanitize=address,undefined -fno-sanitize-recover=all -fno-pie
 # Adding 0 to NULL is how the tool finds the end of an empty array.
 CFLAGS += -fno-sanitize=pointer-overflow
+# Else realloc(NULL) becomes malloc(), whose memory run_and_free() does not know of.
+CFLAGS += -fno-builtin-realloc
 # The depth of the stack differs between runs with one seed.
 COVERAGE := -fsanitize=fuzzer-no-link -fno-sanitize-coverage=stack-depth
 
