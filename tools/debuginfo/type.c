@@ -49,7 +49,7 @@ struct type *type_array(struct type *element, u64 length)
 
 struct type *type_void(void)
 {
-	static struct type type = { .kind = TYPE_VOID, .name = "void" };
+	static struct type type = { .kind = TYPE_VOID, .name = "void", .is_detached = true };
 
 	return &type;
 }
@@ -57,8 +57,10 @@ struct type *type_void(void)
 struct type *type_word(void)
 {
 	static struct type types[] = {
-		{ .kind = TYPE_INT, .style = STYLE_WORD, .name = "unsigned long", .size = 4 },
-		{ .kind = TYPE_INT, .style = STYLE_WORD, .name = "unsigned long", .size = 8 },
+		{ .kind = TYPE_INT, .style = STYLE_WORD, .name = "unsigned long", .size = 4,
+		  .is_detached = true },
+		{ .kind = TYPE_INT, .style = STYLE_WORD, .name = "unsigned long", .size = 8,
+		  .is_detached = true },
 	};
 
 	return &types[POINTER_SIZE == 8];
