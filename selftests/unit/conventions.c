@@ -88,6 +88,14 @@ TEST(a_scalar_of_an_impossible_size_is_not_understood)
 	}
 }
 
+TEST(an_array_outside_a_struct_is_not_understood)
+{
+	struct type *array = type_array(type_builtin("long"), 4);
+
+	EXPECT_STREQ("++---", placed(&arch_arm64, GCC, type_builtin("int"), array));
+	EXPECT_STREQ("-----", placed(&arch_x86_64, NULL, array, type_builtin("int")));
+}
+
 TEST(a_struct_that_holds_itself_is_not_understood)
 {
 	struct type *loop = type_new(TYPE_STRUCT, "loop", 8, NULL);

@@ -33,6 +33,9 @@ static bool follows_known_rules(struct placement *used, struct type *type)
 		return true;
 	if (type_passing(type) == PASS_UNKNOWN || !type_is_understood(type))
 		return false;
+	/* C passes no array. */
+	if (type_bare(type)->kind == TYPE_ARRAY && !type_bare(type)->is_vector)
+		return false;
 	if (!producer || !producer->uses_fp_registers)
 		if (type_holds(type, is_floating))
 			return false;
