@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "base/pool.h"
-#include "kernel/symbols.h"
+#include "kernel/name_index.h"
 #include "kselftest_harness.h"
 
 static const char listing[] =
@@ -53,6 +53,28 @@ TEST(code_outside_the_text_is_a_variable)
 	symbols_parse(&symbols, pool_strdup(listing));
 	EXPECT_TRUE(symbol_is_function(symbols_find(&symbols, 0xffffffff81000100)));
 	EXPECT_TRUE(symbol_is_variable(symbols_find(&symbols, 0xffffffff81900000)));
+}
+
+static const char *run_of(const char *prefix)
+{
+	struct symbols symbols;
+	const char *names = "";
+
+	symbols_parse(&symbols, pool_strdup(listing));
+	for_each_symbol(symbol, name_index_run(name_index_new(&symbols), prefix))
+		names = pool_printf("%s %s", names, symbol->name);
+	return names;
+}
+
+TEST(the_index_gives_the_run_that_has_a_prefix)
+{
+	EXPECT_STREQ(" alias", run_of("alias"));
+	EXPECT_STREQ(" best_name alias _etext jiffies _sinittext booting", run_of("b"));
+	EXPECT_STREQ(" per_cpu_offset", run_of("per"));
+	EXPECT_STREQ(" second", run_of("second"));
+	EXPECT_STREQ("", run_of("A"));
+	EXPECT_STREQ("", run_of("aliases"));
+	EXPECT_STREQ("", run_of("z"));
 }
 
 TEST_HARNESS_MAIN

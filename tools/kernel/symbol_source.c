@@ -6,9 +6,12 @@
 #include "kernel/kernel.h"
 #include "kernel/module_tables.h"
 #include "kernel/modules.h"
+#include "kernel/name_index.h"
 
 /* Spelling out all names costs about as much as this many selections. */
 #define MAX_SELECTIONS 8
+/* Sorting them costs about as much as this many walks through all. */
+#define MAX_WALKS 64
 /* Functions have symbols between them, such as those of their padding. */
 #define SYMBOLS_PER_FUNCTION 8
 
@@ -16,7 +19,8 @@ struct symbol_source {
 	struct symbols all;		/* empty until it is needed, if there is a table */
 	const struct core_table *table;
 	struct symbols boundaries, of_modules;
-	unsigned int nr_selections;
+	unsigned int nr_selections, nr_walks;
+	const struct name_index *index;
 };
 
 /* Also false where the listing hides addresses: they are then not to be had here either. */
@@ -116,8 +120,12 @@ const struct symbols *kernel_symbols_starting(const struct kernel *kernel, const
 	struct symbol_source *source = kernel->symbol_source;
 	struct symbols *some;
 
-	if (!may_select(kernel))
-		return kernel_symbols(kernel);
+	if (!may_select(kernel)) {
+		if (!source || source->nr_walks++ < MAX_WALKS)
+			return kernel_symbols(kernel);
+		source->index = source->index ?: name_index_new(kernel_symbols(kernel));
+		return name_index_run(source->index, prefix);
+	}
 	some = new_selection(source);
 	core_table_select(source->table, &prefix, 1, some);
 	add_modules(source, prefix, some);
