@@ -17,6 +17,8 @@
 /* In a session: the storage of user calls in progress, and the callers that are watched. */
 #define KW_MAX_FRAME_BYTES	SZ_256M
 #define KW_MAX_CALLERS		65536
+/* On PREEMPT_RT: the storage of those calls that forked children have inherited. */
+#define KW_FORK_RESERVE		SZ_4M
 #define KW_MAX_STACK_WORDS	256
 #define KW_MAX_USER_STACK	SZ_1M
 #define KW_MIN_RING_SIZE	PAGE_SIZE

@@ -55,13 +55,14 @@ static void add_stack(struct kw_frames *frames, struct kw_stack *stack, struct t
 }
 
 /* Nothing here uses RCU to read; but kfree() is not allowed under a raw lock. */
-static void end_stack_if_done(struct kw_stack *stack)
+static void end_stack_if_done(struct kw_frames *frames, struct kw_stack *stack)
 {
 	if (!stack->ends_when_empty || !list_empty(&stack->open) || !list_empty(&stack->left))
 		return;
 	hash_del(&stack->by_owner);
 	hash_del(&stack->by_process);
-	kfree_rcu(stack, rcu);
+	if (!kw_reserve_give_back(&frames->reserve, stack))
+		kfree_rcu(stack, rcu);
 }
 
 static void link_frame(struct kw_frames *frames, struct kw_stack *stack, struct kw_frame *frame)
@@ -73,12 +74,12 @@ static void link_frame(struct kw_frames *frames, struct kw_stack *stack, struct 
 		 key(stack->process, frame->entry.goroutine, frame->entry.sp));
 }
 
-static void unlink_frame(struct kw_frame *frame)
+static void unlink_frame(struct kw_frames *frames, struct kw_frame *frame)
 {
 	hash_del(&frame->by_position);
 	list_del(&frame->in_pool);
 	list_del(&frame->in_stack);
-	end_stack_if_done(frame->stack);
+	end_stack_if_done(frames, frame->stack);
 }
 
 static void release_room(struct kw_frames *frames, struct kw_frame_pool *pool)
@@ -98,9 +99,10 @@ void kw_frame_count_lost(const struct kw_frame *frame)
 
 static void discard(struct kw_frames *frames, struct kw_frame *frame)
 {
-	unlink_frame(frame);
+	unlink_frame(frames, frame);
 	release_room(frames, frame->pool);
-	kfree_rcu(frame, rcu);
+	if (!kw_reserve_give_back(&frames->reserve, frame))
+		kfree_rcu(frame, rcu);
 }
 
 static void give_up(struct kw_frames *frames, struct kw_frame *frame)
@@ -204,12 +206,18 @@ struct kw_frame *kw_frame_new(struct kw_frames *frames, struct kw_frame_pool *po
 	return NULL;
 }
 
+static void free_now(struct kw_frames *frames, struct kw_frame *frame)
+{
+	if (!kw_reserve_give_back(&frames->reserve, frame))
+		kfree(frame);
+}
+
 void kw_frame_free(struct kw_frames *frames, struct kw_frame *frame)
 {
 	raw_spin_lock(&frames->lock);
 	release_room(frames, frame->pool);
 	raw_spin_unlock(&frames->lock);
-	kfree(frame);
+	free_now(frames, frame);
 }
 
 bool kw_frame_push(struct kw_frames *frames, struct kw_frame *frame)
@@ -251,7 +259,7 @@ struct kw_frame *kw_frames_take(struct kw_frames *frames, const struct kw_frame_
 	leave_below(find_stack(frames, here->goroutine), here->sp, false);
 	hlist_for_each_entry(frame, bucket_of(frames, here), by_position) {
 		if (is_at(frame, here) && can_end(frame, pool, here)) {
-			unlink_frame(frame);
+			unlink_frame(frames, frame);
 			break;
 		}
 	}
@@ -308,7 +316,7 @@ static void end_stack(struct kw_frames *frames, struct kw_stack *stack, bool is_
 		discard(frames, frame);
 	}
 	stack->ends_when_empty = true;
-	end_stack_if_done(stack);
+	end_stack_if_done(frames, stack);
 }
 
 static void end_process(struct kw_frames *frames)
@@ -345,15 +353,22 @@ static void on_task_exit(void *data, KW_PROCESS_EXIT_ARGS)
 		doubt_all(&stack->left);
 		leave_below(stack, ULONG_MAX, true);
 		stack->ends_when_empty = true;
-		end_stack_if_done(stack);
+		end_stack_if_done(frames, stack);
 	}
 	raw_spin_unlock(&frames->lock);
+}
+
+static void *alloc_in_tracepoint(struct kw_frames *frames, const struct kw_charge *charge,
+				 size_t size)
+{
+	if (IS_ENABLED(CONFIG_PREEMPT_RT) && !preemptible())
+		return kw_reserve_take(&frames->reserve, size);
+	return kw_charge_alloc(charge, size, GFP_NOWAIT | __GFP_NOWARN);
 }
 
 /* Memory for a copy of the current thread's open frames, from a context that cannot sleep. */
 static struct kw_stack *prepare_copy(struct kw_frames *frames, struct list_head *blanks)
 {
-	const gfp_t gfp = GFP_NOWAIT | __GFP_NOWARN;
 	const struct kw_charge *charge = NULL;
 	size_t count = 0, size = 0;
 	struct kw_frame *frame;
@@ -369,22 +384,24 @@ static struct kw_stack *prepare_copy(struct kw_frames *frames, struct list_head 
 		}
 	}
 	raw_spin_unlock(&frames->lock);
-	if (!count || (IS_ENABLED(CONFIG_PREEMPT_RT) && !preemptible()))
-		return NULL;
-	while (count-- && (frame = kw_charge_alloc(charge, size, gfp)))
+	stack = count ? alloc_in_tracepoint(frames, charge, sizeof(*stack)) : NULL;
+	while (stack && count-- && (frame = alloc_in_tracepoint(frames, charge, size)))
 		list_add(&frame->in_stack, blanks);
-	return kw_charge_alloc(charge, sizeof(*stack), gfp);
+	return stack;
 }
 
 /* Only this thread adds to its open frames, so each still fits a blank. */
-static void copy_stack(struct kw_frames *frames, struct kw_stack *stack, struct list_head *blanks)
+static void copy_stack(struct kw_frames *frames, struct kw_stack *stack, struct kw_stack *original,
+		       struct list_head *blanks)
 {
 	struct kw_frame *frame, *copy;
 
-	list_for_each_entry(frame, &find_stack(frames, 0)->open, in_stack) {
+	list_for_each_entry(frame, &original->open, in_stack) {
 		copy = list_first_entry_or_null(blanks, struct kw_frame, in_stack);
-		if (!copy || !claim_room(frames, frame->pool))
+		if (!copy || !claim_room(frames, frame->pool)) {
+			kw_call_turned_away(frame->pool->probe, KWITNESS_LOSS_TOO_DEEP);
 			continue;
+		}
 		list_del(&copy->in_stack);
 		kw_call_share(frame->pool->probe, &frame->call);
 		memcpy(copy, frame, frame_size(frame->pool));
@@ -397,22 +414,22 @@ static void copy_stack(struct kw_frames *frames, struct kw_stack *stack, struct 
 static void on_fork(void *data, struct task_struct *parent, struct task_struct *child)
 {
 	struct kw_frames *frames = data;
+	struct kw_stack *stack, *original;
 	struct kw_frame *blank, *next;
-	struct kw_stack *stack;
 	LIST_HEAD(blanks);
 
 	if (child->tgid == parent->tgid)
 		return;
 	stack = prepare_copy(frames, &blanks);
-	if (stack) {
-		raw_spin_lock(&frames->lock);
+	raw_spin_lock(&frames->lock);
+	if (stack)
 		add_stack(frames, stack, child, 0);
-		if (find_stack(frames, 0))
-			copy_stack(frames, stack, &blanks);
-		raw_spin_unlock(&frames->lock);
-	}
+	original = find_stack(frames, 0);
+	if (original)
+		copy_stack(frames, stack, original, &blanks);
+	raw_spin_unlock(&frames->lock);
 	list_for_each_entry_safe(blank, next, &blanks, in_stack)
-		kfree(blank);
+		free_now(frames, blank);
 }
 
 static const struct {
@@ -433,15 +450,18 @@ static void detach(struct kw_frames *frames, unsigned int count)
 
 int kw_frames_init(struct kw_frames *frames)
 {
+	int err = kw_reserve_init(&frames->reserve);
 	unsigned int i;
 
 	BUILD_BUG_ON(offsetofend(struct kw_frame, call) != sizeof(struct kw_frame));
+	if (err)
+		return err;
 	raw_spin_lock_init(&frames->lock);
 	for (i = 0; i < ARRAY_SIZE(events); i++) {
-		int err = kw_tracepoint_attach(events[i].name, events[i].callback, frames);
-
+		err = kw_tracepoint_attach(events[i].name, events[i].callback, frames);
 		if (err) {
 			detach(frames, i);
+			kw_reserve_destroy(&frames->reserve);
 			return err;
 		}
 	}
@@ -470,4 +490,5 @@ void kw_frames_destroy(struct kw_frames *frames)
 		end_stack(frames, stack, false);
 		cond_resched();
 	}
+	kw_reserve_destroy(&frames->reserve);
 }

@@ -12,6 +12,7 @@
 #include <linux/spinlock.h>
 
 #include "core/call.h"
+#include "hooks/reserve.h"
 
 /* Where the current task stands. */
 struct kw_position {
@@ -52,6 +53,7 @@ struct kw_frames {
 	/* Raw, because tracepoints take it. Never taken in an interrupt. */
 	raw_spinlock_t lock;
 	size_t bytes;
+	struct kw_reserve reserve;
 	DECLARE_HASHTABLE(by_position, 14);
 	DECLARE_HASHTABLE(by_owner, 10);
 	DECLARE_HASHTABLE(by_process, 10);

@@ -94,6 +94,14 @@ TEST(both_sides_of_a_fork_return_and_an_exec_does_not)
 	EXPECT_ABANDONED(trace, "replaced", 1);
 }
 
+TEST(a_childs_call_that_finds_no_room_is_counted)
+{
+	struct trace trace = TRACE("--max-calls=1", FLOW("forking"), SUBJECT("flow", "processes"));
+
+	EXPECT_STREQ("10=11", calls_of(trace, "forking", "/values/n"));
+	EXPECT_JSON(summary_of(trace, "forking"), "{'hits':2,'lost':{'too_deep':1}}");
+}
+
 TEST(longjmp_abandons_calls_and_later_ones_are_whole)
 {
 	struct trace trace = TRACE("--max-calls=101", FLOW("*jumper"), FLOW("sink"),
