@@ -39,7 +39,7 @@ void kw_redirect_all(struct list_head *probes)
 {
 }
 
-void kw_redirect_follow(struct kw_probe *probe)
+void kw_redirect_quicken(struct kw_probe *probe)
 {
 }
 

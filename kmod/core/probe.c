@@ -210,7 +210,7 @@ void kw_probe_go_live(struct kw_probe *probe)
 {
 	probe->missed_before = count_missed(probe);
 	WRITE_ONCE(probe->live, true);
-	kw_redirect_follow(probe);
+	kw_redirect_quicken(probe);
 }
 
 static u64 missed_while_live(struct kw_probe *probe)
@@ -224,8 +224,9 @@ void kw_probes_stop(struct list_head *probes)
 
 	list_for_each_entry(probe, probes, list) {
 		probe->missed = missed_while_live(probe);
+		/* First: the quick way would go on counting hits, which could only be unfinished. */
+		WRITE_ONCE(probe->wrapping.quick_site, 0);
 		WRITE_ONCE(probe->live, false);
-		kw_redirect_follow(probe);
 		probe->stopped = true;
 	}
 	kw_redirect_end_all(probes);

@@ -211,14 +211,12 @@ void kw_redirect_all(struct list_head *probes)
 	kvfree(batch);
 }
 
-void kw_redirect_follow(struct kw_probe *probe)
+void kw_redirect_quicken(struct kw_probe *probe)
 {
-	bool is_quick = probe->live && !probe->tasks->narrowing;
-
-	if (!probe->wrapping.stub)
+	if (!probe->wrapping.stub || probe->tasks->narrowing)
 		return;
 	mutex_lock(&lock);
-	WRITE_ONCE(probe->wrapping.quick_site, is_quick ? probe->wrapping.site : 0);
+	WRITE_ONCE(probe->wrapping.quick_site, probe->wrapping.site);
 	mutex_unlock(&lock);
 }
 

@@ -14,8 +14,8 @@ void kw_redirect_release(struct kw_probe *probe);
 void kw_redirect(struct kw_probe **probes, unsigned int count);
 void kw_redirect_all(struct list_head *probes);
 
-/* After a probe has gone live, or has ceased to be. */
-void kw_redirect_follow(struct kw_probe *probe);
+/* Opens the quick way for a probe that has gone live. */
+void kw_redirect_quicken(struct kw_probe *probe);
 
 /* The probes are no longer live. Afterwards no call can be newly redirected to them. */
 void kw_redirect_end_all(struct list_head *probes);
