@@ -57,6 +57,7 @@ static void call_on_order(void)
 {
 	int file = memfd_create("races", 0);
 
+	prctl(PR_SET_NAME, CALLER_NAME);
 	while (LOAD(board->order) != END) {
 		if (LOAD(board->order) == WAIT) {
 			ADD_TO(board->waiting, 1);

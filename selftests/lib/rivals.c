@@ -132,9 +132,13 @@ static uint64_t records_of[16];
 
 static void count_record(const struct kwitness_record *record)
 {
-	if (record->probe >= ARRAY_SIZE(records_of) ||
-	    (record->nr_slots && record->slots[0] != record->slots[1]))
-		give_up("a rival's record of probe %u is wrong", record->probe);
+	if (record->probe >= ARRAY_SIZE(records_of))
+		give_up("a rival has a record of probe %u", record->probe);
+	/* Others seek from the end of a file too. */
+	if (record->nr_slots && !strcmp(record->comm, CALLER_NAME) &&
+	    record->slots[0] != record->slots[1])
+		give_up("a rival's probe %u has %ju = %ju", record->probe,
+			(uintmax_t)record->slots[0], (uintmax_t)record->slots[1]);
 	records_of[record->probe]++;
 }
 

@@ -9,6 +9,7 @@
 
 /* What everyone traces. lseek() on a memfd calls the first; both return their second argument. */
 #define SHARED_FUNCTION "shmem_file_llseek"
+#define CALLER_NAME "caller"
 long shared_user_function(long unused, long value);
 
 /* Each has that argument in slot 0, and the result in slot 1. */
