@@ -389,7 +389,7 @@ enum kwitness_loss {
 	KWITNESS_LOSS_RETURN_UNSEEN	= 6,	/* a user call that may have returned unnoticed */
 	KWITNESS_LOSS_UNREADABLE	= 7,	/* the slot of a REQUIRE or a TALLY had failed */
 	KWITNESS_LOSS_TOO_MANY_KEYS	= 8,	/* no room for another tally */
-	KWITNESS_LOSS_OVERLOAD		= 9,	/* hits in interrupts left the CPU no time */
+	KWITNESS_LOSS_OVERLOAD		= 9,	/* hits kept the CPU from other work */
 };
 
 /* Room for causes to come. Add up all of them. */

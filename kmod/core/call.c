@@ -233,7 +233,7 @@ bool kw_call_begin(struct kw_probe *probe, struct kw_call *call, const struct kw
 		return false;
 	began = kw_work_begin(hit->context);
 	is_traced = begin_call(probe, call, hit);
-	kw_work_end(began);
+	kw_work_end(hit->context, began);
 	return is_traced;
 }
 
@@ -271,11 +271,12 @@ static bool fetch_at_return(struct kw_probe *probe, struct kw_call *call, const 
 
 void kw_call_finish(struct kw_probe *probe, struct kw_call *call, const struct kw_hit *hit)
 {
-	u64 began = kw_work_begin(kw_record_of(call)->context);
+	enum kwitness_context context = kw_record_of(call)->context;
+	u64 began = kw_work_begin(context);
 
 	if (fetch_at_return(probe, call, hit))
 		deliver(probe, kw_record_of(call), hit);
-	kw_work_end(began);
+	kw_work_end(context, began);
 }
 
 void kw_call_returned(struct kw_probe *probe, struct kw_call *call, const struct kw_hit *hit)
@@ -362,7 +363,7 @@ static void write_point(struct kw_probe *probe, const struct kw_hit *hit)
 		end_now(record);
 		deliver(probe, record, hit);
 	}
-	kw_work_end(began);
+	kw_work_end(hit->context, began);
 }
 
 void kw_point_hit(struct kw_probe *probe, const struct kw_hit *hit)

@@ -4,12 +4,16 @@
  * again, not even one that would end the tracing. So hits in interrupts get half of a CPU's time.
  * When they have overdrawn that, the CPU pauses: it counts the kernel's hits, and fetches nothing.
  *
+ * Probes also stretch a loop that cannot be preempted a hundredfold, until the watchdog barks. So
+ * once a task has been asked to yield, its hits get a second more, and then none until it has.
+ *
  * All of this is for the holder of the CPU's writer.
  */
 #ifndef KW_CORE_OVERLOAD_H
 #define KW_CORE_OVERLOAD_H
 
 #include <linux/percpu.h>
+#include <linux/sched.h>
 
 #include "core/clock.h"
 #include "uapi/kwitness.h"
@@ -18,23 +22,25 @@
 DECLARE_PER_CPU(u64, kw_paused_until);
 
 bool kw_pause_goes_on(void);
-void kw_bill_interrupt(u64 began);
+bool kw_task_is_overdue(void);
+void kw_bill(enum kwitness_context context, u64 began);
 
 static __always_inline bool kw_is_overloaded(void)
 {
-	return unlikely(raw_cpu_read(kw_paused_until)) && kw_pause_goes_on();
+	return (unlikely(raw_cpu_read(kw_paused_until)) && kw_pause_goes_on()) ||
+	       (need_resched() && kw_task_is_overdue());
 }
 
 /* Gives what kw_work_end() takes. */
 static __always_inline u64 kw_work_begin(enum kwitness_context context)
 {
-	return likely(context == KWITNESS_CONTEXT_TASK) ? 0 : kw_now();
+	return likely(context == KWITNESS_CONTEXT_TASK && !need_resched()) ? 0 : kw_now();
 }
 
-static __always_inline void kw_work_end(u64 began)
+static __always_inline void kw_work_end(enum kwitness_context context, u64 began)
 {
 	if (unlikely(began))
-		kw_bill_interrupt(began);
+		kw_bill(context, began);
 }
 
 #endif

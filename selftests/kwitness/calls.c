@@ -183,4 +183,13 @@ TEST(a_cpu_that_interrupts_overload_pauses_and_goes_on)
 	EXPECT_GT(overload_of(summary_of(trace, "kwf_in_storm")), 0);
 }
 
+TEST(a_task_that_cannot_yield_is_spared_until_it_has)
+{
+	struct trace trace = STAT("--string-size=3000", "--by=$arg1:s32", "--by=$arg2:string",
+				  "kwf_in_storm", WORKLOAD("hog"));
+
+	EXPECT_GT(overload_of(summary_of(trace, "kwf_in_storm")), 0);
+	EXPECT_EQ(2, length_of(lines_of(trace, "stat", NULL)));
+}
+
 TEST_HARNESS_MAIN

@@ -225,7 +225,7 @@ static const char *loss_meaning(unsigned int cause)
 	case KWITNESS_LOSS_TOO_MANY_KEYS:
 		return "raise --buffer, or count by fewer keys";
 	case KWITNESS_LOSS_OVERLOAD:
-		return "probes in interrupts took over half of a CPU; ask for less there";
+		return "probes kept a CPU from its other work; ask for less";
 	default:
 		return "see the module's documentation";
 	}
