@@ -94,7 +94,9 @@ static pid_t start_callers(void)
 		call_on_order();
 	while (!status && wait(&status) > 0)
 		continue;
-	_exit(status != 0);
+	if (status)
+		give_up("a caller ended with status %#x", status);
+	_exit(0);
 }
 
 static void give_order(int order)
