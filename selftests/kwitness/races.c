@@ -53,11 +53,27 @@ static void call_fixture(void)
 	close(device);
 }
 
+/* See docs/testing.md: QEMU may run a breakpoint that is no longer in memory. */
+static void on_trap(int number, siginfo_t *info, void *context)
+{
+#ifdef __powerpc64__
+	const uint32_t trap = 0x7fe00008;
+
+	if (info->si_code == TRAP_BRKPT && *(const uint32_t *)info->si_addr != trap) {
+		usleep(1000);
+		return;
+	}
+#endif
+	give_up("a caller trapped at %p, with code %d", info->si_addr, info->si_code);
+}
+
 static void call_on_order(void)
 {
+	const struct sigaction action = { .sa_sigaction = on_trap, .sa_flags = SA_SIGINFO };
 	int file = memfd_create("races", 0);
 
 	prctl(PR_SET_NAME, CALLER_NAME);
+	sigaction(SIGTRAP, &action, NULL);
 	while (LOAD(board->order) != END) {
 		if (LOAD(board->order) == WAIT) {
 			ADD_TO(board->waiting, 1);
