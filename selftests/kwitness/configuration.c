@@ -32,10 +32,11 @@ TEST(functions_need_ftrace_or_trust)
 	if (!has_ftrace()) {
 		NEEDS_DISPOSABLE();
 		write_text(TRUST, "0");
-		EXPECT_END(TOOL("trace", "kwf_count", WORKLOAD("count", "1")), 1, "has no ftrace",
+		EXPECT_END(TOOL("trace", "kwf_count", WORKLOAD("count", "1")), 125, "has no ftrace",
 			   "CONFIG_DYNAMIC_FTRACE", TRUST);
 		write_text(TRUST, "1");
-		EXPECT_END(TOOL("trace", "--time=1ms", "kwitness:kw_probe_new"), 2, "notrace");
+		EXPECT_END(TOOL("trace", "--time=1ms", "module:kwitness:kw_probe_new"), 2,
+			   "notrace");
 	}
 	EXPECT_JSON(only_line(TRACE("kwf_count n=$arg1:u64 r=$retval:s64", WORKLOAD("count", "1")),
 			      "call", "kwf_count"), "{'values':{'n':0,'r':-1}}");
@@ -55,7 +56,7 @@ TEST(programs_need_uprobes)
 		EXPECT_CONTAINS(run->out, "run_scenario(");
 		EXPECT_EQ(0, SEND(open_device(), ADD, &probe));
 	} else {
-		EXPECT_END(run, 1, "has no uprobes", "CONFIG_UPROBE_EVENTS");
+		EXPECT_END(run, 125, "has no uprobes", "CONFIG_UPROBE_EVENTS");
 		EXPECT_REFUSAL(open_device(), ADD, &probe, EOPNOTSUPP, NO_UPROBES, 0);
 		EXPECT_CONTAINS(TOOL("check")->out, "limited  programs");
 	}
