@@ -249,15 +249,22 @@ TEST(functions_in_batches)
 		trace_batch(_metadata, names.items + at, MIN(batch, names.count - at));
 }
 
-TEST(all_functions_at_once)
+static void trace_all_at_once(struct __test_metadata *_metadata, const char *hook)
 {
-	const char *const *hook;
-
 	NEEDS_DISPOSABLE();
 	SKIP_UNLESS(is_long_form(), "it takes minutes; 'make check-everything' runs it");
 	write_probes((const char *[]) { "*" }, 1, VALUES);
-	for (hook = WORDS("auto", "kprobe"); *hook; hook++)
-		EXPECT_GT(trace_chores(*hook).reached, 1000);
+	EXPECT_GT(trace_chores(hook).reached, 1000);
+}
+
+TEST(all_functions_at_once)
+{
+	trace_all_at_once(_metadata, "auto");
+}
+
+TEST(all_functions_at_once_as_kprobes)
+{
+	trace_all_at_once(_metadata, "kprobe");
 }
 
 TEST(tracepoints)
