@@ -366,11 +366,15 @@ static void *alloc_in_tracepoint(struct kw_frames *frames, const struct kw_charg
 	return kw_charge_alloc(charge, size, GFP_NOWAIT | __GFP_NOWARN);
 }
 
-/* Memory for a copy of the current thread's open frames, from a context that cannot sleep. */
-static struct kw_stack *prepare_copy(struct kw_frames *frames, struct list_head *blanks)
+/* What a copy of the current thread's open frames takes. */
+struct copy_need {
+	const struct kw_charge *charge;
+	size_t nr_frames, frame_size;
+};
+
+static struct copy_need measure_copy(struct kw_frames *frames)
 {
-	const struct kw_charge *charge = NULL;
-	size_t count = 0, size = 0;
+	struct copy_need need = {};
 	struct kw_frame *frame;
 	struct kw_stack *stack;
 
@@ -378,14 +382,24 @@ static struct kw_stack *prepare_copy(struct kw_frames *frames, struct list_head 
 	stack = find_stack(frames, 0);
 	if (stack) {
 		list_for_each_entry(frame, &stack->open, in_stack) {
-			size = max(size, frame_size(frame->pool));
-			charge = &frame->pool->probe->charge;
-			count++;
+			need.frame_size = max(need.frame_size, frame_size(frame->pool));
+			need.charge = &frame->pool->probe->charge;
+			need.nr_frames++;
 		}
 	}
 	raw_spin_unlock(&frames->lock);
-	stack = count ? alloc_in_tracepoint(frames, charge, sizeof(*stack)) : NULL;
-	while (stack && count-- && (frame = alloc_in_tracepoint(frames, charge, size)))
+	return need;
+}
+
+/* The context cannot sleep, so there may be too few @blanks, or no stack and none. */
+static struct kw_stack *prepare_copy(struct kw_frames *frames, struct copy_need need,
+				     struct list_head *blanks)
+{
+	struct kw_stack *stack = alloc_in_tracepoint(frames, need.charge, sizeof(*stack));
+	struct kw_frame *frame;
+
+	while (stack && need.nr_frames-- &&
+	       (frame = alloc_in_tracepoint(frames, need.charge, need.frame_size)))
 		list_add(&frame->in_stack, blanks);
 	return stack;
 }
@@ -416,11 +430,15 @@ static void on_fork(void *data, struct task_struct *parent, struct task_struct *
 	struct kw_frames *frames = data;
 	struct kw_stack *stack, *original;
 	struct kw_frame *blank, *next;
+	struct copy_need need;
 	LIST_HEAD(blanks);
 
 	if (child->tgid == parent->tgid)
 		return;
-	stack = prepare_copy(frames, &blanks);
+	need = measure_copy(frames);
+	if (!need.nr_frames)
+		return;
+	stack = prepare_copy(frames, need, &blanks);
 	raw_spin_lock(&frames->lock);
 	if (stack)
 		add_stack(frames, stack, child, 0);
