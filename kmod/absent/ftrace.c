@@ -43,6 +43,10 @@ void kw_redirect_quicken(struct kw_probe *probe)
 {
 }
 
+void kw_redirect_slow_down(struct kw_probe *probe)
+{
+}
+
 void kw_redirect_end_all(struct list_head *probes)
 {
 }

@@ -225,7 +225,7 @@ void kw_probes_stop(struct list_head *probes)
 	list_for_each_entry(probe, probes, list) {
 		probe->missed = missed_while_live(probe);
 		/* First: the quick way would go on counting hits, which could only be unfinished. */
-		WRITE_ONCE(probe->wrapping.quick_site, 0);
+		kw_redirect_slow_down(probe);
 		WRITE_ONCE(probe->live, false);
 		probe->stopped = true;
 	}

@@ -220,6 +220,11 @@ void kw_redirect_quicken(struct kw_probe *probe)
 	mutex_unlock(&lock);
 }
 
+void kw_redirect_slow_down(struct kw_probe *probe)
+{
+	WRITE_ONCE(probe->wrapping.quick_site, 0);
+}
+
 /* Waits for the callback. It fails only once ftrace has shut itself down, and is frozen. */
 static bool unregister(struct kw_redirection *redirection)
 {
@@ -263,7 +268,7 @@ void kw_redirect_end_all(struct list_head *probes)
 static void mark_gone(struct kw_probe *probe)
 {
 	hash_del(&probe->wrapping.by_site);
-	WRITE_ONCE(probe->wrapping.quick_site, 0);
+	kw_redirect_slow_down(probe);
 	WRITE_ONCE(probe->wrapping.site, 0);
 	WRITE_ONCE(probe->is_gone, true);
 }

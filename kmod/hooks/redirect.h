@@ -16,6 +16,8 @@ void kw_redirect_all(struct list_head *probes);
 
 /* Opens the quick way for a probe that has gone live. */
 void kw_redirect_quicken(struct kw_probe *probe);
+/* Closes it again, without waiting for anything. */
+void kw_redirect_slow_down(struct kw_probe *probe);
 
 /* The probes are no longer live. Afterwards no call can be newly redirected to them. */
 void kw_redirect_end_all(struct list_head *probes);
