@@ -38,8 +38,29 @@ TEST(functions_need_ftrace_or_trust)
 		EXPECT_END(TOOL("trace", "--time=1ms", "module:kwitness:kw_probe_new"), 2,
 			   "notrace");
 	}
-	EXPECT_JSON(only_line(TRACE("kwf_count n=$arg1:u64 r=$retval:s64", WORKLOAD("count", "1")),
-			      "call", "kwf_count"), "{'values':{'n':0,'r':-1}}");
+	EXPECT_JSON(only_line(TRACE("vfs_write n=$arg3:u64 r=$retval:s64", "--", "sh", "-c",
+				    "echo hello >/dev/null"), "call", "vfs_write"),
+		    "{'values':{'n':6,'r':6}}");
+}
+
+TEST(a_static_function_is_doubted_only_under_clang)
+{
+	struct trace trace;
+	json_object *call;
+
+	if (!has_ftrace()) {
+		NEEDS_DISPOSABLE();
+		write_text(TRUST, "1");
+	}
+	trace = TRACE("kwf_count n=$arg1:u64 r=$retval:s64", WORKLOAD("count", "1"));
+	call = only_line(trace, "call", "kwf_count");
+	if (strstr(slurp("/proc/version"), "clang")) {
+		EXPECT_JSON(field(call, "/values/n"), "{'$error':'unavailable'}");
+		EXPECT_JSON(field(call, "/values/r"), "{'$error':'unavailable'}");
+		EXPECT_CONTAINS(trace.run->err, "clang may have changed its parameters");
+	} else {
+		EXPECT_JSON(call, "{'values':{'n':0,'r':-1}}");
+	}
 }
 
 TEST(programs_need_uprobes)

@@ -72,7 +72,8 @@ static const char *convention_doubt(const struct function *function)
 	if (function->is_clone)
 		return pool_printf("%s is a clone, and only DWARF says where its values are", name);
 	if (function->object->kernel->built_by_clang && !symbol_is_external(function->symbol))
-		return pool_printf("%s is static, and clang may have changed its parameters", name);
+		return pool_printf("%s is %s, and clang may have changed its parameters", name,
+				   function->symbol->module ? "not exported" : "static");
 	return NULL;
 }
 
