@@ -60,6 +60,7 @@ static void on_trap(int number, siginfo_t *info, void *context)
 	const uint32_t trap = 0x7fe00008;
 
 	if (info->si_code == TRAP_BRKPT && *(const uint32_t *)info->si_addr != trap) {
+		remark("a caller trapped at %p, where there is no breakpoint", info->si_addr);
 		usleep(1000);
 		return;
 	}
