@@ -468,22 +468,24 @@ static void detach(struct kw_frames *frames, unsigned int count)
 
 int kw_frames_init(struct kw_frames *frames)
 {
-	int err = kw_reserve_init(&frames->reserve);
 	unsigned int i;
+	int err;
 
 	BUILD_BUG_ON(offsetofend(struct kw_frame, call) != sizeof(struct kw_frame));
-	if (err)
-		return err;
 	raw_spin_lock_init(&frames->lock);
 	for (i = 0; i < ARRAY_SIZE(events); i++) {
 		err = kw_tracepoint_attach(events[i].name, events[i].callback, frames);
 		if (err) {
 			detach(frames, i);
-			kw_reserve_destroy(&frames->reserve);
 			return err;
 		}
 	}
 	return 0;
+}
+
+int kw_frames_expect_calls(struct kw_frames *frames, struct kw_refusal *why)
+{
+	return kw_reserve_fill(&frames->reserve, why);
 }
 
 void kw_frames_doubt_all(struct kw_frames *frames)

@@ -63,6 +63,9 @@ struct kw_frames {
 int kw_frames_init(struct kw_frames *frames);
 void kw_frames_destroy(struct kw_frames *frames);
 
+/* Before a probe that pushes frames is hooked. It sleeps. */
+int kw_frames_expect_calls(struct kw_frames *frames, struct kw_refusal *why);
+
 /* The rest are for handlers, and are about the current task. */
 
 /* At an entry. False if it is only a loop in a call that is in progress. */

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/bitmap.h>
-#include <linux/slab.h>
+#include <linux/vmalloc.h>
 
 #include "core/limits.h"
 #include "hooks/reserve.h"
@@ -13,23 +13,37 @@ struct block {
 	u64 contents[];
 };
 
-int kw_reserve_init(struct kw_reserve *reserve)
+int kw_reserve_fill(struct kw_reserve *reserve, struct kw_refusal *why)
 {
-	if (!IS_ENABLED(CONFIG_PREEMPT_RT))
+	const gfp_t gfp = GFP_KERNEL_ACCOUNT | __GFP_NORETRY | __GFP_NOWARN;
+	void *memory = NULL;
+	int err;
+
+	if (!IS_ENABLED(CONFIG_PREEMPT_RT) || reserve->memory)
 		return 0;
+	err = kw_charge_set(&reserve->charge, KW_FORK_RESERVE, why);
+	if (err) {
+		kw_charge_end(&reserve->charge);
+		return err;
+	}
+	reserve->taken = bitmap_zalloc(NR_UNITS, gfp);
+	if (reserve->taken && kw_memory_to_spare(KW_FORK_RESERVE))
+		memory = __vmalloc(KW_FORK_RESERVE, gfp);
+	if (!memory) {
+		kw_reserve_destroy(reserve);
+		return kw_no_memory(why);
+	}
 	raw_spin_lock_init(&reserve->lock);
-	reserve->memory = kvzalloc(KW_FORK_RESERVE, GFP_KERNEL_ACCOUNT);
-	reserve->taken = bitmap_zalloc(NR_UNITS, GFP_KERNEL_ACCOUNT);
-	if (reserve->memory && reserve->taken)
-		return 0;
-	kw_reserve_destroy(reserve);
-	return -ENOMEM;
+	reserve->memory = memory;
+	return 0;
 }
 
 void kw_reserve_destroy(struct kw_reserve *reserve)
 {
-	kvfree(reserve->memory);
+	vfree(reserve->memory);
 	bitmap_free(reserve->taken);
+	kw_charge_end(&reserve->charge);
+	*reserve = (struct kw_reserve) {};
 }
 
 void *kw_reserve_take(struct kw_reserve *reserve, size_t size)
@@ -51,7 +65,7 @@ void *kw_reserve_take(struct kw_reserve *reserve, size_t size)
 bool kw_reserve_give_back(struct kw_reserve *reserve, void *memory)
 {
 	struct block *block = memory - sizeof(*block);
-	unsigned long offset = (unsigned long)block - (unsigned long)reserve->memory;
+	unsigned long offset = (unsigned long)memory - (unsigned long)reserve->memory;
 
 	if (!IS_ENABLED(CONFIG_PREEMPT_RT) || offset >= KW_FORK_RESERVE)
 		return false;

@@ -5,15 +5,18 @@
 
 #include <linux/spinlock.h>
 
+#include "core/charge.h"
+
 /* On other kernels it stays empty. */
 struct kw_reserve {
 	raw_spinlock_t lock;		/* never taken in an interrupt */
 	void *memory;
 	unsigned long *taken;		/* a bit for each unit */
+	struct kw_charge charge;
 };
 
-/* @reserve comes zeroed. Both sleep. */
-int kw_reserve_init(struct kw_reserve *reserve);
+/* @reserve starts zeroed, and is unused until it has been filled. Both sleep. */
+int kw_reserve_fill(struct kw_reserve *reserve, struct kw_refusal *why);
 void kw_reserve_destroy(struct kw_reserve *reserve);
 
 /* NULL if there is no room. */

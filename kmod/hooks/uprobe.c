@@ -252,6 +252,9 @@ int kw_uprobe_hook(struct kw_probe *probe, const struct kw_description *descript
 	struct kw_user_hook *hook;
 	int err = check_format(place->file, why);
 
+	/* A dry run has no tasks. */
+	if (!err && place->kind == KWITNESS_PROBE_USER_CALL && shared->callers.tasks)
+		err = kw_frames_expect_calls(&shared->frames, why);
 	if (err)
 		return err;
 	hook = kvzalloc(struct_size(hook, sites, place->nr_returns + 1), GFP_KERNEL_ACCOUNT);

@@ -15,9 +15,10 @@ struct kw_uprobes;
 /* An ERR_PTR on failure. @tasks outlives it. */
 struct kw_uprobes *kw_uprobes_new(const struct kw_tasks *tasks);
 
-/* After kw_probes_stop() for all of them. It settles the calls that never returned. */
 /* After a change to the selection that may have left tasks out. A spreading must follow. */
 int kw_uprobes_reselect(struct kw_uprobes *shared);
+
+/* After kw_probes_stop() for all of them. It settles the calls that never returned. */
 void kw_uprobes_free(struct kw_uprobes *shared);
 
 /* Sets the breakpoints. On failure too, kw_probes_stop() must follow. */

@@ -150,4 +150,24 @@ TEST_F(cgroup, is_held_to_its_limit_in_debugfs)
 	EXPECT_EQ(0, replace_in(OURS "error_log", ""));
 }
 
+/* The kretprobe takes over half of the limit, so the reserves meet it before the kernel does. */
+TEST_F(cgroup, has_its_reserves_for_forks_counted)
+{
+	uint64_t offset = entry_offset("flow", "triple");
+	int lines = 0, err = 0;
+
+	SKIP_UNLESS(strstr(slurp("/proc/version"), "PREEMPT_RT"), "only PREEMPT_RT needs them");
+	SKIP_UNLESS(exists(OURS), "debugfs is not mounted");
+	reset_ours();
+	add_probe("r9000 kwf_count @entry(+0($arg1)):u8[64] %s",
+		  repeated(" @entry(+0($arg1)):u64[64]", 7));
+	while (!err && lines++ < 10)
+		err = append_to(OURS "probes",
+				text("r:line%d %s:%#jx\n", lines, test_file("flow"), offset));
+	EXPECT_GT(lines, 1);
+	EXPECT_EQ(ENOMEM, err);
+	EXPECT_CONTAINS(slurp(OURS "error_log"), "memory.max");
+	reset_ours();
+}
+
 TEST_HARNESS_MAIN
