@@ -221,7 +221,12 @@ bool kw_tasks_may_use(const struct kw_tasks *tasks, struct mm_struct *mm)
 
 void kw_tasks_init(struct kw_tasks *tasks)
 {
-	*tasks = (struct kw_tasks) { .ns = get_pid_ns(task_active_pid_ns(current)) };
+	static atomic64_t last_serial;
+
+	*tasks = (struct kw_tasks) {
+		.ns = get_pid_ns(task_active_pid_ns(current)),
+		.serial = atomic64_inc_return(&last_serial),
+	};
 }
 
 void kw_tasks_skip_current(struct kw_tasks *tasks)

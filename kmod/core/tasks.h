@@ -29,6 +29,8 @@ struct kw_tasks {
 	u32 narrowing;
 	char comm[TASK_COMM_LEN];
 	struct cgroup *cgroup;
+	/* Tells its owner from an earlier one, which may have had the same address. */
+	u64 serial;
 };
 
 /* The caller serialises these. */

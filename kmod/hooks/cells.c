@@ -22,7 +22,7 @@ struct chunk {
 
 struct kw_cell_pool {
 	struct list_head node;
-	const void *owner;
+	u64 owner;
 	struct kw_cell_cache __percpu *caches;
 	size_t cell_size, nr_cells;
 	unsigned int nr_users;
@@ -108,7 +108,7 @@ static bool grow(struct kw_cell_pool *pool, size_t count)
 }
 
 /* NULL if there is not the memory. */
-static struct kw_cell_pool *pool_of(const void *owner, size_t cell_size)
+static struct kw_cell_pool *pool_of(u64 owner, size_t cell_size)
 {
 	struct kw_cell_pool *pool;
 
@@ -170,7 +170,7 @@ static bool make_room(struct kw_cell_pool *pool, u32 nr_calls)
 	return true;
 }
 
-bool kw_cells_get(struct kw_cells *cells, const void *owner, size_t call_size, u32 nr_calls)
+bool kw_cells_get(struct kw_cells *cells, u64 owner, size_t call_size, u32 nr_calls)
 {
 	size_t header = offsetof(struct kw_cell, call);
 	size_t cell_size = ALIGN(header + roundup_pow_of_two(call_size), SMP_CACHE_BYTES);

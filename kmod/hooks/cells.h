@@ -30,7 +30,7 @@ struct kw_cell_cache {
 };
 
 /* Gives a share in the pool of @owner's cells of that size, grown for @nr_calls more. */
-bool kw_cells_get(struct kw_cells *cells, const void *owner, size_t call_size, u32 nr_calls);
+bool kw_cells_get(struct kw_cells *cells, u64 owner, size_t call_size, u32 nr_calls);
 void kw_cells_put(struct kw_cells *cells);
 
 /* Under RCU: the cell that a word points to, or NULL. */

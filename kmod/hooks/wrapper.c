@@ -8,6 +8,7 @@
 #include "core/limits.h"
 #include "core/module_loads.h"
 #include "core/tracepoint.h"
+#include "core/tasks.h"
 #include "hooks/cells.h"
 #include "hooks/redirect.h"
 #include "hooks/wrapped_call.h"
@@ -53,7 +54,8 @@ void kw_wrapper_offer(struct kw_probe *probe, u64 known_since_ns)
 	if (!is_eligible(probe))
 		return;
 	if (is_still_there(probe, known_since_ns) &&
-	    kw_cells_get(&wrapping->cells, probe->tasks, kw_call_size(probe), probe->max_calls))
+	    kw_cells_get(&wrapping->cells, probe->tasks->serial, kw_call_size(probe),
+			 probe->max_calls))
 		number = ida_alloc_max(&stubs, KW_NR_STUBS - 1, GFP_KERNEL);
 	if (number < 0) {
 		kw_cells_put(&wrapping->cells);
