@@ -44,6 +44,12 @@ static const char *find_line(const char *output, const char *line)
 	return regexec(&regex, output, 1, &found, 0) ? NULL : output + found.rm_eo;
 }
 
+/* Through a pipe: in a shared file, cat's sendfile() can write over what came meanwhile. */
+static const char *output_of(const char *recipe)
+{
+	return shell("set -o pipefail; { %s || test $? = 1; } 2>&1 | cat", recipe);
+}
+
 TEST(every_recipe)
 {
 	char *page = slurp(test_file("cookbook.md"));
@@ -55,7 +61,7 @@ TEST(every_recipe)
 	setenv("PATH", text("%s:%s", test_folder(), getenv("PATH")), 1);
 	for (const char *line = strsep(&page, "\n"); line; line = strsep(&page, "\n")) {
 		if (!strncmp(line, PROMPT, strlen(PROMPT))) {
-			rest = output = shell("%s || test $? = 1", line + strlen(PROMPT));
+			rest = output = output_of(line + strlen(PROMPT));
 			nr_recipes++;
 		} else if (rest && !strncmp(line, EXAMPLE, strlen(EXAMPLE)) &&
 			   strcmp(line + strspn(line, " "), "...") != 0) {
