@@ -254,6 +254,8 @@ TEST(timers_interrupt_anywhere)
 	for (size_t i = 0; i < length_of(hits); i++) {
 		const char *names = stack_names(item(hits, i), "/kstack");
 
+		/* A stub for a far call has no name, but its caller is known. */
+		EXPECT_EQ(NULL, strstr(names, "? <unavailable> run_chain"));
 		if (!strstr(names, " kwf_") || !strncmp(strstr(names, " kwf_"), " kwf_outer", 10))
 			continue;
 		nr_inside++;

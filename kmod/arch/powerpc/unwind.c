@@ -17,6 +17,7 @@
 #endif
 
 #define LINK_SLOT	(STACK_FRAME_LR_SAVE * sizeof(long))
+#define TOC_SLOT	24
 /* More frames than any set of stacks can hold. */
 #define MAX_STEPS	4096
 
@@ -54,6 +55,14 @@ static bool is_call(u32 word)
 			    is_branch_to(word, XL_BCCTR));
 }
 
+/* How a module's stub for a far call ends. Any other bctr may belong to a switch. */
+static bool ends_far_call(unsigned long pc)
+{
+	return kw_instruction_at(pc - 4) == PPC_RAW_MTCTR(12) &&
+	       kw_instruction_at(pc - 8) == PPC_RAW_LD(12, 11, 32) &&
+	       kw_instruction_at(pc - 12) == PPC_RAW_STD(2, 1, TOC_SLOT);
+}
+
 /* What one instruction shows, if nothing before it has. The context is the frame's size. */
 static unsigned int findings_of(const struct kw_lookahead *look)
 {
@@ -64,6 +73,8 @@ static unsigned int findings_of(const struct kw_lookahead *look)
 		return kw_instruction_at(look->pc - 4) == PPC_RAW_MFLR(0) ?
 			HAS_NO_FRAME | LINK_IS_LIVE : HAS_FRAME | LINK_IS_SAVED;
 	if (is_branch_to(word, XL_BCLR) || word == PPC_RAW_STD(0, 1, LINK_SLOT))
+		return HAS_NO_FRAME | LINK_IS_LIVE;
+	if (word == PPC_RAW_BCTR() && ends_far_call(look->pc))
 		return HAS_NO_FRAME | LINK_IS_LIVE;
 	if ((word & ~ANY_OFFSET) == PPC_RAW_STDU(1, 1, 0))
 		return HAS_NO_FRAME;
