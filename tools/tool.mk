@@ -5,6 +5,8 @@
 CFLAGS ?= -O2 -g
 WARNINGS := -Wall -Wextra -Wshadow -Wmissing-prototypes -Wno-unused-parameter $(if $(WERROR),-Werror)
 TOOL_FLAGS := -std=gnu11 -D_GNU_SOURCE -DKW_RELEASE='"$(file < VERSION)"' -Itools -I.
+# Debian has demangle.h in this folder, and Fedora one level up.
+TOOL_FLAGS += -idirafter $(LIBRARIES)/usr/include/libiberty
 TOOL_LIBS := -lbpf -ldw -lelf -lcapstone -liberty -lz
 
 ifneq ($(LIBRARIES),)
@@ -37,6 +39,7 @@ $(O)/has-libraries:
 		-include elfutils/libdwfl.h -xc - $(TOOL_LIBS) -o $@ || { \
 		echo 'kwitness: the tool needs libbpf, libdw, libelf, Capstone and libiberty for $(CC)'; \
 		echo '  Debian: apt install gcc libbpf-dev libdw-dev libelf-dev libcapstone-dev libiberty-dev'; \
+		echo '  Fedora, RHEL: dnf install gcc libbpf-devel elfutils-devel capstone-devel binutils-devel'; \
 		echo "  'make module' builds the module alone"; exit 1; } >&2
 
 -include $(TOOL_OBJECTS:.o=.d)

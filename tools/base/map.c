@@ -1,68 +1,71 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <search.h>
 #include <stdlib.h>
-#include <string.h>
-/* It needs size_t. */
-#include <libiberty/hashtab.h>
 
 #include "base/map.h"
 #include "base/pool.h"
 
-static hashval_t hash_of(const void *entry)
+static int compare_keys(const void *one, const void *other)
 {
-	return (hashval_t)(*(const u64 *)entry * HASH_FACTOR >> 32);
-}
+	u64 a = *(const u64 *)one, b = *(const u64 *)other;
 
-static int have_same_key(const void *a, const void *b)
-{
-	return *(const u64 *)a == *(const u64 *)b;
-}
-
-static void *allocate(size_t count, size_t size)
-{
-	return memset(must_realloc(NULL, count * size), 0, count * size);
+	return (a > b) - (a < b);
 }
 
 void *map_find(const struct map *map, u64 key)
 {
-	return map->table ? htab_find(map->table, &key) : NULL;
+	void **node = tfind(&key, &map->root, compare_keys);
+
+	return node ? *node : NULL;
 }
 
 void map_put(struct map *map, void *entry)
 {
-	if (!map->table)
-		map->table = htab_create_alloc(0, hash_of, have_same_key, NULL, allocate, free);
-	*htab_find_slot(map->table, entry, INSERT) = entry;
+	void **node = tfind(entry, &map->root, compare_keys);
+
+	if (node)
+		*node = entry;
+	else if (tsearch(entry, &map->root, compare_keys))
+		map->count++;
+	else
+		exit_out_of_memory();
 }
 
 void map_remove(struct map *map, u64 key)
 {
-	if (map_find(map, key))
-		htab_remove_elt(map->table, &key);
+	map->count -= !!tdelete(&key, &map->root, compare_keys);
 }
 
 size_t map_count(const struct map *map)
 {
-	return map->table ? htab_elements(map->table) : 0;
+	return map->count;
 }
 
 struct sweep {
-	htab_t table;
+	struct map kept;
 	bool (*drop)(void *entry, void *context);
 	void *context;
 };
 
-static int sweep_slot(void **slot, void *data)
+static void sweep_node(const void *node, VISIT visit, void *data)
 {
-	const struct sweep *sweep = data;
+	void *entry = *(void *const *)node;
+	struct sweep *sweep = data;
 
-	if (sweep->drop(*slot, sweep->context))
-		htab_clear_slot(sweep->table, slot);
-	return true;
+	if ((visit == leaf || visit == postorder) && !sweep->drop(entry, sweep->context))
+		map_put(&sweep->kept, entry);
 }
 
+static void keep_entry(void *entry)
+{
+}
+
+/* A tree cannot change while it is walked, nor be searched once an entry has been freed. */
 void map_sweep(struct map *map, bool (*drop)(void *entry, void *context), void *context)
 {
-	if (map->table)
-		htab_traverse(map->table, sweep_slot,
-			      &(struct sweep) { map->table, drop, context });
+	struct sweep sweep = { .drop = drop, .context = context };
+
+	twalk_r(map->root, sweep_node, &sweep);
+	tdestroy(map->root, keep_entry);
+	*map = sweep.kept;
 }

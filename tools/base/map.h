@@ -1,12 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* A hash table of the caller's entries, each of which begins with its u64 key. Start at zero. */
+/* An index of the caller's entries, each of which begins with its u64 key. Start at zero. */
 #ifndef KW_MAP_H
 #define KW_MAP_H
 
 #include "base/base.h"
 
 struct map {
-	struct htab *table;
+	void *root;
+	size_t count;
 };
 
 void *map_find(const struct map *map, u64 key);
@@ -15,7 +16,7 @@ void map_put(struct map *map, void *entry);
 void map_remove(struct map *map, u64 key);
 size_t map_count(const struct map *map);
 
-/* Removes each entry for which @drop is true; that may free it. */
+/* Removes each entry for which @drop is true; that may free it, but not use the map. */
 void map_sweep(struct map *map, bool (*drop)(void *entry, void *context), void *context);
 
 #endif

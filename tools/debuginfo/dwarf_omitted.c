@@ -8,7 +8,7 @@
 
 /* Or it would declare basename() in a way of its own. */
 #define HAVE_DECL_BASENAME 1
-#include <libiberty/demangle.h>
+#include <demangle.h>
 #undef ARRAY_SIZE
 
 #include "base/pool.h"

@@ -15,7 +15,7 @@ struct row {
 };
 
 struct table {
-	struct htab *index;
+	void *index;	/* for tsearch() */
 	struct row **rows;
 	size_t nr_rows, nr_keyed, capacity;
 };
