@@ -16,4 +16,13 @@ asflags-y := -I$(src)/kmod
 ccflags-remove-y := $(CC_FLAGS_FTRACE)
 CFLAGS_kmod/hooks/relay_point.o := $(CC_FLAGS_FTRACE)
 
+# Ubuntu has UBSAN everywhere, and each function clear its registers. In the two files that every
+# wrapped call runs through, that would add a fifth to its cost. Older kernels want the bare name.
+kw-hot := kmod/hooks/redirect.o kmod/hooks/wrapped_call.o
+$(foreach object,$(kw-hot),$(eval CFLAGS_REMOVE_$(object) := -fzero-call-used-regs=used-gpr))
+# A kernel with KASAN is one for finding bugs.
+ifndef CONFIG_KASAN
+$(foreach object,$(kw-hot) $(notdir $(kw-hot)),$(eval UBSAN_SANITIZE_$(object) := n))
+endif
+
 include $(src)/kmod/compat.mk

@@ -16,7 +16,7 @@ endif
 
 kw-uprobes := hooks/audience hooks/breakpoint hooks/callers hooks/frames hooks/reserve \
 	hooks/uprobe
-kw-ftrace := hooks/redirect hooks/relay
+kw-ftrace := hooks/fallback hooks/redirect hooks/relay
 
 kw-left-out := $(if $(CONFIG_UPROBES),absent/uprobes,$(kw-uprobes)) \
 	$(if $(CONFIG_DYNAMIC_FTRACE),absent/ftrace,$(kw-ftrace)) \

@@ -75,6 +75,8 @@ enum kwitness_reason {
 	KWITNESS_REASON_FILE_REWRITTEN	= 43,	/* a session still probes its old contents */
 	KWITNESS_REASON_NO_TRACEPOINT	= 44,
 	KWITNESS_REASON_CHECKED_CALLS	= 45,	/* the kernel's CFI forbids the callback */
+	KWITNESS_REASON_GRAPH_TRACER	= 46,	/* function_graph would undo a hooked return */
+	KWITNESS_REASON_SHADOW_STACK	= 47,	/* a call, which uprobes run without one */
 
 	/* The program. Index: the operation, counting the entry ones first. */
 	KWITNESS_REASON_OP_CODE		= 64,
@@ -97,6 +99,9 @@ enum kwitness_reason {
 							 */
 #define KWITNESS_FEATURE_TALLIES	(1ULL << 7)
 #define KWITNESS_FEATURE_WRAPPERS	(1ULL << 8)	/* only on kernels where they are safe */
+#define KWITNESS_FEATURE_POOLS_PER_CPU	(1ULL << 9)	/* each of a kretprobe's @max_calls also takes
+							 * a pointer on every possible CPU
+							 */
 
 /* KWITNESS_IOC_INFO. All fields are results. */
 struct kwitness_info {
@@ -133,7 +138,7 @@ struct kwitness_info {
  * @wakeup_size: poll() reports a ring that holds this much; 0: a quarter of it
  * @map_size:    out: map CPU n's ring, shared, at n * @map_size with this length
  * @data_offset: out: where the records start in that mapping
- * @nr_cpus:     out: n is below this; mapping an absent CPU fails with ENXIO
+ * @nr_cpus:     out: n is below this; mapping a CPU that has no ring fails with ENXIO
  * @reserved:    zero
  * @tally_size:  bytes of tallies per CPU, within the limits of a ring; or 0 for none
  */
@@ -384,12 +389,14 @@ enum kwitness_loss {
 	KWITNESS_LOSS_RECURSION		= 1,	/* the CPU was writing another record */
 	KWITNESS_LOSS_ABANDONED		= 2,	/* left by exit, exec, longjmp or an exception */
 	KWITNESS_LOSS_UNFINISHED	= 3,	/* not returned when the session stopped */
-	KWITNESS_LOSS_NO_BUFFER		= 4,	/* on a CPU plugged in after setup */
+	KWITNESS_LOSS_NO_BUFFER		= 4,	/* on a CPU that came later, and has no ring */
 	KWITNESS_LOSS_TOO_DEEP		= 5,	/* no room for another call in progress */
 	KWITNESS_LOSS_RETURN_UNSEEN	= 6,	/* a user call that may have returned unnoticed */
 	KWITNESS_LOSS_UNREADABLE	= 7,	/* the slot of a REQUIRE or a TALLY had failed */
 	KWITNESS_LOSS_TOO_MANY_KEYS	= 8,	/* no room for another tally */
 	KWITNESS_LOSS_OVERLOAD		= 9,	/* hits kept the CPU from other work */
+	KWITNESS_LOSS_SUSPEND		= 10,	/* the machine or the CPU was going to sleep */
+	KWITNESS_LOSS_CPU_OFFLINE	= 11,	/* the CPU was going offline, or coming back */
 };
 
 /* Room for causes to come. Add up all of them. */

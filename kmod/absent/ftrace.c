@@ -2,6 +2,7 @@
 /* Stands in for redirection and the relay on a kernel without ftrace: kprobes do all the work. */
 #include <linux/module.h>
 
+#include "hooks/fallback.h"
 #include "hooks/redirect.h"
 #include "hooks/relay.h"
 #include "hooks/site.h"
@@ -58,6 +59,15 @@ int kw_redirect_init(void)
 
 void kw_redirect_exit(void)
 {
+}
+
+void kw_fallback_put(struct kw_probe *probe)
+{
+}
+
+struct kw_cell *kw_fallback_cell(struct llist_node *node)
+{
+	return NULL;
 }
 
 void kw_relay_all(struct list_head *probes)

@@ -1,8 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * With a link register, a function that is stopped at some instruction may or may
- * not have a frame. The instructions that it is about to run show which. All paths
- * agree on that, so any one will do. For architectures of 4-byte instructions.
+ * A function that is stopped at some instruction may or may not have a frame. The instructions
+ * that it is about to run show which. All paths agree on that, so any one will do.
  */
 #ifndef KW_LOOKAHEAD_H
 #define KW_LOOKAHEAD_H
@@ -19,7 +18,9 @@ enum kw_step {
 
 struct kw_lookahead {
 	unsigned long pc;
+	/* Where all have four bytes, the instruction. On x86 the examiner reads it, and says this. */
 	u32 word;
+	unsigned int length;
 	long distance;
 	/* What the path has shown so far. */
 	unsigned int findings;
@@ -37,7 +38,8 @@ static __always_inline bool kw_look_ahead(struct kw_lookahead *look,
 	for (steps = 0; steps < MAX_STEPS; steps++) {
 		enum kw_step step;
 
-		look->word = kw_instruction_at(look->pc);
+		look->length = sizeof(u32);
+		look->word = IS_ENABLED(CONFIG_X86) ?: kw_instruction_at(look->pc);
 		step = look->word && length++ < MAX_PATH ? examine(look) : KW_STEP_DEAD_END;
 		if (step == KW_STEP_DECIDED)
 			return true;
@@ -46,7 +48,7 @@ static __always_inline bool kw_look_ahead(struct kw_lookahead *look,
 			forks[nr_forks++].findings = look->findings;
 		}
 		if (step != KW_STEP_DEAD_END) {
-			look->pc += step == KW_STEP_JUMP ? look->distance : sizeof(u32);
+			look->pc += step == KW_STEP_JUMP ? look->distance : look->length;
 		} else if (nr_forks) {
 			look->pc = forks[--nr_forks].pc;
 			look->findings = forks[nr_forks].findings;

@@ -27,6 +27,19 @@ struct kw_instruction {
  */
 bool kw_arch_code_probeable(const struct kw_code *code);
 
+/*
+ * Whether it is a call that uprobes would run without the shadow stack, on a machine where tasks
+ * can have one. Any task may: it is turned on while a program runs, with its breakpoints in place.
+ */
+#ifdef CONFIG_X86_USER_SHADOW_STACK
+bool kw_arch_code_breaks_shadow_stack(const struct kw_code *code);
+#else
+static inline bool kw_arch_code_breaks_shadow_stack(const struct kw_code *code)
+{
+	return false;
+}
+#endif
+
 bool kw_arch_code_follows_call(const struct kw_code *code);
 
 /* The length of an instruction that cannot be probed, and changes nothing that matters; or 0. */

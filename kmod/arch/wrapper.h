@@ -11,13 +11,10 @@
 #define KW_NR_STUBS 8192
 
 /* KW_CAN_WRAP: only under the options that it has been tested with. */
-#if defined(CONFIG_CFI_CLANG) || defined(CONFIG_CFI) || defined(CONFIG_SHADOW_CALL_STACK)
-#define KW_CAN_WRAP 0
-#elif !defined(CONFIG_DYNAMIC_FTRACE) || !defined(CONFIG_FUNCTION_GRAPH_TRACER)
-/* The kernel tells that tracer of calls that will not return. */
+#if defined(CONFIG_CFI_CLANG) || defined(CONFIG_CFI) || !defined(CONFIG_DYNAMIC_FTRACE)
 #define KW_CAN_WRAP 0
 #elif defined(CONFIG_X86_64)
-#define KW_CAN_WRAP IS_ENABLED(CONFIG_UNWINDER_ORC)
+#define KW_CAN_WRAP (!IS_ENABLED(CONFIG_UNWINDER_GUESS))
 #elif defined(CONFIG_ARM64)
 #define KW_CAN_WRAP (!IS_ENABLED(CONFIG_ARM64_BTI_KERNEL) && \
 		     (IS_ENABLED(CONFIG_DYNAMIC_FTRACE_WITH_ARGS) || \
@@ -30,6 +27,18 @@
 #define KW_CAN_WRAP (IS_ENABLED(CONFIG_MPROFILE_KERNEL) && !IS_ENABLED(CONFIG_LIVEPATCH) && \
 		     !IS_ENABLED(CONFIG_PPC_KERNEL_PCREL) && \
 		     !IS_ENABLED(CONFIG_PPC_FTRACE_OUT_OF_LINE) && radix_enabled())
+#endif
+
+/*
+ * Whether ftrace is told that our callback changes the PC, which keeps out others that do. On x86
+ * it is not: a BPF trampoline on such a site calls the body indirectly, which IBT punishes with a
+ * panic, and may go on doing so after we have left. See hooks/fallback.h for what is done there.
+ */
+#define KW_CLAIMS_SITES (!IS_ENABLED(CONFIG_X86_64))
+
+/* On a claimed site, a BPF program can still answer a redirected call before it reaches its stub. */
+#if !defined(CONFIG_X86_64) && defined(CONFIG_FUNCTION_ERROR_INJECTION) && defined(CONFIG_BPF_SYSCALL)
+#define KW_CAN_BE_BYPASSED
 #endif
 
 #ifdef CONFIG_X86_64

@@ -5,6 +5,7 @@
 #include "core/call.h"
 #include "core/clock.h"
 #include "core/limits.h"
+#include "core/power.h"
 #include "core/tasks.h"
 #include "core/trail.h"
 #include "core/user_stack.h"
@@ -239,6 +240,7 @@ bool kw_call_begin(struct kw_probe *probe, struct kw_call *call, const struct kw
 
 bool kw_call_entered(struct kw_probe *probe, struct kw_call *call, const struct kw_hit *hit)
 {
+	enum kwitness_loss cause;
 	unsigned long irq_flags;
 	bool is_traced;
 
@@ -246,6 +248,10 @@ bool kw_call_entered(struct kw_probe *probe, struct kw_call *call, const struct 
 		return false;
 	if (hit->may_sleep)
 		return begin_call(probe, call, hit);
+	if (kw_may_lose_power(&cause)) {
+		kw_call_lost(probe, cause);
+		return false;
+	}
 	if (!get_writer(probe, &irq_flags))
 		return false;
 	is_traced = kw_call_begin(probe, call, hit);

@@ -9,13 +9,6 @@
 /* What describes an area of vmalloc's. */
 #define AREA_SIZE 192
 
-/* Since 6.7. */
-#ifdef OBJPOOL_NR_OBJECT_MAX
-#define POOL_IS_PER_CPU true
-#else
-#define POOL_IS_PER_CPU false
-#endif
-
 u64 kw_probe_footprint(const struct kw_description *description)
 {
 	const struct kw_source *source = &description->source;
@@ -27,16 +20,19 @@ u64 kw_probe_footprint(const struct kw_description *description)
 	       PLACE_SIZE * (1 + description->user.nr_returns);
 }
 
-u64 kw_kretprobe_footprint(const struct kw_probe *probe)
+u64 kw_pool_footprint(u32 nr_calls, size_t data_size)
 {
-	u64 each = sizeof(struct kretprobe_instance) + kw_call_size(probe);
+	u64 each = sizeof(struct kretprobe_instance) + data_size;
 	unsigned int cpus = num_possible_cpus();
 
-	if (!probe->has_return)
-		return 0;
-	if (!POOL_IS_PER_CPU)
-		return probe->max_calls * (u64)kmalloc_size_roundup(each);
+	if (!KW_POOL_IS_PER_CPU)
+		return nr_calls * (u64)kmalloc_size_roundup(each);
 	/* Each CPU has whole pages, for its share of the instances and a pointer to all of them. */
-	return cpus * (AREA_SIZE + PAGE_ALIGN(DIV_ROUND_UP(probe->max_calls, cpus) * each +
-					      roundup_pow_of_two(probe->max_calls) * sizeof(long)));
+	return cpus * (AREA_SIZE + PAGE_ALIGN(DIV_ROUND_UP(nr_calls, cpus) * each +
+					      roundup_pow_of_two(nr_calls) * sizeof(long)));
+}
+
+u64 kw_kretprobe_footprint(const struct kw_probe *probe)
+{
+	return probe->has_return ? kw_pool_footprint(probe->max_calls, kw_call_size(probe)) : 0;
 }

@@ -63,10 +63,17 @@ struct kw_leaf kw_user_ram_at(unsigned long address)
 
 long kw_copy_from_user_ram(void *to, const void __user *from, size_t size)
 {
-	unsigned long first = (unsigned long)from, last = first + size - 1;
+	unsigned long first = (unsigned long)from, last = first + size - 1, left;
 
 	if (!kw_user_ram_at(first).entry ||
 	    ((first ^ last) & PAGE_MASK && !kw_user_ram_at(last).entry))
 		return -EFAULT;
-	return copy_from_user_nofault(to, from, size);
+	/*
+	 * In some kernels, HARDENED_USERCOPY has copy_from_user_nofault() look @to up under
+	 * vmalloc's lock, which the traced code may hold.
+	 */
+	pagefault_disable();
+	left = raw_copy_from_user(to, from, size);
+	pagefault_enable();
+	return left ? -EFAULT : 0;
 }

@@ -16,7 +16,7 @@ struct kw_leaf {
 /* The entry is 0 if nothing is mapped there, or a device is. */
 struct kw_leaf kw_user_ram_at(unsigned long address);
 
-/* As copy_from_user_nofault(), for a page's size at most, but never from a device. */
+/* Copies a page's size at most, with no fault and never from a device. The CPU must have the mm. */
 long kw_copy_from_user_ram(void *to, const void __user *from, size_t size);
 
 /* In each architecture's memory.c: whether a page table's leaf, at any level, is uncached. */

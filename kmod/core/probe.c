@@ -181,19 +181,23 @@ void kw_probes_arm_together(struct list_head *probes)
 	kw_relay_all(probes);
 }
 
-int kw_probe_arm(struct kw_probe *probe, struct kw_refusal *why)
+static int arm(struct kw_probe *probe, struct kw_refusal *why)
 {
-	int err;
+	int err = kw_check_lockdown(why);
 
-	if (probe->armed)
-		return 0;
-	err = kw_check_lockdown(why);
 	if (!err && probe->tracepoint)
 		err = kw_tracepoint_arm(probe, why);
 	else if (!err && !probe->is_user)
 		err = arm_function(probe, why);
 	probe->armed = !err;
 	return err;
+}
+
+int kw_probe_arm(struct kw_probe *probe, struct kw_refusal *why)
+{
+	int err = probe->armed ? 0 : arm(probe, why);
+
+	return err ?: kw_kprobe_check_rivals(probe, why);
 }
 
 static u64 count_missed(struct kw_probe *probe)

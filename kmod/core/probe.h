@@ -58,7 +58,7 @@ struct kw_counters {
 	u64 hits;
 	u64 delivered;
 	u64 filtered;
-	u64 lost[KWITNESS_LOSS_OVERLOAD + 1];
+	u64 lost[KWITNESS_LOSS_CPU_OFFLINE + 1];
 	u64 missed;		/* by a wrapper or a relay */
 	u64 ended_late;		/* wrapped calls, after the stop */
 };

@@ -32,6 +32,10 @@ const char *kw_refusal_text(const struct kw_refusal *why)
 		[KWITNESS_REASON_FILE_REWRITTEN] = "the file's old contents are still probed",
 		[KWITNESS_REASON_NO_TRACEPOINT] = "there is no such tracepoint",
 		[KWITNESS_REASON_CHECKED_CALLS] = "this kernel's CFI forbids tracepoint probes",
+		[KWITNESS_REASON_GRAPH_TRACER] =
+			"function_graph is running, which would make a kretprobe crash the kernel",
+		[KWITNESS_REASON_SHADOW_STACK] =
+			"a probe on a call would kill programs that have a shadow stack",
 		[KWITNESS_REASON_OP_REGISTER] = "this CPU lacks one of the registers",
 		[KWITNESS_REASON_OP_RECORD_SIZE] =
 			"the values do not fit in a record of " RECORD_SIZE " bytes",

@@ -14,7 +14,10 @@ DECLARE_PER_CPU(bool, kw_writing);
 /* True only in code that the writer has called, or in an NMI that interrupts it. */
 static __always_inline bool kw_writer_is_busy(void)
 {
-	return this_cpu_read(kw_writing);
+	if (IS_ENABLED(CONFIG_X86) || !IS_ENABLED(CONFIG_PREEMPTION))
+		return this_cpu_read(kw_writing);
+	/* Elsewhere that would turn preemption off and on again. */
+	return irqs_disabled() && raw_cpu_read(kw_writing);
 }
 
 /* It must not be busy. */

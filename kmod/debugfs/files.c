@@ -13,7 +13,8 @@ static void show_counts(struct seq_file *out, const struct kw_definition *defini
 {
 	static const char *const causes[] = {
 		"buffer_full", "recursion", "abandoned", "unfinished", "no_buffer", "too_deep",
-		"return_unseen", "unreadable", "too_many_keys", "overload",
+		"return_unseen", "unreadable", "too_many_keys", "overload", "suspend",
+		"cpu_offline",
 	};
 	struct kwitness_counts counts = {};
 	unsigned int i;

@@ -9,6 +9,7 @@
 #include <linux/uaccess.h>
 
 #include "core/access.h"
+#include "core/footprint.h"
 #include "core/limits.h"
 #include "core/module_loads.h"
 #include "fronts/device.h"
@@ -52,6 +53,7 @@ static int do_info(struct kw_session *session, union argument *arg, struct kw_re
 			    (IS_ENABLED(CONFIG_UPROBES) ? KWITNESS_FEATURE_USER_PROBES : 0) |
 			    KWITNESS_FEATURE_TRACEPOINTS | KWITNESS_FEATURE_STACKS |
 			    KWITNESS_FEATURE_CONDITIONS | KWITNESS_FEATURE_TALLIES |
+			    (KW_POOL_IS_PER_CPU ? KWITNESS_FEATURE_POOLS_PER_CPU : 0) |
 			    (KW_CAN_WRAP ? KWITNESS_FEATURE_WRAPPERS : 0),
 		.release = KW_RELEASE,
 		.min_ring_size = KW_MIN_RING_SIZE,

@@ -186,6 +186,8 @@ int kw_breakpoint_try(struct kw_breakpoint *breakpoint, struct file *file, u64 o
 	err = kw_breakpoint_aim(breakpoint, file, offset, &code);
 	if (err || !kw_arch_code_probeable(&code))
 		return refuse(err ?: -EINVAL, why);
+	if (kw_arch_code_breaks_shadow_stack(&code))
+		return kw_refuse(why, -EINVAL, KWITNESS_REASON_SHADOW_STACK);
 
 	/* An exit closes its files after it has given up its memory. */
 	with_trial &= !!current->mm;

@@ -63,7 +63,7 @@ static bool find_instruction(struct caller *caller)
 				      &code))
 			return false;
 	}
-	return kw_arch_code_probeable(&code);
+	return kw_arch_code_probeable(&code) && !kw_arch_code_breaks_shadow_stack(&code);
 }
 
 static bool has_reach(const struct caller *caller, enum reach reach)

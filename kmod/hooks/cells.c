@@ -48,6 +48,9 @@ struct kw_cell *kw_cell_take(const struct kw_cells *cells)
 		return kw_cell_take_spare(cells);
 	if (cache->count)
 		return cache->more[--cache->count];
+	/* On the way to a crash kernel, other CPUs are stopped wherever they are. */
+	if (unlikely(oops_in_progress))
+		return NULL;
 	arch_spin_lock(&pool->lock);
 	node = llist_del_first(&pool->shared);
 	arch_spin_unlock(&pool->lock);
@@ -77,6 +80,26 @@ struct kw_cell *kw_cell_at(unsigned long word)
 			return (struct kw_cell *)word;
 	}
 	return NULL;
+}
+
+u64 kw_cells_count(const struct kw_probe *probe)
+{
+	struct chunk *chunk;
+	u64 count = 0;
+	size_t offset;
+
+	mutex_lock(&lock);
+	list_for_each_entry(chunk, &chunks, node) {
+		if (chunk->pool != probe->wrapping.cells.pool)
+			continue;
+		for (offset = 0; offset < chunk->size; offset += chunk->cell_size) {
+			const struct kw_cell *cell = chunk->start + offset;
+
+			count += READ_ONCE(cell->task) && READ_ONCE(cell->probe) == probe;
+		}
+	}
+	mutex_unlock(&lock);
+	return count;
 }
 
 static bool grow(struct kw_cell_pool *pool, size_t count)

@@ -33,6 +33,9 @@ struct kw_cell_cache {
 bool kw_cells_get(struct kw_cells *cells, u64 owner, size_t call_size, u32 nr_calls);
 void kw_cells_put(struct kw_cells *cells);
 
+/* How many of its pool's cells hold a call of that wrapped probe. It sleeps, and is slow. */
+u64 kw_cells_count(const struct kw_probe *probe);
+
 /* Under RCU: the cell that a word points to, or NULL. */
 struct kw_cell *kw_cell_at(unsigned long word);
 

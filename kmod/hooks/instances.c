@@ -31,7 +31,7 @@ void __init kw_instances_init(void)
 	struct kretprobe hook = { .handler = ignore_return };
 	unsigned long seen;
 
-	if (!kw_arch_has_link_reg && !IS_ENABLED(CONFIG_FRAME_POINTER))
+	if (!kw_arch_has_link_reg)
 		return;
 	OPTIMIZER_HIDE_VAR(function);
 	/* With no ftrace site to look for, the size does not matter. */

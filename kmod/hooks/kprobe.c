@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <linux/kthread.h>
 #include <linux/slab.h>
 #include <linux/tracepoint.h>
 
@@ -58,6 +59,18 @@ static int on_point(struct kprobe *kp, struct pt_regs *regs)
 /* A kprobe that has one of these is never turned into a jump. */
 static void keep_trap(struct kprobe *kp, struct pt_regs *regs, unsigned long flags)
 {
+}
+
+static bool must_stay_trap(const struct kw_probe *probe)
+{
+	bool may_unwind = probe->listener || probe->program->kernel_stack_slot != KW_NO_SLOT;
+
+	if (probe->site.is_entry)
+		return false;
+	/* A jump would hide the code from the unwinder. On a site, this would claim the site. */
+	if (IS_ENABLED(CONFIG_UNWINDER_FRAME_POINTER) && may_unwind)
+		return kw_ftrace_lookup(probe->site.address) == -EINVAL;
+	return kw_arch_needs_trap(probe->site.address);
 }
 
 /* Anything but 0 leaves the return unhooked, and gives the instance back. */
@@ -132,7 +145,7 @@ int kw_kprobe_register(struct kw_probe *probe, struct kw_refusal *why)
 		err = register_call(probe);
 	} else {
 		kp->pre_handler = on_point;
-		if (!probe->site.is_entry && kw_arch_needs_trap(site->address))
+		if (must_stay_trap(probe))
 			kp->post_handler = keep_trap;
 		err = register_kprobe(kp);
 	}
@@ -157,6 +170,42 @@ int kw_kprobe_arm(struct kw_probe *probe, struct kw_refusal *why)
 		return 0;
 	return err == -EBUSY ? kw_refuse(why, err, KWITNESS_REASON_BUSY) : kw_pass_on(why, err);
 }
+
+#if defined(CONFIG_PPC) && defined(CONFIG_FUNCTION_GRAPH_TRACER)
+
+static int never_run(void *unused)
+{
+	return 0;
+}
+
+/*
+ * On POWER, function_graph's callback sets the link register to what it was before any callback
+ * ran. ftrace calls the newest first, so that undoes a kretprobe which was armed after it.
+ */
+int kw_kprobe_check_rivals(struct kw_probe *probe, struct kw_refusal *why)
+{
+	struct task_struct *task;
+	bool is_running;
+
+	/* Every task gets this stack when that tracer starts, and keeps it when it stops. */
+	if (!probe->has_return || !kprobe_ftrace(&probe->hook.kp) || !READ_ONCE(current->ret_stack))
+		return 0;
+	task = kthread_create(never_run, NULL, "kwitness");
+	if (IS_ERR(task))
+		return kw_pass_on(why, PTR_ERR(task));
+	is_running = READ_ONCE(task->ret_stack);
+	kthread_stop(task);
+	return is_running ? kw_refuse(why, -EBUSY, KWITNESS_REASON_GRAPH_TRACER) : 0;
+}
+
+#else
+
+int kw_kprobe_check_rivals(struct kw_probe *probe, struct kw_refusal *why)
+{
+	return 0;
+}
+
+#endif
 
 static void unregister_batch(void **batch, int count, bool calls)
 {

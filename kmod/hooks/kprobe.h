@@ -8,6 +8,8 @@
 /* Registers the hook, disabled. */
 int kw_kprobe_register(struct kw_probe *probe, struct kw_refusal *why);
 int kw_kprobe_arm(struct kw_probe *probe, struct kw_refusal *why);
+/* For any armed probe, before it goes live: refuses a kretprobe that another tracer would break. */
+int kw_kprobe_check_rivals(struct kw_probe *probe, struct kw_refusal *why);
 
 /* Returns once no handler runs. Calls in progress return unnoticed. */
 void kw_kprobe_unregister_all(struct list_head *probes);

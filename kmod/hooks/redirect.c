@@ -2,12 +2,17 @@
 #include <linux/hashtable.h>
 #include <linux/module.h>
 #include <linux/slab.h>
+#include <linux/xarray.h>
 
 #include "arch/wrapper.h"
 #include "compat.h"
+#include "core/call.h"
+#include "core/power.h"
 #include "core/tasks.h"
 #include "core/writer.h"
+#include "hooks/fallback.h"
 #include "hooks/redirect.h"
+#include "hooks/relay.h"
 
 /* Functions are at least this far apart. */
 #define SITE_SHIFT 4
@@ -26,6 +31,9 @@ struct kw_redirection {
 static DEFINE_MUTEX(lock);
 static DEFINE_HASHTABLE(reserved, 10);
 
+/* The live patches whose init has not ended, by their modules' addresses. */
+static DEFINE_XARRAY(loading_patches);
+
 /* Fills the gaps of a table, which spares the callback a test. */
 static struct kw_probe nobody;
 
@@ -42,23 +50,33 @@ static __always_inline void redirect(struct kw_probe *probe, struct ftrace_regs 
 	kw_ftrace_continue_at(regs, probe->wrapping.stub);
 }
 
+/*
+ * @way_back is the callback's return address. A site that has no other callback, and no BPF
+ * program, calls a trampoline that is ours alone.
+ */
+static __always_inline bool may_redirect(const struct ftrace_ops *ops, unsigned long way_back)
+{
+	if (KW_CLAIMS_SITES)
+		return true;
+	/* A patch looks for tasks in the old function, and would not see one in its stub. */
+	if (IS_ENABLED(CONFIG_LIVEPATCH) && !xa_empty(&loading_patches))
+		return false;
+	return way_back - ops->trampoline < ops->trampoline_size;
+}
+
 static __always_inline bool must_be_missed(void)
 {
-#ifdef CONFIG_FUNCTION_GRAPH_TRACER
-	/* The calls by which a CPU is suspended never return. */
-	if (atomic_read(&current->tracing_graph_pause))
-		return true;
-#endif
 	/* On POWER an NMI can come in the middle of a this_cpu operation. */
 	return kw_writer_is_busy() || (IS_ENABLED(CONFIG_PPC) && in_nmi());
 }
 
-static noinline __noclone void on_any_site(unsigned long site, unsigned long caller,
+static noinline __noclone void on_any_site(unsigned long site, unsigned long way_back,
 					   struct ftrace_ops *ops, struct ftrace_regs *regs)
 {
 	struct kw_redirection *redirection = container_of(ops, struct kw_redirection, ops);
 	unsigned long at = home_of(redirection, site);
 	struct kw_probe *probe = redirection->table[at];
+	enum kwitness_loss cause;
 
 	while (READ_ONCE(probe->wrapping.site) != site) {
 		if (probe == &nobody)
@@ -68,11 +86,22 @@ static noinline __noclone void on_any_site(unsigned long site, unsigned long cal
 	}
 	if (!READ_ONCE(probe->live) || !kw_tasks_has_current(probe->tasks, !in_task()))
 		return;
-	/* The calls by which a CPU goes offline never return, and no exit tells of it. */
-	if (must_be_missed() || (is_idle_task(current) && !cpu_online(raw_smp_processor_id())))
+	if (must_be_missed()) {
 		this_cpu_inc(probe->counters->missed);
-	else
+	} else if (kw_may_lose_power(&cause)) {
+		this_cpu_inc(probe->counters->hits);
+		kw_call_lost(probe, cause);
+	} else if (may_redirect(ops, way_back)) {
 		redirect(probe, regs);
+	} else {
+		kw_fallback_hook(probe, regs);
+	}
+}
+
+/* Idle tasks have the id 0. A thread that idles to cool its CPU has not, and can power it down. */
+static __always_inline bool may_be_idle(unsigned long process)
+{
+	return !process || (IS_ENABLED(CONFIG_CPU_PM) && is_idle_task(current));
 }
 
 /* The usual case of the above. It calls nothing that can be traced, so it needs no guard. */
@@ -88,11 +117,12 @@ static void on_site(unsigned long site, unsigned long caller, struct ftrace_ops 
 
 		if (!kw_tasks_has_selected(tasks, process))
 			return;
-		/* Idle tasks have 0. */
-		if (likely(process && process != tasks->skipped_id && !must_be_missed()))
+		if (likely(!may_be_idle(process) && process != tasks->skipped_id &&
+			   !must_be_missed() && !kw_machine_is_suspending() &&
+			   may_redirect(ops, _RET_IP_)))
 			return redirect(probe, regs);
 	}
-	on_any_site(site, caller, ops, regs);
+	on_any_site(site, _RET_IP_, ops, regs);
 }
 
 bool kw_redirect_reserve(struct kw_probe *probe)
@@ -126,7 +156,9 @@ static struct kw_redirection *redirection_new(struct kw_probe **probes, unsigned
 	if (!redirection)
 		return NULL;
 	redirection->ops.func = on_site;
-	redirection->ops.flags = FTRACE_OPS_FL_IPMODIFY | KW_FTRACE_FLAGS_TO_CONTINUE;
+	redirection->ops.flags = KW_FTRACE_FLAGS_TO_CONTINUE;
+	if (KW_CLAIMS_SITES)
+		redirection->ops.flags |= FTRACE_OPS_FL_IPMODIFY;
 	redirection->nr_probes = count;
 	redirection->nr_sites = count;
 	redirection->mask = size - 1;
@@ -147,6 +179,41 @@ static void redirection_free(struct kw_redirection *redirection)
 	kvfree(redirection);
 }
 
+static int get_fallback(struct kw_probe **probes, unsigned int count)
+{
+	int err;
+
+	if (KW_CLAIMS_SITES)
+		return 0;
+	err = kw_relay_get();
+	if (err)
+		return err;
+	err = kw_fallback_get(probes, count);
+	if (err)
+		kw_relay_put();
+	return err;
+}
+
+static int register_with_fallback(struct kw_redirection *redirection, struct kw_probe **probes,
+				  unsigned int count)
+{
+	int err = get_fallback(probes, count);
+
+	if (err)
+		return err;
+	err = register_ftrace_function(&redirection->ops);
+	if (!err)
+		return 0;
+	/* It may have been on ftrace's list for a moment. */
+	synchronize_rcu_tasks_rude();
+	if (!KW_CLAIMS_SITES) {
+		while (count--)
+			kw_fallback_put(probes[count]);
+		kw_relay_put();
+	}
+	return err;
+}
+
 static int try_together(struct kw_probe **probes, unsigned int count)
 {
 	struct kw_redirection *redirection = redirection_new(probes, count);
@@ -158,14 +225,11 @@ static int try_together(struct kw_probe **probes, unsigned int count)
 		for (i = 0; i < count; i++)
 			sites[i] = probes[i]->wrapping.site;
 		err = ftrace_set_filter_ips(&redirection->ops, sites, count, 0, 0) ?:
-		      register_ftrace_function(&redirection->ops);
+		      register_with_fallback(redirection, probes, count);
 	}
 	kvfree(sites);
-	if (err && redirection) {
-		/* It may have been on ftrace's list for a moment. */
-		synchronize_rcu_tasks_rude();
+	if (err && redirection)
 		redirection_free(redirection);
-	}
 	for (i = 0; !err && i < count; i++) {
 		probes[i]->wrapping.redirection = redirection;
 		probes[i]->armed = true;
@@ -228,9 +292,13 @@ void kw_redirect_slow_down(struct kw_probe *probe)
 /* Waits for the callback. It fails only once ftrace has shut itself down, and is frozen. */
 static bool unregister(struct kw_redirection *redirection)
 {
-	if (redirection->nr_sites && unregister_ftrace_function(&redirection->ops))
+	if (!redirection->nr_sites)
+		return true;
+	if (unregister_ftrace_function(&redirection->ops))
 		return false;
 	redirection->nr_sites = 0;
+	if (!KW_CLAIMS_SITES)
+		kw_relay_put();
 	return true;
 }
 
@@ -292,12 +360,25 @@ static void forget(struct kw_probe *probe)
 			WRITE_ONCE(redirection->table[at]->is_gone, true);
 }
 
+static void follow_patch(struct module *patch, unsigned long state)
+{
+	if (state != MODULE_STATE_COMING) {
+		xa_erase(&loading_patches, (unsigned long)patch);
+		return;
+	}
+	xa_store(&loading_patches, (unsigned long)patch, patch, GFP_KERNEL | __GFP_NOFAIL);
+	/* Tasks that were redirected until now reach their functions' bodies. */
+	synchronize_rcu_tasks();
+}
+
 static int on_module(struct notifier_block *block, unsigned long state, void *module)
 {
 	struct hlist_node *next;
 	struct kw_probe *probe;
 	unsigned int bucket;
 
+	if (!KW_CLAIMS_SITES && is_livepatch_module(module))
+		follow_patch(module, state);
 	mutex_lock(&lock);
 	/* A new module may take the place of one that was leaving as the site was reserved. */
 	hash_for_each_safe(reserved, bucket, next, probe, wrapping.by_site)
@@ -318,4 +399,5 @@ int kw_redirect_init(void)
 void kw_redirect_exit(void)
 {
 	unregister_module_notifier(&notifier);
+	xa_destroy(&loading_patches);
 }

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/ftrace.h>
 #include <linux/hash.h>
+#include <linux/module.h>
 #include <linux/slab.h>
 
 #include "arch/arch.h"
@@ -11,29 +12,85 @@
 
 struct kw_relay {
 	struct ftrace_ops ops;
-	struct kprobe kp;
 	bool is_registered;
 	unsigned int nr_probes, bits;
 	struct hlist_head table[];	/* by site */
 };
 
 struct message {
-	struct kw_relay *relay;
 	struct kprobe *to;
 	struct pt_regs *regs;
 	bool has_arrived;
 };
 
+/* Armed while it has users. */
+static struct kprobe relay_kprobe;
+static unsigned int nr_users;
+static DEFINE_MUTEX(lock);
+
 static int on_relay_point(struct kprobe *kp, struct pt_regs *regs)
 {
 	struct message *message = (struct message *)*kw_arch_argument(regs, 0);
 
-	/* Each relay has a kprobe at this one place. */
-	if (kp == &message->relay->kp) {
-		message->has_arrived = true;
-		message->to->pre_handler(message->to, message->regs);
-	}
+	message->has_arrived = true;
+	message->to->pre_handler(message->to, message->regs);
 	return 0;
+}
+
+bool kw_relay(struct kprobe *to, struct pt_regs *regs)
+{
+	struct message message = { to, regs };
+
+	kw_relay_point(&message);
+	return message.has_arrived;
+}
+
+static int register_relay_kprobe(void)
+{
+	unsigned long point = (unsigned long)kw_relay_point, size;
+	struct kw_refusal ignored;
+	int err = kw_function_size(point, &size, &ignored);
+
+	if (err)
+		return err;
+	relay_kprobe = (struct kprobe) {
+		.addr = (kprobe_opcode_t *)kw_arch_entry_address(point, size),
+		.pre_handler = on_relay_point,
+	};
+	err = register_kprobe(&relay_kprobe);
+	/* A trap could recurse, and would pass for an interrupt. */
+	if (err || kprobe_ftrace(&relay_kprobe))
+		return err;
+	unregister_kprobe(&relay_kprobe);
+	return -EOPNOTSUPP;
+}
+
+int kw_relay_get(void)
+{
+	int err;
+
+	mutex_lock(&lock);
+	err = nr_users ? 0 : register_relay_kprobe();
+	nr_users += !err;
+	mutex_unlock(&lock);
+	return err;
+}
+
+void kw_relay_put(void)
+{
+	mutex_lock(&lock);
+	if (nr_users > 1) {
+		nr_users--;
+	} else if (disable_kprobe(&relay_kprobe)) {
+		/* That needs memory. Unregistering would free what the armed kprobe still uses. */
+		pr_err("kwitness: cannot remove the probe on %ps; the module must stay loaded\n",
+		       kw_relay_point);
+		__module_get(THIS_MODULE);
+	} else {
+		unregister_kprobe(&relay_kprobe);
+		nr_users = 0;
+	}
+	mutex_unlock(&lock);
 }
 
 static void on_site(unsigned long site, unsigned long caller, struct ftrace_ops *ops,
@@ -43,13 +100,11 @@ static void on_site(unsigned long site, unsigned long caller, struct ftrace_ops 
 	struct kw_probe *probe;
 
 	hlist_for_each_entry(probe, &relay->table[hash_long(site, relay->bits)], in_relay) {
-		struct message message = { relay, &probe->hook.kp, ftrace_get_regs(regs) };
+		struct kprobe *kp = &probe->hook.kp;
 
 		/* ftrace keeps the site of an unloaded module, for whatever is put there next. */
-		if ((unsigned long)message.to->addr != site || kprobe_gone(message.to))
-			continue;
-		kw_relay_point(&message);
-		if (!message.has_arrived)
+		if ((unsigned long)kp->addr == site && !kprobe_gone(kp) &&
+		    !kw_relay(kp, ftrace_get_regs(regs)))
 			this_cpu_inc(probe->counters->missed);
 	}
 }
@@ -67,24 +122,6 @@ static void relay_free(struct kw_relay *relay)
 {
 	ftrace_free_filter(&relay->ops);
 	kvfree(relay);
-}
-
-static bool register_own_kprobe(struct kw_relay *relay)
-{
-	unsigned long point = (unsigned long)kw_relay_point, size;
-	struct kw_refusal ignored;
-
-	if (kw_function_size(point, &size, &ignored))
-		return false;
-	relay->kp.addr = (kprobe_opcode_t *)kw_arch_entry_address(point, size);
-	relay->kp.pre_handler = on_relay_point;
-	if (register_kprobe(&relay->kp))
-		return false;
-	/* A trap could recurse, and would pass for an interrupt. */
-	if (kprobe_ftrace(&relay->kp))
-		return true;
-	unregister_kprobe(&relay->kp);
-	return false;
 }
 
 /* Fills the table and the filter. A module may have gone since the probes were counted. */
@@ -129,7 +166,7 @@ void kw_relay_all(struct list_head *probes)
 	relay->bits = bits;
 	relay->ops.func = on_site;
 	relay->ops.flags = FTRACE_OPS_FL_SAVE_REGS;
-	if (!take_probes(relay, probes, count) || !register_own_kprobe(relay)) {
+	if (!take_probes(relay, probes, count) || kw_relay_get()) {
 		relay_free(relay);
 		return;
 	}
@@ -137,7 +174,7 @@ void kw_relay_all(struct list_head *probes)
 	if (!relay->is_registered) {
 		/* It may have been on ftrace's list for a moment. */
 		synchronize_rcu_tasks_rude();
-		unregister_kprobe(&relay->kp);
+		kw_relay_put();
 		relay_free(relay);
 		return;
 	}
@@ -156,10 +193,10 @@ static int unregister(struct kw_relay *relay)
 
 	if (!relay->is_registered)
 		return 0;
-	err = disable_kprobe(&relay->kp) ?: unregister_ftrace_function(&relay->ops);
+	err = unregister_ftrace_function(&relay->ops);
 	if (err)
 		return err;
-	unregister_kprobe(&relay->kp);
+	kw_relay_put();
 	relay->is_registered = false;
 	return 0;
 }

@@ -15,6 +15,12 @@ void kw_relay_all(struct list_head *probes);
 /* Afterwards no entry reaches them, and their kprobes can be unregistered. */
 void kw_relay_end_all(struct list_head *probes);
 
+/* Both sleep. kw_relay() works between them. */
+int kw_relay_get(void);
+void kw_relay_put(void);
+/* From an ftrace callback: runs the handler of @to. False if kprobes would not have. */
+bool kw_relay(struct kprobe *to, struct pt_regs *regs);
+
 /* Where the relay's own kprobe is. */
 void kw_relay_point(void *message);
 

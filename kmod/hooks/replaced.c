@@ -2,7 +2,6 @@
 #include <linux/hashtable.h>
 #include <linux/uaccess.h>
 
-#include "arch/arch.h"
 #include "hooks/replaced.h"
 
 static DEFINE_HASHTABLE(probes, 10);
@@ -10,7 +9,7 @@ static DEFINE_MUTEX(lock);
 
 void kw_replaced_add(struct kw_probe *probe)
 {
-	if (!kw_arch_has_link_reg || kprobe_ftrace(&probe->hook.kp))
+	if (!KW_UNWINDER_READS_CODE || kprobe_ftrace(&probe->hook.kp))
 		return;
 	mutex_lock(&lock);
 	hash_add_rcu(probes, &probe->replaced, (unsigned long)probe->hook.kp.addr);
@@ -24,14 +23,26 @@ void kw_replaced_remove(struct kw_probe *probe)
 	mutex_unlock(&lock);
 }
 
-u32 kw_instruction_at(unsigned long address)
+bool kw_replaced_opcode(unsigned long address, kprobe_opcode_t *opcode)
 {
 	struct kw_probe *probe;
+
+	hash_for_each_possible_rcu_notrace(probes, probe, replaced, address) {
+		if ((unsigned long)probe->hook.kp.addr == address && !kprobe_gone(&probe->hook.kp)) {
+			*opcode = probe->hook.kp.opcode;
+			return true;
+		}
+	}
+	return false;
+}
+
+u32 kw_instruction_at(unsigned long address)
+{
+	kprobe_opcode_t opcode;
 	u32 word;
 
-	hash_for_each_possible_rcu_notrace(probes, probe, replaced, address)
-		if ((unsigned long)probe->hook.kp.addr == address && !kprobe_gone(&probe->hook.kp))
-			return (__force u32)probe->hook.kp.opcode;
+	if (kw_replaced_opcode(address, &opcode))
+		return (__force u32)opcode;
 	return IS_ALIGNED(address, sizeof(word)) &&
 	       !copy_from_kernel_nofault(&word, (void *)address, sizeof(word)) ? word : 0;
 }

@@ -10,6 +10,7 @@
 #include "arch/arch.h"
 #include "arch/fp.h"
 #include "arch/text_end.h"
+#include "arch/wrapper.h"
 #include "hooks/relay.h"
 #include "hooks/site.h"
 
@@ -164,21 +165,23 @@ static const char *const unending_functions[] = {
 	"__traceiter_sched_process_exit", NULL
 };
 
-/* A kretprobe's trampoline calls these outside its guard, so a hooked return recurses. */
-static const char *const unsafe_functions[] = { "kprobe_busy_begin", "kprobe_busy_end", NULL };
+static const char *const unsafe_functions[] = {
+	/* A kretprobe's trampoline calls these outside its guard, so a hooked return recurses. */
+	"kprobe_busy_begin", "kprobe_busy_end",
+	/* It takes away what a breakpoint's trap needs. */
+	"machine_kexec",
+	NULL
+};
 
-/* A BPF program may return in the place of these, after ftrace's callbacks have run. */
-static bool can_be_overridden(const char *name)
+/*
+ * A BPF program that returns in the place of these is doing its everyday job, and a wrapper on
+ * a claimed site would have no record of the call. On POWER it could undo a kprobe's injection.
+ */
+static bool is_often_overridden(const char *name)
 {
-	static const char *const with_injection[] = {
-		"__x64_sys_", "__ia32_sys_", "__arm64_sys_", "sys_", "should_fail",
-	};
-	unsigned int i;
-
-	for (i = 0; i < ARRAY_SIZE(with_injection); i++)
-		if (IS_ENABLED(CONFIG_FUNCTION_ERROR_INJECTION) &&
-		    str_has_prefix(name, with_injection[i]))
-			return true;
+	if (IS_ENABLED(CONFIG_PPC) && IS_ENABLED(CONFIG_FUNCTION_ERROR_INJECTION) &&
+	    (str_has_prefix(name, "sys_") || str_has_prefix(name, "should_fail")))
+		return true;
 	return str_has_prefix(name, "bpf_lsm_") || str_has_prefix(name, "security_") ||
 	       !strcmp(name, "update_socket_protocol");
 }
@@ -241,7 +244,7 @@ static int find_function(const struct kw_place *place, struct kw_site *site,
 	site->in_module = symbol->in_module;
 	site->is_off_blacklist = place->is_off_blacklist;
 	site->is_unfit_to_wrap = is_among(symbol->name, unending_functions) ||
-				 can_be_overridden(symbol->name);
+				 (KW_CLAIMS_SITES && is_often_overridden(symbol->name));
 	site->moves_fp_state = is_among(symbol->name, kw_arch_fp_functions);
 	return 0;
 }

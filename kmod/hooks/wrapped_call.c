@@ -5,10 +5,12 @@
  */
 #include <linux/sched/task_stack.h>
 
+#include "compat.h"
 #include "core/clock.h"
 #include "core/tasks.h"
 #include "core/writer.h"
 #include "hooks/cells.h"
+#include "hooks/fallback.h"
 #include "hooks/wrapped_call.h"
 #include "hooks/wrapper.h"
 #include "sinks/ring.h"
@@ -245,13 +247,15 @@ static bool copy_to_ring(struct kw_probe *probe, struct kw_cell *cell, const uns
 	return true;
 }
 
-static noinline void finish(const unsigned long *result, struct kw_cell *cell, unsigned long base)
+/* @at_return is NULL in a wrapper, which has only the result and @base. */
+static noinline void finish(const unsigned long *result, struct kw_cell *cell, unsigned long base,
+			    struct pt_regs *at_return)
 {
 	struct kw_probe *probe = cell->probe;
 	struct kw_hit hit = {
-		.pc = (unsigned long)kw_wrapper_return,
+		.pc = at_return ? instruction_pointer(at_return) : (unsigned long)kw_wrapper_return,
 		.at_return = true,
-		.in_wrapper = true,
+		.in_wrapper = !at_return,
 		.function = probe->function,
 	};
 
@@ -267,13 +271,18 @@ static noinline void finish(const unsigned long *result, struct kw_cell *cell, u
 		cell->call.verdict = kw_fetch_entry(probe->program, &hit, &init_pid_ns,
 						    kw_record_of(&cell->call));
 	}
-	*kw_arch_result(hit.regs, 0) = result[0];
-	*kw_arch_result(hit.regs, 1) = result[1];
-	kw_arch_set_wrappers_frame(hit.regs, result, base);
+	if (at_return) {
+		hit.regs = at_return;
+	} else {
+		*kw_arch_result(hit.regs, 0) = result[0];
+		*kw_arch_result(hit.regs, 1) = result[1];
+		kw_arch_set_wrappers_frame(hit.regs, result, base);
+	}
 	kw_call_finish(probe, &cell->call, &hit);
 }
 
-static noinline void leave(const unsigned long *result, struct kw_cell *cell, unsigned long base)
+static __always_inline void end_call(const unsigned long *result, struct kw_cell *cell,
+				     unsigned long base, struct pt_regs *at_return)
 {
 	struct kw_probe *probe = cell->probe;
 	unsigned long irq_flags = kw_writer_get();
@@ -281,9 +290,19 @@ static noinline void leave(const unsigned long *result, struct kw_cell *cell, un
 	if (unlikely(!READ_ONCE(probe->live)))
 		kw_wrapper_ended_late(probe);
 	else
-		finish(result, cell, base);
+		finish(result, cell, base, at_return);
 	kw_cell_give(&probe->wrapping.cells, cell);
 	kw_writer_put(irq_flags);
+}
+
+static noinline void leave(const unsigned long *result, struct kw_cell *cell, unsigned long base)
+{
+	end_call(result, cell, base, NULL);
+}
+
+void kw_wrapper_leave_at(struct pt_regs *regs, struct kw_cell *cell)
+{
+	end_call(kw_arch_result(regs, 0), cell, 0, regs);
 }
 
 static noinline void put_away(struct kw_cell *cell, unsigned long irq_flags)
@@ -339,26 +358,33 @@ slowly:
 	leave(result, cell, 0);
 }
 
-/* Nothing but a wrapper's frame, or what is left of one, points to a cell. */
+/* Under RCU. A cell that is not the current task's was only left on its stack by an old call. */
+static void abandon(struct kw_cell *cell)
+{
+	unsigned long irq_flags;
+
+	if (!cell || READ_ONCE(cell->task) != current)
+		return;
+	irq_flags = kw_writer_get();
+	if (READ_ONCE(cell->probe->live))
+		kw_call_lost(cell->probe, KWITNESS_LOSS_ABANDONED);
+	else
+		kw_wrapper_ended_late(cell->probe);
+	kw_cell_give(&cell->probe->wrapping.cells, cell);
+	kw_writer_put(irq_flags);
+}
+
+/* Nothing but a wrapper's frame or a fallback's hooked return points to a cell. */
 void kw_wrapper_abandon_calls(void)
 {
 	const unsigned long *word = __builtin_frame_address(0);
 	const unsigned long *end = task_stack_page(current) + THREAD_SIZE;
+	struct llist_node *node;
 
 	rcu_read_lock();
-	for (; word < end; word++) {
-		struct kw_cell *cell = kw_cell_at(READ_ONCE_NOCHECK(*word));
-		unsigned long irq_flags;
-
-		if (!cell || READ_ONCE(cell->task) != current)
-			continue;
-		irq_flags = kw_writer_get();
-		if (READ_ONCE(cell->probe->live))
-			kw_call_lost(cell->probe, KWITNESS_LOSS_ABANDONED);
-		else
-			kw_wrapper_ended_late(cell->probe);
-		kw_cell_give(&cell->probe->wrapping.cells, cell);
-		kw_writer_put(irq_flags);
-	}
+	for (node = kw_first_return(); node; node = node->next)
+		abandon(kw_fallback_cell(node));
+	for (; word < end; word++)
+		abandon(kw_cell_at(READ_ONCE_NOCHECK(*word)));
 	rcu_read_unlock();
 }

@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <linux/bpf.h>
 #include <linux/idr.h>
 #include <linux/irq_work.h>
 #include <linux/module.h>
+#include <linux/rcupdate_trace.h>
 #include <linux/tracepoint.h>
 
 #include "compat.h"
@@ -10,6 +12,7 @@
 #include "core/tracepoint.h"
 #include "core/tasks.h"
 #include "hooks/cells.h"
+#include "hooks/fallback.h"
 #include "hooks/redirect.h"
 #include "hooks/wrapped_call.h"
 #include "hooks/wrapper.h"
@@ -74,8 +77,9 @@ void kw_wrapper_withdraw(struct kw_probe *probe)
 	struct kw_wrapping *wrapping = &probe->wrapping;
 
 	kw_redirect_release(probe);
+	kw_fallback_put(probe);
 	kw_cells_put(&wrapping->cells);
-	ida_free(&stubs, (wrapping->stub - (unsigned long)kw_stubs) / KW_STUB_SIZE);
+	ida_free(&stubs, kw_stub_number(probe));
 	wrapping->stub = 0;
 	atomic_dec(&nr_wrapped);
 }
@@ -87,6 +91,8 @@ static u64 calls_inside(struct kw_probe *probe)
 	u64 ended = 0;
 	int cpu;
 
+	if (probe->wrapping.stragglers == KW_BYPASSED)
+		return kw_cells_count(probe);
 	kw_probe_read_counts(probe, &counts);
 	for_each_possible_cpu(cpu)
 		ended += READ_ONCE(per_cpu_ptr(probe->counters, cpu)->ended_late);
@@ -129,6 +135,65 @@ static void reap(struct work_struct *work)
 	mutex_unlock(&lock);
 }
 
+#ifdef KW_CAN_BE_BYPASSED
+
+static bool has_stragglers(struct kw_probe *probe)
+{
+	u64 unended = calls_inside(probe);
+
+	/* Those that were counted as ended have then given their cells back. */
+	kick_all_cpus_sync();
+	return unended > kw_cells_count(probe);
+}
+
+static bool find_stragglers(void)
+{
+	struct kw_probe *probe;
+	bool any = false;
+
+	mutex_lock(&lock);
+	list_for_each_entry(probe, &lingering, list) {
+		if (probe->wrapping.stragglers != KW_UNEXAMINED)
+			continue;
+		probe->wrapping.stragglers = has_stragglers(probe) ? KW_AWAITING_STRAGGLERS :
+								     KW_NO_STRAGGLERS;
+		any |= probe->wrapping.stragglers == KW_AWAITING_STRAGGLERS;
+	}
+	mutex_unlock(&lock);
+	return any;
+}
+
+/* A hit that BPF has answered never ends, and would hold its probe and the module for ever. */
+static void write_off_bypassed(struct work_struct *work)
+{
+	struct kw_probe *probe;
+	int i;
+
+	if (!find_stragglers())
+		return;
+	/* A straggler may have that many programs to get through, and each can sleep. */
+	for (i = 0; i <= BPF_MAX_TRAMP_LINKS; i++) {
+		synchronize_rcu_tasks_trace();
+		synchronize_rcu_tasks();
+	}
+	mutex_lock(&lock);
+	list_for_each_entry(probe, &lingering, list)
+		if (probe->wrapping.stragglers == KW_AWAITING_STRAGGLERS)
+			probe->wrapping.stragglers = KW_BYPASSED;
+	mutex_unlock(&lock);
+	mod_delayed_work(system_long_wq, &reaper, 0);
+}
+
+#else
+
+static void write_off_bypassed(struct work_struct *work)
+{
+}
+
+#endif
+
+static DECLARE_WORK(write_off, write_off_bypassed);
+
 static void wake_reaper(struct irq_work *work)
 {
 	mod_delayed_work(system_long_wq, &reaper, 0);
@@ -155,6 +220,7 @@ void kw_wrapper_retire(struct kw_probe *probe)
 		__module_get(THIS_MODULE);
 		list_add_tail(&probe->list, &lingering);
 		reap_later();
+		queue_work(system_long_wq, &write_off);
 	} else {
 		release(probe, counts.lost[KWITNESS_LOSS_UNFINISHED]);
 	}
@@ -196,6 +262,7 @@ void kw_wrappers_exit(void)
 	synchronize_rcu_tasks_rude();
 	synchronize_rcu_tasks();
 	irq_work_sync(&reaper_alarm);
+	cancel_work_sync(&write_off);
 	cancel_delayed_work_sync(&reaper);
 	/* For the cells. */
 	rcu_barrier();

@@ -11,6 +11,11 @@
 
 extern struct kw_probe *kw_probe_of_stub[KW_NR_STUBS];
 
+static inline unsigned long kw_stub_number(const struct kw_probe *probe)
+{
+	return (probe->wrapping.stub - (unsigned long)kw_stubs) / KW_STUB_SIZE;
+}
+
 /* Makes it a wrapped probe, if that is safe. If not, it is left as it was. */
 void kw_wrapper_offer(struct kw_probe *probe, u64 known_since_ns);
 /* For one that was never armed. */

@@ -35,6 +35,9 @@ struct kw_wrapping {
 
 	struct hlist_node by_site;
 	struct kw_redirection *redirection;
+	struct kw_fallback *fallback;
+	/* Once it has stopped. Stragglers are hits that have not reached the stub. */
+	enum { KW_UNEXAMINED, KW_NO_STRAGGLERS, KW_AWAITING_STRAGGLERS, KW_BYPASSED } stragglers;
 };
 
 #endif

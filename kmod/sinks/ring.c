@@ -10,6 +10,7 @@
 #include <linux/vmalloc.h>
 
 #include "core/limits.h"
+#include "sinks/cpus.h"
 #include "sinks/ring.h"
 
 struct kw_rings {
@@ -206,11 +207,12 @@ static void ring_free(struct kw_ring *ring, unsigned long data_pages)
 
 u64 kw_rings_footprint(u64 size)
 {
-	return (PAGE_SIZE + size) * num_present_cpus();
+	return (PAGE_SIZE + size) * kw_nr_buffers();
 }
 
 struct kw_rings *kw_rings_new(u64 size, u64 wakeup_size)
 {
+	unsigned int nr_spare = kw_nr_spare_buffers();
 	struct kw_rings *rings;
 	int cpu;
 
@@ -230,9 +232,9 @@ struct kw_rings *kw_rings_new(u64 size, u64 wakeup_size)
 	init_irq_work(&rings->wakeup, wake_readers);
 	init_waitqueue_head(&rings->readers);
 
-	/* Offline CPUs too, but not the hundreds that a virtual machine could one day get. */
 	for_each_present_cpu(cpu) {
-		if (!ring_alloc(per_cpu_ptr(rings->per_cpu, cpu), size >> PAGE_SHIFT,
+		if (kw_gets_buffer(cpu, &nr_spare) &&
+		    !ring_alloc(per_cpu_ptr(rings->per_cpu, cpu), size >> PAGE_SHIFT,
 				cpu_to_node(cpu))) {
 			kw_rings_free(rings);
 			return NULL;

@@ -6,6 +6,7 @@
 #include <linux/smp.h>
 #include <linux/uaccess.h>
 
+#include "sinks/cpus.h"
 #include "sinks/tallies.h"
 #include "sinks/tally_table.h"
 
@@ -181,9 +182,12 @@ static struct kw_tally_table *table_new(const struct kw_tallies *tallies, int no
 
 static bool make_tables(struct kw_tallies *tallies)
 {
+	unsigned int nr_spare = kw_nr_spare_buffers();
 	int cpu;
 
 	for_each_present_cpu(cpu) {
+		if (!kw_gets_buffer(cpu, &nr_spare))
+			continue;
 		*per_cpu_ptr(tallies->tables, cpu) = table_new(tallies, cpu_to_node(cpu));
 		if (!*per_cpu_ptr(tallies->tables, cpu))
 			return false;
@@ -194,7 +198,7 @@ static bool make_tables(struct kw_tallies *tallies)
 
 u64 kw_tallies_footprint(u64 size)
 {
-	return size * (num_present_cpus() + 1);
+	return size * (kw_nr_buffers() + 1);
 }
 
 struct kw_tallies *kw_tallies_new(u64 size)

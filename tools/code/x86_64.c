@@ -132,10 +132,11 @@ static bool decode_evex(const u8 *bytes, size_t size, struct instruction *instru
 	       (map == MAP_0F38 && bytes[4] >= BROADCAST_BYTE && bytes[4] <= BROADCAST_WORD);
 }
 
-/* Capstone 4 takes these traps for shorter than they are. */
+/* Capstone takes these traps for shorter than they are. Version 4 calls ud1 "ud2b". */
 static bool lacks_operands(const cs_insn *decoded)
 {
-	return !strcmp(decoded->mnemonic, "ud2b") || !strcmp(decoded->mnemonic, "ud0");
+	return !strcmp(decoded->mnemonic, "ud0") || !strcmp(decoded->mnemonic, "ud1") ||
+	       !strcmp(decoded->mnemonic, "ud2b");
 }
 
 static bool decode(const u8 *bytes, size_t size, u64 address, struct instruction *instruction)

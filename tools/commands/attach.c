@@ -31,7 +31,19 @@ static u64 storage_size(u64 record_size)
 	return size;
 }
 
-static u32 choose_max_calls(const struct plan *plans, size_t nr_plans)
+/* What each call in progress adds to the memory of one kernel function. */
+static u64 cost_of_call(const struct session *session, const struct planned *planned, bool may_wrap)
+{
+	bool is_wrapped = may_wrap && planned->takes_only_registers;
+	u64 bytes = storage_size(planned->program.record_size);
+
+	if (!is_wrapped && session->info.features & KWITNESS_FEATURE_POOLS_PER_CPU)
+		bytes += session->setup.nr_cpus * sizeof(u64);
+	return bytes;
+}
+
+static u32 choose_max_calls(const struct session *session, const struct plan *plans,
+			    size_t nr_plans, bool may_wrap)
 {
 	u64 budget = min_u64(MEMORY_BUDGET, settings_available_memory() / 4), bytes = 0;
 	size_t count = 0;
@@ -41,7 +53,7 @@ static u32 choose_max_calls(const struct plan *plans, size_t nr_plans)
 		for (size_t i = 0; !plan->syntax.target.is_point && i < plan->count; i++) {
 			if (plan->items[i].function.in_user)
 				continue;
-			bytes += storage_size(plan->items[i].program.record_size);
+			bytes += cost_of_call(session, &plan->items[i], may_wrap);
 			count++;
 		}
 	}
@@ -241,7 +253,8 @@ enum status attach_plans(struct session *session, struct plan *plans, size_t nr_
 	if (count >= BLACKLIST_PAYS_FROM)
 		attacher.blacklist = blacklist_read();
 	/* A user call's storage is made when it begins, so a high limit costs nothing. */
-	attacher.kernel_calls = (u32)options->max_calls ?: choose_max_calls(plans, nr_plans);
+	attacher.kernel_calls = (u32)options->max_calls ?:
+				choose_max_calls(session, plans, nr_plans, attacher.may_wrap);
 	attacher.user_calls = (u32)options->max_calls ?: session->info.max_calls;
 	for (size_t i = 0; i < nr_plans && !status; i++)
 		status = attach_plan(&attacher, &plans[i], &caveats, error);

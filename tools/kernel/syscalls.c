@@ -241,6 +241,7 @@ void describe_syscall(const struct function *syscall, const struct target *targe
 	char *format = tracefs_syscall_format(own_name(kernel, syscall->symbol));
 
 	describe_surroundings(syscall, target, scope);
+	scope->is_system_call = true;
 	scope->place_argument = place_argument;
 	scope->register_origin = has_wrappers(kernel) ? ORIGIN_SAVED_REGISTERS : ORIGIN_PROGRAM;
 	scope->register_problem = "a system call's general registers would be the kernel's own";

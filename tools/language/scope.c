@@ -37,6 +37,8 @@ void scope_add_locals(struct scope *scope, struct debug_function *function, u64 
 
 bool scope_takes_only_registers(const struct scope *scope)
 {
+	if (scope->is_system_call)
+		return true;
 	if (!scope->prototype || scope->prototype->is_variadic || !scope->by_convention ||
 	    scope->caveat)
 		return false;

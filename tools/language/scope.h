@@ -19,6 +19,8 @@ struct scope {
 	struct type *prototype;
 	/* Whether arguments are where the calling convention puts them. */
 	bool by_convention;
+	/* Its arguments came in registers, even where they are now read from a saved copy. */
+	bool is_system_call;
 	/* If set, it gives the place of an argument with no declaration. */
 	void (*place_argument)(const struct scope *scope, size_t index, struct variable *argument);
 	enum origin register_origin;

@@ -22,6 +22,8 @@ const char *loss_name(unsigned int cause)
 		[KWITNESS_LOSS_UNREADABLE] = "unreadable",
 		[KWITNESS_LOSS_TOO_MANY_KEYS] = "too_many_keys",
 		[KWITNESS_LOSS_OVERLOAD] = "overload",
+		[KWITNESS_LOSS_SUSPEND] = "suspend",
+		[KWITNESS_LOSS_CPU_OFFLINE] = "cpu_offline",
 	};
 	static char of_later_module[32];
 

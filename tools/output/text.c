@@ -215,7 +215,7 @@ static const char *loss_meaning(unsigned int cause)
 	case KWITNESS_LOSS_UNFINISHED:
 		return "not returned when tracing ended";
 	case KWITNESS_LOSS_NO_BUFFER:
-		return "on a CPU that was plugged in later";
+		return "on a CPU that came later, and has no buffer; start again to give it one";
 	case KWITNESS_LOSS_TOO_DEEP:
 		return "more calls at once than --max-calls, or than memory or the stack allows";
 	case KWITNESS_LOSS_RETURN_UNSEEN:
@@ -226,6 +226,10 @@ static const char *loss_meaning(unsigned int cause)
 		return "raise --buffer, or count by fewer keys";
 	case KWITNESS_LOSS_OVERLOAD:
 		return "probes kept a CPU from its other work; ask for less";
+	case KWITNESS_LOSS_SUSPEND:
+		return "called as the machine or a CPU went to sleep; %entry shows those";
+	case KWITNESS_LOSS_CPU_OFFLINE:
+		return "called by a CPU that was going offline or coming back; %entry shows those";
 	default:
 		return "see the module's documentation";
 	}

@@ -124,6 +124,16 @@ static const struct wording wordings[] = {
 		"trace the function that holds the tracepoint"
 	},
 	{
+		KWITNESS_REASON_GRAPH_TRACER, "in conflict with function_graph",
+		"function_graph is running, which would make its kretprobe crash this kernel",
+		"start kwitness first, or: echo nop >/sys/kernel/tracing/current_tracer"
+	},
+	{
+		KWITNESS_REASON_SHADOW_STACK, "at a call",
+		"that instruction is a call, and a probe there kills programs with a shadow stack",
+		"probe the instruction before it, or the function that it calls"
+	},
+	{
 		REASON_INIT_CODE, "boot code",
 		"it is __init code, which the kernel frees after boot", NULL
 	},

@@ -14,13 +14,20 @@
 #include "core/trail.h"
 #include "hooks/instances.h"
 
-enum { FP = 29, LR = 30 };
-enum { HAS_RECORD = 1 };
+enum { SHADOW_SP = 18, FP = 29, LR = 30 };
+enum {
+	HAS_RECORD = BIT(0),
+	/* Without a record, the caller is on the shadow call stack, and no longer in x30. */
+	POPS_SHADOW = BIT(1),
+	PUSHES_SHADOW = BIT(2),
+};
 
 #define NOP		0xd503201f
 #define PACIASP		0xd503233f
 #define AUTIASP		0xd50323bf
 #define MOV_X9_LR	0xaa1e03e9	/* the start of an ftrace site */
+#define PUSH_SHADOW	0xf800865e	/* str x30, [x18], #8 */
+#define POP_SHADOW	0xf85f8e5e	/* ldr x30, [x18, #-8]! */
 
 static bool is_call(u32 word)
 {
@@ -32,6 +39,12 @@ static bool is_call(u32 word)
 static bool moves_record(u32 word)
 {
 	return (word & 0xfe007fff) == 0xa8007bfd;
+}
+
+/* With a shadow call stack, GCC takes only x29 from the record: ldr x29, [sp], #N or [sp, #N]. */
+static bool loads_frame_pointer(u32 word)
+{
+	return (word & 0xffe00fff) == 0xf84007fd || (word & 0xffc003ff) == 0xf94003fd;
 }
 
 /* A module's stub for a far call ends so: adrp x16; add x16, x16; br x16. */
@@ -56,13 +69,17 @@ static enum kw_step examine(struct kw_lookahead *look)
 	if (is_call(word)) {
 		u32 before = kw_instruction_at(look->pc - 4);
 
-		look->findings = before == MOV_X9_LR ? 0 : HAS_RECORD;
+		look->findings |= before == MOV_X9_LR ? 0 : HAS_RECORD;
 		return aarch64_insn_is_brk(before) ? KW_STEP_DEAD_END : KW_STEP_DECIDED;
 	}
-	if (moves_record(word)) {
-		look->findings = word & IS_LOAD ? HAS_RECORD : 0;
+	if (moves_record(word) || loads_frame_pointer(word)) {
+		look->findings |= word & IS_LOAD ? HAS_RECORD : 0;
 		return KW_STEP_DECIDED;
 	}
+	if (word == PUSH_SHADOW)
+		look->findings |= PUSHES_SHADOW;
+	else if (word == POP_SHADOW && !(look->findings & PUSHES_SHADOW))
+		look->findings |= POPS_SHADOW;
 	/* The first of these is add x29, sp, #N. */
 	if ((word & 0xffc003ff) == 0x910003fd || word == PACIASP || word == AUTIASP ||
 	    aarch64_insn_is_ret(word) || aarch64_insn_is_ret_auth(word) ||
@@ -96,12 +113,13 @@ static u64 checked(unsigned long address)
 	       (!before && is_idle_task(current)) ? address : KWITNESS_FRAME_UNKNOWN;
 }
 
-static u64 caller_in_link(const struct pt_regs *regs)
+/* @link is the return address of the function that is stopped with @regs. */
+static u64 caller_in(unsigned long link, const struct pt_regs *regs)
 {
-	/* Pointer authentication has its code in the upper bits. */
-	unsigned long link = regs->regs[LR] | GENMASK(63, VA_BITS_MIN);
 	struct llist_node *node;
 
+	/* Pointer authentication has its code in the upper bits. */
+	link |= GENMASK(63, VA_BITS_MIN);
 	if (!kw_is_trampoline(link))
 		return checked(link);
 	for (node = kw_first_return(); node; node = node->next)
@@ -114,11 +132,15 @@ static u64 caller_in_link(const struct pt_regs *regs)
 static void add_direct_caller(struct kw_trail *trail, const struct pt_regs *regs)
 {
 	struct kw_lookahead look = { .pc = regs->pc };
+	unsigned long link = regs->regs[LR];
+	bool is_known = kw_look_ahead(&look, examine);
 
-	if (!kw_look_ahead(&look, examine))
-		kw_trail_add(trail, KWITNESS_FRAME_UNKNOWN);
-	else if (!(look.findings & HAS_RECORD))
-		kw_trail_add(trail, caller_in_link(regs));
+	if (is_known && look.findings & HAS_RECORD)
+		return;
+	if (is_known && look.findings & POPS_SHADOW)
+		is_known = !copy_from_kernel_nofault(&link, (u64 *)regs->regs[SHADOW_SP] - 1,
+						     sizeof(link));
+	kw_trail_add(trail, is_known ? caller_in(link, regs) : KWITNESS_FRAME_UNKNOWN);
 }
 
 /*
@@ -155,7 +177,7 @@ noinline bool kw_arch_unwind(struct kw_trail *trail, const struct kw_hit *hit)
 	if (hit->at_return || hit->in_tracepoint)
 		kw_trail_add(trail, checked(hit->pc));
 	else if (hit->at_entry)
-		kw_trail_add(trail, caller_in_link(hit->regs));
+		kw_trail_add(trail, caller_in(hit->regs->regs[LR], hit->regs));
 	else
 		add_direct_caller(trail, hit->regs);
 

@@ -10,8 +10,16 @@
 /* x0 to x7, and the address for a large result. */
 #define SAVED	80
 
+/* Where the kernel chooses at boot, x18 may not be set up, and it would rather sign addresses. */
+#if defined(CONFIG_SHADOW_CALL_STACK) && !defined(CONFIG_DYNAMIC_SCS)
+#define HAS_SHADOW_STACK
+#endif
+
 .macro end_frame
 	ldp	x29, x30, [sp], #FRAME
+#ifdef HAS_SHADOW_STACK
+	ldr	x30, [x18, #-8]!
+#endif
 #ifdef CONFIG_ARM64_PTR_AUTH_KERNEL
 	hint	#29	// autiasp
 #endif
@@ -31,6 +39,9 @@ SYM_CODE_END(kw_stubs)
 SYM_CODE_START_LOCAL(kw_wrapper)
 #ifdef CONFIG_ARM64_PTR_AUTH_KERNEL
 	hint	#25	// paciasp
+#endif
+#ifdef HAS_SHADOW_STACK
+	str	x30, [x18], #8
 #endif
 	stp	x29, x30, [sp, #-FRAME]!
 	mov	x29, sp

@@ -35,7 +35,7 @@ static __always_inline unsigned long *kw_arch_result(struct pt_regs *regs, unsig
 static inline void kw_arch_set_wrappers_frame(struct pt_regs *regs, const unsigned long *result,
 					      unsigned long base)
 {
-	/* As at the entry: the result is just below the return address. */
+	/* Above the result is the return address, as at the entry; or else the frame at @base. */
 	regs->sp = (unsigned long)(result + 2);
 	regs->bp = base;
 	regs->cs = __KERNEL_CS;

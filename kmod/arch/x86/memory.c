@@ -42,5 +42,8 @@ long kw_arch_read_user(void *to, const void __user *from, size_t size)
 	/* In a switch of tasks, the freeing of the page tables no longer waits for this CPU. */
 	if (!cpumask_test_cpu(smp_processor_id(), mm_cpumask(current->mm)))
 		return -EFAULT;
+	/* There, and while code is being patched, the CPU may have other tables than the task's. */
+	if (read_cr3_pa() != __pa(current->mm->pgd))
+		return -EFAULT;
 	return kw_copy_from_user_ram(to, from, size);
 }

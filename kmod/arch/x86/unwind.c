@@ -1,14 +1,61 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The kernel's own unwinder crosses interrupt stacks, and sees through return hooks. */
+#include <linux/kallsyms.h>
 #include <linux/sched/task_stack.h>
 #include <asm/unwind.h>
 
 #include "core/program.h"
 #include "core/trail.h"
-#include "hooks/instances.h"
+#include "frame.h"
 
-/* A frame pointer is not yet, or no longer, the function's own at some of its instructions. */
-#define MISSES_DIRECT_CALLER IS_ENABLED(CONFIG_UNWINDER_FRAME_POINTER)
+#define BY_FRAME_POINTERS IS_ENABLED(CONFIG_UNWINDER_FRAME_POINTER)
+
+/* To see through return hooks, the unwinder is told of a frame just below. 0 if it is none. */
+static noinline unsigned long return_address_in(const unsigned long *slot)
+{
+	struct pt_regs regs = { .cs = __KERNEL_CS, .ip = _THIS_IP_ };
+	struct unwind_state state;
+	unsigned long address;
+
+	regs.bp = (unsigned long)(slot - 1);
+	regs.sp = regs.bp;
+	unwind_start(&state, current, &regs, NULL);
+	address = unwind_get_return_address(&state);
+	return kw_follows_call(address) ? address : 0;
+}
+
+/* Adds the callers that the chain of frames skips, for code that is stopped at @pc. */
+static void add_skipped_callers(struct kw_trail *trail, unsigned long pc, const unsigned long *sp)
+{
+	char *scratch = (char *)trail->scratch;
+	int slot = kw_return_slot(pc, scratch);
+
+	BUILD_BUG_ON(sizeof(trail->scratch) < KSYM_SYMBOL_LEN);
+	if (slot == KW_HAS_FRAME)
+		return;
+	pc = slot < 0 ? 0 : return_address_in(sp + slot);
+	kw_trail_add(trail, pc ?: KWITNESS_FRAME_UNKNOWN);
+	if (pc && kw_follows_ftrace_site(pc, scratch))
+		kw_trail_add(trail, return_address_in(sp + slot + 1) ?: KWITNESS_FRAME_UNKNOWN);
+}
+
+/*
+ * A trampoline's frame returns to a function that has none yet. ftrace's trampolines make up
+ * another for that function's caller, but BPF's do not. @inner is the address in the trampoline.
+ */
+static void add_caller_of_site(struct kw_trail *trail, const struct unwind_state *state,
+			       unsigned long inner)
+{
+#ifdef CONFIG_UNWINDER_FRAME_POINTER
+	const unsigned long *above = state->bp + 2;
+	char *scratch = (char *)trail->scratch;
+
+	/* The symbol is the last to be asked, as that is slow. */
+	if (inner >= MODULES_VADDR && READ_ONCE_NOCHECK(*state->bp) != (unsigned long)above &&
+	    !kw_return_slot(state->ip, scratch) && kw_follows_ftrace_site(state->ip, scratch))
+		kw_trail_add(trail, return_address_in(above) ?: KWITNESS_FRAME_UNKNOWN);
+#endif
+}
 
 static void start_at_probe(struct unwind_state *state, struct pt_regs *copy,
 			   struct kw_trail *trail, const struct kw_hit *hit)
@@ -18,15 +65,16 @@ static void start_at_probe(struct unwind_state *state, struct pt_regs *copy,
 	copy->ip = hit->in_wrapper ? hit->function : hit->pc;
 	if (hit->at_return)
 		kw_trail_add(trail, hit->pc);
-	else if (MISSES_DIRECT_CALLER)
-		kw_trail_add(trail,
-			     (hit->at_entry ? kw_real_return_address(*(u64 *)copy->sp, true) : 0) ?:
-			     KWITNESS_FRAME_UNKNOWN);
+	else if (BY_FRAME_POINTERS && hit->at_entry)
+		kw_trail_add(trail, return_address_in((void *)copy->sp) ?: KWITNESS_FRAME_UNKNOWN);
+	else if (BY_FRAME_POINTERS)
+		add_skipped_callers(trail, hit->pc, (void *)copy->sp);
 	unwind_start(state, current, copy, NULL);
 }
 
 bool kw_arch_unwind(struct kw_trail *trail, const struct kw_hit *hit)
 {
+	unsigned long address = hit->pc;
 	struct unwind_state state;
 	struct pt_regs copy;
 
@@ -34,13 +82,13 @@ bool kw_arch_unwind(struct kw_trail *trail, const struct kw_hit *hit)
 		return false;
 	if (hit->in_tracepoint)
 		unwind_start(&state, current, NULL,
-			     (unsigned long *)hit->regs->sp - MISSES_DIRECT_CALLER);
+			     (unsigned long *)hit->regs->sp - BY_FRAME_POINTERS);
 	else
 		start_at_probe(&state, &copy, trail, hit);
 
 	for (; !unwind_done(&state) && !trail->is_cut; unwind_next_frame(&state)) {
 		struct pt_regs *regs = unwind_get_entry_regs(&state, NULL);
-		unsigned long address;
+		unsigned long inner = address;
 
 		/* With no table for some code, it has gone on by a guess. */
 		if (unwind_error(&state))
@@ -52,11 +100,12 @@ bool kw_arch_unwind(struct kw_trail *trail, const struct kw_hit *hit)
 			return false;
 		if (!regs) {
 			kw_trail_add(trail, address);
+			add_caller_of_site(trail, &state, inner);
 			continue;
 		}
 		kw_trail_add_exact(trail, address);
-		if (MISSES_DIRECT_CALLER)
-			kw_trail_add(trail, KWITNESS_FRAME_UNKNOWN);
+		if (BY_FRAME_POINTERS)
+			add_skipped_callers(trail, address, (void *)regs->sp);
 	}
 	return !unwind_error(&state);
 }

@@ -52,15 +52,21 @@ static bool becomes_call(const struct kw_code *code)
 #endif
 }
 
-bool kw_arch_code_probeable(const struct kw_code *code)
+/* Past the prefixes that uprobes allow. *@rex is 0 if there is no such prefix. */
+static const u8 *opcode_of(const struct kw_code *code, u8 *rex)
 {
 	const u8 *at = code->at;
-	u8 rex = 0;
 
 	while (at < code->at + 15 && memchr("\x64\x65\x66\x67\xf2\xf3", *at, 6))
 		at++;
-	if ((*at & 0xf0) == 0x40)
-		rex = *at++;
+	*rex = (*at & 0xf0) == 0x40 ? *at++ : 0;
+	return at;
+}
+
+bool kw_arch_code_probeable(const struct kw_code *code)
+{
+	u8 rex;
+	const u8 *at = opcode_of(code, &rex);
 
 	switch (*at) {
 	case 0x26: case 0x2e: case 0x36: case 0x3e: case 0xf0:	/* segments, and lock */
@@ -95,6 +101,19 @@ static unsigned int indirect_call_length(const u8 *opcode)
 		return length + 1;
 	return mode == 2 || base == 5 ? length + 4 : length;
 }
+
+#ifdef CONFIG_X86_USER_SHADOW_STACK
+
+bool kw_arch_code_breaks_shadow_stack(const struct kw_code *code)
+{
+	u8 rex;
+	const u8 *opcode = opcode_of(code, &rex);
+
+	return cpu_feature_enabled(X86_FEATURE_USER_SHSTK) &&
+	       (*opcode == 0xe8 || indirect_call_length(opcode));
+}
+
+#endif
 
 bool kw_arch_code_follows_call(const struct kw_code *code)
 {

@@ -8,13 +8,27 @@
 
 #include "arch/wrapper.h"
 
+/* What the frame pointer adds to the wrapper's frame, where the kernel's unwinder follows it. */
+#ifdef CONFIG_UNWINDER_FRAME_POINTER
+#define LINK 8
+#else
+#define LINK 0
+#endif
+
+.macro end_frame
+	.if LINK
+	popq	%rbp
+	.endif
+.endm
+
 	.text
 	.balign KW_STUB_SIZE
 SYM_CODE_START_NOALIGN(kw_stubs)
 	.set number, 0
 	.rept KW_NR_STUBS
 	UNWIND_HINT_FUNC
-	ENDBR
+	/* It is entered by a return. */
+	ANNOTATE_NOENDBR
 	movl	$number, %eax
 	jmp	kw_wrapper
 	.balign	KW_STUB_SIZE, 0xcc
@@ -24,6 +38,10 @@ SYM_CODE_END(kw_stubs)
 
 SYM_CODE_START_LOCAL(kw_wrapper)
 	UNWIND_HINT_FUNC
+	.if LINK
+	pushq	%rbp
+	movq	%rsp, %rbp
+	.endif
 	pushq	%r9
 	pushq	%r8
 	pushq	%rcx
@@ -41,7 +59,7 @@ SYM_CODE_START_LOCAL(kw_wrapper)
 	popq	%r8
 	popq	%r9
 	testq	%rax, %rax
-	jz	.Ljump_to_body
+	jz	.Lstep_aside
 
 	movq	%rdi, (%rax)
 	movq	%rsi, 8(%rax)
@@ -53,7 +71,7 @@ SYM_CODE_START_LOCAL(kw_wrapper)
 	ANNOTATE_INTRA_FUNCTION_CALL
 	call	.Ljump_to_body
 SYM_INNER_LABEL(kw_wrapper_return, SYM_L_GLOBAL)
-	UNWIND_HINT type=UNWIND_HINT_TYPE_CALL sp_reg=ORC_REG_SP sp_offset=16
+	UNWIND_HINT type=UNWIND_HINT_TYPE_CALL sp_reg=ORC_REG_SP sp_offset=(16+LINK)
 	ANNOTATE_NOENDBR
 	popq	%rsi
 	pushq	%rdx
@@ -63,7 +81,11 @@ SYM_INNER_LABEL(kw_wrapper_return, SYM_L_GLOBAL)
 	call	kw_wrapper_leave
 	popq	%rax
 	popq	%rdx
+	end_frame
 	RET
+
+.Lstep_aside:
+	end_frame
 
 	/*
 	 * The body has no ENDBR, so it is entered by a return. The call before that keeps the
