@@ -9,7 +9,8 @@ HARNESS := selftests/guest
 JOBS := $(if $(filter -j% --jobserver%,$(MAKEFLAGS)),,-j$(shell nproc))
 
 .PHONY: all module tool selftests demo shell bench bench-programs
-.PHONY: check check-define check-install check-debug check-flavours check-configs
+.PHONY: check check-all check-builds check-ibt check-ubuntu
+.PHONY: check-define check-install check-debug check-flavours check-configs
 .PHONY: check-everything check-races check-requests fuzz unit lint clean help
 
 all: tool module
@@ -111,6 +112,7 @@ bench:
 check:
 	@selftests/check $(or $(TARGETS),$(TARGET))
 
+check-all check-builds check-ibt check-ubuntu \
 check-define check-install check-debug check-flavours check-configs:
 	@selftests/check --$(@:check-%=%)
 
@@ -141,7 +143,12 @@ help:
 	@echo 'make TARGET=T         build/T/kwitness.ko and a static build/T/kwitness'
 	@echo 'make demo             boots a guest and traces something in it'
 	@echo 'make shell TARGET=T   a shell in that guest, with the module loaded'
-	@echo 'make check            every test; TARGETS= narrows it'
+	@echo 'make check            the tests on this machine and in one guest; TARGETS= names others,'
+	@echo '                      KERNEL_TREE= takes your own kernel, TESTS= runs only those programs'
+	@echo 'make check-all        the same in all eight guests, and check-ibt'
+	@echo 'make check-builds     only builds for all eight'
+	@echo 'make check-ibt        every kind of hook under Bochs, which enforces IBT'
+	@echo 'make check-ubuntu     the tests on kernels with the options of Ubuntu, which it builds'
 	@echo 'make check-define     kwitness define on armhf, i386 and s390x, and with more compilers'
 	@echo 'make check-install    installs, traces and removes in a new Debian; slow, uses sudo'
 	@echo 'make check-debug      the tests on a kernel with KASAN and lockdep, which it builds'

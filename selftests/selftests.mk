@@ -6,10 +6,12 @@ include tools/tool.mk
 
 # lockdown cannot be undone, so it is last.
 TESTS := $(basename $(notdir $(sort $(wildcard selftests/kwitness/*.c))))
-TESTS := $(filter-out workload lockdown,$(TESTS)) lockdown
+# The runner leaves these out: each needs a machine of its own, which guest/boot has.
+OF_OTHER_MACHINES := ibt many_cpus suspend
+TESTS := $(filter-out workload lockdown $(OF_OTHER_MACHINES),$(TESTS)) lockdown
 KSELFTEST := $(KSRC)/tools/testing/selftests
 
-TEST_PROGRAMS := $(addprefix $(O)/selftests/kwitness/,$(TESTS) workload)
+TEST_PROGRAMS := $(addprefix $(O)/selftests/kwitness/,$(TESTS) $(OF_OTHER_MACHINES) workload)
 LIB_OBJECTS := $(patsubst %.c,$(O)/%.o,$(wildcard selftests/lib/*.c))
 
 $(O)/selftests/%.o: TOOL_FLAGS += -Iselftests -isystem $(KSELFTEST)

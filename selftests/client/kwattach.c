@@ -12,6 +12,9 @@ static void count(struct kwitness_tracer *tracer, struct kwitness_call *call)
 
 static struct kwitness_tracer tracer;
 
+static char function[64] = "kwf_count";
+module_param_string(function, function, sizeof(function), 0600);
+
 /* Takes the kind of tracer, or "none". */
 static int attach(const char *kind, const struct kernel_param *parameter)
 {
@@ -19,10 +22,10 @@ static int attach(const char *kind, const struct kernel_param *parameter)
 	atomic_set(&nr_callbacks, 0);
 	if (sysfs_streq(kind, "call"))
 		tracer = (struct kwitness_tracer) {
-			.symbol = "kwf_count", .on_return = count, .max_calls = 2
+			.symbol = function, .on_return = count, .max_calls = 2
 		};
 	else if (sysfs_streq(kind, "point"))
-		tracer = (struct kwitness_tracer) { .symbol = "kwf_count", .on_entry = count };
+		tracer = (struct kwitness_tracer) { .symbol = function, .on_entry = count };
 	else if (sysfs_streq(kind, "tracepoint"))
 		tracer = (struct kwitness_tracer) { .tracepoint = "kwf_many", .on_entry = count };
 	else

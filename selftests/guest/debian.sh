@@ -74,7 +74,7 @@ in_guest() {
 	mkdir -p "$initramfs"/{bin,drivers}
 	cp "$KERNEL/usr/bin/busybox" "$initramfs/bin/"
 	cp "$HARNESS/install-init" "$initramfs/init"
-	copy_9p_drivers "$ROOT" "$RELEASE" "$initramfs/drivers"
+	copy_drivers "$ROOT" "$RELEASE" "$initramfs/drivers" "${DRIVERS_OF_9P[@]}"
 	(cd "$initramfs" && find . | cpio --quiet -o -H newc -R 0:0) >"$initramfs.cpio"
 	printf 'set -euxo pipefail\n%s\n' "$1" >"$ROOT/tmp/command"
 

@@ -47,15 +47,23 @@ choose_machine() {
 	fi
 }
 
-# copy_9p_drivers ROOT RELEASE FOLDER: FOLDER/order lists them as they must be loaded.
-copy_9p_drivers() {
-	local module
+DRIVERS_OF_9P=(virtio_pci 9pnet_virtio 9p)
+
+# copy_drivers ROOT RELEASE FOLDER NAME...: FOLDER/order lists them as they must be loaded.
+copy_drivers() {
+	local module name
 
 	touch "$3/order"
-	modprobe -C /dev/null -d "$1" -S "$2" --show-depends -a virtio_pci 9pnet_virtio 9p |
+	[ $# -gt 3 ] || return 0
+	modprobe -C /dev/null -d "$1" -S "$2" --show-depends -a "${@:4}" |
 		sed -n 's/^insmod \(.*[^ ]\) *$/\1/p' | awk '!seen[$0]++' |
 		while read -r module; do
-			xz -dcf "$module" >"$3/$(basename "${module%.xz}")"
-			basename "${module%.xz}" >>"$3/order"
+			name=$(basename "${module%.ko*}").ko
+			case $module in
+			*.zst) zstd -qdc "$module" ;;
+			*.gz) gzip -dc "$module" ;;
+			*) xz -dcf "$module" ;;
+			esac >"$3/$name"
+			echo "$name" >>"$3/order"
 		done
 }

@@ -30,12 +30,18 @@ install_kernel() {
 
 	release=$(cat "$objects/include/config/kernel.release")
 	echo "$release" >"$into/release"
-	cp "$objects/arch/x86/boot/bzImage" "$into/image"
-	kernel_make "$objects" "INSTALL_MOD_PATH=$into/usr" modules_install
-	rm "$into/usr/lib/modules/$release/build"
+	cp "$objects/$IMAGE" "$into/image"
+	env -u MAKEFLAGS -u MFLAGS -u MAKELEVEL make -s -C "$objects" "ARCH=$KARCH" \
+		"CROSS_COMPILE=$TRIPLET-" ${KERNEL_CC:+"CC=$KERNEL_CC"} "INSTALL_MOD_PATH=$into/usr" \
+		INSTALL_MOD_STRIP=1 modules_install
+	rm -f "$into/usr/lib/modules/$release"/{build,source}
+}
+
+# install_headers OBJECTS FOLDER: a copy, since the objects change with the next set of options.
+install_headers() {
 	# shellcheck disable=SC2016
-	kernel_make "$objects" run-command \
-		KBUILD_RUN_COMMAND='CC=$(HOSTCC) $(srctree)/scripts/package/install-extmod-build'" $into/headers"
+	kernel_make "$1" run-command \
+		KBUILD_RUN_COMMAND='CC=$(HOSTCC) $(srctree)/scripts/package/install-extmod-build'" $2"
 	# A module's BTF builds on that of vmlinux.
-	cp "$objects/.config" "$objects/vmlinux" "$into/headers/"
+	cp "$1/.config" "$1/vmlinux" "$2/"
 }

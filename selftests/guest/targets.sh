@@ -28,21 +28,21 @@ host_suite() {
 	sed -n 's/^VERSION_CODENAME=//p' /etc/os-release
 }
 
-# Sets ARCH, KARCH (the kernel's name), DEBARCH, FLAVOUR, TRIPLET and QEMU.
+# Sets ARCH, KARCH (the kernel's name), DEBARCH, FLAVOUR, TRIPLET, QEMU and IMAGE (in a built tree).
 select_arch() {
 	ARCH=$1
 	case $ARCH in
 	x86_64)
 		KARCH=x86 DEBARCH=amd64 FLAVOUR=amd64 TRIPLET=x86_64-linux-gnu
-		QEMU=qemu-system-x86_64 QEMU_PACKAGE=qemu-system-x86
+		QEMU=qemu-system-x86_64 QEMU_PACKAGE=qemu-system-x86 IMAGE=arch/x86/boot/bzImage
 		;;
 	arm64)
 		KARCH=arm64 DEBARCH=arm64 FLAVOUR=arm64 TRIPLET=aarch64-linux-gnu
-		QEMU=qemu-system-aarch64 QEMU_PACKAGE=qemu-system-arm
+		QEMU=qemu-system-aarch64 QEMU_PACKAGE=qemu-system-arm IMAGE=arch/arm64/boot/Image
 		;;
 	ppc64le)
 		KARCH=powerpc DEBARCH=ppc64el FLAVOUR=powerpc64le TRIPLET=powerpc64le-linux-gnu
-		QEMU=qemu-system-ppc64 QEMU_PACKAGE=qemu-system-ppc
+		QEMU=qemu-system-ppc64 QEMU_PACKAGE=qemu-system-ppc IMAGE=vmlinux
 		;;
 	# The module does not run on these three: they only take what "kwitness define" prints.
 	armhf)
@@ -78,23 +78,47 @@ select_target() {
 	6.1-rt) SUITE=bookworm META=rt-$FLAVOUR ;;
 	6.12-rt) SUITE=bookworm META=6.12-rt-$FLAVOUR ;;
 	6.12-16k | 6.12-64k) SUITE=bookworm META=6.12-$FLAVOUR-${SERIES#*-} ;;
-	debug) select_own_kernel '' guest features checkers ;;
-	lean) select_own_kernel clang guest lean ;;
+	debug) select_own_kernel x86_64 '' features checkers ;;
+	lean) select_own_kernel x86_64 clang lean ;;
+	ubuntu) select_own_kernel 'x86_64 arm64' '' features ubuntu "ubuntu-$ARCH" ;;
+	tree) select_users_kernel ;;
 	*) die "unknown target '$TARGET': choose $ARCH-6.1, $ARCH-6.12 or $ARCH-latest" ;;
 	esac
 }
 
-# select_own_kernel COMPILER FRAGMENT...
+# select_own_kernel ARCHITECTURES COMPILER FRAGMENT...
 select_own_kernel() {
 	local name
 
-	[ "$ARCH" = x86_64 ] || die "the $SERIES kernel is only built for x86_64"
-	SUITE=$(host_suite) META='' KERNEL_CC=$1 OBJECTS=$CACHE/objects/$TARGET
-	for name in "${@:2}"; do
+	[[ " $1 " = *" $ARCH "* ]] || die "the $SERIES kernel is only built for ${1/ / and }"
+	SUITE=$(host_suite) META='' KERNEL_CC=$2 OBJECTS=$CACHE/objects/$TARGET
+	for name in guest "$ARCH" "${@:3}"; do
 		FRAGMENTS+=("$HARNESS/configs/$name.config")
 	done
 	# A cached one with other options will not do.
 	KERNEL+=-$(grep -h '^CONFIG_' "${FRAGMENTS[@]}" | cksum | cut -d " " -f 1)
+}
+
+# The one that was built in KERNEL_TREE.
+select_users_kernel() {
+	local stamp
+
+	OBJECTS=$(realpath "${KERNEL_TREE:?names no kernel for $TARGET}")
+	stamp=$(stat -c '%n %y' "$OBJECTS/$IMAGE" 2>/dev/null) ||
+		die "$OBJECTS has no $IMAGE: build the kernel and its modules first"
+	SUITE=$(host_suite) META='' KERNEL+=-$(cksum <<<"$stamp" | cut -d " " -f 1)
+	# GCC's version begins with the name that it was called by.
+	KERNEL_CC=$(sed -n 's/^CONFIG_CC_VERSION_TEXT="\([^ ]*\) .*/\1/p' "$OBJECTS/.config")
+	! grep -qx CONFIG_CC_IS_CLANG=y "$OBJECTS/.config" || KERNEL_CC=clang
+}
+
+target_of_tree() {
+	case $(grep -sxE 'CONFIG_(X86_64|ARM64|PPC64)=y' "$KERNEL_TREE/.config") in
+	*X86_64*) echo x86_64-tree ;;
+	*ARM64*) echo arm64-tree ;;
+	*PPC64*) echo ppc64le-tree ;;
+	*) die "KERNEL_TREE=$KERNEL_TREE has no .config for x86_64, arm64 or ppc64le" ;;
+	esac
 }
 
 # Needs select_target.
@@ -103,6 +127,7 @@ is_built_here() {
 }
 
 ALL_TARGETS=({x86_64,arm64,ppc64le}-{6.12,6.1,latest})
+UBUNTU_TARGETS=({x86_64,arm64}-ubuntu)
 FLAVOUR_TARGETS=(x86_64-6.12-rt arm64-6.12-16k)
 TRACEFS_TARGETS=({armhf,i386,s390x}-6.1)
 # Debian lists it, and does not always serve it.

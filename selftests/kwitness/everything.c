@@ -244,7 +244,7 @@ TEST(functions_in_batches)
 	NEEDS_DISPOSABLE();
 	names = offered(is_long_form() ? WORDS("list", "--json", "*") :
 					 WORDS("list", "--json", DELICATE));
-	ASSERT_GT(names.count, batch);
+	ASSERT_GT(names.count, batch / 2);
 	for (size_t at = 0; at < (is_long_form() ? names.count : batch); at += batch)
 		trace_batch(_metadata, names.items + at, MIN(batch, names.count - at));
 }

@@ -98,11 +98,10 @@ TEST(slow_calls_and_those_turned_down_at_entry)
 	struct run *run = START_TRACE(FIXTURE_TYPES, "--slower=200ms", "--if",
 				      "$arg1 != 2 && $retval", "kwf_sleep", "kwf_count");
 	pid_t slow = start_sleeper(1, 1), unwanted;
-	uint64_t before = now_ns(), longest_quick;
+	json_object *stalled;
 	struct trace trace;
 
 	run_scenario("count", 1, 0);
-	longest_quick = now_ns() - before;
 	usleep(200000);
 	run_scenario("wake", 0, 0);
 	waitpid(slow, NULL, 0);
@@ -114,8 +113,12 @@ TEST(slow_calls_and_those_turned_down_at_entry)
 
 	EXPECT_STREQ("1=3", calls_of(trace, "kwf_sleep", "/values/token"));
 	EXPECT_JSON(summary_of(trace, "kwf_sleep"), "{'hits':2,'filtered':1,'lost':{}}");
-	SKIP_UNLESS(longest_quick < 200000000, "the machine stalled during the quick call");
-	EXPECT_JSON(summary_of(trace, "kwf_count"), "{'hits':1,'filtered':1}");
+	/* A machine can stall in any call, which then is a slow one. */
+	stalled = lines_of(trace, "call", "kwf_count");
+	EXPECT_JSON(summary_of(trace, "kwf_count"), "{'hits':1,'filtered':%zu}",
+		    1 - length_of(stalled));
+	if (length_of(stalled))
+		EXPECT_GE(number_at(stalled, "/0/duration_ns"), 200000000);
 }
 
 TEST(names_and_cgroups_intersect)

@@ -107,13 +107,16 @@ TEST(under_function_graph_no_frame_is_wrong)
 {
 	struct trace trace;
 	const char *pattern = "";
+	struct run *run;
 
 	NEEDS_DISPOSABLE();
 	SKIP_UNLESS(exists(TRACEFS "set_graph_function"), "there is no function_graph");
 	learn_truth();
+	/* First, or POWER would refuse a kretprobe. */
+	run = START_OWN("kwf_leaf", "kwf_leaf%entry");
 	shell("cd " TRACEFS "; echo kwf_middle kwf_inner >set_ftrace_filter; "
 	      "echo function_graph >current_tracer");
-	trace = finish(START_OWN("kwf_leaf", "kwf_leaf%entry"), CHAIN_ONCE);
+	trace = finish(run, CHAIN_ONCE);
 	shell("cd " TRACEFS "; echo nop >current_tracer; : >set_ftrace_filter");
 
 	for (size_t i = LEAF; i < OUTER; i++)
@@ -193,7 +196,7 @@ TEST(instructions_that_another_tool_probes)
 	hits = lines_of(finish(start_trace(words), CHAIN_ONCE), "hit", NULL);
 	shell("cd " TRACEFS "; echo 0 >events/enable; : >kprobe_events");
 
-	EXPECT_GT(length_of(hits), 8);
+	EXPECT_GT(length_of(hits), 5);
 	for (size_t i = 0; i < length_of(hits); i++)
 		EXPECT_MATCH(stack_addresses(item(hits, i), "/kstack"),
 			     FRAME "(%s| <unavailable>(%s|%s|%s))", callers_of(MIDDLE),

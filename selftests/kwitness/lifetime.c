@@ -25,7 +25,7 @@ TEST(killing_the_tool_removes_its_probes)
 	kill(run->pid, SIGKILL);
 	finish_tool(run);
 	/* The kernel may close a dead process's files, and reap trial probes, a little later. */
-	while (strstr(hooked_functions(), "kwf_"))
+	while (strstr(hooked_functions(), "kwf_void") || strstr(hooked_functions(), "kwf_many"))
 		usleep(10000);
 }
 
@@ -116,6 +116,29 @@ TEST(a_cpu_that_comes_online_is_traced)
 	move_to_cpu(1);
 	run_scenario("count", 1, 0);
 	EXPECT_JSON(only_call(stop_trace(run), "kwf_count"), "{'cpu':1}");
+}
+
+TEST(calls_that_take_a_cpu_offline_are_counted)
+{
+	static const char online[] = "/sys/devices/system/cpu/cpu1/online";
+	struct trace trace;
+	struct run *run;
+
+	NEEDS_DISPOSABLE();
+	SKIP_UNLESS(exists(online), "CPU 1 cannot go offline");
+	run = START_TRACE("cpuhp_report_idle_dead", "arch_cpu_idle_dead", "do_idle");
+	for (int i = 0; i < 2; i++) {
+		write_text(online, "0");
+		write_text(online, "1");
+	}
+	trace = stop_trace(run);
+#ifdef __powerpc__
+	/* It has turned ftrace off for that CPU by then. */
+	EXPECT_JSON(summary_of(trace, "arch_cpu_idle_dead"), "{'hits':0}");
+#else
+	EXPECT_JSON(summary_of(trace, "arch_cpu_idle_dead"), "{'hits':2,'lost':{'cpu_offline':2}}");
+#endif
+	EXPECT_EQ(0, module_info().lingering_calls);
 }
 
 /* Last, because the fixture moves, and the copy of the symbols is then out of date. */

@@ -49,14 +49,20 @@ FIXTURE_TEARDOWN(both)
 }
 
 /* An ! stands for the first argument. */
-static void define_in_both(const char *their_file, const char *line)
+static bool try_in_both(const char *their_file, const char *line)
 {
 	for (const char *at; (at = strchr(line, '!'));)
 		line = text("%.*s%s%s", (int)(at - line), line, ARGUMENT, at + 1);
-	if (append_to(text(THEIRS "%s", their_file), text("%s\n", line)))
-		give_up("tracefs refuses it: %s", slurp(THEIRS "error_log"));
+	if (append_to(text(THEIRS "%s", their_file), text("%s\n", line))) {
+		printf("# %s", slurp(THEIRS "error_log"));
+		return false;
+	}
 	add_probe("%s", line);
+	return true;
 }
+
+#define define_in_both(their_file, line) \
+	SKIP_UNLESS(try_in_both(their_file, line), "this kernel's tracefs refuses a line")
 
 static void enable_theirs(void)
 {
@@ -142,7 +148,9 @@ TEST_F(both, user_probes)
 	struct server server;
 
 	define_in_both("uprobe_events", text("p:same/in %s n=%s:s64 $stack $stack1 $comm "
-					     "magic=@+1:x8[3] %s", place, FIRST, OTHERS));
+					     "start=@+0:x8[3] %s", place, FIRST, OTHERS));
+	/* Some kernels' tracefs adds this offset twice. */
+	add_probe("p:same/array %s magic=@+1:x8[3]", place);
 	define_in_both("uprobe_events", text("r:same/out %s $retval:s64 @+0:x32", place));
 	define_in_both("uprobe_events", text("p:same/late %s%%return $retval", place));
 	enable_theirs();
@@ -153,7 +161,8 @@ TEST_F(both, user_probes)
 	EXPECT_SAME("in");
 	EXPECT_SAME("out");
 	EXPECT_SAME("late");
-	EXPECT_CONTAINS(our_values("in"), "n=-8 ", "magic={0x45,0x4c,0x46}");
+	EXPECT_CONTAINS(our_values("in"), "n=-8 ", "start={0x7f,0x45,0x4c} ");
+	EXPECT_CONTAINS(our_values("array"), "magic={0x45,0x4c,0x46}");
 }
 
 TEST_HARNESS_MAIN

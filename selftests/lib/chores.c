@@ -185,9 +185,10 @@ static void use_loopback(void)
 	struct ifreq device = { .ifr_name = "lo", .ifr_flags = IFF_UP };
 	int server, client;
 
-	/* A kernel may have been built without them. */
-	if (unshare(CLONE_NEWNET | CLONE_NEWNS) && errno == EINVAL)
+	/* A kernel may lack this one. Some lose a task's mounts if it fails beside the other. */
+	if (unshare(CLONE_NEWNET) && errno == EINVAL)
 		return;
+	MUST(!unshare(CLONE_NEWNS));
 	server = socket(AF_INET, SOCK_STREAM, 0);
 	client = socket(AF_INET, SOCK_STREAM, 0);
 	if (server < 0 && errno == EAFNOSUPPORT)

@@ -29,6 +29,7 @@ json_object *lines_of(struct trace trace, const char *type, const char *probe);
 /* Gives up unless there is just one. */
 json_object *only_line(struct trace trace, const char *type, const char *probe);
 #define only_call(trace, probe) only_line(trace, "call", probe)
+#define hook_of(trace, probe) string_at(only_line(trace, "probe", probe), "/hook")
 /* The first entry of the summary for that probe. */
 json_object *summary_of(struct trace trace, const char *probe);
 

@@ -356,6 +356,20 @@ static void descend(long depth)
 	total += recurse(depth);
 }
 
+#ifdef __x86_64__
+/* The first instruction is a call, and so is the one that it returns to. */
+asm(".pushsection .text; .type calls_twice, @function; .type jumps_away, @function;"
+	"calls_twice: call jumps_away; call jumps_away; ret; .size calls_twice, . - calls_twice;"
+	"jumps_away: lea triple(%rip), %rax; jmp *%rax; .size jumps_away, . - jumps_away;"
+	".popsection");
+long calls_twice(long n);
+
+static void calls(long n)
+{
+	total += calls_twice(n);
+}
+#endif
+
 int main(int argc, char **argv)
 {
 	static const struct {
@@ -366,6 +380,9 @@ int main(int argc, char **argv)
 		{ "signals", signals }, { "processes", processes }, { "jumps", jumps },
 		{ "coroutines", coroutines }, { "backtraces", backtraces }, { "serve", serve },
 		{ "lodgers", lodgers }, { "vectors", vectors },
+#ifdef __x86_64__
+		{ "calls", calls },
+#endif
 	};
 
 	for (size_t i = 0; argc > 1 && i < sizeof(scenarios) / sizeof(*scenarios); i++) {
