@@ -102,6 +102,7 @@ enum kwitness_reason {
 #define KWITNESS_FEATURE_POOLS_PER_CPU	(1ULL << 9)	/* each of a kretprobe's @max_calls also takes
 							 * a pointer on every possible CPU
 							 */
+#define KWITNESS_FEATURE_TEXT_BUFFERS	(1ULL << 10)	/* BUFFER takes F_RETRY and F_NULLABLE */
 
 /* KWITNESS_IOC_INFO. All fields are results. */
 struct kwitness_info {
@@ -255,10 +256,12 @@ enum kwitness_frame {
 #define KWITNESS_OP_F_IMM	(1U << 0)	/* ADD to GE */
 #define KWITNESS_OP_F_SIGNED	(1U << 1)	/* BITS, DIV, MOD, SHR, LT to GE, TALLY */
 #define KWITNESS_OP_F_USER	(1U << 2)	/* reads of memory: a kernel address faults */
-#define KWITNESS_OP_F_RETRY	(1U << 3)	/* STRING at entry: user memory that faults is
-						 * read again at return. REQUIRE at entry: a
-						 * failed slot lets the call go on
+#define KWITNESS_OP_F_RETRY	(1U << 3)	/* STRING, BUFFER at entry: user memory that faults
+						 * is read again at return, so a BUFFER's b is not
+						 * written again. REQUIRE at entry: a failed slot
+						 * lets the call go on
 						 */
+#define KWITNESS_OP_F_NULLABLE	(1U << 4)	/* BUFFER: the address 0 gives STATUS_NULL */
 
 /* Fields that an operation does not use must be zero. */
 struct kwitness_op {
@@ -617,12 +620,12 @@ enum kwitness_status {
 	KWITNESS_STATUS_OK		= 0,
 	KWITNESS_STATUS_FAULT		= 1,
 	KWITNESS_STATUS_UNAVAILABLE	= 2,
-	KWITNESS_STATUS_NULL		= 3,	/* STRING: the address was 0 */
+	KWITNESS_STATUS_NULL		= 3,	/* STRING, BUFFER: the address was 0 */
 };
 
 #define KWITNESS_STATUS_MASK		0x0f
 #define KWITNESS_STATUS_F_TRUNCATED	0x10	/* STRING, BUFFER: there was more */
-#define KWITNESS_STATUS_F_RETRIED	0x20	/* STRING: read at return instead */
+#define KWITNESS_STATUS_F_RETRIED	0x20	/* likewise: read at return instead */
 #define KWITNESS_STATUS_F_SHARED	0x40	/* USER_STACK: a forked child has the token too */
 
 /**

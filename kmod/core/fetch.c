@@ -168,14 +168,17 @@ static u8 read_bytes(const struct kwitness_op *op, struct kwitness_record *recor
 	return wanted > length ? KWITNESS_STATUS_F_TRUNCATED : KWITNESS_STATUS_OK;
 }
 
-static u8 read_string(const struct kwitness_op *op, struct kwitness_record *record, u64 address,
-		      u64 *result)
+/* A STRING or a BUFFER. */
+static u8 read_text(const struct kwitness_op *op, struct kwitness_record *record, u64 address,
+		    u64 *result)
 {
 	bool truncated;
 	long length;
 
-	if (!address)
+	if (!address && (op->code == KWITNESS_OP_STRING || op->flags & KWITNESS_OP_F_NULLABLE))
 		return KWITNESS_STATUS_NULL;
+	if (op->code == KWITNESS_OP_BUFFER)
+		return read_bytes(op, record, address, record->slots[op->b], result);
 	length = kw_read_string(data_end(record), address, op->size, op->flags, &truncated);
 	if (length < 0)
 		return KWITNESS_STATUS_FAULT;
@@ -239,10 +242,11 @@ static u8 run_on_slots(const struct kwitness_op *op, struct kwitness_record *rec
 	case KWITNESS_OP_BYTES:
 		return read_bytes(op, record, a + op->imm, op->size, result);
 	case KWITNESS_OP_BUFFER:
-		return status[op->b] ?:
-		       read_bytes(op, record, a + op->imm, record->slots[op->b], result);
+		if (status[op->b])
+			return status[op->b];
+		fallthrough;
 	case KWITNESS_OP_STRING:
-		outcome = read_string(op, record, a + op->imm, result);
+		outcome = read_text(op, record, a + op->imm, result);
 		if (outcome != KWITNESS_STATUS_FAULT || !(op->flags & KWITNESS_OP_F_RETRY) ||
 		    !kw_is_user_address(a + op->imm))
 			return outcome;
@@ -326,10 +330,11 @@ void kw_fetch_retry(const struct kw_program *program, struct kwitness_record *re
 		u8 outcome = KWITNESS_STATUS_FAULT;
 		u64 result = 0;
 
-		if (op->code != KWITNESS_OP_STRING || status[op->dst] != STATUS_PENDING)
+		if ((op->code != KWITNESS_OP_STRING && op->code != KWITNESS_OP_BUFFER) ||
+		    status[op->dst] != STATUS_PENDING)
 			continue;
 		if (same_memory)
-			outcome = read_string(op, record, record->slots[op->dst], &result);
+			outcome = read_text(op, record, record->slots[op->dst], &result);
 		if (!(outcome & KWITNESS_STATUS_MASK))
 			outcome |= KWITNESS_STATUS_F_RETRIED;
 		record->slots[op->dst] = result;

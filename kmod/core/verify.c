@@ -54,7 +54,8 @@ static const struct op_rule rules[] = {
 	[KWITNESS_OP_BYTES]	= { READS_MEMORY, .makes_data = true, .max_size = U32_MAX,
 				    .flags = KWITNESS_OP_F_USER },
 	[KWITNESS_OP_BUFFER]	= { READS_MEMORY, .makes_data = true, .max_size = U32_MAX,
-				    .flags = KWITNESS_OP_F_USER, .b = true },
+				    .flags = KWITNESS_OP_F_USER | KWITNESS_OP_F_RETRY |
+					     KWITNESS_OP_F_NULLABLE, .b = true },
 	[KWITNESS_OP_STRING]	= { READS_MEMORY, .makes_data = true, .max_size = U32_MAX,
 				    .flags = KWITNESS_OP_F_USER | KWITNESS_OP_F_RETRY },
 	[KWITNESS_OP_COMM]	= { .known = true, .makes_data = true },
@@ -72,7 +73,7 @@ static const struct op_rule rules[] = {
 struct verifier {
 	struct kw_program *program;
 	u8 holds[KW_MAX_SLOTS];
-	/* A key or a tallied slot is read at the end, so it is not written again. */
+	/* Read at the end, so not written again: keys, what is tallied, and a retry's length. */
 	bool is_settled[KW_MAX_SLOTS];
 	u32 nr_slots;
 	u64 record_size;
@@ -179,6 +180,8 @@ static enum kwitness_reason verify_op(struct verifier *v, struct kwitness_op *op
 		return KWITNESS_REASON_OP_SLOT;
 	if (rule.has_no_dst)
 		return op->code == KWITNESS_OP_REQUIRE ? KWITNESS_REASON_NONE : note_tally(v, op);
+	if (op->code == KWITNESS_OP_BUFFER && op->flags & KWITNESS_OP_F_RETRY)
+		v->is_settled[op->b] = true;
 	if (op->dst >= v->nr_slots || v->holds[op->dst] > NUMBER || v->is_settled[op->dst])
 		return KWITNESS_REASON_OP_SLOT;
 	v->holds[op->dst] = rule.is_stack ? STACK : rule.makes_data ? DATA : NUMBER;

@@ -69,4 +69,56 @@ static bool decode(const u8 *bytes, size_t size, u64 address, struct instruction
 	return true;
 }
 
-const struct decoder decoder_arm64 = { .decode = decode, .entry_register = -1 };
+static void find_load_or_store(u32 word, struct transfer *transfer)
+{
+	bool is_vector = field(word, 26, 1), is_pair = (word & 0x38000000) == 0x28000000;
+	bool is_load = word & (is_pair || is_vector ? 0x00400000 : 0x00c00000);
+	register_set named = GENERAL_REGISTER(field(word, 0, 5)) |
+			     (is_pair ? GENERAL_REGISTER(field(word, 10, 5)) : 0);
+
+	named <<= is_vector ? NR_BASE_REGISTERS : 0;
+	if (!is_pair && (word & 0x38000000) != 0x38000000)
+		transfer->changed = ALL_REGISTERS;
+	else if (is_load)
+		transfer->changed = named;
+	else
+		transfer->from = named;
+}
+
+static void find_transfer(const u8 *bytes, size_t size, struct transfer *transfer)
+{
+	u64 to, first, second;
+	u32 word;
+
+	memcpy(&word, bytes, sizeof(word));
+	to = field(word, 0, 5);
+	first = field(word, 5, 5);
+	second = field(word, 16, 5);
+	if ((word & 0x0a000000) == 0x08000000) {
+		find_load_or_store(word, transfer);
+	} else if ((word & 0x7fe0ffe0) == 0x2a0003e0) {				/* mov */
+		transfer->from = GENERAL_REGISTER(second);
+		transfer->to = transfer->changed = GENERAL_REGISTER(to);
+	} else if ((word & 0xffbffc00) == 0x1e204000 ||				/* fmov */
+		   ((word & 0xbfe0fc00) == 0x0ea01c00 && first == second)) {	/* a vector's mov */
+		transfer->from = VECTOR_REGISTER(first);
+		transfer->to = transfer->changed = VECTOR_REGISTER(to);
+	} else if ((word & 0xfffffc00) == 0x1e624000) {				/* fcvt */
+		transfer->from = VECTOR_REGISTER(first);
+		transfer->changed = VECTOR_REGISTER(to);
+		transfer->narrows = true;
+	} else if ((word & 0x0e000000) == 0x0e000000 || (word & 0x1e000000) == 0x04000000) {
+		/* Floating point and SVE may write a register of either kind. */
+		transfer->changed = GENERAL_REGISTER(to) | VECTOR_REGISTER(to);
+	} else if ((word & 0x1c000000) != 0x14000000 || (word & 0xffe00000) == 0xd5200000) {
+		/* All but branches and hints. */
+		transfer->changed = GENERAL_REGISTER(to);
+	}
+}
+
+const struct decoder decoder_arm64 = {
+	.decode = decode,
+	.find_transfer = find_transfer,
+	.arguments = 0xff | (VECTOR_REGISTER(8) - VECTOR_REGISTER(0)),
+	.entry_register = -1,
+};

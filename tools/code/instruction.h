@@ -42,9 +42,27 @@ struct instruction {
 	int only_register;
 };
 
+/* A bit for each general register by its DWARF number, and for each vector register. */
+typedef unsigned __int128 register_set;
+
+#define GENERAL_REGISTER(n)	((register_set)1 << (n))
+#define VECTOR_REGISTER(n)	GENERAL_REGISTER(NR_BASE_REGISTERS + (n))
+#define ALL_REGISTERS		(~(register_set)0)
+
+/* How an instruction moves a value. Of any other, only what it changes is told. */
+struct transfer {
+	register_set from;
+	register_set to;	/* none for a store or a conversion */
+	register_set changed;	/* perhaps more than it does */
+	bool narrows;		/* from a double to a float */
+};
+
 struct decoder {
 	/* False if the bytes are not understood. @instruction comes blank. */
 	bool (*decode)(const u8 *bytes, size_t size, u64 address, struct instruction *instruction);
+	/* For one that decode() has understood. @transfer comes blank. */
+	void (*find_transfer)(const u8 *bytes, size_t size, struct transfer *transfer);
+	register_set arguments;
 	/* Holds a function's own address when it is called through a pointer; or -1. */
 	int entry_register;
 };

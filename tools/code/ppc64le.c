@@ -85,4 +85,42 @@ static bool decode(const u8 *bytes, size_t size, u64 address, struct instruction
 	return true;
 }
 
-const struct decoder decoder_ppc64le = { .decode = decode, .entry_register = ENTRY };
+/* A float is a double in its register here, so none is ever found to be narrowed. */
+static void find_transfer(const u8 *bytes, size_t size, struct transfer *transfer)
+{
+	enum { X_FORM = 31, STW = 36, STB = 38, STH = 44, STFS = 52, STFD = 54, DQ_FORM = 61, STD = 62 };
+	enum { STVX = 231, OR = 444, STXVD2X = 972, STXV = 5, FIRST_ALTIVEC = 32 };
+	unsigned int opcode, extended, first, second;
+	u32 word;
+
+	memcpy(&word, bytes, sizeof(word));
+	opcode = word >> 26;
+	extended = opcode == X_FORM ? word >> 1 & 0x3ff : 0;
+	first = word >> 21 & 31;
+	second = word >> 16 & 31;
+	if (opcode == STW || opcode == STB || opcode == STH || opcode == STD) {
+		transfer->from = GENERAL_REGISTER(first);
+	} else if (opcode == STFS || opcode == STFD) {
+		transfer->from = VECTOR_REGISTER(first);
+	} else if (extended == STVX || extended == STXVD2X) {
+		transfer->from = VECTOR_REGISTER(first + (extended == STVX || word & 1 ? FIRST_ALTIVEC : 0));
+	} else if (opcode == DQ_FORM && (word & 7) == STXV) {
+		transfer->from = VECTOR_REGISTER(first + (word & 8 ? FIRST_ALTIVEC : 0));
+	} else if (extended == OR && first == (word >> 11 & 31)) {
+		transfer->from = GENERAL_REGISTER(first);
+		transfer->to = transfer->changed = GENERAL_REGISTER(second);
+	} else {
+		/* Either field may be the target, and the first may be a register of any kind. */
+		transfer->changed = GENERAL_REGISTER(first) | GENERAL_REGISTER(second) |
+				    VECTOR_REGISTER(first) | VECTOR_REGISTER(first + FIRST_ALTIVEC);
+	}
+}
+
+const struct decoder decoder_ppc64le = {
+	.decode = decode,
+	.find_transfer = find_transfer,
+	/* r3 to r10, f1 to f13, and v2 to v13. */
+	.arguments = 0x7f8 | (VECTOR_REGISTER(14) - VECTOR_REGISTER(1)) |
+		     (VECTOR_REGISTER(46) - VECTOR_REGISTER(34)),
+	.entry_register = ENTRY,
+};

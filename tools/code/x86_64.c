@@ -162,4 +162,60 @@ static bool decode(const u8 *bytes, size_t size, u64 address, struct instruction
 	return true;
 }
 
-const struct decoder decoder_x86_64 = { .decode = decode, .entry_register = -1 };
+static register_set set_of(unsigned int reg)
+{
+	/* In the order of their DWARF numbers. */
+	static const x86_reg general[][4] = {
+		{ X86_REG_RAX, X86_REG_EAX, X86_REG_AX, X86_REG_AL },
+		{ X86_REG_RDX, X86_REG_EDX, X86_REG_DX, X86_REG_DL },
+		{ X86_REG_RCX, X86_REG_ECX, X86_REG_CX, X86_REG_CL },
+		{ X86_REG_RBX, X86_REG_EBX, X86_REG_BX, X86_REG_BL },
+		{ X86_REG_RSI, X86_REG_ESI, X86_REG_SI, X86_REG_SIL },
+		{ X86_REG_RDI, X86_REG_EDI, X86_REG_DI, X86_REG_DIL },
+		[8] = { X86_REG_R8, X86_REG_R8D, X86_REG_R8W, X86_REG_R8B },
+		[9] = { X86_REG_R9, X86_REG_R9D, X86_REG_R9W, X86_REG_R9B },
+	};
+
+	if (reg >= X86_REG_XMM0 && reg <= X86_REG_XMM31)
+		return VECTOR_REGISTER(reg - X86_REG_XMM0);
+	if (reg >= X86_REG_YMM0 && reg <= X86_REG_YMM31)
+		return VECTOR_REGISTER(reg - X86_REG_YMM0);
+	for (size_t i = 0; reg != X86_REG_INVALID && i < ARRAY_SIZE(general); i++)
+		for (size_t width = 0; width < ARRAY_SIZE(general[i]); width++)
+			if (reg == general[i][width])
+				return GENERAL_REGISTER(i);
+	return 0;
+}
+
+static void find_transfer(const u8 *bytes, size_t size, struct transfer *transfer)
+{
+	const cs_insn *decoded = bytes[0] == EVEX ? NULL : disassemble(bytes, size, 0);
+	const cs_x86_op *first, *last;
+	const char *name;
+
+	if (!decoded) {
+		transfer->changed = ALL_REGISTERS;
+		return;
+	}
+	for (u8 i = 0; i < decoded->detail->regs_write_count; i++)
+		transfer->changed |= set_of(decoded->detail->regs_write[i]);
+	if (!decoded->detail->x86.op_count)
+		return;
+	first = decoded->detail->x86.operands;
+	last = first + decoded->detail->x86.op_count - 1;
+	name = decoded->mnemonic + (decoded->mnemonic[0] == 'v');
+	if (first->type == X86_OP_REG)
+		transfer->changed |= set_of(first->reg);
+	transfer->narrows = !strcmp(name, "cvtsd2ss");
+	if (last->type == X86_OP_REG && (transfer->narrows || !strncmp(name, "mov", 3)))
+		transfer->from = set_of(last->reg);
+	if (first->type == X86_OP_REG && !transfer->narrows)
+		transfer->to = set_of(first->reg);
+}
+
+const struct decoder decoder_x86_64 = {
+	.decode = decode,
+	.find_transfer = find_transfer,
+	.arguments = 0x336 | (VECTOR_REGISTER(8) - VECTOR_REGISTER(0)),
+	.entry_register = -1,
+};

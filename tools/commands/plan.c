@@ -21,6 +21,23 @@ static bool needs_caveat(const struct plan *plan, const struct scope *scope,
 	       lacks_a_value(&planned->layout.values);
 }
 
+static const char *counted_caveat(const struct plan *plan, const struct layout *layout)
+{
+	for (size_t i = 0; i < layout->values.count; i++) {
+		const struct value *value = &layout->values.items[i];
+
+		if (!value->may_be_counted)
+			continue;
+		if (plan->syntax.target.is_pattern || value->naming == NAMED_BY_USER)
+			return "text that may have a length is shown as its address; "
+			       "add :string[LENGTH], or :string if it ends with a NUL";
+		return pool_printf("%s may have a length, so its address is shown; write "
+				   "%s:string[LENGTH], or %s:string if it ends with a NUL",
+				   value->name, value->name, value->name);
+	}
+	return NULL;
+}
+
 static bool plan_function(struct plan *plan, struct candidate function,
 			  const struct compile_options *options, struct error *error)
 {
@@ -48,6 +65,7 @@ static bool plan_function(struct plan *plan, struct candidate function,
 					     "pointer, so it is never an error",
 					     plan->syntax.target.is_pattern ? "some functions" :
 									      scope.function);
+	planned.caveat = planned.caveat ?: counted_caveat(plan, &planned.layout);
 	*pool_append(plan->items, plan->count) = planned;
 	return true;
 }

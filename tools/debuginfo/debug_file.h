@@ -101,6 +101,14 @@ bool debug_function_is_private_call(struct debug_function *function);
 /* Of a private call: whether the result is still certain to be where the convention has it. */
 bool debug_function_keeps_result(struct debug_function *function);
 
+/*
+ * For values that the convention has placed at the entry. False if DWARF or the code contradict
+ * it: then only those keep a place that are certain all the same.
+ */
+bool debug_function_check_entry(struct debug_function *function, const struct arch *arch,
+				struct type *prototype, struct variable *result,
+				struct variable *parameters);
+
 /* Calls enter this far from the symbol: ppc64le's local entry. Say so before all that follows. */
 void debug_function_set_entry(struct debug_function *function, u64 offset);
 

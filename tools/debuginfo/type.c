@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "base/pool.h"
+#include "debuginfo/extent.h"
 #include "debuginfo/type.h"
 
 struct data_model data_model = { .pointer_size = 8 };
@@ -193,10 +194,21 @@ bool type_is_char_pointer(struct type *type)
 	return type->kind == TYPE_POINTER && type_is_char(type->target);
 }
 
+bool type_holds_characters(struct type *type)
+{
+	type = type_bare(type);
+	return (type->kind == TYPE_POINTER || type->kind == TYPE_ARRAY) && type_is_char(type->target);
+}
+
 struct type *member_shown_type(const struct member *member)
 {
 	struct type *type = type_bare(member->type);
 
+	if (member_allows_nuls(member)) {
+		type = memcpy(pool_new(struct type), type, sizeof(*type));
+		type->allows_nuls = true;
+		return type;
+	}
 	/* Other members of that type, such as a hardware address, are binary. */
 	if (member->name && !strcmp(member->name, "name") && type->kind == TYPE_POINTER &&
 	    type_is_const(type->target) &&

@@ -92,6 +92,7 @@ struct type {
 	bool is_incomplete;	/* a struct that is only declared */
 	bool is_vector;		/* an array */
 	bool is_unbounded;	/* an array declared with [], rather than [0] */
+	bool allows_nuls;	/* a char array whose value may go on after one */
 	bool is_complex;	/* a struct of "real" and "imag" */
 	bool is_class;		/* a struct, union or enum of C++ */
 	bool is_atomic;
@@ -139,6 +140,8 @@ bool type_is_const(struct type *type);
 /* Plain char: signed and unsigned char are small numbers. */
 bool type_is_char(struct type *type);
 bool type_is_char_pointer(struct type *type);
+/* Such a pointer, or an array of char. */
+bool type_holds_characters(struct type *type);
 bool type_same_layout(struct type *a, struct type *b);
 
 /* Whether @test is true of it, or of a member or element at any depth. */
@@ -157,7 +160,7 @@ u64 member_align(const struct type *record, const struct member *member);
 u64 type_member_align(struct type *type);
 bool type_shows_packing(struct type *type);
 
-/* Its own type; but a "const unsigned char *name", as in a dentry, is text. */
+/* Its own type, with what its name adds: a dentry's "const unsigned char *name" is text. */
 struct type *member_shown_type(const struct member *member);
 
 /* Looks inside anonymous members and bases too; the offset is from the start of @type. */

@@ -64,6 +64,9 @@ static bool spell_pointed(const struct walker *walker, struct word word, struct 
 
 	if (!step)
 		return fetch_of_word(walker->program, word, &fetch, walker->speller.error);
+	if (step->op.code == KWITNESS_OP_BUFFER)
+		return fail(walker->speller.error, "a definition takes no string with a length") ||
+		       cure(walker->speller.error, "write :bytes[16], or use kwitness trace");
 	if (step->op.code == KWITNESS_OP_COMM) {
 		spell_comm(&walker->speller, step->moment, spelling);
 		return true;

@@ -5,6 +5,7 @@
 #include "base/pool.h"
 #include "define/place.h"
 #include "kernel/btf_entry.h"
+#include "user/names.h"
 
 static struct lookup find_type(const struct scope *scope, enum type_kind kind, const char *name)
 {
@@ -94,10 +95,10 @@ static const char *convention_doubt(const struct place *place)
 
 	if (place->kind != PLACE_ENTRY)
 		return pool_printf("only DWARF says where values are inside %s", name);
-	if (place->is_clone || image->is_go)
+	if (place->is_clone || image->is_go || source_name_of(name, false).is_rust)
 		return pool_printf("only DWARF says how %s takes its arguments", name);
 	if (!place->symbol->is_external &&
-	    (image->built_by_clang ||
+	    (image->built_by_llvm ||
 	     (image->is_program && image->machine.arch->machine == EM_386)))
 		return pool_printf("%s is static, and the compiler may have changed its parameters",
 				   name);

@@ -57,12 +57,6 @@ static bool agrees_with_frame(const struct scope *scope, const struct variable *
 	return true;
 }
 
-static void follow_convention(struct scope *scope)
-{
-	scope->by_convention = true;
-	arch_place_call(scope->arch, &scope->result, scope->variables, scope->nr_parameters);
-}
-
 static bool has_witness(const struct variable *described, const struct variable *in_body,
 			size_t index)
 {
@@ -83,7 +77,7 @@ static bool choose_regparm(const struct place *place, struct scope *scope,
 		if (rank > MAX_REGPARM)
 			return false;
 		scope->arch = arch_i386(likeliest[is_kernel][rank], is_kernel);
-		follow_convention(scope);
+		scope_follow_convention(scope, NULL);
 		if (agrees(scope, described) && agrees_with_frame(scope, in_body))
 			break;
 	}
@@ -95,7 +89,7 @@ static bool choose_regparm(const struct place *place, struct scope *scope,
 	}
 	scope->by_convention = !rank;
 	/* GCC always shows a parameter that is on the stack; clang may not. */
-	return is_witnessed || !is_kernel || !place->image->built_by_clang;
+	return is_witnessed || !is_kernel || !place->image->built_by_llvm;
 }
 
 static void keep_described_registers(struct scope *scope, const struct variable *described)
@@ -132,7 +126,8 @@ void place_at_entry(const struct place *place, struct scope *scope)
 
 	if (is_i386 && is_variadic)
 		scope->arch = arch_i386(0, is_kernel);
-	follow_convention(scope);
+	scope_follow_convention(scope, place->debug && scope->prototype &&
+				debug_function_prototype(place->debug) ? place->debug : NULL);
 	if (scope->arch->is_foreign && place->debug && scope->nr_parameters)
 		check_against_dwarf(place, scope, is_i386 && !is_variadic);
 	else if (is_i386 && is_kernel && !is_variadic && !place->debug)

@@ -102,7 +102,7 @@ bool files_find(struct files *files, const struct probe_syntax *probe, struct of
 		return fail_at(error, probe->text, "USDT probes are not supported");
 	if (target->nr_scopes > 1 && !is_kept && !target_is_tracepoint(target))
 		return fail_at(error, probe->text, "'%s' takes no second scope", first);
-	if (target_is_tracepoint(target) || !strcmp(first, "kernel") ||
+	if (target_is_tracepoint(target) || !strcmp(first, "kernel") || !strcmp(first, "vmlinux") ||
 	    (is_kept && target->nr_scopes == 1))
 		return (strcmp(first, "user") != 0 ||
 			fail_at(error, probe->text, "user: needs a file")) &&

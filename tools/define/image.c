@@ -214,7 +214,8 @@ bool image_open(const char *path, bool is_kernel, struct offline_image *kernel,
 	image->can_move = header.e_type == ET_DYN;
 	image->is_go = elf_section_named(image->elf, ".gopclntab") ||
 		       elf_section_named(image->elf, ".go.buildinfo");
-	image->built_by_clang = find_text(image, ".comment", "clang", false);
+	image->built_by_llvm = find_text(image, ".comment", "clang", false) ||
+			       find_text(image, ".comment", "rustc", false);
 	if (header.e_type == ET_REL) {
 		image->module = find_text(image, ".modinfo", "name=", true);
 		image->kernel = kernel;

@@ -23,7 +23,7 @@ struct offline_image {
 	const char *path;
 	struct machine machine;
 	Elf *elf;
-	bool is_program, is_go, built_by_clang;
+	bool is_program, is_go, built_by_llvm;
 	bool can_move;			/* a library, or a position-independent program */
 	const char *module;		/* its name, if it is one */
 	struct offline_image *kernel;	/* of a module, if it was given; else NULL */

@@ -37,13 +37,6 @@ static void declare_from_btf(struct scope *scope, struct type *prototype)
 		scope->variables->name = "regs";
 }
 
-static void follow_convention(struct scope *scope)
-{
-	scope->by_convention = true;
-	arch_place_call(scope->arch, &scope->result, scope->variables,
-			scope->prototype ? scope->nr_parameters : 0);
-}
-
 static void from_dwarf(struct scope *scope, const struct description *description)
 {
 	const struct function *function = &description->function;
@@ -52,7 +45,7 @@ static void from_dwarf(struct scope *scope, const struct description *descriptio
 
 	scope_declare(scope, debug_function_prototype(debug));
 	if (!is_inside && !function->is_clone && !debug_function_is_private_call(debug)) {
-		follow_convention(scope);
+		scope_follow_convention(scope, debug);
 		return;
 	}
 	if (!function->is_clone && debug_function_keeps_result(debug))
@@ -118,7 +111,7 @@ static void from_btf(struct scope *scope, const struct function *function, struc
 	if (!lookup.type || is_shared)
 		scope_forget_types(scope);
 	if (!doubt)
-		follow_convention(scope);
+		scope_follow_convention(scope, NULL);
 
 	if (doubt)
 		scope->caveat = doubt;

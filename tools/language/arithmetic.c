@@ -14,11 +14,12 @@ bool operand_as_scalar(const struct evaluator *e, const char *at, struct operand
 		       struct word *word)
 {
 	struct type *type = type_bare(operand->type);
-	enum char_pointer char_pointer = operand->char_pointer;
 
 	if (type->kind == TYPE_ARRAY && operand_is_in_memory(operand)) {
-		*operand = operand_of_word(type_pointer(type->target), operand->chunks[0].word);
-		operand->char_pointer = char_pointer;
+		struct operand array = *operand;
+
+		*operand = operand_of_word(type_pointer(type->target), array.chunks[0].word);
+		operand_derive(operand, &array);
 	}
 	if (type->kind == TYPE_VOID)
 		return fail_at(e->error, at, "the type of this value is not known") ||
@@ -106,7 +107,7 @@ static bool pointer_arithmetic(const struct evaluator *e, const char *at, char o
 	b = program_binary(e->program, KWITNESS_OP_MUL, false, b, size);
 	*result = operand_of_word(left->type,
 				  program_binary(e->program, op_code(operator), false, a, b));
-	result->char_pointer = left->char_pointer;
+	operand_derive(result, left);
 	return true;
 }
 
@@ -127,5 +128,18 @@ bool evaluate_arithmetic(const struct evaluator *e, const struct node *node, cha
 						    convert_to_common(e, left, &a, right, &b);
 	*result = operand_of_word(type, program_binary(e->program, op_code(operator),
 						       type->is_signed, a, b));
+	return true;
+}
+
+bool evaluate_length(const struct evaluator *e, const struct node *node, enum when when,
+		     struct word *length)
+{
+	struct operand operand;
+
+	if (!evaluate(e, node, when, &operand) || !operand_as_scalar(e, node->at, &operand, length))
+		return false;
+	/* It may be an int, and the rest of its register would make -1 a large number. */
+	if (type_bare(operand.type)->style == STYLE_WORD)
+		*length = program_bits(e->program, *length, 0, 32, true);
 	return true;
 }

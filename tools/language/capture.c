@@ -34,17 +34,29 @@ static void add_string(const struct capture *c, u64 offset, bool is_inline, stru
 	};
 }
 
-static struct word read_string(const struct capture *c, struct word address, u16 flags,
-			       enum moment moment)
+/* The characters that @holder points to, or that it starts with unless it @is_pointer. */
+static struct word read_string(const struct capture *c, const struct operand *holder,
+			       bool is_pointer, u16 flags)
 {
-	return program_data(program_of(c), (struct data_request) {
+	struct data_request request = {
 		.code = KWITNESS_OP_STRING,
 		.flags = flags | (c->evaluator->scope->has_return ? KWITNESS_OP_F_RETRY : 0),
-		.address = address,
+		.address = is_pointer ? operand_number(program_of(c), holder) :
+					holder->chunks[0].word,
 		.size = c->string_size,
 		.may_shrink = true,
-		.moment = moment,
-	});
+		.moment = is_pointer ? moment_of(c->when) : holder->chunks[0].moment,
+	};
+
+	if (holder->extent == EXTENT_COUNTED && !c->is_raw) {
+		request.code = KWITNESS_OP_BUFFER;
+		request.length = holder->length;
+		if (!is_pointer && operand_has_end(holder))
+			request.size = min_u64(request.size, type_size(holder->type));
+	} else {
+		request.flags &= (u16)~KWITNESS_OP_F_NULLABLE;
+	}
+	return program_data(program_of(c), request);
 }
 
 static struct type *string_type(void)
@@ -76,41 +88,86 @@ static void add_bytes(const struct capture *c, const struct operand *operand)
 	}
 }
 
-static bool shows_as_string(struct type *type, enum char_pointer rule)
+static bool is_char_array(struct type *type)
 {
-	return type_is_char_pointer(type) && rule != STRING_NEVER &&
-	       (rule == STRING_ALWAYS || type_is_const(type_bare(type)->target));
+	return type_bare(type)->kind == TYPE_ARRAY && type_holds_characters(type);
 }
 
-/* Not in unions: nothing tells whether the pointer is the member in use. */
-static void add_strings(const struct capture *c, const struct operand *whole, struct type *type,
-			u64 offset, enum char_pointer rule, unsigned int depth)
+static bool points_to_string(const struct operand *operand)
 {
-	if (c->value->nr_strings == MAX_INNER_STRINGS || depth == TYPE_MAX_DEPTH)
-		return;
-	if (shows_as_string(type, rule)) {
-		struct operand pointer = operand_slice(program_of(c), whole, offset, type);
+	struct type *type = type_bare(operand->type);
 
-		add_string(c, offset, false, read_string(c, operand_number(program_of(c), &pointer),
-							 0, moment_of(c->when)));
-		return;
-	}
-	type = type_whole(type);
+	return type_is_char_pointer(type) && operand->char_pointer != STRING_NEVER &&
+	       (operand->char_pointer == STRING_ALWAYS || type_is_const(type->target));
+}
+
+/* A definition in text can give no length. */
+static bool has_known_end(const struct capture *c, const struct operand *operand)
+{
+	return c->is_raw || operand->extent == EXTENT_TO_NUL ||
+	       (operand->extent == EXTENT_COUNTED && !program_of(c)->is_for_text);
+}
+
+static bool decodes(const struct capture *c)
+{
+	return !c->is_raw && !program_of(c)->is_for_text;
+}
+
+static bool may_hold_strings(struct type *type)
+{
+	type = type_bare(type);
+	return type->kind == TYPE_STRUCT || type->kind == TYPE_ARRAY ||
+	       (type->kind == TYPE_POINTER && type_size(type->target) == 1);
+}
+
+static void add_strings(const struct capture *c, const struct operand *operand, u64 offset,
+			unsigned int depth);
+
+/* Not in unions: nothing tells whether the pointer is the member in use. */
+static void add_inner_strings(const struct capture *c, const struct operand *operand, u64 offset,
+			      unsigned int depth)
+{
+	struct type *type = type_whole(operand->type);
+	struct operand inner;
+
 	for (size_t i = 0; type->kind == TYPE_STRUCT && i < type->nr_members; i++) {
 		const struct member *member = &type->members[i];
 
-		if (!member->is_virtual)
-			add_strings(c, whole, member_shown_type(member),
-				    offset + member->bit_offset / 8, STRING_ALWAYS, depth + 1);
+		if (member->is_virtual || !may_hold_strings(member->type))
+			continue;
+		inner = operand_member(program_of(c), operand, member);
+		add_strings(c, &inner, offset + member->bit_offset / 8, depth + 1);
 	}
-	for (u64 i = 0; type->kind == TYPE_ARRAY && i < type->length; i++) {
+	for (u64 i = 0; type->kind == TYPE_ARRAY && may_hold_strings(type->target) &&
+	     i < type->length; i++) {
 		size_t before = c->value->nr_strings;
+		u64 start = i * type_size(type->target);
 
-		add_strings(c, whole, type->target, offset + i * type_size(type->target), rule,
-			    depth + 1);
+		inner = operand_slice(program_of(c), operand, start, type->target);
+		add_strings(c, &inner, offset + start, depth + 1);
 		if (c->value->nr_strings == before)
 			break;
 	}
+}
+
+static void add_strings(const struct capture *c, const struct operand *operand, u64 offset,
+			unsigned int depth)
+{
+	struct operand pointer;
+
+	if (c->value->nr_strings == MAX_INNER_STRINGS || depth == TYPE_MAX_DEPTH)
+		return;
+	if (points_to_string(operand) && has_known_end(c, operand))
+		add_string(c, offset, false, read_string(c, operand, true, KWITNESS_OP_F_NULLABLE));
+	else if (points_to_string(operand))
+		c->value->may_be_counted = !depth;
+	else if (decodes(c) && operand_of_view(program_of(c), operand, false, &pointer))
+		add_string(c, offset, true, read_string(c, &pointer, true, 0));
+	else if (decodes(c) && operand->extent == EXTENT_COUNTED && is_char_array(operand->type) &&
+		 operand_is_in_memory(operand) && type_size(operand->type))
+		add_string(c, offset, true, read_string(c, operand, false, 0));
+	else
+		add_inner_strings(c, operand, offset, depth);
 }
 
 static bool is_flexible(struct type *type)
@@ -118,12 +175,39 @@ static bool is_flexible(struct type *type)
 	return type_bare(type)->kind == TYPE_ARRAY && !type_bare(type)->length;
 }
 
-bool capture_inline_string(const struct capture *c, const struct operand *operand, u16 flags)
+bool capture_string_at(const struct capture *c, const struct operand *operand, u16 flags)
 {
+	bool is_pointer = operand_is_address(operand);
+
 	c->value->type = string_type();
-	add_string(c, 0, true, read_string(c, operand->chunks[0].word, flags,
-					   operand->chunks[0].moment));
+	add_string(c, 0, !is_pointer,
+		   read_string(c, operand, is_pointer,
+			       flags | (is_pointer ? KWITNESS_OP_F_NULLABLE : 0)));
 	return true;
+}
+
+bool capture_view(const struct capture *c, const struct operand *operand, bool takes_bytes,
+		  u16 flags)
+{
+	struct operand pointer;
+
+	if (!operand_of_view(program_of(c), operand, takes_bytes, &pointer))
+		return false;
+	c->value->type = string_type();
+	add_string(c, 0, true, read_string(c, &pointer, true, flags));
+	return true;
+}
+
+/* One whose declaration does not say where it ends. */
+static bool capture_char_array(const struct capture *c, const struct operand *array)
+{
+	struct operand address = operand_of_word(string_type(), array->chunks[0].word);
+
+	if (has_known_end(c, array))
+		return capture_string_at(c, array, 0);
+	address.char_pointer = STRING_ALWAYS;
+	address.extent = EXTENT_DOUBTED;
+	return capture_declared(c, &address);
 }
 
 static u64 room_used(const struct program *program)
@@ -185,11 +269,14 @@ bool capture_declared(const struct capture *c, const struct operand *operand)
 	if (operand->is_referent && !can_show(type))
 		return capture_reference(c, operand_of_word(type_pointer(type),
 							    operand->chunks[0].word));
+	if (decodes(c) && capture_view(c, operand, false, 0))
+		return true;
 	if (!c->at && type_size(type) > MAX_REFERENT && !operand->chunks[0].word.absence &&
 	    room_used(program_of(c)) + type_size(type) > ROOM_FOR_VALUES)
 		return fail(error, "this value does not fit in a record");
-	if (is_flexible(type) && type_is_char(type->target) && operand_is_in_memory(operand))
-		return capture_inline_string(c, operand, 0);
+	if (is_char_array(type) && operand_is_in_memory(operand) &&
+	    (is_flexible(type) || (operand->extent == EXTENT_COUNTED && decodes(c))))
+		return capture_char_array(c, operand);
 	if (is_flexible(type))
 		return fail_at(error, c->at, "the length of '%s' is not known",
 			       type_declaration(operand->type, "")) ||
@@ -202,7 +289,7 @@ bool capture_declared(const struct capture *c, const struct operand *operand)
 		return capture_too_many(c, operand);
 	c->value->type = operand->type;
 	add_bytes(c, operand);
-	add_strings(c, operand, operand->type, 0, operand->char_pointer, 0);
+	add_strings(c, operand, 0, 0);
 	return true;
 }
 
@@ -211,13 +298,6 @@ void capture_comm(const struct capture *c)
 	c->value->type = string_type();
 	add_string(c, 0, true,
 		   program_source(program_of(c), KWITNESS_OP_COMM, 0, moment_of(c->when)));
-}
-
-void capture_pointed_string(const struct capture *c, const struct operand *pointer, u16 flags)
-{
-	c->value->type = string_type();
-	add_string(c, 0, false, read_string(c, operand_number(program_of(c), pointer), flags,
-					    moment_of(c->when)));
 }
 
 void capture_data(const struct capture *c, struct data_request request)

@@ -13,6 +13,7 @@ struct capture {
 	enum when when;
 	u64 string_size;
 	struct value *value;
+	bool is_raw;		/* the plain C view: a string ends at its NUL, and a view is a struct */
 };
 
 bool capture_declared(const struct capture *c, const struct operand *operand);
@@ -21,8 +22,10 @@ bool capture_formatted(const struct capture *c, struct operand *operand,
 void capture_comm(const struct capture *c);
 
 /* For capture_formatted(): the string that starts at an operand, or where it points; raw bytes. */
-bool capture_inline_string(const struct capture *c, const struct operand *operand, u16 flags);
-void capture_pointed_string(const struct capture *c, const struct operand *pointer, u16 flags);
+bool capture_string_at(const struct capture *c, const struct operand *operand, u16 flags);
+/* False unless it is a view. */
+bool capture_view(const struct capture *c, const struct operand *operand, bool takes_bytes,
+		  u16 flags);
 void capture_data(const struct capture *c, struct data_request request);
 
 #endif

@@ -9,18 +9,10 @@
 /* Far above any record, and far below an overflow. */
 #define MAX_ELEMENTS (1U << 24)
 
-/* General registers are STYLE_WORD; one of this size that is STYLE_HEX holds floating point. */
-static bool is_address(struct type *type)
-{
-	return type_bare(type)->kind == TYPE_POINTER ||
-	       (type_is_integer(type) && type_size(type) == POINTER_SIZE &&
-		type_bare(type)->style != STYLE_HEX);
-}
-
 /* What :string, :bytes and arrays read: what an address points to, or else the operand itself. */
 static bool find_contents(const struct capture *c, struct operand *operand)
 {
-	if (is_address(operand->type))
+	if (operand_is_address(operand))
 		*operand = operand_in_memory(type_void(),
 					     operand_number(c->evaluator->program, operand),
 					     moment_of(c->when));
@@ -31,24 +23,47 @@ static bool find_contents(const struct capture *c, struct operand *operand)
 	return true;
 }
 
-/* An array or struct ends somewhere; anything else in memory is only where to start. */
-static bool is_bounded(const struct operand *operand)
+static bool is_pointer(struct type *part)
 {
-	return !operand_is_in_memory(operand) ||
-	       ((type_is_record(operand->type) || type_bare(operand->type)->kind == TYPE_ARRAY) &&
-		type_size(operand->type));
+	return part->kind == TYPE_POINTER;
 }
 
-static bool capture_string(const struct capture *c, struct operand *operand, u16 flags)
+static bool capture_counted_string(const struct capture *c, struct operand *operand,
+				   const struct node *length, u16 flags)
 {
-	if (is_address(operand->type)) {
-		capture_pointed_string(c, operand, flags);
+	struct operand pointer;
+
+	if (operand_of_view(c->evaluator->program, operand, true, &pointer))
+		*operand = pointer;
+	if (!operand_is_address(operand) && !operand_is_in_memory(operand))
+		return fail_at(c->evaluator->error, c->at, "'%s' is neither an address nor in memory",
+			       type_declaration(operand->type, ""));
+	operand->extent = EXTENT_COUNTED;
+	return evaluate_length(c->evaluator, length, c->when, &operand->length) &&
+	       capture_string_at(c, operand, flags);
+}
+
+static bool capture_string(const struct capture *c, struct operand *operand,
+			   const struct node *length, u16 flags)
+{
+	struct string_view view;
+
+	if (type_is_record(operand->type) && !type_is_view(operand->type, &view) &&
+	    type_holds(operand->type, is_pointer))
+		return fail_at(c->evaluator->error, c->at, "'%s' is no string: it holds a pointer",
+			       type_declaration(operand->type, "")) ||
+		       cure(c->evaluator->error, "name its members, as in s.data:string[s.size]");
+	if (length)
+		return capture_counted_string(c, operand, length, flags);
+	if (capture_view(c, operand, true, flags))
 		return true;
-	}
+	operand->extent = EXTENT_TO_NUL;
+	if (operand_is_address(operand))
+		return capture_string_at(c, operand, flags);
 	if (!find_contents(c, operand))
 		return false;
-	if (!is_bounded(operand))
-		return capture_inline_string(c, operand, flags);
+	if (!operand_has_end(operand))
+		return capture_string_at(c, operand, flags);
 	operand->type = type_array(type_builtin("char"), type_size(operand->type));
 	return capture_declared(c, operand);
 }
@@ -60,8 +75,8 @@ static bool capture_buffer(const struct capture *c, const struct operand *conten
 		.code = KWITNESS_OP_BUFFER,
 		.address = contents->chunks[0].word,
 		.length = length,
-		.size = is_bounded(contents) ? min_u64(type_size(contents->type), c->string_size) :
-					       c->string_size,
+		.size = operand_has_end(contents) ?
+			min_u64(type_size(contents->type), c->string_size) : c->string_size,
 		.may_shrink = true,
 		.moment = contents->chunks[0].moment,
 	};
@@ -78,18 +93,16 @@ static bool capture_array(const struct capture *c, struct operand *operand, stru
 			  const struct node *length_node)
 {
 	const struct evaluator *e = c->evaluator;
-	struct operand length_operand;
 	struct word length;
 	struct type *type;
 
-	if (!evaluate(e, length_node, c->when, &length_operand) ||
-	    !operand_as_scalar(e, length_node->at, &length_operand, &length) ||
-	    !find_contents(c, operand))
+	if (!evaluate_length(e, length_node, c->when, &length) || !find_contents(c, operand))
 		return false;
 	if (!word_is_constant(length) && !element)
 		return capture_buffer(c, operand, length, length_node->at);
 	if (!word_is_constant(length))
-		return fail_at(e->error, length_node->at, "only :bytes takes a length that varies");
+		return fail_at(e->error, length_node->at,
+			       "only :bytes and :string take a length that varies");
 	if (!length.constant || length.constant > MAX_ELEMENTS)
 		return fail_at(e->error, length_node->at,
 			       "a length must be at least 1, and fit in a record");
@@ -109,7 +122,7 @@ static bool capture_scalar(const struct capture *c, struct operand *operand, str
 		*operand = operand_of_word(type, operand_number(c->evaluator->program, operand));
 	} else if (is_number && from->size >= type->size) {
 		*operand = operand_narrow(c->evaluator->program, operand, type);
-	} else if (type_size(from) >= type->size || (!is_number && !is_bounded(operand))) {
+	} else if (type_size(from) >= type->size || (!is_number && !operand_has_end(operand))) {
 		*operand = operand_slice(c->evaluator->program, operand, 0, type);
 	} else {
 		return fail_at(c->evaluator->error, c->at, "'%s' is smaller than that type",
@@ -120,7 +133,7 @@ static bool capture_scalar(const struct capture *c, struct operand *operand, str
 
 static const char *const formats[] = {
 	"u8", "u16", "u32", "u64", "s8", "s16", "s32", "s64", "x8", "x16", "x32", "x64",
-	"f32", "f64", "symbol", "string", "ustring", "bytes",
+	"f32", "f64", "symbol", "string", "ustring", "bytes", "raw",
 };
 
 static bool check_format(const struct capture *c, const struct value_syntax *syntax)
@@ -136,7 +149,7 @@ static bool check_format(const struct capture *c, const struct value_syntax *syn
 	error_set(error, syntax->format_at, "there is no type :%s", syntax->format);
 	nearest_suggest(&nearest, error);
 	return cure(error, "there are u8 to u64, s8 to s64, x8 to x64, f32, f64, symbol, string,\n"
-			   "ustring, bytes[N], and arrays such as u32[4]");
+			   "string[N], ustring, bytes[N], raw, and arrays such as u32[4]");
 }
 
 static struct type *scalar_format(const char *name)
@@ -164,13 +177,11 @@ bool capture_formatted(const struct capture *c, struct operand *operand,
 			       syntax->expression->name) ||
 		       cure(error, "write &%s for an array, or (char *)%s for a pointer",
 			    syntax->expression->name, syntax->expression->name);
-	if (strstr(format, "string")) {
-		if (syntax->length)
-			return fail_at(error, syntax->length->at, ":%s takes no length", format) ||
-			       cure(error,
-				    "--string-size sets the longest string; :bytes[N] takes one");
-		return capture_string(c, operand, format[0] == 'u' ? KWITNESS_OP_F_USER : 0);
-	}
+	if (strstr(format, "string"))
+		return capture_string(c, operand, syntax->length,
+				      format[0] == 'u' ? KWITNESS_OP_F_USER : 0);
+	if (c->is_raw)
+		return capture_declared(c, operand);
 	if (!strcmp(format, "bytes")) {
 		if (!syntax->length)
 			return fail_at(error, syntax->format_at, ":bytes needs a length") ||

@@ -30,14 +30,6 @@ static bool as_enumerator(const struct node *node, const struct operand *other,
 	return false;
 }
 
-static bool is_text(const struct operand *operand)
-{
-	struct type *type = type_bare(operand->type);
-
-	return (type->kind == TYPE_POINTER || type->kind == TYPE_ARRAY) &&
-	       type_is_char(type->target);
-}
-
 /* A name that means nothing else may be an enumerator of the other side's type. */
 static bool evaluate_sides(const struct evaluator *e, const struct node *node, enum when when,
 			   struct operand *left, struct operand *right)
@@ -48,7 +40,7 @@ static bool evaluate_sides(const struct evaluator *e, const struct node *node, e
 		if (evaluate_side(e, node->right, when, right) ||
 		    as_enumerator(node->right, left, right))
 			return true;
-		return is_text(left) && node->right->kind == NODE_NAME &&
+		return type_holds_characters(left->type) && node->right->kind == NODE_NAME &&
 		       cure(e->error, "a string goes in quotes: \"%s\"", node->right->name);
 	}
 	of_left = *e->error;
@@ -88,7 +80,7 @@ static bool compare_numbers(const struct evaluator *e, const struct node *node,
 	struct type *type;
 	struct word a, b;
 
-	if (!is_ordering && is_text(left) && is_text(right))
+	if (!is_ordering && type_holds_characters(left->type) && type_holds_characters(right->type))
 		return fail_at(e->error, node->at,
 			       "a string can be compared only with one in quotes") ||
 		       cure(e->error, "to compare the addresses, cast one to (void *)");

@@ -11,7 +11,7 @@ struct subject {
 	struct word data;
 	u64 size;		/* how many bytes decide */
 	struct word is_possible;	/* 0 for NULL, and for an array that is too short */
-	bool may_come_late;
+	bool may_come_late, is_counted;
 };
 
 static bool read_comm(const struct evaluator *e, const struct node *literal, enum when when,
@@ -38,35 +38,80 @@ static bool holds_characters(const struct node *node, const struct operand *oper
 	       (node->format || type->style == STYLE_WORD);
 }
 
+/* Gives it the length that the clause asks for, or leaves it the one that it has by default. */
+static bool evaluate_subject(const struct evaluator *e, const struct node *node, enum when when,
+			     struct operand *operand)
+{
+	bool is_raw = node->format && !node_is_string(node);
+	struct operand pointer;
+
+	if (!evaluate(e, node, when, operand))
+		return false;
+	if (node->format || e->program->is_for_recording)
+		operand->extent = EXTENT_TO_NUL;
+	if (!is_raw && operand_of_view(e->program, operand, true, &pointer)) {
+		if (e->program->is_for_recording)
+			operand->type = type_array(type_builtin("char"), 1);
+		else
+			*operand = pointer;
+	}
+	if (!node->string_length)
+		return true;
+	operand->extent = EXTENT_COUNTED;
+	return evaluate_length(e, node->string_length, when, &operand->length);
+}
+
+static void count_subject(const struct evaluator *e, struct word length, u64 wanted,
+			  struct subject *subject)
+{
+	/* A negative length gives no bytes. */
+	struct word is_as_long = program_binary(e->program, wanted ? KWITNESS_OP_EQ : KWITNESS_OP_LE,
+						true, length, word_constant(wanted));
+
+	subject->is_possible = program_logic(e->program, KWITNESS_OP_BOTH, subject->is_possible,
+					     is_as_long);
+	subject->size = min_u64(subject->size, wanted);
+	subject->is_counted = true;
+}
+
 static bool read_string(const struct evaluator *e, const struct node *node, enum when when,
 			enum when contents, struct subject *subject)
 {
 	struct data_request request = { .code = KWITNESS_OP_STRING, .moment = moment_of(contents) };
+	u64 wanted = subject->size - 1;
 	struct operand operand;
 	struct type *type;
 
-	if (!evaluate(e, node, when, &operand))
+	if (!evaluate_subject(e, node, when, &operand))
 		return false;
 	type = type_bare(operand.type);
 	if (!holds_characters(node, &operand))
 		return fail_at(e->error, node->at, "'%s' is not a string in memory",
 			       type_declaration(operand.type, "")) ||
 		       cure(e->error, "if it is the address of one, cast it to (char *)");
+
 	if (type->kind == TYPE_ARRAY) {
 		request.address = operand.chunks[0].word;
 		request.moment = operand.chunks[0].moment;
 		/* A full array has no NUL. One of a single element is an old way to say "more". */
 		if (type->length > 1) {
-			subject->is_possible = word_constant(subject->size - 1 <= type_size(type));
+			subject->is_possible = word_constant(wanted <= type_size(type));
 			subject->size = min_u64(subject->size, type_size(type));
 		}
 	} else {
 		request.address = operand_number(e->program, &operand);
-		subject->is_possible = program_binary(e->program, KWITNESS_OP_NE, false,
-						      request.address, word_constant(0));
+		/* An empty view may have no address. */
+		if (!operand.is_view)
+			subject->is_possible = program_binary(e->program, KWITNESS_OP_NE, false,
+							      request.address, word_constant(0));
+	}
+	if (operand.extent == EXTENT_COUNTED) {
+		count_subject(e, operand.length, wanted, subject);
+		request.code = KWITNESS_OP_BUFFER;
+		request.length = operand.length;
 	}
 	subject->may_come_late = e->scope->has_return;
-	request.size = subject->size;
+	request.size = subject->size ?: 1;
 	request.flags = subject->may_come_late ? KWITNESS_OP_F_RETRY : 0;
 	if (node->format && !strcmp(node->format, "ustring"))
 		request.flags |= KWITNESS_OP_F_USER;
@@ -85,8 +130,6 @@ bool evaluate_string_equality(const struct evaluator *e, const struct node *node
 		contents = WHEN_ENTRY;
 	else if (node_comes_from_exit(node))
 		contents = WHEN_RETURN;
-	if (strlen(literal->name) != literal->length)
-		return fail_at(e->error, literal->at, "a string ends at its first NUL");
 	if (literal->length > MAX_LITERAL)
 		return fail_at(e->error, literal->at, "a string here may have %d bytes at most",
 			       MAX_LITERAL);
@@ -95,6 +138,13 @@ bool evaluate_string_equality(const struct evaluator *e, const struct node *node
 	if (node_is_comm(node) ? !read_comm(e, literal, contents, &subject) :
 				 !read_string(e, node, when, contents, &subject))
 		return false;
+	/* What was recorded may have been counted, and so hold NULs. */
+	if (e->program->is_for_recording && !subject.is_counted)
+		count_subject(e, program_data_word(e->program, subject.data, DATA_LENGTH_OFFSET,
+						   AT_ENTRY), literal->length, &subject);
+	if (strlen(literal->name) != literal->length && !subject.is_counted)
+		return fail_at(e->error, literal->at, "this string ends at its first NUL") ||
+		       cure(e->error, "give it a length, as in buf:string[count]");
 
 	moment = subject.may_come_late && !e->is_early ? AT_RETURN : AT_ENTRY;
 	*truth = subject.is_possible;

@@ -11,6 +11,7 @@ struct compiler {
 	struct evaluator evaluator;
 	const struct compile_options *options;
 	struct layout *layout;
+	bool is_raw;	/* the value in hand is */
 };
 
 static struct capture new_value(struct compiler *compiler, struct value_list *list,
@@ -20,8 +21,14 @@ static struct capture new_value(struct compiler *compiler, struct value_list *li
 
 	*value = (struct value) { .name = name };
 	return (struct capture) {
-		&compiler->evaluator, at, when, compiler->options->string_size, value
+		&compiler->evaluator, at, when, compiler->options->string_size, value,
+		compiler->is_raw
 	};
+}
+
+static bool value_is_raw(const struct value_syntax *syntax)
+{
+	return syntax->format && !strcmp(syntax->format, "raw");
 }
 
 static bool has_value(const struct value_list *list, const char *name)
@@ -46,8 +53,7 @@ static void add_variable(struct compiler *compiler, struct value_list *list,
 			 const struct variable *variable, enum when when)
 {
 	struct capture capture = new_value(compiler, list, variable->name, NULL, when);
-	struct operand operand = operand_of_variable(compiler->evaluator.program, variable,
-						     moment_of(when));
+	struct operand operand = evaluate_variable(&compiler->evaluator, variable, moment_of(when));
 
 	if (list == &compiler->layout->values && type_bare(variable->type)->kind != TYPE_REFERENCE)
 		capture.value->naming = NAMED_BY_PARAMETER;
@@ -86,9 +92,10 @@ static bool add_group(struct compiler *compiler, const struct value_syntax *synt
 	const struct evaluator *e = &compiler->evaluator;
 	const struct node *node = syntax->expression;
 
-	if (syntax->is_named || syntax->format)
+	if (syntax->is_named || (syntax->format && !compiler->is_raw))
 		return fail_at(e->error, node->at,
-			       "$%s is several values: it takes no name or type", node->name);
+			       "$%s is several values: it takes no name, and no type but :raw",
+			       node->name);
 	if (!e->scope->prototype && !e->scope->nr_variables)
 		return fail_untyped(e, node->at, pool_printf("$%s", node->name));
 	return add_variables(compiler, node_is_special(node, "vars") ? e->scope->nr_variables :
@@ -112,6 +119,8 @@ static bool add_value(struct compiler *compiler, const struct value_syntax *synt
 	struct capture capture;
 	struct operand operand;
 
+	if (compiler->is_raw && syntax->length)
+		return fail_at(e->error, syntax->length->at, ":raw takes no length");
 	if (node_is_special(node, "params") || node_is_special(node, "vars"))
 		return add_group(compiler, syntax);
 	if (!check_name(compiler, syntax->key, syntax->at))
@@ -122,7 +131,8 @@ static bool add_value(struct compiler *compiler, const struct value_syntax *synt
 		capture.value->naming = NAMED_BY_USER;
 
 	if (node_is_comm(node)) {
-		if (syntax->format && strcmp(syntax->format, "string") != 0)
+		if (syntax->length || (syntax->format && !compiler->is_raw &&
+				       strcmp(syntax->format, "string") != 0))
 			return fail_at(e->error, syntax->format_at, "$comm is a string");
 		if (contents_late && !need_return(e, node->at, "@exit()", WHEN_ENTRY))
 			return false;
@@ -209,9 +219,13 @@ static bool add_named(struct compiler *compiler, const struct value_syntax *synt
 		      const char *source)
 {
 	size_t before = compiler->layout->values.count;
+	bool is_added;
 
 	compiler->evaluator.error->source = source;
-	if (add_value(compiler, syntax))
+	compiler->is_raw = value_is_raw(syntax);
+	is_added = add_value(compiler, syntax);
+	compiler->is_raw = false;
+	if (is_added)
 		return true;
 	if (compiler->options->is_lenient)
 		add_unavailable(compiler, before, syntax->key);
@@ -251,7 +265,7 @@ bool compile_probe(const struct probe_syntax *probe, const struct scope *scope,
 		   const struct compile_options *options, struct program *program,
 		   struct layout *layout, struct error *error)
 {
-	struct compiler compiler = { { scope, program, error, false }, options, layout };
+	struct compiler compiler = { { scope, program, error, false }, options, layout, false };
 	bool is_tallied = options->question.is_tallied;
 
 	*program = (struct program) {
@@ -284,6 +298,8 @@ bool compile_probe(const struct probe_syntax *probe, const struct scope *scope,
 	resolve(program, &layout->result);
 	resolve(program, &layout->entry_regs);
 	resolve(program, &layout->exit_regs);
+	layout->has_aggregates = list_has_aggregates(&layout->values) ||
+				 list_has_aggregates(&layout->result);
 	return true;
 }
 
@@ -292,7 +308,9 @@ bool compile_for_text(const struct value_syntax *syntax, const struct scope *sco
 {
 	static const struct compile_options options = { .string_size = 1 };
 	struct layout layout = {};
-	struct compiler compiler = { { scope, program, error, false }, &options, &layout };
+	struct compiler compiler = {
+		{ scope, program, error, false }, &options, &layout, value_is_raw(syntax)
+	};
 
 	*program = (struct program) { .is_for_text = true };
 	if (!add_value(&compiler, syntax))

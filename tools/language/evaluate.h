@@ -32,6 +32,9 @@ bool evaluate(const struct evaluator *e, const struct node *node, enum when when
 /* Leaves of the tree (names.c, registers.c): variables, $names, registers and types. */
 bool evaluate_name(const struct evaluator *e, const struct node *node, enum when when,
 		   struct operand *result);
+/* One of the scope's variables, or its result, with the length that its neighbours give it. */
+struct operand evaluate_variable(const struct evaluator *e, const struct variable *variable,
+				 enum moment moment);
 bool evaluate_special(const struct evaluator *e, const struct node *node, enum when when,
 		      struct operand *result);
 bool evaluate_register(const struct evaluator *e, const struct node *node, enum when when,
@@ -50,6 +53,9 @@ bool operand_as_scalar(const struct evaluator *e, const char *at, struct operand
 		       struct word *word);
 bool evaluate_arithmetic(const struct evaluator *e, const struct node *node, char operator,
 			 struct operand *left, struct operand *right, struct operand *result);
+/* A number of bytes, as in :string[EXPR]. */
+bool evaluate_length(const struct evaluator *e, const struct node *node, enum when when,
+		     struct word *length);
 /* C's usual conversions of two scalars, whose numbers are @a and @b. */
 struct type *convert_to_common(const struct evaluator *e, const struct operand *left,
 			       struct word *a, const struct operand *right, struct word *b);

@@ -249,6 +249,19 @@ static bool check_grouping(struct parser *parser, const struct node *node)
 		    "add brackets, as in (flags & 4) == 4; conditions take && and ||");
 }
 
+/* Lengths can nest with no other bracket between them. */
+static struct node *parse_length(struct parser *parser)
+{
+	struct node *node;
+
+	if (parser->depth == MAX_NESTING)
+		return too_deep(parser);
+	parser->depth++;
+	node = parse_bracketed(parser, "]");
+	parser->depth--;
+	return node;
+}
+
 /* People carry a value's :TYPE over into a clause. There an integer's is a cast. */
 static struct node *parse_operand(struct parser *parser)
 {
@@ -258,9 +271,12 @@ static struct node *parse_operand(struct parser *parser)
 	if (!node || !parser->is_clause || !accept(parser, ":"))
 		return node;
 	type = parser->token;
-	if (is_one_of(type, "|string|ustring|")) {
+	if (is_one_of(type, "|string|ustring|raw|")) {
 		node->format = token_text(take(parser));
-		return node;
+		if (!node_is_string(node) || !accept(parser, "["))
+			return node;
+		node->string_length = parse_length(parser);
+		return node->string_length ? node : NULL;
 	}
 	if (!is_one_of(type, "|u8|u16|u32|u64|s8|s16|s32|s64|x8|x16|x32|x64|")) {
 		unexpected(parser, "a type such as u32, s64 or string");

@@ -49,10 +49,11 @@ struct node {
 	struct type_name cast;
 	/*
 	 * Of a register that is a whole value: its TYPE without [N], and whether it had one.
-	 * In a clause: "string" or "ustring", if it is marked so.
+	 * In a clause: "string", "ustring" or "raw", if it is marked so, and any [EXPR] after that.
 	 */
 	const char *format;
 	bool has_length;
+	struct node *string_length;
 	struct node *left, *right;
 	unsigned int height;
 };

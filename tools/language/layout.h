@@ -14,7 +14,7 @@ struct part {
 	bool is_widened;	/* the word is a double, and the bytes are those of a float */
 };
 
-/* The string that the pointer at @offset in a value points to. */
+/* The string that the pointer, the view or the counted array at @offset in a value stands for. */
 struct pointed_string {
 	u64 offset;
 	struct word word;
@@ -33,6 +33,7 @@ struct value {
 	size_t nr_parts;
 	struct pointed_string *strings;
 	size_t nr_strings;
+	bool may_be_counted;	/* which is why it is an address, and no string */
 };
 
 struct value_list {
@@ -54,8 +55,18 @@ struct layout {
 	struct word load_bias;		/* has a slot only if a program's symbols are shown */
 	struct word kernel_stack, user_stack;	/* have slots if they are asked for */
 	struct measure measure;		/* in stat, whose keys are the values */
+	bool has_aggregates;		/* among its values or as its result */
 	bool lacks_types;		/* the function's prototype is not known */
 	bool cannot_fail;		/* with --errors: its result is of no type that could */
 };
+
+static inline bool list_has_aggregates(const struct value_list *list)
+{
+	for (size_t i = 0; i < list->count; i++)
+		if (type_is_record(list->items[i].type) ||
+		    type_bare(list->items[i].type)->kind == TYPE_ARRAY)
+			return true;
+	return false;
+}
 
 #endif

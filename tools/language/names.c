@@ -96,6 +96,38 @@ static bool find_constant(const char *name, struct operand *result)
 	return number || !strcmp(name, "false");
 }
 
+static enum extent extent_of(const struct scope *scope, const struct variable *variable,
+			     size_t *length)
+{
+	enum extent extent;
+	size_t index;
+
+	if (!scope->prototype || !type_is_char_pointer(variable->type))
+		return EXTENT_TO_NUL;
+	if (variable == &scope->result)
+		return result_extent(scope->prototype);
+	index = (size_t)(variable - scope->variables);
+	if (index >= scope->nr_parameters)
+		return local_extent(variable->name);
+	extent = parameter_extent(scope->prototype, index, length);
+	/* The few system calls that take counted text all say so by their names. */
+	return extent == EXTENT_DOUBTED && scope->is_system_call ? EXTENT_TO_NUL : extent;
+}
+
+struct operand evaluate_variable(const struct evaluator *e, const struct variable *variable,
+				 enum moment moment)
+{
+	struct operand operand = operand_of_variable(e->program, variable, moment), length;
+	size_t index;
+
+	operand.extent = extent_of(e->scope, variable, &index);
+	if (operand.extent == EXTENT_COUNTED) {
+		length = operand_of_variable(e->program, &e->scope->variables[index], moment);
+		operand_set_length(&operand, operand_number(e->program, &length));
+	}
+	return operand;
+}
+
 bool evaluate_name(const struct evaluator *e, const struct node *node, enum when when,
 		   struct operand *result)
 {
@@ -104,7 +136,7 @@ bool evaluate_name(const struct evaluator *e, const struct node *node, enum when
 
 	/* Parameters keep their entry values, whenever they are used. */
 	if (variable)
-		*result = operand_of_variable(e->program, variable, AT_ENTRY);
+		*result = evaluate_variable(e, variable, AT_ENTRY);
 	else if (e->scope->find_global(e->scope, node->name, &global))
 		*result = operand_of_variable(e->program, &global, moment_of(when));
 	else if (e->program->is_for_text || !find_constant(node->name, result))
@@ -140,8 +172,7 @@ static bool evaluate_argument(const struct evaluator *e, const struct node *node
 	if (!position)
 		return fail_at(e->error, node->at, "arguments count from $arg1");
 	if (scope->prototype && position <= scope->nr_parameters) {
-		*result = operand_of_variable(e->program, &scope->variables[position - 1],
-					      AT_ENTRY);
+		*result = evaluate_variable(e, &scope->variables[position - 1], AT_ENTRY);
 		return true;
 	}
 	if (scope->prototype && !scope->prototype->is_variadic)
@@ -162,7 +193,7 @@ static bool evaluate_result(const struct evaluator *e, const struct node *node, 
 		return false;
 	if (type_bare(e->scope->result.type)->kind == TYPE_VOID)
 		return fail_at(e->error, node->at, "%s returns void", e->scope->function);
-	*result = operand_of_variable(e->program, &e->scope->result, AT_RETURN);
+	*result = evaluate_variable(e, &e->scope->result, AT_RETURN);
 	return true;
 }
 

@@ -14,7 +14,7 @@ bool node_comes_from_exit(const struct node *node)
 	if (!node || node->kind == NODE_ENTRY)
 		return false;
 	return node->kind == NODE_EXIT || node_comes_from_exit(node->left) ||
-	       node_comes_from_exit(node->right);
+	       node_comes_from_exit(node->right) || node_comes_from_exit(node->string_length);
 }
 
 bool node_is_comm(const struct node *node)
@@ -40,5 +40,5 @@ bool node_holds_result(const struct node *node)
 	    node->kind == NODE_LOGIC)
 		return false;
 	return node_is_special(node, "retval") || node_holds_result(node->left) ||
-	       node_holds_result(node->right);
+	       node_holds_result(node->right) || node_holds_result(node->string_length);
 }

@@ -95,6 +95,22 @@ bool operand_is_in_memory(const struct operand *operand)
 	return operand->nr_chunks == 1 && operand->chunks[0].in_memory;
 }
 
+bool operand_is_address(const struct operand *operand)
+{
+	struct type *type = type_bare(operand->type);
+
+	/* General registers are STYLE_WORD; one of this size that is STYLE_HEX holds a float. */
+	return type->kind == TYPE_POINTER ||
+	       (type_is_integer(type) && type->size == POINTER_SIZE && type->style != STYLE_HEX);
+}
+
+bool operand_has_end(const struct operand *operand)
+{
+	return !operand_is_in_memory(operand) ||
+	       ((type_is_record(operand->type) || type_bare(operand->type)->kind == TYPE_ARRAY) &&
+		type_size(operand->type));
+}
+
 struct operand operand_slice(struct program *program, const struct operand *operand, u64 offset,
 			     struct type *type)
 {
@@ -225,8 +241,8 @@ static struct word bit_field(struct program *program, const struct operand *oper
 	return program_bits(program, word, first, count, type_bare(member->type)->is_signed);
 }
 
-struct operand operand_member(struct program *program, const struct operand *operand,
-			      const struct member *member)
+static struct operand plain_member(struct program *program, const struct operand *operand,
+				   const struct member *member)
 {
 	struct operand result;
 
@@ -240,4 +256,52 @@ struct operand operand_member(struct program *program, const struct operand *ope
 	result = operand_slice(program, operand, member->bit_offset / 8, member_shown_type(member));
 	result.char_pointer = STRING_ALWAYS;
 	return result;
+}
+
+static struct word member_number(struct program *program, const struct operand *operand,
+				 const struct member *member)
+{
+	struct operand number = plain_member(program, operand, member);
+
+	return operand_number(program, &number);
+}
+
+struct operand operand_member(struct program *program, const struct operand *operand,
+			      const struct member *member)
+{
+	struct operand result = plain_member(program, operand, member);
+	struct member length;
+
+	if (type_holds_characters(result.type))
+		result.extent = member_extent(operand->type, member, &length);
+	if (result.extent == EXTENT_COUNTED)
+		operand_set_length(&result, member_number(program, operand, &length));
+	return result;
+}
+
+bool operand_of_view(struct program *program, const struct operand *operand, bool takes_bytes,
+		     struct operand *pointer)
+{
+	struct string_view view;
+
+	if (!type_is_view(operand->type, &view) || !(view.is_text || takes_bytes))
+		return false;
+	*pointer = operand_slice(program, operand, view.pointer_offset,
+				 type_pointer(type_builtin("char")));
+	pointer->is_view = true;
+	pointer->extent = EXTENT_COUNTED;
+	pointer->length = member_number(program, operand, &view.length);
+	return true;
+}
+
+void operand_set_length(struct operand *operand, struct word length)
+{
+	operand->extent = length.absence ? EXTENT_DOUBTED : EXTENT_COUNTED;
+	operand->length = length;
+}
+
+void operand_derive(struct operand *operand, const struct operand *from)
+{
+	operand->char_pointer = from->char_pointer;
+	operand->extent = from->extent == EXTENT_TO_NUL ? EXTENT_TO_NUL : EXTENT_DOUBTED;
 }

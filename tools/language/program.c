@@ -37,6 +37,11 @@ static bool reads_b(const struct kwitness_op *op)
 	       op->code == KWITNESS_OP_EITHER;
 }
 
+bool step_reads_a(const struct step *step)
+{
+	return reads_a(&step->op);
+}
+
 static bool same_step(const struct step *x, const struct step *y)
 {
 	return !memcmp(&x->op, &y->op, sizeof(x->op)) && x->a == y->a && x->b == y->b &&
@@ -292,6 +297,9 @@ static size_t schedule(struct program *program, struct step **order)
 				note_reader(&program->steps[step->a], (u32)i + 1);
 			if (reads_b(&step->op))
 				note_reader(&program->steps[step->b], (u32)i + 1);
+			/* A retry at the return reads its length again. */
+			if (reads_b(&step->op) && step->op.flags & KWITNESS_OP_F_RETRY)
+				program->steps[step->b].kept = true;
 			*--next = step;
 		}
 	}

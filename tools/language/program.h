@@ -43,6 +43,8 @@ struct step {
 	u32 last_reader;	/* its index plus one; 0 if there is none */
 };
 
+bool step_reads_a(const struct step *step);
+
 struct program {
 	struct step *steps;
 	size_t nr_steps;
@@ -51,6 +53,8 @@ struct program {
 	enum origin register_origin;	/* at entry */
 	/* It will be written as a definition, so LOAD_BIAS_REGISTER stays a register. */
 	bool is_for_text;
+	/* It will be run on a recording, whose strings have ended where they should. */
+	bool is_for_recording;
 
 	/* The results of program_finish(). */
 	struct kwitness_op *ops;
@@ -114,7 +118,8 @@ struct data_request {
 };
 
 struct word program_data(struct program *program, struct data_request request);
-/* 8 bytes of what program_data() has read. */
+/* 8 bytes of what program_data() has read; for a recording, at this offset, how many there are. */
+#define DATA_LENGTH_OFFSET UINT64_MAX
 struct word program_data_word(struct program *program, struct word data, u64 offset,
 			      enum moment moment);
 

@@ -26,6 +26,20 @@ void scope_forget_types(struct scope *scope)
 	variable_set_absent(&scope->result, ABSENT_UNAVAILABLE);
 }
 
+void scope_follow_convention(struct scope *scope, struct debug_function *function)
+{
+	arch_place_call(scope->arch, &scope->result, scope->variables,
+			scope->prototype ? scope->nr_parameters : 0);
+	scope->by_convention = !function ||
+			       debug_function_check_entry(function, scope->arch, scope->prototype,
+							  &scope->result, scope->variables);
+	if (scope->by_convention)
+		return;
+	scope->caveat = pool_printf("%s does not take its arguments as its prototype says, so some "
+				    "may be unavailable", scope->function);
+	scope->caveat_cure = "read them at a line of its body, as in FUNC@file.c:LINE";
+}
+
 void scope_add_locals(struct scope *scope, struct debug_function *function, u64 offset)
 {
 	struct variable *locals = NULL;

@@ -46,6 +46,8 @@ struct scope {
 void scope_declare(struct scope *scope, struct type *prototype);
 /* Makes the result a whole register, unavailable so far. */
 void scope_forget_types(struct scope *scope);
+/* Places its values as at an entry. @function, if it is not NULL, may show that to be wrong. */
+void scope_follow_convention(struct scope *scope, struct debug_function *function);
 void scope_add_locals(struct scope *scope, struct debug_function *function, u64 offset);
 /* False if the function may have an argument on the stack. */
 bool scope_takes_only_registers(const struct scope *scope);

@@ -3,6 +3,7 @@
 
 #include "base/escape.h"
 #include "base/pool.h"
+#include "debuginfo/extent.h"
 #include "output/float.h"
 #include "output/image.h"
 
@@ -231,4 +232,64 @@ bool image_string(const struct image *image, u64 offset, struct text *text)
 		return true;
 	}
 	return false;
+}
+
+bool image_inline_string(const struct image *image, u64 offset, struct text *text)
+{
+	for (size_t i = 0; i < image->value->nr_strings; i++)
+		if (image->value->strings[i].offset == offset && image->value->strings[i].is_inline)
+			return image_string(image, offset, text);
+	return false;
+}
+
+bool image_array_goes_on(const struct image *image, u64 offset, u64 size)
+{
+	const char *bytes = (const char *)image->bytes + offset;
+
+	for (u64 at = strnlen(bytes, size); at < size; at++)
+		if (bytes[at])
+			return true;
+	return false;
+}
+
+static bool has_cut_array(const struct image *image, struct type *type, u64 offset,
+			  bool allows_nuls, unsigned int depth)
+{
+	struct string_view view;
+	struct text text;
+	bool has = false;
+
+	type = type_whole(type);
+	if (depth >= TYPE_MAX_DEPTH || image_total_absence(image, offset, type_size(type)) ||
+	    (type_is_view(type, &view) && image_inline_string(image, offset, &text)))
+		return false;
+	if (type->kind == TYPE_ARRAY && type_is_char(type->target))
+		return allows_nuls && !type->is_vector && !image_absence(image, offset, type->length) &&
+		       !image_inline_string(image, offset, &text) &&
+		       image_array_goes_on(image, offset, type->length);
+	for (u64 i = 0; type->kind == TYPE_ARRAY && type_is_record(type->target) &&
+	     type_size(type->target) && i < type->length && !has; i++)
+		has = has_cut_array(image, type->target, offset + i * type_size(type->target), false,
+				    depth + 1);
+	for (size_t i = 0; type_is_record(type) && i < type->nr_members && !has; i++) {
+		const struct member *member = &type->members[i];
+
+		has = !member->is_virtual && type_size(member->type) &&
+		      has_cut_array(image, member->type, offset + member->bit_offset / 8,
+				    member_allows_nuls(member), depth + 1);
+	}
+	return has;
+}
+
+bool value_is_cut(const struct value *value, const struct kwitness_record *record)
+{
+	static struct image image;
+	struct type *type = type_bare(value->type);
+
+	if (value_has_flag(value, record, KWITNESS_STATUS_F_TRUNCATED))
+		return true;
+	if (!type_is_record(type) && type->kind != TYPE_ARRAY)
+		return false;
+	image_fill(&image, value, record);
+	return has_cut_array(&image, type, 0, type->allows_nuls, 0);
 }

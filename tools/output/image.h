@@ -74,5 +74,11 @@ u64 image_bits(const struct image *image, u64 first, unsigned int count, bool is
 
 /* Whether the pointer at @offset was followed to a string. */
 bool image_string(const struct image *image, u64 offset, struct text *text);
+/* Whether a string stands for the view or the counted array there. */
+bool image_inline_string(const struct image *image, u64 offset, struct text *text);
+/* Whether the char array there has more than NULs after its first one. */
+bool image_array_goes_on(const struct image *image, u64 offset, u64 size);
+/* Whether the value has a string that was cut, or such an array in which that matters. */
+bool value_is_cut(const struct value *value, const struct kwitness_record *record);
 
 #endif

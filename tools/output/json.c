@@ -122,7 +122,8 @@ static void add_flagged(FILE *out, const char *key, const struct layout *layout,
 		const struct value *value = i < count ? &layout->values.items[i] :
 							layout->result.items;
 
-		if (!value_has_flag(value, record, flag))
+		if (flag == KWITNESS_STATUS_F_TRUNCATED ? !value_is_cut(value, record) :
+							  !value_has_flag(value, record, flag))
 			continue;
 		if (!is_open)
 			write_key(out, key);
@@ -136,7 +137,8 @@ static void add_flagged(FILE *out, const char *key, const struct layout *layout,
 
 void json_add_flags(FILE *out, const struct layout *layout, const struct kwitness_record *record)
 {
-	if (!record_has_flag(record, KWITNESS_STATUS_F_TRUNCATED | KWITNESS_STATUS_F_RETRIED))
+	if (!layout->has_aggregates &&
+	    !record_has_flag(record, KWITNESS_STATUS_F_TRUNCATED | KWITNESS_STATUS_F_RETRIED))
 		return;
 	add_flagged(out, "truncated", layout, record, KWITNESS_STATUS_F_TRUNCATED);
 	add_flagged(out, "read_at_return", layout, record, KWITNESS_STATUS_F_RETRIED);

@@ -3,11 +3,13 @@
 
 #include "base/escape.h"
 #include "base/put.h"
+#include "debuginfo/extent.h"
 #include "output/float.h"
 #include "output/number.h"
 #include "output/render.h"
 
-static void render(struct renderer *r, struct type *type, u64 offset, unsigned int depth);
+static void render(struct renderer *r, struct type *type, u64 offset, bool allows_nuls,
+		   unsigned int depth);
 
 /* What is a string in JSON and a bare word for people. */
 static void quote(struct renderer *r)
@@ -225,11 +227,11 @@ static void render_members(struct renderer *r, struct type *type, u64 offset, un
 		else if (member->bit_size)
 			render_scalar(r, type_bare(member->type), first, member->bit_size);
 		else
-			render(r, member->type, first / 8, depth + 1);
+			render(r, member->type, first / 8, member_allows_nuls(member), depth + 1);
 	}
 }
 
-static void render_raw(struct renderer *r, struct type *type, u64 offset)
+static void render_raw(struct renderer *r, struct type *type, u64 offset, bool allows_nuls)
 {
 	enum absence absence = image_absence(&r->image, offset, type_size(type));
 	const char *bytes = absence ? NULL : (const char *)r->image.bytes + offset;
@@ -244,36 +246,53 @@ static void render_raw(struct renderer *r, struct type *type, u64 offset)
 						  KWITNESS_STATUS_F_TRUNCATED))
 			put_text(r->out, "...");
 	} else {
-		render_text(r, (struct text) { .characters = bytes,
-					       .length = strnlen(bytes, type->length) });
+		render_text(r, (struct text) {
+			.characters = bytes,
+			.length = strnlen(bytes, type->length),
+			.is_truncated = allows_nuls &&
+					image_array_goes_on(&r->image, offset, type->length),
+		});
 	}
 }
 
-static void render_array(struct renderer *r, struct type *type, u64 offset, unsigned int depth)
+static void render_array(struct renderer *r, struct type *type, u64 offset, bool allows_nuls,
+			 unsigned int depth)
 {
 	u64 step = type_size(type->target);
 	bool is_first = true;
 
 	if (type->style == STYLE_BYTES || (type_is_char(type->target) && !type->is_vector)) {
-		render_raw(r, type, offset);
+		render_raw(r, type, offset, allows_nuls);
 		return;
 	}
 	put_char(r->out, '[');
 	for (u64 i = 0; step && i < type->length; i++) {
 		render_label(r, NULL, &is_first);
-		render(r, type->target, offset + i * step, depth + 1);
+		render(r, type->target, offset + i * step, false, depth + 1);
 	}
 	put_char(r->out, ']');
 }
 
-static void render(struct renderer *r, struct type *type, u64 offset, unsigned int depth)
+static bool find_string(const struct image *image, struct type *type, u64 offset, struct text *text)
+{
+	struct string_view view;
+
+	if (type->kind == TYPE_POINTER)
+		return image_string(image, offset, text);
+	/* A struct that only begins with one has the same offset. */
+	return image_inline_string(image, offset, text) &&
+	       (type_holds_characters(type) || type_is_view(type, &view));
+}
+
+static void render(struct renderer *r, struct type *type, u64 offset, bool allows_nuls,
+		   unsigned int depth)
 {
 	bool is_first = true;
 	enum absence absence;
 	struct text text;
 
 	type = type_whole(type);
-	if (type->kind == TYPE_POINTER && image_string(&r->image, offset, &text)) {
+	if (find_string(&r->image, type, offset, &text)) {
 		render_text(r, text);
 		return;
 	}
@@ -290,7 +309,7 @@ static void render(struct renderer *r, struct type *type, u64 offset, unsigned i
 		render_members(r, type, offset, depth, &is_first);
 		put_char(r->out, '}');
 	} else if (type->kind == TYPE_ARRAY) {
-		render_array(r, type, offset, depth);
+		render_array(r, type, offset, allows_nuls, depth);
 	} else if (type->kind == TYPE_FLOAT) {
 		render_float(r, type, offset);
 	} else {
@@ -302,7 +321,7 @@ void render_value(struct renderer *renderer, const struct value *value,
 		  const struct kwitness_record *record)
 {
 	image_fill(&renderer->image, value, record);
-	render(renderer, value->type, 0, 0);
+	render(renderer, value->type, 0, type_bare(value->type)->allows_nuls, 0);
 	if (!renderer->is_json && value_has_flag(value, record, KWITNESS_STATUS_F_RETRIED))
 		put_text(renderer->out, " (read at return)");
 }

@@ -222,16 +222,13 @@ static enum timing timing_of(const struct node *child, const struct node *parent
 }
 
 static struct node *bind_node(struct binding *binding, const struct node *node,
-			      const struct node *parent, enum timing timing, struct error *error)
+			      const struct node *parent, enum timing timing, struct error *error);
+
+static struct node *bind_unrecorded(struct binding *binding, const struct node *node,
+				    enum timing timing, struct error *error)
 {
 	struct node *copy;
 
-	timing = timing_of(node, parent, timing);
-	copy = find_recorded(binding, node, timing);
-	if (!copy && node->kind == NODE_ARROW)
-		copy = find_in_recorded(binding, node, timing);
-	if (copy)
-		return copy;
 	if (needs_the_machine(node, timing)) {
 		fail_unrecorded(binding, node->at, error);
 		return NULL;
@@ -246,6 +243,22 @@ static struct node *bind_node(struct binding *binding, const struct node *node,
 	if (node->right && copy->left)
 		copy->right = bind_node(binding, node->right, node, timing, error);
 	return (node->left && !copy->left) || (node->right && !copy->right) ? NULL : copy;
+}
+
+static struct node *bind_node(struct binding *binding, const struct node *node,
+			      const struct node *parent, enum timing timing, struct error *error)
+{
+	struct node *copy;
+
+	timing = timing_of(node, parent, timing);
+	copy = find_recorded(binding, node, timing);
+	if (!copy && node->kind == NODE_ARROW)
+		copy = find_in_recorded(binding, node, timing);
+	copy = copy ?: bind_unrecorded(binding, node, timing, error);
+	if (!copy || !node->string_length)
+		return copy;
+	copy->string_length = bind_node(binding, node->string_length, node, timing, error);
+	return copy->string_length ? copy : NULL;
 }
 
 struct node *bind_condition(struct binding *binding, const struct node *condition,

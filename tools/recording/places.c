@@ -186,6 +186,8 @@ void read_place(struct cursor *cursor, const struct type_table *types, struct pl
 	read_list(&reader, &layout->values);
 	read_list(&reader, &layout->result);
 	cursor_check(cursor, layout->result.count <= 1, "a function has several results");
+	layout->has_aggregates = list_has_aggregates(&layout->values) ||
+				 list_has_aggregates(&layout->result);
 	/* record_is_sound() does not look at the registers. */
 	reader.allows_data = false;
 	read_list(&reader, &layout->entry_regs);

@@ -55,7 +55,7 @@ static bool reads_what_was_recorded(const struct sieve *sieve, const struct step
 {
 	const struct step *address = input_of(sieve, step);
 	const struct kwitness_op *op = &step->op;
-	bool is_string = op->code == KWITNESS_OP_STRING;
+	bool is_string = op->code != KWITNESS_OP_LOAD;
 	u64 size;
 
 	if (!is_value(address))
@@ -70,7 +70,8 @@ static bool can_run(const struct sieve *sieve, const struct step *step)
 	const struct kwitness_op *op = &step->op;
 	bool has_constant = op->flags & KWITNESS_OP_F_IMM;
 
-	if (op->code == KWITNESS_OP_LOAD || op->code == KWITNESS_OP_STRING)
+	if (op->code == KWITNESS_OP_LOAD || op->code == KWITNESS_OP_STRING ||
+	    op->code == KWITNESS_OP_BUFFER)
 		return reads_what_was_recorded(sieve, step);
 	if (op->code == KWITNESS_OP_BITS)
 		return !lacks_number(sieve, input_of(sieve, step));
@@ -105,7 +106,7 @@ bool sieve_compile(struct sieve *sieve, const struct place *place, const struct 
 	struct compile_options options = { .question = *question };
 	struct layout layout = {};
 
-	*sieve = (struct sieve) {};
+	*sieve = (struct sieve) { .program.is_for_recording = true };
 	binding_init(&sieve->binding, place);
 	if (!bind_question(&sieve->binding, &options.question, error))
 		return false;
@@ -146,12 +147,15 @@ static struct cell load(const struct image *image, const struct kwitness_op *op)
 static struct text text_in_array(const struct image *image, const struct kwitness_op *op)
 {
 	u64 size = op->imm < image->size ? min_u64(image->size - op->imm, op->size) : 0;
-	struct text text = { .absence = image_absence(image, op->imm, size ?: 1) };
+	struct text text;
 
+	if (image_inline_string(image, op->imm, &text))
+		return text;
+	text = (struct text) { .absence = image_absence(image, op->imm, size ?: 1) };
 	if (text.absence)
 		return text;
 	text.characters = (const char *)image->bytes + op->imm;
-	text.length = strnlen(text.characters, size);
+	text.length = op->code == KWITNESS_OP_BUFFER ? size : strnlen(text.characters, size);
 	/* Only :bytes[EXPR] ends where its data does. */
 	text.is_truncated = text.length == size && size < op->size &&
 			    image->size == type_size(image->value->type);
@@ -176,6 +180,8 @@ static struct cell word_of(struct text text, u64 offset)
 
 	if (text.absence)
 		return (struct cell) {};
+	if (offset == DATA_LENGTH_OFFSET)
+		return text.is_truncated ? (struct cell) {} : certain(text.length);
 	if (count)
 		memcpy(&cell.number, text.characters + offset, count);
 	if (text.is_truncated && count < sizeof(u64))
@@ -213,6 +219,7 @@ static struct cell run_step(struct sieve *sieve, const struct step *step,
 	const struct step *input = input_of(sieve, step);
 	const struct image *image = is_value(input) ? &sieve->images[input->op.imm] : NULL;
 	const struct kwitness_op *op = &step->op;
+	struct text text;
 
 	switch (op->code) {
 	case KWITNESS_OP_CONST:
@@ -230,8 +237,12 @@ static struct cell run_step(struct sieve *sieve, const struct step *step,
 	case KWITNESS_OP_LOAD:
 		return image ? load(image, op) : word_of(text_from(a->text, op->imm, 1), 0);
 	case KWITNESS_OP_STRING:
-		return (struct cell) { .text = image ? text_in_array(image, op) :
-						       text_from(a->text, op->imm, op->size) };
+	case KWITNESS_OP_BUFFER:
+		text = image ? text_from(text_in_array(image, op), 0, op->size) :
+			       text_from(a->text, op->imm, op->size);
+		/* A buffer may go on past what was recorded of it. */
+		text.is_truncated |= op->code == KWITNESS_OP_BUFFER && text.length < op->size;
+		return (struct cell) { .text = text };
 	case KWITNESS_OP_WORD:
 		return word_of(a->text, op->imm);
 	case KWITNESS_OP_BOTH:

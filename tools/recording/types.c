@@ -14,7 +14,11 @@ _Static_assert(TYPE_VOID == 0 && TYPE_INT == 1 && TYPE_BOOL == 2 && TYPE_ENUM ==
 	       STYLE_NULL == 5 && FLOAT_BRAIN == 1 && FLOAT_X87 == 2 && FLOAT_IBM == 3,
 	       "recordings hold these numbers");
 
-enum { IS_SIGNED = 1, IS_INCOMPLETE = 2, IS_VECTOR = 4, IS_COMPLEX = 8, IS_CLASS = 16 };
+enum {
+	IS_SIGNED = 1, IS_INCOMPLETE = 2, IS_VECTOR = 4, IS_COMPLEX = 8, IS_CLASS = 16,
+	ALLOWS_NULS = 32,
+};
+
 enum { IS_BASE = 1, IS_VIRTUAL = 2 };
 
 struct written_type {
@@ -58,7 +62,7 @@ static void draft_type(struct type_writer *writer, struct draft *draft, struct t
 	draft_number(draft, type->format);
 	draft_number(draft, type->is_signed * IS_SIGNED | is_incomplete * IS_INCOMPLETE |
 			    type->is_vector * IS_VECTOR | type->is_complex * IS_COMPLEX |
-			    type->is_class * IS_CLASS);
+			    type->is_class * IS_CLASS | type->allows_nuls * ALLOWS_NULS);
 	draft_optional_text(draft, type->name);
 	draft_number(draft, type->kind == TYPE_ARRAY ? type->length : type->size);
 	if (has_target(type))
@@ -187,6 +191,7 @@ void read_type(struct cursor *cursor, struct type_table *table)
 	type->is_vector = flags & IS_VECTOR;
 	type->is_complex = flags & IS_COMPLEX;
 	type->is_class = flags & IS_CLASS;
+	type->allows_nuls = flags & ALLOWS_NULS;
 	type->name = keep_optional_text(cursor);
 	type->size = take_at_most(cursor, MAX_TYPE_SIZE);
 	if (type->kind == TYPE_REFERENCE && !type->name)

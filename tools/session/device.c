@@ -16,7 +16,8 @@
 #include "session/device.h"
 
 #define MODULE "kwitness"
-#define NEEDED_FEATURES (KWITNESS_FEATURE_KERNEL_CALL | KWITNESS_FEATURE_KERNEL_POINT)
+#define NEEDED_FEATURES (KWITNESS_FEATURE_KERNEL_CALL | KWITNESS_FEATURE_KERNEL_POINT | \
+			 KWITNESS_FEATURE_TEXT_BUFFERS)
 
 bool device_request(int device, unsigned long command, struct kwitness_request *request,
 		    size_t size)

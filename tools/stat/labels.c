@@ -115,6 +115,7 @@ static bool find_text(struct image *image, const struct value *value,
 		return false;
 	*text = (struct text) { .characters = (const char *)image->bytes };
 	text->length = strnlen(text->characters, type->length);
+	text->is_truncated = type->allows_nuls && image_array_goes_on(image, 0, type->length);
 	return true;
 }
 

@@ -55,12 +55,6 @@ static bool find_global(const struct scope *scope, const char *name, struct vari
 	       find_untyped_global(binary, name, global);
 }
 
-static void follow_convention(struct scope *scope)
-{
-	scope->by_convention = true;
-	arch_place_call(scope->arch, &scope->result, scope->variables, scope->nr_parameters);
-}
-
 /* A resolver returns a pointer to the function, which may itself be in assembly. */
 static struct type *prototype_from_resolver(const struct user_function *function)
 {
@@ -109,7 +103,7 @@ static void from_dwarf(struct scope *scope, const struct user_function *function
 	scope_declare(scope, debug_function_prototype(debug));
 	if (function->is_entry && debug_function_language(debug) == LANGUAGE_C &&
 	    !suffix_changes_call(function->name.suffix) && !debug_function_is_private_call(debug)) {
-		follow_convention(scope);
+		scope_follow_convention(scope, debug);
 		return;
 	}
 	if (go_uses_registers(function))
@@ -139,7 +133,8 @@ static bool may_have_private_call(const struct user_function *function)
 {
 	return function->name.is_rust ||
 	       (function->symbol.binding == STB_LOCAL && !function->resolver &&
-		binary_mentions_compiler(function->binary, "clang"));
+		(binary_mentions_compiler(function->binary, "clang") ||
+		 binary_mentions_compiler(function->binary, "rustc")));
 }
 
 static void without_dwarf(struct scope *scope, const struct user_function *function)
@@ -154,7 +149,7 @@ static void without_dwarf(struct scope *scope, const struct user_function *funct
 		scope->caveat_cure = binary_debug_cure(binary);
 	if (prototype) {
 		scope_declare(scope, prototype);
-		follow_convention(scope);
+		scope_follow_convention(scope, NULL);
 		if (!binary->debug)
 			scope->caveat =
 				pool_printf("%s has no debug information: its floating-point "
@@ -171,7 +166,7 @@ static void without_dwarf(struct scope *scope, const struct user_function *funct
 					    "without debug information only registers can be read",
 					    function->name.plain);
 	else
-		follow_convention(scope);
+		scope_follow_convention(scope, NULL);
 }
 
 void describe_user_function(const struct user_function *function, const struct target *target,

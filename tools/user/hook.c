@@ -46,13 +46,25 @@ static u64 probeable_entry(const struct code *code, const struct program *progra
 	return address;
 }
 
-static bool reads_memory_at_return(const struct program *program)
+/* Whether the number comes from a register as it was at the entry. */
+static bool is_from_entry(const struct program *program, const struct step *step)
 {
-	for (u32 i = 0; i < program->nr_return_ops; i++) {
-		u16 code = program->ops[program->nr_entry_ops + i].code;
+	while (step->moment == AT_RETURN && step_reads_a(step))
+		step = &program->steps[step->a];
+	return step->moment == AT_ENTRY;
+}
 
-		if (code == KWITNESS_OP_LOAD ||
-		    (code >= KWITNESS_OP_BYTES && code <= KWITNESS_OP_STRING))
+/* A pointer among the results is up to date. */
+static bool follows_old_pointer_at_return(const struct program *program)
+{
+	for (size_t i = 0; i < program->nr_steps; i++) {
+		const struct step *step = &program->steps[i];
+		u16 code = step->op.code;
+
+		if ((step->kept || step->last_reader) && step->moment == AT_RETURN &&
+		    (code == KWITNESS_OP_LOAD ||
+		     (code >= KWITNESS_OP_BYTES && code <= KWITNESS_OP_STRING)) &&
+		    is_from_entry(program, step))
 			return true;
 	}
 	return false;
@@ -99,7 +111,7 @@ bool choose_user_hook(const struct user_function *function, bool is_point,
 	if (may_be_in_vdso(function))
 		return fail(error, "%s runs in the vDSO, where no probe can be put", name) ||
 		       cure(error, "trace a function that calls it");
-	if (function->is_go && reads_memory_at_return(program))
+	if (function->is_go && follows_old_pointer_at_return(program))
 		return fail(error, "Go may move the stack during %s, so what a pointer leads to "
 			    "at the return is not certain", name) ||
 		       cure(error, "read it at the entry, or at a line");

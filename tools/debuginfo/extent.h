@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Where the characters behind a pointer end. C's types do not say, so the names must. */
+#ifndef DEBUGINFO_EXTENT_H
+#define DEBUGINFO_EXTENT_H
+
+#include "debuginfo/type.h"
+
+enum extent {
+	EXTENT_TO_NUL,
+	EXTENT_COUNTED,
+	EXTENT_DOUBTED,		/* it may well be counted, and nothing says for certain by what */
+};
+
+/* If it is counted, @length is set to the parameter or the member that counts it. */
+enum extent parameter_extent(const struct type *prototype, size_t index, size_t *length);
+enum extent member_extent(struct type *record, const struct member *member, struct member *length);
+enum extent result_extent(const struct type *prototype);
+enum extent local_extent(const char *name);
+
+/* A library's type that consists of a pointer to bytes and their number. */
+struct string_view {
+	u64 pointer_offset;
+	struct member length;
+	bool is_text;		/* or else they are bytes, and text only if :string asks */
+};
+
+bool type_is_view(struct type *type, struct string_view *view);
+
+/* Whether it is a char array in which what follows a NUL may be part of the value. */
+bool member_allows_nuls(const struct member *member);
+
+#endif
