@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 
+#include "commands/destination.h"
 #include "made_up.h"
 #include "recording/writer.h"
 #include "reporting.h"
@@ -288,6 +289,15 @@ TEST(memory_does_not_grow_with_the_records)
 		EXPECT_GT(memory_kept_by(few, formats[i]) + 4096, memory_kept_by(many, formats[i]));
 }
 
+static int create(const char *path, struct error *error)
+{
+	struct options options = { .format = FORMAT_RECORDING, .output = path };
+	struct destination destination;
+
+	return destination_open(&destination, &options, error) &&
+	       destination_commit(&destination, error) ? fileno(destination.out) : -1;
+}
+
 TEST(a_recording_is_a_new_private_file)
 {
 	char folder[] = "/tmp/kwitness-XXXXXX";
@@ -299,13 +309,13 @@ TEST(a_recording_is_a_new_private_file)
 	umask(0);
 	old = open("old", O_CREAT | O_RDWR, 0666);
 	ASSERT_EQ(0, symlink("old", "link"));
-	EXPECT_EQ(-1, recording_create("link", &error));
+	EXPECT_EQ(-1, create("link", &error));
 	EXPECT_TRUE(has(error.cause, "symbolic link"));
-	EXPECT_EQ(6, write(recording_create("old", &error), "secret", 6));
+	EXPECT_EQ(6, write(create("old", &error), "secret", 6));
 	ASSERT_EQ(0, stat("old", &status));
 	EXPECT_EQ(0600, status.st_mode & 0777);
 	EXPECT_EQ(0, lseek(old, 0, SEEK_END));
-	EXPECT_LE(0, recording_create("/dev/null", &error));
+	EXPECT_LE(0, create("/dev/null", &error));
 	EXPECT_EQ(0, unlink("old") || unlink("link") || rmdir(folder));
 }
 

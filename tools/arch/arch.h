@@ -38,6 +38,9 @@ struct syscall_abi {
 	const char *prefix;	/* of the functions in the table */
 	u32 first_register;	/* of any function's arguments, in the module's ABI */
 	u8 saved[6];		/* where a program's are in struct pt_regs */
+	/* For 32-bit programs, or NULL: the calls written for them, and the ones that serve both. */
+	const char *compat_prefix, *narrow_prefix;
+	u8 compat_saved[6];
 };
 
 /* Registers have DWARF's numbers. */

@@ -59,7 +59,10 @@ const struct arch arch_arm64 = {
 	.nr_banks = ARRAY_SIZE(banks),
 	.stack_pointer = SP,
 	.frame = { SP, FP, 0, 0x1ff, 64, 8 },
-	.syscalls = { "__arm64_sys_", 0, { 0, 8, 16, 24, 32, 40 } },
+	.syscalls = {
+		"__arm64_sys_", 0, { 0, 8, 16, 24, 32, 40 },
+		"__arm64_compat_sys_", "__arm64_sys_", { 0, 8, 16, 24, 32, 40 },
+	},
 	.convention = &convention_arm64,
 	.find_part = find_part,
 	.add_fp_value = add_fp_value,

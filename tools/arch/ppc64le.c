@@ -64,7 +64,7 @@ const struct arch arch_ppc64le = {
 	.nr_banks = ARRAY_SIZE(banks),
 	.stack_pointer = SP,
 	.frame = { SP, 31, 288, 0x7f8, 33, 13 },
-	.syscalls = { "sys_", 3, { 24, 32, 40, 48, 56, 64 } },
+	.syscalls = { .prefix = "sys_", .first_register = 3, .saved = { 24, 32, 40, 48, 56, 64 } },
 	.convention = &convention_ppc64le,
 	.add_fp_value = add_fp_value,
 };

@@ -69,7 +69,10 @@ const struct arch arch_x86_64 = {
 	.nr_banks = ARRAY_SIZE(banks),
 	.stack_pointer = SP,
 	.frame = { SP, BP, 128, 0x336, 17, 8 },
-	.syscalls = { "__x64_sys_", 5, { 112, 104, 96, 56, 72, 64 } },
+	.syscalls = {
+		"__x64_sys_", 5, { 112, 104, 96, 56, 72, 64 },
+		"__ia32_compat_sys_", "__ia32_sys_", { 40, 88, 96, 104, 112, 32 },
+	},
 	.convention = &convention_x86_64,
 	.find_part = find_part,
 	.add_fp_value = add_fp_value,

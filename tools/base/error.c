@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "base/escape.h"
+#include "base/map.h"
 #include "base/pool.h"
 #include "base/progress.h"
 
@@ -53,11 +54,29 @@ static void print_caret(const char *source, const char *at)
 	fprintf(stderr, "    %*s^\n", (int)column, "");
 }
 
+struct named_source {
+	u64 source;
+	const char *origin;
+};
+
+static struct map named_sources;
+
+void error_name_source(const char *source, const char *origin)
+{
+	struct named_source *named = pool_new(struct named_source);
+
+	*named = (struct named_source) { (uintptr_t)source, origin };
+	map_put(&named_sources, named);
+}
+
 void error_print(const struct error *error)
 {
+	const struct named_source *named = error->at ?
+		map_find(&named_sources, (uintptr_t)error->source) : NULL;
+	const char *cause = named ? pool_printf("%s: %s", named->origin, error->cause) : error->cause;
 	const char *line = error->cure;
 
-	print_line("kwitness: ", error->cause, strlen(error->cause));
+	print_line("kwitness: ", cause, strlen(cause));
 	if (error->source && error->at)
 		print_caret(error->source, error->at);
 	/* It comes with text from a web page, and cannot be seen. */

@@ -20,6 +20,9 @@ void error_add_cure(struct error *error, const char *format, ...) PRINTF_LIKE(2,
 #define fail(error, ...) fail_at(error, NULL, __VA_ARGS__)
 #define cure(error, ...) (error_add_cure(error, __VA_ARGS__), false)
 
+/* From now on an error in @source, by that very pointer, begins with @origin, such as "file:3". */
+void error_name_source(const char *source, const char *origin);
+
 void error_print(const struct error *error);
 
 /* One line on standard error, safe for a terminal. */

@@ -47,14 +47,17 @@ bool file_contains(const char *path, const char *text)
 	return found;
 }
 
-bool is_program(const char *name)
+const char *find_program(const char *name)
 {
 	char *folders = pool_strdup(getenv("PATH") ?: "");
 
 	if (strchr(name, '/'))
-		return !access(name, X_OK);
-	while (folders)
-		if (!access(pool_printf("%s/%s", strsep(&folders, ":"), name), X_OK))
-			return true;
-	return false;
+		return access(name, X_OK) ? NULL : name;
+	while (folders) {
+		const char *path = pool_printf("%s/%s", strsep(&folders, ":"), name);
+
+		if (!access(path, X_OK))
+			return path;
+	}
+	return NULL;
 }

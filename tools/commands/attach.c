@@ -4,6 +4,7 @@
 #include "base/pool.h"
 #include "base/progress.h"
 #include "commands/attach.h"
+#include "commands/skips.h"
 #include "kernel/blacklist.h"
 #include "kernel/settings.h"
 #include "session/signals.h"
@@ -50,10 +51,13 @@ static u32 choose_max_calls(const struct session *session, const struct plan *pl
 	u32 calls;
 
 	for (const struct plan *plan = plans; plan < plans + nr_plans; plan++) {
-		for (size_t i = 0; !plan->syntax.target.is_point && i < plan->count; i++) {
-			if (plan->items[i].function.in_user)
+		for (size_t i = 0; i < plan->count; i++) {
+			const struct planned *planned = &plan->items[i];
+
+			if (planned->function.in_user || planned->target.is_point || planned->first)
 				continue;
-			bytes += cost_of_call(session, &plan->items[i], may_wrap);
+			bytes += cost_of_call(session, planned, may_wrap) *
+				 (1 + planned->function.in_kernel->compat.count);
 			count++;
 		}
 	}
@@ -132,39 +136,104 @@ enum status fail_to_attach(const struct session *session, struct candidate funct
 struct attacher {
 	struct session *session;
 	struct output *output;
+	struct routes *routes;
 	u32 kernel_calls, user_calls;
 	size_t nr_tried, nr_planned;
 	bool may_wrap;
 	struct blacklist blacklist;
 };
 
-static bool attach_planned(const struct attacher *attacher, struct planned *planned,
-			   const struct target *target)
+static bool attach_in_kernel(const struct attacher *attacher, struct planned *planned,
+			     const struct function *function, const struct program *program)
 {
-	const struct function *in_kernel = planned->function.in_kernel;
-	struct session *session = attacher->session;
 	struct probe_request request = {
-		.max_calls = in_kernel ? attacher->kernel_calls : attacher->user_calls,
-		.program = &planned->program,
-		.takes_only_registers = in_kernel && attacher->may_wrap &&
-					planned->takes_only_registers,
-		.is_off_blacklist = in_kernel && blacklist_spares(&attacher->blacklist, in_kernel),
+		.max_calls = attacher->kernel_calls,
+		.program = program,
+		.takes_only_registers = attacher->may_wrap && planned->takes_only_registers,
+		.is_off_blacklist = blacklist_spares(&attacher->blacklist, function),
 	};
+	u32 id;
+
+	if (!attach_function(attacher->session, function, &planned->target, &request, &id))
+		return false;
+	*pool_append(planned->probes, planned->nr_probes) = id;
+	planned->address = planned->address ?: request.address;
+	return true;
+}
+
+static bool attach_hooks(const struct attacher *attacher, struct planned *planned)
+{
+	const struct function *function = planned->function.in_kernel;
+	struct probe_request request = {
+		.max_calls = attacher->user_calls, .program = &planned->program
+	};
+	u32 id;
+
+	if (!function) {
+		if (attach_user_function(attacher->session, &planned->hook.request, request, &id))
+			*pool_append(planned->probes, planned->nr_probes) = id;
+		return planned->nr_probes;
+	}
+	if (!function->is_compat_only &&
+	    !attach_in_kernel(attacher, planned, function, &planned->program))
+		return false;
+	for (size_t i = 0; i < function->compat.count; i++) {
+		struct function entry = *function;
+
+		entry.symbol = function->compat.items[i].symbol;
+		if (attach_in_kernel(attacher, planned, &entry, &planned->compat_programs[i]))
+			continue;
+		if (!planned->nr_probes || !refusal_label(attacher->session->refusal))
+			return false;
+		planned->caveat = pool_printf("%s is not seen from 32-bit programs: %s is %s",
+					      function->name, entry.symbol->name,
+					      refusal_label(attacher->session->refusal));
+	}
+	return true;
+}
+
+static bool attach_planned(const struct attacher *attacher, struct planned *planned)
+{
+	bool is_hooked = planned->first && planned->first->nr_probes;
+	const struct planned *hooked = is_hooked ? planned->first : planned;
+	struct output *output = attacher->output;
 	struct place place = {
-		.line = target->line,
-		.is_point = target->is_point,
+		.id = (u32)output->nr_places + 1,
+		.line = planned->target.line,
+		.is_point = planned->target.is_point,
 		.returns_reference = planned->returns_reference,
 		.layout = planned->layout,
 		.nr_slots = planned->program.nr_slots,
 	};
 
-	if (in_kernel ? !attach_function(session, in_kernel, target, &request, &place.id) :
-			!attach_user_function(session, &planned->hook.request, request, &place.id))
+	if (!is_hooked && !attach_hooks(attacher, planned))
 		return false;
+	planned->probes = hooked->probes;
+	planned->nr_probes = hooked->nr_probes;
+	if (is_hooked && planned->is_repeat)
+		return true;
 	name_candidate(planned->function, &place);
-	place.address = request.address ?: place.address;
-	*pool_append(attacher->output->places, attacher->output->nr_places) = place;
+	place.address = hooked->address ?: place.address;
+	for (size_t i = 0; i < planned->nr_probes; i++)
+		routes_add(attacher->routes, planned->probes[i], place.id);
+	*pool_append(output->places, output->nr_places) = place;
 	return true;
+}
+
+/* A function without values often cannot be probed at all, and that is the better reason. */
+static const char *label_of_unfit(const struct attacher *attacher, const struct unfit *unfit,
+				  const struct target *target)
+{
+	const struct function *function = unfit->function.in_kernel;
+	struct probe_request request = {
+		.only_asks = true,
+		.is_off_blacklist = function && blacklist_spares(&attacher->blacklist, function),
+	};
+	u32 id;
+
+	if (!function || attach_function(attacher->session, function, target, &request, &id))
+		return unfit->label;
+	return refusal_label(attacher->session->refusal) ?: unfit->label;
 }
 
 struct caveats {
@@ -204,37 +273,42 @@ static enum status attach_plan(struct attacher *attacher, struct plan *plan,
 {
 	const struct target *target = &plan->syntax.target;
 	const struct session *session = attacher->session;
-	const struct output *output = attacher->output;
-	size_t before = output->nr_places;
+	struct skips skips = {};
 
+	for (size_t i = 0; i < plan->nr_unfit && !signals_stop_requested(); i++) {
+		progress_show("attaching", attacher->nr_tried++, attacher->nr_planned);
+		skips_add(&skips, label_of_unfit(attacher, &plan->unfit[i], target));
+	}
 	for (size_t i = 0; i < plan->count && !signals_stop_requested(); i++) {
 		struct planned *planned = &plan->items[i];
 
 		progress_show("attaching", attacher->nr_tried++, attacher->nr_planned);
-		if (attach_planned(attacher, planned, target))
+		if (attach_planned(attacher, planned))
 			tell_caveats(caveats, planned);
 		else if (fail_to_attach(session, planned->function, &plan->syntax, error) ==
 			 STATUS_USAGE)
-			skips_add(&plan->skips, refusal_label(session->refusal));
+			skips_add(&skips, refusal_label(session->refusal));
 		else
 			return STATUS_FAILED;
 	}
-	if (output->nr_places > before || signals_stop_requested()) {
-		skips_report(&plan->skips, target->function, plan->nr_matches);
+	if (skips.total < plan->nr_unfit + plan->count || signals_stop_requested()) {
+		skips_report(&skips, target->function, plan->nr_matches);
 		return STATUS_OK;
 	}
 	if (plan->nr_matches > 1)
 		error_add_cure(error, "none of the %zu functions can be probed (%s)",
-			       plan->nr_matches, skips_text(&plan->skips));
+			       plan->nr_matches, skips_text(&skips));
 	return STATUS_USAGE;
 }
 
 enum status attach_plans(struct session *session, struct plan *plans, size_t nr_plans,
-			 const struct options *options, struct output *output, struct error *error)
+			 const struct options *options, struct output *output,
+			 struct routes *routes, struct error *error)
 {
 	struct attacher attacher = {
 		.session = session,
 		.output = output,
+		.routes = routes,
 		.may_wrap = !options->only_kprobes &&
 			    session->info.features & KWITNESS_FEATURE_WRAPPERS,
 	};
@@ -242,15 +316,17 @@ enum status attach_plans(struct session *session, struct plan *plans, size_t nr_
 	enum status status = STATUS_OK;
 	size_t count = 0;
 
-	for (size_t i = 0; i < nr_plans; i++)
-		count += plans[i].count;
+	for (size_t i = 0; i < nr_plans; i++) {
+		for (size_t j = 0; j < plans[i].count; j++)
+			count += !plans[i].items[j].first;
+		attacher.nr_planned += plans[i].count + plans[i].nr_unfit;
+	}
 	if (count > session->info.max_probes) {
 		error_set(error, NULL, "that is %zu functions, and a session holds %u at most",
 			  count, session->info.max_probes);
 		return STATUS_USAGE;
 	}
-	attacher.nr_planned = count;
-	if (count >= BLACKLIST_PAYS_FROM)
+	if (attacher.nr_planned >= BLACKLIST_PAYS_FROM)
 		attacher.blacklist = blacklist_read();
 	/* A user call's storage is made when it begins, so a high limit costs nothing. */
 	attacher.kernel_calls = (u32)options->max_calls ?:

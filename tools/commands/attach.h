@@ -5,6 +5,7 @@
 
 #include "commands/commands.h"
 #include "commands/plan.h"
+#include "commands/routes.h"
 #include "output/output.h"
 #include "session/session.h"
 
@@ -19,11 +20,12 @@ bool attach_function(struct session *session, const struct function *function,
 enum status fail_to_attach(const struct session *session, struct candidate function,
 			   const struct probe_syntax *syntax, struct error *error);
 
-/* Appends the places to @output. Returns early if a stop is requested. */
+/* Appends the places to @output and @routes. Returns early if a stop is requested. */
 enum status attach_plans(struct session *session, struct plan *plans, size_t nr_plans,
-			 const struct options *options, struct output *output, struct error *error);
+			 const struct options *options, struct output *output,
+			 struct routes *routes, struct error *error);
 
-/* After the plans, so that the ids of the places have no gaps. */
+/* After the plans, so that the routes have no gaps. */
 bool attach_unwinders(struct session *session, struct programs *programs, const struct plan *plans,
 		      size_t nr_plans, struct error *error);
 

@@ -128,7 +128,8 @@ static bool run_trial(struct checker *checker, struct error *error)
 	    !session_select(session, getpid(), false))
 		return fail_refused(error, session->refusal, "cannot set up a session");
 	if (!rings_map(&rings, session, error) ||
-	    attach_plans(session, &plan, 1, &(struct options) {}, &output, error))
+	    attach_plans(session, &plan, 1, &(struct options) {}, &output, &(struct routes) {},
+			 error))
 		return false;
 	if (!session_start(session, &output.start_ns))
 		return fail_refused(error, session->refusal, "cannot start tracing");

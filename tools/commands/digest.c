@@ -45,11 +45,13 @@ static bool take_tally(struct digest *digest, struct kwitness_tally *tally, size
 {
 	struct kwitness_record *record = tally_record(tally, room);
 	const struct output *output = digest->stream->output;
+	const struct route *route = record ? routes_find(&digest->stream->routes, record->probe) :
+					     NULL;
 	const struct place *place;
 
-	if (!record || record->probe - 1 >= output->nr_places)
+	if (!route)
 		return false;
-	place = &output->places[record->probe - 1];
+	place = &output->places[*route->place_ids - 1];
 	if (!record_is_sound(record, &place->layout, place->nr_slots))
 		return false;
 	if (!table_add(&digest->table, place->id, key_of(digest, place, record), tally))

@@ -6,6 +6,7 @@
 #include "base/escape.h"
 #include "base/pool.h"
 #include "commands/attach.h"
+#include "commands/skips.h"
 #include "kernel/blacklist.h"
 #include "user/describe.h"
 

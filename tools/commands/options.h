@@ -34,6 +34,7 @@ struct options {
 
 	const char **probes;	/* or the FILE of report */
 	size_t nr_probes;
+	struct paths probe_files;
 	char **command;		/* or NULL */
 
 	pid_t *pids;

@@ -1,6 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <string.h>
+
 #include "base/pool.h"
 #include "commands/plan.h"
+#include "output/output.h"
+#include "kernel/compat_program.h"
 
 static bool lacks_a_value(const struct value_list *list)
 {
@@ -38,21 +42,63 @@ static const char *counted_caveat(const struct plan *plan, const struct layout *
 	return NULL;
 }
 
-static bool plan_function(struct plan *plan, struct candidate function,
-			  const struct compile_options *options, struct error *error)
+static bool compile_in(const struct scope *scope, struct planned *planned,
+		       const struct compilation *parts, size_t count, struct compile_options options,
+		       struct error *error)
 {
-	struct planned planned = { .function = function };
+	struct candidate function = planned->function;
+	bool has_compat = function.in_kernel && function.in_kernel->compat.count;
+
+	if (has_compat) {
+		options.limits.slots--;
+		options.limits.record_size -= COMPAT_SPARE_BYTES;
+	}
+	if (!compile_together(parts, count, scope, &options, &planned->program, error))
+		return false;
+	if (has_compat)
+		planned->compat_programs = compat_programs(&planned->program, scope,
+							   function.in_kernel->compat);
+	if (!function.in_user || choose_user_hook(function.in_user, !scope->has_return,
+						  &planned->program, &planned->hook, error))
+		return true;
+	error->at = parts->probe->target.function_at;
+	return false;
+}
+
+bool plan_compile(struct planned *planned, const struct compilation *parts, size_t count,
+		  const struct compile_options *options, struct error *error)
+{
 	struct scope scope;
 
-	describe_candidate(function, &plan->syntax.target, &scope);
-	if (!compile_probe(&plan->syntax, &scope, options, &planned.program, &planned.layout,
-			   error))
-		return false;
-	if (function.in_user && !choose_user_hook(function.in_user, !scope.has_return,
-						  &planned.program, &planned.hook, error)) {
-		error->at = plan->syntax.target.function_at;
-		return false;
-	}
+	describe_candidate(planned->function, &planned->target, &scope);
+	return compile_in(&scope, planned, parts, count, *options, error);
+}
+
+static const char *unfit_label(const struct plan *plan, const struct scope *scope,
+			       const struct question *question)
+{
+	if (scope->never_returns && (question->only_errors || question->only_slow))
+		return "that never return";
+	if (plan->syntax.nr_values || question->nr_conditions || question->nr_keys ||
+	    question->measured.text || !question->only_errors)
+		return "without those values";
+	return "whose result is not known";
+}
+
+/* Returns NULL, or else how a pattern counts the function. */
+static const char *plan_function(struct plan *plan, struct candidate function, bool is_lenient,
+				 const struct compile_options *options, struct error *error)
+{
+	struct planned planned = {
+		.function = function, .target = plan->syntax.target, .is_lenient = is_lenient
+	};
+	struct compilation part = { &plan->syntax, is_lenient, &planned.layout };
+	struct scope scope;
+
+	planned.target.is_point |= function.in_kernel && function.in_kernel->never_returns;
+	describe_candidate(function, &planned.target, &scope);
+	if (!compile_in(&scope, &planned, &part, 1, *options, error))
+		return unfit_label(plan, &scope, &options->question);
 	planned.takes_only_registers = scope_takes_only_registers(&scope);
 	planned.returns_reference = scope.has_return &&
 				    type_bare(scope.result.type)->kind == TYPE_REFERENCE;
@@ -67,30 +113,54 @@ static bool plan_function(struct plan *plan, struct candidate function,
 									      scope.function);
 	planned.caveat = planned.caveat ?: counted_caveat(plan, &planned.layout);
 	*pool_append(plan->items, plan->count) = planned;
-	return true;
+	return NULL;
+}
+
+static const char *title_of(struct candidate function)
+{
+	struct place place = {};
+
+	name_candidate(function, &place);
+	return place.title;
 }
 
 /* A name means all of its functions, so none is dropped because a value is another's. */
 static bool plan_leniently(struct plan *plan, struct candidate function,
 			   const struct compile_options *options, struct error *error)
 {
-	struct compile_options lenient = *options;
-	const char *cause = error->cause;
+	const char *cause = error->cause, *title = title_of(function);
 	struct planned *planned;
 
-	lenient.is_lenient = true;
-	if (!plan_function(plan, function, &lenient, error))
+	if (plan_function(plan, function, true, options, error))
 		return false;
 	planned = &plan->items[plan->count - 1];
+	if (!planned->caveat && strchr(title, '.') && !strchr(plan->syntax.target.function, '.'))
+		planned->caveat = pool_printf("%s, a clone that the compiler made, lacks a value that "
+					      "was asked for", title);
 	planned->caveat = planned->caveat ?:
 		pool_printf("in one of the functions called %s, a value is unavailable: %s",
 			    plan->syntax.target.function, cause);
 	return true;
 }
 
+/* GCC inlines the start of a function, and leaves the rest as a .part. */
+static const char *caveat_of_parts(const struct plan *plan, struct candidates matches)
+{
+	const struct target *target = &plan->syntax.target;
+
+	if (target->is_pattern || target->line || strstr(target->function, ".part."))
+		return NULL;
+	for (size_t i = 0; i < matches.count; i++)
+		if (!strstr(title_of(matches.items[i]), ".part."))
+			return NULL;
+	return pool_printf("%s is inlined, but for its part %s: a call that ends before that is "
+			   "not seen", target->function, title_of(*matches.items));
+}
+
 bool plan_probe(struct plan *plan, struct subjects *subjects,
 		const struct compile_options *options, struct error *error)
 {
+	const char **labels, *of_parts;
 	struct candidates matches;
 	struct error *errors;
 
@@ -98,22 +168,26 @@ bool plan_probe(struct plan *plan, struct subjects *subjects,
 		return false;
 	plan->nr_matches = matches.count;
 	errors = pool_alloc(matches.count * sizeof(*errors));
+	labels = pool_alloc(matches.count * sizeof(*labels));
 	for (size_t i = 0; i < matches.count; i++)
-		if (plan_function(plan, matches.items[i], options, &errors[i]))
-			errors[i].cause = NULL;
+		labels[i] = plan_function(plan, matches.items[i], false, options, &errors[i]);
+	of_parts = caveat_of_parts(plan, matches);
+	if (of_parts)
+		notice("%s", of_parts);
 	if (!plan->count) {
 		*error = errors[0];
 		return plan->syntax.target.is_pattern && matches.count > 1 &&
 		       cure(error, "and none of the other %zu matches has all these values",
 			    matches.count - 1);
 	}
-
 	for (size_t i = 0; i < matches.count; i++) {
-		if (!errors[i].cause)
+		if (!labels[i])
 			continue;
 		*error = errors[i];
 		if (plan->syntax.target.is_pattern)
-			skips_add(&plan->skips, "without those values");
+			*pool_append(plan->unfit, plan->nr_unfit) = (struct unfit) {
+				matches.items[i], labels[i]
+			};
 		else if (!plan_leniently(plan, matches.items[i], options, error))
 			return false;
 	}

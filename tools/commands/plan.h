@@ -3,20 +3,35 @@
 #ifndef KW_PLAN_H
 #define KW_PLAN_H
 
-#include "commands/skips.h"
 #include "commands/subjects.h"
 #include "language/compile.h"
 #include "user/hook.h"
 
 struct planned {
 	struct candidate function;
+	struct target target;		/* the probe's; but a point if the function never returns */
 	struct user_hook hook;		/* of a program's function */
 	bool takes_only_registers;	/* for certain */
-	bool returns_reference;
+	bool returns_reference, is_lenient;
 	struct program program;
+	struct program *compat_programs;	/* as the function's compat calls */
 	struct layout layout;
 	/* Why values are missing here, and the cure; or NULL. */
 	const char *caveat, *caveat_cure;
+
+	/* An earlier one whose hook it uses, or NULL. A repeat has the same values too. */
+	const struct planned *first;
+	bool is_repeat;
+	/* The module's ids for it, once it is attached. */
+	u32 *probes;
+	size_t nr_probes;
+	u64 address;	/* of a kernel function, even if kallsyms hides it */
+};
+
+/* A pattern's match that cannot give what was asked for. */
+struct unfit {
+	struct candidate function;
+	const char *label;
 };
 
 struct plan {
@@ -24,11 +39,16 @@ struct plan {
 	size_t nr_matches;
 	struct planned *items;
 	size_t count;
-	struct skips skips;
+	struct unfit *unfit;
+	size_t nr_unfit;
 };
 
 /* The caller has filled in the syntax. */
 bool plan_probe(struct plan *plan, struct subjects *subjects,
 		const struct compile_options *options, struct error *error);
+
+/* Gives @planned, whose function and target are set, the programs and the hook for all @parts. */
+bool plan_compile(struct planned *planned, const struct compilation *parts, size_t count,
+		  const struct compile_options *options, struct error *error);
 
 #endif

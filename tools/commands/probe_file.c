@@ -78,15 +78,21 @@ bool take_probe_file(struct options *options, const char *path, struct error *er
 
 	if (!rest)
 		return false;
-	while (rest) {
+	*pool_append(options->probe_files.items, options->probe_files.count) = path;
+	for (size_t number = 1; rest; number++) {
+		bool has_both = !strncmp(rest + strcspn(rest, "\r\n"), "\r\n", 2);
 		char *line = strsep(&rest, "\r\n");
 
+		if (has_both)
+			rest++;
 		/* Files that were joined have one each. */
 		line += strncmp(line, BOM, strlen(BOM)) != 0 ? 0 : strlen(BOM);
 		cut_comment(line);
 		line = trim(line);
-		if (*line)
-			*pool_append(options->probes, options->nr_probes) = line;
+		if (!*line)
+			continue;
+		*pool_append(options->probes, options->nr_probes) = line;
+		error_name_source(line, pool_printf("%s:%zu", path, number));
 	}
 	return options->nr_probes > before || fail(error, "there are no probes in %s", path);
 }

@@ -11,6 +11,7 @@
 #include "base/pool.h"
 #include "base/progress.h"
 #include "commands/commands.h"
+#include "commands/destination.h"
 #include "commands/selection.h"
 #include "output/documents.h"
 #include "recording/reader.h"
@@ -99,6 +100,8 @@ static bool open_output(struct report *report, struct error *error)
 	if (path && is_input(report, path))
 		return fail(error, "%s is the recording itself", path) ||
 		       cure(error, "give -o another name");
+	if (!destination_check(report->options, error))
+		return false;
 	if (path) {
 		int descriptor = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
 

@@ -64,7 +64,6 @@ void stream_begin(struct stream *stream)
 	stream->output->renderer.find_symbol = find_symbol;
 	stream->output->renderer.context = stream;
 	stream->tallies = pool_alloc(stream->output->nr_places * sizeof(*stream->tallies));
-	stream->began_ns = monotonic_ns();
 	stream->last_counts_ns = stream->began_ns - LOSS_REPORT_INTERVAL;
 	stream->output->format->begin(stream->output);
 	flush(stream);
@@ -86,31 +85,50 @@ static bool is_full(const struct stream *stream)
 	return stream->is_cut_short || (stream->limit && stream->nr_written == stream->limit);
 }
 
-static void on_record(void *context, const struct kwitness_record *record)
+static void deliver(struct stream *stream, const struct route *route,
+		    const struct kwitness_record *record)
 {
-	struct stream *stream = context;
 	struct output *output = stream->output;
-	u32 index = record->probe - 1;
-	const struct place *place = index < output->nr_places ? &output->places[index] : NULL;
 
-	if (record->type == KWITNESS_RECORD_USER_STACK && !is_full(stream) && !stream->write_error)
-		stream->is_damaged |= !place || !stacks_take(stream->stacks, place, record);
-	if (record->type == KWITNESS_RECORD_UNUSED_STACK)
-		stream->is_damaged |= !stacks_drop(stream->stacks, record);
-	if (record->type != KWITNESS_RECORD_CALL && record->type != KWITNESS_RECORD_HIT)
-		return;
-	if (!place || !record_is_sound(record, &place->layout, place->nr_slots)) {
-		stream->is_damaged = true;
-	} else if (is_full(stream) || stream->write_error || has_lost_patience(stream)) {
-		stream->tallies[index].over_limit++;
-	} else {
+	for (size_t i = 0; i < route->count; i++) {
+		const struct place *place = &output->places[route->place_ids[i] - 1];
+
+		if (!record_is_sound(record, &place->layout, place->nr_slots)) {
+			stream->is_damaged = true;
+			return;
+		}
+		if (is_full(stream) || stream->write_error || has_lost_patience(stream)) {
+			stream->tallies[place->id - 1].over_limit++;
+			continue;
+		}
 		stream->place = place;
 		stream->record = record;
-		stacks_present(stream->stacks, place, record);
+		if (!i)
+			stacks_present(stream->stacks, place, record);
 		output->format->record(output, place, record);
 		note_write_error(stream);
 		stream->nr_written++;
 	}
+}
+
+static void on_record(void *context, const struct kwitness_record *record)
+{
+	struct stream *stream = context;
+	const struct route *route = routes_find(&stream->routes, record->probe);
+
+	if (record->type == KWITNESS_RECORD_USER_STACK && !is_full(stream) && !stream->write_error)
+		stream->is_damaged |= !route ||
+				      !stacks_take(stream->stacks,
+						   &stream->output->places[*route->place_ids - 1],
+						   record);
+	if (record->type == KWITNESS_RECORD_UNUSED_STACK)
+		stream->is_damaged |= !stacks_drop(stream->stacks, record);
+	if (record->type != KWITNESS_RECORD_CALL && record->type != KWITNESS_RECORD_HIT)
+		return;
+	if (route)
+		deliver(stream, route, record);
+	else
+		stream->is_damaged = true;
 }
 
 static void drain(struct stream *stream)
@@ -138,12 +156,12 @@ static bool report_losses(struct stream *stream, bool is_final)
 {
 	struct output *output = stream->output;
 
+	if (!routes_read_counts(&stream->routes, stream->session, output->places, output->nr_places))
+		return false;
 	for (size_t i = 0; i < output->nr_places; i++) {
 		struct place *place = &output->places[i];
 		struct tally *tally = &stream->tallies[i];
 
-		if (!session_counts(stream->session, place->id, &place->counts))
-			return false;
 		place->counts.delivered -= tally->unfit;
 		place->counts.lost[KWITNESS_LOSS_TOO_MANY_KEYS] += tally->unfit;
 		for (unsigned int cause = 0; cause < KWITNESS_MAX_LOSSES; cause++) {

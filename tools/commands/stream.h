@@ -3,6 +3,7 @@
 #ifndef KW_STREAM_H
 #define KW_STREAM_H
 
+#include "commands/routes.h"
 #include "kernel/symbolizer.h"
 #include "output/output.h"
 #include "session/rings.h"
@@ -14,17 +15,19 @@ struct stream {
 	struct symbolizer *symbolizer;
 	struct stacks *stacks;
 	struct rings rings;
+	struct routes routes;
 	/* Records after this many are counted as filtered. 0 is no limit. */
 	u64 limit;
 	/* Soon after a signal to stop, so are all the rest. */
 	bool stops_promptly;
+	u64 began_ns;		/* by monotonic_ns(), soon after the session started */
 
 	u64 nr_written;
 	struct tally *tallies;		/* one for each place */
 	/* What is being written. */
 	const struct place *place;
 	const struct kwitness_record *record;
-	u64 began_ns, last_counts_ns, stop_seen_ns;
+	u64 last_counts_ns, stop_seen_ns;
 	bool is_damaged, is_cut_short;
 	int write_error;		/* an errno, or 0 */
 };

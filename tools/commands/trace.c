@@ -1,24 +1,26 @@
 // SPDX-License-Identifier: GPL-2.0
 /* kwitness trace, stat and record: the order of the steps, and what ends them. */
 #include <errno.h>
-#include <fcntl.h>
 #include <signal.h>
 #include <stdio_ext.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/file.h"
 #include "base/pool.h"
 #include "commands/attach.h"
+#include "commands/destination.h"
 #include "commands/digest.h"
+#include "commands/overlaps.h"
 #include "commands/setup.h"
+#include "commands/silence.h"
 #include "kernel/modules.h"
 #include "kernel/settings.h"
 #include "recording/writer.h"
 #include "session/cgroup.h"
 #include "session/child.h"
+#include "session/processes.h"
 #include "session/signals.h"
 
 /* A ring wakes its reader only when it fills up; this bounds the delay of a few records. */
@@ -36,7 +38,9 @@ struct trace {
 	struct stream stream;
 	struct digest digest;
 	struct child child;
+	struct destination destination;
 	int cgroup;
+	u64 selected_ns;
 };
 
 static bool is_stat(const struct trace *trace)
@@ -103,13 +107,14 @@ static bool plan_probes(struct trace *trace, struct error *error)
 				   split_probe_hint(&trace->plans[i - 1], word) : NULL;
 
 		if (!plan_probe(&trace->plans[i], &trace->subjects, &compile, error)) {
-			if (!hint && i && !options->command && is_program(word))
+			if (!hint && i && !options->command && find_program(word))
 				hint = "if it is a command to trace, put -- before it";
 			return hint && cure(error, "%s", hint);
 		}
 		if (hint)
 			notice("%s", hint);
 	}
+	merge_overlaps(trace->plans, options->nr_probes, &compile);
 	return true;
 }
 
@@ -121,59 +126,43 @@ static bool set_up_session(struct trace *trace, struct error *error)
 
 	for (size_t i = 0; i < options->nr_probes; i++)
 		nr_places += trace->plans[i].count;
-	return set_up_buffers(session, options, nr_places, error) &&
-	       select_tasks(session, options, trace->child.pid, trace->cgroup, error) &&
-	       (is_stat(trace) || rings_map(&trace->stream.rings, session, error));
+	if (!set_up_buffers(session, options, nr_places, error) ||
+	    !select_tasks(session, options, trace->child.pid, trace->cgroup, error))
+		return false;
+	trace->selected_ns = boot_time_ns();
+	return is_stat(trace) || rings_map(&trace->stream.rings, session, error);
 }
 
 /* A collector reads the file at any moment, and must find one whole report in it. */
-static bool choose_replacing(struct trace *trace, int descriptor, struct error *error)
+static bool choose_replacing(struct trace *trace, struct error *error)
 {
 	const struct options *options = trace->options;
-	struct stat status;
 
-	if (options->format != FORMAT_PROMETHEUS || !options->output || !options->interval_ns ||
-	    fstat(descriptor, &status) || !S_ISREG(status.st_mode))
+	if (options->format != FORMAT_PROMETHEUS || !trace->destination.path || !options->interval_ns)
 		return true;
 	trace->digest.replaced_path = realpath(options->output, NULL);
 	return trace->digest.replaced_path ||
 	       fail(error, "cannot write to %s: %s", options->output, strerror(errno));
 }
 
-static int create_trace(const char *path, struct error *error)
-{
-	/* A trace holds kernel addresses, and other users' data. */
-	int descriptor = path ? open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600) :
-				STDOUT_FILENO;
-
-	if (descriptor < 0)
-		error_set(error, NULL, "cannot write to %s: %s", path, strerror(errno));
-	return descriptor;
-}
-
-/* Late, so that a refused probe leaves an earlier trace in that file alone. */
 static bool open_output(struct trace *trace, struct error *error)
 {
-	const char *path = trace->options->output;
-	bool is_recording = trace->options->format == FORMAT_RECORDING;
-	int descriptor = is_recording ? recording_create(path, error) : create_trace(path, error);
-	FILE *out = path && descriptor >= 0 ? fdopen(descriptor, "w") : stdout;
+	const struct options *options = trace->options;
+	FILE *out;
 
-	if (descriptor < 0)
+	if (!destination_open(&trace->destination, options, error))
 		return false;
-	if (!out)
-		return fail(error, "cannot write to %s: %s", path, strerror(errno));
+	out = trace->destination.out;
 	setvbuf(out, pool_alloc(OUTPUT_BUFFER), _IOFBF, OUTPUT_BUFFER);
 	__fsetlocking(out, FSETLOCKING_BYCALLER);
-
-	trace->output.format = trace->options->format == FORMAT_JSON ? &json_format :
-			       trace->options->tree ? &tree_format : &text_format;
-	if (is_recording)
+	trace->output.format = options->format == FORMAT_JSON ? &json_format :
+			       options->tree ? &tree_format : &text_format;
+	if (options->format == FORMAT_RECORDING)
 		trace->output.format = &recording_format;
 	trace->output.renderer.out = out;
 	trace->output.arch = arch_running()->name;
 	trace->output.kernel = kernel_release();
-	return choose_replacing(trace, descriptor, error);
+	return choose_replacing(trace, error);
 }
 
 static u64 last_module_load(void *session)
@@ -203,23 +192,23 @@ static void prepare_names(struct trace *trace)
 static bool go_live(struct trace *trace, struct error *error)
 {
 	struct session *session = &trace->session;
+	const struct routes *routes = &trace->stream.routes;
 	struct output *output = &trace->output;
 
 	while (!session_start(session, &output->start_ns)) {
-		u32 index = session->refusal.index - 1;
+		const struct route *route = routes_find(routes, session->refusal.index);
 
-		if (index < output->nr_places)
+		if (route)
 			return fail_refused(error, session->refusal,
 					    pool_printf("cannot probe %s",
-							output->places[index].title));
+							output->places[*route->place_ids - 1].title));
 		if (session->refusal.reason != KWITNESS_REASON_INTERRUPTED)
 			return fail_refused(error, session->refusal, "cannot start tracing");
 		if (signals_stop_requested())
 			break;
 	}
 	/* This tells which hook each place has got. */
-	for (size_t i = 0; i < output->nr_places; i++)
-		session_counts(session, output->places[i].id, &output->places[i].counts);
+	routes_read_counts(routes, session, output->places, output->nr_places);
 	return true;
 }
 
@@ -277,7 +266,7 @@ static enum status prepare(struct trace *trace, struct error *error)
 	const struct options *options = trace->options;
 	enum status status;
 
-	if (!parse_probes(trace, error))
+	if (!parse_probes(trace, error) || !destination_check(options, error))
 		return STATUS_USAGE;
 	trace->cgroup = options->cgroup ? cgroup_open(options->cgroup, error) : -1;
 	if (options->cgroup && trace->cgroup < 0)
@@ -299,7 +288,7 @@ static enum status prepare(struct trace *trace, struct error *error)
 	if (!set_up_session(trace, error))
 		return STATUS_FAILED;
 	status = attach_plans(&trace->session, trace->plans, options->nr_probes, options,
-			      &trace->output, error);
+			      &trace->output, &trace->stream.routes, error);
 	if (status || signals_stop_requested())
 		return status;
 	if (!attach_unwinders(&trace->session, &trace->subjects.programs, trace->plans,
@@ -344,11 +333,29 @@ static void begin_digest(struct trace *trace)
 	digest_begin(&trace->digest);
 }
 
-static bool run(struct trace *trace, struct error *error)
+static void announce(const struct trace *trace)
 {
-	const struct options *options = trace->options;
 	size_t nr_places = trace->output.nr_places;
 
+	notice("tracing %zu function%s%s", nr_places, plural(nr_places),
+	       trace->options->command ? "" : "; Ctrl-C stops");
+}
+
+static void release_command(struct trace *trace)
+{
+	announce(trace);
+	destination_hold_errors(&trace->destination);
+	child_release(&trace->child);
+}
+
+static bool begin_output(struct trace *trace, struct error *error)
+{
+	const struct options *options = trace->options;
+
+	if (!destination_commit(&trace->destination, error)) {
+		destination_discard(&trace->destination);
+		return false;
+	}
 	trace->stream.session = &trace->session;
 	trace->stream.output = &trace->output;
 	trace->stream.symbolizer = &trace->symbolizer;
@@ -360,32 +367,67 @@ static bool run(struct trace *trace, struct error *error)
 		begin_digest(trace);
 	else
 		stream_begin(&trace->stream);
-	notice("tracing %zu function%s%s", nr_places, plural(nr_places),
-	       options->command ? "" : "; Ctrl-C stops");
-	if (options->command)
-		child_release(&trace->child);
-	follow(trace);
-	return is_stat(trace) ? digest_end(&trace->digest, error) :
-				stream_end(&trace->stream, error);
+	return true;
 }
 
-static int wait_for_command(struct trace *trace)
+static bool run(struct trace *trace, struct error *error)
 {
+	const struct options *options = trace->options;
+	/* A file keeps its old contents unless the command turns out to exist. */
+	bool awaits_command = options->command && trace->destination.path;
+
+	trace->stream.began_ns = monotonic_ns();
+	if (awaits_command) {
+		release_command(trace);
+		if (!child_has_started(&trace->child)) {
+			destination_discard(&trace->destination);
+			child_check(&trace->child, true);
+			return true;
+		}
+	}
+	if (!begin_output(trace, error))
+		return false;
+	if (!options->command)
+		announce(trace);
+	else if (!awaits_command)
+		release_command(trace);
+	follow(trace);
+	if (!(is_stat(trace) ? digest_end(&trace->digest, error) : stream_end(&trace->stream, error)))
+		return false;
+	explain_silence(&(struct silence) {
+		options, &trace->output, &trace->subjects.programs, trace->cgroup, trace->child.pid,
+		trace->selected_ns
+	});
+	return true;
+}
+
+static int finish_command(struct trace *trace, bool is_whole)
+{
+	struct error error = {};
+
 	if (!child_check(&trace->child, false))
 		notice("tracing has ended; waiting for %s", trace->options->command[0]);
 	child_check(&trace->child, true);
-	return trace->child.status;
+	if (!destination_release(&trace->destination, &error)) {
+		error_print(&error);
+		is_whole = false;
+	}
+	/* Success would hide that the trace is incomplete. */
+	return trace->child.status || is_whole ? trace->child.status : STATUS_BEFORE_COMMAND;
 }
 
 int run_trace(const struct options *options)
 {
 	static struct trace trace;
 	struct error error = {};
+	bool is_whole;
 	int status;
 
 	trace.options = options;
 	signals_catch();
 	status = prepare(&trace, &error);
+	if (status || !trace.output.start_ns)
+		destination_discard(&trace.destination);
 	if (status) {
 		error_print(&error);
 		return options->command ? STATUS_BEFORE_COMMAND : status;
@@ -394,11 +436,10 @@ int run_trace(const struct options *options)
 		notice("stopped before tracing began");
 		return options->command ? STATUS_SIGNALLED + signals_stop_requested() : STATUS_OK;
 	}
-	if (run(&trace, &error))
-		return options->command ? wait_for_command(&trace) : STATUS_OK;
-	error_print(&error);
-	if (!options->command)
-		return STATUS_FAILED;
-	/* Success would hide that the trace is incomplete. */
-	return wait_for_command(&trace) ?: STATUS_BEFORE_COMMAND;
+	is_whole = run(&trace, &error);
+	if (!is_whole)
+		error_print(&error);
+	if (options->command)
+		return finish_command(&trace, is_whole);
+	return is_whole ? STATUS_OK : STATUS_FAILED;
 }

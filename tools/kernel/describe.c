@@ -145,7 +145,7 @@ void describe_surroundings(const struct function *function, const struct target 
 
 	description->function = *function;
 	*scope = (struct scope) {
-		.function = function->name,
+		.function = function->is_clone ? function->symbol->name : function->name,
 		.arch = function->object->kernel->arch,
 		.has_return = !target->is_point,
 		.result.name = "$retval",

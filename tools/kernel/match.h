@@ -3,7 +3,7 @@
 #ifndef KW_MATCH_H
 #define KW_MATCH_H
 
-#include "kernel/kernel.h"
+#include "kernel/compat_calls.h"
 #include "language/probe.h"
 
 enum function_kind { FUNCTION_PLAIN, FUNCTION_TRACEPOINT, FUNCTION_SYSCALL };
@@ -17,6 +17,10 @@ struct function {
 	const char *name;	/* as in the source, without a clone's suffix */
 	u64 offset;		/* of the place that the target's offset or line stands for */
 	struct debug_function *line;	/* set if the target is a line, which this knows of */
+	/* A system call's other entries. One that only 32-bit programs have is the first of them. */
+	struct compat_calls compat;
+	bool is_compat_only;
+	bool never_returns;	/* so it is always one point */
 	bool is_clone;
 	bool has_namesakes;	/* in the same object */
 	bool is_init;		/* freed after boot */

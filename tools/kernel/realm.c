@@ -57,7 +57,7 @@ static bool choose_module(const struct kernel *kernel, const char *typed, bool i
 		       (!is_certain && !module_installed_path(name) &&
 			cure(error, "nor is there such a program on PATH; for a file, write ./%s",
 			     typed));
-	if (!is_certain && is_program(typed))
+	if (!is_certain && find_program(typed))
 		return fail_at(error, at, "%s is both a module and a program", typed) ||
 		       cure(error, "write module:%s: or user:%s:", typed, typed);
 	*realm = (struct realm) { !is_loaded, is_loaded, is_loaded ? name : NULL };

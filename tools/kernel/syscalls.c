@@ -20,12 +20,14 @@ static const struct {
 	{ "fadvise64", "fadvise64_64" },
 };
 
-/* The C library's names, which are only ever typed. */
+/* The names of the C library and of 32-bit programs, which are only ever typed. */
 static const struct {
 	const char *typed, *plain;
 } synonyms[] = {
 	{ "fstatat", "newfstatat" }, { "pread", "pread64" }, { "pwrite", "pwrite64" },
 	{ "prlimit", "prlimit64" }, { "_newselect", "select" }, { "_llseek", "llseek" },
+	{ "mmap2", "mmap" }, { "stat64", "newstat" }, { "lstat64", "newlstat" },
+	{ "fstat64", "newfstat" }, { "fstatat64", "newfstatat" }, { "fcntl64", "fcntl" },
 };
 
 static const struct symbol *core_symbol(const struct kernel *kernel, const char *name)
@@ -126,6 +128,39 @@ static int compare_names(const void *a, const void *b)
 	return strcmp(((const struct function *)a)->name, ((const struct function *)b)->name);
 }
 
+static struct function *call_named(const struct matches *matches, const char *name)
+{
+	for (size_t i = 0; i < matches->count; i++)
+		if (!strcmp(matches->items[i].name, name))
+			return &matches->items[i];
+	return NULL;
+}
+
+static void add_compat_calls(struct kernel *kernel, const struct target *target,
+			     struct matches *matches)
+{
+	static struct compat_calls all;
+
+	if (!all.items)
+		all = find_compat_calls(kernel);
+	for (const struct compat_call *call = all.items; all.count && call < all.items + all.count;
+	     call++) {
+		struct function *function = call_named(matches, plain_name(call->name));
+
+		if (!function && call->is_alone && is_named(target, call->name)) {
+			function = pool_append(matches->items, matches->count);
+			*function = (struct function) {
+				.kind = FUNCTION_SYSCALL, .object = &kernel->core,
+				.symbol = call->symbol, .name = call->name, .is_compat_only = true,
+			};
+		} else if (!function || call->symbol->address == function->symbol->address) {
+			/* It is not wanted, or is hooked already. */
+			continue;
+		}
+		*pool_append(function->compat.items, function->compat.count) = *call;
+	}
+}
+
 bool match_syscalls(struct kernel *kernel, const struct probe_syntax *probe,
 		    struct matches *matches, struct error *error)
 {
@@ -146,8 +181,10 @@ bool match_syscalls(struct kernel *kernel, const struct probe_syntax *probe,
 			*pool_append(matches->items, matches->count) = (struct function) {
 				.kind = FUNCTION_SYSCALL, .object = &kernel->core,
 				.symbol = symbol, .name = plain_name(own),
+				.never_returns = !strcmp(own, "exit") || !strcmp(own, "exit_group"),
 			};
 	}
+	add_compat_calls(kernel, target, matches);
 	if (!matches->count)
 		return fail_missing(kernel, target, error);
 	qsort(matches->items, matches->count, sizeof(*matches->items), compare_names);
@@ -238,15 +275,19 @@ void describe_syscall(const struct function *syscall, const struct target *targe
 		      struct scope *scope)
 {
 	const struct kernel *kernel = syscall->object->kernel;
-	char *format = tracefs_syscall_format(own_name(kernel, syscall->symbol));
+	char *format = syscall->is_compat_only ? NULL :
+		       tracefs_syscall_format(own_name(kernel, syscall->symbol));
 
 	describe_surroundings(syscall, target, scope);
 	scope->is_system_call = true;
+	scope->never_returns = syscall->never_returns;
 	scope->place_argument = place_argument;
 	scope->register_origin = has_wrappers(kernel) ? ORIGIN_SAVED_REGISTERS : ORIGIN_PROGRAM;
 	scope->register_problem = "a system call's general registers would be the kernel's own";
 	if (format)
 		scope_declare(scope, parse_format(scope, format));
+	else if (syscall->is_compat_only)
+		scope->caveat = "the system calls that only 32-bit programs have are not described";
 	else
 		scope->caveat = "the parameters of system calls are read from tracefs, which needs "
 				"root and CONFIG_FTRACE_SYSCALLS";

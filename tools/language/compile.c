@@ -261,36 +261,33 @@ static bool add_shown(struct compiler *compiler, const struct probe_syntax *prob
 	return true;
 }
 
-bool compile_probe(const struct probe_syntax *probe, const struct scope *scope,
-		   const struct compile_options *options, struct program *program,
-		   struct layout *layout, struct error *error)
+static bool add_probe(const struct compilation *part, const struct scope *scope,
+		      struct compile_options options, struct program *program, struct error *error)
 {
-	struct compiler compiler = { { scope, program, error, false }, options, layout, false };
-	bool is_tallied = options->question.is_tallied;
+	struct layout *layout = part->layout;
+	struct compiler compiler = { { scope, program, error, false }, &options, layout, false };
+	bool is_tallied = options.question.is_tallied;
 
-	*program = (struct program) {
-		.linked_pc = scope->linked_pc, .register_origin = scope->register_origin
-	};
+	options.is_lenient = part->is_lenient;
 	*layout = (struct layout) { .lacks_types = !scope->prototype };
-	error->source = probe->text;
-	if (!compile_filter(&compiler.evaluator, options, layout) ||
-	    !(is_tallied ? add_keys(&compiler) : add_shown(&compiler, probe)))
+	error->source = part->probe->text;
+	if (!compile_filter(&compiler.evaluator, &options, layout) ||
+	    !(is_tallied ? add_keys(&compiler) : add_shown(&compiler, part->probe)))
 		return false;
 	if (scope->linked_pc)
 		add_load_bias(program, layout);
-	if (is_tallied && !compile_tally(&compiler.evaluator, options, layout))
+	if (is_tallied && !compile_tally(&compiler.evaluator, &options, layout))
 		return false;
-	if (options->kernel_stack)
+	if (options.kernel_stack)
 		layout->kernel_stack = program_stack(program, KWITNESS_OP_KERNEL_STACK, 0);
-	if (options->user_stack_size)
+	if (options.user_stack_size)
 		layout->user_stack = program_stack(program, KWITNESS_OP_USER_STACK,
-						   options->user_stack_size);
+						   options.user_stack_size);
+	return true;
+}
 
-	error->source = probe->text;
-	if (!program_finish(program, &options->limits, error)) {
-		error->at = probe->target.function_at;
-		return false;
-	}
+static void resolve_layout(const struct program *program, struct layout *layout)
+{
 	program_resolve(program, &layout->load_bias);
 	program_resolve(program, &layout->kernel_stack);
 	program_resolve(program, &layout->user_stack);
@@ -300,7 +297,34 @@ bool compile_probe(const struct probe_syntax *probe, const struct scope *scope,
 	resolve(program, &layout->exit_regs);
 	layout->has_aggregates = list_has_aggregates(&layout->values) ||
 				 list_has_aggregates(&layout->result);
+}
+
+bool compile_together(const struct compilation *parts, size_t count, const struct scope *scope,
+		      const struct compile_options *options, struct program *program,
+		      struct error *error)
+{
+	*program = (struct program) {
+		.linked_pc = scope->linked_pc, .register_origin = scope->register_origin
+	};
+	for (size_t i = 0; i < count; i++)
+		if (!add_probe(&parts[i], scope, *options, program, error))
+			return false;
+	error->source = parts->probe->text;
+	if (!program_finish(program, &options->limits, error)) {
+		error->at = parts->probe->target.function_at;
+		return false;
+	}
+	for (size_t i = 0; i < count; i++)
+		resolve_layout(program, parts[i].layout);
 	return true;
+}
+
+bool compile_probe(const struct probe_syntax *probe, const struct scope *scope,
+		   const struct compile_options *options, struct program *program,
+		   struct layout *layout, struct error *error)
+{
+	return compile_together(&(struct compilation) { probe, options->is_lenient, layout }, 1, scope,
+				options, program, error);
 }
 
 bool compile_for_text(const struct value_syntax *syntax, const struct scope *scope,

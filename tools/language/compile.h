@@ -23,6 +23,17 @@ bool compile_probe(const struct probe_syntax *probe, const struct scope *scope,
 		   const struct compile_options *options, struct program *program,
 		   struct layout *layout, struct error *error);
 
+/* One of several probes that are to share a program. */
+struct compilation {
+	const struct probe_syntax *probe;
+	bool is_lenient;	/* in the place of that of the options */
+	struct layout *layout;
+};
+
+bool compile_together(const struct compilation *parts, size_t count, const struct scope *scope,
+		      const struct compile_options *options, struct program *program,
+		      struct error *error);
+
 /* One value, or those of one group, for a definition in text. Their words index the steps. */
 bool compile_for_text(const struct value_syntax *syntax, const struct scope *scope,
 		      struct program *program, struct value_list *values, struct error *error);

@@ -31,6 +31,9 @@ bool fail_absent(const struct evaluator *e, const char *what, enum absence absen
 
 bool need_return(const struct evaluator *e, const char *at, const char *what, enum when when)
 {
+	if (e->scope->never_returns)
+		return fail_at(e->error, at, "%s needs the return, and %s never returns", what,
+			       e->scope->function);
 	if (!e->scope->has_return)
 		return fail_at(e->error, at, "%s needs the return, and this probe is one point",
 			       what) ||

@@ -10,15 +10,20 @@
 
 #define SPACES " \t\r\n\v\f"
 
-/* Finds the next whitespace or comma outside brackets and quotes. */
-static bool find_word_end(const char *start, const char **end, struct error *error)
+/* Finds the next whitespace or comma outside brackets and quotes. A value's quotes are C's. */
+static bool find_word_end(const char *start, bool has_escapes, const char **end,
+			  struct error *error)
 {
 	const char *quote = NULL, *outermost = NULL;
 	size_t depth = 0;
 
 	for (*end = start; **end && (quote || depth || !strchr(SPACES ",", **end)); ++*end) {
-		if (**end == '"')
-			quote = quote ? NULL : *end;
+		if (quote && has_escapes && **end == '\\' && (*end)[1])
+			++*end;
+		else if (quote && **end == *quote)
+			quote = NULL;
+		else if (!quote && (**end == '"' || (has_escapes && **end == '\'')))
+			quote = *end;
 		else if (!quote && strchr("([", **end) && !depth++)
 			outermost = *end;
 		else if (!quote && strchr(")]", **end) && depth)
@@ -160,7 +165,7 @@ bool parse_probe(const char *text, struct probe_syntax *probe, struct error *err
 	error->source = text;
 	if (strlen(text) > MAX_PROBE_LENGTH)
 		return fail(error, "a probe may be %d bytes long at most", MAX_PROBE_LENGTH);
-	if (!find_word_end(at, &end, error) || !parse_target(at, end, &probe->target, error))
+	if (!find_word_end(at, false, &end, error) || !parse_target(at, end, &probe->target, error))
 		return false;
 	if (*end == ',')
 		return fail_at(error, end, "a probe has one target") ||
@@ -169,7 +174,7 @@ bool parse_probe(const char *text, struct probe_syntax *probe, struct error *err
 	for (at = end + strspn(end, SPACES ","); *at; at = end + strspn(end, SPACES ",")) {
 		if (probe->nr_values == MAX_VALUES)
 			return fail_at(error, at, "a probe may have %d values at most", MAX_VALUES);
-		if (!find_word_end(at, &end, error) ||
+		if (!find_word_end(at, true, &end, error) ||
 		    !parse_value(at, end, pool_append(probe->values, probe->nr_values), error))
 			return false;
 	}

@@ -20,6 +20,7 @@ TAILQ_HEAD(calls, call);
 
 struct call {
 	u64 start_ns, end_ns;
+	const struct place *place;
 	struct thread *thread;
 	struct call *caller;
 	struct calls callees;
@@ -42,6 +43,7 @@ struct tree {
 	struct calls waiting;		/* all that have no caller yet, by their ends */
 	size_t bytes;
 	u64 wait_ns;
+	u32 *ranks, nr_ranked;		/* of each place, by when its first record came */
 	FILE *draft;
 	char *draft_text;
 	size_t draft_length;
@@ -53,6 +55,7 @@ static void begin(struct output *output)
 
 	text_format.begin(output);
 	TAILQ_INIT(&tree->waiting);
+	tree->ranks = pool_alloc(output->nr_places * sizeof(*tree->ranks));
 	tree->wait_ns = isatty(fileno(output->renderer.out)) ? WAIT_ON_TERMINAL : WAIT_ELSEWHERE;
 	tree->draft = open_memstream(&tree->draft_text, &tree->draft_length);
 	if (!tree->draft)
@@ -156,11 +159,23 @@ static bool encloses(const struct call *call, u64 start_ns, u64 end_ns)
 	return start_ns >= call->start_ns && end_ns > call->start_ns;
 }
 
+/* Probes on one function give their records of a call in one order, which recursion reverses. */
+static bool is_same_call(const struct tree *tree, const struct call *earlier,
+			 const struct call *call)
+{
+	const struct place *a = earlier->place, *b = call->place;
+
+	return tree->ranks[a->id - 1] < tree->ranks[b->id - 1] && a->address == b->address &&
+	       !a->is_point && !b->is_point && !strcmp(a->module ?: "", b->module ?: "");
+}
+
 static void adopt(struct tree *tree, struct call *call)
 {
 	struct thread *thread = call->thread;
-	struct call *callee;
+	struct call *callee = TAILQ_LAST(&thread->outermost, calls);
 
+	if (callee && is_same_call(tree, callee, call))
+		return;
 	while ((callee = TAILQ_LAST(&thread->outermost, calls)) &&
 	       encloses(call, callee->start_ns, callee->end_ns)) {
 		TAILQ_REMOVE(&thread->outermost, callee, beside);
@@ -192,6 +207,7 @@ static struct call *draft_call(struct output *output, const struct place *place,
 	*call = (struct call) {
 		.start_ns = record->time_ns,
 		.end_ns = record->time_ns + record->duration_ns,
+		.place = place,
 		.thread = thread_of(tree, record),
 		.origin_length = origin_length,
 		.length = tree->draft_length,
@@ -206,7 +222,9 @@ static void add_record(struct output *output, const struct place *place,
 		       const struct kwitness_record *record)
 {
 	struct call *call = draft_call(output, place, record);
+	u32 *rank = &output->tree->ranks[place->id - 1];
 
+	*rank = *rank ?: ++output->tree->nr_ranked;
 	if (is_one_task(record))
 		adopt(output->tree, call);
 	TAILQ_INSERT_TAIL(&call->thread->outermost, call, beside);

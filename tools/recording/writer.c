@@ -1,9 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <errno.h>
-#include <fcntl.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
 #include "base/pool.h"
 #include "recording/places.h"
 #include "recording/stacks.h"
@@ -104,11 +99,13 @@ static void rehearse(const struct value_list *list, const struct kwitness_record
 static void write_record(struct output *output, const struct place *place,
 			 const struct kwitness_record *record)
 {
-	u32 size = useful_size(place, record);
+	struct kwitness_record header = *record;
 	struct draft *draft = &writer.draft;
 
-	draft_bytes(draft, &size, sizeof(size));
-	draft_bytes(draft, (const u8 *)record + sizeof(size), size - sizeof(size));
+	header.size = useful_size(place, record);
+	header.probe = place->id;
+	draft_bytes(draft, &header, sizeof(header));
+	draft_bytes(draft, record->slots, header.size - sizeof(header));
 	if (writer.shows_symbols[place->id - 1]) {
 		rehearse(&place->layout.values, record);
 		rehearse(&place->layout.result, record);
@@ -145,38 +142,3 @@ static void write_summary(struct output *output)
 const struct format recording_format = {
 	.begin = begin, .record = write_record, .lost = write_lost, .summary = write_summary
 };
-
-/* An old file is not written over: others may own it, have it open, or be allowed to read it. */
-static int open_private(const char *path, struct error *error)
-{
-	struct stat status;
-	bool exists = !lstat(path, &status);
-	int descriptor = -1;
-
-	if (exists && !S_ISREG(status.st_mode))
-		descriptor = open(path, O_WRONLY | O_NOCTTY | O_CLOEXEC);
-	else if (!exists || !unlink(path))
-		descriptor = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
-	if (descriptor < 0) {
-		error_set(error, NULL, "cannot write to %s: %s", path, strerror(errno));
-	} else if (exists && !S_ISREG(status.st_mode) &&
-		   (fstat(descriptor, &status) || S_ISREG(status.st_mode))) {
-		error_set(error, NULL, "%s is a symbolic link, and a recording needs a new file",
-			  path);
-		error_add_cure(error, "name the file itself, or write -o - for standard output");
-		close(descriptor);
-		return -1;
-	}
-	return descriptor;
-}
-
-int recording_create(const char *path, struct error *error)
-{
-	int descriptor = path ? open_private(path, error) : STDOUT_FILENO;
-
-	if (descriptor < 0 || !isatty(descriptor))
-		return descriptor;
-	error_set(error, NULL, "a recording is binary, and is not written to a terminal");
-	error_add_cure(error, "name a file with -o, or use kwitness trace");
-	return -1;
-}

@@ -7,7 +7,4 @@
 
 extern const struct format recording_format;
 
-/* Returns a descriptor, or -1. NULL is standard output. A file is new, and its owner's alone. */
-int recording_create(const char *path, struct error *error);
-
 #endif

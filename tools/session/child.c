@@ -11,7 +11,7 @@
 /* As env has them. */
 enum { NEVER_RELEASED = 125, CANNOT_RUN = 126, NOT_FOUND = 127, SIGNALLED = 128 };
 
-static int run_command(int gate, char **command, bool output_to_stderr)
+static int run_command(int gate, int failure, char **command, bool output_to_stderr)
 {
 	char go;
 	int err;
@@ -24,6 +24,8 @@ static int run_command(int gate, char **command, bool output_to_stderr)
 		dup2(STDERR_FILENO, STDOUT_FILENO);
 	execvp(command[0], command);
 	err = errno;
+	if (write(failure, "", 1) != 1)
+		return CANNOT_RUN;
 	notice("cannot run %s: %s", command[0], strerror(err));
 	if (err == ENOENT && strchr(command[0], ' '))
 		notice("give the command and its arguments as separate words, or use sh -c '...'");
@@ -32,17 +34,21 @@ static int run_command(int gate, char **command, bool output_to_stderr)
 
 bool child_prepare(struct child *child, char **command, bool output_to_stderr, struct error *error)
 {
-	int gate[2];
+	int gate[2], failure[2];
 
-	*child = (struct child) { .pid = pipe2(gate, O_CLOEXEC) ? -1 : fork() };
+	*child = (struct child) {
+		.pid = pipe2(gate, O_CLOEXEC) || pipe2(failure, O_CLOEXEC) ? -1 : fork()
+	};
 	if (child->pid < 0)
 		return fail(error, "cannot start %s: %s", command[0], strerror(errno));
 	if (!child->pid) {
 		close(gate[1]);
-		_exit(run_command(gate[0], command, output_to_stderr));
+		_exit(run_command(gate[0], failure[1], command, output_to_stderr));
 	}
 	close(gate[0]);
+	close(failure[1]);
 	child->gate = gate[1];
+	child->exec_failure = failure[0];
 	return true;
 }
 
@@ -53,6 +59,13 @@ void child_release(struct child *child)
 	if (write(child->gate, "", 1) != 1)
 		notice("the command ended before it could start");
 	close(child->gate);
+}
+
+bool child_has_started(struct child *child)
+{
+	char failed;
+
+	return !read(child->exec_failure, &failed, 1);
 }
 
 bool child_check(struct child *child, bool wait)

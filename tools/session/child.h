@@ -9,7 +9,7 @@
 
 struct child {
 	pid_t pid;
-	int gate;
+	int gate, exec_failure;
 	bool has_ended;
 	int status;	/* as a shell would report it */
 };
@@ -17,6 +17,8 @@ struct child {
 bool child_prepare(struct child *child, char **command, bool output_to_stderr,
 		   struct error *error);
 void child_release(struct child *child);
+/* After that: waits until it has exec'd, or has failed to. */
+bool child_has_started(struct child *child);
 
 /* Returns whether it has ended. */
 bool child_check(struct child *child, bool wait);

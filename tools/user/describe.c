@@ -164,7 +164,7 @@ static void without_dwarf(struct scope *scope, const struct user_function *funct
 	if (suffix_changes_call(function->name.suffix) || may_have_private_call(function))
 		scope->caveat = pool_printf("the compiler may have changed how %s is called, and "
 					    "without debug information only registers can be read",
-					    function->name.plain);
+					    scope->function);
 	else
 		scope_follow_convention(scope, NULL);
 }
@@ -173,7 +173,7 @@ void describe_user_function(const struct user_function *function, const struct t
 			    struct scope *scope)
 {
 	*scope = (struct scope) {
-		.function = function->name.plain,
+		.function = pool_printf("%s%s", function->name.plain, function->name.suffix),
 		.arch = arch_running(),
 		.has_return = !target->is_point,
 		.linked_pc = function->symbol.address + function->offset,

@@ -83,9 +83,12 @@ static void add_returns(const struct user_function *function, const struct surve
 	request->flags = (survey->has_other_exits || is_resumed ? KWITNESS_PROBE_OTHER_EXITS : 0) |
 			 (survey->loops_to_entry ? KWITNESS_PROBE_LOOPS_TO_ENTRY : 0) |
 			 (function->is_go ? KWITNESS_PROBE_GOROUTINES : 0);
-	if (!survey->returns.count && !survey->has_other_exits)
-		hook->caveat = pool_printf("%s never returns, so its calls are only counted; "
-					   "%%entry shows them", function->name.plain);
+	/* That a part does not is usual: it is what the function does when it gives up. */
+	if (!survey->returns.count && !survey->has_other_exits &&
+	    !strstr(function->name.suffix, ".part."))
+		hook->caveat = pool_printf("%s%s never returns, so its calls are only counted; "
+					   "%%entry shows them", function->name.plain,
+					   function->name.suffix);
 }
 
 /* The C library resolves these to code of the kernel's, which belongs to no file. */

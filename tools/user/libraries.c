@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/file.h"
@@ -61,24 +62,59 @@ static void offer_mapping(struct search *search, const char *range, const char *
 		binaries_add(&search->found, binary);
 }
 
+/* "START-END PERMISSIONS OFFSET DEVICE INODE PATH". Returns the path if it is code, else NULL. */
+static const char *parse_mapping(const char *line, const char **range)
+{
+	const char *path = strchr(line, '/');
+	char *after;
+	unsigned long long start = strtoull(line, &after, 16);
+	unsigned long long end = *after ? strtoull(after + 1, &after, 16) : 0;
+
+	if (!path || after + 3 >= path || after[3] != 'x')
+		return NULL;
+	*range = pool_printf("%llx-%llx", start, end);
+	return pool_strdup(path);
+}
+
 struct binaries mapped_files(struct programs *programs, const struct view *view, const char *name,
 			     struct error *error)
 {
 	struct search search = { programs, view, name, .error = error };
 	char *maps = view->pid ? read_file(pool_printf("/proc/%d/maps", view->pid), NULL) : NULL;
 
-	/* "START-END PERMISSIONS OFFSET DEVICE INODE PATH" */
 	for (char *rest = maps; rest;) {
-		char *line = strsep(&rest, "\n"), *path = strchr(line, '/'), *after;
-		unsigned long long start = strtoull(line, &after, 16);
-		unsigned long long end = *after ? strtoull(after + 1, &after, 16) : 0;
+		const char *range, *path = parse_mapping(strsep(&rest, "\n"), &range);
 
-		if (path && after + 3 < path && after[3] == 'x')
-			offer_mapping(&search, pool_printf("%llx-%llx", start, end),
-				      view_path(view, pool_strdup(path)));
+		if (path)
+			offer_mapping(&search, range, view_path(view, path));
 	}
 	free(maps);
 	return search.found;
+}
+
+enum mapped process_maps(pid_t pid, const struct binary *binary, const char **path)
+{
+	struct view view = { .root.prefix = pool_printf("/proc/%d/root", pid) };
+	char *maps = read_file(pool_printf("/proc/%d/maps", pid), NULL);
+	enum mapped mapped = MAPS_NEITHER;
+
+	for (char *rest = maps; rest && mapped != MAPS_IT;) {
+		const char *range, *own = parse_mapping(strsep(&rest, "\n"), &range);
+		struct stat file;
+
+		if (!own || stat(pool_printf("/proc/%d/map_files/%s", pid, range), &file))
+			continue;
+		own = view_path(&view, own);
+		if (file.st_dev == binary->device && file.st_ino == binary->inode) {
+			mapped = MAPS_IT;
+		} else if (!strcmp(basename(own), basename(binary->path)) ||
+			   names_library(binary->soname ?: "", basename(own))) {
+			mapped = MAPS_NAMESAKE;
+			*path = own;
+		}
+	}
+	free(maps);
+	return mapped;
 }
 
 /* The linker passes over a file for another architecture, and so does this. */

@@ -65,7 +65,7 @@ bool target_is_user(struct programs *programs, const struct target *target)
 	if (strstr("|kernel|vmlinux|module|tracepoint|syscall|usdt|", pool_printf("|%s|", scope)))
 		return false;
 	return !may_be_module(scope) &&
-	       (is_program(scope) || find_scope(programs, scope, &found, &ignored));
+	       (find_program(scope) || find_scope(programs, scope, &found, &ignored));
 }
 
 static void notice_static_program(struct programs *programs, const struct binary *probed)

@@ -147,6 +147,20 @@ struct binaries programs_executables(struct programs *programs)
 	return found;
 }
 
+static bool is_32_bit(const struct view *view)
+{
+	return strstr(view->program_problem.cause ?: "", "is a 32-bit");
+}
+
+bool programs_have_32_bit(struct programs *programs)
+{
+	make_views(programs);
+	for (size_t i = 0; i < programs->nr_views; i++)
+		if (is_32_bit(&programs->views[i]))
+			return true;
+	return false;
+}
+
 /* A container's path goes first; one that it lacks may be the way there from outside. */
 static struct binary *find_by_path(struct programs *programs, const struct view *view,
 				   const char *path, struct error *error)
@@ -186,7 +200,7 @@ static struct binaries find_in_view(struct programs *programs, const struct view
 	if (found.count || error->cause)
 		return found;
 	/* Its libraries are not the ones that would be found. */
-	if (!strchr(name, '/') && strstr(view->program_problem.cause ?: "", "is a 32-bit")) {
+	if (!strchr(name, '/') && is_32_bit(view)) {
 		*error = view->program_problem;
 		return found;
 	}

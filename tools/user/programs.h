@@ -38,6 +38,8 @@ bool programs_find(struct programs *programs, const char *name, struct binaries 
 /* The executables of the COMMAND or the processes; none if there are neither. */
 struct binaries programs_executables(struct programs *programs);
 
+bool programs_have_32_bit(struct programs *programs);
+
 /* Takes over @descriptor. A file that is open already is given again. NULL sets @error. */
 struct binary *programs_adopt(struct programs *programs, const struct root *root, const char *path,
 			      int descriptor, struct error *error);

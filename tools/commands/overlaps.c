@@ -1,0 +1,148 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "commands/overlaps.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/pool.h"
+#include "output/output.h"
+
+struct entry {
+	struct planned *planned;
+	const struct probe_syntax *syntax;
+	struct place place;
+	size_t order;
+};
+
+static int compare_numbers(u64 a, u64 b)
+{
+	return (a > b) - (a < b);
+}
+
+/* Where kernel addresses are hidden, the symbol must tell. */
+static int compare_places(const struct entry *x, const struct entry *y)
+{
+	const struct place *a = &x->place, *b = &y->place;
+
+	return compare_numbers((uintptr_t)a->binary, (uintptr_t)b->binary) ?:
+	       compare_numbers(a->address, b->address) ?: compare_numbers(a->offset, b->offset) ?:
+	       compare_numbers(x->planned->target.is_point, y->planned->target.is_point) ?:
+	       compare_numbers(x->planned->target.line, y->planned->target.line) ?:
+	       strcmp(a->scope ?: "", b->scope ?: "") ?:
+	       strcmp(a->module ?: "", b->module ?: "") ?:
+	       (a->address ? 0 : strcmp(a->symbol, b->symbol));
+}
+
+static int compare_entries(const void *left, const void *right)
+{
+	const struct entry *a = left, *b = right;
+
+	return compare_places(a, b) ?: compare_numbers(a->order, b->order);
+}
+
+static bool is_same_value(const struct value *a, const struct value *b)
+{
+	return !strcmp(a->name, b->name) && a->nr_parts == b->nr_parts &&
+	       a->nr_strings == b->nr_strings &&
+	       (!a->nr_parts || (a->parts->word.slot == b->parts->word.slot &&
+				 a->parts->word.constant == b->parts->word.constant)) &&
+	       type_bare(a->type)->style == type_bare(b->type)->style &&
+	       !strcmp(type_declaration(a->type, ""), type_declaration(b->type, ""));
+}
+
+static bool is_same_record(const struct planned *a, const struct planned *b)
+{
+	const struct program *x = &a->program, *y = &b->program;
+
+	if (x->nr_entry_ops != y->nr_entry_ops || x->nr_return_ops != y->nr_return_ops ||
+	    memcmp(x->ops, y->ops, (x->nr_entry_ops + x->nr_return_ops) * sizeof(*x->ops)) != 0 ||
+	    a->layout.values.count != b->layout.values.count)
+		return false;
+	for (size_t i = 0; i < a->layout.values.count; i++)
+		if (!is_same_value(&a->layout.values.items[i], &b->layout.values.items[i]))
+			return false;
+	return true;
+}
+
+static void mark_repeats(struct entry *entries, size_t count)
+{
+	for (size_t i = 1; i < count; i++) {
+		struct planned *later = entries[i].planned;
+
+		for (size_t j = 0; j < i && !later->is_repeat; j++) {
+			if (!is_same_record(entries[j].planned, later))
+				continue;
+			later->first = entries[j].planned;
+			later->is_repeat = true;
+			if (strcmp(entries[j].place.name, entries[i].place.name) != 0 &&
+			    !entries[i].syntax->target.is_pattern)
+				notice("%s is the same code as %s, whose name its calls get",
+				       entries[i].place.name, entries[j].place.name);
+		}
+	}
+}
+
+/* One record then has the values of all. If it cannot, each keeps a hook of its own. */
+static void share_hook(struct entry *entries, size_t count, const struct compile_options *options)
+{
+	struct planned *first = entries->planned, joint = *first;
+	struct compilation *parts = NULL;
+	size_t nr_parts = 0;
+	u64 record_size = 0;
+
+	for (size_t i = 0; i < count; i++) {
+		const struct planned *planned = entries[i].planned;
+
+		if (planned->is_repeat)
+			continue;
+		*pool_append(parts, nr_parts) = (struct compilation) {
+			entries[i].syntax, planned->is_lenient, pool_new(struct layout)
+		};
+		record_size += planned->program.record_size;
+	}
+	/* Strings would be cut shorter to fit. */
+	if (nr_parts == 1 || options->question.is_tallied ||
+	    record_size > options->limits.record_size ||
+	    !plan_compile(&joint, parts, nr_parts, options, &(struct error) {}))
+		return;
+	for (size_t i = 0; i < count; i++) {
+		struct planned *planned = entries[i].planned;
+
+		if (planned->is_repeat)
+			continue;
+		planned->layout = *parts++->layout;
+		planned->program = joint.program;
+		planned->compat_programs = joint.compat_programs;
+		planned->hook = joint.hook;
+		planned->first = i ? first : NULL;
+	}
+}
+
+void merge_overlaps(struct plan *plans, size_t nr_plans, const struct compile_options *options)
+{
+	struct entry *entries;
+	size_t count = 0;
+
+	if (nr_plans == 1)
+		return;
+	for (size_t i = 0; i < nr_plans; i++)
+		count += plans[i].count;
+	entries = must_realloc(NULL, count * sizeof(*entries));
+	count = 0;
+	for (struct plan *plan = plans; plan < plans + nr_plans; plan++) {
+		for (size_t i = 0; i < plan->count; i++, count++) {
+			entries[count] = (struct entry) { &plan->items[i], &plan->syntax, {}, count };
+			name_candidate(plan->items[i].function, &entries[count].place);
+		}
+	}
+	qsort(entries, count, sizeof(*entries), compare_entries);
+	for (size_t start = 0, end = 1; start < count; start = end++) {
+		while (end < count && !compare_places(&entries[start], &entries[end]))
+			end++;
+		if (end - start == 1)
+			continue;
+		mark_repeats(entries + start, end - start);
+		share_hook(entries + start, end - start, options);
+	}
+	free(entries);
+}

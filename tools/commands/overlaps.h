@@ -1,0 +1,11 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Gives a function that several probes name one hook, so that each call is seen once. */
+#ifndef KW_OVERLAPS_H
+#define KW_OVERLAPS_H
+
+#include "commands/plan.h"
+
+/* Sets @first and @is_repeat in what is planned for a function again. */
+void merge_overlaps(struct plan *plans, size_t nr_plans, const struct compile_options *options);
+
+#endif

@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Which places get the records of each of the module's probes. Probes on one function share
+ * one of those, and a system call has one more for each entry of 32-bit programs.
+ */
+#ifndef KW_ROUTES_H
+#define KW_ROUTES_H
+
+#include "output/output.h"
+#include "session/session.h"
+
+struct route {
+	u32 *place_ids;
+	size_t count;
+};
+
+/* By the module's id, from 1. */
+struct routes {
+	struct route *items;
+	size_t count;
+};
+
+void routes_add(struct routes *routes, u32 probe, u32 place_id);
+/* NULL if that probe has no place. */
+const struct route *routes_find(const struct routes *routes, u32 probe);
+/* Sets the counts of all places. If it fails, the session has the refusal. */
+bool routes_read_counts(const struct routes *routes, struct session *session, struct place *places,
+			size_t nr_places);
+
+#endif

@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The processes that are there now, as /proc has them. */
+#ifndef KW_PROCESSES_H
+#define KW_PROCESSES_H
+
+#include <sys/types.h>
+
+#include "base/base.h"
+
+struct process {
+	pid_t pid, parent;
+	const char *name;
+	u64 start_ns;		/* on CLOCK_BOOTTIME, rounded down to a tick */
+	bool is_in_cgroup;
+};
+
+/* In the order of their ids. */
+struct processes {
+	struct process *items;
+	size_t count;
+};
+
+/* @cgroup is a descriptor of the one that @is_in_cgroup is about, with all below it; or -1. */
+struct processes processes_read(int cgroup);
+/* NULL if there is none. */
+struct process *processes_find(struct processes processes, pid_t pid);
+bool process_has_thread_called(const struct process *process, const char *name);
+
+u64 boot_time_ns(void);
+
+#endif
