@@ -1,17 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <search.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/pool.h"
 
 /* Separate allocations, so that sanitizers see overruns; chained, so that they see no leak. */
 struct block {
 	struct block *next;
+	void (*release)(void *object);	/* or NULL; @data points to the object */
 	max_align_t data[];
 };
 
-static struct block *blocks;
+static struct pool of_process, *current = &of_process;
 int pool_failure_status = EXIT_FAILURE;
 
 void exit_out_of_memory(void)
@@ -32,8 +35,9 @@ void *pool_reserve(size_t size)
 {
 	struct block *block = must_realloc(NULL, sizeof(*block) + size);
 
-	block->next = blocks;
-	blocks = block;
+	block->next = current->blocks;
+	block->release = NULL;
+	current->blocks = block;
 	return block->data;
 }
 
@@ -86,4 +90,61 @@ char *pool_printf(const char *format, ...)
 	text = pool_vprintf(format, arguments);
 	va_end(arguments);
 	return text;
+}
+
+struct pool *pool_enter(struct pool *pool)
+{
+	struct pool *before = current;
+
+	current = pool;
+	return before;
+}
+
+void pool_clear(struct pool *pool)
+{
+	while (pool->blocks) {
+		struct block *block = pool->blocks;
+		void **object = (void **)block->data;
+
+		pool->blocks = block->next;
+		if (block->release)
+			block->release(*object);
+		free(block);
+	}
+}
+
+void *pool_adopt(void *object, void (*release)(void *object))
+{
+	if (object) {
+		*pool_new(void *) = object;
+		current->blocks->release = release;
+	}
+	return object;
+}
+
+static void close_descriptor(void *descriptor)
+{
+	close(*(int *)descriptor);
+}
+
+int pool_adopt_descriptor(int descriptor)
+{
+	if (descriptor >= 0)
+		*(int *)pool_adopt(pool_new(int), close_descriptor) = descriptor;
+	return descriptor;
+}
+
+static void keep_key(void *key)
+{
+}
+
+static void destroy_tree(void *root)
+{
+	tdestroy(*(void **)root, keep_key);
+	*(void **)root = NULL;
+}
+
+void pool_adopt_tree(void **root)
+{
+	pool_adopt(root, destroy_tree);
 }

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Memory that lasts as long as the process: types, parsed probes, programs.
+ * Memory that lasts as long as its pool, by default as the process: types, parsed probes, programs.
  * It is zeroed, and running out of it ends the process. Never use it per record.
  */
 #ifndef KW_POOL_H
@@ -24,6 +24,22 @@ char *pool_vprintf(const char *format, va_list arguments) PRINTF_LIKE(1, 0);
 #define pool_append(array, count) \
 	((array) = pool_grow(array, count, sizeof(*(array))), &(array)[(count)++])
 void *pool_grow(void *array, size_t count, size_t element_size) __attribute__((returns_nonnull));
+
+/* Starts out zero. */
+struct pool {
+	struct block *blocks;
+};
+
+/* What follows is put into @pool, so it may not be kept in a static. Returns the pool before. */
+struct pool *pool_enter(struct pool *pool);
+/* Releases all that it has, the latest first. */
+void pool_clear(struct pool *pool);
+
+/* These give the pool something else to release, and return that. NULL and -1 are passed over. */
+void *pool_adopt(void *object, void (*release)(void *object));
+int pool_adopt_descriptor(int descriptor);
+/* The nodes of a tree of tsearch(), as it will be then. */
+void pool_adopt_tree(void **root);
 
 /* For memory that the caller frees. */
 void *must_realloc(void *memory, size_t size) __attribute__((returns_nonnull));

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <string.h>
 
+#include "base/pool.h"
 #include "base/section.h"
 
 Elf_Scn *elf_section_named(Elf *elf, const char *name)
@@ -24,4 +25,24 @@ Elf_Scn *elf_stored_section(Elf *elf, const char *name)
 	GElf_Shdr header;
 
 	return gelf_getshdr(section, &header) && header.sh_type != SHT_NOBITS ? section : NULL;
+}
+
+static void end_elf(void *elf)
+{
+	elf_end(elf);
+}
+
+Elf *elf_adopt(Elf *elf)
+{
+	return pool_adopt(elf, end_elf);
+}
+
+static void end_frames(void *frames)
+{
+	dwarf_cfi_end(frames);
+}
+
+Dwarf_CFI *elf_frames(Elf *elf)
+{
+	return pool_adopt(dwarf_getcfi_elf(elf), end_frames);
 }

@@ -37,7 +37,10 @@ struct debug_mapping {
 	const struct arch *offline_arch;
 };
 
-/* Fails for a file with no DWARF, or whose build id is not @build_id (in hex; NULL for any). */
+/*
+ * Fails for a file with no DWARF, or whose build id is not @build_id (in hex; NULL for any).
+ * It is closed with the current pool, and may only be used while that is the current one.
+ */
 bool debug_file_open(const char *path, const char *build_id, const struct debug_mapping *mapping,
 		     struct debug_file **file, struct error *error);
 const char *debug_file_path(const struct debug_file *file);

@@ -99,7 +99,7 @@ static Elf *open_elf(const char *path, struct error *error)
 		elf = NULL;
 	}
 	close(fd);
-	return elf;
+	return elf_adopt(elf);
 }
 
 static bool fail_unusable(const char *path, Elf *elf, struct error *error)
@@ -113,6 +113,16 @@ static bool fail_unusable(const char *path, Elf *elf, struct error *error)
 				   "cannot read", path) ||
 		       cure(error, "convert it: objcopy --compress-debug-sections=zlib %s", path);
 	return fail(error, "%s has no usable DWARF: it is stripped or damaged", path);
+}
+
+static void end_dwarf(void *dwarf)
+{
+	dwarf_end(dwarf);
+}
+
+static void end_session(void *session)
+{
+	dwfl_end(session);
 }
 
 /* Unless it is given one first, libdw takes whichever file it finds under that name. */
@@ -138,7 +148,7 @@ static bool load_supplement(struct debug_file *file, Elf *own, struct error *err
 	elf = open_elf(path, error);
 	if (!elf)
 		return false;
-	supplement = dwarf_begin_elf(elf, DWARF_C_READ, NULL);
+	supplement = pool_adopt(dwarf_begin_elf(elf, DWARF_C_READ, NULL), end_dwarf);
 	if (!supplement)
 		return fail_unusable(path, elf, error);
 	dwarf_setalt(file->dwarf, supplement);
@@ -206,7 +216,12 @@ bool debug_file_open(const char *path, const char *build_id, const struct debug_
 		dwfl_end(session);
 		return false;
 	}
-	opened->session = session;
+	pool_adopt(session, end_session);
+	pool_adopt_tree(&opened->scopes);
+	pool_adopt_tree(&opened->globals);
+	pool_adopt_tree(&opened->calls);
+	pool_adopt_tree(&opened->producers);
+	pool_adopt_tree(&opened->records);
 	*file = opened;
 	return true;
 }

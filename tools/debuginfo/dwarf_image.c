@@ -101,7 +101,7 @@ static const struct image *image_of(struct debug_file *file)
 	if (file->image)
 		return file->image;
 	file->image = pool_new(struct image);
-	file->image->frames = dwarf_getcfi_elf(file->code);
+	file->image->frames = elf_frames(file->code);
 	file->image->knows_exports = is_executable(file->code);
 	if (!file->image->knows_exports)
 		read_exports(file->image, file->code);

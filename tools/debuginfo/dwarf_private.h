@@ -19,7 +19,6 @@ struct elf_symbol {
 struct debug_file {
 	const char *path;
 	struct debug_mapping mapping;
-	Dwfl *session;
 	Dwfl_Module *module;
 	Dwarf *dwarf;
 	Elf *code;		/* has the sections that are loaded, if any file does */
@@ -37,7 +36,8 @@ struct debug_file {
 	struct definitions *definitions;
 	struct inline_index *inlines;
 	struct image *image;
-	void *scopes, *globals, *calls;	/* trees of tsearch() */
+	void *scopes, *globals, *calls, *producers, *records;	/* trees of tsearch() */
+	bool sought_ieee128, calls_ieee128;
 };
 
 struct debug_function {

@@ -23,9 +23,8 @@ const struct producer *unit_producer(struct debug_file *file, Dwarf_Die *unit)
 		struct producer producer;
 	} **found, *known;
 	u64 key = (uintptr_t)unit->addr;
-	static void *all;
 
-	found = tfind(&key, &all, compare_keys);
+	found = tfind(&key, &file->producers, compare_keys);
 	if (found)
 		return &(*found)->producer;
 	known = pool_new(struct known);
@@ -33,7 +32,7 @@ const struct producer *unit_producer(struct debug_file *file, Dwarf_Die *unit)
 	known->producer.is_c = unit_is_plain_c(unit);
 	known->producer.is_cxx = unit_is_cxx(unit);
 	known->producer.uses_fp_registers &= file->mapping.is_program;
-	tsearch(known, &all, compare_keys);
+	tsearch(known, &file->producers, compare_keys);
 	return &known->producer;
 }
 

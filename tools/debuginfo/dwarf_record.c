@@ -161,7 +161,6 @@ static void load_members(struct type *type)
 }
 
 struct definition {
-	struct debug_file *file;
 	const char *name;
 	struct lookup lookup;
 };
@@ -170,21 +169,20 @@ static int compare_definitions(const void *left, const void *right)
 {
 	const struct definition *a = left, *b = right;
 
-	return compare_u64((uintptr_t)a->file, (uintptr_t)b->file) ?: strcmp(a->name, b->name);
+	return strcmp(a->name, b->name);
 }
 
 /* The answers are kept, since each takes a pass over the file. */
 static struct lookup find_class(struct debug_file *file, enum type_kind kind, const char *name)
 {
-	struct definition wanted = { .file = file, .name = pool_printf("::%s", name) }, *added;
-	static void *known;
-	struct definition **found = tfind(&wanted, &known, compare_definitions);
+	struct definition wanted = { .name = pool_printf("::%s", name) }, *added;
+	struct definition **found = tfind(&wanted, &file->records, compare_definitions);
 
 	if (found)
 		return (*found)->lookup;
 	added = pool_new(struct definition);
 	*added = wanted;
-	tsearch(added, &known, compare_definitions);
+	tsearch(added, &file->records, compare_definitions);
 	added->lookup = debug_file_type(file, kind, wanted.name);
 	return added->lookup;
 }

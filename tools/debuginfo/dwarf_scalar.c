@@ -10,22 +10,17 @@ static bool calls_ieee128_functions(struct debug_file *file)
 {
 	/* A static C library brings these along for its own use. */
 	static const char always[] = "|__asprintfieee128|__fprintfieee128|__snprintfieee128|";
-	static struct debug_file *last;
-	static bool calls;
-	int count = dwfl_module_getsymtab(file->module);
+	int count = file->sought_ieee128 ? 0 : dwfl_module_getsymtab(file->module);
 
-	if (file == last)
-		return calls;
-	last = file;
-	calls = false;
-	for (int i = 1; i < count && !calls; i++) {
+	file->sought_ieee128 = true;
+	for (int i = 1; i < count && !file->calls_ieee128; i++) {
 		GElf_Sym symbol;
 		const char *name = dwfl_module_getsym(file->module, i, &symbol, NULL) ?: "";
 
-		calls = strstr(name, "ieee128") && !strstr(name, "___ieee128_") &&
-			!strstr(always, pool_printf("|%s|", name));
+		file->calls_ieee128 = strstr(name, "ieee128") && !strstr(name, "___ieee128_") &&
+				      !strstr(always, pool_printf("|%s|", name));
 	}
-	return calls;
+	return file->calls_ieee128;
 }
 
 static bool find_power_long_double(const struct type_reader *reader, enum float_format *format)

@@ -9,7 +9,7 @@
 #define MAX_BYTES (2 << 20)
 
 struct cached_frame {
-	const struct site *site;	/* NULL if the slot is free */
+	u64 site;	/* its key, or 0 if the slot is free */
 	u64 address;
 	struct phrase text;
 };
@@ -17,12 +17,13 @@ struct cached_frame {
 /* Its own slot, or else the free one that it would take. */
 static struct cached_frame *slot_of(const struct frame_cache *cache, const struct frame *frame)
 {
-	u64 index = (frame->address + (uintptr_t)frame->site) * HASH_FACTOR >> (64 - SLOT_BITS);
+	u64 site = site_key(frame->site);
+	u64 index = (frame->address + site) * HASH_FACTOR >> (64 - SLOT_BITS);
 
 	for (;; index = (index + 1) % NR_SLOTS) {
 		struct cached_frame *slot = &cache->slots[index];
 
-		if ((slot->site == frame->site && slot->address == frame->address) || !slot->site)
+		if ((slot->site == site && slot->address == frame->address) || !slot->site)
 			return slot;
 	}
 }
@@ -54,7 +55,7 @@ void write_cached_frame(FILE *out, struct frame_cache *cache, frame_writer *writ
 		return;
 	}
 	write(phrase_begin(), frame);
-	*slot = (struct cached_frame) { frame->site, frame->address, phrase_end() };
+	*slot = (struct cached_frame) { site_key(frame->site), frame->address, phrase_end() };
 	put_phrase(out, slot->text);
 	cache->bytes += slot->text.length;
 	if (++cache->count == NR_SLOTS / 2 || cache->bytes > MAX_BYTES)

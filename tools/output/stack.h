@@ -14,16 +14,28 @@ enum gap {
 	GAP_LOST,
 };
 
-/* An address in some code. It lasts as long as the process. */
+/* An address in some code. It lasts as long as the process, unless it is from site_copy(). */
 struct site {
 	const char *module;	/* a kernel module, a file's path, or NULL */
 	u64 offset;		/* from the symbol; without one, the address as linked in @module */
 	/* The inlined functions from the innermost out, and last the symbol's own. */
 	const struct source *sources;
 	size_t nr_sources;
+	u64 serial;		/* of a copy, from 1 */
 };
 
 extern const struct site nameless_site;
+
+/* It lasts until it is put once more than it is held. Other sites, and NULL, are passed over. */
+const struct site *site_copy(const struct site *site);
+void site_hold(const struct site *site);
+void site_put(const struct site *site);
+
+/* Never the same for two sites, as their addresses may be. */
+static inline u64 site_key(const struct site *site)
+{
+	return site->serial ? site->serial << 1 | 1 : (uintptr_t)site;
+}
 
 struct frame {
 	const struct site *site;	/* NULL for a gap */

@@ -1,8 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <stdlib.h>
+
 #include "base/pool.h"
 #include "recording/stacks.h"
 
 #define MAX_FRAMES (1 << 20)
+/* Past this many, sites are written again when they next come. */
+#define MAX_SITES_REMEMBERED (1 << 17)
 
 _Static_assert(GAP_UNAVAILABLE == 0 && GAP_TRUNCATED == 1 && GAP_NO_UNWIND_INFO == 2 &&
 	       GAP_UNKNOWN_CODE == 3 && GAP_LOST == 4, "recordings hold these numbers");
@@ -12,9 +16,15 @@ struct written_site {
 	u64 number;	/* from 1 */
 };
 
+static bool forget(void *written, void *context)
+{
+	free(written);
+	return true;
+}
+
 static u64 write_site(struct site_writer *writer, const struct site *site)
 {
-	struct written_site *written = map_find(&writer->written, (uintptr_t)site);
+	struct written_site *written = map_find(&writer->written, site_key(site));
 	struct draft *draft = &writer->draft;
 
 	if (written)
@@ -28,8 +38,10 @@ static u64 write_site(struct site_writer *writer, const struct site *site)
 		draft_number(draft, site->sources[i].line);
 	}
 	write_chunk(writer->out, CHUNK_SITE, draft);
-	written = pool_new(struct written_site);
-	*written = (struct written_site) { (uintptr_t)site, map_count(&writer->written) + 1 };
+	if (map_count(&writer->written) == MAX_SITES_REMEMBERED)
+		map_sweep(&writer->written, forget, NULL);
+	written = must_realloc(NULL, sizeof(*written));
+	*written = (struct written_site) { site_key(site), ++writer->nr_written };
 	map_put(&writer->written, written);
 	return written->number;
 }

@@ -10,6 +10,7 @@
 struct site_writer {
 	FILE *out;
 	struct map written;
+	u64 nr_written;
 	struct draft draft;
 };
 

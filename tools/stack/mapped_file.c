@@ -10,9 +10,12 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/pool.h"
+#include "base/section.h"
 #include "stack/mapped_file.h"
 #include "user/libraries.h"
+
+/* Enough for the programs and libraries that a script or a build starts again and again. */
+#define MAX_IDLE_FILES 32
 
 static bool is_mapping_of(const struct mapped_file *file, const struct kwitness_mapping *mapping)
 {
@@ -31,8 +34,10 @@ static struct mapped_file *own_vdso(void)
 	file->descriptor = image ? memfd_create("vdso", MFD_CLOEXEC) : -1;
 	if (file->descriptor >= 0 &&
 	    write(file->descriptor, image,
-		  image->e_shoff + image->e_shnum * sizeof(Elf64_Shdr)) < 0)
-		file->was_read = true;
+		  image->e_shoff + image->e_shnum * sizeof(Elf64_Shdr)) < 0) {
+		close(file->descriptor);
+		file->descriptor = -1;
+	}
 	return file;
 }
 
@@ -62,12 +67,32 @@ struct mapped_file *mapped_file_get(struct mapped_files *files,
 	return file;
 }
 
+static void forget_contents(struct mapped_file *file)
+{
+	LIST_REMOVE(file, link);
+	pool_clear(&file->pool);
+	file->was_read = false;
+	file->binary = NULL;
+	file->code = NULL;
+	file->nr_code = 0;
+	file->sites = (struct map) {};
+}
+
+static bool is_deleted(const struct mapped_file *file)
+{
+	struct stat status;
+
+	return !file->is_vdso && (fstat(file->descriptor, &status) || !status.st_nlink);
+}
+
 static bool close_if_unused(void *entry, void *context)
 {
 	struct mapped_file *file = entry;
 
-	if (file->nr_users || file->was_read)
+	if (file->nr_users || (file->binary && !is_deleted(file)))
 		return false;
+	if (file->was_read)
+		forget_contents(file);
 	if (file->descriptor >= 0)
 		close(file->descriptor);
 	free(file);
@@ -76,7 +101,27 @@ static bool close_if_unused(void *entry, void *context)
 
 void mapped_files_sweep(struct mapped_files *files)
 {
+	files->has_read_more = true;
+	mapped_files_trim(files);
 	map_sweep(&files->by_identity, close_if_unused, NULL);
+}
+
+void mapped_files_trim(struct mapped_files *files)
+{
+	while (files->has_read_more) {
+		struct mapped_file *file, *oldest = NULL;
+		size_t nr_idle = 0;
+
+		LIST_FOREACH(file, &files->read, link) {
+			if (file->nr_running)
+				continue;
+			nr_idle++;
+			oldest = oldest && oldest->last_use < file->last_use ? oldest : file;
+		}
+		files->has_read_more = nr_idle > MAX_IDLE_FILES;
+		if (files->has_read_more)
+			forget_contents(oldest);
+	}
 }
 
 static bool is_unchanged(const struct mapped_file *file)
@@ -113,9 +158,12 @@ static bool read_guarded(void (*read)(void *context), void *context)
 
 bool mapped_file_read(struct mapped_file *file, void (*read)(void *context), void *context)
 {
+	struct pool *outer = pool_enter(&file->pool);
+
 	if (file->binary &&
 	    !(is_unchanged(file) && read_guarded(read, context) && is_unchanged(file)))
 		file->binary = NULL;
+	pool_enter(outer);
 	return file->binary;
 }
 
@@ -135,21 +183,31 @@ static void load(struct mapped_files *files, struct mapped_file *file, pid_t pid
 	binary->path = file->is_vdso ? "[vdso]" : view_path(view, pool_strdup(path));
 	binary->root = &view->root;
 	binary->debug_folders = files->debug_folders;
-	if (!binary_load(binary, file->descriptor, arch_running(), &ignored))
+	if (!binary_load(binary, fcntl(file->descriptor, F_DUPFD_CLOEXEC, 0), arch_running(),
+			 &ignored))
 		return;
 	for (int i = 0; gelf_getphdr(binary->elf, i, &segment); i++)
 		if (segment.p_type == PT_LOAD && segment.p_flags & PF_X)
 			*pool_append(file->code, file->nr_code) = segment;
-	file->tables = dwarf_getcfi_elf(binary->elf);
+	file->tables = elf_frames(binary->elf);
+	pool_adopt_tree(&file->sites.root);
 	file->binary = binary;
 }
 
 bool mapped_file_address(struct mapped_files *files, struct mapped_file *file, pid_t pid,
 			 u64 offset, u64 *linked)
 {
-	if (!file->was_read && file->descriptor >= 0 && is_unchanged(file))
-		load(files, file, pid);
-	file->was_read = true;
+	if (!file->was_read) {
+		struct pool *outer = pool_enter(&file->pool);
+
+		if (file->descriptor >= 0 && is_unchanged(file))
+			load(files, file, pid);
+		pool_enter(outer);
+		file->was_read = true;
+		files->has_read_more = true;
+		LIST_INSERT_HEAD(&files->read, file, link);
+	}
+	file->last_use = ++files->clock;
 	for (size_t i = 0; i < file->nr_code; i++) {
 		*linked = offset - file->code[i].p_offset + file->code[i].p_vaddr;
 		if (offset - file->code[i].p_offset < file->code[i].p_filesz)

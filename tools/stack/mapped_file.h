@@ -4,8 +4,10 @@
 #define KW_MAPPED_FILE_H
 
 #include <elfutils/libdw.h>
+#include <sys/queue.h>
 
 #include "base/map.h"
+#include "base/pool.h"
 #include "session/session.h"
 #include "user/binary.h"
 
@@ -14,16 +16,23 @@ struct mapped_files {
 	const struct paths *debug_folders;
 	struct map by_identity;
 	struct mapped_file *vdso;
+	/* Those that are read. */
+	LIST_HEAD(, mapped_file) read;
+	u64 clock;		/* counts their uses */
+	bool has_read_more;
 };
 
 struct mapped_file {
 	u64 key;
 	u64 device, inode, size, modified_ns;
 	int descriptor;		/* or -1 */
-	size_t nr_users;
+	size_t nr_users, nr_running;	/* mappings of it; and those whose process has not ended */
 	bool is_vdso;
 
 	bool was_read;
+	LIST_ENTRY(mapped_file) link;
+	u64 last_use;
+	struct pool pool;	/* has all that follows */
 	struct binary *binary;	/* NULL if it is of no use, or has been changed */
 	GElf_Phdr *code;
 	size_t nr_code;
@@ -34,14 +43,16 @@ struct mapped_file {
 /* For the mapping that the session gave last. NULL for anonymous memory. */
 struct mapped_file *mapped_file_get(struct mapped_files *files,
 				    const struct kwitness_mapping *mapping);
-/* Closes those that nothing has mapped, unless they were read. */
+/* Closes those that nothing has mapped, but for those that are read and may be run again. */
 void mapped_files_sweep(struct mapped_files *files);
+/* Forgets what was read of all but the latest files that no process runs. Ends their user_sites. */
+void mapped_files_trim(struct mapped_files *files);
 
 /* Reads its headers if need be. @pid has it mapped, and shows where its debug file may be. */
 bool mapped_file_address(struct mapped_files *files, struct mapped_file *file, pid_t pid,
 			 u64 offset, u64 *linked);
 
-/* Runs @read unless the file is no longer what was mapped, and tells whether it still is. */
+/* Runs @read in the file's pool, unless it is no longer what was mapped. Tells whether it is. */
 bool mapped_file_read(struct mapped_file *file, void (*read)(void *context), void *context);
 
 #endif

@@ -8,18 +8,31 @@
 /* A process still has hits for a moment after its exit is told. */
 #define SWEEP_INTERVAL NS_PER_SECOND
 
+/* @change is 1 or -1. */
+static void count_user(const struct space *space, struct mapped_file *file, int change)
+{
+	if (!file)
+		return;
+	file->nr_users += (size_t)change;
+	if (!space->exit_ns)
+		file->nr_running += (size_t)change;
+}
+
+static void count_users(const struct space *space, int change)
+{
+	for (size_t i = 0; i < space->count; i++)
+		count_user(space, space->regions[i].file, change);
+}
+
 static void add_region(struct space *space, struct region region)
 {
-	if (region.file)
-		region.file->nr_users++;
+	count_user(space, region.file, 1);
 	space->regions[space->count++] = region;
 }
 
 static void clear(struct space *space)
 {
-	for (size_t i = 0; i < space->count; i++)
-		if (space->regions[i].file)
-			space->regions[i].file->nr_users--;
+	count_users(space, -1);
 	free(space->regions);
 	space->regions = NULL;
 	space->count = 0;
@@ -66,7 +79,9 @@ static struct space *space_for(struct spaces *spaces, const struct kwitness_mapp
 		clear(space);
 	space->image = change->image;
 	space->pid = (pid_t)change->pid;
+	count_users(space, -1);
 	space->exit_ns = change->change == KWITNESS_MAPPING_EXIT ? change->time_ns : 0;
+	count_users(space, 1);
 	return space;
 }
 
@@ -134,6 +149,7 @@ void spaces_advance(struct spaces *spaces, u64 time_ns)
 			spaces->next_file->nr_users--;
 		spaces->next.change = KWITNESS_MAPPING_NONE;
 	}
+	mapped_files_trim(&spaces->files);
 	if (time_ns != UINT64_MAX && time_ns > spaces->swept_ns + SWEEP_INTERVAL) {
 		map_sweep(&spaces->by_process, drop_if_ended, &spaces->swept_ns);
 		mapped_files_sweep(&spaces->files);

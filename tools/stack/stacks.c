@@ -72,6 +72,8 @@ void stacks_end_batch(struct stacks *stacks, u64 settled_ns)
 static void release(struct stacks *stacks, struct waiting_stack *waiting)
 {
 	stacks->nr_frames_waiting -= waiting->stack.capacity;
+	for (size_t i = 0; i < waiting->stack.count; i++)
+		site_put(waiting->stack.frames[i].site);
 	free(waiting->stack.frames);
 	free(waiting);
 }
@@ -109,6 +111,8 @@ bool stacks_take(struct stacks *stacks, const struct place *place,
 		.token = unwinding.snapshot.head->token, .number = stacks->nr_taken++
 	};
 	unwind_user_stack(&unwinding, &waiting->stack);
+	for (size_t i = 0; i < waiting->stack.count; i++)
+		site_hold(waiting->stack.frames[i].site);
 	stacks->nr_frames_waiting += waiting->stack.capacity;
 	map_put(&stacks->waiting, waiting);
 	return true;

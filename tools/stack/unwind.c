@@ -115,7 +115,7 @@ static bool add_frame(struct cursor *cursor, struct stack *stack)
 	if (site && unwinding->entry && !stack->count)
 		stack_add(stack, unwinding->entry, cursor->pc - linked + unwinding->entry_address);
 	else
-		stack_add(stack, site ? &site->site : &nameless_site, cursor->pc);
+		stack_add(stack, site ? site->site : &nameless_site, cursor->pc);
 	return site && step(cursor, site);
 }
 

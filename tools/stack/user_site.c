@@ -58,21 +58,27 @@ static const struct rules *find_rules(const struct question *question)
 	       rules_without_tables(file->binary, address, is_exact, file->is_vdso);
 }
 
-static void name_site(struct binary *binary, u64 address, u64 inside, struct site *site)
+static void put_site(void *site)
+{
+	site_put(site);
+}
+
+static const struct site *name_site(struct binary *binary, u64 address, u64 inside)
 {
 	const struct binary_symbol *symbol = binary_symbol_at(binary, inside);
-	struct source_name name;
+	struct site site = {
+		.module = binary->path, .offset = address - (symbol ? symbol->address : 0)
+	};
 	struct source *sources;
 
-	site->module = binary->path;
-	site->offset = address - (symbol ? symbol->address : 0);
-	site->nr_sources = debug_file_sources(symbol ? binary_debug(binary) : NULL, inside,
-					      &sources);
-	site->sources = sources;
-	if (!symbol)
-		return;
-	name = source_name_of(symbol->name, binary_is_go(binary));
-	sources[site->nr_sources - 1].function = pool_printf("%s%s", name.plain, name.suffix);
+	site.nr_sources = debug_file_sources(symbol ? binary_debug(binary) : NULL, inside, &sources);
+	site.sources = sources;
+	if (symbol) {
+		struct source_name name = source_name_of(symbol->name, binary_is_go(binary));
+
+		sources[site.nr_sources - 1].function = pool_printf("%s%s", name.plain, name.suffix);
+	}
+	return pool_adopt((void *)site_copy(&site), put_site);
 }
 
 static bool is_one_of(const char *name, const char *list)
@@ -85,7 +91,7 @@ static bool is_one_of(const char *name, const char *list)
 static void apply_go_conventions(struct user_site *answer)
 {
 	static const struct rules outermost = { .is_outermost = true };
-	const char *name = answer->site.sources[answer->site.nr_sources - 1].function ?: "";
+	const char *name = answer->site->sources[answer->site->nr_sources - 1].function ?: "";
 
 	if (is_one_of(name, "|goexit|mstart|rt0_go|")) {
 		answer->rules = &outermost;
@@ -99,17 +105,18 @@ static void apply_go_conventions(struct user_site *answer)
 
 static void work_out(void *context)
 {
-	const struct question *question = context;
+	struct question *question = context;
 	struct binary *binary = question->file->binary;
-	struct user_site *answer = question->answer;
+	struct user_site *answer = pool_new(struct user_site);
 	bool is_call = !question->is_exact && follows_call(binary, question->address);
 
+	question->answer = answer;
 	answer->abi = stack_abi_of(binary);
 	answer->rules = find_rules(question);
 	answer->gap = GAP_NO_UNWIND_INFO;
 	answer->is_implausible = !question->is_exact && !is_call &&
 				 !(answer->rules && answer->rules->is_signal_frame);
-	name_site(binary, question->address, question->address - is_call, &answer->site);
+	answer->site = name_site(binary, question->address, question->address - is_call);
 	if (binary_is_go(binary))
 		apply_go_conventions(answer);
 }
@@ -122,10 +129,9 @@ const struct user_site *user_site_at(struct mapped_file *file, u64 address, bool
 	question.answer = map_find(&file->sites, key);
 	if (question.answer || !file->binary)
 		return question.answer;
-	question.answer = pool_new(struct user_site);
-	question.answer->key = key;
 	if (!mapped_file_read(file, work_out, &question))
 		return NULL;
+	question.answer->key = key;
 	map_put(&file->sites, question.answer);
 	return question.answer;
 }

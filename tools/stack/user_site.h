@@ -9,7 +9,7 @@
 
 struct user_site {
 	u64 key;
-	struct site site;
+	const struct site *site;	/* may be held, and then outlives its file */
 	const struct stack_abi *abi;
 	const struct rules *rules;	/* or NULL, and then @gap says why */
 	enum gap gap;

@@ -52,7 +52,7 @@ struct root root_of_process(pid_t pid)
 	if (is_same_file(root, "/") &&
 	    is_same_file(pool_printf("/proc/%d/ns/mnt", pid), "/proc/self/ns/mnt"))
 		return own_root;
-	return (struct root) { open(root, O_PATH | O_CLOEXEC), root };
+	return (struct root) { pool_adopt_descriptor(open(root, O_PATH | O_CLOEXEC)), root };
 }
 
 static bool find_segment(const struct binary *binary, u32 type, u64 address, GElf_Phdr *segment)
@@ -226,7 +226,7 @@ static bool check_header(const struct binary *binary, const struct arch *arch, s
 	GElf_Phdr segment;
 
 	if (header->e_ident[EI_CLASS] != ELFCLASS64)
-		return fail(error, "%s is a 32-bit program, and only 64-bit ones can be traced",
+		return fail(error, "%s is a 32-bit program: only its system calls can be traced",
 			    binary->path);
 	if (header->e_machine != arch->machine || header->e_ident[EI_DATA] != ELFDATA2LSB)
 		return fail(error, "%s is for another architecture than %s", binary->path,
@@ -252,6 +252,8 @@ bool binary_load(struct binary *binary, int descriptor, const struct arch *arch,
 	if (elf_kind(binary->elf) != ELF_K_ELF || !gelf_getehdr(binary->elf, &binary->header)) {
 		fail_not_elf(binary, error);
 	} else if (check_header(binary, arch, error)) {
+		pool_adopt_descriptor(descriptor);
+		elf_adopt(binary->elf);
 		read_dynamic(binary);
 		return true;
 	}

@@ -59,7 +59,7 @@ struct binary {
 	const char *debug_problem, *debug_cure;
 };
 
-/* Takes over @descriptor. Fails, with a cause, for all but a program or library of @arch. */
+/* The pool takes @descriptor over. Fails for all but a program or library of @arch. */
 bool binary_load(struct binary *binary, int descriptor, const struct arch *arch,
 		 struct error *error);
 

@@ -74,8 +74,8 @@ static void offer(struct search *search, const struct root *root, const char *pa
 			pool_printf("%s%s is from another build", root->prefix, path);
 	} else if (tells_more(descriptor)) {
 		/* A link in a container means something else outside it. */
-		search->found = *root->prefix ? pool_printf("/proc/self/fd/%d", dup(descriptor)) :
-						path;
+		search->found = *root->prefix ?
+			pool_printf("/proc/self/fd/%d", pool_adopt_descriptor(dup(descriptor))) : path;
 	}
 	close(descriptor);
 }
