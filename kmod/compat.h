@@ -6,7 +6,9 @@
 #include <linux/fs.h>
 #include <linux/ftrace.h>
 #include <linux/kprobes.h>
+#include <linux/mm.h>
 #include <linux/sched.h>
+#include <linux/sched/coredump.h>
 #include <linux/uprobes.h>
 
 /* 6.16 added an argument to sched_process_exit. */
@@ -70,6 +72,27 @@ static inline const struct path *kw_file_user_path(struct file *file)
 	return file_user_path(file);
 #else
 	return &file->f_path;
+#endif
+}
+
+/* 6.18 made these a bitmap. */
+#ifdef KW_HAVE_MM_FLAGS
+#define kw_mm_has_flag(flag, mm) mm_flags_test(flag, mm)
+#define kw_mm_clear_flag(flag, mm) mm_flags_clear(flag, mm)
+#else
+#define kw_mm_has_flag(flag, mm) test_bit(flag, &(mm)->flags)
+#define kw_mm_clear_flag(flag, mm) clear_bit(flag, &(mm)->flags)
+#endif
+
+/* Under the mm's lock: a page to put, or NULL. 6.5 dropped an argument. */
+static inline struct page *kw_get_user_page(struct mm_struct *mm, unsigned long address)
+{
+	struct page *page;
+
+#ifdef KW_HAVE_GUP_VMAS
+	return get_user_pages_remote(mm, address, 1, FOLL_FORCE, &page, NULL, NULL) > 0 ? page : NULL;
+#else
+	return get_user_pages_remote(mm, address, 1, FOLL_FORCE, &page, NULL) > 0 ? page : NULL;
 #endif
 }
 

@@ -20,3 +20,5 @@ ccflags-$(call kw-has,linux/fs.h,^,^,inode_get_mtime) += -DKW_HAVE_INODE_GET_MTI
 ccflags-$(call kw-has,linux/fs.h,^,^,file_user_path) += -DKW_HAVE_FILE_USER_PATH
 ccflags-$(call kw-has,linux/ftrace.h,^,^,ftrace_regs_set_instruction_pointer) += \
 	-DKW_HAVE_FTRACE_REGS_SET
+ccflags-$(call kw-has,linux/mm.h,^,^,mm_flags_clear) += -DKW_HAVE_MM_FLAGS
+ccflags-$(call kw-has,linux/mm.h,^long get_user_pages_remote,;,vmas) += -DKW_HAVE_GUP_VMAS

@@ -9,6 +9,7 @@
 #include "debugfs/files.h"
 #include "fronts/api.h"
 #include "fronts/device.h"
+#include "hooks/guards.h"
 #include "hooks/instances.h"
 #include "hooks/kprobe.h"
 #include "hooks/redirect.h"
@@ -28,6 +29,7 @@ static const struct {
 	{ kw_redirect_init, kw_redirect_exit },
 	{ NULL, kw_site_exit },
 	{ NULL, kw_arch_uprobes_exit },
+	{ NULL, kw_guards_exit },
 	{ kw_tracepoints_init, kw_tracepoints_exit },
 	{ kw_module_loads_init, kw_module_loads_exit },
 	{ NULL, kw_symbols_exit },

@@ -14,8 +14,8 @@ $(call kw-need,$(CONFIG_PERF_EVENTS),with CONFIG_PERF_EVENTS)
 $(call kw-need,$(if $(CONFIG_PPC64),$(CONFIG_VSX),y),with CONFIG_VSX)
 endif
 
-kw-uprobes := hooks/audience hooks/breakpoint hooks/callers hooks/frames hooks/reserve \
-	hooks/uprobe
+kw-uprobes := hooks/audience hooks/breakpoint hooks/callers hooks/debuggers hooks/followup \
+	hooks/frames hooks/guards hooks/reserve hooks/text_copies hooks/uprobe
 kw-ftrace := hooks/fallback hooks/redirect hooks/relay
 
 kw-left-out := $(if $(CONFIG_UPROBES),absent/uprobes,$(kw-uprobes)) \

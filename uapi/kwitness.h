@@ -415,6 +415,10 @@ enum kwitness_hook {
 
 /* The probed module was unloaded, or the file written to; the probe has been silent since. */
 #define KWITNESS_STATE_GONE	(1U << 0)
+/* It stayed out of a selected process, whose calls are in no count: one that a debugger had; */
+#define KWITNESS_STATE_DEBUGGED	(1U << 1)
+/* or one that put a copy of the code in the file's place. */
+#define KWITNESS_STATE_COPIED	(1U << 2)
 
 /*
  * KWITNESS_IOC_COUNTS: what happened to a probe's hits. Once the session has

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Stands in for the user hooks on a kernel without uprobes: every such probe is refused. */
+#include "hooks/guards.h"
 #include "hooks/uprobe.h"
 
 struct kw_uprobes {};
@@ -41,5 +42,9 @@ void kw_uprobe_unhook_all(struct list_head *probes)
 }
 
 void kw_uprobe_free(struct kw_probe *probe)
+{
+}
+
+void kw_guards_exit(void)
 {
 }

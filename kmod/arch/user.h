@@ -60,6 +60,9 @@ unsigned long kw_arch_user_returned_to(struct pt_regs *regs);
 /* The stack pointer after a return, less that at the function's entry. */
 extern const unsigned int kw_arch_return_pops;
 
+/* Whether uprobes take a debugger's trap instruction for their own. */
+extern const bool kw_arch_uprobes_take_any_trap;
+
 /* A hash of the registers that a function gives back unchanged. */
 u32 kw_arch_user_preserved(const struct pt_regs *regs);
 

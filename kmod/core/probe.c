@@ -306,6 +306,7 @@ void kw_probe_read_counts(struct kw_probe *probe, struct kwitness_counts *counts
 		       probe->tracepoint ? KWITNESS_HOOK_TRACEPOINT :
 		       probe->wrapping.stub ? KWITNESS_HOOK_WRAPPER :
 		       probe->has_return ? KWITNESS_HOOK_KRETPROBE : KWITNESS_HOOK_KPROBE;
+	counts->state = atomic_read(&probe->stepped_aside);
 	if (kprobe_gone(&probe->hook.kp) || READ_ONCE(probe->is_gone) || kw_uprobe_is_stale(probe))
-		counts->state = KWITNESS_STATE_GONE;
+		counts->state |= KWITNESS_STATE_GONE;
 }

@@ -86,6 +86,7 @@ struct kw_probe {
 	bool armed;
 	bool stopped;
 	bool is_gone;			/* its file was written to, or its module unloaded */
+	atomic_t stepped_aside;		/* why, as KWITNESS_STATE_* */
 	/* The hook's count of misses when the probe went live, and since, once stopped. */
 	u64 missed_before;
 	u64 missed;

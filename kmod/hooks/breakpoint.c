@@ -1,13 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <linux/file.h>
 #include <linux/fs.h>
 #include <linux/hashtable.h>
 #include <linux/mm.h>
 #include <linux/mman.h>
+#include <linux/slab.h>
 #include <linux/workqueue.h>
 
 #include "core/tasks.h"
 #include "hooks/audience.h"
 #include "hooks/breakpoint.h"
+#include "hooks/debuggers.h"
 
 /* Those of all sessions that are set, or are being set. */
 static DEFINE_HASHTABLE(places, 12);
@@ -27,15 +30,22 @@ bool kw_breakpoint_is_stale(const struct kw_breakpoint *breakpoint)
 	       i_size_read(inode) != breakpoint->size;
 }
 
-static bool belongs_in(const struct kw_breakpoint *breakpoint, struct mm_struct *mm)
+static bool belongs_in(struct kw_breakpoint *breakpoint, struct mm_struct *mm)
 {
-	return kw_tasks_may_use(breakpoint->tasks, mm) && !kw_breakpoint_is_stale(breakpoint) &&
-	       (!breakpoint->audience || kw_audience_has_mm(breakpoint->audience, mm));
+	pid_t debugged;
+
+	if (!kw_tasks_may_use(breakpoint->tasks, mm) || kw_breakpoint_is_stale(breakpoint) ||
+	    (breakpoint->audience && !kw_audience_has_mm(breakpoint->audience, mm)))
+		return false;
+	debugged = kw_debugged_process(mm);
+	if (debugged)
+		breakpoint->on_leave(breakpoint, debugged, KWITNESS_STATE_DEBUGGED);
+	return !debugged;
 }
 
 static bool wants(KW_UPROBE_FILTER_ARGS)
 {
-	const struct kw_breakpoint *breakpoint = breakpoint_of(consumer);
+	struct kw_breakpoint *breakpoint = breakpoint_of(consumer);
 
 	return mm == READ_ONCE(breakpoint->trial_mm) || belongs_in(breakpoint, mm);
 }
@@ -63,6 +73,7 @@ int kw_breakpoint_aim(struct kw_breakpoint *breakpoint, struct file *file, u64 o
 	loff_t position = offset + missing - KW_CODE_BEFORE;
 	ssize_t got;
 
+	breakpoint->file = file;
 	breakpoint->uprobe = (struct kw_uprobe) {
 		.consumer = { .handler = on_trap, .filter = wants },
 		.inode = inode,
@@ -106,17 +117,26 @@ static int in_worker(int (*task)(struct kw_breakpoint *), struct kw_breakpoint *
 	return errand.err;
 }
 
+static u64 key_of(const struct kw_breakpoint *breakpoint)
+{
+	return (unsigned long)breakpoint->uprobe.inode + breakpoint->uprobe.offset;
+}
+
+static bool is_same_place(const struct kw_breakpoint *a, const struct kw_breakpoint *b)
+{
+	return a->uprobe.inode == b->uprobe.inode && a->uprobe.offset == b->uprobe.offset;
+}
+
 /* The kernel keeps one copy of the instruction at a place, even if the file is rewritten. */
 static int claim_place(struct kw_breakpoint *breakpoint)
 {
-	const struct kw_uprobe *place = &breakpoint->uprobe;
-	u64 key = (unsigned long)place->inode + place->offset;
+	u64 key = key_of(breakpoint);
 	struct kw_breakpoint *other;
 	int err = 0;
 
 	mutex_lock(&places_lock);
 	hash_for_each_possible(places, other, by_place, key)
-		if (other->uprobe.inode == place->inode && other->uprobe.offset == place->offset &&
+		if (is_same_place(other, breakpoint) &&
 		    memcmp(&other->instruction, &breakpoint->instruction,
 			   sizeof(other->instruction)))
 			err = -ESTALE;
@@ -248,4 +268,74 @@ void kw_breakpoint_clear(struct kw_breakpoint *breakpoint)
 {
 	if (breakpoint->is_set)
 		in_worker(clear, breakpoint);
+}
+
+/* Unregistering asks all the other consumers anew, about each process. */
+int kw_breakpoint_withdraw(struct kw_breakpoint *breakpoint)
+{
+	return in_worker(spread, breakpoint);
+}
+
+static bool is_in(const struct kw_breakpoint *breakpoint, const struct kw_text *text)
+{
+	return breakpoint->uprobe.inode == text->inode &&
+	       breakpoint->uprobe.offset - text->offset < text->end - text->start;
+}
+
+/* The lock cannot be kept while registering: a handler may wait for a worker that wants it. */
+static size_t make_stand_ins(const struct kw_text *text, struct kw_breakpoint **stand_ins)
+{
+	struct kw_breakpoint *breakpoint;
+	size_t room = 0, count = 0;
+	int bucket;
+
+	mutex_lock(&places_lock);
+	hash_for_each(places, bucket, breakpoint, by_place)
+		room += is_in(breakpoint, text);
+	*stand_ins = kvcalloc(room, sizeof(**stand_ins), GFP_KERNEL);
+	hash_for_each(places, bucket, breakpoint, by_place)
+		if (*stand_ins && is_in(breakpoint, text))
+			(*stand_ins)[count++] = (struct kw_breakpoint) {
+				.file = get_file(breakpoint->file),
+				.uprobe.inode = breakpoint->uprobe.inode,
+				.uprobe.offset = breakpoint->uprobe.offset,
+			};
+	mutex_unlock(&places_lock);
+	return count;
+}
+
+static void tell_owners(const struct kw_breakpoint *stand_in, struct task_struct *task, u32 reason)
+{
+	struct kw_breakpoint *breakpoint;
+
+	mutex_lock(&places_lock);
+	hash_for_each_possible(places, breakpoint, by_place, key_of(stand_in))
+		if (is_same_place(breakpoint, stand_in) && breakpoint->tasks &&
+		    kw_tasks_may_trace(breakpoint->tasks, task))
+			breakpoint->on_leave(breakpoint, task->tgid, reason);
+	mutex_unlock(&places_lock);
+}
+
+bool kw_breakpoints_leave(const struct kw_text *text, struct task_struct *task, u32 reason,
+			  bool (*remove)(struct kw_breakpoint *stand_in, const struct kw_text *text,
+					 struct task_struct *task))
+{
+	struct kw_breakpoint *stand_ins;
+	size_t i, count = make_stand_ins(text, &stand_ins);
+	bool has_left = false, has_registered = false;
+
+	for (i = 0; i < count; i++) {
+		if (remove(&stand_ins[i], text, task)) {
+			tell_owners(&stand_ins[i], task, reason);
+			has_left = true;
+		}
+		has_registered |= !!stand_ins[i].spare.inode;
+		cond_resched();
+	}
+	if (has_registered)
+		kw_uprobe_sync();
+	for (i = 0; i < count; i++)
+		fput(stand_ins[i].file);
+	kvfree(stand_ins);
+	return has_left;
 }

@@ -11,12 +11,15 @@ struct kw_audience;
 struct kw_tasks;
 
 struct kw_breakpoint {
-	/* The owner fills in these three. */
+	/* The owner fills in these four. */
 	const struct kw_tasks *tasks;		/* NULL for none */
 	const struct kw_audience *audience;	/* narrows where it is written; or NULL */
 	/* In a selected task, before the instruction. It may sleep. */
 	void (*handler)(struct kw_breakpoint *breakpoint, struct pt_regs *regs);
+	/* It is kept out of a selected process, for a KWITNESS_STATE_* reason. Must not sleep. */
+	void (*on_leave)(struct kw_breakpoint *breakpoint, pid_t process, u32 reason);
 
+	struct file *file;
 	struct kw_uprobe uprobe, spare;
 	struct hlist_node by_place;
 	/* The file as it was when the place was chosen. */
@@ -45,5 +48,42 @@ int kw_breakpoint_spread(struct kw_breakpoint *breakpoint);
 
 /* Its handler can run until kw_uprobe_sync(), which serves any number of these. */
 void kw_breakpoint_clear(struct kw_breakpoint *breakpoint);
+
+/* Takes it out of all processes in which no tracer wants it. */
+int kw_breakpoint_withdraw(struct kw_breakpoint *breakpoint);
+
+/* A part of a file, as a process maps it. */
+struct kw_text {
+	unsigned long start, end;
+	u64 offset;
+	const struct inode *inode;	/* is only compared */
+};
+
+static inline bool kw_may_have_breakpoints(const struct vm_area_struct *vma)
+{
+	return vma->vm_file && vma->anon_vma && vma->vm_flags & VM_EXEC;
+}
+
+static inline struct kw_text kw_text_of(const struct vm_area_struct *vma, unsigned long start,
+					unsigned long end)
+{
+	u64 offset = ((u64)vma->vm_pgoff << PAGE_SHIFT) + start - vma->vm_start;
+
+	return (struct kw_text) { start, end, offset, file_inode(vma->vm_file) };
+}
+
+static inline unsigned long kw_text_address(const struct kw_text *text,
+					    const struct kw_breakpoint *breakpoint)
+{
+	return text->start + breakpoint->uprobe.offset - text->offset;
+}
+
+/*
+ * Offers @remove a stand-in for each breakpoint in @text, of whichever session. If it takes that
+ * out of @task's process, the owners are told. Returns whether it took any out.
+ */
+bool kw_breakpoints_leave(const struct kw_text *text, struct task_struct *task, u32 reason,
+			  bool (*remove)(struct kw_breakpoint *stand_in, const struct kw_text *text,
+					 struct task_struct *task));
 
 #endif

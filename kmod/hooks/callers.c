@@ -39,6 +39,13 @@ static void on_breakpoint(struct kw_breakpoint *breakpoint, struct pt_regs *regs
 				    instruction_pointer(regs) - caller->filler);
 }
 
+static void on_leave(struct kw_breakpoint *breakpoint, pid_t process, u32 reason)
+{
+	struct kw_callers *callers = container_of(breakpoint, struct caller, breakpoint)->callers;
+
+	callers->on_leave(callers, process);
+}
+
 static void set_breakpoint(struct work_struct *work)
 {
 	struct caller *caller = container_of(work, struct caller, work);
@@ -100,6 +107,7 @@ static struct caller *add(struct kw_callers *callers, struct file *file, u64 off
 	caller->breakpoint.tasks = callers->tasks;
 	caller->breakpoint.audience = &caller->audience;
 	caller->breakpoint.handler = on_breakpoint;
+	caller->breakpoint.on_leave = on_leave;
 	INIT_WORK(&caller->work, set_breakpoint);
 	init_completion(&caller->settled);
 	is_probeable = find_instruction(caller);

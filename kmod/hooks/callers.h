@@ -16,6 +16,7 @@ struct kw_callers {
 	const struct kw_tasks *tasks;
 	/* As a breakpoint's handler; @address is the one that calls return to. */
 	void (*on_arrival)(struct kw_callers *callers, struct pt_regs *regs, unsigned long address);
+	void (*on_leave)(struct kw_callers *callers, pid_t process);
 
 	/* Guards additions. Handlers read the table without it: nothing leaves until the end. */
 	struct mutex lock;

@@ -9,6 +9,9 @@
 #include "core/tracepoint.h"
 #include "hooks/frames.h"
 
+/* At one position. A return is compared with each. */
+#define MAX_GHOSTS 8
+
 /* The frames of one thread or goroutine, each list with the newest last. */
 struct kw_stack {
 	struct hlist_node by_owner, by_process;
@@ -69,6 +72,8 @@ static void link_frame(struct kw_frames *frames, struct kw_stack *stack, struct 
 {
 	frame->stack = stack;
 	INIT_LIST_HEAD(&frame->in_pool);
+	if (frame->is_counted)
+		list_add_tail(&frame->in_pool, &frame->pool->left);
 	list_add_tail(&frame->in_stack, &stack->open);
 	hash_add(frames->by_position, &frame->by_position,
 		 key(stack->process, frame->entry.goroutine, frame->entry.sp));
@@ -88,11 +93,16 @@ static void release_room(struct kw_frames *frames, struct kw_frame_pool *pool)
 	frames->bytes -= frame_size(pool);
 }
 
+static bool may_end_unseen(const struct kw_frame *frame)
+{
+	return frame->pool->has_other_exits && !frame->is_watched;
+}
+
 void kw_frame_count_lost(const struct kw_frame *frame)
 {
-	bool may_have_returned = frame->pool->has_other_exits && !frame->is_watched;
+	bool may_have_returned = may_end_unseen(frame) || frame->is_spoilt;
 
-	if (!frame->is_inherited)
+	if (!frame->is_inherited && !frame->is_counted)
 		kw_call_lost(frame->pool->probe, may_have_returned ? KWITNESS_LOSS_RETURN_UNSEEN :
 								     KWITNESS_LOSS_ABANDONED);
 }
@@ -124,6 +134,12 @@ static bool claim_room(struct kw_frames *frames, struct kw_frame_pool *pool)
 	return true;
 }
 
+static void set_aside(struct kw_frame *frame)
+{
+	list_move_tail(&frame->in_stack, &frame->stack->left);
+	list_move_tail(&frame->in_pool, &frame->pool->left);
+}
+
 /* Frames below @sp are over, unless the thread has only changed stacks. */
 static void leave_below(struct kw_stack *stack, unsigned long sp, bool is_certain)
 {
@@ -133,8 +149,7 @@ static void leave_below(struct kw_stack *stack, unsigned long sp, bool is_certai
 		if (frame->entry.sp >= sp)
 			break;
 		frame->is_doubted |= is_certain;
-		list_move_tail(&frame->in_stack, &stack->left);
-		list_add_tail(&frame->in_pool, &frame->pool->left);
+		set_aside(frame);
 	}
 }
 
@@ -150,23 +165,64 @@ static bool is_at(const struct kw_frame *frame, const struct kw_position *here)
 	       frame->stack->process == current->tgid;
 }
 
+/* The ghost of calls that no return could tell from one of @pool's with those registers. */
+static struct kw_frame *find_ghost(struct kw_frames *frames, const struct kw_frame_pool *pool,
+				   const struct kw_position *here)
+{
+	struct kw_frame *frame;
+
+	hlist_for_each_entry(frame, bucket_of(frames, here), by_position)
+		if (frame->nr_ghosts && is_at(frame, here) && frame->pool == pool &&
+		    frame->entry.preserved == here->preserved)
+			return frame;
+	return NULL;
+}
+
+/* Go moves a stack whole, and never lends it. */
+static void make_ghost(struct kw_frames *frames, struct kw_frame *frame)
+{
+	struct kw_frame *ghost = find_ghost(frames, frame->pool, &frame->entry);
+	bool is_explained = frame->is_doubted || may_end_unseen(frame);
+
+	kw_frame_count_lost(frame);
+	if (ghost) {
+		ghost->is_explained &= is_explained;
+		ghost->nr_ghosts += ghost->nr_ghosts < U32_MAX;
+	}
+	if (ghost || frame->entry.goroutine) {
+		discard(frames, frame);
+		return;
+	}
+	frame->is_counted = true;
+	frame->is_explained = is_explained;
+	frame->nr_ghosts = 1;
+	set_aside(frame);
+}
+
 /* Gives up what a new call here shows to be over. Returns @pool's frame, if that may go on. */
 static struct kw_frame *survivor(struct kw_frames *frames, const struct kw_frame_pool *pool,
 				 const struct kw_position *here)
 {
+	unsigned int nr_ghosts = 0;
 	struct hlist_node *next;
 	struct kw_frame *frame;
 
 	hlist_for_each_entry_safe(frame, next, bucket_of(frames, here), by_position) {
 		bool is_same_call = frame->entry.return_address == here->return_address;
 
-		if (!is_at(frame, here) || (is_same_call && frame->pool != pool))
+		if (!is_at(frame, here))
 			continue;
-		if (is_same_call && !frame->is_doubted &&
-		    frame->entry.preserved == here->preserved &&
-		    (pool->loops_to_entry || frame->is_watched))
-			return frame;
-		give_up(frames, frame);
+		if (frame->nr_ghosts) {
+			if (++nr_ghosts > MAX_GHOSTS)
+				discard(frames, frame);
+		} else if (!is_same_call) {
+			make_ghost(frames, frame);
+		} else if (frame->pool == pool) {
+			if (!frame->is_doubted && frame->entry.preserved == here->preserved &&
+			    (pool->loops_to_entry || frame->is_watched))
+				return frame;
+			make_ghost(frames, frame);
+		}
 	}
 	return NULL;
 }
@@ -250,19 +306,33 @@ static bool can_end(const struct kw_frame *frame, const struct kw_frame_pool *po
 	return frame->pool == pool && frame->entry.preserved == here->preserved;
 }
 
+/* A library that changes coroutines by longjmp() leaves each of their frames in doubt. */
+static bool may_be_ghosts(struct kw_frames *frames, const struct kw_frame *frame,
+			  const struct kw_position *here)
+{
+	const struct kw_frame *ghost = find_ghost(frames, frame->pool, here);
+
+	return ghost && !(ghost->is_explained && !frame->is_doubted) &&
+	       !(here->callers && here->callers == frame->entry.callers);
+}
+
 struct kw_frame *kw_frames_take(struct kw_frames *frames, const struct kw_frame_pool *pool,
 				const struct kw_position *here)
 {
-	struct kw_frame *frame;
+	struct kw_frame *frame, *ghost;
 
 	raw_spin_lock(&frames->lock);
 	leave_below(find_stack(frames, here->goroutine), here->sp, false);
 	hlist_for_each_entry(frame, bucket_of(frames, here), by_position) {
-		if (is_at(frame, here) && can_end(frame, pool, here)) {
+		if (!frame->nr_ghosts && is_at(frame, here) && can_end(frame, pool, here)) {
 			unlink_frame(frames, frame);
+			frame->is_spoilt |= may_be_ghosts(frames, frame, here);
 			break;
 		}
 	}
+	ghost = pool && !frame ? find_ghost(frames, pool, here) : NULL;
+	if (ghost && !--ghost->nr_ghosts)
+		discard(frames, ghost);
 	raw_spin_unlock(&frames->lock);
 	return frame;
 }
@@ -411,6 +481,8 @@ static void copy_stack(struct kw_frames *frames, struct kw_stack *stack, struct 
 	struct kw_frame *frame, *copy;
 
 	list_for_each_entry(frame, &original->open, in_stack) {
+		if (frame->is_counted)
+			continue;
 		copy = list_first_entry_or_null(blanks, struct kw_frame, in_stack);
 		if (!copy || !claim_room(frames, frame->pool)) {
 			kw_call_turned_away(frame->pool->probe, KWITNESS_LOSS_TOO_DEEP);
@@ -486,6 +558,23 @@ int kw_frames_init(struct kw_frames *frames)
 int kw_frames_expect_calls(struct kw_frames *frames, struct kw_refusal *why)
 {
 	return kw_reserve_fill(&frames->reserve, why);
+}
+
+void kw_frames_spoil(struct kw_frames *frames, pid_t process)
+{
+	struct kw_frame *frame;
+	struct kw_stack *stack;
+
+	raw_spin_lock(&frames->lock);
+	hash_for_each_possible(frames->by_process, stack, by_process, process) {
+		if (stack->process != process)
+			continue;
+		list_for_each_entry(frame, &stack->open, in_stack)
+			frame->is_spoilt = true;
+		list_for_each_entry(frame, &stack->left, in_stack)
+			frame->is_spoilt = true;
+	}
+	raw_spin_unlock(&frames->lock);
 }
 
 void kw_frames_doubt_all(struct kw_frames *frames)

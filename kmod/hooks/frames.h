@@ -4,6 +4,10 @@
  * stack pointer at entry, which holds under recursion, signals and coroutines.
  * Nothing announces that a call was left without returning: such a frame is
  * set aside as "left", can still return, and is given up when its room is needed.
+ *
+ * When a new call takes its place it is counted as lost, but it may belong to a
+ * coroutine whose stack was copied away. So it stays as a "ghost", and a return
+ * that could be the ghost's gives no record.
  */
 #ifndef KW_FRAMES_H
 #define KW_FRAMES_H
@@ -21,6 +25,7 @@ struct kw_position {
 	unsigned long sp;
 	unsigned long return_address;
 	u32 preserved;			/* see kw_arch_user_preserved() */
+	u32 callers;			/* a hash of the stack above, or 0 */
 };
 
 /* One probe's share. The last two are guarded by the lock of struct kw_frames. */
@@ -41,10 +46,15 @@ struct kw_frame {
 	bool is_watched;
 	/* It may have been left, so only its own return instruction can be believed. */
 	bool is_doubted;
-	/* It may have ended unseen, with a new call taken for a round of its loop. */
+	/* It may have ended unseen, and the return that is seen be another call's. */
 	bool is_spoilt;
 	/* A forked child's copy; it counts as a hit only if it returns. */
 	bool is_inherited;
+	/* It was filtered or lost, and only holds its place. */
+	bool is_counted;
+	/* Of a ghost: a jump or a catch explains why none of its calls came back. */
+	bool is_explained;
+	u32 nr_ghosts;			/* the calls that a ghost stands for; else 0 */
 	struct rcu_head rcu;
 	struct kw_call call;		/* last: the record follows */
 };
@@ -90,6 +100,9 @@ void kw_frame_count_lost(const struct kw_frame *frame);
 /* The task may be about to leave any of its calls; or has left those entered from here. */
 void kw_frames_note_jump(struct kw_frames *frames, const struct kw_position *here);
 void kw_frames_note_catch(struct kw_frames *frames, const struct kw_position *here);
+
+/* That process has lost a breakpoint, so its calls in progress give no records. */
+void kw_frames_spoil(struct kw_frames *frames, pid_t process);
 
 /* Any of them may have ended unseen. */
 void kw_frames_doubt_all(struct kw_frames *frames);

@@ -1,13 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/elf.h>
 #include <linux/file.h>
+#include <linux/jhash.h>
 #include <linux/slab.h>
 
+#include "arch/arch.h"
 #include "arch/user.h"
 #include "core/limits.h"
 #include "core/memory.h"
 #include "hooks/callers.h"
 #include "hooks/frames.h"
+#include "hooks/guards.h"
 #include "hooks/uprobe.h"
 
 struct kw_uprobes {
@@ -15,6 +18,9 @@ struct kw_uprobes {
 	struct kw_callers callers;
 	/* Whether any probe is in Go: then so may be any caller. */
 	bool has_goroutines;
+	/* Whether any is on a function such as longjmp(). */
+	bool sees_jumps;
+	bool has_guards;
 };
 
 struct site {
@@ -50,6 +56,18 @@ static struct kw_position position_of(struct pt_regs *regs, unsigned long sp, bo
 static struct kw_position position_after_return(struct pt_regs *regs, bool in_goroutines)
 {
 	return position_of(regs, user_stack_pointer(regs) - kw_arch_return_pops, in_goroutines);
+}
+
+/* Where nothing tells that a call was left, this is all that tells it from a paused one. */
+static u32 hash_callers(const struct kw_uprobes *shared, const struct kw_position *here)
+{
+	u32 words[64];
+
+	/* What lies nearest may be the function's own to write. */
+	if (READ_ONCE(shared->sees_jumps) || here->goroutine ||
+	    !kw_read_own_memory(words, here->sp + KW_ARCH_STACK_ARGUMENTS, sizeof(words)))
+		return 0;
+	return jhash2(words, ARRAY_SIZE(words), 0);
 }
 
 /* Another tracer may have put a return probe on a function that jumped here. */
@@ -90,6 +108,7 @@ static void on_entry(struct kw_breakpoint *breakpoint, struct pt_regs *regs)
 		return;
 	here = position_of(regs, user_stack_pointer(regs), hook->in_goroutines);
 	here.return_address = real_return_address(regs);
+	here.callers = hash_callers(hook->shared, &here);
 	if (!kw_frames_begin(frames, &hook->pool, &here))
 		return;
 	frame = kw_frame_new(frames, &hook->pool);
@@ -101,11 +120,12 @@ static void on_entry(struct kw_breakpoint *breakpoint, struct pt_regs *regs)
 	frame->is_watched = hook->pool.has_other_exits &&
 			    kw_callers_watch(&hook->shared->callers, here.return_address,
 					     &probe->charge);
-	if (kw_call_entered(probe, &frame->call, &hit)) {
-		if (kw_frame_push(frames, frame))
-			return;
+	frame->is_counted = !kw_call_entered(probe, &frame->call, &hit);
+	/* Even a call that was filtered will return, and must not be taken for another. */
+	if (kw_frame_push(frames, frame))
+		return;
+	if (!frame->is_counted)
 		kw_call_lost(probe, KWITNESS_LOSS_TOO_DEEP);
-	}
 	kw_frame_free(frames, frame);
 }
 
@@ -115,6 +135,10 @@ static void finish(struct kw_frames *frames, struct kw_frame *frame, struct pt_r
 	struct kw_probe *probe = frame->pool->probe;
 	struct kw_hit hit = hit_at(regs);
 
+	if (frame->is_counted) {
+		kw_frame_free(frames, frame);
+		return;
+	}
 	hit.pc = frame->entry.return_address;
 	hit.at_return = true;
 	if (frame->is_inherited)
@@ -136,6 +160,7 @@ static void on_return(struct kw_breakpoint *breakpoint, struct pt_regs *regs)
 	if (!kw_arch_user_take_return(&breakpoint->instruction, &after))
 		return;
 	here = position_after_return(&after, hook->in_goroutines);
+	here.callers = hash_callers(hook->shared, &here);
 	frame = kw_frames_take(&hook->shared->frames, &hook->pool, &here);
 	if (frame)
 		finish(&hook->shared->frames, frame, &after, true);
@@ -178,6 +203,7 @@ static void on_arrival(struct kw_callers *callers, struct pt_regs *regs, unsigne
 	struct kw_uprobes *shared = container_of(callers, struct kw_uprobes, callers);
 	struct kw_position here = position_after_return(regs, READ_ONCE(shared->has_goroutines));
 
+	here.callers = hash_callers(shared, &here);
 	end_calls_at(&shared->frames, regs, address, &here);
 	/* C code in a Go program can seem to be in a goroutine. */
 	if (here.goroutine) {
@@ -200,6 +226,19 @@ static void on_catch(struct kw_breakpoint *breakpoint, struct pt_regs *regs)
 	struct kw_position here = position_of(regs, user_stack_pointer(regs), hook->in_goroutines);
 
 	kw_frames_note_catch(&hook->shared->frames, &here);
+}
+
+static void on_leave(struct kw_breakpoint *breakpoint, pid_t process, u32 reason)
+{
+	struct kw_user_hook *hook = hook_of(breakpoint);
+
+	atomic_or(reason, &hook->pool.probe->stepped_aside);
+	kw_frames_spoil(&hook->shared->frames, process);
+}
+
+static void on_caller_leave(struct kw_callers *callers, pid_t process)
+{
+	kw_frames_spoil(&container_of(callers, struct kw_uprobes, callers)->frames, process);
 }
 
 /* The kernel would decode a 32-bit program's code by the mode of whoever maps it first. */
@@ -229,6 +268,7 @@ static int set_sites(struct kw_user_hook *hook, const struct kw_user_place *plac
 		hook->sites[i].hook = hook;
 		hook->sites[i].breakpoint.tasks = hook->shared->callers.tasks;
 		hook->sites[i].breakpoint.handler = i ? on_return : handlers[place->kind];
+		hook->sites[i].breakpoint.on_leave = on_leave;
 		if (i && place->returns[i - 1] == place->offset)
 			hook->sites[0].breakpoint.handler = on_entry_and_return;
 	}
@@ -257,6 +297,11 @@ int kw_uprobe_hook(struct kw_probe *probe, const struct kw_description *descript
 		err = kw_frames_expect_calls(&shared->frames, why);
 	if (err)
 		return err;
+	if (shared->callers.tasks && !shared->has_guards) {
+		if (kw_guards_get())
+			return kw_no_memory(why);
+		shared->has_guards = true;
+	}
 	hook = kvzalloc(struct_size(hook, sites, place->nr_returns + 1), GFP_KERNEL_ACCOUNT);
 	if (!hook)
 		return kw_no_memory(why);
@@ -271,6 +316,8 @@ int kw_uprobe_hook(struct kw_probe *probe, const struct kw_description *descript
 	INIT_LIST_HEAD(&hook->pool.left);
 	if (hook->in_goroutines)
 		WRITE_ONCE(shared->has_goroutines, true);
+	if (place->kind == KWITNESS_PROBE_USER_JUMP)
+		WRITE_ONCE(shared->sees_jumps, true);
 	probe->user = hook;
 	return set_sites(hook, place, why);
 }
@@ -331,6 +378,7 @@ struct kw_uprobes *kw_uprobes_new(const struct kw_tasks *tasks)
 	}
 	shared->callers.tasks = tasks;
 	shared->callers.on_arrival = on_arrival;
+	shared->callers.on_leave = on_caller_leave;
 	mutex_init(&shared->callers.lock);
 	return shared;
 }
@@ -349,5 +397,7 @@ void kw_uprobes_free(struct kw_uprobes *shared)
 		return;
 	kw_callers_destroy(&shared->callers);
 	kw_frames_destroy(&shared->frames);
+	if (shared->has_guards)
+		kw_guards_put();
 	kvfree(shared);
 }

@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/file.h>
 #include <linux/mm.h>
-#include <linux/module.h>
 #include <linux/sched/mm.h>
 #include <linux/slab.h>
 #include <linux/tracepoint.h>
 
 #include "arch/arch.h"
 #include "compat.h"
+#include "core/listener.h"
 #include "core/tasks.h"
 #include "core/tracepoint.h"
 #include "sinks/mappings.h"
@@ -20,10 +20,12 @@ struct change {
 	struct file *file;
 };
 
+/* The kernel has no tracepoint for either. */
+enum { ON_MAPPING, ON_MOVE, NR_LISTENERS };
+
 struct kw_mappings {
 	const struct kw_tasks *tasks;
-	/* The kernel tells perf of each new mapping, though not of a move; it has no tracepoint. */
-	struct kprobe hook;
+	struct kw_listener listeners[NR_LISTENERS];
 	bool is_following, is_stuck;
 	/* The next process id to be surveyed, or 0. */
 	pid_t survey;
@@ -90,27 +92,33 @@ static bool is_vdso(struct vm_area_struct *vma)
 	return vma->vm_ops && vma->vm_ops->name && !strcmp(vma->vm_ops->name(vma) ?: "", "[vdso]");
 }
 
-/* The caller holds the mm's lock. */
-static void add_mapping(struct kw_mappings *mappings, struct task_struct *task,
-			u32 image, struct vm_area_struct *vma, bool was_there)
+static struct kwitness_mapping extent_of(const struct vm_area_struct *vma, u32 image)
 {
-	struct inode *inode = vma->vm_file ? file_inode(vma->vm_file) : NULL;
-	struct change change = { .told = {
-		.change = KWITNESS_MAPPING_ANONYMOUS,
-		.was_there = was_there,
+	return (struct kwitness_mapping) {
 		.image = image,
 		.start = vma->vm_start,
 		.end = vma->vm_end,
-	} };
+		.offset = (u64)vma->vm_pgoff << PAGE_SHIFT,
+	};
+}
+
+/* What @vma maps is at @extent. The caller holds the mm's lock. */
+static void add_mapping(struct kw_mappings *mappings, struct task_struct *task,
+			struct vm_area_struct *vma, struct kwitness_mapping extent)
+{
+	struct inode *inode = vma->vm_file ? file_inode(vma->vm_file) : NULL;
+	struct change change = { .told = extent };
 
 	if (!(vma->vm_flags & VM_EXEC))
 		return;
+	change.told.change = KWITNESS_MAPPING_ANONYMOUS;
+	change.told.offset = 0;
 	if (inode && S_ISREG(inode->i_mode)) {
 		struct timespec64 modified = kw_inode_mtime(inode);
 
 		change.file = vma->vm_file;
 		change.told.change = KWITNESS_MAPPING_FILE;
-		change.told.offset = (u64)vma->vm_pgoff << PAGE_SHIFT;
+		change.told.offset = extent.offset;
 		change.told.device = new_encode_dev(inode->i_sb->s_dev);
 		change.told.inode = inode->i_ino;
 		change.told.size = i_size_read(inode);
@@ -121,14 +129,37 @@ static void add_mapping(struct kw_mappings *mappings, struct task_struct *task,
 	add(mappings, task, change);
 }
 
-static int on_mapping(struct kprobe *hook, struct pt_regs *regs)
+static bool follows_own(const struct kw_mappings *mappings, const struct vm_area_struct *vma)
 {
-	struct kw_mappings *mappings = container_of(hook, struct kw_mappings, hook);
+	return !READ_ONCE(mappings->is_stuck) && vma->vm_mm == current->mm &&
+	       follows(mappings, current);
+}
+
+/* perf_event_mmap(vma) */
+static int on_mapping(struct kprobe *kp, struct pt_regs *regs)
+{
+	struct kw_mappings *mappings =
+		container_of(kp, struct kw_mappings, listeners[ON_MAPPING].kp);
 	struct vm_area_struct *vma = (void *)*kw_arch_argument(regs, 0);
 
-	if (!READ_ONCE(mappings->is_stuck) && vma->vm_mm == current->mm &&
-	    follows(mappings, current))
-		add_mapping(mappings, current, current->self_exec_id, vma, false);
+	if (follows_own(mappings, vma))
+		add_mapping(mappings, current, vma, extent_of(vma, current->self_exec_id));
+	return 0;
+}
+
+/* copy_vma(&vma, address, length, page offset), which mremap() calls. */
+static int on_move(struct kprobe *kp, struct pt_regs *regs)
+{
+	struct kw_mappings *mappings = container_of(kp, struct kw_mappings, listeners[ON_MOVE].kp);
+	struct vm_area_struct *vma = *(struct vm_area_struct **)*kw_arch_argument(regs, 0);
+
+	if (follows_own(mappings, vma))
+		add_mapping(mappings, current, vma, (struct kwitness_mapping) {
+			.image = current->self_exec_id,
+			.start = *kw_arch_argument(regs, 1),
+			.end = *kw_arch_argument(regs, 1) + *kw_arch_argument(regs, 2),
+			.offset = (u64)*kw_arch_argument(regs, 3) << PAGE_SHIFT,
+		});
 	return 0;
 }
 
@@ -193,9 +224,13 @@ static void survey_process(struct kw_mappings *mappings, struct task_struct *tas
 		task_lock(task);
 		is_current = task->mm == mm;
 		task_unlock(task);
-		for_each_vma(iterator, vma)
+		for_each_vma(iterator, vma) {
+			struct kwitness_mapping extent = extent_of(vma, image);
+
+			extent.was_there = true;
 			if (is_current)
-				add_mapping(mappings, task, image, vma, true);
+				add_mapping(mappings, task, vma, extent);
+		}
 		mmap_read_unlock(mm);
 	}
 	mmput(mm);
@@ -203,7 +238,8 @@ static void survey_process(struct kw_mappings *mappings, struct task_struct *tas
 
 static bool take(struct kw_mappings *mappings, struct change *change)
 {
-	unsigned long missed = READ_ONCE(mappings->hook.nmissed);
+	unsigned long missed = READ_ONCE(mappings->listeners[ON_MAPPING].kp.nmissed) +
+			       READ_ONCE(mappings->listeners[ON_MOVE].kp.nmissed);
 
 	*change = (struct change) {};
 	raw_spin_lock(&mappings->lock);
@@ -271,8 +307,6 @@ struct kw_mappings *kw_mappings_new(const struct kw_tasks *tasks)
 	if (!mappings)
 		return ERR_PTR(-ENOMEM);
 	mappings->tasks = tasks;
-	mappings->hook.symbol_name = "perf_event_mmap";
-	mappings->hook.pre_handler = on_mapping;
 	raw_spin_lock_init(&mappings->lock);
 
 	err = kw_tracepoint_attach("sched_process_exit", on_task_exit, mappings);
@@ -281,10 +315,15 @@ struct kw_mappings *kw_mappings_new(const struct kw_tasks *tasks)
 	err = kw_tracepoint_attach("sched_process_fork", on_fork, mappings);
 	if (err)
 		goto detach_exit;
-	err = register_kprobe(&mappings->hook);
+	err = kw_listener_start(&mappings->listeners[ON_MAPPING], "perf_event_mmap", on_mapping);
 	if (err)
 		goto detach_fork;
 	mappings->is_following = true;
+	err = kw_listener_try(&mappings->listeners[ON_MOVE], "copy_vma", on_move);
+	if (err) {
+		kw_mappings_free(mappings);
+		return ERR_PTR(err);
+	}
 	kw_mappings_survey(mappings);
 	return mappings;
 
@@ -304,14 +343,9 @@ void kw_mappings_stop(struct kw_mappings *mappings)
 		return;
 	kw_tracepoint_detach("sched_process_fork", on_fork, mappings);
 	kw_tracepoint_detach("sched_process_exit", on_task_exit, mappings);
-	/* Unregistering would not say that it has failed, and left the probe armed. */
-	if (disable_kprobe(&mappings->hook)) {
-		pr_err("kwitness: cannot stop following mappings; the module must stay loaded\n");
-		__module_get(THIS_MODULE);
+	if (!kw_listeners_stop(mappings->listeners, NR_LISTENERS)) {
 		WRITE_ONCE(mappings->is_stuck, true);
 		synchronize_rcu();
-	} else {
-		unregister_kprobe(&mappings->hook);
 	}
 	tracepoint_synchronize_unregister();
 	mappings->is_following = false;

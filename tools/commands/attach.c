@@ -344,18 +344,14 @@ enum status attach_plans(struct session *session, struct plan *plans, size_t nr_
 bool attach_unwinders(struct session *session, struct programs *programs, const struct plan *plans,
 		      size_t nr_plans, struct error *error)
 {
-	const u32 needs_jumps = KWITNESS_PROBE_OTHER_EXITS | KWITNESS_PROBE_LOOPS_TO_ENTRY;
-	bool has_calls = false, with_jumps = false;
 	struct user_request *unwinders = NULL;
+	bool has_calls = false;
 	size_t count;
 
-	for (const struct plan *plan = plans; plan < plans + nr_plans; plan++) {
-		for (size_t i = 0; i < plan->count; i++) {
+	for (const struct plan *plan = plans; plan < plans + nr_plans; plan++)
+		for (size_t i = 0; i < plan->count; i++)
 			has_calls |= plan->items[i].hook.request.kind == KWITNESS_PROBE_USER_CALL;
-			with_jumps |= plan->items[i].hook.request.flags & needs_jumps;
-		}
-	}
-	count = has_calls ? find_unwinders(programs, with_jumps, &unwinders) : 0;
+	count = has_calls ? find_unwinders(programs, &unwinders) : 0;
 	for (size_t i = 0; i < count; i++) {
 		struct probe_request request = { .user = &unwinders[i] };
 		u32 id;

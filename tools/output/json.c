@@ -281,6 +281,10 @@ static void write_counts(FILE *out, const struct kwitness_counts *counts)
 	add_number(out, "missed", counts->missed);
 	if (counts->state & KWITNESS_STATE_GONE)
 		put_text(out, ",\"gone\":true");
+	if (counts->state & KWITNESS_STATE_DEBUGGED)
+		put_text(out, ",\"debugged\":true");
+	if (counts->state & KWITNESS_STATE_COPIED)
+		put_text(out, ",\"copied\":true");
 }
 
 static void write_summary(struct output *output)

@@ -271,6 +271,11 @@ static void write_details(const struct place *place)
 	if (counts->state & KWITNESS_STATE_GONE)
 		notice("%s: its %s, and nothing was seen after that", place->title,
 		       place->binary ? "file was written to" : "module was unloaded");
+	if (counts->state & KWITNESS_STATE_DEBUGGED)
+		notice("%s: not traced in a process from when a debugger had it", place->title);
+	if (counts->state & KWITNESS_STATE_COPIED)
+		notice("%s: not traced in a process from when it ran a copy of its code, "
+		       "as for huge pages", place->title);
 }
 
 static void write_summary(struct output *output)

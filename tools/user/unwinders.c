@@ -23,7 +23,6 @@ static const struct unwinder {
 };
 
 struct finder {
-	bool with_jumps;
 	struct user_request *requests;
 	size_t count;
 };
@@ -59,7 +58,6 @@ static void search_binary(struct finder *finder, const struct binary *binary)
 		struct user_request request = { .file = binary->descriptor };
 
 		if (!unwinder || symbol->kind != STT_FUNC ||
-		    (unwinder->kind == KWITNESS_PROBE_USER_JUMP && !finder->with_jumps) ||
 		    !binary_code_offset(binary, symbol->address + symbol->entry, &request.offset))
 			continue;
 		request.kind = unwinder->kind;
@@ -83,9 +81,9 @@ static void open_runtimes(struct programs *programs)
 		programs_find(programs, libraries[i], &found, &ignored);
 }
 
-size_t find_unwinders(struct programs *programs, bool with_jumps, struct user_request **requests)
+size_t find_unwinders(struct programs *programs, struct user_request **requests)
 {
-	struct finder finder = { .with_jumps = with_jumps };
+	struct finder finder = {};
 
 	open_runtimes(programs);
 	for (const struct binary *binary = programs->opened; binary; binary = binary->next)

@@ -10,6 +10,6 @@
 #include "user/programs.h"
 
 /* In the programs, the files that are open and the usual libraries. Returns their number. */
-size_t find_unwinders(struct programs *programs, bool with_jumps, struct user_request **requests);
+size_t find_unwinders(struct programs *programs, struct user_request **requests);
 
 #endif

@@ -6,6 +6,7 @@
 #include "arch/user.h"
 
 const unsigned int kw_arch_return_pops;
+const bool kw_arch_uprobes_take_any_trap;
 
 /* The instruction that is @distance instructions before the one in question. */
 static u32 instruction(const struct kw_code *code, unsigned int distance)

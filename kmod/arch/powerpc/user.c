@@ -11,6 +11,7 @@
 enum { IF_CTR_ZERO = 2, IGNORE_CTR = 4, IF_BIT_SET = 8, IGNORE_BIT = 16 };
 
 const unsigned int kw_arch_return_pops;
+const bool kw_arch_uprobes_take_any_trap = true;
 
 static bool traps(u32 word)
 {

@@ -9,6 +9,7 @@
 #define CALL_SIZE 5
 
 const unsigned int kw_arch_return_pops = sizeof(u64);
+const bool kw_arch_uprobes_take_any_trap = true;
 
 /* What uprobes refuse as a one-byte opcode. */
 static bool opcode_refused(u8 opcode)

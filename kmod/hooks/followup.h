@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Work that a kprobe's handler leaves to its task, for when the system call has ended. */
+#ifndef KW_FOLLOWUP_H
+#define KW_FOLLOWUP_H
+
+#include <linux/types.h>
+
+struct task_struct;
+
+struct kw_followup {
+	/* Before the task is back in its program. It may sleep. */
+	void (*run)(const struct kw_followup *followup);
+	struct task_struct *other;	/* is held until then; or NULL */
+	unsigned long arguments[2];
+};
+
+/* It is copied. Nothing is done for a task that is exiting, or if too many wait already. */
+void kw_followup_add(const struct kw_followup *followup);
+
+void kw_followups_exit(void);
+
+#endif
