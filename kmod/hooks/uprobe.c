@@ -121,7 +121,7 @@ static void on_entry(struct kw_breakpoint *breakpoint, struct pt_regs *regs)
 			    kw_callers_watch(&hook->shared->callers, here.return_address,
 					     &probe->charge);
 	frame->is_counted = !kw_call_entered(probe, &frame->call, &hit);
-	/* Even a call that was filtered will return, and must not be taken for another. */
+	/* Even a call that was lost at its entry will return, and must not pass for another. */
 	if (kw_frame_push(frames, frame))
 		return;
 	if (!frame->is_counted)

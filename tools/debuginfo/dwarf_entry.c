@@ -158,7 +158,9 @@ static bool is_in_register(const struct piece *piece)
 	return register_of(piece) && !piece->in_memory && !piece->offset;
 }
 
-static bool is_in_other_register(const struct location *placed, const struct location *described)
+/* Only one of the @arguments counts: DWARF may name the register that a value is about to get. */
+static bool is_in_other_register(const struct location *placed, const struct location *described,
+				 register_set arguments)
 {
 	u64 start = 0;
 
@@ -167,7 +169,7 @@ static bool is_in_other_register(const struct location *placed, const struct loc
 		u64 offset = start;
 		const struct piece *own = &described->pieces[i], *other = piece_at(placed, &offset);
 
-		if (is_in_register(own) && other && !other->absence &&
+		if (is_in_register(own) && register_of(own) & arguments && other && !other->absence &&
 		    (other->in_memory || register_of(other) != register_of(own)))
 			return true;
 	}
@@ -192,7 +194,8 @@ static bool is_contradicted(struct debug_function *function, const struct variab
 	for (size_t i = 0; i < count; i++)
 		if ((has_no_homes && has_home_in_caller(&dies[i], &placed[i])) ||
 		    (can_contradict(function, placed[i].type) &&
-		     is_in_other_register(&placed[i].location, &described[i].location)))
+		     is_in_other_register(&placed[i].location, &described[i].location,
+					  decoder_of(function->file->machine)->arguments)))
 			return true;
 	return code && !is_variadic && !function_is_optimized(function) &&
 	       registers_taken(function, code) & ~registers_expected(result, placed, count);
