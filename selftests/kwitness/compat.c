@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* A 32-bit program uses the device through the same header. */
+/* A 32-bit program uses the device through the same header, and its system calls are traced. */
 #include <spawn.h>
 
 #include "lib/test.h"
@@ -63,6 +63,22 @@ TEST(a_32_bit_caller_runs_a_whole_session)
 	EXPECT_EQ(getpid(), record.pid);
 	EXPECT_EQ(WIDE, report.record[offsetof(struct kwitness_record, slots[0]) / 8]);
 	EXPECT_EQ(~WIDE, report.record[offsetof(struct kwitness_record, slots[1]) / 8]);
+}
+
+TEST(its_system_calls_have_their_arguments)
+{
+	struct trace trace;
+
+	SKIP_UNLESS(exists(test_file("opener-32")), "ppc64le has no 32-bit programs in Debian");
+	trace = TRACE("syscall:openat", "syscall:pread64", "syscall:write", "syscall:exit",
+		      SUBJECT("opener-32"));
+	EXPECT_JSON(only_call(trace, "openat"),
+		    "{'values':{'dfd':-100,'filename':'/dev/zero','flags':2}}");
+	EXPECT_JSON(only_call(trace, "pread64"), "{'values':{'pos':4294967301},'retval':3}");
+	EXPECT_JSON(only_call(trace, "write"), "{'values':{'buf':'/dev','count':4},'retval':4}");
+	EXPECT_JSON(only_line(trace, "hit", "exit"), "{'values':{'error_code':0}}");
+	trace = STAT("--if=dfd < 0", "syscall:openat", SUBJECT("opener-32"));
+	EXPECT_JSON(summary_of(trace, "openat"), "{'hits':1,'delivered':1}");
 }
 
 TEST_HARNESS_MAIN

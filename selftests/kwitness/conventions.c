@@ -154,4 +154,17 @@ TEST(random_prototypes)
 	EXPECT_EQ(NULL, strstr(line + 1, "{\"type\":\"call\""));
 }
 
+TEST(a_prototype_that_hides_the_convention)
+{
+	struct trace trace = TRACE(IN("misdeclared-O2", "[fo][ol][rd]*"), SUBJECT("misdeclared-O2"));
+	struct trace plain = TRACE(IN("misdeclared-O0", "[fo][ol][rd]*"), SUBJECT("misdeclared-O0"));
+
+	EXPECT_JSON(only_call(trace, "old_style"), "{'values':{'x':1.5,'n':2},'retval':3}");
+	EXPECT_JSON(only_call(plain, "old_style"), "{'values':{'x':1.5,'n':2},'retval':3}");
+#ifdef __x86_64__
+	EXPECT_JSON(only_call(trace, "foreign"), "{'values':{'a':3,'b':4},'retval':34}");
+	EXPECT_JSON(only_call(plain, "foreign"), "{'values':{'a':%s,'b':%s}}", MARK, MARK);
+#endif
+}
+
 TEST_HARNESS_MAIN

@@ -70,8 +70,9 @@ TEST(a_call_and_an_entry)
 static void expect_whole_chain(struct __test_metadata *_metadata)
 {
 	struct trace trace = finish(START_OWN("kwf_outer", "kwf_middle", "kwf_middle%entry",
-					      "kwf_inner", "kwf_leaf", "kwf_leaf", "kwf_leaf%entry",
-					      "tracepoint:kwf_passing"), CHAIN_ONCE);
+					      "kwf_inner", "kwf_leaf", "kwf_leaf $arg1",
+					      "kwf_leaf%entry", "tracepoint:kwf_passing"),
+				    CHAIN_ONCE);
 	json_object *leaves = lines_of(trace, "call", "kwf_leaf");
 
 	EXPECT_TRUE(has_callers(only_call(trace, "kwf_outer"), "kwf_outer", OUTER));

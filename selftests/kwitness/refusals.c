@@ -51,6 +51,28 @@ TEST(a_module_that_is_not_loaded)
 	EXPECT_END(REFUSE("kwfixtur:kwf_count"), 2, "did you mean kwfixture?");
 }
 
+TEST(a_line_of_a_file)
+{
+	write_text("probes", "kwf_count\n\n# comment\nkwf_count %spp\n");
+	EXPECT_END(REFUSE("-f", "probes"), 2, "probes:4: ", "no register %spp");
+}
+
+TEST(a_pattern_gives_the_reason_that_holds_for_any_value)
+{
+	struct run *run = REFUSE(FIXTURE_TYPES, "kwf_[nc]o[tu][rn]* sequence");
+
+	EXPECT_END(run, 0, "notrace");
+}
+
+TEST(what_is_no_mistake)
+{
+	struct trace trace = TRACE("syscall:exit_group", "syscall:getppid e=($comm==\"a\\\"b\")",
+				   SUBJECT("brief"));
+
+	EXPECT_JSON(summary_of(trace, "exit_group"), "{'hits':1,'delivered':1,'lost':{}}");
+	EXPECT_JSON(only_call(trace, "getppid"), "{'values':{'e':0}}");
+}
+
 TEST(limits)
 {
 	EXPECT_END(REFUSE("--buffer=64G", "kwf_count"), 2, "--buffer may be 1G at most");

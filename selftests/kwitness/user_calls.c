@@ -133,6 +133,15 @@ TEST(coroutines_on_one_stack_are_not_mixed_up)
 	EXPECT_ABANDONED(trace, "pause_with", 1);
 }
 
+TEST(nor_are_those_with_the_same_registers)
+{
+	struct trace trace = TRACE(FLOW("pause_with"), SUBJECT("flow", "lodgers", "1"));
+
+	EXPECT_UNHARMED(trace, "flow", "lodgers 1");
+	EXPECT_JSON(summary_of(trace, "pause_with"),
+		    "{'delivered':0,'lost':{'abandoned':1,'return_unseen':1}}");
+}
+
 TEST(backtrace_sees_all_frames)
 {
 	struct trace trace = TRACE(FLOW("*_frames"), SUBJECT("flow", "backtraces"));

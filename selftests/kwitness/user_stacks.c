@@ -427,6 +427,46 @@ TEST(stacks_of_calls_that_are_turned_down_late_are_not_kept)
 			" syscall ");
 }
 
+TEST(code_that_was_moved_keeps_its_names)
+{
+	struct trace trace = TRACE("--ustack", IN("remapper", "stays"),
+				   SUBJECT("remapper", "elsewhere"));
+
+	EXPECT_MATCH(stack_names(only_call(trace, "stays"), "/ustack"),
+		     " stays relay elsewhere" START);
+}
+
+/* What the tool holds, once so many more programs have run. */
+static void run_copies(struct run *run, int first, int count, long *memory, long *nr_files)
+{
+	for (int i = first; i < first + count; i++)
+		shell("cp %s copy-%d; ./copy-%d", test_file("brief"), i, i);
+	await_output(run, text("/copy-%d\"", first + count - 1));
+	*memory = strtol(shell("grep VmHWM /proc/%d/status", run->pid) + strlen("VmHWM:"), NULL, 10);
+	shell("rm copy-*");
+	/* They are closed a second or two after their processes have ended. */
+	for (int tries = 0; tries < 100; tries++) {
+		*nr_files = strtol(shell("ls -l /proc/%d/fd | grep copy- | wc -l", run->pid), NULL, 10);
+		if (!*nr_files)
+			break;
+		usleep(200000);
+	}
+}
+
+TEST(programs_that_have_ended_are_let_go)
+{
+	struct run *run = START_TRACE("--ustack", "--buffer=256K", "--stack-size=16K",
+				      text("-p%d", getpid()), "syscall:exit_group");
+	long few, many, nr_files;
+
+	run_copies(run, 0, 40, &few, &nr_files);
+	EXPECT_EQ(0, nr_files);
+	run_copies(run, 40, 120, &many, &nr_files);
+	EXPECT_EQ(0, nr_files);
+	EXPECT_LT(many, few + few / 4);
+	stop_trace(run);
+}
+
 TEST(wrong_options_are_refused)
 {
 	EXPECT_END(TOOL("trace", "--stack-size=8K", "vfs_read"), 2, "add --ustack");

@@ -120,6 +120,17 @@ static int read_twice(void)
 	return 0;
 }
 
+/* Copies the file "numbers" to its output, NUMBER times. */
+static int copy_out(void)
+{
+	int file = open("numbers", O_RDONLY);
+
+	for (long i = 0; i < number; i++)
+		if (copy_file_range(file, &(off_t) { 0 }, STDOUT_FILENO, NULL, 1 << 20, 0) <= 0)
+			give_up("cannot copy: %m");
+	return 0;
+}
+
 static int rename_self(void)
 {
 	prctl(PR_SET_NAME, argument);
@@ -153,6 +164,7 @@ int main(int argc, char **argv)
 		{ "family", family }, { "crowd", crowd }, { "hop", hop },
 		{ "user_strings", user_strings }, { "read", read_twice }, { "rename", rename_self },
 		{ "exit", print_and_exit }, { "raise", raise_signal }, { "hang", hang },
+		{ "copy", copy_out },
 	};
 
 	if (argc < 2)

@@ -305,16 +305,26 @@ static void lodger(int own)
 	total += pause_with(own) * own;
 }
 
+/* Its registers are the same in all of them. */
+static void twin(int own)
+{
+	volatile int kept = own;
+
+	total += pause_with(kept);
+}
+
 /* As greenlets do: both run at the same addresses, and are copied away while they pause. */
-static void lodgers(long unused)
+static void lodgers(long are_twins)
 {
 	static char saved[3][STACK_SIZE];
+	static ucontext_t blank;
 
+	getcontext(&blank);
 	for (volatile int i = 1; i <= 2; i++) {
-		getcontext(&contexts[i]);
+		contexts[i] = blank;
 		contexts[i].uc_stack = (stack_t) { .ss_sp = shared_stack, .ss_size = STACK_SIZE };
 		contexts[i].uc_link = &contexts[0];
-		makecontext(&contexts[i], (void (*)(void))lodger, 1, i);
+		makecontext(&contexts[i], (void (*)(void))(are_twins ? twin : lodger), 1, i);
 		swapcontext(&contexts[0], &contexts[i]);
 		memcpy(saved[i], shared_stack, STACK_SIZE);
 	}

@@ -30,9 +30,14 @@ func attempt(n int) int {
 	return risky(n)
 }
 
+//go:noinline
+func greet(name string) int {
+	return len(name)
+}
+
 func main() {
 	results := make(chan int)
-	total := 0
+	total := greet("public|private"[:6]) - 6
 
 	for i := 0; i < 3; i++ {
 		go func() { results <- descend(20) }()

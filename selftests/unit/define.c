@@ -146,7 +146,7 @@ TEST_F(machine, places)
 {
 	const char *compiler = pool_strndup(variant->compiler, strcspn(variant->compiler, " "));
 
-	if (!is_program(compiler))
+	if (!find_program(compiler))
 		SKIP(return, "there is no %s; make check-define installs it", compiler);
 	ASSERT_TRUE(build(pool_printf("%s" CALLS, variant->compiler)));
 	EXPECT_LINE(IN_OBJECT("kwd_many a1 a11"),
@@ -190,7 +190,7 @@ TEST(regparm_is_what_dwarf_shows)
 
 TEST(a_register_window)
 {
-	if (!is_program("xtensa-lx106-elf-gcc"))
+	if (!find_program("xtensa-lx106-elf-gcc"))
 		SKIP(return, "there is no xtensa-lx106-elf-gcc; make check-define installs it");
 	/* This assembler has no "entry a1, 32". */
 	ASSERT_TRUE(build("printf '.type f,@function\\nf: .byte 0x36,0x41,0\\nret\\n.size f,.-f\\n'"

@@ -21,6 +21,7 @@ typedef __u32 u32;
 typedef __u64 u64;
 typedef __s64 s64;
 typedef unsigned int gfp_t;
+typedef int atomic_t;
 
 #define __user
 #define __percpu

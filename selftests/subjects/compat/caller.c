@@ -5,27 +5,7 @@
  * status is that line's number.
  */
 #include "subjects/compat/report.h"
-
-/* i386 and ARM have the same numbers. */
-enum { EXIT = 1, READ = 3, WRITE = 4, OPEN = 5, IOCTL = 54, GETPPID = 64, MMAP2 = 192 };
-enum { READ_WRITE = 2, MAY_READ_WRITE = 3, SHARED = 1 };
-
-/* Takes the number of a system call, and six arguments. */
-long call(const long *words);
-
-#ifdef __arm__
-enum { ARGUMENT_REGISTER = 0 };
-__asm__("call: push {r4-r7}; ldr r7, [r0], #4; ldm r0, {r0-r5}; svc 0; pop {r4-r7}; bx lr");
-#else
-enum { ARGUMENT_REGISTER = 5 };
-__asm__("call: push %ebx; push %esi; push %edi; push %ebp; mov 20(%esp), %eax; mov 4(%eax), %ebx;"
-	"mov 8(%eax), %ecx; mov 12(%eax), %edx; mov 16(%eax), %esi; mov 20(%eax), %edi;"
-	"mov 24(%eax), %ebp; mov (%eax), %eax; int $0x80; pop %ebp; pop %edi; pop %esi; pop %ebx;"
-	"ret");
-#endif
-
-#define CALL(...) call((const long[7]) { __VA_ARGS__ })
-#define NEED(condition) ((condition) ? 0 : CALL(EXIT, __LINE__))
+#include "subjects/compat/system_call.h"
 
 static struct compat_report report;
 static long device;
@@ -53,8 +33,6 @@ static long add(struct kwitness_probe *probe, __u64 high_bits)
 	probe->nr_slots = 2;
 	return SEND(ADD, *probe);
 }
-
-void start(void);
 
 void start(void)
 {

@@ -1,0 +1,192 @@
+// SPDX-License-Identifier: GPL-2.0
+/* A program lives, and the summary tells, when a debugger has it or it copies its code. */
+#include <sys/ptrace.h>
+#include <sys/uio.h>
+#include <sys/user.h>
+
+#include "lib/files.h"
+#include "lib/server.h"
+#include "lib/test.h"
+
+/* As gdb writes them. */
+#if defined(__x86_64__)
+static const uint8_t trap = 0xcc;
+#elif defined(__aarch64__)
+static const uint32_t trap = 0xd4200000;
+#else
+static const uint32_t trap = 0x7d821008;
+#endif
+
+FIXTURE(debugger) {
+	struct server server;
+	unsigned long address;
+	long saved;
+};
+
+FIXTURE_VARIANT(debugger) {
+	int request;
+	bool uses_file;
+};
+
+FIXTURE_VARIANT_ADD(debugger, like_gdb) { PTRACE_ATTACH, true };
+FIXTURE_VARIANT_ADD(debugger, with_ptrace_alone) { PTRACE_ATTACH, false };
+FIXTURE_VARIANT_ADD(debugger, seizing) { PTRACE_SEIZE, true };
+
+static unsigned long address_in(const struct server *server)
+{
+	return strtoul(shell("head -1 /proc/%d/maps", server->pid), NULL, 16) +
+	       entry_offset("flow", "tail");
+}
+
+FIXTURE_SETUP(debugger)
+{
+	self->server = start_server(test_file("flow"), NULL);
+	self->address = address_in(&self->server);
+}
+
+FIXTURE_TEARDOWN(debugger)
+{
+}
+
+static int await_stop(pid_t pid)
+{
+	int status;
+
+	if (waitpid(pid, &status, 0) != pid || !WIFSTOPPED(status))
+		give_up("the program did not stop, but has the status %#x", status);
+	return WSTOPSIG(status);
+}
+
+static void attach(pid_t pid, int request)
+{
+	if (ptrace(request, pid, 0, 0) ||
+	    (request == PTRACE_SEIZE && ptrace(PTRACE_INTERRUPT, pid, 0, 0)))
+		give_up("cannot attach: %m");
+	await_stop(pid);
+}
+
+static void set_breakpoint(FIXTURE_DATA(debugger) *self, const FIXTURE_VARIANT(debugger) *variant)
+{
+	pid_t pid = self->server.pid;
+	long word;
+
+	attach(pid, variant->request);
+	if (!variant->uses_file)
+		self->saved = ptrace(PTRACE_PEEKTEXT, pid, self->address, 0);
+	else if (pread(open(text("/proc/%d/mem", pid), O_RDWR), &self->saved, sizeof(word),
+		       (off_t)self->address) != sizeof(word))
+		give_up("cannot read its code: %m");
+	word = self->saved;
+	memcpy(&word, &trap, sizeof(trap));
+	ptrace(PTRACE_POKETEXT, pid, self->address, word);
+}
+
+/* The stop is left by running the instruction again, which on x86 takes a step back. */
+static bool stops_there(FIXTURE_DATA(debugger) *self)
+{
+	const struct server *server = &self->server;
+	bool has_stopped;
+
+	fputs("1\n", server->requests);
+	fflush(server->requests);
+	ptrace(PTRACE_CONT, server->pid, 0, 0);
+	alarm(60);
+	has_stopped = await_stop(server->pid) == SIGTRAP;
+	alarm(0);
+#ifdef __x86_64__
+	ptrace(PTRACE_POKEUSER, server->pid, offsetof(struct user, regs.rip), self->address);
+#endif
+	return has_stopped;
+}
+
+static void leave(FIXTURE_DATA(debugger) *self)
+{
+	char answer[8];
+
+	ptrace(PTRACE_POKETEXT, self->server.pid, self->address, self->saved);
+	ptrace(PTRACE_DETACH, self->server.pid, 0, 0);
+	if (!fgets(answer, sizeof(answer), self->server.answers))
+		give_up("the program has died");
+	ask_server(&self->server, 2);
+	stop_server(&self->server);
+}
+
+TEST_F(debugger, comes_while_it_is_traced)
+{
+	struct run *run = START_TRACE(text("-p%d", self->server.pid), "user:tail");
+
+	ask_server(&self->server, 1);
+	set_breakpoint(self, variant);
+	ASSERT_TRUE(stops_there(self));
+	EXPECT_JSON(summary_of(stop_trace(run), "tail"), "{'hits':1,'delivered':1,'debugged':true}");
+	leave(self);
+}
+
+TEST(a_debugger_that_was_there_first_keeps_its_breakpoint)
+{
+	FIXTURE_DATA(debugger) self = { .server = start_server(test_file("flow"), NULL) };
+	struct run *run;
+
+	self.address = address_in(&self.server);
+	set_breakpoint(&self, &(FIXTURE_VARIANT(debugger)) { PTRACE_ATTACH, true });
+	run = start_tool(WORDS("trace", text("-p%d", self.server.pid), "user:tail"), NULL);
+	await_output(run, "tracing 1 function");
+	ASSERT_TRUE(stops_there(&self));
+	kill(run->pid, SIGINT);
+	EXPECT_END(finish_tool(run), 0, "tail: not traced in a process from when a debugger had it");
+	leave(&self);
+}
+
+TEST(a_tracer_like_strace_changes_nothing)
+{
+	struct server server = start_server(test_file("flow"), NULL);
+	struct run *run = START_TRACE(text("-p%d", server.pid), "user:tail");
+	struct iovec far = { (void *)address_in(&server), sizeof(long) };
+	struct trace trace;
+	long word;
+
+	attach(server.pid, PTRACE_SEIZE);
+	EXPECT_EQ(sizeof(word), process_vm_readv(server.pid, &(struct iovec) { &word, sizeof(word) },
+						 1, &far, 1, 0));
+	EXPECT_EQ(word, ptrace(PTRACE_PEEKDATA, server.pid, far.iov_base, 0));
+	ptrace(PTRACE_CONT, server.pid, 0, 0);
+	ask_server(&server, 1);
+	trace = stop_trace(run);
+	EXPECT_STREQ("1=6", calls_of(trace, "tail", "/values/n"));
+	EXPECT_EQ(NULL, strstr(trace.run->out, "debugged"));
+	stop_server(&server);
+}
+
+static void expect_copy_to_run(struct __test_metadata *_metadata, const char *way)
+{
+	struct trace trace = TRACE(IN("remapper", "moved"), IN("remapper", "stays"),
+				   SUBJECT("remapper", way));
+
+	EXPECT_JSON(summary_of(trace, "moved"), "{'hits':1,'delivered':1,'copied':true}");
+	EXPECT_STREQ("3=3", calls_of(trace, "stays", "/values/n"));
+	EXPECT_EQ(NULL, json_object_object_get(summary_of(trace, "stays"), "copied"));
+}
+
+TEST(a_copy_that_is_moved_over_the_code)
+{
+	expect_copy_to_run(_metadata, "mremap");
+}
+
+TEST(a_copy_that_is_copied_back)
+{
+	expect_copy_to_run(_metadata, "back");
+}
+
+TEST(a_copy_in_shared_memory)
+{
+	expect_copy_to_run(_metadata, "shared");
+}
+
+TEST(other_code_in_its_place_is_left_alone)
+{
+	struct trace trace = TRACE(IN("remapper", "moved"), SUBJECT("remapper", "other"));
+
+	EXPECT_EQ(NULL, strstr(trace.run->out, "copied"));
+}
+
+TEST_HARNESS_MAIN
