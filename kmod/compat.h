@@ -5,6 +5,7 @@
 
 #include <linux/fs.h>
 #include <linux/ftrace.h>
+#include <linux/hugetlb.h>
 #include <linux/kprobes.h>
 #include <linux/mm.h>
 #include <linux/sched.h>
@@ -88,13 +89,20 @@ static inline const struct path *kw_file_user_path(struct file *file)
 static inline struct page *kw_get_user_page(struct mm_struct *mm, unsigned long address)
 {
 	struct page *page;
-
 #ifdef KW_HAVE_GUP_VMAS
-	return get_user_pages_remote(mm, address, 1, FOLL_FORCE, &page, NULL, NULL) > 0 ? page : NULL;
+	long count = get_user_pages_remote(mm, address, 1, FOLL_FORCE, &page, NULL, NULL);
 #else
-	return get_user_pages_remote(mm, address, 1, FOLL_FORCE, &page, NULL) > 0 ? page : NULL;
+	long count = get_user_pages_remote(mm, address, 1, FOLL_FORCE, &page, NULL);
 #endif
+
+	return count > 0 ? page : NULL;
 }
+
+#ifdef CONFIG_HUGETLBFS
+#define kw_hugetlb_seals(inode) (HUGETLBFS_I(inode)->seals)
+#else
+#define kw_hugetlb_seals(inode) 0
+#endif
 
 /* Before 6.4 io_uring's were the only such workers. */
 #ifndef PF_USER_WORKER

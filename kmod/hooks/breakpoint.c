@@ -316,19 +316,17 @@ static void tell_owners(const struct kw_breakpoint *stand_in, struct task_struct
 	mutex_unlock(&places_lock);
 }
 
-bool kw_breakpoints_leave(const struct kw_text *text, struct task_struct *task, u32 reason,
+void kw_breakpoints_leave(const struct kw_text *text, struct task_struct *task, u32 reason,
 			  bool (*remove)(struct kw_breakpoint *stand_in, const struct kw_text *text,
 					 struct task_struct *task))
 {
 	struct kw_breakpoint *stand_ins;
 	size_t i, count = make_stand_ins(text, &stand_ins);
-	bool has_left = false, has_registered = false;
+	bool has_registered = false;
 
 	for (i = 0; i < count; i++) {
-		if (remove(&stand_ins[i], text, task)) {
+		if (remove(&stand_ins[i], text, task))
 			tell_owners(&stand_ins[i], task, reason);
-			has_left = true;
-		}
 		has_registered |= !!stand_ins[i].spare.inode;
 		cond_resched();
 	}
@@ -337,5 +335,4 @@ bool kw_breakpoints_leave(const struct kw_text *text, struct task_struct *task, 
 	for (i = 0; i < count; i++)
 		fput(stand_ins[i].file);
 	kvfree(stand_ins);
-	return has_left;
 }

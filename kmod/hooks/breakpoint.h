@@ -57,11 +57,12 @@ struct kw_text {
 	unsigned long start, end;
 	u64 offset;
 	const struct inode *inode;	/* is only compared */
+	bool is_executable;
 };
 
 static inline bool kw_may_have_breakpoints(const struct vm_area_struct *vma)
 {
-	return vma->vm_file && vma->anon_vma && vma->vm_flags & VM_EXEC;
+	return vma->vm_file && vma->anon_vma && vma->vm_flags & VM_MAYEXEC;
 }
 
 static inline struct kw_text kw_text_of(const struct vm_area_struct *vma, unsigned long start,
@@ -69,7 +70,9 @@ static inline struct kw_text kw_text_of(const struct vm_area_struct *vma, unsign
 {
 	u64 offset = ((u64)vma->vm_pgoff << PAGE_SHIFT) + start - vma->vm_start;
 
-	return (struct kw_text) { start, end, offset, file_inode(vma->vm_file) };
+	return (struct kw_text) {
+		start, end, offset, file_inode(vma->vm_file), vma->vm_flags & VM_EXEC
+	};
 }
 
 static inline unsigned long kw_text_address(const struct kw_text *text,
@@ -80,9 +83,9 @@ static inline unsigned long kw_text_address(const struct kw_text *text,
 
 /*
  * Offers @remove a stand-in for each breakpoint in @text, of whichever session. If it takes that
- * out of @task's process, the owners are told. Returns whether it took any out.
+ * out of @task's process, the owners are told.
  */
-bool kw_breakpoints_leave(const struct kw_text *text, struct task_struct *task, u32 reason,
+void kw_breakpoints_leave(const struct kw_text *text, struct task_struct *task, u32 reason,
 			  bool (*remove)(struct kw_breakpoint *stand_in, const struct kw_text *text,
 					 struct task_struct *task));
 

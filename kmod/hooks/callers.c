@@ -160,11 +160,12 @@ static bool await_breakpoint(struct caller *caller)
 	return left > 0 && caller->breakpoint.is_set;
 }
 
-static bool has_breakpoint_at(unsigned long address)
+static bool has_breakpoint_at(unsigned long address, bool if_unreadable)
 {
 	uprobe_opcode_t opcode;
 
-	return kw_read_own_memory(&opcode, address, sizeof(opcode)) && opcode == UPROBE_SWBP_INSN;
+	return kw_read_own_memory(&opcode, address, sizeof(opcode)) ? opcode == UPROBE_SWBP_INSN :
+								      if_unreadable;
 }
 
 /* A process lacks its peers' breakpoint if it was selected, or became their peer, only later. */
@@ -173,16 +174,16 @@ static bool watch(struct kw_callers *callers, struct file *file, u64 offset, uns
 {
 	enum reach reach;
 
-	for (reach = ANYONES;; reach++) {
+	for (reach = ANYONES; reach <= ITS_OWN; reach++) {
 		struct caller *caller = find(callers, file, offset, reach) ?:
 					add(callers, file, offset, reach, charge);
 
 		if (!caller || !await_breakpoint(caller))
 			return false;
-		/* Code may be unreadable. */
-		if (reach == ITS_OWN || has_breakpoint_at(address + caller->filler))
+		if (has_breakpoint_at(address + caller->filler, reach == ITS_OWN))
 			return true;
 	}
+	return false;
 }
 
 bool kw_callers_watch(struct kw_callers *callers, unsigned long address,

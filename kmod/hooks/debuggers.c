@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/mm.h>
+#include <linux/pagemap.h>
 #include <linux/ptrace.h>
 #include <linux/sched/mm.h>
 #include <linux/sched/task_stack.h>
@@ -18,6 +19,8 @@ struct debuggee {
 	struct list_head node;
 	struct task_struct *task;
 	struct mm_struct *mm;
+	/* Ours are all out, so any trap that is there now is somebody else's. */
+	bool is_clear;
 };
 
 static LIST_HEAD(debuggees);
@@ -56,24 +59,27 @@ static struct debuggee *find_debuggee(const struct mm_struct *mm)
 	return NULL;
 }
 
-/* Returns whether it is news. */
-static bool note_debuggee(struct task_struct *task, struct mm_struct *mm)
+/* Returns whether it may still have breakpoints of ours. */
+static bool note_debuggee(struct task_struct *task, struct mm_struct *mm, bool is_clear)
 {
-	struct debuggee *debuggee = kmalloc(sizeof(*debuggee), GFP_KERNEL_ACCOUNT);
-	bool is_new;
+	struct debuggee *spare = kzalloc(sizeof(*spare), GFP_KERNEL_ACCOUNT), *debuggee;
 
 	mutex_lock(&debuggees_lock);
-	is_new = debuggee && !find_debuggee(mm);
-	if (is_new) {
+	debuggee = find_debuggee(mm);
+	if (!debuggee && spare && !is_clear) {
+		swap(debuggee, spare);
 		mmgrab(mm);
 		debuggee->mm = mm;
 		debuggee->task = get_task_struct(task);
 		list_add(&debuggee->node, &debuggees);
 	}
+	if (debuggee) {
+		debuggee->is_clear |= is_clear;
+		is_clear = debuggee->is_clear;
+	}
 	mutex_unlock(&debuggees_lock);
-	if (!is_new)
-		kfree(debuggee);
-	return is_new;
+	kfree(spare);
+	return !is_clear;
 }
 
 /* strace seizes its tasks. gdb, lldb, delve and ltrace attach in the older way. */
@@ -108,45 +114,6 @@ pid_t kw_debugged_process(struct mm_struct *mm)
 	return process;
 }
 
-/* A breakpoint is written into a private copy of its page. If in doubt, true. */
-static bool has_private_pages(struct vm_area_struct *vma)
-{
-	unsigned long address;
-
-	for (address = vma->vm_start; address < vma->vm_end; address += PAGE_SIZE) {
-		struct page *page = kw_get_user_page(vma->vm_mm, address);
-		bool is_private = !page || PageAnon(page);
-
-		if (page)
-			put_page(page);
-		if (is_private)
-			return true;
-		cond_resched();
-	}
-	return false;
-}
-
-/*
- * While the mm's flag is set, the kernel takes a trap at a probed address for the probe's,
- * whoever wrote it. It would never clear the flag, as the file still has probes. Here that is
- * done once nobody's breakpoints can be left, and all that have trapped on ours are noted.
- */
-static void give_traps_back(struct mm_struct *mm)
-{
-	VMA_ITERATOR(iterator, mm, 0);
-	struct vm_area_struct *vma;
-	bool has_others = false;
-
-	synchronize_rcu();
-	if (mmap_write_lock_killable(mm))
-		return;
-	for_each_vma(iterator, vma)
-		has_others = has_others || (kw_may_have_breakpoints(vma) && has_private_pages(vma));
-	if (!has_others)
-		kw_mm_clear_flag(MMF_HAS_UPROBES, mm);
-	mmap_write_unlock(mm);
-}
-
 static bool next_text(struct mm_struct *mm, struct kw_text *text)
 {
 	VMA_ITERATOR(iterator, mm, text->end);
@@ -164,33 +131,114 @@ static bool next_text(struct mm_struct *mm, struct kw_text *text)
 	return vma;
 }
 
-static bool withdraw(struct kw_breakpoint *breakpoint, const struct kw_text *text,
-		     struct task_struct *task)
+/* Whether a private page has a trap where the file has none. If in doubt, true. */
+static bool has_added_trap(struct page *page, struct address_space *file, pgoff_t index)
+{
+	struct folio *folio = filemap_get_folio(file, index);
+	const uprobe_opcode_t *own = page_address(page), *original;
+	bool has_trap;
+	size_t i;
+
+	if (IS_ERR_OR_NULL(folio))
+		return true;
+	has_trap = !folio_test_uptodate(folio);
+	original = page_address(folio_file_page(folio, index));
+	for (i = 0; !has_trap && i < PAGE_SIZE / sizeof(*own); i++)
+		has_trap = own[i] == UPROBE_SWBP_INSN && original[i] != UPROBE_SWBP_INSN;
+	folio_put(folio);
+	return has_trap;
+}
+
+static bool has_breakpoints(struct vm_area_struct *vma)
+{
+	unsigned long i;
+	bool found = false;
+
+	for (i = 0; !found && i < vma_pages(vma); i++) {
+		struct page *page = kw_get_user_page(vma->vm_mm, vma->vm_start + i * PAGE_SIZE);
+
+		if (!page)
+			return true;
+		found = PageAnon(page) &&
+			has_added_trap(page, vma->vm_file->f_mapping, vma->vm_pgoff + i);
+		put_page(page);
+		cond_resched();
+	}
+	return found;
+}
+
+static bool has_trap_at(struct task_struct *task, unsigned long address)
 {
 	uprobe_opcode_t opcode;
 
-	return access_process_vm(task, kw_text_address(text, breakpoint), &opcode, sizeof(opcode),
-				 FOLL_FORCE) == sizeof(opcode) &&
-	       opcode == UPROBE_SWBP_INSN && !kw_breakpoint_withdraw(breakpoint);
+	return access_process_vm(task, address, &opcode, sizeof(opcode), FOLL_FORCE) &&
+	       opcode == UPROBE_SWBP_INSN;
 }
 
-/* Returns whether there were breakpoints. */
-static bool step_aside(struct task_struct *task)
+/* A registration that waits for this mm's lock holds up every fork, so no disk is read under it. */
+static void page_code_in(struct task_struct *task, struct mm_struct *mm)
+{
+	struct kw_text text = {};
+	unsigned long address;
+
+	while (next_text(mm, &text)) {
+		for (address = text.start; text.is_executable && address < text.end &&
+		     !fatal_signal_pending(current); address += PAGE_SIZE) {
+			has_trap_at(task, address);
+			cond_resched();
+		}
+	}
+}
+
+/*
+ * While the mm's flag is set, the kernel takes a trap at a probed address for the probe's,
+ * whoever wrote it. It would never clear the flag, as the file still has probes. Here that is
+ * done once nobody's breakpoints can be left, and all that have trapped on ours are noted.
+ */
+static void give_traps_back(struct task_struct *task, struct mm_struct *mm)
+{
+	VMA_ITERATOR(iterator, mm, 0);
+	struct vm_area_struct *vma;
+	bool has_others = false;
+
+	page_code_in(task, mm);
+	synchronize_rcu();
+	if (mmap_write_lock_killable(mm))
+		return;
+	for_each_vma(iterator, vma)
+		if (!has_others && kw_may_have_breakpoints(vma) && vma->vm_flags & VM_EXEC)
+			has_others = has_breakpoints(vma);
+	if (!has_others)
+		kw_mm_clear_flag(MMF_HAS_UPROBES, mm);
+	mmap_write_unlock(mm);
+}
+
+/* It stays if another tool wants it too. */
+static bool withdraw(struct kw_breakpoint *breakpoint, const struct kw_text *text,
+		     struct task_struct *task)
+{
+	unsigned long address = kw_text_address(text, breakpoint);
+
+	return has_trap_at(task, address) && !kw_breakpoint_withdraw(breakpoint) &&
+	       !has_trap_at(task, address);
+}
+
+static void step_aside(struct task_struct *task)
 {
 	struct mm_struct *mm = get_task_mm(task);
-	bool is_new, had_any = false;
 	struct kw_text text = {};
 
 	if (!mm)
-		return false;
-	is_new = note_debuggee(task, mm);
-	while (kw_mm_has_flag(MMF_HAS_UPROBES, mm) && next_text(mm, &text))
-		had_any |= kw_breakpoints_leave(&text, task, KWITNESS_STATE_DEBUGGED, withdraw);
-	if ((is_new || had_any) && kw_arch_uprobes_take_any_trap &&
-	    kw_mm_has_flag(MMF_HAS_UPROBES, mm))
-		give_traps_back(mm);
+		return;
+	if (note_debuggee(task, mm, false)) {
+		while (kw_mm_has_flag(MMF_HAS_UPROBES, mm) && next_text(mm, &text))
+			kw_breakpoints_leave(&text, task, KWITNESS_STATE_DEBUGGED, withdraw);
+		if (kw_arch_uprobes_take_any_trap && kw_mm_has_flag(MMF_HAS_UPROBES, mm))
+			give_traps_back(task, mm);
+		if (!fatal_signal_pending(current))
+			note_debuggee(task, mm, true);
+	}
 	mmput(mm);
-	return had_any;
 }
 
 static void after_access(const struct kw_followup *followup)
@@ -203,7 +251,8 @@ static void after_peek(const struct kw_followup *followup)
 {
 	unsigned long word, __user *result = (void __user *)followup->arguments[1];
 
-	if (step_aside(followup->other) && !syscall_get_error(current, task_pt_regs(current)) &&
+	step_aside(followup->other);
+	if (!syscall_get_error(current, task_pt_regs(current)) &&
 	    access_process_vm(followup->other, followup->arguments[0], &word, sizeof(word),
 			      FOLL_FORCE) == sizeof(word))
 		put_user(word, result);

@@ -31,7 +31,7 @@ int kw_on_unmapping(struct kprobe *kp, struct pt_regs *regs)
 	struct vm_area_struct *vma = (void *)*kw_arch_argument(regs, 0);
 
 	if (vma->vm_mm != current->mm || !kw_may_have_breakpoints(vma) ||
-	    !kw_mm_has_flag(MMF_HAS_UPROBES, vma->vm_mm))
+	    !(vma->vm_flags & VM_EXEC) || !kw_mm_has_flag(MMF_HAS_UPROBES, vma->vm_mm))
 		return 0;
 	raw_spin_lock(&vacancies_lock);
 	vacancies[nr_added % NR_VACANCIES] = (struct vacancy) {
@@ -101,34 +101,51 @@ static bool is_still_from_file(const struct kw_text *text, unsigned long address
 	return is_from_file;
 }
 
-/* Memory that the process itself may write to, and that no disk has. */
-static bool is_own_memory_file(const struct file *file)
+/* Whether the process could write to that page itself, after an mprotect(), and no disk has it. */
+static bool may_write(const struct vm_area_struct *vma, struct page *page)
 {
-	unsigned long kind = file ? file_inode(file)->i_sb->s_magic : 0;
+	struct inode *inode = file_inode(vma->vm_file);
+	unsigned long kind = inode->i_sb->s_magic;
 
-	return (kind == HUGETLBFS_MAGIC || kind == TMPFS_MAGIC) && file->f_mode & FMODE_WRITE;
+	if (!S_ISREG(inode->i_mode) || !(vma->vm_flags & VM_MAYWRITE))
+		return false;
+	if (vma->vm_flags & VM_SHARED)
+		return kind == HUGETLBFS_MAGIC || kind == TMPFS_MAGIC;
+	if (kind != HUGETLBFS_MAGIC)
+		return false;
+	if (PageAnon(page))
+		return PageAnonExclusive(compound_head(page));
+	return vma->vm_file->f_mode & FMODE_WRITE &&
+	       !(kw_hugetlb_seals(inode) & (F_SEAL_WRITE | F_SEAL_FUTURE_WRITE));
 }
 
-/* A debugger's way of writing reaches neither a shared mapping nor, before 6.14, hugetlb. */
+/*
+ * A debugger's way of writing reaches neither a shared mapping nor, before 6.14, hugetlb. Another
+ * thread may have changed the mapping meanwhile, so all is checked under one hold of the lock.
+ */
 static bool write_in_place(unsigned long address, const void *opcode)
 {
 	struct vm_area_struct *vma;
-	struct page *page;
+	struct page *page = NULL;
+	uprobe_opcode_t *trap;
+	bool is_written = false;
 
 	mmap_read_lock(current->mm);
 	vma = vma_lookup(current->mm, address);
-	page = vma && is_own_memory_file(vma->vm_file) ? kw_get_user_page(current->mm, address) :
-							 NULL;
-	mmap_read_unlock(current->mm);
+	if (vma && vma->vm_file && vma->vm_flags & VM_EXEC)
+		page = kw_get_user_page(current->mm, address);
 	if (page) {
-		void *to = page_address(page) + offset_in_page(address);
-
-		memcpy(to, opcode, UPROBE_SWBP_INSN_SIZE);
-		flush_icache_range((unsigned long)to, (unsigned long)to + UPROBE_SWBP_INSN_SIZE);
-		set_page_dirty_lock(page);
+		trap = page_address(page) + offset_in_page(address);
+		is_written = may_write(vma, page) && *trap == UPROBE_SWBP_INSN;
+		if (is_written) {
+			memcpy(trap, opcode, sizeof(*trap));
+			flush_icache_range((unsigned long)trap, (unsigned long)(trap + 1));
+			set_page_dirty_lock(page);
+		}
 		put_page(page);
 	}
-	return page;
+	mmap_read_unlock(current->mm);
+	return is_written;
 }
 
 static bool mend(struct kw_breakpoint *breakpoint, const struct kw_text *text,

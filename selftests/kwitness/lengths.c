@@ -28,9 +28,8 @@ TEST(the_kernels_functions)
 	trace = TRACE("vfs_write buf", "syscall:connect *uservaddr", SUBJECT("buffers"));
 	EXPECT_STREQ("public=6 ab=5", calls_of(trace, "vfs_write", "/values/buf"));
 	EXPECT_CONTAINS(trace.run->out, "\"ab\\u0000cd\"");
-	/* The port's first byte is 0. Kernels differ in what they call the array. */
-	EXPECT_MATCH(json_object_get_string(field(only_call(trace, "connect"), "/values")),
-		     "\"sa_data(_min)?\": *\\{ *\"\\$truncated\": *\"\" *\\}");
+	/* The port's first byte is 0, so there is more to sa_data than its string. */
+	EXPECT_JSON(only_call(trace, "connect"), "{'truncated':['*uservaddr']}");
 }
 
 TEST(a_programs_parameters_and_members)

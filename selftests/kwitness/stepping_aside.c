@@ -122,6 +122,23 @@ TEST_F(debugger, comes_while_it_is_traced)
 	leave(self);
 }
 
+/* The first visit leaves a private page behind, as gdb's does in the dynamic linker. */
+TEST_F(debugger, comes_a_second_time)
+{
+	pid_t pid = self->server.pid;
+	unsigned long elsewhere = strtoul(shell("grep 'r-xp.*libc' /proc/%d/maps", pid), NULL, 16);
+	struct run *run;
+
+	attach(pid, variant->request);
+	ptrace(PTRACE_POKETEXT, pid, elsewhere, ptrace(PTRACE_PEEKTEXT, pid, elsewhere, 0));
+	ptrace(PTRACE_DETACH, pid, 0, 0);
+	run = START_TRACE(text("-p%d", pid), "user:tail");
+	set_breakpoint(self, variant);
+	ASSERT_TRUE(stops_there(self));
+	stop_trace(run);
+	leave(self);
+}
+
 TEST(a_debugger_that_was_there_first_keeps_its_breakpoint)
 {
 	FIXTURE_DATA(debugger) self = { .server = start_server(test_file("flow"), NULL) };
@@ -180,6 +197,25 @@ TEST(a_copy_that_is_copied_back)
 TEST(a_copy_in_shared_memory)
 {
 	expect_copy_to_run(_metadata, "shared");
+}
+
+TEST(a_copy_on_huge_pages)
+{
+	NEEDS_DISPOSABLE();
+	shell("echo 4 >/proc/sys/vm/nr_hugepages || true");
+	if (!strstr(shell("grep -i ^hugepage /proc/meminfo; true"), "2048 kB") ||
+	    strtol(shell("cat /proc/sys/vm/nr_hugepages"), NULL, 10) < 4)
+		SKIP(return, "no huge pages of 2 MiB");
+	expect_copy_to_run(_metadata, "huge");
+	expect_copy_to_run(_metadata, "huge-file");
+	shell("echo 0 >/proc/sys/vm/nr_hugepages");
+}
+
+TEST(a_sealed_copy_is_not_written_to)
+{
+	struct trace trace = TRACE(IN("remapper", "moved"), SUBJECT("remapper", "sealed"));
+
+	EXPECT_EQ(NULL, strstr(trace.run->out, "copied"));
 }
 
 TEST(other_code_in_its_place_is_left_alone)

@@ -176,6 +176,23 @@ TEST(a_linked_kernel)
 	EXPECT_REFUSED(IN_OBJECT("--format", "debugfs", "do_sys_open"), "runs only on x86_64");
 }
 
+TEST(vmlinux_is_no_module)
+{
+	ASSERT_TRUE(build("echo 'long f(int n) { return n; }' | " CLANG("x86_64") " -g -O2 -xc - -c "
+			  "-o a.o"));
+	EXPECT_LINE(IN_OBJECT("vmlinux:f n"), "p:probe/f f+0 n=%di:s32\n");
+}
+
+/* rustc drops the parameters that a function does not use. */
+TEST(rust_has_no_convention)
+{
+	ASSERT_TRUE(build("echo 'long f(long n) asm(\"_ZN1r1f17h0123456789abcdefE\"); "
+			  "long f(long n) { return n; }' | " CLANG("x86_64") " -g0 -O2 -xc - "
+			  "-nostdlib -shared -fPIC -fuse-ld=lld -o r"));
+	EXPECT_REFUSED(DEFINE(FOLDER "/r:_ZN1r1f17h0123456789abcdefE $arg1"), "only DWARF says");
+	EXPECT_LINE(DEFINE(FOLDER "/r:_ZN1r1f17h0123456789abcdefE %di"), "di=%di:x64\n");
+}
+
 TEST(regparm_is_what_dwarf_shows)
 {
 	ASSERT_TRUE(build(CLANG("i686") " -mregparm=3 -fno-pic -fno-asynchronous-unwind-tables"
