@@ -101,7 +101,7 @@ static inline struct page *kw_get_user_page(struct mm_struct *mm, unsigned long 
 #ifdef CONFIG_HUGETLBFS
 #define kw_hugetlb_seals(inode) (HUGETLBFS_I(inode)->seals)
 #else
-#define kw_hugetlb_seals(inode) 0
+#define kw_hugetlb_seals(inode) ((void)(inode), 0)
 #endif
 
 /* Before 6.4 io_uring's were the only such workers. */

@@ -206,16 +206,15 @@ TEST(instructions_that_another_tool_probes)
 
 TEST(a_tracepoint_with_one_callback_and_with_two)
 {
-	json_object *hits;
+	struct run *first;
 
 	learn_truth();
 	EXPECT_TRUE(has_callers(only_line(finish(START_OWN("tracepoint:kwf_passing"), CHAIN_ONCE),
 					  "hit", NULL), "kwf_inner", INNER));
-	hits = lines_of(finish(START_OWN("tracepoint:kwf_passing", "tracepoint:kwf_passing"),
-			       CHAIN_ONCE), "hit", NULL);
-	ASSERT_EQ(2, length_of(hits));
-	EXPECT_TRUE(has_callers(item(hits, 0), "kwf_inner", INNER));
-	EXPECT_TRUE(has_callers(item(hits, 1), "kwf_inner", INNER));
+	first = START_OWN("tracepoint:kwf_passing");
+	EXPECT_TRUE(has_callers(only_line(finish(START_OWN("tracepoint:kwf_passing"), CHAIN_ONCE),
+					  "hit", NULL), "kwf_inner", INNER));
+	EXPECT_TRUE(has_callers(only_line(stop_trace(first), "hit", NULL), "kwf_inner", INNER));
 }
 
 TEST(from_an_interrupt_into_traced_calls)

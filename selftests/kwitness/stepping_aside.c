@@ -17,10 +17,13 @@ static const uint32_t trap = 0xd4200000;
 static const uint32_t trap = 0x7d821008;
 #endif
 
-FIXTURE(debugger) {
+struct debuggee {
 	struct server server;
 	unsigned long address;
 	long saved;
+};
+
+FIXTURE(debugger) {
 };
 
 FIXTURE_VARIANT(debugger) {
@@ -38,10 +41,15 @@ static unsigned long address_in(const struct server *server)
 	       entry_offset("flow", "tail");
 }
 
+static struct debuggee start_debuggee(void)
+{
+	struct server server = start_server(test_file("flow"), NULL);
+
+	return (struct debuggee) { server, address_in(&server) };
+}
+
 FIXTURE_SETUP(debugger)
 {
-	self->server = start_server(test_file("flow"), NULL);
-	self->address = address_in(&self->server);
 }
 
 FIXTURE_TEARDOWN(debugger)
@@ -65,13 +73,13 @@ static void attach(pid_t pid, int request)
 	await_stop(pid);
 }
 
-static void set_breakpoint(FIXTURE_DATA(debugger) *self, const FIXTURE_VARIANT(debugger) *variant)
+static void set_breakpoint(struct debuggee *self, int request, bool uses_file)
 {
 	pid_t pid = self->server.pid;
 	long word;
 
-	attach(pid, variant->request);
-	if (!variant->uses_file)
+	attach(pid, request);
+	if (!uses_file)
 		self->saved = ptrace(PTRACE_PEEKTEXT, pid, self->address, 0);
 	else if (pread(open(text("/proc/%d/mem", pid), O_RDWR), &self->saved, sizeof(word),
 		       (off_t)self->address) != sizeof(word))
@@ -82,7 +90,7 @@ static void set_breakpoint(FIXTURE_DATA(debugger) *self, const FIXTURE_VARIANT(d
 }
 
 /* The stop is left by running the instruction again, which on x86 takes a step back. */
-static bool stops_there(FIXTURE_DATA(debugger) *self)
+static bool stops_there(struct debuggee *self)
 {
 	const struct server *server = &self->server;
 	bool has_stopped;
@@ -99,7 +107,7 @@ static bool stops_there(FIXTURE_DATA(debugger) *self)
 	return has_stopped;
 }
 
-static void leave(FIXTURE_DATA(debugger) *self)
+static void leave(struct debuggee *self)
 {
 	char answer[8];
 
@@ -113,45 +121,49 @@ static void leave(FIXTURE_DATA(debugger) *self)
 
 TEST_F(debugger, comes_while_it_is_traced)
 {
-	struct run *run = START_TRACE(text("-p%d", self->server.pid), "user:tail");
+	struct debuggee program = start_debuggee();
+	struct run *run = START_TRACE(text("-p%d", program.server.pid), "user:tail");
 
-	ask_server(&self->server, 1);
-	set_breakpoint(self, variant);
-	ASSERT_TRUE(stops_there(self));
-	EXPECT_JSON(summary_of(stop_trace(run), "tail"), "{'hits':1,'delivered':1,'debugged':true}");
-	leave(self);
+	ask_server(&program.server, 1);
+	set_breakpoint(&program, variant->request, variant->uses_file);
+	ASSERT_TRUE(stops_there(&program));
+	EXPECT_JSON(summary_of(stop_trace(run), "tail"),
+		    "{'hits':1,'delivered':1,'debugged':true}");
+	leave(&program);
 }
 
 /* The first visit leaves a private page behind, as gdb's does in the dynamic linker. */
 TEST_F(debugger, comes_a_second_time)
 {
-	pid_t pid = self->server.pid;
-	unsigned long elsewhere = strtoul(shell("grep 'r-xp.*libc' /proc/%d/maps", pid), NULL, 16);
+	struct debuggee program = start_debuggee();
+	pid_t pid = program.server.pid;
+	unsigned long library = strtoul(shell("grep 'r-xp.*libc' /proc/%d/maps", pid), NULL, 16);
 	struct run *run;
 
 	attach(pid, variant->request);
-	ptrace(PTRACE_POKETEXT, pid, elsewhere, ptrace(PTRACE_PEEKTEXT, pid, elsewhere, 0));
+	ASSERT_EQ(0, ptrace(PTRACE_POKETEXT, pid, library,
+			    ptrace(PTRACE_PEEKTEXT, pid, library, 0)));
 	ptrace(PTRACE_DETACH, pid, 0, 0);
 	run = START_TRACE(text("-p%d", pid), "user:tail");
-	set_breakpoint(self, variant);
-	ASSERT_TRUE(stops_there(self));
+	set_breakpoint(&program, variant->request, variant->uses_file);
+	ASSERT_TRUE(stops_there(&program));
 	stop_trace(run);
-	leave(self);
+	leave(&program);
 }
 
 TEST(a_debugger_that_was_there_first_keeps_its_breakpoint)
 {
-	FIXTURE_DATA(debugger) self = { .server = start_server(test_file("flow"), NULL) };
+	struct debuggee program = start_debuggee();
 	struct run *run;
 
-	self.address = address_in(&self.server);
-	set_breakpoint(&self, &(FIXTURE_VARIANT(debugger)) { PTRACE_ATTACH, true });
-	run = start_tool(WORDS("trace", text("-p%d", self.server.pid), "user:tail"), NULL);
+	set_breakpoint(&program, PTRACE_ATTACH, true);
+	run = start_tool(WORDS("trace", text("-p%d", program.server.pid), "user:tail"), NULL);
 	await_output(run, "tracing 1 function");
-	ASSERT_TRUE(stops_there(&self));
+	ASSERT_TRUE(stops_there(&program));
 	kill(run->pid, SIGINT);
-	EXPECT_END(finish_tool(run), 0, "tail: not traced in a process from when a debugger had it");
-	leave(&self);
+	EXPECT_END(finish_tool(run), 0,
+		   "tail: not traced in a process from when a debugger had it");
+	leave(&program);
 }
 
 TEST(a_tracer_like_strace_changes_nothing)

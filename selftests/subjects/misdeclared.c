@@ -8,7 +8,7 @@ TRACED __attribute__((ms_abi)) long foreign(long a, long b)
 	return 10 * a + b;
 }
 #else
-#define foreign(a, b) 34
+#define foreign(a, b) (10 * (a) + (b))
 #endif
 
 double old_style(double x, int n);

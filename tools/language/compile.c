@@ -139,7 +139,8 @@ static bool add_value(struct compiler *compiler, const struct value_syntax *synt
 		capture_comm(&capture);
 		return true;
 	}
-	if (node->kind == NODE_ENTRY && (late || node_comes_from_exit(syntax->length)))
+	if (node->kind == NODE_ENTRY && syntax->length &&
+	    (late || node_comes_from_exit(syntax->length)))
 		return fail_at(e->error, syntax->length->at, "this length is not known at entry") ||
 		       cure(e->error, "give a length that is, or leave out @entry()");
 	if (!evaluate(e, node, late ? WHEN_RETURN : WHEN_ENTRY, &operand))

@@ -121,7 +121,7 @@ struct operand evaluate_variable(const struct evaluator *e, const struct variabl
 				 enum moment moment)
 {
 	struct operand operand = operand_of_variable(e->program, variable, moment), length;
-	size_t index;
+	size_t index = 0;
 
 	operand.extent = extent_of(e->scope, variable, &index);
 	if (operand.extent == EXTENT_COUNTED) {

@@ -270,7 +270,7 @@ struct operand operand_member(struct program *program, const struct operand *ope
 			      const struct member *member)
 {
 	struct operand result = plain_member(program, operand, member);
-	struct member length;
+	struct member length = {};
 
 	if (type_holds_characters(result.type))
 		result.extent = member_extent(operand->type, member, &length);

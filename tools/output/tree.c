@@ -166,7 +166,8 @@ static bool is_same_call(const struct tree *tree, const struct call *earlier,
 	const struct place *a = earlier->place, *b = call->place;
 
 	return tree->ranks[a->id - 1] < tree->ranks[b->id - 1] && a->address == b->address &&
-	       !a->is_point && !b->is_point && !strcmp(a->module ?: "", b->module ?: "");
+	       !a->is_point && !b->is_point && !strcmp(a->module ?: "", b->module ?: "") &&
+	       (a->address || !strcmp(a->title, b->title));
 }
 
 static void adopt(struct tree *tree, struct call *call)

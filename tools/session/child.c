@@ -34,7 +34,7 @@ static int run_command(int gate, int failure, char **command, bool output_to_std
 
 bool child_prepare(struct child *child, char **command, bool output_to_stderr, struct error *error)
 {
-	int gate[2], failure[2];
+	int gate[2] = {}, failure[2] = {};
 
 	*child = (struct child) {
 		.pid = pipe2(gate, O_CLOEXEC) || pipe2(failure, O_CLOEXEC) ? -1 : fork()

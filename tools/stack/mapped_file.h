@@ -29,8 +29,8 @@ struct mapped_file {
 	size_t nr_users, nr_running;	/* mappings of it; and those whose process has not ended */
 	bool is_vdso;
 
-	bool was_read;
 	LIST_ENTRY(mapped_file) link;
+	bool was_read;
 	u64 last_use;
 	struct pool pool;	/* has all that follows */
 	struct binary *binary;	/* NULL if it is of no use, or has been changed */
