@@ -99,8 +99,8 @@ enum kwitness_reason {
 							 */
 #define KWITNESS_FEATURE_TALLIES	(1ULL << 7)
 #define KWITNESS_FEATURE_WRAPPERS	(1ULL << 8)	/* only on kernels where they are safe */
-#define KWITNESS_FEATURE_POOLS_PER_CPU	(1ULL << 9)	/* each of a kretprobe's @max_calls also takes
-							 * a pointer on every possible CPU
+#define KWITNESS_FEATURE_POOLS_PER_CPU	(1ULL << 9)	/* each of a kretprobe's @max_calls also
+							 * takes a pointer on every possible CPU
 							 */
 #define KWITNESS_FEATURE_TEXT_BUFFERS	(1ULL << 10)	/* BUFFER takes F_RETRY and F_NULLABLE */
 

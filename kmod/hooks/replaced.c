@@ -28,7 +28,8 @@ bool kw_replaced_opcode(unsigned long address, kprobe_opcode_t *opcode)
 	struct kw_probe *probe;
 
 	hash_for_each_possible_rcu_notrace(probes, probe, replaced, address) {
-		if ((unsigned long)probe->hook.kp.addr == address && !kprobe_gone(&probe->hook.kp)) {
+		if ((unsigned long)probe->hook.kp.addr == address &&
+		    !kprobe_gone(&probe->hook.kp)) {
 			*opcode = probe->hook.kp.opcode;
 			return true;
 		}

@@ -5,7 +5,8 @@
 
 #include "core/probe.h"
 
-#define KW_UNWINDER_READS_CODE (!IS_ENABLED(CONFIG_X86) || IS_ENABLED(CONFIG_UNWINDER_FRAME_POINTER))
+#define KW_UNWINDER_READS_CODE \
+	(!IS_ENABLED(CONFIG_X86) || IS_ENABLED(CONFIG_UNWINDER_FRAME_POINTER))
 
 /* For a registered kprobe. After the removal, it must stay until an RCU period has passed. */
 void kw_replaced_add(struct kw_probe *probe);

@@ -156,8 +156,10 @@ TEST(random_prototypes)
 
 TEST(a_prototype_that_hides_the_convention)
 {
-	struct trace trace = TRACE(IN("misdeclared-O2", "[fo][ol][rd]*"), SUBJECT("misdeclared-O2"));
-	struct trace plain = TRACE(IN("misdeclared-O0", "[fo][ol][rd]*"), SUBJECT("misdeclared-O0"));
+	struct trace trace =
+		TRACE(IN("misdeclared-O2", "[fo][ol][rd]*"), SUBJECT("misdeclared-O2"));
+	struct trace plain =
+		TRACE(IN("misdeclared-O0", "[fo][ol][rd]*"), SUBJECT("misdeclared-O0"));
 
 	EXPECT_JSON(only_call(trace, "old_style"), "{'values':{'x':1.5,'n':2},'retval':3}");
 	EXPECT_JSON(only_call(plain, "old_style"), "{'values':{'x':1.5,'n':2},'retval':3}");

@@ -28,7 +28,8 @@ TEST(a_command_that_does_not_start_leaves_the_old_output)
 	EXPECT_END(TOOL("record", "-o", "new", "kwf_count", "--", "./typo"), 127, "cannot run");
 	EXPECT_FALSE(exists("new"));
 	EXPECT_STREQ("", shell("ls -A | grep kwitness- || true"));
-	EXPECT_EQ(0, TOOL("trace", "--json", "-o", "old", "kwf_count", WORKLOAD("count", "1"))->status);
+	EXPECT_EQ(0, TOOL("trace", "--json", "-o", "old", "kwf_count",
+			  WORKLOAD("count", "1"))->status);
 	only_call(parse_trace(slurp("old")), "kwf_count");
 }
 

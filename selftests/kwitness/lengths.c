@@ -13,7 +13,8 @@ static json_object *call_at(struct trace trace, const char *probe, size_t index)
 
 TEST(system_calls)
 {
-	struct trace trace = TRACE("syscall:write", "syscall:write all=buf:raw", SUBJECT("buffers"));
+	struct trace trace =
+		TRACE("syscall:write", "syscall:write all=buf:raw", SUBJECT("buffers"));
 
 	EXPECT_JSON(call_at(trace, "write", 0), "{'values':{'buf':'public','count':6}}");
 	EXPECT_JSON(call_at(trace, "write", 1), "{'values':{'all':'public|private'}}");
@@ -87,7 +88,8 @@ TEST(the_strings_of_cxx_and_go)
 	EXPECT_JSON(only_call(trace, "measure"),
 		    "{'values':{'view':'public','owned':'ab\\u0000cd'}}");
 	trace = TRACE(IN("routines", "main.greet name asked=name:string"), SUBJECT("routines"));
-	EXPECT_JSON(only_call(trace, "main.greet"), "{'values':{'name':'public','asked':'public'}}");
+	EXPECT_JSON(only_call(trace, "main.greet"),
+		    "{'values':{'name':'public','asked':'public'}}");
 }
 
 TEST_HARNESS_MAIN

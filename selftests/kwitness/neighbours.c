@@ -218,7 +218,8 @@ TEST_F(neighbour, no_caller_goes_missing_from_a_stack)
 	setsid();
 	names = stack_names(item(lines_of(stop_trace(run), "hit", NULL), 0), "/kstack");
 	variant->stop();
-	EXPECT_MATCH(names, " pid_vnr " FUNCTION "( .*)? ([a-z0-9_]*_)?(sys_setsid|<unavailable>).*");
+	EXPECT_MATCH(names,
+		     " pid_vnr " FUNCTION "( .*)? ([a-z0-9_]*_)?(sys_setsid|<unavailable>).*");
 }
 
 /* It is not selected, and counts its calls in @nr_calls. */
@@ -256,7 +257,8 @@ TEST_F(neighbour, coming_and_going_under_load)
 		session = trace_results(FUNCTION, &probe);
 		if (!comes_first)
 			ASSERT_TRUE(variant->start());
-		for (long before = *nr_calls; __atomic_load_n(nr_calls, __ATOMIC_RELAXED) == before;)
+		for (long before = *nr_calls;
+		     __atomic_load_n(nr_calls, __ATOMIC_RELAXED) == before;)
 			usleep(1000);
 		if (goes_first)
 			variant->stop();

@@ -16,8 +16,10 @@ TEST(the_same_values_are_one_probe)
 TEST(other_values_share_the_hook)
 {
 	const char *alone = hook_of(TRACE("kwf_count $arg1", WORKLOAD("count", "0")), "kwf_count");
-	struct trace trace = TRACE("kwf_count a=$arg1:u8", "kwf_count $comm", WORKLOAD("count", "1"));
-	json_object *probes = lines_of(trace, "probe", NULL), *calls = lines_of(trace, "call", NULL);
+	struct trace trace =
+		TRACE("kwf_count a=$arg1:u8", "kwf_count $comm", WORKLOAD("count", "1"));
+	json_object *probes = lines_of(trace, "probe", NULL),
+		    *calls = lines_of(trace, "call", NULL);
 
 	ASSERT_EQ(2, length_of(calls));
 	EXPECT_JSON(item(probes, 0), "{'hook':'%s'}", alone);

@@ -45,7 +45,7 @@ static struct debuggee start_debuggee(void)
 {
 	struct server server = start_server(test_file("flow"), NULL);
 
-	return (struct debuggee) { server, address_in(&server) };
+	return (struct debuggee) { .server = server, .address = address_in(&server) };
 }
 
 FIXTURE_SETUP(debugger)
@@ -175,7 +175,7 @@ TEST(a_tracer_like_strace_changes_nothing)
 	long word;
 
 	attach(server.pid, PTRACE_SEIZE);
-	EXPECT_EQ(sizeof(word), process_vm_readv(server.pid, &(struct iovec) { &word, sizeof(word) },
+	EXPECT_EQ(sizeof(word), process_vm_readv(server.pid, &(struct iovec){ &word, sizeof(word) },
 						 1, &far, 1, 0));
 	EXPECT_EQ(word, ptrace(PTRACE_PEEKDATA, server.pid, far.iov_base, 0));
 	ptrace(PTRACE_CONT, server.pid, 0, 0);

@@ -442,11 +442,13 @@ static void run_copies(struct run *run, int first, int count, long *memory, long
 	for (int i = first; i < first + count; i++)
 		shell("cp %s copy-%d; ./copy-%d", test_file("brief"), i, i);
 	await_output(run, text("/copy-%d\"", first + count - 1));
-	*memory = strtol(shell("grep VmHWM /proc/%d/status", run->pid) + strlen("VmHWM:"), NULL, 10);
+	*memory =
+		strtol(shell("grep VmHWM /proc/%d/status", run->pid) + strlen("VmHWM:"), NULL, 10);
 	shell("rm copy-*");
 	/* They are closed a second or two after their processes have ended. */
 	for (int tries = 0; tries < 100; tries++) {
-		*nr_files = strtol(shell("ls -l /proc/%d/fd | grep copy- | wc -l", run->pid), NULL, 10);
+		*nr_files =
+			strtol(shell("ls -l /proc/%d/fd | grep copy- | wc -l", run->pid), NULL, 10);
 		if (!*nr_files)
 			break;
 		usleep(200000);

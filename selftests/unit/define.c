@@ -178,8 +178,8 @@ TEST(a_linked_kernel)
 
 TEST(vmlinux_is_no_module)
 {
-	ASSERT_TRUE(build("echo 'long f(int n) { return n; }' | " CLANG("x86_64") " -g -O2 -xc - -c "
-			  "-o a.o"));
+	ASSERT_TRUE(build("echo 'long f(int n) { return n; }' | " CLANG("x86_64")
+			  " -g -O2 -xc - -c -o a.o"));
 	EXPECT_LINE(IN_OBJECT("vmlinux:f n"), "p:probe/f f+0 n=%di:s32\n");
 }
 

@@ -73,7 +73,8 @@ void error_print(const struct error *error)
 {
 	const struct named_source *named = error->at ?
 		map_find(&named_sources, (uintptr_t)error->source) : NULL;
-	const char *cause = named ? pool_printf("%s: %s", named->origin, error->cause) : error->cause;
+	const char *cause = named ? pool_printf("%s: %s", named->origin, error->cause) :
+				    error->cause;
 	const char *line = error->cure;
 
 	print_line("kwitness: ", cause, strlen(cause));

@@ -43,8 +43,7 @@ struct instruction {
 };
 
 /* A bit for each general register by its DWARF number, and for each vector register. */
-typedef unsigned __int128 register_set;
-
+#define register_set		unsigned __int128
 #define GENERAL_REGISTER(n)	((register_set)1 << (n))
 #define VECTOR_REGISTER(n)	GENERAL_REGISTER(NR_BASE_REGISTERS + (n))
 #define ALL_REGISTERS		(~(register_set)0)

@@ -88,7 +88,8 @@ static bool decode(const u8 *bytes, size_t size, u64 address, struct instruction
 /* A float is a double in its register here, so none is ever found to be narrowed. */
 static void find_transfer(const u8 *bytes, size_t size, struct transfer *transfer)
 {
-	enum { X_FORM = 31, STW = 36, STB = 38, STH = 44, STFS = 52, STFD = 54, DQ_FORM = 61, STD = 62 };
+	enum { X_FORM = 31, STW = 36, STB = 38, STH = 44, STFS = 52, STFD = 54 };
+	enum { DQ_FORM = 61, STD = 62 };
 	enum { STVX = 231, OR = 444, STXVD2X = 972, STXV = 5, FIRST_ALTIVEC = 32 };
 	unsigned int opcode, extended, first, second;
 	u32 word;
@@ -103,7 +104,8 @@ static void find_transfer(const u8 *bytes, size_t size, struct transfer *transfe
 	} else if (opcode == STFS || opcode == STFD) {
 		transfer->from = VECTOR_REGISTER(first);
 	} else if (extended == STVX || extended == STXVD2X) {
-		transfer->from = VECTOR_REGISTER(first + (extended == STVX || word & 1 ? FIRST_ALTIVEC : 0));
+		transfer->from =
+			VECTOR_REGISTER(first + (extended == STVX || word & 1 ? FIRST_ALTIVEC : 0));
 	} else if (opcode == DQ_FORM && (word & 7) == STXV) {
 		transfer->from = VECTOR_REGISTER(first + (word & 8 ? FIRST_ALTIVEC : 0));
 	} else if (extended == OR && first == (word >> 11 & 31)) {

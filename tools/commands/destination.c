@@ -219,7 +219,8 @@ bool destination_commit(struct destination *destination, struct error *error)
 
 void destination_discard(const struct destination *destination)
 {
-	if (destination->out && destination->path && (destination->temporary || destination->is_new))
+	if (destination->out && destination->path &&
+	    (destination->temporary || destination->is_new))
 		unlink(destination->temporary ?: destination->path);
 }
 

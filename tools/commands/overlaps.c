@@ -131,7 +131,8 @@ void merge_overlaps(struct plan *plans, size_t nr_plans, const struct compile_op
 	count = 0;
 	for (struct plan *plan = plans; plan < plans + nr_plans; plan++) {
 		for (size_t i = 0; i < plan->count; i++, count++) {
-			entries[count] = (struct entry) { &plan->items[i], &plan->syntax, {}, count };
+			entries[count] =
+				(struct entry) { &plan->items[i], &plan->syntax, {}, count };
 			name_candidate(plan->items[i].function, &entries[count].place);
 		}
 	}

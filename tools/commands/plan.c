@@ -43,8 +43,8 @@ static const char *counted_caveat(const struct plan *plan, const struct layout *
 }
 
 static bool compile_in(const struct scope *scope, struct planned *planned,
-		       const struct compilation *parts, size_t count, struct compile_options options,
-		       struct error *error)
+		       const struct compilation *parts, size_t count,
+		       struct compile_options options, struct error *error)
 {
 	struct candidate function = planned->function;
 	bool has_compat = function.in_kernel && function.in_kernel->compat.count;
@@ -135,8 +135,10 @@ static bool plan_leniently(struct plan *plan, struct candidate function,
 		return false;
 	planned = &plan->items[plan->count - 1];
 	if (!planned->caveat && strchr(title, '.') && !strchr(plan->syntax.target.function, '.'))
-		planned->caveat = pool_printf("%s, a clone that the compiler made, lacks a value that "
-					      "was asked for", title);
+		planned->caveat =
+			pool_printf("%s, a clone that the compiler made, lacks a value that "
+				    "was asked for",
+				    title);
 	planned->caveat = planned->caveat ?:
 		pool_printf("in one of the functions called %s, a value is unavailable: %s",
 			    plan->syntax.target.function, cause);

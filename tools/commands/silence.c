@@ -38,8 +38,8 @@ static void explain_children(const struct silence *silence, struct processes all
 
 	for (const struct process *process = all.items; process < all.items + all.count; process++)
 		if (process->start_ns <= silence->selected_ns && process->pid != getpid() &&
-		    !is_given(options, process->pid) && descends_from_given(options, all, process) &&
-		    count++ < MAX_IDS_SHOWN)
+		    !is_given(options, process->pid) &&
+		    descends_from_given(options, all, process) && count++ < MAX_IDS_SHOWN)
 			ids = pool_printf("%s,%d", ids, process->pid);
 	if (count)
 		notice("no hits: -p takes only later children, and %zu %s there already; add -p %s%s",
@@ -51,8 +51,10 @@ static void explain_daemon(const struct silence *silence, struct processes all)
 {
 	const char *name = basename(*silence->options->command);
 
-	for (const struct process *process = all.items; process < all.items + all.count; process++) {
-		if (process->pid <= silence->child || strncmp(process->name, name, COMM_SIZE - 1) != 0 ||
+	for (const struct process *process = all.items; process < all.items + all.count;
+	     process++) {
+		if (process->pid <= silence->child ||
+		    strncmp(process->name, name, COMM_SIZE - 1) != 0 ||
 		    process->start_ns + NS_PER_SECOND < silence->selected_ns)
 			continue;
 		notice("no hits: tracing ended with the command, and %s goes on as process %d; "
@@ -97,8 +99,8 @@ static void explain_file(const struct silence *silence, struct processes selecte
 		case MAPS_NAMESAKE:
 			notice("no hits in %s: process %d (%s) has another copy of that file, as a "
 			       "container does; probe it with -p %d, or as /proc/%d/root%s:%s",
-			       binary->path, process->pid, process->name, process->pid, process->pid,
-			       path, place->name);
+			       binary->path, process->pid, process->name, process->pid,
+			       process->pid, path, place->name);
 			return;
 		case MAPS_IT:
 			is_mapped = true;

@@ -156,7 +156,8 @@ static bool report_losses(struct stream *stream, bool is_final)
 {
 	struct output *output = stream->output;
 
-	if (!routes_read_counts(&stream->routes, stream->session, output->places, output->nr_places))
+	if (!routes_read_counts(&stream->routes, stream->session, output->places,
+				output->nr_places))
 		return false;
 	for (size_t i = 0; i < output->nr_places; i++) {
 		struct place *place = &output->places[i];

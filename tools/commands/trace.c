@@ -138,7 +138,8 @@ static bool choose_replacing(struct trace *trace, struct error *error)
 {
 	const struct options *options = trace->options;
 
-	if (options->format != FORMAT_PROMETHEUS || !trace->destination.path || !options->interval_ns)
+	if (options->format != FORMAT_PROMETHEUS || !trace->destination.path ||
+	    !options->interval_ns)
 		return true;
 	trace->digest.replaced_path = realpath(options->output, NULL);
 	return trace->digest.replaced_path ||
@@ -199,9 +200,10 @@ static bool go_live(struct trace *trace, struct error *error)
 		const struct route *route = routes_find(routes, session->refusal.index);
 
 		if (route)
-			return fail_refused(error, session->refusal,
-					    pool_printf("cannot probe %s",
-							output->places[*route->place_ids - 1].title));
+			return fail_refused(
+				error, session->refusal,
+				pool_printf("cannot probe %s",
+					    output->places[*route->place_ids - 1].title));
 		if (session->refusal.reason != KWITNESS_REASON_INTERRUPTED)
 			return fail_refused(error, session->refusal, "cannot start tracing");
 		if (signals_stop_requested())
@@ -392,7 +394,8 @@ static bool run(struct trace *trace, struct error *error)
 	else if (!awaits_command)
 		release_command(trace);
 	follow(trace);
-	if (!(is_stat(trace) ? digest_end(&trace->digest, error) : stream_end(&trace->stream, error)))
+	if (!(is_stat(trace) ? digest_end(&trace->digest, error) :
+			       stream_end(&trace->stream, error)))
 		return false;
 	explain_silence(&(struct silence) {
 		options, &trace->output, &trace->subjects.programs, trace->cgroup, trace->child.pid,

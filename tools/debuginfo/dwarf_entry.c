@@ -112,7 +112,8 @@ static bool has_padding(struct type *type)
 static register_set registers_expected(const struct variable *result,
 				       const struct variable *parameters, size_t count)
 {
-	register_set expected = result->location.indirect ? register_of(result->location.pieces) : 0;
+	register_set expected = result->location.indirect ? register_of(result->location.pieces) :
+							    0;
 
 	if (result->location.nr_pieces && result->location.pieces->absence)
 		return ALL_REGISTERS;
@@ -169,8 +170,8 @@ static bool is_in_other_register(const struct location *placed, const struct loc
 		u64 offset = start;
 		const struct piece *own = &described->pieces[i], *other = piece_at(placed, &offset);
 
-		if (is_in_register(own) && register_of(own) & arguments && other && !other->absence &&
-		    (other->in_memory || register_of(other) != register_of(own)))
+		if (is_in_register(own) && register_of(own) & arguments && other &&
+		    !other->absence && (other->in_memory || register_of(other) != register_of(own)))
 			return true;
 	}
 	return false;
@@ -179,7 +180,8 @@ static bool is_in_other_register(const struct location *placed, const struct loc
 /* LLVM names the other conventions, and for a plain number its DWARF may be a step ahead. */
 static bool can_contradict(struct debug_function *function, struct type *type)
 {
-	return !function_is_by_llvm(function) || type_is_record(type) || type_size(type) > sizeof(u64);
+	return !function_is_by_llvm(function) || type_is_record(type) ||
+	       type_size(type) > sizeof(u64);
 }
 
 static bool is_contradicted(struct debug_function *function, const struct variable *result,

@@ -71,8 +71,8 @@ static bool suggests_buffer(const char *name)
 static bool suggests_c_string(const char *name)
 {
 	return !suggests_buffer(name) &&
-	       mentions(name, (const char *const[]) { "name", "path", "file", "dir", "comm", "label",
-						      "title", "desc", "fmt", "format", NULL });
+	       mentions(name, (const char *const[]){ "name", "path", "file", "dir", "comm", "label",
+						     "title", "desc", "fmt", "format", NULL });
 }
 
 bool member_allows_nuls(const struct member *member)
@@ -138,7 +138,8 @@ static bool is_named_after(const struct member *count, const struct member *poin
 
 	if (length > 3 && !strcmp(stem.text + length - 3, "ptr"))
 		length -= 3;
-	for (size_t kept = length; can_count(count) && kept && (kept == length || is_beside); kept--)
+	for (size_t kept = length; can_count(count) && kept && (kept == length || is_beside);
+	     kept--)
 		/* A file's length is not that of its name. */
 		if (!strncmp(own.text, stem.text, kept) && is_among(own.text + kept, suffixes))
 			return kept != 4 || strncmp(own.text, "file", 4) != 0;
@@ -178,10 +179,11 @@ enum extent parameter_extent(const struct type *prototype, size_t index, size_t 
 		*length = i;
 		if (is_named_after(other, own, is_buffer ? LENGTHS SIZES : LENGTHS, i == index + 1))
 			return EXTENT_COUNTED;
-		is_doubted |= is_named_after(other, own, SIZES, false) ||
-			      (is_length(other) && !is_anothers) ||
-			      (is_buffer && (may_be_length(other) || points_to_length(other))) ||
-			      (is_end_of_range(other) && i && i - index <= 1 && holds_bytes(other - 1));
+		is_doubted |=
+			is_named_after(other, own, SIZES, false) ||
+			(is_length(other) && !is_anothers) ||
+			(is_buffer && (may_be_length(other) || points_to_length(other))) ||
+			(is_end_of_range(other) && i && i - index <= 1 && holds_bytes(other - 1));
 	}
 	*length = index + 1;
 	if (*length < prototype->nr_members && can_count(own + 1) &&

@@ -197,7 +197,8 @@ bool type_is_char_pointer(struct type *type)
 bool type_holds_characters(struct type *type)
 {
 	type = type_bare(type);
-	return (type->kind == TYPE_POINTER || type->kind == TYPE_ARRAY) && type_is_char(type->target);
+	return (type->kind == TYPE_POINTER || type->kind == TYPE_ARRAY) &&
+	       type_is_char(type->target);
 }
 
 struct type *member_shown_type(const struct member *member)

@@ -60,7 +60,8 @@ static void emit_register(struct translation *t, u16 dst, u16 saved, char digit,
 static bool is_laid_out_alike(const struct translation *t, struct type *target)
 {
 	static const char *const structs[] = {
-		"sockaddr", "pollfd", "statx", "open_how", "linux_dirent64", "rlimit64", "clone_args",
+		"sockaddr", "pollfd", "statx", "open_how", "linux_dirent64", "rlimit64",
+		"clone_args",
 	};
 
 	target = type_bare(target);
@@ -120,7 +121,8 @@ static enum meaning translate_read(struct translation *t, struct kwitness_op op)
 	enum meaning address = t->meanings[op.a];
 
 	for (size_t i = 0; i < ARRAY_SIZE(abi->saved); i++)
-		if (address == SAVED_REGISTERS && op.code == KWITNESS_OP_LOAD && op.imm == abi->saved[i])
+		if (address == SAVED_REGISTERS && op.code == KWITNESS_OP_LOAD &&
+		    op.imm == abi->saved[i])
 			return emit_argument(t, op, i);
 	/* Whoever asks for so many bytes from the start has taken no member's place for granted. */
 	if (address == PLAIN ||
@@ -171,8 +173,10 @@ struct program *compat_programs(struct program *native, const struct scope *scop
 
 	for (size_t i = 0; i < calls.count; i++) {
 		struct translation t = {
-			.scope = scope, .call = &calls.items[i],
-			.meanings = pool_alloc(native->nr_slots + 1), .spare = (u16)native->nr_slots,
+			.scope = scope,
+			.call = &calls.items[i],
+			.meanings = pool_alloc(native->nr_slots + 1),
+			.spare = (u16)native->nr_slots,
 		};
 
 		programs[i] = *native;

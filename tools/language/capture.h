@@ -13,7 +13,7 @@ struct capture {
 	enum when when;
 	u64 string_size;
 	struct value *value;
-	bool is_raw;		/* the plain C view: a string ends at its NUL, and a view is a struct */
+	bool is_raw; /* the plain C view: a string ends at its NUL, and a view is a struct */
 };
 
 bool capture_declared(const struct capture *c, const struct operand *operand);

@@ -36,7 +36,8 @@ static bool capture_counted_string(const struct capture *c, struct operand *oper
 	if (operand_of_view(c->evaluator->program, operand, true, &pointer))
 		*operand = pointer;
 	if (!operand_is_address(operand) && !operand_is_in_memory(operand))
-		return fail_at(c->evaluator->error, c->at, "'%s' is neither an address nor in memory",
+		return fail_at(c->evaluator->error, c->at,
+			       "'%s' is neither an address nor in memory",
 			       type_declaration(operand->type, ""));
 	operand->extent = EXTENT_COUNTED;
 	return evaluate_length(c->evaluator, length, c->when, &operand->length) &&

@@ -65,8 +65,9 @@ static void count_subject(const struct evaluator *e, struct word length, u64 wan
 			  struct subject *subject)
 {
 	/* A negative length gives no bytes. */
-	struct word is_as_long = program_binary(e->program, wanted ? KWITNESS_OP_EQ : KWITNESS_OP_LE,
-						true, length, word_constant(wanted));
+	struct word is_as_long = program_binary(e->program,
+						wanted ? KWITNESS_OP_EQ : KWITNESS_OP_LE, true,
+						length, word_constant(wanted));
 
 	subject->is_possible = program_logic(e->program, KWITNESS_OP_BOTH, subject->is_possible,
 					     is_as_long);

@@ -324,8 +324,8 @@ bool compile_probe(const struct probe_syntax *probe, const struct scope *scope,
 		   const struct compile_options *options, struct program *program,
 		   struct layout *layout, struct error *error)
 {
-	return compile_together(&(struct compilation) { probe, options->is_lenient, layout }, 1, scope,
-				options, program, error);
+	return compile_together(&(struct compilation) { probe, options->is_lenient, layout }, 1,
+				scope, options, program, error);
 }
 
 bool compile_for_text(const struct value_syntax *syntax, const struct scope *scope,

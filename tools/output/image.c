@@ -264,13 +264,14 @@ static bool has_cut_array(const struct image *image, struct type *type, u64 offs
 	    (type_is_view(type, &view) && image_inline_string(image, offset, &text)))
 		return false;
 	if (type->kind == TYPE_ARRAY && type_is_char(type->target))
-		return allows_nuls && !type->is_vector && !image_absence(image, offset, type->length) &&
+		return allows_nuls && !type->is_vector &&
+		       !image_absence(image, offset, type->length) &&
 		       !image_inline_string(image, offset, &text) &&
 		       image_array_goes_on(image, offset, type->length);
 	for (u64 i = 0; type->kind == TYPE_ARRAY && type_is_record(type->target) &&
 	     type_size(type->target) && i < type->length && !has; i++)
-		has = has_cut_array(image, type->target, offset + i * type_size(type->target), false,
-				    depth + 1);
+		has = has_cut_array(image, type->target, offset + i * type_size(type->target),
+				    false, depth + 1);
 	for (size_t i = 0; type_is_record(type) && i < type->nr_members && !has; i++) {
 		const struct member *member = &type->members[i];
 

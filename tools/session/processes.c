@@ -53,7 +53,8 @@ static int compare_ids(const void *a, const void *b)
 struct process *processes_find(struct processes processes, pid_t pid)
 {
 	return processes.count ? bsearch(&(struct process) { .pid = pid }, processes.items,
-					 processes.count, sizeof(*processes.items), compare_ids) : NULL;
+					 processes.count, sizeof(*processes.items), compare_ids) :
+				 NULL;
 }
 
 static void mark_members(struct processes processes, int cgroup)

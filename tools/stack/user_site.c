@@ -71,12 +71,14 @@ static const struct site *name_site(struct binary *binary, u64 address, u64 insi
 	};
 	struct source *sources;
 
-	site.nr_sources = debug_file_sources(symbol ? binary_debug(binary) : NULL, inside, &sources);
+	site.nr_sources =
+		debug_file_sources(symbol ? binary_debug(binary) : NULL, inside, &sources);
 	site.sources = sources;
 	if (symbol) {
 		struct source_name name = source_name_of(symbol->name, binary_is_go(binary));
 
-		sources[site.nr_sources - 1].function = pool_printf("%s%s", name.plain, name.suffix);
+		sources[site.nr_sources - 1].function =
+			pool_printf("%s%s", name.plain, name.suffix);
 	}
 	return pool_adopt((void *)site_copy(&site), put_site);
 }

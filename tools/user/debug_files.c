@@ -75,7 +75,9 @@ static void offer(struct search *search, const struct root *root, const char *pa
 	} else if (tells_more(descriptor)) {
 		/* A link in a container means something else outside it. */
 		search->found = *root->prefix ?
-			pool_printf("/proc/self/fd/%d", pool_adopt_descriptor(dup(descriptor))) : path;
+					pool_printf("/proc/self/fd/%d",
+						    pool_adopt_descriptor(dup(descriptor))) :
+					path;
 	}
 	close(descriptor);
 }

@@ -136,7 +136,8 @@ const struct binary_symbols *binary_symbols(struct binary *binary)
 	if (!elf_stored_section(binary->elf, ".symtab") && binary_debug_path(binary)) {
 		int apart = pool_adopt_descriptor(open(binary->debug_path, O_RDONLY | O_CLOEXEC));
 
-		add_table(binary, elf_adopt(elf_begin(apart, ELF_C_READ, NULL)), ".symtab", symbols);
+		add_table(binary, elf_adopt(elf_begin(apart, ELF_C_READ, NULL)), ".symtab",
+			  symbols);
 	}
 	if (symbols->count)
 		qsort(symbols->items, symbols->count, sizeof(*symbols->items), compare_symbols);
