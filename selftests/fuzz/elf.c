@@ -31,14 +31,14 @@ static void define(const char *path, bool is_kernel)
 		RUN_TOOL("define", format, all, pool_printf("%s $retval", all));
 }
 
-static void trace(struct subjects *subjects, const char *text)
+static void trace(struct resolver *resolver, const char *text)
 {
 	struct compile_options options = usual_options();
 	struct error error = {};
 	struct plan plan = {};
 
 	CHECK(parse_probe(text, &plan.syntax, &error));
-	if (!plan_probe(&plan, subjects, &options, &error))
+	if (!plan_probe(&plan, resolver, &options, &error))
 		check_error(&error);
 	for (size_t i = 0; i < plan.count; i++)
 		trace_once(&plan.items[i].program, &plan.items[i].layout,
@@ -58,7 +58,7 @@ static void unwind(struct binary *binary)
 
 static void try_file(const char *path)
 {
-	struct subjects subjects;
+	struct resolver resolver;
 	struct options options = {};
 	struct error error = {};
 
@@ -67,10 +67,10 @@ static void try_file(const char *path)
 		define(path, true);
 		return;
 	}
-	CHECK(subjects_init(&subjects, &options, &error));
+	CHECK(resolver_init(&resolver, &options, &error));
 	for (size_t i = 0; i < ARRAY_SIZE(probes); i++)
-		trace(&subjects, pool_printf("%s:%s", path, probes[i]));
-	unwind(subjects.programs.opened);
+		trace(&resolver, pool_printf("%s:%s", path, probes[i]));
+	unwind(resolver.programs.opened);
 	define(path, false);
 }
 

@@ -6,7 +6,7 @@
 #include <string.h>
 
 #include "base/pool.h"
-#include "commands/question_options.h"
+#include "commands/query_options.h"
 #include "lib/apart.h"
 #include "lib/fuzz.h"
 #include "lib/tracing.h"
@@ -14,25 +14,25 @@
 static bool take_option(const char *option, struct compile_options *options, u64 *seed,
 			struct error *error)
 {
-	struct question *question = &options->question;
+	struct query *query = &options->query;
 	const char *text = pool_strdup(option + !!*option);
 
 	switch (*option) {
 	case 'i':
-		return take_condition(question, text, error);
+		return take_condition(query, text, error);
 	case 'b':
-		question->is_tallied = true;
-		return take_keys(question, text, error);
+		query->is_aggregated = true;
+		return take_keys(query, text, error);
 	case 'o':
-		question->is_tallied = true;
-		return take_measured(question, text, error);
+		query->is_aggregated = true;
+		return take_measured(query, text, error);
 	case 's':
-		return take_least_duration(question, text, error);
+		return take_least_duration(query, text, error);
 	case 'z':
 		options->string_size = 1 + strtoul(text, NULL, 10) % options->limits.record_size;
 		return true;
 	case 'f':
-		question->only_errors = strchr(text, 'e');
+		query->only_errors = strchr(text, 'e');
 		options->all_registers = strchr(text, 'r');
 		options->is_lenient = strchr(text, 'l');
 		options->kernel_stack = strchr(text, 'k');
@@ -63,7 +63,7 @@ static bool trace(char *words, struct error *error)
 			return false;
 	}
 	/* stat has no such options. */
-	if (options.question.is_tallied)
+	if (options.query.is_aggregated)
 		options.kernel_stack = options.user_stack_size = 0;
 	if (!describe_from_btf(types, probe.target.function, &arch_x86_64, !probe.target.is_point,
 			       &scope))

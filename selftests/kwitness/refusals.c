@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Each refusal names its cause and its cure. Mistakes of syntax are among the unit tests. */
+/* Each refusal names its cause and its remedy. Mistakes of syntax are among the unit tests. */
 #include "lib/test.h"
 
 #define REFUSE(...) TOOL("trace", "--time=1ms", __VA_ARGS__)

@@ -266,7 +266,7 @@ TEST(lines_without_optimization)
 	EXPECT_LT(place(cost, "first call"), place(cost, "loop"));
 	ASSERT_FALSE(debug_function_line(cost, "described.c", line_of("no code"), &offsets, &count,
 					 &error));
-	EXPECT_NE(NULL, strstr(error.cure, pool_printf("%lu and %lu", line_of("first call"),
+	EXPECT_NE(NULL, strstr(error.hint, pool_printf("%lu and %lu", line_of("first call"),
 						       line_of("loop"))));
 	EXPECT_FALSE(debug_function_line(cost, "other.c", line_of("loop"), &offsets, &count,
 					 &error));

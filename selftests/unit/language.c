@@ -60,7 +60,7 @@ TEST(parameters_inside_exit_are_taken_at_entry)
 	EXPECT_EQ(KWITNESS_OP_LOAD, program.ops[1].code);
 }
 
-TEST(mistakes_have_a_caret_and_a_cure)
+TEST(mistakes_have_a_caret_and_a_hint)
 {
 	/* The probe, the text at the caret, and part of the message. */
 	static const char *const cases[][3] = {
@@ -92,8 +92,8 @@ TEST(mistakes_have_a_caret_and_a_cure)
 			TH_LOG("%s", cases[i][0]);
 		EXPECT_STREQ(cases[i][1], error.at);
 		EXPECT_NE(NULL,
-			  strstr(pool_printf("%s %s", error.cause, error.cure ?: ""), cases[i][2]))
-		TH_LOG("%s: %s; %s", cases[i][0], error.cause, error.cure ?: "");
+			  strstr(pool_printf("%s %s", error.cause, error.hint ?: ""), cases[i][2]))
+		TH_LOG("%s: %s; %s", cases[i][0], error.cause, error.hint ?: "");
 	}
 }
 

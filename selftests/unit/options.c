@@ -77,10 +77,10 @@ TEST(stat_gathers_its_keys_and_conditions)
 	ASSERT_TRUE(parse("--format prometheus stat f --by $comm,a[1] --by b --if c --if d "
 			  "--slower 1.5ms --interval 2s -- ls"));
 	EXPECT_EQ(FORMAT_PROMETHEUS, options.format);
-	ASSERT_EQ(3, options.question.nr_keys);
-	EXPECT_STREQ("a[1]", options.question.keys[1].syntax.key);
-	EXPECT_EQ(2, options.question.nr_conditions);
-	EXPECT_EQ(1500000, options.question.least_duration_ns);
+	ASSERT_EQ(3, options.query.nr_keys);
+	EXPECT_STREQ("a[1]", options.query.keys[1].syntax.key);
+	EXPECT_EQ(2, options.query.nr_conditions);
+	EXPECT_EQ(1500000, options.query.least_duration_ns);
 	EXPECT_EQ(2 * NS_PER_SECOND, options.interval_ns);
 }
 
@@ -145,7 +145,7 @@ TEST(mistakes_are_named)
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
 		ASSERT_FALSE(parse(cases[i][0]))
 			TH_LOG("%s", cases[i][0]);
-			EXPECT_NE(NULL, strstr(pool_printf("%s %s", error.cause, error.cure ?: ""),
+			EXPECT_NE(NULL, strstr(pool_printf("%s %s", error.cause, error.hint ?: ""),
 					       cases[i][1]))
 			TH_LOG("%s: %s", cases[i][0], error.cause);
 	}

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What --if, --slower, --errors, --by and --of compile to, at a made-up function. */
 #include "base/pool.h"
-#include "commands/question_options.h"
+#include "commands/query_options.h"
 #include "kselftest_harness.h"
 #include "made_up.h"
 
@@ -21,16 +21,16 @@ static bool compile_in(const struct scope *scope)
 }
 
 /* As stat, which adds no values. */
-static struct question *new_question(void)
+static struct query *new_query(void)
 {
 	error = (struct error) {};
-	options.question = (struct question) { .is_tallied = true };
-	return &options.question;
+	options.query = (struct query) { .is_aggregated = true };
+	return &options.query;
 }
 
 static bool compile_if(const char *text)
 {
-	return take_condition(new_question(), text, &error) && compile_in(describe(true));
+	return take_condition(new_query(), text, &error) && compile_in(describe(true));
 }
 
 /* The operations that compare, require and tally; | is the return, # a key, and s signed. */
@@ -61,7 +61,7 @@ static const char *outline(void)
 
 static bool was_told(const char *text)
 {
-	const char *told = pool_printf("%s %s", error.cause ?: "", error.cure ?: "");
+	const char *told = pool_printf("%s %s", error.cause ?: "", error.hint ?: "");
 
 	if (!strstr(told, text))
 		printf("# expected '%s' in: %s\n", text, told);
@@ -70,7 +70,7 @@ static bool was_told(const char *text)
 
 TEST(plain_stat_has_no_slots)
 {
-	new_question();
+	new_query();
 	ASSERT_TRUE(compile_in(describe(true)));
 	EXPECT_EQ(0, program.nr_slots);
 	ASSERT_EQ(1, program.nr_entry_ops + program.nr_return_ops);
@@ -128,7 +128,7 @@ TEST(constants_as_people_type_them)
 	}
 }
 
-TEST(mistakes_have_a_caret_and_a_cure)
+TEST(mistakes_have_a_caret_and_a_hint)
 {
 	/* The condition, the text at the caret, and part of the message. */
 	static const char *const cases[][3] = {
@@ -173,7 +173,7 @@ static bool compile_errors(struct type *result)
 	struct scope *scope = describe(true);
 
 	scope->result.type = result;
-	new_question()->only_errors = true;
+	new_query()->only_errors = true;
 	return compile_in(scope);
 }
 
@@ -193,13 +193,13 @@ TEST(an_error_is_negative_or_an_err_ptr)
 
 TEST(a_point_has_no_result_and_no_duration)
 {
-	new_question()->only_errors = true;
+	new_query()->only_errors = true;
 	EXPECT_FALSE(compile_in(describe(false)));
 	EXPECT_TRUE(was_told("--errors needs the return"));
-	new_question()->only_slow = true;
+	new_query()->only_slow = true;
 	EXPECT_FALSE(compile_in(describe(false)));
 	EXPECT_TRUE(was_told("--slower needs the return"));
-	ASSERT_TRUE(take_measured(new_question(), "$duration", &error));
+	ASSERT_TRUE(take_measured(new_query(), "$duration", &error));
 	EXPECT_FALSE(compile_in(describe(false)));
 	EXPECT_TRUE(was_told("$duration needs the return"));
 }
@@ -209,10 +209,10 @@ TEST(a_missing_value_is_never_taken_for_zero)
 	struct scope *scope = describe(true);
 
 	variable_set_absent(&scope->variables[1], ABSENT_OPTIMIZED_OUT);
-	ASSERT_TRUE(take_measured(new_question(), "n", &error));
+	ASSERT_TRUE(take_measured(new_query(), "n", &error));
 	EXPECT_FALSE(compile_in(scope));
 	EXPECT_TRUE(was_told("--of needs is optimized out in f"));
-	ASSERT_TRUE(take_condition(new_question(), "n == 0", &error));
+	ASSERT_TRUE(take_condition(new_query(), "n == 0", &error));
 	EXPECT_FALSE(compile_in(scope));
 	EXPECT_TRUE(was_told("--if needs is optimized out in f"));
 
@@ -226,17 +226,17 @@ TEST(a_missing_value_is_never_taken_for_zero)
 
 TEST(keys_and_what_is_measured)
 {
-	ASSERT_TRUE(take_keys(new_question(), "n / 2 , name=buffer:string $retval", &error));
-	ASSERT_TRUE(take_measured(&options.question, "n", &error));
+	ASSERT_TRUE(take_keys(new_query(), "n / 2 , name=buffer:string $retval", &error));
+	ASSERT_TRUE(take_measured(&options.query, "n", &error));
 	ASSERT_TRUE(compile_in(describe(true)));
 	EXPECT_STREQ("n / 2", layout.values.items[0].name);
 	EXPECT_STREQ("name", layout.values.items[1].name);
 	EXPECT_STREQ("string # # tallys | #", outline());
 
-	ASSERT_TRUE(take_keys(new_question(), "p, n, buffer, $pid, $comm", &error));
+	ASSERT_TRUE(take_keys(new_query(), "p, n, buffer, $pid, $comm", &error));
 	EXPECT_FALSE(compile_in(describe(true)));
 	EXPECT_TRUE(was_told("the limit is 4"));
-	ASSERT_TRUE(take_measured(new_question(), "buffer", &error));
+	ASSERT_TRUE(take_measured(new_query(), "buffer", &error));
 	EXPECT_FALSE(compile_in(describe(true)));
 	EXPECT_TRUE(was_told("--of takes an integer, not 'char *'"));
 }
@@ -246,7 +246,7 @@ static bool compile_of(const char *text, struct type *result)
 	struct scope *scope = describe(true);
 
 	scope->result.type = result;
-	return take_measured(new_question(), text, &error) && compile_in(scope);
+	return take_measured(new_query(), text, &error) && compile_in(scope);
 }
 
 TEST(a_result_of_unknown_type_is_measured_only_with_a_cast)

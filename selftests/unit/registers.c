@@ -67,9 +67,9 @@ TEST(names_read_the_right_words_and_no_memory)
 TEST(mistakes_are_explained)
 {
 	ASSERT_FALSE(compile(&arch_x86_64, "%xmm32"));
-	EXPECT_NE(NULL, strstr(error.cure, "ymm0-31"));
+	EXPECT_NE(NULL, strstr(error.hint, "ymm0-31"));
 	ASSERT_FALSE(compile(&arch_arm64, "%fpsrr"));
-	EXPECT_NE(NULL, strstr(error.cure, "did you mean %fpsr"));
+	EXPECT_NE(NULL, strstr(error.hint, "did you mean %fpsr"));
 	ASSERT_FALSE(compile(&arch_x86_64, "%st0:f64"));
 	EXPECT_NE(NULL, strstr(error.cause, "80-bit"));
 	EXPECT_FALSE(compile(&arch_x86_64, "%st(8)"));

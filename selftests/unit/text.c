@@ -129,7 +129,7 @@ TEST(the_nearest_name_comes_first)
 	nearest_offer(&nearest, "tcp_sendmsg");
 	nearest_offer(&nearest, "vfs_read");
 	EXPECT_TRUE(nearest_suggest(&nearest, &error));
-	EXPECT_STREQ("did you mean vfs_read or vfs_readv?", error.cure);
+	EXPECT_STREQ("did you mean vfs_read or vfs_readv?", error.hint);
 }
 
 TEST(a_macros_real_function_is_near)

@@ -52,37 +52,37 @@ u64 doubt_packing(struct placement *used, struct type *type, u64 align)
 	return guess(used) ? POINTER_SIZE : align;
 }
 
-struct survey {
+struct census {
 	struct placement *used;
 	u64 least_vector;
 	struct type *base;
 	bool has_empty_array, has_empty_base, mixes_formats;
 };
 
-static bool is_like_base(struct survey *survey, struct type *type)
+static bool is_like_base(struct census *census, struct type *type)
 {
-	struct type *base = survey->base ?: type;
+	struct type *base = census->base ?: type;
 
-	survey->base = base;
+	census->base = base;
 	if (type->is_vector)
 		return base->is_vector && type_size(type) == type_size(base) &&
-		       type_size(type) >= survey->least_vector && type_size(type) <= 16;
-	survey->mixes_formats |= type->format != base->format;
+		       type_size(type) >= census->least_vector && type_size(type) <= 16;
+	census->mixes_formats |= type->format != base->format;
 	return type->kind == TYPE_FLOAT && base->kind == TYPE_FLOAT && type->size == base->size;
 }
 
-static bool is_uniform(struct survey *survey, struct type *type);
+static bool is_uniform(struct census *census, struct type *type);
 
 /* An empty class that has a byte to itself shows as padding; GCC refuses one in a union too. */
-static bool is_ignored(struct survey *survey, struct type *record, const struct member *member)
+static bool is_ignored(struct census *census, struct type *record, const struct member *member)
 {
 	if (!type_is_empty(member->type))
 		return false;
-	survey->has_empty_base |= type_size(member->type) != 0;
-	return record->kind != TYPE_UNION || !type_size(member->type) || by_clang(survey->used);
+	census->has_empty_base |= type_size(member->type) != 0;
+	return record->kind != TYPE_UNION || !type_size(member->type) || by_clang(census->used);
 }
 
-static bool has_uniform_members(struct survey *survey, struct type *record)
+static bool has_uniform_members(struct census *census, struct type *record)
 {
 	u64 filled = 0;
 
@@ -90,44 +90,44 @@ static bool has_uniform_members(struct survey *survey, struct type *record)
 		const struct member *member = &record->members[i];
 		u64 size = type_size(member->type);
 
-		if (is_ignored(survey, record, member))
+		if (is_ignored(census, record, member))
 			continue;
-		if (!is_uniform(survey, member->type))
+		if (!is_uniform(census, member->type))
 			return false;
 		filled = record->kind == TYPE_UNION ? max_u64(filled, size) : filled + size;
 	}
 	return filled == record->size;
 }
 
-static bool is_uniform(struct survey *survey, struct type *type)
+static bool is_uniform(struct census *census, struct type *type)
 {
 	type = type_whole(type);
 	if (type_is_record(type))
-		return has_uniform_members(survey, type);
+		return has_uniform_members(census, type);
 	if (type->kind != TYPE_ARRAY || type->is_vector)
-		return is_like_base(survey, type);
+		return is_like_base(census, type);
 	if (type->length)
-		return is_uniform(survey, type->target);
-	survey->has_empty_array = true;
+		return is_uniform(census, type->target);
+	census->has_empty_array = true;
 	return !type->is_unbounded;
 }
 
 struct homogeneous find_homogeneous(struct placement *used, struct type *type, u64 least_vector)
 {
-	struct survey survey = { .used = used, .least_vector = least_vector };
+	struct census census = { .used = used, .least_vector = least_vector };
 
-	if (!is_uniform(&survey, type) || !survey.base)
+	if (!is_uniform(&census, type) || !census.base)
 		return (struct homogeneous) {};
 	/* clang may go by their size alone. */
-	if (survey.mixes_formats) {
+	if (census.mixes_formats) {
 		used->is_lost |= by_clang(used);
 		return (struct homogeneous) {};
 	}
 	/* Compilers have changed their minds about members that take no room. */
-	if ((survey.has_empty_array || (survey.has_empty_base && by_gcc_before(used, 10))) &&
+	if ((census.has_empty_array || (census.has_empty_base && by_gcc_before(used, 10))) &&
 	    guess(used))
 		return (struct homogeneous) {};
-	return (struct homogeneous) { survey.base, type_size(type) / type_size(survey.base) };
+	return (struct homogeneous) { census.base, type_size(type) / type_size(census.base) };
 }
 
 void place_in_registers(struct location *location, const u32 *numbers, u64 size)

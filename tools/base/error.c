@@ -20,11 +20,11 @@ void error_set(struct error *error, const char *at, const char *format, ...)
 	va_start(arguments, format);
 	error->cause = pool_vprintf(format, arguments);
 	va_end(arguments);
-	error->cure = NULL;
+	error->hint = NULL;
 	error->at = at;
 }
 
-void error_add_cure(struct error *error, const char *format, ...)
+void error_add_hint(struct error *error, const char *format, ...)
 {
 	va_list arguments;
 	const char *text;
@@ -32,7 +32,7 @@ void error_add_cure(struct error *error, const char *format, ...)
 	va_start(arguments, format);
 	text = pool_vprintf(format, arguments);
 	va_end(arguments);
-	error->cure = error->cure ? pool_printf("%s\n%s", error->cure, text) : text;
+	error->hint = error->hint ? pool_printf("%s\n%s", error->hint, text) : text;
 }
 
 static void print_line(const char *prefix, const char *text, size_t length)
@@ -75,7 +75,7 @@ void error_print(const struct error *error)
 		map_find(&named_sources, (uintptr_t)error->source) : NULL;
 	const char *cause = named ? pool_printf("%s: %s", named->origin, error->cause) :
 				    error->cause;
-	const char *line = error->cure;
+	const char *line = error->hint;
 
 	print_line("kwitness: ", cause, strlen(cause));
 	if (error->source && error->at)

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Errors travel up as values, and are printed once: the cause, where, and the cure. */
+/* Errors travel up as values, and are printed once: the cause, where, and the hint. */
 #ifndef KW_ERROR_H
 #define KW_ERROR_H
 
@@ -7,18 +7,18 @@
 
 struct error {
 	const char *cause;
-	const char *cure;	/* or NULL */
+	const char *hint;	/* or NULL */
 	const char *at;		/* the offending character of @source, or NULL */
 	const char *source;	/* the probe as typed, set by whoever knows it */
 };
 
 void error_set(struct error *error, const char *at, const char *format, ...) PRINTF_LIKE(3, 4);
-void error_add_cure(struct error *error, const char *format, ...) PRINTF_LIKE(2, 3);
+void error_add_hint(struct error *error, const char *format, ...) PRINTF_LIKE(2, 3);
 
 /* These are false, for "return fail(...)". */
 #define fail_at(error, at, ...) (error_set(error, at, __VA_ARGS__), false)
 #define fail(error, ...) fail_at(error, NULL, __VA_ARGS__)
-#define cure(error, ...) (error_add_cure(error, __VA_ARGS__), false)
+#define hint(error, ...) (error_add_hint(error, __VA_ARGS__), false)
 
 /* From now on an error in @source, by that very pointer, begins with @origin, such as "file:3". */
 void error_name_source(const char *source, const char *origin);

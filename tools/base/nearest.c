@@ -91,6 +91,6 @@ bool nearest_suggest(const struct nearest *nearest, struct error *error)
 							    " or ",
 				   nearest->prefix ?: "", nearest->names[i]);
 	if (nearest->count)
-		error_add_cure(error, "did you mean %s?", list);
+		error_add_hint(error, "did you mean %s?", list);
 	return nearest->count;
 }

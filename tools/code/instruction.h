@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What the survey of a function needs to know about one instruction. */
+/* What the flow analysis of a function needs to know about one instruction. */
 #ifndef KW_INSTRUCTION_H
 #define KW_INSTRUCTION_H
 

@@ -239,10 +239,10 @@ static const char *label_of_unfit(const struct attacher *attacher, const struct 
 struct caveats {
 	const char *told[MAX_CAVEATS];
 	size_t nr_told, nr_untold;
-	const char *last_cure;
+	const char *last_hint;
 };
 
-static void tell_caveat(struct caveats *caveats, const char *caveat, const char *cure)
+static void tell_caveat(struct caveats *caveats, const char *caveat, const char *hint)
 {
 	if (!caveat)
 		return;
@@ -254,15 +254,15 @@ static void tell_caveat(struct caveats *caveats, const char *caveat, const char 
 		return;
 	}
 	caveats->told[caveats->nr_told++] = caveat;
-	if (cure && !strcmp(cure, caveats->last_cure ?: ""))
-		cure = NULL;
-	caveats->last_cure = cure ?: caveats->last_cure;
-	error_print(&(struct error) { .cause = caveat, .cure = cure });
+	if (hint && !strcmp(hint, caveats->last_hint ?: ""))
+		hint = NULL;
+	caveats->last_hint = hint ?: caveats->last_hint;
+	error_print(&(struct error) { .cause = caveat, .hint = hint });
 }
 
 static void tell_caveats(struct caveats *caveats, const struct planned *planned)
 {
-	tell_caveat(caveats, planned->caveat, planned->caveat_cure);
+	tell_caveat(caveats, planned->caveat, planned->caveat_hint);
 	tell_caveat(caveats, planned->hook.caveat, NULL);
 	if (planned->function.in_user)
 		tell_caveat(caveats, describe_inlined_calls(planned->function.in_user), NULL);
@@ -296,7 +296,7 @@ static enum status attach_plan(struct attacher *attacher, struct plan *plan,
 		return STATUS_OK;
 	}
 	if (plan->nr_matches > 1)
-		error_add_cure(error, "none of the %zu functions can be probed (%s)",
+		error_add_hint(error, "none of the %zu functions can be probed (%s)",
 			       plan->nr_matches, skips_text(&skips));
 	return STATUS_USAGE;
 }

@@ -19,13 +19,13 @@
 enum grade { GOOD, LIMITED, BROKEN };
 
 struct checker {
-	struct subjects subjects;
+	struct resolver resolver;
 	struct session session;
 	bool is_broken;
 };
 
 static void report(struct checker *checker, enum grade grade, const char *topic, const char *text,
-		   const char *cure)
+		   const char *hint)
 {
 	static const char *const grades[] = {
 		[GOOD] = "ok", [LIMITED] = "limited", [BROKEN] = "FAILED",
@@ -34,12 +34,12 @@ static void report(struct checker *checker, enum grade grade, const char *topic,
 	checker->is_broken |= grade == BROKEN;
 	printf("%-8s %-10s ", grades[grade], topic);
 	escape_plain(stdout, text, strlen(text));
-	while (cure) {
-		const char *end = strchrnul(cure, '\n');
+	while (hint) {
+		const char *end = strchrnul(hint, '\n');
 
 		printf("\n%22s", "");
-		escape_plain(stdout, cure, (size_t)(end - cure));
-		cure = *end ? end + 1 : NULL;
+		escape_plain(stdout, hint, (size_t)(end - hint));
+		hint = *end ? end + 1 : NULL;
 	}
 	putchar('\n');
 }
@@ -48,16 +48,16 @@ static bool require(struct checker *checker, bool works, const char *topic, cons
 		    const struct error *error)
 {
 	report(checker, works ? GOOD : BROKEN, topic, works ? if_good : error->cause,
-	       works ? NULL : error->cure);
+	       works ? NULL : error->hint);
 	return works;
 }
 
 static void check_types(struct checker *checker)
 {
-	struct object *core = &checker->subjects.kernel.core;
+	struct object *core = &checker->resolver.kernel.core;
 	struct debug_file *debug = object_debug(core);
 
-	if (kernel_ranges(&checker->subjects.kernel)->text.start)
+	if (kernel_ranges(&checker->resolver.kernel)->text.start)
 		report(checker, GOOD, "symbols", "addresses are readable", NULL);
 	else
 		report(checker, LIMITED, "symbols", "addresses are hidden: pointers get no names",
@@ -74,12 +74,12 @@ static void check_types(struct checker *checker)
 	else
 		report(checker, LIMITED, "DWARF",
 		       "none: clones, same-named statics and locals get no values",
-		       object_debug_cure(core));
+		       object_debug_hint(core));
 }
 
 struct trial {
 	const struct place *place;
-	struct image image;
+	struct value_buffer buffer;
 	unsigned int nr_records, nr_right;
 };
 
@@ -91,9 +91,9 @@ static void on_record(void *context, const struct kwitness_record *record)
 			record_is_sound(record, layout, trial->place->nr_slots);
 
 	for (size_t i = 0; is_right && i < layout->values.count; i++) {
-		image_fill(&trial->image, &layout->values.items[i], record);
-		is_right = !image_absence(&trial->image, 0, sizeof(u64)) &&
-			   image_bits(&trial->image, 0, 64, false) == TRIAL_SIZE;
+		value_buffer_fill(&trial->buffer, &layout->values.items[i], record);
+		is_right = !value_buffer_absence(&trial->buffer, 0, sizeof(u64)) &&
+			   value_buffer_bits(&trial->buffer, 0, 64, false) == TRIAL_SIZE;
 	}
 	trial->nr_records++;
 	trial->nr_right += is_right;
@@ -119,7 +119,7 @@ static bool run_trial(struct checker *checker, struct error *error)
 	struct rings rings;
 
 	if (!parse_probe(TRIAL_PROBE, &plan.syntax, error) ||
-	    !plan_probe(&plan, &checker->subjects, &compile, error))
+	    !plan_probe(&plan, &checker->resolver, &compile, error))
 		return false;
 	/* The report has said all there is to say about types. */
 	plan.items[0].caveat = NULL;
@@ -142,7 +142,7 @@ static bool run_trial(struct checker *checker, struct error *error)
 	return (trial.nr_records == 1 && trial.nr_right == 1) ||
 	       fail(error, "one call of vfs_write gave %u record%s, %u with the right values",
 		    trial.nr_records, plural(trial.nr_records), trial.nr_right) ||
-	       cure(error, "please report this, with the kernel's version and configuration");
+	       hint(error, "please report this, with the kernel's version and configuration");
 }
 
 static void check_hooks(struct checker *checker)
@@ -196,8 +196,8 @@ int run_check(const struct options *options)
 		       "loaded, but not checked" : "not loaded", NULL);
 	require(&checker, settings_check_switches(&error), "switches",
 		"kprobes and ftrace are not switched off", &error);
-	has_symbols = subjects_init(&checker.subjects, options, &error) &&
-		      subjects_open_kernel(&checker.subjects, &error);
+	has_symbols = resolver_init(&checker.resolver, options, &error) &&
+		      resolver_open_kernel(&checker.resolver, &error);
 	if (require(&checker, has_symbols, "kernel", kernel_release(), &error))
 		check_types(&checker);
 	if (!checker.is_broken)

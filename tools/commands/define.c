@@ -59,7 +59,7 @@ static void make_draft(struct draft *draft, const struct probe_syntax *probe, bo
 
 static bool take_error(const struct error *from, struct error *error)
 {
-	*error = (struct error) { from->cause, from->cure, from->at, error->source };
+	*error = (struct error) { from->cause, from->hint, from->at, error->source };
 	return false;
 }
 
@@ -116,7 +116,7 @@ static bool check_format(const struct offline_image *image, const struct target 
 	if (for_debugfs && arch->is_foreign)
 		return fail(error, "%s is for %s, and kwitness.ko runs only on x86_64, arm64 and "
 				   "ppc64le", image->path, arch->name) ||
-		       cure(error, "leave out --format debugfs");
+		       hint(error, "leave out --format debugfs");
 	if (!for_debugfs && target_is_tracepoint(target))
 		return fail_for_tracefs(image, "fetch a tracepoint's arguments", error);
 	if (image->machine.lacks_probes)

@@ -73,7 +73,7 @@ bool destination_check(const struct options *options, struct error *error)
 	use = other_use(options, &file);
 	return !use ||
 	       fail(error, "%s is %s, and the output would destroy it", options->output, use) ||
-	       cure(error, "give -o another file, or remove that one first");
+	       hint(error, "give -o another file, or remove that one first");
 }
 
 static bool fail_to_write(const char *path, struct error *error)
@@ -110,7 +110,7 @@ static int open_recording(struct destination *destination, const char *path, str
 	if (descriptor < 0 || (!fstat(descriptor, &file) && !S_ISREG(file.st_mode)))
 		return descriptor;
 	error_set(error, NULL, "%s is a symbolic link, and a recording needs a new file", path);
-	error_add_cure(error, "name the file itself, or write -o - for standard output");
+	error_add_hint(error, "name the file itself, or write -o - for standard output");
 	close(descriptor);
 	return -1;
 }
@@ -146,7 +146,7 @@ static bool open_spool(struct destination *destination, int shared, struct error
 	if (destination->spool < 0)
 		return fail(error, "the command writes to the same file, and %s cannot be made to "
 			    "hold the trace meanwhile: %s", name, strerror(errno)) ||
-		       cure(error, "give the trace a file of its own with -o, or append with >>");
+		       hint(error, "give the trace a file of its own with -o, or append with >>");
 	unlink(name);
 	return true;
 }
@@ -157,7 +157,7 @@ static int open_shared(struct destination *destination, const struct options *op
 {
 	if (options->format == FORMAT_RECORDING) {
 		error_set(error, NULL, "the command would write into the recording");
-		error_add_cure(error, "give the recording a file of its own with -o");
+		error_add_hint(error, "give the recording a file of its own with -o");
 		return -1;
 	}
 	if (!has_position(shared))
@@ -200,7 +200,7 @@ bool destination_open(struct destination *destination, const struct options *opt
 		return !error->cause && fail_to_write(path ?: "standard output", error);
 	if (is_recording && isatty(descriptor))
 		return fail(error, "a recording is binary, and is not written to a terminal") ||
-		       cure(error, "name a file with -o, or use kwitness trace");
+		       hint(error, "name a file with -o, or use kwitness trace");
 	if (!shares_errors(options))
 		return true;
 	destination->own_errors = fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, 0);

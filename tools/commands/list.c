@@ -12,12 +12,12 @@
 
 struct lister {
 	const struct options *options;
-	struct subjects subjects;
+	struct resolver resolver;
 	struct session session;
 	bool has_asked, can_ask;
 	struct error no_session;
 	struct blacklist blacklist;
-	const char *cure;	/* for the first missing signature */
+	const char *hint;	/* for the first missing signature */
 };
 
 struct entry {
@@ -89,14 +89,14 @@ static void print_function(struct lister *lister, struct candidate function,
 	entry.file = debug ? debug_function_unit(debug) : NULL;
 	entry.caveat = scope.caveat;
 	/* For a whole file without types, once at the end is enough. */
-	if (function.in_user && scope.caveat_cure && lister->options->format != FORMAT_JSON)
+	if (function.in_user && scope.caveat_hint && lister->options->format != FORMAT_JSON)
 		entry.caveat = NULL;
 	else if (function.in_user && !entry.caveat)
 		entry.caveat = describe_inlined_calls(function.in_user);
 	if (function.in_user && function.in_user->resolver && !entry.caveat)
 		entry.caveat = pool_printf("a choice of the IFUNC, at %#llx",
 					   (unsigned long long)entry.place.address);
-	lister->cure = lister->cure ?: scope.caveat_cure;
+	lister->hint = lister->hint ?: scope.caveat_hint;
 	if (lister->options->format == FORMAT_JSON)
 		print_json(&entry);
 	else
@@ -125,13 +125,13 @@ static enum status list_target(struct lister *lister, const char *text, struct e
 
 	if (!parse_probe(text, &syntax, error))
 		return STATUS_USAGE;
-	if (!target_is_user(&lister->subjects.programs, &syntax.target) && !lister->has_asked) {
+	if (!target_is_user(&lister->resolver.programs, &syntax.target) && !lister->has_asked) {
 		lister->has_asked = true;
 		lister->can_ask = session_open(&lister->session, &lister->no_session);
-		if (!subjects_open_kernel(&lister->subjects, error))
+		if (!resolver_open_kernel(&lister->resolver, error))
 			return STATUS_FAILED;
 	}
-	if (!find_candidates(&lister->subjects, &syntax, &matches, error))
+	if (!find_candidates(&lister->resolver, &syntax, &matches, error))
 		return STATUS_USAGE;
 	if (lister->can_ask && !lister->blacklist.count && matches.count >= BLACKLIST_PAYS_FROM)
 		lister->blacklist = blacklist_read();
@@ -155,7 +155,7 @@ static enum status list_all(struct lister *lister, struct error *error)
 	const struct options *options = lister->options;
 	enum status status = STATUS_OK;
 
-	if (!subjects_init(&lister->subjects, options, error))
+	if (!resolver_init(&lister->resolver, options, error))
 		return STATUS_USAGE;
 	for (size_t i = 0; i < options->nr_probes && !status; i++)
 		status = list_target(lister, options->probes[i], error);
@@ -168,8 +168,8 @@ static enum status list_all(struct lister *lister, struct error *error)
 	if (lister->no_session.cause)
 		notice("some of these may be notrace or blacklisted; that was not checked, "
 		       "because %s", lister->no_session.cause);
-	if (lister->cure)
-		error_print(&(struct error) { "DWARF would tell more", lister->cure, NULL, NULL });
+	if (lister->hint)
+		error_print(&(struct error) { "DWARF would tell more", lister->hint, NULL, NULL });
 	return STATUS_OK;
 }
 

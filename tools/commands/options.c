@@ -9,7 +9,7 @@
 #include "base/quantity.h"
 #include "commands/options.h"
 #include "commands/probe_file.h"
-#include "commands/question_options.h"
+#include "commands/query_options.h"
 
 enum {
 	OPT_OPERAND = 1,
@@ -101,7 +101,7 @@ static bool take_pids(struct options *options, struct error *error)
 			return fail(error,
 				    "-p takes a process id, or several with commas; not '%s'",
 				    optarg) ||
-			       cure(error,
+			       hint(error,
 				    "for a running program by name, write -p \"$(pidof NAME)\"");
 		*pool_append(options->pids, options->nr_pids) = (pid_t)pid;
 		at += digits + strspn(at + digits, separators);
@@ -124,7 +124,7 @@ static bool take_verb(struct options *options, const char *word, struct error *e
 		return true;
 	error_set(error, NULL, "there is no command '%s'", word);
 	return !nearest_suggest(&nearest, error) &&
-	       cure(error,
+	       hint(error,
 		    "there are trace, stat, record, report, list, define and check,\n"
 		    "as in: kwitness trace vfs_read");
 }
@@ -189,21 +189,21 @@ static bool take_option(struct options *options, int code, struct error *error)
 		return options->only_kprobes || !strcmp(optarg, "auto") ||
 		       fail(error, "--hook takes auto or kprobe, not '%s'", optarg);
 	case OPT_IF:
-		return take_condition(&options->question, optarg, error);
+		return take_condition(&options->query, optarg, error);
 	case OPT_SLOWER:
-		return take_least_duration(&options->question, optarg, error);
+		return take_least_duration(&options->query, optarg, error);
 	case OPT_ERRORS:
-		options->question.only_errors = true;
+		options->query.only_errors = true;
 		break;
 	case OPT_COMM:
 		return take_name(code, "a task's name", &options->comm, error);
 	case OPT_CGROUP:
 		return take_name(code, "a cgroup's path", &options->cgroup, error);
 	case OPT_BY:
-		return take_keys(&options->question, optarg, error);
+		return take_keys(&options->query, optarg, error);
 	case OPT_OF:
-		return options->question.measured.text ? fail_repeated(code, error) :
-			take_measured(&options->question, optarg, error);
+		return options->query.measured.text ? fail_repeated(code, error) :
+			take_measured(&options->query, optarg, error);
 	case OPT_INTERVAL:
 		return take_quantity(code, parse_duration, "a time such as 1s, 500ms or 2m",
 				     &options->interval_ns, error) &&
@@ -232,7 +232,7 @@ static bool fail_unknown(const char *word, struct error *error)
 	}
 	error_set(error, NULL, "there is no option %s", word);
 	nearest_suggest(&nearest, error);
-	return cure(error, "'kwitness --help' lists them; a command to trace goes after --");
+	return hint(error, "'kwitness --help' lists them; a command to trace goes after --");
 }
 
 /* getopt takes any unique beginning, which a later option could make ambiguous. */
@@ -285,17 +285,17 @@ static bool fail_misplaced(enum verb verb, int code, struct error *error)
 {
 	error_set(error, NULL, "%s takes no %s", verbs[verb], name_of(code));
 	if (verb == VERB_REPORT && code == OPT_CGROUP)
-		return cure(error, "a recording does not tell cgroups: give it to kwitness record");
+		return hint(error, "a recording does not tell cgroups: give it to kwitness record");
 	if (verb == VERB_REPORT || verb == VERB_RECORD) {
 		verb = verb == VERB_REPORT ? VERB_RECORD : VERB_REPORT;
-		return applies_to(verb, code) && cure(error, "kwitness %s does", verbs[verb]);
+		return applies_to(verb, code) && hint(error, "kwitness %s does", verbs[verb]);
 	}
 	if (verb == VERB_STAT && code == OPT_COUNT)
-		return cure(error, "end it with --time, Ctrl-C or a command");
+		return hint(error, "end it with --time, Ctrl-C or a command");
 	if (verb == VERB_TRACE && code == OPT_FORMAT)
-		return cure(error, "it writes text, or JSON with --json");
+		return hint(error, "it writes text, or JSON with --json");
 	return (verb == VERB_TRACE || verb == VERB_STAT) &&
-	       cure(error, "kwitness %s does", verbs[verb == VERB_STAT ? VERB_TRACE : VERB_STAT]);
+	       hint(error, "kwitness %s does", verbs[verb == VERB_STAT ? VERB_TRACE : VERB_STAT]);
 }
 
 /* What it means depends on the command, which may come after it. */
@@ -342,15 +342,15 @@ static bool check_combination(const struct options *options, const int *codes, s
 			    options->probes[1]);
 	if (!options->nr_probes && options->verb != VERB_REPORT)
 		return fail(error, "%s needs a function", verb) ||
-		       cure(error, "for example: kwitness %s 'vfs_*'", verb);
+		       hint(error, "for example: kwitness %s 'vfs_*'", verb);
 	if (options->command && !verb_traces(options->verb))
 		return fail(error, "%s runs no command", verb);
 	if (options->stack_size && !options->ustack)
 		return fail(error, "--stack-size is for user stacks") ||
-		       cure(error, "add --ustack");
+		       hint(error, "add --ustack");
 	if (options->command && options->nr_pids)
 		return fail(error, "-p and a command contradict each other: no task is both") ||
-		       cure(error, "to trace a process for a while, use -p with --time");
+		       hint(error, "to trace a process for a while, use -p with --time");
 	return true;
 }
 
@@ -397,15 +397,15 @@ bool parse_options(int argc, char **argv, struct options *options, struct error 
 	if (!options->verb)
 		return fail(error, "what to do? There are trace, stat, record, report, list, "
 				   "define and check") ||
-		       cure(error, "'kwitness --help' has examples");
+		       hint(error, "'kwitness --help' has examples");
 	if (end + 1 == argc)
 		return fail(error, "there is no command after --");
 	if (options->verb == VERB_RECORD)
 		choose_recording(options, codes, nr_codes);
-	options->question.is_tallied = options->verb == VERB_STAT;
+	options->query.is_aggregated = options->verb == VERB_STAT;
 	return check_combination(options, codes, nr_codes, error) &&
 	       (!format || take_format(options, format, error)) &&
 	       (!options->tree || options->format == FORMAT_TEXT ||
 		fail(error, "--tree arranges text, and no other format") ||
-		cure(error, "in JSON, a call lies within its caller's time_ns and duration_ns"));
+		hint(error, "in JSON, a call lies within its caller's time_ns and duration_ns"));
 }

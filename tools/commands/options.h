@@ -7,7 +7,7 @@
 
 #include "base/error.h"
 #include "kernel/debug_search.h"
-#include "language/question.h"
+#include "language/query.h"
 
 #define DEFAULT_STRING_SIZE 512
 #define DEFAULT_STACK_SIZE (64 << 10)
@@ -41,7 +41,7 @@ struct options {
 	size_t nr_pids;
 	bool all_tasks;
 	const char *comm, *cgroup;	/* or NULL */
-	struct question question;
+	struct query query;
 
 	enum output_format format;
 	bool tree, regs, kstack, ustack, for_debugfs, only_kprobes;

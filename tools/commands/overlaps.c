@@ -101,7 +101,7 @@ static void share_hook(struct entry *entries, size_t count, const struct compile
 		record_size += planned->program.record_size;
 	}
 	/* Strings would be cut shorter to fit. */
-	if (nr_parts == 1 || options->question.is_tallied ||
+	if (nr_parts == 1 || options->query.is_aggregated ||
 	    record_size > options->limits.record_size ||
 	    !plan_compile(&joint, parts, nr_parts, options, &(struct error) {}))
 		return;

@@ -3,8 +3,8 @@
 
 #include "base/pool.h"
 #include "commands/plan.h"
-#include "output/output.h"
 #include "kernel/compat_program.h"
+#include "output/output.h"
 
 static bool lacks_a_value(const struct value_list *list)
 {
@@ -19,8 +19,8 @@ static bool lacks_a_value(const struct value_list *list)
 static bool needs_caveat(const struct plan *plan, const struct scope *scope,
 			 const struct compile_options *options, const struct planned *planned)
 {
-	if (options->question.is_tallied)
-		return options->question.nr_keys || options->question.measured.text;
+	if (options->query.is_aggregated)
+		return options->query.nr_keys || options->query.measured.text;
 	return scope->has_return || !plan->syntax.nr_values ||
 	       lacks_a_value(&planned->layout.values);
 }
@@ -75,12 +75,12 @@ bool plan_compile(struct planned *planned, const struct compilation *parts, size
 }
 
 static const char *unfit_label(const struct plan *plan, const struct scope *scope,
-			       const struct question *question)
+			       const struct query *query)
 {
-	if (scope->never_returns && (question->only_errors || question->only_slow))
+	if (scope->never_returns && (query->only_errors || query->only_slow))
 		return "that never return";
-	if (plan->syntax.nr_values || question->nr_conditions || question->nr_keys ||
-	    question->measured.text || !question->only_errors)
+	if (plan->syntax.nr_values || query->nr_conditions || query->nr_keys ||
+	    query->measured.text || !query->only_errors)
 		return "without those values";
 	return "whose result is not known";
 }
@@ -98,13 +98,13 @@ static const char *plan_function(struct plan *plan, struct candidate function, b
 	planned.target.is_point |= function.in_kernel && function.in_kernel->never_returns;
 	describe_candidate(function, &planned.target, &scope);
 	if (!compile_in(&scope, &planned, &part, 1, *options, error))
-		return unfit_label(plan, &scope, &options->question);
+		return unfit_label(plan, &scope, &options->query);
 	planned.takes_only_registers = scope_takes_only_registers(&scope);
 	planned.returns_reference = scope.has_return &&
 				    type_bare(scope.result.type)->kind == TYPE_REFERENCE;
 	if (needs_caveat(plan, &scope, options, &planned)) {
 		planned.caveat = scope.caveat;
-		planned.caveat_cure = scope.caveat_cure;
+		planned.caveat_hint = scope.caveat_hint;
 	}
 	if (planned.layout.cannot_fail && !planned.caveat)
 		planned.caveat = pool_printf("--errors: the result of %s is neither signed nor a "
@@ -159,14 +159,14 @@ static const char *caveat_of_parts(const struct plan *plan, struct candidates ma
 			   "not seen", target->function, title_of(*matches.items));
 }
 
-bool plan_probe(struct plan *plan, struct subjects *subjects,
+bool plan_probe(struct plan *plan, struct resolver *resolver,
 		const struct compile_options *options, struct error *error)
 {
 	const char **labels, *of_parts;
 	struct candidates matches;
 	struct error *errors;
 
-	if (!find_candidates(subjects, &plan->syntax, &matches, error))
+	if (!find_candidates(resolver, &plan->syntax, &matches, error))
 		return false;
 	plan->nr_matches = matches.count;
 	errors = pool_alloc(matches.count * sizeof(*errors));
@@ -179,7 +179,7 @@ bool plan_probe(struct plan *plan, struct subjects *subjects,
 	if (!plan->count) {
 		*error = errors[0];
 		return plan->syntax.target.is_pattern && matches.count > 1 &&
-		       cure(error, "and none of the other %zu matches has all these values",
+		       hint(error, "and none of the other %zu matches has all these values",
 			    matches.count - 1);
 	}
 	for (size_t i = 0; i < matches.count; i++) {

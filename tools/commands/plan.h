@@ -3,7 +3,7 @@
 #ifndef KW_PLAN_H
 #define KW_PLAN_H
 
-#include "commands/subjects.h"
+#include "commands/resolver.h"
 #include "language/compile.h"
 #include "user/hook.h"
 
@@ -16,8 +16,8 @@ struct planned {
 	struct program program;
 	struct program *compat_programs;	/* as the function's compat calls */
 	struct layout layout;
-	/* Why values are missing here, and the cure; or NULL. */
-	const char *caveat, *caveat_cure;
+	/* Why values are missing here, and the hint; or NULL. */
+	const char *caveat, *caveat_hint;
 
 	/* An earlier one whose hook it uses, or NULL. A repeat has the same values too. */
 	const struct planned *first;
@@ -44,7 +44,7 @@ struct plan {
 };
 
 /* The caller has filled in the syntax. */
-bool plan_probe(struct plan *plan, struct subjects *subjects,
+bool plan_probe(struct plan *plan, struct resolver *resolver,
 		const struct compile_options *options, struct error *error);
 
 /* Gives @planned, whose function and target are set, the programs and the hook for all @parts. */

@@ -61,9 +61,9 @@ static bool fail_to_open(const char *path, bool was_named, struct error *error)
 
 	error_set(error, NULL, "cannot read %s: %s", path, strerror(cause));
 	if (cause == EACCES)
-		return cure(error, "a recording is private to its owner: sudo chown $USER FILE");
+		return hint(error, "a recording is private to its owner: sudo chown $USER FILE");
 	return cause == ENOENT && !was_named &&
-	       cure(error, "name a recording, or make one with kwitness record");
+	       hint(error, "name a recording, or make one with kwitness record");
 }
 
 static bool open_input(struct report *report, struct error *error)
@@ -99,7 +99,7 @@ static bool open_output(struct report *report, struct error *error)
 
 	if (path && is_input(report, path))
 		return fail(error, "%s is the recording itself", path) ||
-		       cure(error, "give -o another name");
+		       hint(error, "give -o another name");
 	if (!destination_check(report->options, error))
 		return false;
 	if (path) {
@@ -192,7 +192,7 @@ static bool write_report(struct report *report, struct error *error)
 		       "incomplete and has no summary", report->recording.chunks.name, count,
 		       plural(count));
 	return reading != READ_FAILED ||
-	       cure(error, "the report has only the %" PRIu64 " record%s before that", count,
+	       hint(error, "the report has only the %" PRIu64 " record%s before that", count,
 		    plural(count));
 }
 

@@ -1,16 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "base/pool.h"
 #include "commands/selection.h"
-#include "recording/sieve.h"
+#include "recording/record_filter.h"
 
 struct place_selection {
-	struct sieve *sieve;	/* or NULL */
+	struct record_filter *filter;	/* or NULL */
 	bool is_left_out;
 	u64 of_other_tasks, filtered, unreadable;
 };
 
 /* A recording's probes cannot be chosen again, so they are treated as a pattern's are. */
-static bool compile_sieves(struct selection *selection, struct error *error)
+static bool compile_filters(struct selection *selection, struct error *error)
 {
 	const struct output *output = selection->output;
 	const struct place *left_out = NULL, *infallible = NULL;
@@ -21,19 +21,19 @@ static bool compile_sieves(struct selection *selection, struct error *error)
 		const struct place *place = &output->places[i];
 		struct error refusal = {};
 
-		own->sieve = pool_new(struct sieve);
-		own->is_left_out = !sieve_compile(own->sieve, place, &selection->options->question,
-						  &refusal);
+		own->filter = pool_new(struct record_filter);
+		own->is_left_out = !record_filter_compile(own->filter, place,
+							  &selection->options->query, &refusal);
 		if (own->is_left_out && !nr_left_out++) {
 			*error = refusal;
 			left_out = place;
 		}
-		if (own->sieve->cannot_fail)
+		if (own->filter->cannot_fail)
 			infallible = place;
 	}
 	if (left_out && nr_left_out == output->nr_places)
 		return nr_left_out > 1 &&
-		       cure(error, "and the filters fit none of the other %zu probe%s",
+		       hint(error, "and the filters fit none of the other %zu probe%s",
 			    nr_left_out - 1, plural(nr_left_out - 1));
 	if (left_out)
 		notice("all calls of %s%s count as filtered: %s", left_out->title,
@@ -48,7 +48,7 @@ static bool compile_sieves(struct selection *selection, struct error *error)
 bool selection_prepare(struct selection *selection, const struct options *options,
 		       struct output *output, struct error *error)
 {
-	const struct question *question = &options->question;
+	const struct query *query = &options->query;
 
 	*selection = (struct selection) {
 		.options = options,
@@ -58,8 +58,8 @@ bool selection_prepare(struct selection *selection, const struct options *option
 	if (options->comm && strlen(options->comm) >= COMM_SIZE)
 		notice("the kernel keeps %d bytes of a name, so --comm matches '%.*s'",
 		       COMM_SIZE - 1, COMM_SIZE - 1, options->comm);
-	return !(question->nr_conditions || question->only_errors || question->only_slow) ||
-	       compile_sieves(selection, error);
+	return !(query->nr_conditions || query->only_errors || query->only_slow) ||
+	       compile_filters(selection, error);
 }
 
 static bool is_of_selected_task(struct selection *selection, const struct kwitness_record *record)
@@ -93,8 +93,8 @@ bool selection_takes(struct selection *selection, const struct place *place,
 		own->of_other_tasks++;
 		return false;
 	}
-	if (own->sieve && !own->is_left_out)
-		verdict = sieve_judge(own->sieve, record);
+	if (own->filter && !own->is_left_out)
+		verdict = record_filter_judge(own->filter, record);
 	if (verdict == VERDICT_WANTED && limit && selection->nr_taken == limit)
 		verdict = VERDICT_FILTERED;
 	own->filtered += verdict == VERDICT_FILTERED;

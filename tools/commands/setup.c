@@ -40,7 +40,7 @@ bool check_limits(const struct options *options, const struct kwitness_info *inf
 	if (options->buffer && options->buffer < STACK_FACTOR * user_stack_size(options))
 		return fail(error, "--buffer must hold %d user stacks of %s", STACK_FACTOR,
 			    size_text(user_stack_size(options))) ||
-		       cure(error, "raise it, or lower --stack-size");
+		       hint(error, "raise it, or lower --stack-size");
 	return true;
 }
 
@@ -67,13 +67,13 @@ static u64 choose_ring_size(const struct options *options, const struct kwitness
 static u64 choose_tally_size(const struct options *options, const struct kwitness_info *info,
 			     size_t nr_places)
 {
-	const struct question *question = &options->question;
+	const struct query *query = &options->query;
 	/* A string that a condition has read stays in the record. */
-	u64 each = TALLY_SIZE + (question->nr_conditions ? info->max_record_size : 0);
+	u64 each = TALLY_SIZE + (query->nr_conditions ? info->max_record_size : 0);
 	/* Of a pattern's thousands of functions, only those that are called take room. */
 	u64 size = min_u64(nr_places * each, default_size(PATTERN_FACTOR));
 
-	if (question->nr_keys)
+	if (query->nr_keys)
 		size = max_u64(size, default_size(1));
 	return min_u64(max_u64(options->buffer ?: size, info->min_ring_size), info->max_ring_size);
 }

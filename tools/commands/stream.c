@@ -226,7 +226,7 @@ bool stream_end(struct stream *stream, struct error *error)
 
 	if (stream->is_damaged)
 		return fail(error, "a record was damaged, so the trace is incomplete") ||
-		       cure(error,
+		       hint(error,
 			    "this is a bug in kwitness; please report it with the command line");
 	/* A reader such as head has seen all that it wanted. */
 	return !stream->write_error || stream->write_error == EPIPE ||

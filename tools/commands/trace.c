@@ -11,10 +11,10 @@
 #include "base/pool.h"
 #include "commands/attach.h"
 #include "commands/destination.h"
-#include "commands/digest.h"
 #include "commands/overlaps.h"
 #include "commands/setup.h"
 #include "commands/silence.h"
+#include "commands/stat_collector.h"
 #include "kernel/modules.h"
 #include "kernel/settings.h"
 #include "recording/writer.h"
@@ -30,13 +30,13 @@
 struct trace {
 	const struct options *options;
 	struct plan *plans;
-	struct subjects subjects;
+	struct resolver resolver;
 	struct session session;
 	struct symbolizer symbolizer;
 	struct stacks stacks;
 	struct output output;
 	struct stream stream;
-	struct digest digest;
+	struct stat_collector collector;
 	struct child child;
 	struct destination destination;
 	int cgroup;
@@ -53,7 +53,7 @@ static bool check_no_values(const struct probe_syntax *probe, struct error *erro
 	return !probe->nr_values ||
 	       fail_at(error, probe->values->at,
 		       "stat shows no single calls, so it takes no values") ||
-	       cure(error, "count by a value with --by, or measure one with --of");
+	       hint(error, "count by a value with --by, or measure one with --of");
 }
 
 static bool parse_probes(struct trace *trace, struct error *error)
@@ -66,7 +66,7 @@ static bool parse_probes(struct trace *trace, struct error *error)
 
 		if (!parse_probe(options->probes[i], syntax, error))
 			return i && !strpbrk(options->probes[i], " \t") &&
-			       cure(error, "a function and its values are one word, "
+			       hint(error, "a function and its values are one word, "
 					   "as in 'vfs_read count *pos'");
 		if (is_stat(trace) && !check_no_values(syntax, error))
 			return false;
@@ -97,7 +97,7 @@ static bool plan_probes(struct trace *trace, struct error *error)
 		.all_registers = options->regs,
 		.kernel_stack = options->kstack,
 		.user_stack_size = (u32)user_stack_size(options),
-		.question = options->question,
+		.query = options->query,
 		.max_keys = trace->session.info.max_keys,
 	};
 
@@ -106,10 +106,10 @@ static bool plan_probes(struct trace *trace, struct error *error)
 		const char *hint = i && !is_stat(trace) ?
 				   split_probe_hint(&trace->plans[i - 1], word) : NULL;
 
-		if (!plan_probe(&trace->plans[i], &trace->subjects, &compile, error)) {
+		if (!plan_probe(&trace->plans[i], &trace->resolver, &compile, error)) {
 			if (!hint && i && !options->command && find_program(word))
 				hint = "if it is a command to trace, put -- before it";
-			return hint && cure(error, "%s", hint);
+			return hint && hint(error, "%s", hint);
 		}
 		if (hint)
 			notice("%s", hint);
@@ -141,8 +141,8 @@ static bool choose_replacing(struct trace *trace, struct error *error)
 	if (options->format != FORMAT_PROMETHEUS || !trace->destination.path ||
 	    !options->interval_ns)
 		return true;
-	trace->digest.replaced_path = realpath(options->output, NULL);
-	return trace->digest.replaced_path ||
+	trace->collector.replaced_path = realpath(options->output, NULL);
+	return trace->collector.replaced_path ||
 	       fail(error, "cannot write to %s: %s", options->output, strerror(errno));
 }
 
@@ -173,7 +173,7 @@ static u64 last_module_load(void *session)
 
 static void prepare_names(struct trace *trace)
 {
-	struct kernel *kernel = &trace->subjects.kernel;
+	struct kernel *kernel = &trace->resolver.kernel;
 
 	trace->symbolizer.last_module_load = last_module_load;
 	trace->symbolizer.context = &trace->session;
@@ -224,11 +224,11 @@ static bool check_feature(const struct trace *trace, u64 feature, const char *ac
 	       fail_refused(error, (struct refusal) { .reason = reason }, action);
 }
 
-static bool check_question(const struct trace *trace, struct error *error)
+static bool check_query(const struct trace *trace, struct error *error)
 {
 	const struct options *options = trace->options;
-	const struct question *question = &options->question;
-	bool filters = question->nr_conditions || question->only_errors || question->only_slow ||
+	const struct query *query = &options->query;
+	bool filters = query->nr_conditions || query->only_errors || query->only_slow ||
 		       options->comm || options->cgroup;
 
 	return (!filters ||
@@ -238,7 +238,7 @@ static bool check_question(const struct trace *trace, struct error *error)
 }
 
 /* What only kernel probes need, and what only user probes do. */
-static bool check_realms(struct trace *trace, struct error *error)
+static bool check_search_scopes(struct trace *trace, struct error *error)
 {
 	const struct options *options = trace->options;
 
@@ -247,9 +247,9 @@ static bool check_realms(struct trace *trace, struct error *error)
 			return fail(error, "cannot trace process %d: there is no such process",
 				    options->pids[i]);
 	for (size_t i = 0; i < options->nr_probes; i++) {
-		if (!target_is_user(&trace->subjects.programs, &trace->plans[i].syntax.target)) {
+		if (!target_is_user(&trace->resolver.programs, &trace->plans[i].syntax.target)) {
 			if (!settings_check_switches(error) ||
-			    !subjects_open_kernel(&trace->subjects, error))
+			    !resolver_open_kernel(&trace->resolver, error))
 				return false;
 		} else if (!check_feature(trace, KWITNESS_FEATURE_USER_PROBES,
 					  "cannot probe a program", error)) {
@@ -281,9 +281,9 @@ static enum status prepare(struct trace *trace, struct error *error)
 	if (!session_open(&trace->session, error))
 		return STATUS_FAILED;
 	if (!check_limits(options, &trace->session.info, error) ||
-	    !subjects_init(&trace->subjects, options, error))
+	    !resolver_init(&trace->resolver, options, error))
 		return STATUS_USAGE;
-	if (!check_question(trace, error) || !check_realms(trace, error))
+	if (!check_query(trace, error) || !check_search_scopes(trace, error))
 		return STATUS_FAILED;
 	if (!plan_probes(trace, error))
 		return STATUS_USAGE;
@@ -293,7 +293,7 @@ static enum status prepare(struct trace *trace, struct error *error)
 			      &trace->output, &trace->stream.routes, error);
 	if (status || signals_stop_requested())
 		return status;
-	if (!attach_unwinders(&trace->session, &trace->subjects.programs, trace->plans,
+	if (!attach_unwinders(&trace->session, &trace->resolver.programs, trace->plans,
 			      options->nr_probes, error))
 		return STATUS_FAILED;
 	prepare_names(trace);
@@ -313,15 +313,16 @@ static void follow(struct trace *trace)
 			break;
 		if (elapsed >= limit)
 			break;
-		if (!(is_stat(trace) ? digest_pump(&trace->digest) : stream_pump(&trace->stream)))
+		if (!(is_stat(trace) ? collector_pump(&trace->collector) :
+				       stream_pump(&trace->stream)))
 			break;
-		rest = is_stat(trace) ? digest_rest_ns(&trace->digest) : POLL_INTERVAL;
+		rest = is_stat(trace) ? collector_rest_ns(&trace->collector) : POLL_INTERVAL;
 		elapsed = min_u64(monotonic_ns() - started, limit);
 		signals_wait(trace->session.device, min_u64(limit - elapsed, rest));
 	}
 }
 
-static void begin_digest(struct trace *trace)
+static void begin_collector(struct trace *trace)
 {
 	static const struct report_format *const formats[] = {
 		[FORMAT_TEXT] = &text_report,
@@ -329,10 +330,10 @@ static void begin_digest(struct trace *trace)
 		[FORMAT_PROMETHEUS] = &prometheus_report,
 	};
 
-	trace->digest.stream = &trace->stream;
-	trace->digest.format = formats[trace->options->format];
-	trace->digest.interval_ns = trace->options->interval_ns;
-	digest_begin(&trace->digest);
+	trace->collector.stream = &trace->stream;
+	trace->collector.format = formats[trace->options->format];
+	trace->collector.interval_ns = trace->options->interval_ns;
+	collector_begin(&trace->collector);
 }
 
 static void announce(const struct trace *trace)
@@ -366,7 +367,7 @@ static bool begin_output(struct trace *trace, struct error *error)
 	trace->stream.stops_promptly = !options->command &&
 				       isatty(fileno(trace->output.renderer.out));
 	if (is_stat(trace))
-		begin_digest(trace);
+		begin_collector(trace);
 	else
 		stream_begin(&trace->stream);
 	return true;
@@ -394,11 +395,11 @@ static bool run(struct trace *trace, struct error *error)
 	else if (!awaits_command)
 		release_command(trace);
 	follow(trace);
-	if (!(is_stat(trace) ? digest_end(&trace->digest, error) :
+	if (!(is_stat(trace) ? collector_end(&trace->collector, error) :
 			       stream_end(&trace->stream, error)))
 		return false;
 	explain_silence(&(struct silence) {
-		options, &trace->output, &trace->subjects.programs, trace->cgroup, trace->child.pid,
+		options, &trace->output, &trace->resolver.programs, trace->cgroup, trace->child.pid,
 		trace->selected_ns
 	});
 	return true;

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/pool.h"
-#include "code/survey.h"
+#include "code/flow_analysis.h"
 #include "debuginfo/dwarf_point.h"
 
 #define INSTRUCTION_SIZE 4

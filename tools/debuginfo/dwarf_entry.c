@@ -6,7 +6,7 @@
 #include <string.h>
 
 #include "base/pool.h"
-#include "code/survey.h"
+#include "code/flow_analysis.h"
 #include "debuginfo/dwarf_private.h"
 #include "uapi/kwitness.h"
 

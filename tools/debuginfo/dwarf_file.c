@@ -111,7 +111,7 @@ static bool fail_unusable(const char *path, Elf *elf, struct error *error)
 	if (section && gelf_getchdr(section, &header) && header.ch_type == COMPRESSED_BY_ZSTD)
 		return fail(error, "the DWARF of %s is compressed with zstd, which this libdw "
 				   "cannot read", path) ||
-		       cure(error, "convert it: objcopy --compress-debug-sections=zlib %s", path);
+		       hint(error, "convert it: objcopy --compress-debug-sections=zlib %s", path);
 	return fail(error, "%s has no usable DWARF: it is stripped or damaged", path);
 }
 
@@ -136,7 +136,7 @@ static bool load_supplement(struct debug_file *file, Elf *own, struct error *err
 
 	if (elf_section_named(own, ".debug_sup"))
 		return fail(error, "%s has part of its DWARF in a .debug_sup file", file->path) ||
-		       cure(error, "that form cannot be read: run dwz without --dwarf-5");
+		       hint(error, "that form cannot be read: run dwz without --dwarf-5");
 	if (length <= 0)
 		return !length || fail_unusable(file->path, own, error);
 	build_id = hex_text(bytes, (size_t)length);

@@ -199,7 +199,7 @@ static bool fail_no_code(struct debug_function *function, const char *file, u64 
 	name = name ?: "the function";
 	if (function->has_mixed_lines)
 		return fail(error, "the lines of %s are mixed with those of code that the linker "
-				   "dropped", name) || cure(error, "give an offset instead");
+				   "dropped", name) || hint(error, "give an offset instead");
 	if (function->is_folded)
 		return fail(error, "%s shares the code of another function, and has no lines",
 			    name);
@@ -215,13 +215,13 @@ static bool fail_no_code(struct debug_function *function, const char *file, u64 
 	}
 	if (!before && !after)
 		return fail(error, "%s has no code from %s", name, file) ||
-		       cure(error, "it begins at %s:%" PRIu64, function->rows->file,
+		       hint(error, "it begins at %s:%" PRIu64, function->rows->file,
 			    function->rows->line);
 	error_set(error, NULL, "%s has no code at %s:%" PRIu64, name, file, line);
 	if (before && after)
-		return cure(error, "the nearest lines that have code are %" PRIu64 " and %" PRIu64,
+		return hint(error, "the nearest lines that have code are %" PRIu64 " and %" PRIu64,
 			    before, after);
-	return cure(error, "the nearest line that has code is %" PRIu64, before ?: after);
+	return hint(error, "the nearest line that has code is %" PRIu64, before ?: after);
 }
 
 bool debug_function_line(struct debug_function *function, const char *file, u64 line, u64 **offsets,

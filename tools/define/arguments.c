@@ -66,7 +66,7 @@ static bool spell_pointed(const struct walker *walker, struct word word, struct 
 		return fetch_of_word(walker->program, word, &fetch, walker->speller.error);
 	if (step->op.code == KWITNESS_OP_BUFFER)
 		return fail(walker->speller.error, "a definition takes no string with a length") ||
-		       cure(walker->speller.error, "write :bytes[16], or use kwitness trace");
+		       hint(walker->speller.error, "write :bytes[16], or use kwitness trace");
 	if (step->op.code == KWITNESS_OP_COMM) {
 		spell_comm(&walker->speller, step->moment, spelling);
 		return true;
@@ -104,7 +104,7 @@ static bool spell_elements(const struct walker *walker, const struct operand *op
 		return spell_string(&walker->speller, &fetch, false, spelling);
 	if (!operand_is_in_memory(operand) && !is_vector_register(walker, operand))
 		return fail(walker->speller.error, "this array is in general registers") ||
-		       cure(walker->speller.error, "take one element, as in [0]");
+		       hint(walker->speller.error, "take one element, as in [0]");
 	return spell_array(&walker->speller, &fetch, array, spelling);
 }
 
@@ -123,7 +123,7 @@ static bool spell_leaf(const struct walker *walker, const struct operand *operan
 			return spell_pointed(walker, value->strings[i].word, spelling);
 	if (data && data->op.code == KWITNESS_OP_BUFFER)
 		return fail(error, "a definition takes no length that varies") ||
-		       cure(error, "give a constant, or use kwitness trace");
+		       hint(error, "give a constant, or use kwitness trace");
 	if (!operand->nr_chunks)
 		return fail(error, "it takes no room");
 	if (type->kind == TYPE_ARRAY)
@@ -230,9 +230,9 @@ static bool fail_unspelt(const struct value_syntax *syntax, const struct scope *
 {
 	error_set(error, syntax->at, "cannot define '%s': %s", syntax->key,
 		  problem ? problem->cause : "it has no members");
-	if (problem && problem->cure)
-		return cure(error, "%s", problem->cure);
-	return scope->caveat && cure(error, "%s", scope->caveat);
+	if (problem && problem->hint)
+		return hint(error, "%s", problem->hint);
+	return scope->caveat && hint(error, "%s", scope->caveat);
 }
 
 bool add_arguments(const struct speller *speller, const struct scope *scope,

@@ -72,7 +72,7 @@ static bool name_argument(struct arguments *all, size_t index, struct error *err
 
 	if (argument->is_named && (strcmp(name, argument->name) != 0 || is_reserved(name)))
 		return fail(error, "the kernel takes no argument called '%s'", argument->name) ||
-		       cure(error, "give it another name, of up to %d letters", MAX_ARGUMENT_NAME);
+		       hint(error, "give it another name, of up to %d letters", MAX_ARGUMENT_NAME);
 	if (argument->is_named)
 		return !is_taken(all, index, name) ||
 		       fail(error, "two values are called '%s'", name);
@@ -103,7 +103,7 @@ static bool add_line(struct event_lines *all, const char *head, const struct arg
 			return fail(error, "a definition takes at most %d arguments, %d bytes of "
 					   "values and %d characters", MAX_ARGUMENTS, MAX_RECORD,
 				    MAX_LINE) ||
-			       cure(error, "name the members that you need, or use two probes");
+			       hint(error, "name the members that you need, or use two probes");
 	}
 	*pool_append(all->lines, all->count) = line;
 	return true;
@@ -117,7 +117,7 @@ static void tell_omissions(const char *event, const struct arguments *arguments)
 
 		if (problem->cause)
 			notice("%s leaves out %s: %s%s%s", event, argument->name, problem->cause,
-			       problem->cure ? "; " : "", problem->cure ?: "");
+			       problem->hint ? "; " : "", problem->hint ?: "");
 	}
 }
 

@@ -5,7 +5,7 @@
 static bool fail_computed(struct error *error)
 {
 	return fail(error, "it has to be computed, and a definition can only read") ||
-	       cure(error, "fetch its parts, or use kwitness trace");
+	       hint(error, "fetch its parts, or use kwitness trace");
 }
 
 /* Bits of memory are numbered here in the order of their bytes, as DWARF does it. */
@@ -62,7 +62,7 @@ bool fetch_take_bits(struct fetch *fetch, unsigned int first, unsigned int count
 		fetch->is_signed = is_signed;
 	} else if (fetch->is_signed && !is_signed) {
 		return fail(error, "a definition cannot extend a sign into an unsigned type") ||
-		       cure(error, "ask for a type that is signed, or no wider than the value");
+		       hint(error, "ask for a type that is signed, or no wider than the value");
 	}
 	fetch->count = (unsigned int)min_u64(count, fetch->count - first);
 	fetch->first += first;
@@ -128,7 +128,7 @@ static bool fetch_of_step(const struct program *program, const struct step *step
 		return true;
 	case KWITNESS_OP_PID:
 		return fail(error, "a definition cannot fetch it") ||
-		       cure(error, "every line of the trace begins with the thread's id");
+		       hint(error, "every line of the trace begins with the thread's id");
 	case KWITNESS_OP_LOAD:
 		return fetch_of_memory(program, word_plus(input, op->imm), op->size, step->moment,
 				       fetch, error);

@@ -69,7 +69,7 @@ static bool find_module(struct files *files, const char *name, struct offline_im
 			return open_once(files, path, image, error);
 	}
 	return fail(error, "define does not look at this machine, and was given no %s", name) ||
-	       cure(error, "write the file's path, as in ./%s.ko:FUNC or ./%s:FUNC;\n"
+	       hint(error, "write the file's path, as in ./%s.ko:FUNC or ./%s:FUNC;\n"
 			   "or give --debug-dir a folder that has the module", name, name);
 }
 
@@ -83,7 +83,7 @@ static bool find_kernel(struct files *files, struct offline_image **image, struc
 	*image = files->kernel;
 	return *image ||
 	       fail(error, "define does not look at this machine, and was given no kernel") ||
-	       cure(error, "add --vmlinux FILE, or name a file, as in ./a.out:main or ./m.ko:FUNC");
+	       hint(error, "add --vmlinux FILE, or name a file, as in ./a.out:main or ./m.ko:FUNC");
 }
 
 bool files_find(struct files *files, const struct probe_syntax *probe, struct offline_image **image,
@@ -96,7 +96,7 @@ bool files_find(struct files *files, const struct probe_syntax *probe, struct of
 
 	if (!strcmp(first, "syscall"))
 		return fail_at(error, probe->text, "a definition cannot name a system call") ||
-		       cure(error, "tracefs has events/syscalls/sys_enter_%s; or probe the\n"
+		       hint(error, "tracefs has events/syscalls/sys_enter_%s; or probe the\n"
 				   "function that the call goes to", target->function);
 	if (!strcmp(first, "usdt"))
 		return fail_at(error, probe->text, "USDT probes are not supported");

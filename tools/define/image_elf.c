@@ -45,7 +45,7 @@ Dwfl_Module *open_elf_module(const char *path, Elf **elf, u64 *bias, struct erro
 	if (!is_elf_file(fd)) {
 		close(fd);
 		error_set(error, NULL, "%s is not an ELF file", path);
-		error_add_cure(error, "give the vmlinux, not a boot image; unpack a module first");
+		error_add_hint(error, "give the vmlinux, not a boot image; unpack a module first");
 		return NULL;
 	}
 	session = dwfl_begin(&callbacks);

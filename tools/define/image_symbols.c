@@ -157,7 +157,7 @@ bool image_read_symbols(struct offline_image *image, const char *path, struct er
 		add_symbol(image, module, bias, i);
 	if (!image->nr_symbols)
 		return fail(error, "%s has no symbols", image->path) ||
-		       cure(error, "give the file as it was before it was stripped");
+		       hint(error, "give the file as it was before it was stripped");
 	mark_namesakes(image);
 	qsort(image->symbols, image->nr_symbols, sizeof(*image->symbols), compare_addresses);
 	make_listing(image);

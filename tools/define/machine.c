@@ -97,6 +97,6 @@ bool machine_of(const GElf_Ehdr *header, bool is_kernel, const char *path, struc
 	       fail(error, "%s is for a machine or ABI that is not known: ELF machine %u, %d bits, "
 			   "flags %#x", path, header->e_machine, is_64 ? 64 : 32,
 		    header->e_flags) ||
-	       cure(error, "these are: i386, x86_64, arm (EABI), arm64, powerpc, s390x, sh,\n"
+	       hint(error, "these are: i386, x86_64, arm (EABI), arm64, powerpc, s390x, sh,\n"
 			   "sparc, xtensa and riscv");
 }

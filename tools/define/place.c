@@ -5,7 +5,7 @@
 
 #include "base/nearest.h"
 #include "base/pool.h"
-#include "code/survey.h"
+#include "code/flow_analysis.h"
 #include "define/files.h"
 #include "define/place.h"
 #include "user/names.h"
@@ -59,11 +59,11 @@ static bool check_probeable(const struct offline_image *image, const struct imag
 			    symbol->name, symbol->section);
 	if (symbol->is_indirect)
 		return fail(error, "%s is an IFUNC: which code it means is chosen at run time",
-			    symbol->name) || cure(error, "name that function instead");
+			    symbol->name) || hint(error, "name that function instead");
 	if (symbol->is_thumb && image->is_program)
 		return fail(error, "%s is Thumb code, which a uprobe would corrupt",
 			    symbol->name) ||
-		       cure(error, "build the program with -marm");
+		       hint(error, "build the program with -marm");
 	return true;
 }
 
@@ -104,7 +104,7 @@ static bool check_offset(const struct place *place, struct error *error)
 	return fail(error, "no instruction is known to begin at %s+%#" PRIx64, symbol->name,
 		    place->offset) ||
 	       (!size && machine != EM_X86_64 &&
-		cure(error, "on %s, only the line table shows that: give a line",
+		hint(error, "on %s, only the line table shows that: give a line",
 		     image->machine.arch->name));
 }
 
@@ -143,7 +143,7 @@ static bool add_function(struct finder *finder, const struct image_symbol *symbo
 	/* A call gets there from the function's own start, or from an inlined copy of that. */
 	if (strstr(name.suffix, ".part") && !is_exact && !target->line)
 		return fail(error, "%s is only the later part of %s", symbol->name, name.plain) ||
-		       cure(error, "to probe that part, give its whole name");
+		       hint(error, "to probe that part, give its whole name");
 	if (target->offset && *name.suffix && !is_exact)
 		return fail(error, "an offset needs the whole name, %s", symbol->name);
 	if (target->file && !place.debug)
@@ -270,7 +270,7 @@ static bool fail_missing(const struct finder *finder, struct error *error)
 
 	if (finder->problem.cause) {
 		error->cause = finder->problem.cause;
-		error->cure = finder->problem.cure;
+		error->hint = finder->problem.hint;
 		error->at = target->offset_at ?: target->file_at ?: target->function_at;
 		return false;
 	}
@@ -284,7 +284,7 @@ static bool fail_missing(const struct finder *finder, struct error *error)
 			nearest_offer(&nearest, searched_name(finder, &image->symbols[i]));
 	nearest_suggest(&nearest, error);
 	return !image->debug &&
-	       cure(error, "it may have been inlined, but %s", image->debug_problem);
+	       hint(error, "it may have been inlined, but %s", image->debug_problem);
 }
 
 bool find_places(const struct offline_image *image, const struct target *target,

@@ -20,7 +20,7 @@ static bool program_text(const struct place *place, const char **text, struct er
 	if (!image_file_offset(image, place_address(place), &offset) ||
 	    !image_bytes(image, place_address(place), 1))
 		return fail(error, "%s does not have the code of %s", image->path, place->name) ||
-		       cure(error, "name the program, and give --debug-dir this file's folder");
+		       hint(error, "name the program, and give --debug-dir this file's folder");
 	*text = pool_printf("%s:%#" PRIx64, path, offset);
 	return true;
 }

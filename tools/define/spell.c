@@ -13,7 +13,7 @@
 bool fail_for_tracefs(const struct offline_image *image, const char *what, struct error *error)
 {
 	error_set(error, NULL, "tracefs cannot %s", what);
-	return cure(error, "kwitness's own probes file can: use --format debugfs%s",
+	return hint(error, "kwitness's own probes file can: use --format debugfs%s",
 		    image->machine.arch->is_foreign ? ", on x86_64, arm64 or ppc64le" : "");
 }
 
@@ -188,7 +188,7 @@ static bool spell_bit_field(const struct speller *speller, struct fetch *fetch,
 	if (fetch->is_signed)
 		return fail(speller->error, "a definition would show these %u signed bits as a "
 					    "positive number", fetch->count) ||
-		       cure(speller->error, "to see them so, write (VALUE & %#" PRIx64 ")",
+		       hint(speller->error, "to see them so, write (VALUE & %#" PRIx64 ")",
 			    take_bits(UINT64_MAX, 0, fetch->count, false));
 	if (fetch->kind == FETCH_MEMORY && !fetch_fit_container(fetch, speller->error))
 		return false;
@@ -225,7 +225,7 @@ bool spell_scalar(const struct speller *speller, struct fetch fetch, struct type
 	if (fetch.kind == FETCH_LINKED || (fetch.kind != FETCH_NUMBER && fetch.addend))
 		return fail(speller->error, "it is a sum, and a definition can only add to an "
 					    "address that it then reads") ||
-		       cure(speller->error, "fetch what it points to, or use kwitness trace");
+		       hint(speller->error, "fetch what it points to, or use kwitness trace");
 	if (!is_widened && !fetch_take_bits(&fetch, 0, 8 * (unsigned int)type->size,
 					    type->is_signed && !is_float, speller->error))
 		return false;
@@ -249,12 +249,12 @@ bool spell_array(const struct speller *speller, const struct fetch *fetch, struc
 	if (!array->length || array->length > MAX_ELEMENTS)
 		return fail(speller->error, "a definition takes arrays of 1 to %d elements",
 			    MAX_ELEMENTS) ||
-		       cure(speller->error, "give a shorter one, as in :u8[%d]", MAX_ELEMENTS);
+		       hint(speller->error, "give a shorter one, as in :u8[%d]", MAX_ELEMENTS);
 	if (element->size > sizeof(u64) || !is_integer_width(8 * (unsigned int)element->size) ||
 	    (!type_is_integer(element) && element->kind != TYPE_POINTER &&
 	     element->kind != TYPE_FLOAT))
 		return fail(speller->error, "a definition takes only arrays of numbers") ||
-		       cure(speller->error, "take one element, as in [0]");
+		       hint(speller->error, "take one element, as in [0]");
 	return name_type(speller, element, 8 * (unsigned int)element->size, element->is_signed,
 			 &name) &&
 	       finish(speller, fetch, pool_printf("%s[%" PRIu64 "]", name, array->length),

@@ -39,7 +39,7 @@ bool debug_search_check(const struct debug_search *search, struct error *error)
 			return fail(error, "--debug-dir %s: %s", folder, strerror(errno));
 		if (!S_ISDIR(status.st_mode))
 			return fail(error, "--debug-dir %s is not a folder", folder) ||
-			       cure(error, "name the folder that holds the file");
+			       hint(error, "name the folder that holds the file");
 	}
 	return true;
 }

@@ -128,7 +128,7 @@ static void from_btf(struct scope *scope, const struct function *function, struc
 	else if (arch_alignment_matters(scope->arch, lookup.type))
 		scope->caveat = doubt_alignment(scope);
 	if (scope->caveat && !object->debug)
-		scope->caveat_cure = object_debug_cure(object);
+		scope->caveat_hint = object_debug_hint(object);
 }
 
 static struct debug_function *typed_debug(const struct function *function)

@@ -111,17 +111,17 @@ struct debug_file *object_debug(struct object *object)
 	return NULL;
 }
 
-const char *object_debug_cure(const struct object *object)
+const char *object_debug_hint(const struct object *object)
 {
-	const char *cure;
+	const char *hint;
 
 	if (object->module)
-		cure = pool_printf("give --debug-dir DIR with an unstripped %s.ko, "
+		hint = pool_printf("give --debug-dir DIR with an unstripped %s.ko, "
 				   "or install its debug package", object->module);
 	else
-		cure = pool_printf("give --vmlinux FILE, or on Debian install linux-image-%s-dbg",
+		hint = pool_printf("give --vmlinux FILE, or on Debian install linux-image-%s-dbg",
 				   kernel_release());
-	return object->debug_problem ? pool_printf("%s\n%s", object->debug_problem, cure) : cure;
+	return object->debug_problem ? pool_printf("%s\n%s", object->debug_problem, hint) : hint;
 }
 
 bool kernel_use_debug_search(struct kernel *kernel, const struct debug_search *search,
@@ -139,9 +139,9 @@ bool kernel_use_debug_search(struct kernel *kernel, const struct debug_search *s
 	if (!build_id)
 		return fail(error, "cannot tell whether %s is the running kernel",
 			    search->vmlinux) ||
-		       cure(error, "its build id is read from /sys/kernel/notes: mount /sys");
+		       hint(error, "its build id is read from /sys/kernel/notes: mount /sys");
 	return open_debug(&kernel->core, search->vmlinux, build_id, error) ||
-	       cure(error, "--vmlinux takes the unstripped vmlinux of %s", kernel_release());
+	       hint(error, "--vmlinux takes the unstripped vmlinux of %s", kernel_release());
 }
 
 bool kernel_prefers_dwarf(const struct kernel *kernel)

@@ -54,7 +54,7 @@ struct btf_file *object_btf(struct object *object);
 struct debug_file *object_debug(struct object *object);
 
 /* What to do to get DWARF for it. */
-const char *object_debug_cure(const struct object *object);
+const char *object_debug_hint(const struct object *object);
 
 /* Among its own types, then the kernel's. */
 struct lookup object_find_type(struct object *object, enum type_kind kind, const char *name);

@@ -50,8 +50,8 @@ static const char *longest_literal(const char *pattern)
 	return best;
 }
 
-static void collect(struct kernel *kernel, const struct target *target, const struct realm *realm,
-		    struct matches *matches)
+static void collect(struct kernel *kernel, const struct target *target,
+		    const struct search_scope *searched, struct matches *matches)
 {
 	const char *literal = target->is_pattern ? longest_literal(target->function) :
 						   target->function;
@@ -64,7 +64,7 @@ static void collect(struct kernel *kernel, const struct target *target, const st
 
 		if (target->is_pattern ? !strstr(symbol->name, literal) : *symbol->name != *literal)
 			continue;
-		if (!realm_has(realm, symbol) || !name_matches(target, symbol->name) ||
+		if (!search_scope_has(searched, symbol) || !name_matches(target, symbol->name) ||
 		    !symbol_is_function(symbol))
 			continue;
 		/* Several names for one function would report each call several times. */
@@ -72,7 +72,7 @@ static void collect(struct kernel *kernel, const struct target *target, const st
 			continue;
 		last = symbol;
 		length = strcspn(symbol->name, ".");
-		*pool_append(matches->items, matches->count) = (struct function){
+		*pool_append(matches->items, matches->count) = (struct function) {
 			.object = kernel_object(kernel, symbol->module),
 			.symbol = symbol,
 			.name = symbol->name[length] ? pool_strndup(symbol->name, length) :
@@ -154,9 +154,9 @@ static bool keep_file(const struct target *target, struct matches *matches, stru
 		return fail_at(error, target->file_at,
 			       "@FILE needs DWARF, and there is none for %s",
 			       object_title(without_debug)) ||
-		       cure(error, "%s", object_debug_cure(without_debug));
+		       hint(error, "%s", object_debug_hint(without_debug));
 	error_set(error, target->file_at, "%s has no function %s", target->file, target->function);
-	return nr_others && cure(error, "there is one in:%s", others);
+	return nr_others && hint(error, "there is one in:%s", others);
 }
 
 static bool add_places(const struct target *target, struct function function,
@@ -215,7 +215,7 @@ static bool keep_one(const struct target *target, struct matches *matches, struc
 	return matches->count == 1 ||
 	       fail_at(error, target->offset_at, "an offset needs one function, and %s names %zu",
 		       target->function, matches->count) ||
-	       cure(error, "choose one by MODULE:, by @FILE, or by a clone's full name; see "
+	       hint(error, "choose one by MODULE:, by @FILE, or by a clone's full name; see "
 			   "'kwitness list'");
 }
 
@@ -223,7 +223,7 @@ bool match_target(struct kernel *kernel, const struct probe_syntax *probe, struc
 		  struct error *error)
 {
 	const struct target *target = &probe->target;
-	struct realm realm;
+	struct search_scope searched;
 
 	*matches = (struct matches) {};
 	error->source = probe->text;
@@ -231,13 +231,13 @@ bool match_target(struct kernel *kernel, const struct probe_syntax *probe, struc
 		return match_tracepoints(kernel, probe, matches, error);
 	if (target->nr_scopes && !strcmp(target->scopes[0], "syscall"))
 		return match_syscalls(kernel, probe, matches, error);
-	if (!realm_of_probe(kernel, probe, &realm, error))
+	if (!search_scope_of_probe(kernel, probe, &searched, error))
 		return false;
 	if (target->line && target->offset_at)
 		return fail_at(error, target->offset_at, "give a line or an offset, not both");
-	collect(kernel, target, &realm, matches);
+	collect(kernel, target, &searched, matches);
 	if (!matches->count)
-		return fail_missing_function(kernel, target, &realm, error);
+		return fail_missing_function(kernel, target, &searched, error);
 	mark_namesakes(matches);
 	return (!target->file || keep_file(target, matches, error)) &&
 	       (!target->line || keep_line(target, matches, error)) &&

@@ -16,7 +16,7 @@ static bool explain_elsewhere(struct kernel *kernel, const struct target *target
 			continue;
 		error_set(error, target->function_at, "%s is in %s, not in %s", name,
 			  object_title(kernel_object(kernel, symbol->module)), place);
-		error_add_cure(error, "write %s:%s", symbol->module ?: "kernel", name);
+		error_add_hint(error, "write %s:%s", symbol->module ?: "kernel", name);
 		return true;
 	}
 	for_each_symbol(symbol, kernel_symbols(kernel)) {
@@ -24,7 +24,7 @@ static bool explain_elsewhere(struct kernel *kernel, const struct target *target
 		    !symbol_is_external(symbol))
 			continue;
 		error_set(error, target->function_at, "%s is a variable, not a function", name);
-		error_add_cure(error, "read it at a function, as in 'vfs_read %s:u64'", name);
+		error_add_hint(error, "read it at a function, as in 'vfs_read %s:u64'", name);
 		return true;
 	}
 	return false;
@@ -35,19 +35,19 @@ static bool has_inlined(struct object *object, const char *name)
 	return object_debug(object) && debug_file_has_inlined(object->debug, name);
 }
 
-static bool is_inlined(struct kernel *kernel, const struct realm *realm, const char *name)
+static bool is_inlined(struct kernel *kernel, const struct search_scope *searched, const char *name)
 {
-	if (realm->module)
-		return has_inlined(kernel_object(kernel, realm->module), name);
-	if (realm->has_modules && kernel_prefers_dwarf(kernel))
+	if (searched->module)
+		return has_inlined(kernel_object(kernel, searched->module), name);
+	if (searched->has_modules && kernel_prefers_dwarf(kernel))
 		for_each_symbol(symbol, kernel_symbols(kernel))
 			if (symbol->module && symbol_is_function(symbol))
 				kernel_object(kernel, symbol->module);
-	for (struct object *object = kernel->core.next; realm->has_modules && object;
+	for (struct object *object = kernel->core.next; searched->has_modules && object;
 	     object = object->next)
 		if (has_inlined(object, name))
 			return true;
-	return realm->has_core && has_inlined(&kernel->core, name);
+	return searched->has_core && has_inlined(&kernel->core, name);
 }
 
 /* A module's functions mostly start with its name. */
@@ -63,15 +63,15 @@ static const char *likely_module(const char *name)
 	return NULL;
 }
 
-static void suggest(struct kernel *kernel, const struct target *target, const struct realm *realm,
-		    struct error *error)
+static void suggest(struct kernel *kernel, const struct target *target,
+		    const struct search_scope *searched, struct error *error)
 {
 	struct nearest nearest = { .wanted = target->function };
 
 	for_each_symbol(symbol, kernel_symbols(kernel)) {
 		const char *name = symbol->name, *dot = strchr(name, '.');
 
-		if (realm_has(realm, symbol) && symbol_is_function(symbol))
+		if (search_scope_has(searched, symbol) && symbol_is_function(symbol))
 			nearest_offer(&nearest,
 				      dot ? pool_strndup(name, (size_t)(dot - name)) : name);
 	}
@@ -79,35 +79,35 @@ static void suggest(struct kernel *kernel, const struct target *target, const st
 }
 
 bool fail_missing_function(struct kernel *kernel, const struct target *target,
-			   const struct realm *realm, struct error *error)
+			   const struct search_scope *searched, struct error *error)
 {
 	const char *name = target->function, *at = target->function_at;
-	const struct object *object = kernel_object(kernel, realm->module);
-	const char *place = realm->module || !realm->has_modules ? object_title(object) :
-			    realm->has_core ? "the kernel or its loaded modules" :
+	const struct object *object = kernel_object(kernel, searched->module);
+	const char *place = searched->module || !searched->has_modules ? object_title(object) :
+			    searched->has_core ? "the kernel or its loaded modules" :
 					      "any loaded module";
-	const char *module = realm->module ? NULL : module_exporting(name);
+	const char *module = searched->module ? NULL : module_exporting(name);
 
 	if (!target->is_pattern && explain_elsewhere(kernel, target, place, error))
 		return false;
 	if (module && !module_is_loaded(module))
 		return fail_at(error, at, "%s is in the module %s, which is not loaded", name,
 			       module) ||
-		       cure(error, "load it first: modprobe %s", module);
-	if (!target->is_pattern && is_inlined(kernel, realm, name))
+		       hint(error, "load it first: modprobe %s", module);
+	if (!target->is_pattern && is_inlined(kernel, searched, name))
 		return fail_at(error, at, "%s is inlined everywhere: it is never called", name) ||
-		       cure(error, "trace a function that calls it, or one that it calls");
+		       hint(error, "trace a function that calls it, or one that it calls");
 
 	error_set(error, at, "no function %s %s in %s",
 		  target->is_pattern ? "matches" : "is called", name, place);
 	if (!target->is_pattern)
-		suggest(kernel, target, realm, error);
-	module = realm->module ? NULL : likely_module(name);
+		suggest(kernel, target, searched, error);
+	module = searched->module ? NULL : likely_module(name);
 	if (module)
-		error_add_cure(error, "the module %s is not loaded: try modprobe %s", module,
+		error_add_hint(error, "the module %s is not loaded: try modprobe %s", module,
 			       module);
 	if (!target->is_pattern && !object->debug)
-		error_add_cure(error,
+		error_add_hint(error,
 			       "if the name is right, it is a macro or was inlined everywhere: "
 			       "trace its caller");
 	return false;

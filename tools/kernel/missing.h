@@ -3,10 +3,10 @@
 #ifndef KW_MISSING_H
 #define KW_MISSING_H
 
-#include "kernel/realm.h"
+#include "kernel/search_scope.h"
 
 /* Always false. */
 bool fail_missing_function(struct kernel *kernel, const struct target *target,
-			   const struct realm *realm, struct error *error);
+			   const struct search_scope *searched, struct error *error);
 
 #endif

@@ -20,16 +20,16 @@ bool settings_check_privilege(struct error *error)
 		return true;
 	if (geteuid())
 		return fail(error, "tracing needs root (CAP_SYS_ADMIN)") ||
-		       cure(error, "run it with sudo");
+		       hint(error, "run it with sudo");
 	return fail(error, "tracing needs CAP_SYS_ADMIN, and this root user lacks it") ||
-	       cure(error, "run it outside the container or service that drops the capability");
+	       hint(error, "run it outside the container or service that drops the capability");
 }
 
 bool settings_check_lockdown(struct error *error)
 {
 	return !file_contains(LOCKDOWN, "[confidentiality]") ||
 	       fail(error, "the kernel is in lockdown (confidentiality), which forbids probes") ||
-	       cure(error,
+	       hint(error,
 		    "boot with lockdown=integrity or without lockdown; it cannot be lowered live");
 }
 
@@ -37,10 +37,10 @@ bool settings_check_switches(struct error *error)
 {
 	if (file_contains("/sys/kernel/debug/kprobes/enabled", "0"))
 		return fail(error, "kprobes are switched off, so no call would be seen") ||
-		       cure(error, "echo 1 > /sys/kernel/debug/kprobes/enabled");
+		       hint(error, "echo 1 > /sys/kernel/debug/kprobes/enabled");
 	if (file_contains("/proc/sys/kernel/ftrace_enabled", "0"))
 		return fail(error, "ftrace is switched off, so calls could go unseen") ||
-		       cure(error, "sysctl kernel.ftrace_enabled=1");
+		       hint(error, "sysctl kernel.ftrace_enabled=1");
 	return true;
 }
 

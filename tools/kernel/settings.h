@@ -5,7 +5,7 @@
 
 #include "base/error.h"
 
-/* Each fails with the cause and the cure. */
+/* Each fails with the cause and the hint. */
 bool settings_check_privilege(struct error *error);
 bool settings_check_lockdown(struct error *error);
 /* Two switches that leave probes in place, and silent. */

@@ -201,7 +201,7 @@ bool symbols_read(struct symbols *symbols, struct error *error)
 		return true;
 	return fail(error, "cannot read the kernel's symbols from " LISTING ": %s",
 		    file ? "it is empty" : strerror(errno)) ||
-	       cure(error, "mount /proc; the kernel needs CONFIG_KALLSYMS");
+	       hint(error, "mount /proc; the kernel needs CONFIG_KALLSYMS");
 }
 
 void symbols_free(struct symbols *symbols)

@@ -100,7 +100,7 @@ bool fail_syscall_event(const struct target *target, const char *at, struct erro
 	if (!strncmp(name, "sys_enter_", 10) || !strncmp(name, "sys_exit_", 9))
 		name = strchr(name + 4, '_') + 1;
 	return fail_at(error, at, "a system call is traced whole, and not by two events") ||
-	       cure(error, "write syscall:%s", name);
+	       hint(error, "write syscall:%s", name);
 }
 
 static bool fail_missing(const struct kernel *kernel, const struct target *target,
@@ -120,7 +120,7 @@ static bool fail_missing(const struct kernel *kernel, const struct target *targe
 			nearest_offer(&nearest, plain_name(own));
 	}
 	nearest_suggest(&nearest, error);
-	return cure(error, "kwitness list 'syscall:*' shows them");
+	return hint(error, "kwitness list 'syscall:*' shows them");
 }
 
 static int compare_names(const void *a, const void *b)

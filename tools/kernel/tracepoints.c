@@ -46,17 +46,17 @@ static bool fail_missing(const struct kernel *kernel, const struct target *targe
 		  target->is_pattern ? "matches" : "is called", name, group ? " in " : "",
 		  group ?: "");
 	if (group && !tracefs_is_readable())
-		return cure(error, "groups are read from tracefs, which needs root; leave out %s:",
+		return hint(error, "groups are read from tracefs, which needs root; leave out %s:",
 			    group);
 	if (group && tracefs_group_of(name))
-		return cure(error, "it is in the group %s", tracefs_group_of(name));
+		return hint(error, "it is in the group %s", tracefs_group_of(name));
 	if (group && module_installed_path(group) && !module_is_loaded(module_normal_name(group)))
-		return cure(error, "the module %s is not loaded: try modprobe %s", group, group);
+		return hint(error, "the module %s is not loaded: try modprobe %s", group, group);
 	for_each_symbol(symbol, kernel_symbols(kernel))
 		if (tracepoint_of(symbol) && !target->is_pattern)
 			nearest_offer(&nearest, tracepoint_of(symbol));
 	nearest_suggest(&nearest, error);
-	return cure(error, "kwitness list 'tracepoint:*' shows them; a module's need it loaded");
+	return hint(error, "kwitness list 'tracepoint:*' shows them; a module's need it loaded");
 }
 
 bool match_tracepoints(struct kernel *kernel, const struct probe_syntax *probe,

@@ -23,12 +23,12 @@ bool operand_as_scalar(const struct evaluator *e, const char *at, struct operand
 	}
 	if (type->kind == TYPE_VOID)
 		return fail_at(e->error, at, "the type of this value is not known") ||
-		       cure(e->error, "cast its address, as in *(int *)&NAME");
+		       hint(e->error, "cast its address, as in *(int *)&NAME");
 	if (!is_pointer(operand) && (!type_is_integer(type) || type->size > sizeof(u64)))
 		return fail_at(e->error, at,
 			       "this needs a pointer or an integer of up to 64 bits, not '%s'",
 			       type_declaration(operand->type, "")) ||
-		       (type->kind == TYPE_FLOAT && cure(e->error, NO_FLOAT_ARITHMETIC));
+		       (type->kind == TYPE_FLOAT && hint(e->error, NO_FLOAT_ARITHMETIC));
 	*word = operand_number(e->program, operand);
 	return true;
 }
@@ -94,7 +94,7 @@ static bool pointer_arithmetic(const struct evaluator *e, const char *at, char o
 
 	if (!is_pointer(left) || (operator != '-' && (operator != '+' || is_pointer(right))))
 		return fail_at(e->error, at, "this operator does not take pointers") ||
-		       cure(e->error, "cast to (unsigned long) first");
+		       hint(e->error, "cast to (unsigned long) first");
 	if (!stride(e, at, left, &size))
 		return false;
 	if (is_pointer(right)) {

@@ -256,7 +256,7 @@ static bool capture_too_many(const struct capture *c, const struct operand *oper
 	return fail_at(c->evaluator->error, c->at,
 		       "this value has more than %d members and elements, too many for a record",
 		       MAX_SHOWN) ||
-	       cure(c->evaluator->error, "name the members that you need");
+	       hint(c->evaluator->error, "name the members that you need");
 }
 
 bool capture_declared(const struct capture *c, const struct operand *operand)
@@ -280,11 +280,11 @@ bool capture_declared(const struct capture *c, const struct operand *operand)
 	if (is_flexible(type))
 		return fail_at(error, c->at, "the length of '%s' is not known",
 			       type_declaration(operand->type, "")) ||
-		       cure(error,
+		       hint(error,
 			    "take one element with [0], or several with a type such as :u32[4]");
 	if (type->kind == TYPE_VOID || type->kind == TYPE_FUNCTION || type->is_incomplete)
 		return fail_at(error, c->at, "the type of this value is not known") ||
-		       cure(error, "add one, such as :u64, or a cast");
+		       hint(error, "add one, such as :u64, or a cast");
 	if (!program_of(c)->is_for_text && type_count_shown(type) > MAX_SHOWN)
 		return capture_too_many(c, operand);
 	c->value->type = operand->type;

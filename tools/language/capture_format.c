@@ -53,7 +53,7 @@ static bool capture_string(const struct capture *c, struct operand *operand,
 	    type_holds(operand->type, is_pointer))
 		return fail_at(c->evaluator->error, c->at, "'%s' is no string: it holds a pointer",
 			       type_declaration(operand->type, "")) ||
-		       cure(c->evaluator->error, "name its members, as in s.data:string[s.size]");
+		       hint(c->evaluator->error, "name its members, as in s.data:string[s.size]");
 	if (length)
 		return capture_counted_string(c, operand, length, flags);
 	if (capture_view(c, operand, true, flags))
@@ -149,7 +149,7 @@ static bool check_format(const struct capture *c, const struct value_syntax *syn
 	}
 	error_set(error, syntax->format_at, "there is no type :%s", syntax->format);
 	nearest_suggest(&nearest, error);
-	return cure(error, "there are u8 to u64, s8 to s64, x8 to x64, f32, f64, symbol, string,\n"
+	return hint(error, "there are u8 to u64, s8 to s64, x8 to x64, f32, f64, symbol, string,\n"
 			   "string[N], ustring, bytes[N], raw, and arrays such as u32[4]");
 }
 
@@ -176,7 +176,7 @@ bool capture_formatted(const struct capture *c, struct operand *operand,
 	    (syntax->length || strstr(format, "string")))
 		return fail_at(error, c->at, "without DWARF, %s could be an array or a pointer",
 			       syntax->expression->name) ||
-		       cure(error, "write &%s for an array, or (char *)%s for a pointer",
+		       hint(error, "write &%s for an array, or (char *)%s for a pointer",
 			    syntax->expression->name, syntax->expression->name);
 	if (strstr(format, "string"))
 		return capture_string(c, operand, syntax->length,
@@ -186,7 +186,7 @@ bool capture_formatted(const struct capture *c, struct operand *operand,
 	if (!strcmp(format, "bytes")) {
 		if (!syntax->length)
 			return fail_at(error, syntax->format_at, ":bytes needs a length") ||
-			       cure(error, "write :bytes[16], or :bytes[count]");
+			       hint(error, "write :bytes[16], or :bytes[count]");
 		return capture_array(c, operand, NULL, syntax->length);
 	}
 	if (syntax->length)

@@ -41,7 +41,7 @@ static bool evaluate_sides(const struct evaluator *e, const struct node *node, e
 		    as_enumerator(node->right, left, right))
 			return true;
 		return type_holds_characters(left->type) && node->right->kind == NODE_NAME &&
-		       cure(e->error, "a string goes in quotes: \"%s\"", node->right->name);
+		       hint(e->error, "a string goes in quotes: \"%s\"", node->right->name);
 	}
 	of_left = *e->error;
 	if (evaluate_side(e, node->right, when, right) && as_enumerator(node->left, right, left))
@@ -83,7 +83,7 @@ static bool compare_numbers(const struct evaluator *e, const struct node *node,
 	if (!is_ordering && type_holds_characters(left->type) && type_holds_characters(right->type))
 		return fail_at(e->error, node->at,
 			       "a string can be compared only with one in quotes") ||
-		       cure(e->error, "to compare the addresses, cast one to (void *)");
+		       hint(e->error, "to compare the addresses, cast one to (void *)");
 	if (!operand_as_scalar(e, node->left->at, left, &a) ||
 	    !operand_as_scalar(e, node->right->at, right, &b))
 		return false;
@@ -91,7 +91,7 @@ static bool compare_numbers(const struct evaluator *e, const struct node *node,
 	    needs_unknown_sign(node, node->right, right, a))
 		return fail_at(e->error, node->at,
 			       "this needs a sign and a width, and the value has no known type") ||
-		       cure(e->error, "cast it, as in (int)$retval < 0 or (long)$arg1 == -1");
+		       hint(e->error, "cast it, as in (int)$retval < 0 or (long)$arg1 == -1");
 	type = convert_to_common(e, left, &a, right, &b);
 	*truth = program_binary(e->program, node->code, type->is_signed, a, b);
 	return true;
@@ -117,7 +117,7 @@ static bool compare(const struct evaluator *e, const struct node *node, enum whe
 		if (node_is_string(node->left) || node_is_string(node->right))
 			return fail_at(e->error, node->at,
 				       "a string can be compared only with one in quotes") ||
-			       cure(e->error, "as in $comm == \"cat\"");
+			       hint(e->error, "as in $comm == \"cat\"");
 		return evaluate_sides(e, node, when, &left, &right) &&
 		       compare_numbers(e, node, &left, &right, truth);
 	}

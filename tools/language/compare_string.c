@@ -20,7 +20,7 @@ static bool read_comm(const struct evaluator *e, const struct node *literal, enu
 	if (literal->length >= COMM_SIZE)
 		return fail_at(e->error, literal->at, "a task's name has %d bytes at most",
 			       COMM_SIZE - 1) ||
-		       cure(e->error, "the kernel keeps \"%.*s\"", COMM_SIZE - 1, literal->name);
+		       hint(e->error, "the kernel keeps \"%.*s\"", COMM_SIZE - 1, literal->name);
 	subject->data = program_source(e->program, KWITNESS_OP_COMM, 0, moment_of(when));
 	return true;
 }
@@ -89,7 +89,7 @@ static bool read_string(const struct evaluator *e, const struct node *node, enum
 	if (!holds_characters(node, &operand))
 		return fail_at(e->error, node->at, "'%s' is not a string in memory",
 			       type_declaration(operand.type, "")) ||
-		       cure(e->error, "if it is the address of one, cast it to (char *)");
+		       hint(e->error, "if it is the address of one, cast it to (char *)");
 
 	if (type->kind == TYPE_ARRAY) {
 		request.address = operand.chunks[0].word;
@@ -145,7 +145,7 @@ bool evaluate_string_equality(const struct evaluator *e, const struct node *node
 						   AT_ENTRY), literal->length, &subject);
 	if (strlen(literal->name) != literal->length && !subject.is_counted)
 		return fail_at(e->error, literal->at, "this string ends at its first NUL") ||
-		       cure(e->error, "give it a length, as in buf:string[count]");
+		       hint(e->error, "give it a length, as in buf:string[count]");
 
 	moment = subject.may_come_late && !e->is_early ? AT_RETURN : AT_ENTRY;
 	*truth = subject.is_possible;

@@ -2,10 +2,10 @@
 #include <string.h>
 
 #include "base/pool.h"
+#include "language/aggregation.h"
 #include "language/capture.h"
 #include "language/compile.h"
 #include "language/filter.h"
-#include "language/tally.h"
 
 struct compiler {
 	struct evaluator evaluator;
@@ -45,7 +45,7 @@ static bool check_name(struct compiler *compiler, const char *name, const char *
 
 	return !has_value(&compiler->layout->values, name) ||
 	       fail_at(error, at, "two values are called '%s'", name) ||
-	       cure(error, "give one a name of its own, as in other=%s", name);
+	       hint(error, "give one a name of its own, as in other=%s", name);
 }
 
 /* A variable that nobody named must not make the probe fail. */
@@ -142,7 +142,7 @@ static bool add_value(struct compiler *compiler, const struct value_syntax *synt
 	if (node->kind == NODE_ENTRY && syntax->length &&
 	    (late || node_comes_from_exit(syntax->length)))
 		return fail_at(e->error, syntax->length->at, "this length is not known at entry") ||
-		       cure(e->error, "give a length that is, or leave out @entry()");
+		       hint(e->error, "give a length that is, or leave out @entry()");
 	if (!evaluate(e, node, late ? WHEN_RETURN : WHEN_ENTRY, &operand))
 		return false;
 	if (!syntax->is_named && !syntax->length && !operand.is_referent &&
@@ -235,10 +235,10 @@ static bool add_named(struct compiler *compiler, const struct value_syntax *synt
 
 static bool add_keys(struct compiler *compiler)
 {
-	const struct question *question = &compiler->options->question;
+	const struct query *query = &compiler->options->query;
 
-	for (size_t i = 0; i < question->nr_keys; i++)
-		if (!add_named(compiler, &question->keys[i].syntax, question->keys[i].text))
+	for (size_t i = 0; i < query->nr_keys; i++)
+		if (!add_named(compiler, &query->keys[i].syntax, query->keys[i].text))
 			return false;
 	return true;
 }
@@ -267,17 +267,17 @@ static bool add_probe(const struct compilation *part, const struct scope *scope,
 {
 	struct layout *layout = part->layout;
 	struct compiler compiler = { { scope, program, error, false }, &options, layout, false };
-	bool is_tallied = options.question.is_tallied;
+	bool is_aggregated = options.query.is_aggregated;
 
 	options.is_lenient = part->is_lenient;
 	*layout = (struct layout) { .lacks_types = !scope->prototype };
 	error->source = part->probe->text;
 	if (!compile_filter(&compiler.evaluator, &options, layout) ||
-	    !(is_tallied ? add_keys(&compiler) : add_shown(&compiler, part->probe)))
+	    !(is_aggregated ? add_keys(&compiler) : add_shown(&compiler, part->probe)))
 		return false;
 	if (scope->linked_pc)
 		add_load_bias(program, layout);
-	if (is_tallied && !compile_tally(&compiler.evaluator, &options, layout))
+	if (is_aggregated && !compile_aggregation(&compiler.evaluator, &options, layout))
 		return false;
 	if (options.kernel_stack)
 		layout->kernel_stack = program_stack(program, KWITNESS_OP_KERNEL_STACK, 0);

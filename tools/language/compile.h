@@ -5,7 +5,7 @@
 
 #include "language/layout.h"
 #include "language/probe.h"
-#include "language/question.h"
+#include "language/query.h"
 #include "language/scope.h"
 
 struct compile_options {
@@ -13,7 +13,7 @@ struct compile_options {
 	u64 string_size;
 	bool all_registers, kernel_stack;
 	u32 user_stack_size;	/* 0 for no user stack */
-	struct question question;
+	struct query query;
 	u32 max_keys;
 	/* A value that has no meaning at this place is unavailable, and no error. */
 	bool is_lenient;

@@ -21,7 +21,7 @@ static bool dereference(const struct evaluator *e, const char *at, struct operan
 
 	if (type->kind != TYPE_POINTER && type->kind != TYPE_ARRAY && type->style != STYLE_WORD)
 		return fail_at(e->error, at, "'%s' is not a pointer", type_text(pointer->type)) ||
-		       cure(e->error, "cast it first, as in *(long *)VALUE");
+		       hint(e->error, "cast it first, as in *(long *)VALUE");
 	if (!operand_as_scalar(e, at, pointer, &address))
 		return false;
 	type = type_bare(pointer->type);
@@ -59,7 +59,7 @@ static bool no_such_member(const struct evaluator *e, const struct node *node, s
 	error_set(e->error, node->at, "'%s' has no member '%s'", type_text(type), node->name);
 	offer_members(type, &nearest, &list, &count, 0);
 	if (!nearest_suggest(&nearest, e->error) && count)
-		error_add_cure(e->error, "it has%s%s", list, count > MEMBERS_LISTED ? " ..." : "");
+		error_add_hint(e->error, "it has%s%s", list, count > MEMBERS_LISTED ? " ..." : "");
 	return false;
 }
 
@@ -71,8 +71,8 @@ static bool not_a_record(const struct evaluator *e, const struct node *node, str
 		return fail_untyped(e, node->at, pool_printf("the member '%s'", node->name));
 	error_set(e->error, node->at, "'%s' has no members", type_text(type));
 	if (bare->kind == TYPE_POINTER && type_is_record(bare->target) && node->kind == NODE_MEMBER)
-		return cure(e->error, "it is a pointer: write ->%s", node->name);
-	return cure(e->error, "cast it first, as in ((struct NAME *)VALUE)->%s", node->name);
+		return hint(e->error, "it is a pointer: write ->%s", node->name);
+	return hint(e->error, "cast it first, as in ((struct NAME *)VALUE)->%s", node->name);
 }
 
 static bool evaluate_member(const struct evaluator *e, const struct node *node,
@@ -86,7 +86,7 @@ static bool evaluate_member(const struct evaluator *e, const struct node *node,
 		if (type_is_record(outer))
 			return fail_at(e->error, node->at, "'%s' is not a pointer",
 				       type_text(outer)) ||
-			       cure(e->error, "write .%s", node->name);
+			       hint(e->error, "write .%s", node->name);
 		if (bare->kind != TYPE_POINTER && bare->kind != TYPE_ARRAY)
 			return not_a_record(e, node, outer);
 		if (!dereference(e, node->at, left, when, &record))
@@ -200,7 +200,7 @@ static bool evaluate_cast(const struct evaluator *e, const struct node *node,
 	    (!type_is_integer(type) || type_size(type) > sizeof(u64)))
 		return fail_at(e->error, node->cast.at,
 			       "a cast gives a pointer or an integer, not '%s'", type_text(type)) ||
-		       cure(e->error, "to read one from memory, write *(%s)ADDRESS",
+		       hint(e->error, "to read one from memory, write *(%s)ADDRESS",
 			    type_text(type_pointer(type)));
 	/* A global of unknown type is taken to be what the cast says. */
 	if (node->left->kind == NODE_NAME && type_bare(operand->type)->kind == TYPE_VOID) {
@@ -250,11 +250,11 @@ static bool evaluate_character(const struct evaluator *e, const struct node *nod
 {
 	if (!node_is_character(node))
 		return fail_at(e->error, node->at, "a string in quotes can only be compared") ||
-		       cure(e->error, "as in $comm == \"cat\"");
+		       hint(e->error, "as in $comm == \"cat\"");
 	/* The sign of plain char differs between compilers. */
 	if ((u8)*node->name > INT8_MAX)
 		return fail_at(e->error, node->at, "the sign of this character is not certain") ||
-		       cure(e->error, "write a number, as in (u8)name[0] == 0xff");
+		       hint(e->error, "write a number, as in (u8)name[0] == 0xff");
 	*result = operand_of_word(type_integer(4, true), word_constant((u8)*node->name));
 	return true;
 }

@@ -78,7 +78,7 @@ static struct node *parse_moment(struct parser *parser, const char *at)
 
 	if (!accept(parser, "exit") && !accept(parser, "entry")) {
 		error_set(parser->error, at, "expected @entry(...) or @exit(...)");
-		error_add_cure(parser->error, "a global variable goes by its name alone");
+		error_add_hint(parser->error, "a global variable goes by its name alone");
 		return NULL;
 	}
 	inner = expect(parser, "(") ? parse_bracketed(parser, ")") : NULL;
@@ -244,8 +244,8 @@ static bool check_grouping(struct parser *parser, const struct node *node)
 	error_set(parser->error, node->at,
 		  "this would take the 1 or 0 of the comparison beside it");
 	if (node->kind == NODE_COMPARISON)
-		return cure(parser->error, "write 1 < n && n < 9, or add brackets");
-	return cure(parser->error,
+		return hint(parser->error, "write 1 < n && n < 9, or add brackets");
+	return hint(parser->error,
 		    "add brackets, as in (flags & 4) == 4; conditions take && and ||");
 }
 
@@ -395,6 +395,6 @@ struct node *parse_clause(const char *text, struct error *error)
 		return node;
 	unexpected(&parser, "an operator");
 	if (token_is(parser.token, "="))
-		error_add_cure(error, "the comparisons are == != < <= > >=");
+		error_add_hint(error, "the comparisons are == != < <= > >=");
 	return NULL;
 }

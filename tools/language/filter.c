@@ -39,7 +39,7 @@ static bool is_error(const struct evaluator *e, struct layout *layout, struct wo
 	if (type->style == STYLE_WORD)
 		return fail(e->error, "--errors needs the type of %s's result, but %s",
 			    scope->function, scope->caveat ?: "it is not known") ||
-		       cure(e->error, "write --if '(int)$retval < 0', or (long) if it is one");
+		       hint(e->error, "write --if '(int)$retval < 0', or (long) if it is one");
 	/* A result with no type may be a kernel address, and those are negative. */
 	may_be_pointer = type->kind == TYPE_POINTER || !scope->prototype;
 	if (!may_be_pointer &&
@@ -76,55 +76,55 @@ static struct word may_become(const struct evaluator *e, const struct node *node
 	return wanted ? truth : program_not(e->program, truth);
 }
 
-static void turn_down_early(const struct evaluator *e, const struct question *question)
+static void turn_down_early(const struct evaluator *e, const struct query *query)
 {
 	struct evaluator early = *e;
 
 	early.is_early = true;
-	for (size_t i = 0; i < question->nr_conditions; i++) {
-		struct word hope = may_become(&early, question->conditions[i].expression, true);
+	for (size_t i = 0; i < query->nr_conditions; i++) {
+		struct word hope = may_become(&early, query->conditions[i].expression, true);
 
 		if (hope.has_slot)
 			program_effect(e->program, KWITNESS_OP_REQUIRE, KWITNESS_OP_F_RETRY, hope);
 	}
 }
 
-static bool all_hold(const struct evaluator *e, const struct question *question, struct word *all)
+static bool all_hold(const struct evaluator *e, const struct query *query, struct word *all)
 {
 	const char *source = e->error->source;
 
 	*all = word_constant(1);
-	for (size_t i = 0; i < question->nr_conditions; i++) {
+	for (size_t i = 0; i < query->nr_conditions; i++) {
 		struct word truth;
 
-		e->error->source = question->conditions[i].text;
-		if (!evaluate_truth(e, question->conditions[i].expression, WHEN_ENTRY, &truth))
+		e->error->source = query->conditions[i].text;
+		if (!evaluate_truth(e, query->conditions[i].expression, WHEN_ENTRY, &truth))
 			return false;
 		*all = program_logic(e->program, KWITNESS_OP_BOTH, *all, truth);
 	}
 	e->error->source = source;
 	if (program_moment(e->program, *all) == AT_RETURN)
-		turn_down_early(e, question);
+		turn_down_early(e, query);
 	return true;
 }
 
 bool compile_filter(const struct evaluator *e, const struct compile_options *options,
 		    struct layout *layout)
 {
-	const struct question *question = &options->question;
+	const struct query *query = &options->query;
 	struct word truth = {};
 	bool is_evaluated;
 
-	if (question->only_slow) {
-		is_evaluated = is_slow(e, question->least_duration_ns, &truth);
+	if (query->only_slow) {
+		is_evaluated = is_slow(e, query->least_duration_ns, &truth);
 		if (!require(e, options, is_evaluated, "--slower", truth))
 			return false;
 	}
-	if (question->only_errors) {
+	if (query->only_errors) {
 		is_evaluated = is_error(e, layout, &truth);
 		if (!require(e, options, is_evaluated, "--errors", truth))
 			return false;
 	}
-	is_evaluated = all_hold(e, question, &truth);
+	is_evaluated = all_hold(e, query, &truth);
 	return require(e, options, is_evaluated, "--if", truth);
 }

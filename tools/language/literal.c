@@ -14,15 +14,15 @@ static bool parse_with_unit(const char *text, struct node *node, struct error *e
 
 	if (last == 'm')
 		return fail_at(error, node->at, "'%s' could be a size or a time", text) ||
-		       cure(error, "write M, ms or min");
+		       hint(error, "write M, ms or min");
 	strtod(text, &rest);
 	if (!*rest && strpbrk(text, ".eE"))
 		return fail_at(error, node->at, "%s is a floating-point number", text) ||
-		       cure(error, NO_FLOAT_ARITHMETIC);
+		       hint(error, NO_FLOAT_ARITHMETIC);
 	if (!isalpha((u8)last) ||
 	    !(parse_size(text, &node->number) || parse_duration(text, &node->number)))
 		return fail_at(error, node->at, "'%s' is not a number", text) ||
-		       cure(error, "there are integers, sizes such as 4K, and times such as 1.5ms");
+		       hint(error, "there are integers, sizes such as 4K, and times such as 1.5ms");
 	node->number_type = type_integer(8, node->number <= INT64_MAX);
 	return true;
 }
@@ -61,7 +61,7 @@ static bool take_escape(const char **at, const char *end, char *byte, struct err
 	}
 	if (!known || (*letter == '0' && isdigit((u8)letter[1])))
 		return fail_at(error, *at, "this escape is not known") ||
-		       cure(error, "there are \\n, \\r, \\t, \\0, \\\\, \\\", \\' and \\xNN");
+		       hint(error, "there are \\n, \\r, \\t, \\0, \\\\, \\\", \\' and \\xNN");
 	*byte = meanings[known - letters];
 	*at = letter;
 	return true;

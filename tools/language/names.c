@@ -13,9 +13,9 @@
 bool fail_untyped(const struct evaluator *e, const char *at, const char *what)
 {
 	error_set(e->error, at, "%s needs types, but %s", what, e->scope->caveat);
-	if (e->scope->caveat_cure)
-		error_add_cure(e->error, "%s", e->scope->caveat_cure);
-	return cure(e->error,
+	if (e->scope->caveat_hint)
+		error_add_hint(e->error, "%s", e->scope->caveat_hint);
+	return hint(e->error,
 		    "without types, use $arg1, $arg2:string, *(long *)$arg4 or a register");
 }
 
@@ -25,8 +25,8 @@ bool fail_absent(const struct evaluator *e, const char *what, enum absence absen
 		  absence == ABSENT_OPTIMIZED_OUT ? "optimized out" : "unavailable",
 		  e->scope->function);
 	if (e->scope->caveat)
-		error_add_cure(e->error, "%s", e->scope->caveat);
-	return e->scope->caveat_cure && cure(e->error, "%s", e->scope->caveat_cure);
+		error_add_hint(e->error, "%s", e->scope->caveat);
+	return e->scope->caveat_hint && hint(e->error, "%s", e->scope->caveat_hint);
 }
 
 bool need_return(const struct evaluator *e, const char *at, const char *what, enum when when)
@@ -37,10 +37,10 @@ bool need_return(const struct evaluator *e, const char *at, const char *what, en
 	if (!e->scope->has_return)
 		return fail_at(e->error, at, "%s needs the return, and this probe is one point",
 			       what) ||
-		       cure(e->error, "leave out %%entry or the offset to trace the whole call");
+		       hint(e->error, "leave out %%entry or the offset to trace the whole call");
 	if (when == WHEN_ENTRY_ONLY)
 		return fail_at(e->error, at, "%s is not known at entry", what) ||
-		       cure(e->error, "move it out of @entry()");
+		       hint(e->error, "move it out of @entry()");
 	return true;
 }
 
@@ -75,9 +75,9 @@ static bool no_such_name(const struct evaluator *e, const struct node *node)
 	nearest_offer(&nearest, "$pid");
 	nearest_offer(&nearest, "$arg1");
 	nearest_suggest(&nearest, e->error);
-	error_add_cure(e->error, "it is %s", type_declaration(scope->prototype, scope->function));
+	error_add_hint(e->error, "it is %s", type_declaration(scope->prototype, scope->function));
 	if (scope->has_return)
-		error_add_cure(e->error,
+		error_add_hint(e->error,
 			       "locals exist only at a point, such as %s@file.c:LINE or %s+0x10",
 			       scope->function, scope->function);
 	return false;
@@ -181,7 +181,7 @@ static bool evaluate_argument(const struct evaluator *e, const struct node *node
 	if (scope->prototype && !scope->prototype->is_variadic)
 		return fail_at(e->error, node->at, "%s takes %zu argument%s", scope->function,
 			       scope->nr_parameters, plural(scope->nr_parameters)) ||
-		       cure(e->error, "it is %s",
+		       hint(e->error, "it is %s",
 			    type_declaration(scope->prototype, scope->function));
 	if (position > MAX_ARGUMENT)
 		return fail_at(e->error, node->at, "$arg%d is the last there is", MAX_ARGUMENT);
@@ -232,9 +232,9 @@ bool evaluate_special(const struct evaluator *e, const struct node *node, enum w
 	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
 		nearest_offer(&nearest, names[i]);
 	if (find_variable(e->scope, node->name))
-		error_add_cure(e->error, "a parameter takes no $: write %s", node->name);
+		error_add_hint(e->error, "a parameter takes no $: write %s", node->name);
 	else if (!nearest_suggest(&nearest, e->error))
-		error_add_cure(e->error, "there are $params, $vars, $argN, $retval, "
+		error_add_hint(e->error, "there are $params, $vars, $argN, $retval, "
 					 "$duration, $comm and $pid");
 	return false;
 }
@@ -257,7 +257,7 @@ static bool find_type(const struct evaluator *e, const struct type_name *name, s
 	if (lookup.ambiguous)
 		return fail_at(e->error, name->at, "several different types are called '%s'",
 			       text) ||
-		       cure(e->error,
+		       hint(e->error,
 			    "with --vmlinux or --debug-dir, that of %s's own file is taken",
 			    e->scope->function);
 	if (lookup.type)
@@ -266,7 +266,7 @@ static bool find_type(const struct evaluator *e, const struct type_name *name, s
 		return fail_untyped(e, name->at, pool_printf("'%s'", text));
 	error_set(e->error, name->at, "there is no type '%s'", text);
 	if (name->kind == TYPE_TYPEDEF && e->scope->find_type(e->scope, TYPE_STRUCT, text).type)
-		error_add_cure(e->error, "did you mean struct %s?", text);
+		error_add_hint(e->error, "did you mean struct %s?", text);
 	return false;
 }
 

@@ -41,7 +41,7 @@ static inline bool unexpected(struct parser *parser, const char *wanted)
 			       token_text(parser->token));
 	error_set(parser->error, parser->token.at, "expected %s", wanted);
 	if (*parser->token.at)
-		error_add_cure(parser->error, "a space ends a value; inside brackets it does not");
+		error_add_hint(parser->error, "a space ends a value; inside brackets it does not");
 	return false;
 }
 

@@ -110,15 +110,15 @@ static bool parse_suffix(const char *at, const char *end, struct target *target,
 	if (!strcmp(suffix, "%return"))
 		return fail_at(error, at,
 			       "%%return is not needed: every call comes with its result") ||
-		       cure(error,
+		       hint(error,
 			    "leave it out; to read something at the return, write @exit(EXPR)");
 	if (*at == '(' && target->nr_scopes)
 		return fail_at(error, at, "a name with brackets goes in double quotes") ||
-		       cure(error,
+		       hint(error,
 			    "as in './a.out:\"price(long)\" item'; values follow after spaces");
 	if (*at == '(')
 		return fail_at(error, at, "a function's name takes no brackets") ||
-		       cure(error, "values follow it after spaces, as in 'vfs_read file count'");
+		       hint(error, "values follow it after spaces, as in 'vfs_read file count'");
 	if (strcmp(suffix, "%entry") != 0)
 		return fail_at(error, at, "expected @FILE, +OFFSET or %%entry, not '%s'", suffix);
 	if (target->offset || target->line)
@@ -169,7 +169,7 @@ bool parse_probe(const char *text, struct probe_syntax *probe, struct error *err
 		return false;
 	if (*end == ',')
 		return fail_at(error, end, "a probe has one target") ||
-		       cure(error, "give each function as an argument of its own");
+		       hint(error, "give each function as an argument of its own");
 
 	for (at = end + strspn(end, SPACES ","); *at; at = end + strspn(end, SPACES ",")) {
 		if (probe->nr_values == MAX_VALUES)

@@ -367,7 +367,7 @@ static bool fit_record(struct program *program, struct step **order, size_t coun
 		return fail(error,
 			    "these values need a record of %" PRIu64 " bytes; the limit is %u",
 			    program->record_size, limit) ||
-		       cure(error, "name the members that you need, or give fewer bytes");
+		       hint(error, "name the members that you need, or give fewer bytes");
 	for (size_t i = 0; i < count; i++)
 		if (order[i]->may_shrink)
 			order[i]->op.size = (u32)min_u64(order[i]->op.size, cap);
@@ -377,7 +377,7 @@ static bool fit_record(struct program *program, struct step **order, size_t coun
 static bool too_many(struct error *error, const char *what, size_t needed, u32 limit)
 {
 	return fail(error, "these values need %zu %s; the limit is %u", needed, what, limit) ||
-	       cure(error, "spread them over two probes on the same function");
+	       hint(error, "spread them over two probes on the same function");
 }
 
 bool program_finish(struct program *program, const struct program_limits *limits,

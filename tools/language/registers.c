@@ -23,7 +23,7 @@ static bool evaluate_fp_register(const struct evaluator *e, const struct node *n
 		return fail_at(e->error, node->at,
 			       "%%%s holds an 80-bit float, and no part of that is an %s",
 			       node->name, node->format) ||
-		       cure(e->error, "leave out :%s to see its bits", node->format);
+		       hint(e->error, "leave out :%s to see its bits", node->format);
 	/* As an array it is never taken for an address. */
 	if (node->has_length)
 		variable.type = type_array(type_integer(1, false), bank->size);
@@ -77,8 +77,8 @@ static bool no_such_register(const struct evaluator *e, const struct node *node)
 
 	error_set(e->error, node->at, "%s has no register %%%s", arch->name, node->name);
 	nearest_suggest(&nearest, e->error);
-	error_add_cure(e->error, "it has%s", general);
-	return *fp && cure(e->error, "and%s", fp);
+	error_add_hint(e->error, "it has%s", general);
+	return *fp && hint(e->error, "and%s", fp);
 }
 
 bool evaluate_register(const struct evaluator *e, const struct node *node, enum when when,
@@ -93,7 +93,7 @@ bool evaluate_register(const struct evaluator *e, const struct node *node, enum 
 				 no_such_register(e, node);
 	if (e->scope->register_problem)
 		return fail_at(e->error, node->at, "%s", e->scope->register_problem) ||
-		       cure(e->error, "name an argument, or write $arg1");
+		       hint(e->error, "name an argument, or write $arg1");
 	*result = operand_of_word(size == POINTER_SIZE ? type_word() : type_styled(size, STYLE_HEX),
 				  program_register(e->program, number, moment_of(when)));
 	return true;

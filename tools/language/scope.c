@@ -37,7 +37,7 @@ void scope_follow_convention(struct scope *scope, struct debug_function *functio
 		return;
 	scope->caveat = pool_printf("%s does not take its arguments as its prototype says, so some "
 				    "may be unavailable", scope->function);
-	scope->caveat_cure = "read them at a line of its body, as in FUNC@file.c:LINE";
+	scope->caveat_hint = "read them at a line of its body, as in FUNC@file.c:LINE";
 }
 
 void scope_add_locals(struct scope *scope, struct debug_function *function, u64 offset)

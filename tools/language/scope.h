@@ -32,8 +32,8 @@ struct scope {
 	size_t nr_parameters, nr_variables;
 	struct variable result;
 
-	/* Why values here are unavailable or untyped, and the cure; or NULL. */
-	const char *caveat, *caveat_cure;
+	/* Why values here are unavailable or untyped, and the hint; or NULL. */
+	const char *caveat, *caveat_hint;
 
 	/* TYPE_TYPEDEF stands for any name without a keyword. */
 	struct lookup (*find_type)(const struct scope *scope, enum type_kind kind,

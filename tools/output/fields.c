@@ -70,8 +70,8 @@ s64 field_as_status(struct renderer *renderer, const struct field *result,
 	if (result->is_number && record_number(record, &result->number, &number))
 		return (s64)take_bits(number, 0, result->number.bits, true);
 	size = type_size(result->bare);
-	image_fill(&renderer->image, result->value, record);
-	if (image_absence(&renderer->image, 0, size))
+	value_buffer_fill(&renderer->buffer, result->value, record);
+	if (value_buffer_absence(&renderer->buffer, 0, size))
 		return 0;
-	return (s64)image_bits(&renderer->image, 0, 8 * (unsigned int)size, true);
+	return (s64)value_buffer_bits(&renderer->buffer, 0, 8 * (unsigned int)size, true);
 }

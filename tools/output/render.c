@@ -97,7 +97,8 @@ static const char *enumerator_name(const struct type *type, u64 number)
 static void render_float(struct renderer *r, struct type *type, u64 offset)
 {
 	u64 size = float_size(type);
-	enum absence absence = size ? image_absence(&r->image, offset, size) : ABSENT_UNAVAILABLE;
+	enum absence absence = size ? value_buffer_absence(&r->buffer, offset, size) :
+				      ABSENT_UNAVAILABLE;
 	const char *name;
 
 	if (absence) {
@@ -105,7 +106,7 @@ static void render_float(struct renderer *r, struct type *type, u64 offset)
 		return;
 	}
 	quote_inexact(r);
-	name = write_float_bytes(r->out, type, r->image.bytes + offset);
+	name = write_float_bytes(r->out, type, r->buffer.bytes + offset);
 	if (name && r->is_for_perfetto)
 		put_text(r->out, name);
 	else if (name)
@@ -168,13 +169,14 @@ static void render_wide(struct renderer *r, struct type *type, u64 first, u64 bi
 {
 	if (type->style == STYLE_HEX) {
 		quote(r);
-		write_wide_hex(r->out, r->image.bytes + first / 8, bits / 8);
+		write_wide_hex(r->out, r->buffer.bytes + first / 8, bits / 8);
 		quote(r);
 	} else if (bits <= 128) {
 		quote_inexact(r);
 		write_wide(r->out,
-			   image_bits(&r->image, first + 64, (u32)bits - 64, type->is_signed),
-			   image_bits(&r->image, first, 64, false), type->is_signed);
+			   value_buffer_bits(&r->buffer, first + 64, (u32)bits - 64,
+					     type->is_signed),
+			   value_buffer_bits(&r->buffer, first, 64, false), type->is_signed);
 		quote_inexact(r);
 	} else {
 		render_absence(r, ABSENT_UNAVAILABLE);
@@ -183,7 +185,8 @@ static void render_wide(struct renderer *r, struct type *type, u64 first, u64 bi
 
 static void render_scalar(struct renderer *r, struct type *type, u64 first, u64 bits)
 {
-	enum absence absence = image_absence(&r->image, first / 8, (first % 8 + bits + 7) / 8);
+	enum absence absence =
+		value_buffer_absence(&r->buffer, first / 8, (first % 8 + bits + 7) / 8);
 
 	if (absence || !bits || type->kind == TYPE_UNKNOWN)
 		render_absence(r, absence ?: ABSENT_UNAVAILABLE);
@@ -191,7 +194,8 @@ static void render_scalar(struct renderer *r, struct type *type, u64 first, u64 
 		render_wide(r, type, first, bits);
 	else
 		render_number(r, type,
-			      image_bits(&r->image, first, (unsigned int)bits, type->is_signed));
+			      value_buffer_bits(&r->buffer, first, (unsigned int)bits,
+						type->is_signed));
 }
 
 void render_label(struct renderer *r, const char *name, bool *is_first)
@@ -233,25 +237,26 @@ static void render_members(struct renderer *r, struct type *type, u64 offset, un
 
 static void render_raw(struct renderer *r, struct type *type, u64 offset, bool allows_nuls)
 {
-	enum absence absence = image_absence(&r->image, offset, type_size(type));
-	const char *bytes = absence ? NULL : (const char *)r->image.bytes + offset;
+	enum absence absence = value_buffer_absence(&r->buffer, offset, type_size(type));
+	const char *bytes = absence ? NULL : (const char *)r->buffer.bytes + offset;
 
 	if (absence) {
 		render_absence(r, absence);
 	} else if (type->style == STYLE_BYTES) {
 		put_char(r->out, '"');
-		write_hex_bytes(r->out, bytes, r->image.size);
+		write_hex_bytes(r->out, bytes, r->buffer.size);
 		put_char(r->out, '"');
-		if (!r->is_json && value_has_flag(r->image.value, r->image.record,
+		if (!r->is_json && value_has_flag(r->buffer.value, r->buffer.record,
 						  KWITNESS_STATUS_F_TRUNCATED))
 			put_text(r->out, "...");
 	} else {
 		render_text(r, (struct text) {
-			.characters = bytes,
-			.length = strnlen(bytes, type->length),
-			.is_truncated = allows_nuls &&
-					image_array_goes_on(&r->image, offset, type->length),
-		});
+				       .characters = bytes,
+				       .length = strnlen(bytes, type->length),
+				       .is_truncated = allows_nuls &&
+						       value_buffer_array_goes_on(
+							       &r->buffer, offset, type->length),
+			       });
 	}
 }
 
@@ -273,14 +278,15 @@ static void render_array(struct renderer *r, struct type *type, u64 offset, bool
 	put_char(r->out, ']');
 }
 
-static bool find_string(const struct image *image, struct type *type, u64 offset, struct text *text)
+static bool find_string(const struct value_buffer *buffer, struct type *type, u64 offset,
+			struct text *text)
 {
 	struct string_view view;
 
 	if (type->kind == TYPE_POINTER)
-		return image_string(image, offset, text);
+		return value_buffer_string(buffer, offset, text);
 	/* A struct that only begins with one has the same offset. */
-	return image_inline_string(image, offset, text) &&
+	return value_buffer_inline_string(buffer, offset, text) &&
 	       (type_holds_characters(type) || type_is_view(type, &view));
 }
 
@@ -292,11 +298,11 @@ static void render(struct renderer *r, struct type *type, u64 offset, bool allow
 	struct text text;
 
 	type = type_whole(type);
-	if (find_string(&r->image, type, offset, &text)) {
+	if (find_string(&r->buffer, type, offset, &text)) {
 		render_text(r, text);
 		return;
 	}
-	absence = image_total_absence(&r->image, offset, type_size(type));
+	absence = value_buffer_total_absence(&r->buffer, offset, type_size(type));
 	/* An empty class has a size, but is passed nowhere. */
 	if (absence == ABSENT_UNAVAILABLE && type_is_record(type) && type_is_empty(type) &&
 	    type->kind != TYPE_UNION)
@@ -320,7 +326,7 @@ static void render(struct renderer *r, struct type *type, u64 offset, bool allow
 void render_value(struct renderer *renderer, const struct value *value,
 		  const struct kwitness_record *record)
 {
-	image_fill(&renderer->image, value, record);
+	value_buffer_fill(&renderer->buffer, value, record);
 	render(renderer, value->type, 0, type_bare(value->type)->allows_nuls, 0);
 	if (!renderer->is_json && value_has_flag(value, record, KWITNESS_STATUS_F_RETRIED))
 		put_text(renderer->out, " (read at return)");

@@ -5,7 +5,7 @@
 
 #include <stdio.h>
 
-#include "output/image.h"
+#include "output/value_buffer.h"
 
 struct renderer {
 	FILE *out;
@@ -15,7 +15,7 @@ struct renderer {
 	/* The symbol that holds @address, or NULL. */
 	const char *(*find_symbol)(void *context, u64 address, u64 *offset);
 	void *context;
-	struct image image;
+	struct value_buffer buffer;
 };
 
 void render_value(struct renderer *renderer, const struct value *value,

@@ -87,11 +87,11 @@ bool fail_unrecorded(const struct binding *binding, const char *at, struct error
 		names = pool_printf("%s%s, ", names, values->items[i].name);
 	error_set(error, at, "--if needs a value that was not recorded for %s",
 		  binding->place->title);
-	error_add_cure(error, "it has %s%s%s%s$comm and $pid", names,
+	error_add_hint(error, "it has %s%s%s%s$comm and $pid", names,
 		       values->count > NAMES_LISTED ? "..., " : "",
 		       binding->place->layout.result.count ? "$retval, " : "",
 		       binding->place->is_point ? "" : "$duration, ");
-	return cure(error, "record again with that value in the PROBE, or give --if to record");
+	return hint(error, "record again with that value in the PROBE, or give --if to record");
 }
 
 void binding_explain(const struct binding *binding, struct error *error)
@@ -206,7 +206,7 @@ static bool check_cast(const struct type_name *cast, struct error *error)
 	/* The sign of plain char was the compiler's choice. */
 	return (type && (cast->stars || !type_is_char(type))) ||
 	       fail_at(error, cast->at, "a recording does not tell what '%s' is", cast->name) ||
-	       cure(error, "cast to a type such as s8, u32, long or void *");
+	       hint(error, "cast to a type such as s8, u32, long or void *");
 }
 
 static enum timing timing_of(const struct node *child, const struct node *parent,

@@ -178,13 +178,13 @@ bool read_signature(struct chunk_reader *reader, struct error *error)
 		return fail(error, "%s is empty", reader->name);
 	if (memcmp(signature.magic, magic, min_u64(size, sizeof(magic))) != 0)
 		return fail(error, "%s is not a recording of kwitness", reader->name) ||
-		       cure(error, "report reads what 'kwitness record' writes");
+		       hint(error, "report reads what 'kwitness record' writes");
 	if (size < sizeof(signature))
 		return fail(error, "%s was cut short before its first record", reader->name);
 	return version == RECORDING_VERSION ||
 	       fail(error, "%s has format version %u, and this kwitness reads version %d",
 		    reader->name, version, RECORDING_VERSION) ||
-	       cure(error, "use the release that recorded it, or a later one");
+	       hint(error, "use the release that recorded it, or a later one");
 }
 
 enum reading fail_damaged(const struct chunk_reader *reader, const char *problem,

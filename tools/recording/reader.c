@@ -49,7 +49,7 @@ static enum reading read_known_chunk(struct recording *recording, struct error *
 		if (chunks->type >= CHUNK_FIRST_ESSENTIAL) {
 			error_set(error, NULL, "%s has a chunk of type %#x, which is new",
 				  chunks->name, chunks->type);
-			error_add_cure(error, "use kwitness %s or later",
+			error_add_hint(error, "use kwitness %s or later",
 				       recording->release ?: "of its own release");
 			return READ_FAILED;
 		}

@@ -44,12 +44,12 @@ static bool find_folder(const char *name, const char **folder, struct error *err
 	mount = find_mount();
 	if (!mount)
 		return fail(error, "--cgroup needs cgroups of version 2; none are mounted") ||
-		       cure(error, "mount -t cgroup2 none /sys/fs/cgroup");
+		       hint(error, "mount -t cgroup2 none /sys/fs/cgroup");
 	name += strncmp(name, "0::", 3) ? 0 : 3;
 	*folder = pool_printf("%s/%s", mount, name + strspn(name, "/"));
 	return lies_on(*folder, CGROUP2_SUPER_MAGIC) ||
 	       fail(error, "there is no cgroup %s", name) ||
-	       cure(error, "give a folder below %s, or a path from /proc/PID/cgroup", mount);
+	       hint(error, "give a folder below %s, or a path from /proc/PID/cgroup", mount);
 }
 
 int cgroup_open(const char *name, struct error *error)

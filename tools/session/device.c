@@ -56,9 +56,9 @@ static const char *run_modprobe(void)
 	return pool_strndup(output, strcspn(output, "\n"));
 }
 
-static bool cure_signature(struct error *error)
+static bool hint_signature(struct error *error)
 {
-	return cure(error,
+	return hint(error,
 		    "sign kwitness.ko with the kernel's scripts/sign-file, using a key that is\n"
 		    "enrolled (mokutil --import), or boot without Secure Boot and sig_enforce");
 }
@@ -71,7 +71,7 @@ static bool load_module(struct error *error)
 	if (file_contains("/proc/sys/kernel/modules_disabled", "1"))
 		return fail(error,
 			    "the kwitness module is not loaded, and loading modules is disabled") ||
-		       cure(error, "reboot, and load it before kernel.modules_disabled is set");
+		       hint(error, "reboot, and load it before kernel.modules_disabled is set");
 	output = run_modprobe();
 	if (module_is_loaded(MODULE))
 		return true;
@@ -79,27 +79,27 @@ static bool load_module(struct error *error)
 		error_set(error, NULL,
 			  "the kwitness module is not loaded, and not installed for %s",
 			  kernel_release());
-		error_add_cure(error,
+		error_add_hint(error,
 			       "run 'make && sudo make install', or 'sudo insmod kwitness.ko'");
 		if (rule)
-			error_add_cure(error, "this kernel refuses an unsigned module: %s", rule);
-		return rule && cure_signature(error);
+			error_add_hint(error, "this kernel refuses an unsigned module: %s", rule);
+		return rule && hint_signature(error);
 	}
 	/* The rule cannot be read if securityfs is not mounted. */
 	if (!rule && (strstr(output, "Key was rejected") || strstr(output, "key not available")))
 		rule = "it enforces signatures";
 	if (!rule && strstr(output, "not permitted"))
 		return fail(error, "the kernel does not permit loading %s", path) ||
-		       cure(error, "lockdown refuses an unsigned module; a container, any") ||
-		       cure_signature(error);
+		       hint(error, "lockdown refuses an unsigned module; a container, any") ||
+		       hint_signature(error);
 	if (rule && (strcasestr(output, "key") || strstr(output, "not permitted")))
 		return fail(error,
 			    "%s is unsigned, or its key is not trusted, and the kernel refuses it: "
 			    "%s",
 			    path, rule) ||
-		       cure_signature(error);
+		       hint_signature(error);
 	return fail(error, "cannot load %s: %s", path, output) ||
-	       cure(error, "dmesg has the details; if it was built for another kernel, rebuild it");
+	       hint(error, "dmesg has the details; if it was built for another kernel, rebuild it");
 }
 
 static bool explain_open(int err, struct error *error)
@@ -109,16 +109,16 @@ static bool explain_open(int err, struct error *error)
 	if (err == EACCES)
 		return fail(error, "tracing needs CAP_SYS_ADMIN on the host, and access to "
 			    KWITNESS_DEVICE) ||
-		       cure(error, "run it as the real root, outside any user namespace");
+		       hint(error, "run it as the real root, outside any user namespace");
 	if (err == EPERM)
 		return fail(error, "kernel lockdown, or a container's rules, forbid opening "
 			    KWITNESS_DEVICE) ||
-		       cure(error, "see dmesg; boot with lockdown=integrity or without lockdown");
+		       hint(error, "see dmesg; boot with lockdown=integrity or without lockdown");
 	error_set(error, NULL, "the module is loaded, but " KWITNESS_DEVICE " cannot be opened: %s",
 		  strerror(err));
 	numbers = read_file("/sys/class/misc/" MODULE "/dev", NULL);
 	if (numbers && strchr(numbers, ':') && err != EMFILE && err != ENOMEM)
-		error_add_cure(error,
+		error_add_hint(error,
 			       "mount devtmpfs, or run: mknod -m 600 " KWITNESS_DEVICE " c %lu %lu",
 			       strtoul(numbers, NULL, 10),
 			       strtoul(strchr(numbers, ':') + 1, NULL, 10));
@@ -141,10 +141,10 @@ static bool check_version(int device, struct kwitness_info *info, struct error *
 			  KWITNESS_ABI_VERSION);
 	else if (!arch_running() || info->machine != arch_running()->machine)
 		return fail(error, "the kernel's architecture is not the one that uname shows") ||
-		       cure(error, "run the tool without setarch or an emulator");
+		       hint(error, "run the tool without setarch or an emulator");
 	else
 		return true;
-	return cure(error,
+	return hint(error,
 		    "install both from one build, then unload the old module: rmmod " MODULE);
 }
 

@@ -6,7 +6,7 @@
 #include "base/error.h"
 #include "uapi/kwitness.h"
 
-/* Returns a descriptor and fills @info, or returns -1 with the cause and the cure. */
+/* Returns a descriptor and fills @info, or returns -1 with the cause and the hint. */
 int device_open(struct kwitness_info *info, struct error *error);
 
 /* Sends a request whose header the caller has left zero, but for flags. False sets errno. */

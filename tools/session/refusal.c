@@ -6,7 +6,7 @@
 struct wording {
 	u32 reason;
 	const char *label;	/* only for the reasons of a place */
-	const char *cause, *cure;
+	const char *cause, *hint;
 };
 
 #define NEIGHBOUR "trace a function that calls it, or one that it calls"
@@ -163,11 +163,11 @@ bool fail_refused(struct error *error, struct refusal refusal, const char *actio
 
 	if (wording.cause)
 		return fail(error, "%s: %s", action, wording.cause) ||
-		       (wording.cure && cure(error, "%s", wording.cure));
+		       (wording.hint && hint(error, "%s", wording.hint));
 	if (refusal.reason == KWITNESS_REASON_KERNEL)
 		return fail(error, "%s: the kernel's probe machinery answered '%s'", action,
-			    strerror(refusal.err)) || cure(error, "dmesg may say more");
+			    strerror(refusal.err)) || hint(error, "dmesg may say more");
 	return fail(error, "%s: the module refused the request, with reason %u at index %u (%s)",
 		    action, refusal.reason, refusal.index, strerror(refusal.err)) ||
-	       cure(error, "this is a bug in kwitness; please report it with the command line");
+	       hint(error, "this is a bug in kwitness; please report it with the command line");
 }

@@ -22,7 +22,7 @@ bool rings_map(struct rings *rings, const struct session *session, struct error 
 			continue;
 		if (mapping == MAP_FAILED)
 			return fail(error, "cannot map the buffers: %s", strerror(errno)) ||
-			       cure(error, "lower --buffer, or raise ulimit -v");
+			       hint(error, "lower --buffer, or raise ulimit -v");
 		*pool_append(rings->all, rings->count) = (struct ring) {
 			.shared = (struct kwitness_ring *)mapping,
 			.data = mapping + setup->data_offset,

@@ -10,7 +10,7 @@
 /* How far before a system call its tables may end. */
 #define MAX_UNCOVERED 64
 
-struct question {
+struct query {
 	struct mapped_file *file;
 	u64 address;
 	bool is_exact;
@@ -28,33 +28,33 @@ static struct rules *rules_from_tables(const struct mapped_file *file, u64 addre
 }
 
 /* Tables may end with a system call that does not return, or before one that returns twice. */
-static struct rules *rules_around_syscall(const struct question *question)
+static struct rules *rules_around_syscall(const struct query *query)
 {
-	const struct mapped_file *file = question->file;
-	u64 length = syscall_before(file->binary, question->address);
-	struct rules *rules = length ? rules_from_tables(file, question->address - 1) : NULL;
+	const struct mapped_file *file = query->file;
+	u64 length = syscall_before(file->binary, query->address);
+	struct rules *rules = length ? rules_from_tables(file, query->address - 1) : NULL;
 
 	if (rules || !length)
 		return rules;
-	question->answer->is_parents = true;
-	for (u64 at = question->address - length - 1; !rules; at -= length) {
+	query->answer->is_parents = true;
+	for (u64 at = query->address - length - 1; !rules; at -= length) {
 		rules = rules_from_tables(file, at);
-		if (!rules && (question->address - at > MAX_UNCOVERED ||
+		if (!rules && (query->address - at > MAX_UNCOVERED ||
 			       !surely_keeps_frame(file->binary, at + 1 - length)))
 			return NULL;
 	}
-	return rules_pass_syscall(file->binary, question->address, rules) ? rules : NULL;
+	return rules_pass_syscall(file->binary, query->address, rules) ? rules : NULL;
 }
 
-static const struct rules *find_rules(const struct question *question)
+static const struct rules *find_rules(const struct query *query)
 {
-	const struct mapped_file *file = question->file;
-	u64 address = question->address;
-	bool is_exact = question->is_exact;
+	const struct mapped_file *file = query->file;
+	u64 address = query->address;
+	bool is_exact = query->is_exact;
 
 	return rules_of_signal_return(file->binary, address, is_exact) ?:
 	       rules_from_tables(file, address - !is_exact) ?:
-	       (is_exact ? rules_around_syscall(question) : NULL) ?:
+	       (is_exact ? rules_around_syscall(query) : NULL) ?:
 	       rules_without_tables(file->binary, address, is_exact, file->is_vdso);
 }
 
@@ -107,35 +107,35 @@ static void apply_go_conventions(struct user_site *answer)
 
 static void work_out(void *context)
 {
-	struct question *question = context;
-	struct binary *binary = question->file->binary;
+	struct query *query = context;
+	struct binary *binary = query->file->binary;
 	struct user_site *answer = pool_new(struct user_site);
-	bool is_call = !question->is_exact && follows_call(binary, question->address);
+	bool is_call = !query->is_exact && follows_call(binary, query->address);
 
-	question->answer = answer;
+	query->answer = answer;
 	answer->abi = stack_abi_of(binary);
-	answer->rules = find_rules(question);
+	answer->rules = find_rules(query);
 	answer->gap = GAP_NO_UNWIND_INFO;
-	answer->is_implausible = !question->is_exact && !is_call &&
+	answer->is_implausible = !query->is_exact && !is_call &&
 				 !(answer->rules && answer->rules->is_signal_frame);
-	answer->site = name_site(binary, question->address, question->address - is_call);
+	answer->site = name_site(binary, query->address, query->address - is_call);
 	if (binary_is_go(binary))
 		apply_go_conventions(answer);
 }
 
 const struct user_site *user_site_at(struct mapped_file *file, u64 address, bool is_exact)
 {
-	struct question question = { file, address, is_exact, NULL };
+	struct query query = { file, address, is_exact, NULL };
 	u64 key = address << 1 | is_exact;
 
-	question.answer = map_find(&file->sites, key);
-	if (question.answer || !file->binary)
-		return question.answer;
-	if (!mapped_file_read(file, work_out, &question))
+	query.answer = map_find(&file->sites, key);
+	if (query.answer || !file->binary)
+		return query.answer;
+	if (!mapped_file_read(file, work_out, &query))
 		return NULL;
-	question.answer->key = key;
-	map_put(&file->sites, question.answer);
-	return question.answer;
+	query.answer->key = key;
+	map_put(&file->sites, query.answer);
+	return query.answer;
 }
 
 const struct site *user_entry_site(const struct place *place)

@@ -216,7 +216,7 @@ static bool fail_not_elf(const struct binary *binary, struct error *error)
 
 	if (pread(binary->descriptor, start, sizeof(start), 0) > 0 && !memcmp(start, "#!", 2))
 		return fail(error, "%s is a script, not a compiled program", binary->path) ||
-		       cure(error, "name its interpreter, or the program that it starts");
+		       hint(error, "name its interpreter, or the program that it starts");
 	return fail(error, "%s is not a program or a library: it is no ELF file", binary->path);
 }
 
@@ -233,13 +233,13 @@ static bool check_header(const struct binary *binary, const struct arch *arch, s
 			    arch->name);
 	if (header->e_type != ET_EXEC && header->e_type != ET_DYN)
 		return fail(error, "%s is not linked, so it never runs", binary->path) ||
-		       cure(error, "name the program or library; a kernel module goes by its name");
+		       hint(error, "name the program or library; a kernel module goes by its name");
 	for (int i = 0; gelf_getphdr(binary->elf, i, &segment); i++)
 		if (segment.p_type == PT_LOAD && segment.p_flags & PF_X &&
 		    segment.p_filesz == segment.p_memsz)
 			return true;
 	return fail(error, "%s holds no code: it is a debug file, or damaged", binary->path) ||
-	       cure(error, "name the program itself, and give --debug-dir for its debug file");
+	       hint(error, "name the program itself, and give --debug-dir for its debug file");
 }
 
 bool binary_load(struct binary *binary, int descriptor, const struct arch *arch,

@@ -56,7 +56,7 @@ struct binary {
 	struct binary_symbols symbols;
 	const char *debug_path;
 	struct debug_file *debug;
-	const char *debug_problem, *debug_cure;
+	const char *debug_problem, *debug_hint;
 };
 
 /* The pool takes @descriptor over. Fails for all but a program or library of @arch. */

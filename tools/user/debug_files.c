@@ -227,7 +227,7 @@ static const char *owning_package(const struct binary *binary)
 	return package;
 }
 
-static const char *find_cure(const struct binary *binary)
+static const char *find_hint(const struct binary *binary)
 {
 	const char *glibc = "|libc.so.6|libm.so.6|libmvec.so.1|libresolv.so.2|"
 			    "ld-linux-x86-64.so.2|ld-linux-aarch64.so.1|ld64.so.2|";
@@ -241,15 +241,15 @@ static const char *find_cure(const struct binary *binary)
 	return "build it with -g, or install its debug package (NAME-dbgsym, NAME-debuginfo)";
 }
 
-const char *binary_debug_cure(struct binary *binary)
+const char *binary_debug_hint(struct binary *binary)
 {
 	const char *build_id = build_id_of(binary->elf);
 
-	if (!binary->debug_cure)
-		binary->debug_cure =
+	if (!binary->debug_hint)
+		binary->debug_hint =
 			pool_printf("%s%s%s,\nor give --debug-dir DIR with %s",
 				    binary->debug_problem ?: "", binary->debug_problem ? "\n" : "",
-				    find_cure(binary),
+				    find_hint(binary),
 				    build_id ? build_id_name(build_id) : "its debug file");
-	return binary->debug_cure;
+	return binary->debug_hint;
 }

@@ -12,6 +12,6 @@ const char *binary_debug_path(struct binary *binary);
 struct debug_file *binary_debug(struct binary *binary);
 
 /* What to install or do to get it. */
-const char *binary_debug_cure(struct binary *binary);
+const char *binary_debug_hint(struct binary *binary);
 
 #endif

@@ -146,7 +146,7 @@ static void without_dwarf(struct scope *scope, const struct user_function *funct
 		prototype = standard_prototype(binary, function->name.plain) ?:
 			    prototype_from_resolver(function);
 	if (!binary->debug)
-		scope->caveat_cure = binary_debug_cure(binary);
+		scope->caveat_hint = binary_debug_hint(binary);
 	if (prototype) {
 		scope_declare(scope, prototype);
 		scope_follow_convention(scope, NULL);

@@ -70,21 +70,22 @@ static bool follows_old_pointer_at_return(const struct program *program)
 	return false;
 }
 
-static void add_returns(const struct user_function *function, const struct survey *survey,
+static void add_returns(const struct user_function *function, const struct flow_analysis *analysis,
 			struct user_hook *hook)
 {
 	/* It is resumed through whichever function switches back to it. */
 	bool is_resumed = strstr(function->name.plain, "swapcontext");
 	struct user_request *request = &hook->request;
 
-	for (size_t i = 0; i < survey->returns.count; i++)
-		binary_code_offset(function->binary, survey->returns.items[i],
+	for (size_t i = 0; i < analysis->returns.count; i++)
+		binary_code_offset(function->binary, analysis->returns.items[i],
 				   pool_append(request->returns, request->nr_returns));
-	request->flags = (survey->has_other_exits || is_resumed ? KWITNESS_PROBE_OTHER_EXITS : 0) |
-			 (survey->loops_to_entry ? KWITNESS_PROBE_LOOPS_TO_ENTRY : 0) |
-			 (function->is_go ? KWITNESS_PROBE_GOROUTINES : 0);
+	request->flags =
+		(analysis->has_other_exits || is_resumed ? KWITNESS_PROBE_OTHER_EXITS : 0) |
+		(analysis->loops_to_entry ? KWITNESS_PROBE_LOOPS_TO_ENTRY : 0) |
+		(function->is_go ? KWITNESS_PROBE_GOROUTINES : 0);
 	/* That a part does not is usual: it is what the function does when it gives up. */
-	if (!survey->returns.count && !survey->has_other_exits &&
+	if (!analysis->returns.count && !analysis->has_other_exits &&
 	    !strstr(function->name.suffix, ".part."))
 		hook->caveat = pool_printf("%s%s never returns, so its calls are only counted; "
 					   "%%entry shows them", function->name.plain,
@@ -104,7 +105,7 @@ bool choose_user_hook(const struct user_function *function, bool is_point,
 {
 	const char *name = function->name.plain;
 	u64 address = function->symbol.address + function->offset;
-	struct survey survey = {};
+	struct flow_analysis analysis = {};
 	struct code code;
 
 	*hook = (struct user_hook) { .request = {
@@ -113,21 +114,21 @@ bool choose_user_hook(const struct user_function *function, bool is_point,
 	} };
 	if (may_be_in_vdso(function))
 		return fail(error, "%s runs in the vDSO, where no probe can be put", name) ||
-		       cure(error, "trace a function that calls it");
+		       hint(error, "trace a function that calls it");
 	if (function->is_go && follows_old_pointer_at_return(program))
 		return fail(error, "Go may move the stack during %s, so what a pointer leads to "
 			    "at the return is not certain", name) ||
-		       cure(error, "read it at the entry, or at a line");
+		       hint(error, "read it at the entry, or at a line");
 	if (!symbol_code(function->binary, &function->symbol, &code))
 		return fail(error, "%s is damaged: it lacks the code of %s", function->binary->path,
 			    name);
 	if (function->is_entry) {
-		survey = code_survey(&code);
+		analysis = code_analyze_flow(&code);
 		address = probeable_entry(&code, program);
 	}
 	if (!is_point)
-		add_returns(function, &survey, hook);
-	else if (survey.loops_to_entry)
+		add_returns(function, &analysis, hook);
+	else if (analysis.loops_to_entry)
 		hook->caveat = pool_printf("%s jumps back to its first instruction, so one call "
 					   "can hit it several times", name);
 	return binary_code_offset(function->binary, address, &hook->request.offset) ||

@@ -43,15 +43,16 @@ static bool function_at(struct binary *binary, const struct binary_symbol *resol
 }
 
 static void add_taken(struct binary *binary, const struct binary_symbol *resolver,
-		      struct survey *survey, struct binary_symbols *found)
+		      struct flow_analysis *analysis, struct binary_symbols *found)
 {
 	struct binary_symbol function;
 
-	for (size_t i = 0; i < survey->slots.count; i++)
-		addresses_add(&survey->formed, binary_pointer_at(binary, survey->slots.items[i]));
-	for (size_t i = 0; i < survey->formed.count; i++)
-		if (survey->formed.items[i] != resolver->address &&
-		    function_at(binary, resolver, survey->formed.items[i], &function))
+	for (size_t i = 0; i < analysis->slots.count; i++)
+		addresses_add(&analysis->formed,
+			      binary_pointer_at(binary, analysis->slots.items[i]));
+	for (size_t i = 0; i < analysis->formed.count; i++)
+		if (analysis->formed.items[i] != resolver->address &&
+		    function_at(binary, resolver, analysis->formed.items[i], &function))
 			*pool_append(found->items, found->count) = function;
 }
 
@@ -59,22 +60,22 @@ struct binary_symbols ifunc_implementations(struct binary *binary,
 					    const struct binary_symbol *resolver)
 {
 	struct binary_symbols found = {};
-	struct survey survey;
+	struct flow_analysis analysis;
 	struct code code;
 
 	if (!symbol_code(binary, resolver, &code))
 		return found;
-	survey = code_survey(&code);
-	add_taken(binary, resolver, &survey, &found);
+	analysis = code_analyze_flow(&code);
+	add_taken(binary, resolver, &analysis, &found);
 	/* It may leave the choice to a helper. */
-	for (size_t i = 0, count = found.count ? 0 : survey.callees.count; i < count; i++) {
+	for (size_t i = 0, count = found.count ? 0 : analysis.callees.count; i < count; i++) {
 		const struct binary_symbol *helper = binary_symbol_at(binary,
-								      survey.callees.items[i]);
-		struct survey inner;
+								      analysis.callees.items[i]);
+		struct flow_analysis inner;
 
 		if (!helper || !symbol_code(binary, helper, &code))
 			continue;
-		inner = code_survey(&code);
+		inner = code_analyze_flow(&code);
 		add_taken(binary, resolver, &inner, &found);
 	}
 	return found;

@@ -86,12 +86,12 @@ static bool find_binaries(struct programs *programs, const struct probe_syntax *
 
 	if (target->nr_scopes > 1 && !says_user)
 		return fail_at(error, at, "expected FILE:FUNC or user:FILE:FUNC") ||
-		       cure(error, "a path that holds a colon goes in double quotes");
+		       hint(error, "a path that holds a colon goes in double quotes");
 	if (says_user && target->nr_scopes == 1) {
 		*found = programs_executables(programs);
 		return found->count ||
 		       fail_at(error, at, "user:FUNC means the program of -p or of the command") ||
-		       cure(error, "there is none that can be probed; write user:FILE:FUNC");
+		       hint(error, "there is none that can be probed; write user:FILE:FUNC");
 	}
 	if (find_scope(programs, target->scopes[target->nr_scopes - 1], found, error))
 		return true;
@@ -228,7 +228,7 @@ static bool need_dwarf(const struct target *target, const struct user_function *
 	return fail_at(error, target->file_at,
 		       "a source file or line needs debug information, and %s has none",
 		       binary->path) ||
-	       cure(error, "%s", binary_debug_cure(binary));
+	       hint(error, "%s", binary_debug_hint(binary));
 }
 
 static bool add_lines(const struct target *target, struct user_function function,
@@ -269,7 +269,7 @@ static bool keep_source(const struct target *target, struct user_matches *matche
 	if (!kept.count && !has_cause)
 		return fail_at(error, target->file_at, "%s has no function %s", target->file,
 			       target->function) ||
-		       cure(error, "there is one in %s",
+		       hint(error, "there is one in %s",
 			    debug_function_source(matches->items->debug) ?: "another file");
 	*matches = kept;
 	return kept.count;
@@ -286,13 +286,13 @@ static bool move_to_offset(const struct target *target, struct user_matches *mat
 	if (matches->count > 1 || target->line)
 		return fail_at(error, at, "an offset needs one function, and %s names %zu place%s",
 			       target->function, matches->count, plural(matches->count)) ||
-		       cure(error, "choose one by its symbol, without a line; see 'kwitness list'");
+		       hint(error, "choose one by its symbol, without a line; see 'kwitness list'");
 	if (!symbol_code(function->binary, &function->symbol, &code) || target->offset >= code.size)
 		return fail_at(error, at, "the offset is past the end of %s", function->name.plain);
 	if (!code_has_instruction(&code, code.address + target->offset))
 		return fail_at(error, at,
 			       "the offset is in the middle of an instruction, or in data") ||
-		       cure(error, "take it from a disassembly (objdump -d, or gdb's disassemble)");
+		       hint(error, "take it from a disassembly (objdump -d, or gdb's disassemble)");
 	function->offset = target->offset;
 	function->is_entry = target->offset == function->symbol.entry;
 	return true;

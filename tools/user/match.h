@@ -3,7 +3,7 @@
 #ifndef KW_USER_MATCH_H
 #define KW_USER_MATCH_H
 
-#include "code/survey.h"
+#include "code/flow_analysis.h"
 #include "language/probe.h"
 #include "user/names.h"
 #include "user/programs.h"

@@ -15,7 +15,7 @@ static const struct binary_symbol *find_symbol(struct binary_symbols symbols, co
 	return NULL;
 }
 
-static bool cure_imported(struct programs *programs, const char *name, const struct binary *binary,
+static bool hint_imported(struct programs *programs, const char *name, const struct binary *binary,
 			  struct error *error)
 {
 	for (size_t i = 0; i < binary->needed.count; i++) {
@@ -24,9 +24,9 @@ static bool cure_imported(struct programs *programs, const char *name, const str
 
 		if (programs_find(programs, binary->needed.items[i], &found, &ignored) &&
 		    find_symbol(binary_own_symbols(found.items[0]), name))
-			return cure(error, "write %s:%s", binary->needed.items[i], name);
+			return hint(error, "write %s:%s", binary->needed.items[i], name);
 	}
-	return cure(error, "write LIBRARY:%s; ldd lists the libraries", name);
+	return hint(error, "write LIBRARY:%s; ldd lists the libraries", name);
 }
 
 static bool has_function(struct binary *binary, const struct target *target)
@@ -47,12 +47,12 @@ void suggest_program(struct programs *programs, const struct target *target, str
 	struct binary *program = executables.count ? executables.items[0] : NULL;
 
 	if (program && has_function(program, target)) {
-		error->cure = NULL;
-		error_add_cure(error, "for the one in the program, write %s:%s", program->path,
+		error->hint = NULL;
+		error_add_hint(error, "for the one in the program, write %s:%s", program->path,
 			       target->function);
 	} else if (program && binary_imports(program, target->function)) {
-		error->cure = NULL;
-		cure_imported(programs, target->function, program, error);
+		error->hint = NULL;
+		hint_imported(programs, target->function, program, error);
 	}
 }
 
@@ -64,12 +64,12 @@ static bool fail_no_function(const struct target *target, const struct binary_sy
 	if (symbol->kind == STT_GNU_IFUNC)
 		return fail_at(error, at, "%s is an IFUNC, and its resolver does not show which "
 			       "functions it chooses from", name) ||
-		       cure(error, "name the implementation itself; see 'kwitness list'");
+		       hint(error, "name the implementation itself; see 'kwitness list'");
 	if (symbol->kind == STT_OBJECT)
 		return fail_at(error, at, "%s is a variable, not a function", name) ||
-		       cure(error, "read it as a value of a function's probe");
+		       hint(error, "read it as a value of a function's probe");
 	return fail_at(error, at, "%s is only a part of a function, and is never called", name) ||
-	       cure(error, "trace the function itself, without the suffix");
+	       hint(error, "trace the function itself, without the suffix");
 }
 
 bool fail_missing_user_function(struct programs *programs, const struct target *target,
@@ -85,11 +85,11 @@ bool fail_missing_user_function(struct programs *programs, const struct target *
 		return fail_no_function(target, symbol, error);
 	if (binary_imports(binary, name))
 		return fail_at(error, at, "%s only calls %s, which is in a library", binary->path,
-			       name) || cure_imported(programs, name, binary, error);
+			       name) || hint_imported(programs, name, binary, error);
 	if (!target->is_pattern && binary_debug(binary) &&
 	    debug_file_has_inlined(binary->debug, name))
 		return fail_at(error, at, "%s is inlined everywhere: it is never called", name) ||
-		       cure(error, "trace a function that calls it, or build with -fno-inline");
+		       hint(error, "trace a function that calls it, or build with -fno-inline");
 
 	error_set(error, at, "no function %s %s in %s",
 		  target->is_pattern ? "matches" : "is called", name, binary->path);
@@ -99,11 +99,11 @@ bool fail_missing_user_function(struct programs *programs, const struct target *
 				      source_name_of(symbols->items[i].name, is_go).plain);
 	nearest_suggest(&nearest, error);
 	if (binary_is_stripped(binary))
-		return cure(error, "it is stripped: without debug information only the functions "
+		return hint(error, "it is stripped: without debug information only the functions "
 			    "that it exports have names") ||
-		       cure(error, "%s", binary_debug_cure(binary));
+		       hint(error, "%s", binary_debug_hint(binary));
 	return !target->is_pattern && !binary->debug &&
-	       cure(error, "if the name is right, it is a macro or was inlined everywhere");
+	       hint(error, "if the name is right, it is a macro or was inlined everywhere");
 }
 
 bool fail_missing_version(const struct target *target, struct binary *binary, const char *name,
@@ -121,5 +121,5 @@ bool fail_missing_version(const struct target *target, struct binary *binary, co
 	}
 	error_set(error, target->function_at, "%s has no %s of version %s", binary->path, name,
 		  version);
-	return *others && cure(error, "it has%s", others);
+	return *others && hint(error, "it has%s", others);
 }

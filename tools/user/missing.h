@@ -5,7 +5,7 @@
 
 #include "user/match.h"
 
-/* For a name that the kernel lacks: replaces the cure if the traced program has or calls it. */
+/* For a name that the kernel lacks: replaces the hint if the traced program has or calls it. */
 void suggest_program(struct programs *programs, const struct target *target, struct error *error);
 
 /* Both are always false. */

@@ -234,11 +234,11 @@ bool programs_find(struct programs *programs, const char *name, struct binaries 
 		return true;
 	if (first.cause)
 		return fail(error, "%s", first.cause) ||
-		       (first.cure && cure(error, "%s", first.cure));
+		       (first.hint && hint(error, "%s", first.hint));
 	if (strstr(name, ".so"))
 		return fail(error, "there is no library %s where the dynamic linker looks", name) ||
-		       cure(error,
+		       hint(error,
 			    "give its path, or set LD_LIBRARY_PATH; 'ldconfig -p' lists the rest");
 	return fail(error, "there is no program %s on PATH", name) ||
-	       cure(error, "give its path, as in ./%s", name);
+	       hint(error, "give its path, as in ./%s", name);
 }

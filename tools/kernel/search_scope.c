@@ -5,15 +5,16 @@
 #include "base/nearest.h"
 #include "base/pool.h"
 #include "kernel/modules.h"
-#include "kernel/realm.h"
+#include "kernel/search_scope.h"
 #include "kernel/syscalls.h"
 #include "kernel/tracefs.h"
 
-bool realm_has(const struct realm *realm, const struct symbol *symbol)
+bool search_scope_has(const struct search_scope *searched, const struct symbol *symbol)
 {
 	if (!symbol->module)
-		return realm->has_core;
-	return realm->has_modules && (!realm->module || !strcmp(realm->module, symbol->module));
+		return searched->has_core;
+	return searched->has_modules &&
+	       (!searched->module || !strcmp(searched->module, symbol->module));
 }
 
 static bool is_one_of(const char *word, const char *list)
@@ -29,7 +30,7 @@ static bool no_such_module(const struct kernel *kernel, const char *name, const 
 
 	if (module_installed_path(name))
 		return fail_at(error, at, "the module %s is not loaded", name) ||
-		       cure(error, "load it first: modprobe %s", name);
+		       hint(error, "load it first: modprobe %s", name);
 	error_set(error, at, "the module %s is not loaded, and not installed", name);
 	for_each_symbol(symbol, kernel_symbols(kernel)) {
 		if (symbol->module && strcmp(symbol->module, last) != 0) {
@@ -39,12 +40,12 @@ static bool no_such_module(const struct kernel *kernel, const char *name, const 
 	}
 	nearest_offer(&nearest, "kernel");
 	if (!nearest_suggest(&nearest, error))
-		error_add_cure(error, "load it first with insmod; lsmod shows what is loaded");
+		error_add_hint(error, "load it first with insmod; lsmod shows what is loaded");
 	return false;
 }
 
 static bool choose_module(const struct kernel *kernel, const char *typed, bool is_certain,
-			  const char *at, struct realm *realm, struct error *error)
+			  const char *at, struct search_scope *searched, struct error *error)
 {
 	char *name = module_normal_name(typed), *suffix = strstr(name, ".ko");
 	bool is_loaded;
@@ -55,22 +56,22 @@ static bool choose_module(const struct kernel *kernel, const char *typed, bool i
 	if (!is_loaded && !module_is_built_in(name))
 		return no_such_module(kernel, name, at, error) ||
 		       (!is_certain && !module_installed_path(name) &&
-			cure(error, "nor is there such a program on PATH; for a file, write ./%s",
+			hint(error, "nor is there such a program on PATH; for a file, write ./%s",
 			     typed));
 	if (!is_certain && find_program(typed))
 		return fail_at(error, at, "%s is both a module and a program", typed) ||
-		       cure(error, "write module:%s: or user:%s:", typed, typed);
-	*realm = (struct realm) { !is_loaded, is_loaded, is_loaded ? name : NULL };
+		       hint(error, "write module:%s: or user:%s:", typed, typed);
+	*searched = (struct search_scope) { !is_loaded, is_loaded, is_loaded ? name : NULL };
 	return true;
 }
 
-bool realm_of_probe(const struct kernel *kernel, const struct probe_syntax *probe,
-		    struct realm *realm, struct error *error)
+bool search_scope_of_probe(const struct kernel *kernel, const struct probe_syntax *probe,
+			   struct search_scope *searched, struct error *error)
 {
 	const struct target *target = &probe->target;
 	const char *scope = target->scopes[0], *at = probe->text + strspn(probe->text, " \t\n");
 
-	*realm = (struct realm) { .has_core = true, .has_modules = true };
+	*searched = (struct search_scope) { .has_core = true, .has_modules = true };
 	if (!target->nr_scopes)
 		return true;
 	if (!strcmp(scope, "usdt"))
@@ -79,26 +80,26 @@ bool realm_of_probe(const struct kernel *kernel, const struct probe_syntax *prob
 	    (target->nr_scopes == 1 && is_tracepoint_event(scope, target->function) &&
 	     !module_is_loaded(scope) && !module_is_built_in(scope)))
 		return fail_at(error, at, "a tracepoint's scope is tracepoint:") ||
-		       cure(error, "write tracepoint:%s", target->function);
+		       hint(error, "write tracepoint:%s", target->function);
 	if (!strcmp(scope, "syscalls"))
 		return fail_syscall_event(target, at, error);
 	if (is_one_of(scope, "|uprobe|uretprobe|u|ur|"))
 		return fail_at(error, at, "a program's function needs no %s:", scope) ||
-		       cure(error, "write FILE:%s", target->function);
+		       hint(error, "write FILE:%s", target->function);
 	if (is_one_of(scope, "|kprobe|kretprobe|kfunc|fentry|fexit|k|kr|p|r|"))
 		return fail_at(error, at, "a kernel function needs no %s:", scope) ||
-		       cure(error, "write %s for whole calls, or %s%%entry for the entry alone",
+		       hint(error, "write %s for whole calls, or %s%%entry for the entry alone",
 			    target->function, target->function);
 	if (!strcmp(scope, "module")) {
-		realm->has_core = false;
+		searched->has_core = false;
 		return target->nr_scopes == 1 ||
-		       choose_module(kernel, target->scopes[1], true, at, realm, error);
+		       choose_module(kernel, target->scopes[1], true, at, searched, error);
 	}
 	if (target->nr_scopes > 1)
 		return fail_at(error, at, "expected FUNC, MODULE:FUNC or module:MODULE:FUNC");
 	if (is_one_of(scope, "|kernel|vmlinux|")) {
-		realm->has_modules = false;
+		searched->has_modules = false;
 		return true;
 	}
-	return choose_module(kernel, scope, false, at, realm, error);
+	return choose_module(kernel, scope, false, at, searched, error);
 }

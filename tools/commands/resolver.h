@@ -1,14 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* The kernel and the programs: all that a probe can name. Each is read when first needed. */
-#ifndef KW_SUBJECTS_H
-#define KW_SUBJECTS_H
+#ifndef KW_RESOLVER_H
+#define KW_RESOLVER_H
 
 #include "commands/options.h"
 #include "kernel/match.h"
 #include "language/scope.h"
 #include "user/match.h"
 
-struct subjects {
+struct resolver {
 	struct debug_search search;
 	bool has_kernel;
 	struct kernel kernel;
@@ -27,11 +27,11 @@ struct candidates {
 };
 
 /* Fails if the options name debug information that is of no use. */
-bool subjects_init(struct subjects *subjects, const struct options *options, struct error *error);
-bool subjects_open_kernel(struct subjects *subjects, struct error *error);
+bool resolver_init(struct resolver *resolver, const struct options *options, struct error *error);
+bool resolver_open_kernel(struct resolver *resolver, struct error *error);
 
 /* Finds at least one, or fails with the likely reason. */
-bool find_candidates(struct subjects *subjects, const struct probe_syntax *probe,
+bool find_candidates(struct resolver *resolver, const struct probe_syntax *probe,
 		     struct candidates *candidates, struct error *error);
 
 void describe_candidate(struct candidate candidate, const struct target *target,

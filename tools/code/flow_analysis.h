@@ -3,8 +3,8 @@
  * Follows a function's code from its entry. Only what a path leads to is taken
  * for an instruction: a breakpoint in data would corrupt the program.
  */
-#ifndef KW_SURVEY_H
-#define KW_SURVEY_H
+#ifndef KW_FLOW_ANALYSIS_H
+#define KW_FLOW_ANALYSIS_H
 
 #include "code/instruction.h"
 
@@ -20,7 +20,7 @@ struct addresses {
 	size_t count;
 };
 
-struct survey {
+struct flow_analysis {
 	struct addresses returns;
 	/* It can end without any of those: by a tail call, or in code that was not reached. */
 	bool has_other_exits;
@@ -29,7 +29,7 @@ struct survey {
 	struct addresses callees, formed, slots;
 };
 
-struct survey code_survey(const struct code *code);
+struct flow_analysis code_analyze_flow(const struct code *code);
 
 /* False if there is none at @address that is understood. */
 bool code_decode(const struct code *code, u64 address, struct instruction *instruction);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "language/tally.h"
+#include "language/aggregation.h"
 
 static void add_key(struct program *program, struct word word)
 {
@@ -35,7 +35,7 @@ static bool check_keys(const struct evaluator *e, u32 limit)
 		count += e->program->steps[i].op.code == KWITNESS_OP_KEY;
 	return count <= limit ||
 	       fail(e->error, "this key has %zu numbers and strings; the limit is %u", count,
-		    limit) || cure(e->error, "give --by only the members that you need");
+		    limit) || hint(e->error, "give --by only the members that you need");
 }
 
 static bool evaluate_measured(const struct evaluator *e, const struct node *node,
@@ -45,28 +45,28 @@ static bool evaluate_measured(const struct evaluator *e, const struct node *node
 
 	if (node_is_string(node))
 		return fail_at(e->error, node->at, "--of takes an integer, not a string") ||
-		       cure(e->error, "to count by it, use --by");
+		       hint(e->error, "to count by it, use --by");
 	if (!evaluate(e, node, node_holds_result(node) ? WHEN_RETURN : WHEN_ENTRY, &operand))
 		return false;
 	if (type_bare(operand.type)->kind != TYPE_VOID && !type_is_integer(operand.type))
 		return fail_at(e->error, node->at, "--of takes an integer, not '%s'",
 			       type_declaration(operand.type, "")) ||
-		       cure(e->error, "to count by it, use --by");
+		       hint(e->error, "to count by it, use --by");
 	/* The whole register would make -1 the largest result of all. */
 	if (type_bare(operand.type)->style == STYLE_WORD && node_is_special(node, "retval"))
 		return fail_at(e->error, node->at,
 			       "--of needs a sign and a width, and the result has no known type") ||
-		       cure(e->error, "cast it, as in (int)$retval or (long)$retval");
+		       hint(e->error, "cast it, as in (int)$retval or (long)$retval");
 	if (!operand_as_scalar(e, node->at, &operand, number))
 		return false;
 	measure->is_signed = type_bare(operand.type)->is_signed;
 	return !number->absence || fail_absent(e, "--of", number->absence);
 }
 
-bool compile_tally(const struct evaluator *e, const struct compile_options *options,
-		   struct layout *layout)
+bool compile_aggregation(const struct evaluator *e, const struct compile_options *options,
+			 struct layout *layout)
 {
-	const struct clause *measured = &options->question.measured;
+	const struct clause *measured = &options->query.measured;
 	struct measure *measure = &layout->measure;
 	struct word number = {};
 

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/pool.h"
-#include "code/survey.h"
+#include "code/flow_analysis.h"
 
 enum { IS_START = 1, IS_COVERED = 2, IS_TARGET = 4 };
 
@@ -17,7 +17,7 @@ struct path {
 
 struct walk {
 	const struct code *code;
-	struct survey survey;
+	struct flow_analysis analysis;
 	u8 *marks;		/* one for each byte */
 	struct path *paths;
 	size_t nr_paths, capacity;
@@ -64,7 +64,7 @@ static void add_path(struct walk *walk, const struct path *from, u64 address)
 
 static void note_target(struct walk *walk, u64 target)
 {
-	walk->survey.loops_to_entry |= target <= walk->code->entry;
+	walk->analysis.loops_to_entry |= target <= walk->code->entry;
 	walk->marks[target - walk->code->address] |= IS_TARGET;
 }
 
@@ -73,8 +73,8 @@ static void note_jump(struct walk *walk, const struct path *path, u64 target)
 	const struct code *code = walk->code;
 
 	if (!is_inside(code, target)) {
-		walk->survey.has_other_exits = true;
-		addresses_add(&walk->survey.callees, target);
+		walk->analysis.has_other_exits = true;
+		addresses_add(&walk->analysis.callees, target);
 		return;
 	}
 	note_target(walk, target);
@@ -93,9 +93,9 @@ static void note_address(struct walk *walk, struct path *path, const struct inst
 		path->known |= 1U << step->to;
 		path->bases[step->to] = value;
 	} else if (step->forms == FORMS_ADDRESS) {
-		*pool_append(walk->survey.formed.items, walk->survey.formed.count) = value;
+		*pool_append(walk->analysis.formed.items, walk->analysis.formed.count) = value;
 	} else {
-		*pool_append(walk->survey.slots.items, walk->survey.slots.count) = value;
+		*pool_append(walk->analysis.slots.items, walk->analysis.slots.count) = value;
 	}
 }
 
@@ -107,7 +107,7 @@ static bool take_step(struct walk *walk, struct path *path, const struct instruc
 	switch (step->flow) {
 	case FLOW_CALL:
 		if (step->target)
-			addresses_add(&walk->survey.callees, step->target);
+			addresses_add(&walk->analysis.callees, step->target);
 		return true;
 	case FLOW_JUMP:
 	case FLOW_BRANCH:
@@ -115,11 +115,11 @@ static bool take_step(struct walk *walk, struct path *path, const struct instruc
 		return step->flow == FLOW_BRANCH;
 	case FLOW_RETURN:
 	case FLOW_RETURN_OR_ON:
-		addresses_add(&walk->survey.returns, path->address);
+		addresses_add(&walk->analysis.returns, path->address);
 		return step->flow == FLOW_RETURN_OR_ON;
 	case FLOW_AWAY:
 	case FLOW_AWAY_OR_ON:
-		walk->survey.has_other_exits = true;
+		walk->analysis.has_other_exits = true;
 		return step->flow == FLOW_AWAY_OR_ON;
 	default:
 		return step->flow == FLOW_ON;
@@ -139,7 +139,7 @@ static void follow(struct walk *walk, struct path path)
 		if (*marks & IS_START)
 			return;
 		if (!code_decode(code, path.address, &step)) {
-			walk->survey.has_other_exits = true;
+			walk->analysis.has_other_exits = true;
 			return;
 		}
 		for (u64 i = 0; i < step.length; i++)
@@ -150,7 +150,7 @@ static void follow(struct walk *walk, struct path path)
 			return;
 		path.address += step.length;
 	}
-	walk->survey.has_other_exits |= !may_end;
+	walk->analysis.has_other_exits |= !may_end;
 }
 
 /* Such as a switch's cases and exception handlers, which no jump names. */
@@ -225,17 +225,17 @@ static struct walk walk_code(const struct code *code)
 	return walk;
 }
 
-struct survey code_survey(const struct code *code)
+struct flow_analysis code_analyze_flow(const struct code *code)
 {
 	struct walk walk = walk_code(code);
 
 	if (has_overlap(&walk)) {
-		walk.survey.returns.count = 0;
-		walk.survey.has_other_exits = true;
+		walk.analysis.returns.count = 0;
+		walk.analysis.has_other_exits = true;
 	}
-	walk.survey.has_other_exits = walk.survey.has_other_exits || has_unreached_code(&walk);
+	walk.analysis.has_other_exits = walk.analysis.has_other_exits || has_unreached_code(&walk);
 	free(walk.marks);
-	return walk.survey;
+	return walk.analysis;
 }
 
 static u8 marks_at(const struct code *code, u64 address)

@@ -5,7 +5,7 @@
 #include "base/pool.h"
 #include "debuginfo/extent.h"
 #include "output/float.h"
-#include "output/image.h"
+#include "output/value_buffer.h"
 
 static u8 status_of(const struct kwitness_record *record, struct word word)
 {
@@ -123,9 +123,9 @@ bool value_is_number(const struct value *value, struct slot_number *where)
 	return true;
 }
 
-static void fill_part(struct image *image, const struct part *part)
+static void fill_part(struct value_buffer *buffer, const struct part *part)
 {
-	const struct kwitness_record *record = image->record;
+	const struct kwitness_record *record = buffer->record;
 	u64 number = part->word.constant;
 	const void *from = &number;
 	size_t length = sizeof(number);
@@ -137,31 +137,31 @@ static void fill_part(struct image *image, const struct part *part)
 	if (part->is_widened)
 		number = float_narrowed(number);
 	length = min_u64(length, part->size);
-	memcpy(image->bytes + part->offset, from, length);
+	memcpy(buffer->bytes + part->offset, from, length);
 	if (part->is_data && length < part->size)
-		image->size = part->offset + length;
+		buffer->size = part->offset + length;
 }
 
-void image_fill(struct image *image, const struct value *value,
-		const struct kwitness_record *record)
+void value_buffer_fill(struct value_buffer *buffer, const struct value *value,
+		       const struct kwitness_record *record)
 {
 	u64 needed = 0;
 
-	image->value = value;
-	image->record = record;
-	image->size = type_size(value->type);
+	buffer->value = value;
+	buffer->record = record;
+	buffer->size = type_size(value->type);
 	/* An absent value may be far larger than any record. */
 	for (size_t i = 0; i < value->nr_parts; i++)
 		if (!value->parts[i].word.absence)
 			needed = max_u64(needed, value->parts[i].offset + value->parts[i].size);
-	if (needed >= image->capacity) {
-		image->capacity = needed + 1;
-		image->bytes = must_realloc(image->bytes, image->capacity);
+	if (needed >= buffer->capacity) {
+		buffer->capacity = needed + 1;
+		buffer->bytes = must_realloc(buffer->bytes, buffer->capacity);
 	}
-	memset(image->bytes, 0, needed);
+	memset(buffer->bytes, 0, needed);
 	for (size_t i = 0; i < value->nr_parts; i++)
 		if (!absence_of(record, value->parts[i].word))
-			fill_part(image, &value->parts[i]);
+			fill_part(buffer, &value->parts[i]);
 }
 
 static u64 overlap(const struct part *part, u64 offset, u64 size)
@@ -172,47 +172,48 @@ static u64 overlap(const struct part *part, u64 offset, u64 size)
 	return start < end ? end - start : 0;
 }
 
-enum absence image_absence(const struct image *image, u64 offset, u64 size)
+enum absence value_buffer_absence(const struct value_buffer *buffer, u64 offset, u64 size)
 {
 	u64 found = 0;
 
-	for (size_t i = 0; i < image->value->nr_parts; i++) {
-		const struct part *part = &image->value->parts[i];
+	for (size_t i = 0; i < buffer->value->nr_parts; i++) {
+		const struct part *part = &buffer->value->parts[i];
 		u64 shared = overlap(part, offset, size);
 
-		if (shared && absence_of(image->record, part->word))
-			return absence_of(image->record, part->word);
+		if (shared && absence_of(buffer->record, part->word))
+			return absence_of(buffer->record, part->word);
 		found += shared;
 	}
 	return found == size ? PRESENT : ABSENT_UNAVAILABLE;
 }
 
-enum absence image_total_absence(const struct image *image, u64 offset, u64 size)
+enum absence value_buffer_total_absence(const struct value_buffer *buffer, u64 offset, u64 size)
 {
-	enum absence first = image_absence(image, offset, size);
+	enum absence first = value_buffer_absence(buffer, offset, size);
 
-	for (size_t i = 0; first && i < image->value->nr_parts; i++) {
-		const struct part *part = &image->value->parts[i];
+	for (size_t i = 0; first && i < buffer->value->nr_parts; i++) {
+		const struct part *part = &buffer->value->parts[i];
 
-		if (overlap(part, offset, size) && absence_of(image->record, part->word) != first)
+		if (overlap(part, offset, size) && absence_of(buffer->record, part->word) != first)
 			return PRESENT;
 	}
 	return first;
 }
 
-u64 image_bits(const struct image *image, u64 first, unsigned int count, bool is_signed)
+u64 value_buffer_bits(const struct value_buffer *buffer, u64 first, unsigned int count,
+		      bool is_signed)
 {
 	unsigned __int128 window = 0;
 
-	memcpy(&window, image->bytes + first / 8, (first % 8 + count + 7) / 8);
+	memcpy(&window, buffer->bytes + first / 8, (first % 8 + count + 7) / 8);
 	return take_bits((u64)(window >> (first % 8)), 0, count, is_signed);
 }
 
-bool image_string(const struct image *image, u64 offset, struct text *text)
+bool value_buffer_string(const struct value_buffer *buffer, u64 offset, struct text *text)
 {
-	for (size_t i = 0; i < image->value->nr_strings; i++) {
-		const struct pointed_string *string = &image->value->strings[i];
-		u8 status = status_of(image->record, string->word);
+	for (size_t i = 0; i < buffer->value->nr_strings; i++) {
+		const struct pointed_string *string = &buffer->value->strings[i];
+		u8 status = status_of(buffer->record, string->word);
 
 		if (string->offset != offset)
 			continue;
@@ -223,10 +224,10 @@ bool image_string(const struct image *image, u64 offset, struct text *text)
 		};
 		if (text->is_null)
 			return true;
-		text->absence = absence_of(image->record, string->word);
+		text->absence = absence_of(buffer->record, string->word);
 		if (text->absence)
 			return true;
-		text->characters = data_of(image->record, string->word, &text->length);
+		text->characters = data_of(buffer->record, string->word, &text->length);
 		if (text->is_truncated)
 			text->length = utf8_whole_length(text->characters, text->length);
 		return true;
@@ -234,17 +235,18 @@ bool image_string(const struct image *image, u64 offset, struct text *text)
 	return false;
 }
 
-bool image_inline_string(const struct image *image, u64 offset, struct text *text)
+bool value_buffer_inline_string(const struct value_buffer *buffer, u64 offset, struct text *text)
 {
-	for (size_t i = 0; i < image->value->nr_strings; i++)
-		if (image->value->strings[i].offset == offset && image->value->strings[i].is_inline)
-			return image_string(image, offset, text);
+	for (size_t i = 0; i < buffer->value->nr_strings; i++)
+		if (buffer->value->strings[i].offset == offset &&
+		    buffer->value->strings[i].is_inline)
+			return value_buffer_string(buffer, offset, text);
 	return false;
 }
 
-bool image_array_goes_on(const struct image *image, u64 offset, u64 size)
+bool value_buffer_array_goes_on(const struct value_buffer *buffer, u64 offset, u64 size)
 {
-	const char *bytes = (const char *)image->bytes + offset;
+	const char *bytes = (const char *)buffer->bytes + offset;
 
 	for (u64 at = strnlen(bytes, size); at < size; at++)
 		if (bytes[at])
@@ -252,7 +254,7 @@ bool image_array_goes_on(const struct image *image, u64 offset, u64 size)
 	return false;
 }
 
-static bool has_cut_array(const struct image *image, struct type *type, u64 offset,
+static bool has_cut_array(const struct value_buffer *buffer, struct type *type, u64 offset,
 			  bool allows_nuls, unsigned int depth)
 {
 	struct string_view view;
@@ -260,23 +262,24 @@ static bool has_cut_array(const struct image *image, struct type *type, u64 offs
 	bool has = false;
 
 	type = type_whole(type);
-	if (depth >= TYPE_MAX_DEPTH || image_total_absence(image, offset, type_size(type)) ||
-	    (type_is_view(type, &view) && image_inline_string(image, offset, &text)))
+	if (depth >= TYPE_MAX_DEPTH ||
+	    value_buffer_total_absence(buffer, offset, type_size(type)) ||
+	    (type_is_view(type, &view) && value_buffer_inline_string(buffer, offset, &text)))
 		return false;
 	if (type->kind == TYPE_ARRAY && type_is_char(type->target))
 		return allows_nuls && !type->is_vector &&
-		       !image_absence(image, offset, type->length) &&
-		       !image_inline_string(image, offset, &text) &&
-		       image_array_goes_on(image, offset, type->length);
+		       !value_buffer_absence(buffer, offset, type->length) &&
+		       !value_buffer_inline_string(buffer, offset, &text) &&
+		       value_buffer_array_goes_on(buffer, offset, type->length);
 	for (u64 i = 0; type->kind == TYPE_ARRAY && type_is_record(type->target) &&
 	     type_size(type->target) && i < type->length && !has; i++)
-		has = has_cut_array(image, type->target, offset + i * type_size(type->target),
+		has = has_cut_array(buffer, type->target, offset + i * type_size(type->target),
 				    false, depth + 1);
 	for (size_t i = 0; type_is_record(type) && i < type->nr_members && !has; i++) {
 		const struct member *member = &type->members[i];
 
 		has = !member->is_virtual && type_size(member->type) &&
-		      has_cut_array(image, member->type, offset + member->bit_offset / 8,
+		      has_cut_array(buffer, member->type, offset + member->bit_offset / 8,
 				    member_allows_nuls(member), depth + 1);
 	}
 	return has;
@@ -284,13 +287,13 @@ static bool has_cut_array(const struct image *image, struct type *type, u64 offs
 
 bool value_is_cut(const struct value *value, const struct kwitness_record *record)
 {
-	static struct image image;
+	static struct value_buffer buffer;
 	struct type *type = type_bare(value->type);
 
 	if (value_has_flag(value, record, KWITNESS_STATUS_F_TRUNCATED))
 		return true;
 	if (!type_is_record(type) && type->kind != TYPE_ARRAY)
 		return false;
-	image_fill(&image, value, record);
-	return has_cut_array(&image, type, 0, type->allows_nuls, 0);
+	value_buffer_fill(&buffer, value, record);
+	return has_cut_array(&buffer, type, 0, type->allows_nuls, 0);
 }

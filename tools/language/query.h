@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* What the options ask of every probe: which calls count, and what stat makes of them. */
-#ifndef KW_QUESTION_H
-#define KW_QUESTION_H
+#ifndef KW_QUERY_H
+#define KW_QUERY_H
 
 #include "language/expression.h"
 
@@ -16,13 +16,13 @@ struct key {
 	struct value_syntax syntax;
 };
 
-struct question {
+struct query {
 	struct clause *conditions;
 	size_t nr_conditions;
 	bool only_errors, only_slow;
 	u64 least_duration_ns;
 
-	bool is_tallied;
+	bool is_aggregated;
 	struct key *keys;
 	size_t nr_keys;
 	struct clause measured;		/* no text: the duration */

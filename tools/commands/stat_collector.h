@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* stat: gathers a live session's tallies from all CPUs, and reports them when it is time. */
-#ifndef KW_DIGEST_H
-#define KW_DIGEST_H
+#ifndef KW_STAT_COLLECTOR_H
+#define KW_STAT_COLLECTOR_H
 
 #include "commands/stream.h"
 #include "stat/report.h"
 
-struct digest {
+struct stat_collector {
 	/* It has no records to move, but writes the header, the losses and the summary. */
 	struct stream *stream;
 	const struct report_format *format;
@@ -22,11 +22,11 @@ struct digest {
 };
 
 /* These are used as those of a stream are. The caller has set the fields above @table. */
-void digest_begin(struct digest *digest);
-bool digest_pump(struct digest *digest);
-bool digest_end(struct digest *digest, struct error *error);
+void collector_begin(struct stat_collector *collector);
+bool collector_pump(struct stat_collector *collector);
+bool collector_end(struct stat_collector *collector, struct error *error);
 
-/* How long until digest_pump() has something to do. */
-u64 digest_rest_ns(const struct digest *digest);
+/* How long until collector_pump() has something to do. */
+u64 collector_rest_ns(const struct stat_collector *collector);
 
 #endif

@@ -2,7 +2,7 @@
 /* Finding a function's returns, and the places where a breakpoint does no harm. */
 #include <elf.h>
 
-#include "code/survey.h"
+#include "code/flow_analysis.h"
 #include "kselftest_harness.h"
 
 #define START 0x1000
@@ -17,11 +17,11 @@ TEST(a_case_that_loops_to_the_entry)
 	const struct code codes[] = { CODE(EM_X86_64, x86), CODE(EM_PPC64, power) };
 
 	for (size_t i = 0; i < ARRAY_SIZE(codes); i++) {
-		struct survey survey = code_survey(&codes[i]);
+		struct flow_analysis analysis = code_analyze_flow(&codes[i]);
 
-		EXPECT_TRUE(survey.loops_to_entry);
-		EXPECT_TRUE(survey.has_other_exits);
-		EXPECT_EQ(0, survey.returns.count);
+		EXPECT_TRUE(analysis.loops_to_entry);
+		EXPECT_TRUE(analysis.has_other_exits);
+		EXPECT_EQ(0, analysis.returns.count);
 	}
 }
 
@@ -31,7 +31,7 @@ TEST(a_trap_with_operands_hides_no_return)
 	static const u8 bytes[] = { 0x0f, 0xb9, 0xc3, 0x90 };
 	const struct code code = CODE(EM_X86_64, bytes);
 
-	EXPECT_EQ(0, code_survey(&code).returns.count);
+	EXPECT_EQ(0, code_analyze_flow(&code).returns.count);
 	EXPECT_FALSE(code_has_instruction(&code, START + 2));
 }
 
@@ -40,10 +40,10 @@ TEST(a_jump_into_an_instruction_leaves_the_returns_alone)
 	/* je START + 3; mov $0xc3, %al; ret */
 	static const u8 bytes[] = { 0x74, 0x01, 0xb0, 0xc3, 0xc3 };
 	const struct code code = CODE(EM_X86_64, bytes);
-	struct survey survey = code_survey(&code);
+	struct flow_analysis analysis = code_analyze_flow(&code);
 
-	EXPECT_EQ(0, survey.returns.count);
-	EXPECT_TRUE(survey.has_other_exits);
+	EXPECT_EQ(0, analysis.returns.count);
+	EXPECT_TRUE(analysis.has_other_exits);
 }
 
 TEST_HARNESS_MAIN

@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* One value of one record, put back together as it lay in memory. */
-#ifndef KW_IMAGE_H
-#define KW_IMAGE_H
+#ifndef KW_VALUE_BUFFER_H
+#define KW_VALUE_BUFFER_H
 
 #include "language/layout.h"
 
-struct image {
+struct value_buffer {
 	const struct value *value;
 	const struct kwitness_record *record;
 	/* Parts that are absent are left zero. */
@@ -36,7 +36,7 @@ bool record_has_flag(const struct kwitness_record *record, u8 flag);
 /* Whether any of the value has. */
 bool value_has_flag(const struct value *value, const struct kwitness_record *record, u8 flag);
 
-/* Most values are one whole number in one slot, and need no image. */
+/* Most values are one whole number in one slot, and need no buffer. */
 struct slot_number {
 	u32 slot;
 	unsigned int bits;
@@ -60,24 +60,25 @@ static inline bool record_number(const struct kwitness_record *record,
 	return !record_statuses(record)[where->slot];
 }
 
-/* @image starts out zero, and is used again for each value. */
-void image_fill(struct image *image, const struct value *value,
-		const struct kwitness_record *record);
+/* @buffer starts out zero, and is used again for each value. */
+void value_buffer_fill(struct value_buffer *buffer, const struct value *value,
+		       const struct kwitness_record *record);
 
 /* The reason if any of these bytes are absent. */
-enum absence image_absence(const struct image *image, u64 offset, u64 size);
+enum absence value_buffer_absence(const struct value_buffer *buffer, u64 offset, u64 size);
 /* The reason if all of them are, for the same one. */
-enum absence image_total_absence(const struct image *image, u64 offset, u64 size);
+enum absence value_buffer_total_absence(const struct value_buffer *buffer, u64 offset, u64 size);
 
 /* @count bits, 1 to 64, extended to 64. */
-u64 image_bits(const struct image *image, u64 first, unsigned int count, bool is_signed);
+u64 value_buffer_bits(const struct value_buffer *buffer, u64 first, unsigned int count,
+		      bool is_signed);
 
 /* Whether the pointer at @offset was followed to a string. */
-bool image_string(const struct image *image, u64 offset, struct text *text);
+bool value_buffer_string(const struct value_buffer *buffer, u64 offset, struct text *text);
 /* Whether a string stands for the view or the counted array there. */
-bool image_inline_string(const struct image *image, u64 offset, struct text *text);
+bool value_buffer_inline_string(const struct value_buffer *buffer, u64 offset, struct text *text);
 /* Whether the char array there has more than NULs after its first one. */
-bool image_array_goes_on(const struct image *image, u64 offset, u64 size);
+bool value_buffer_array_goes_on(const struct value_buffer *buffer, u64 offset, u64 size);
 /* Whether the value has a string that was cut, or such an array in which that matters. */
 bool value_is_cut(const struct value *value, const struct kwitness_record *record);
 

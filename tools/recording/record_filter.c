@@ -2,7 +2,7 @@
 #include "base/pool.h"
 #include "language/filter.h"
 #include "recording/calculate.h"
-#include "recording/sieve.h"
+#include "recording/record_filter.h"
 
 #define ALL_BITS UINT64_MAX
 
@@ -14,9 +14,9 @@ struct cell {
 	struct text text;
 };
 
-static const struct step *input_of(const struct sieve *sieve, const struct step *step)
+static const struct step *input_of(const struct record_filter *filter, const struct step *step)
 {
-	return &sieve->program.steps[step->a];
+	return &filter->program.steps[step->a];
 }
 
 /* Its made-up address is in the register. */
@@ -25,19 +25,20 @@ static bool is_value(const struct step *step)
 	return step->op.code == KWITNESS_OP_REG;
 }
 
-static const struct value *value_read_by(const struct sieve *sieve, const struct step *step)
+static const struct value *value_read_by(const struct record_filter *filter,
+					 const struct step *step)
 {
-	return sieve->binding.values[input_of(sieve, step)->op.imm].value;
+	return filter->binding.values[input_of(filter, step)->op.imm].value;
 }
 
-static bool is_string_pointer(const struct sieve *sieve, const struct step *step)
+static bool is_string_pointer(const struct record_filter *filter, const struct step *step)
 {
 	const struct value *value;
 
 	if (step->op.code != KWITNESS_OP_LOAD || step->op.size != POINTER_SIZE ||
-	    !is_value(input_of(sieve, step)))
+	    !is_value(input_of(filter, step)))
 		return false;
-	value = value_read_by(sieve, step);
+	value = value_read_by(filter, step);
 	for (size_t i = 0; i < value->nr_strings; i++)
 		if (value->strings[i].offset == step->op.imm)
 			return true;
@@ -45,82 +46,82 @@ static bool is_string_pointer(const struct sieve *sieve, const struct step *step
 }
 
 /* :string keeps the characters, and of the pointer only whether it is NULL. */
-static bool lacks_number(const struct sieve *sieve, const struct step *step)
+static bool lacks_number(const struct record_filter *filter, const struct step *step)
 {
 	return is_value(step) ||
-	       (is_string_pointer(sieve, step) && !value_read_by(sieve, step)->nr_parts);
+	       (is_string_pointer(filter, step) && !value_read_by(filter, step)->nr_parts);
 }
 
-static bool reads_what_was_recorded(const struct sieve *sieve, const struct step *step)
+static bool reads_what_was_recorded(const struct record_filter *filter, const struct step *step)
 {
-	const struct step *address = input_of(sieve, step);
+	const struct step *address = input_of(filter, step);
 	const struct kwitness_op *op = &step->op;
 	bool is_string = op->code != KWITNESS_OP_LOAD;
 	u64 size;
 
 	if (!is_value(address))
-		return is_string_pointer(sieve, address) && (s64)op->imm >= 0 &&
+		return is_string_pointer(filter, address) && (s64)op->imm >= 0 &&
 		       (is_string || op->size == 1);
-	size = type_size(value_read_by(sieve, step)->type);
+	size = type_size(value_read_by(filter, step)->type);
 	return op->imm < size && (is_string || op->size <= size - op->imm);
 }
 
-static bool can_run(const struct sieve *sieve, const struct step *step)
+static bool can_run(const struct record_filter *filter, const struct step *step)
 {
 	const struct kwitness_op *op = &step->op;
 	bool has_constant = op->flags & KWITNESS_OP_F_IMM;
 
 	if (op->code == KWITNESS_OP_LOAD || op->code == KWITNESS_OP_STRING ||
 	    op->code == KWITNESS_OP_BUFFER)
-		return reads_what_was_recorded(sieve, step);
+		return reads_what_was_recorded(filter, step);
 	if (op->code == KWITNESS_OP_BITS)
-		return !lacks_number(sieve, input_of(sieve, step));
+		return !lacks_number(filter, input_of(filter, step));
 	if (op->code < KWITNESS_OP_ADD || op->code > KWITNESS_OP_GE)
 		return true;
 	if ((op->code == KWITNESS_OP_EQ || op->code == KWITNESS_OP_NE) && has_constant && !op->imm)
-		return !is_value(input_of(sieve, step));
-	return !lacks_number(sieve, input_of(sieve, step)) &&
-	       (has_constant || !lacks_number(sieve, &sieve->program.steps[step->b]));
+		return !is_value(input_of(filter, step));
+	return !lacks_number(filter, input_of(filter, step)) &&
+	       (has_constant || !lacks_number(filter, &filter->program.steps[step->b]));
 }
 
-static bool bind_question(struct binding *binding, struct question *question, struct error *error)
+static bool bind_query(struct binding *binding, struct query *query, struct error *error)
 {
-	const struct clause *given = question->conditions;
+	const struct clause *given = query->conditions;
 
-	question->conditions = pool_alloc(question->nr_conditions * sizeof(*given));
-	for (size_t i = 0; i < question->nr_conditions; i++) {
+	query->conditions = pool_alloc(query->nr_conditions * sizeof(*given));
+	for (size_t i = 0; i < query->nr_conditions; i++) {
 		error->source = given[i].text;
-		question->conditions[i] = (struct clause) {
+		query->conditions[i] = (struct clause) {
 			given[i].text, bind_condition(binding, given[i].expression, error)
 		};
-		if (!question->conditions[i].expression)
+		if (!query->conditions[i].expression)
 			return false;
 	}
 	return true;
 }
 
-bool sieve_compile(struct sieve *sieve, const struct place *place, const struct question *question,
-		   struct error *error)
+bool record_filter_compile(struct record_filter *filter, const struct place *place,
+			   const struct query *query, struct error *error)
 {
-	struct evaluator evaluator = { &sieve->binding.scope, &sieve->program, error, false };
-	struct compile_options options = { .question = *question };
+	struct evaluator evaluator = { &filter->binding.scope, &filter->program, error, false };
+	struct compile_options options = { .query = *query };
 	struct layout layout = {};
 
-	*sieve = (struct sieve) { .program.is_for_recording = true };
-	binding_init(&sieve->binding, place);
-	if (!bind_question(&sieve->binding, &options.question, error))
+	*filter = (struct record_filter) { .program.is_for_recording = true };
+	binding_init(&filter->binding, place);
+	if (!bind_query(&filter->binding, &options.query, error))
 		return false;
 	if (!compile_filter(&evaluator, &options, &layout)) {
-		binding_explain(&sieve->binding, error);
+		binding_explain(&filter->binding, error);
 		return false;
 	}
-	for (size_t i = 0; i < sieve->program.nr_steps; i++)
-		if (!can_run(sieve, &sieve->program.steps[i]))
-			return fail_unrecorded(&sieve->binding, NULL, error);
-	sieve->cannot_fail = layout.cannot_fail ||
-			     (question->only_errors && place->returns_reference);
-	sieve->cells = pool_alloc(sieve->program.nr_steps * sizeof(*sieve->cells));
-	sieve->images = pool_alloc(sieve->binding.nr_values * sizeof(*sieve->images));
+	for (size_t i = 0; i < filter->program.nr_steps; i++)
+		if (!can_run(filter, &filter->program.steps[i]))
+			return fail_unrecorded(&filter->binding, NULL, error);
+	filter->cannot_fail = layout.cannot_fail ||
+			     (query->only_errors && place->returns_reference);
+	filter->cells = pool_alloc(filter->program.nr_steps * sizeof(*filter->cells));
+	filter->buffers = pool_alloc(filter->binding.nr_values * sizeof(*filter->buffers));
 	return true;
 }
 
@@ -129,36 +130,36 @@ static struct cell certain(u64 number)
 	return (struct cell) { .number = number, .known = ALL_BITS };
 }
 
-static struct cell load(const struct image *image, const struct kwitness_op *op)
+static struct cell load(const struct value_buffer *buffer, const struct kwitness_op *op)
 {
 	struct cell cell = {};
 
-	if (op->imm + op->size <= image->size && !image_absence(image, op->imm, op->size))
-		cell = certain(image_bits(image, 8 * op->imm, 8 * op->size, false));
-	if (!image_string(image, op->imm, &cell.text))
+	if (op->imm + op->size <= buffer->size && !value_buffer_absence(buffer, op->imm, op->size))
+		cell = certain(value_buffer_bits(buffer, 8 * op->imm, 8 * op->size, false));
+	if (!value_buffer_string(buffer, op->imm, &cell.text))
 		return cell;
-	if (!image->value->nr_parts && !cell.text.absence) {
+	if (!buffer->value->nr_parts && !cell.text.absence) {
 		cell.number = !cell.text.is_null;
 		cell.known = ALL_BITS;
 	}
 	return cell;
 }
 
-static struct text text_in_array(const struct image *image, const struct kwitness_op *op)
+static struct text text_in_array(const struct value_buffer *buffer, const struct kwitness_op *op)
 {
-	u64 size = op->imm < image->size ? min_u64(image->size - op->imm, op->size) : 0;
+	u64 size = op->imm < buffer->size ? min_u64(buffer->size - op->imm, op->size) : 0;
 	struct text text;
 
-	if (image_inline_string(image, op->imm, &text))
+	if (value_buffer_inline_string(buffer, op->imm, &text))
 		return text;
-	text = (struct text) { .absence = image_absence(image, op->imm, size ?: 1) };
+	text = (struct text) { .absence = value_buffer_absence(buffer, op->imm, size ?: 1) };
 	if (text.absence)
 		return text;
-	text.characters = (const char *)image->bytes + op->imm;
+	text.characters = (const char *)buffer->bytes + op->imm;
 	text.length = op->code == KWITNESS_OP_BUFFER ? size : strnlen(text.characters, size);
 	/* Only :bytes[EXPR] ends where its data does. */
 	text.is_truncated = text.length == size && size < op->size &&
-			    image->size == type_size(image->value->type);
+			    buffer->size == type_size(buffer->value->type);
 	return text;
 }
 
@@ -212,12 +213,13 @@ static struct cell combine(const struct kwitness_op *op, const struct cell *a, s
 	return certain(number);
 }
 
-static struct cell run_step(struct sieve *sieve, const struct step *step,
+static struct cell run_step(struct record_filter *filter, const struct step *step,
 			    const struct kwitness_record *record)
 {
-	const struct cell *a = &sieve->cells[step->a], *b = &sieve->cells[step->b];
-	const struct step *input = input_of(sieve, step);
-	const struct image *image = is_value(input) ? &sieve->images[input->op.imm] : NULL;
+	const struct cell *a = &filter->cells[step->a], *b = &filter->cells[step->b];
+	const struct step *input = input_of(filter, step);
+	const struct value_buffer *buffer = is_value(input) ? &filter->buffers[input->op.imm] :
+							      NULL;
 	const struct kwitness_op *op = &step->op;
 	struct text text;
 
@@ -232,13 +234,14 @@ static struct cell run_step(struct sieve *sieve, const struct step *step,
 		return (struct cell) { .text = { .characters = record->comm,
 						 .length = strnlen(record->comm, COMM_SIZE) } };
 	case KWITNESS_OP_REG:
-		image_fill(&sieve->images[op->imm], sieve->binding.values[op->imm].value, record);
+		value_buffer_fill(&filter->buffers[op->imm], filter->binding.values[op->imm].value,
+				  record);
 		return (struct cell) {};
 	case KWITNESS_OP_LOAD:
-		return image ? load(image, op) : word_of(text_from(a->text, op->imm, 1), 0);
+		return buffer ? load(buffer, op) : word_of(text_from(a->text, op->imm, 1), 0);
 	case KWITNESS_OP_STRING:
 	case KWITNESS_OP_BUFFER:
-		text = image ? text_from(text_in_array(image, op), 0, op->size) :
+		text = buffer ? text_from(text_in_array(buffer, op), 0, op->size) :
 			       text_from(a->text, op->imm, op->size);
 		/* A buffer may go on past what was recorded of it. */
 		text.is_truncated |= op->code == KWITNESS_OP_BUFFER && text.length < op->size;
@@ -255,11 +258,11 @@ static struct cell run_step(struct sieve *sieve, const struct step *step,
 	}
 }
 
-static enum verdict verdict_at(const struct sieve *sieve, enum moment moment)
+static enum verdict verdict_at(const struct record_filter *filter, enum moment moment)
 {
-	for (size_t i = 0; i < sieve->program.nr_steps; i++) {
-		const struct step *step = &sieve->program.steps[i];
-		const struct cell *cell = &sieve->cells[i];
+	for (size_t i = 0; i < filter->program.nr_steps; i++) {
+		const struct step *step = &filter->program.steps[i];
+		const struct cell *cell = &filter->cells[i];
 
 		if (step->op.code != KWITNESS_OP_REQUIRE || step->moment != moment)
 			continue;
@@ -271,12 +274,12 @@ static enum verdict verdict_at(const struct sieve *sieve, enum moment moment)
 	return VERDICT_WANTED;
 }
 
-enum verdict sieve_judge(struct sieve *sieve, const struct kwitness_record *record)
+enum verdict record_filter_judge(struct record_filter *filter, const struct kwitness_record *record)
 {
-	if (sieve->cannot_fail)
+	if (filter->cannot_fail)
 		return VERDICT_FILTERED;
 	/* A step comes after those that it reads. */
-	for (size_t i = 0; i < sieve->program.nr_steps; i++)
-		sieve->cells[i] = run_step(sieve, &sieve->program.steps[i], record);
-	return verdict_at(sieve, AT_ENTRY) ?: verdict_at(sieve, AT_RETURN);
+	for (size_t i = 0; i < filter->program.nr_steps; i++)
+		filter->cells[i] = run_step(filter, &filter->program.steps[i], record);
+	return verdict_at(filter, AT_ENTRY) ?: verdict_at(filter, AT_RETURN);
 }

@@ -4,7 +4,7 @@
 
 #include "base/pool.h"
 #include "base/quantity.h"
-#include "commands/question_options.h"
+#include "commands/query_options.h"
 
 /* Always false. What the shell has made of $retval or $comm is nothing at all. */
 static bool blame(const char *option, const char *text, const char *example, struct error *error)
@@ -13,32 +13,32 @@ static bool blame(const char *option, const char *text, const char *example, str
 
 	error->cause = pool_printf("%s: %s", option, error->cause);
 	if (lacks_a_value && *error->at == '/')
-		return cure(error, "a string goes in quotes, as in 'name == \"/etc\"'");
+		return hint(error, "a string goes in quotes, as in 'name == \"/etc\"'");
 	return lacks_a_value && !strchr(text, '$') &&
-	       cure(error, "the shell leaves a $ alone only in single quotes: %s '%s'", option,
+	       hint(error, "the shell leaves a $ alone only in single quotes: %s '%s'", option,
 		    example);
 }
 
-bool take_condition(struct question *question, const char *text, struct error *error)
+bool take_condition(struct query *query, const char *text, struct error *error)
 {
-	struct clause *clause = pool_append(question->conditions, question->nr_conditions);
+	struct clause *clause = pool_append(query->conditions, query->nr_conditions);
 
 	*clause = (struct clause) { text, parse_clause(text, error) };
 	return clause->expression || blame("--if", text, "$retval < 0", error);
 }
 
-bool take_least_duration(struct question *question, const char *text, struct error *error)
+bool take_least_duration(struct query *query, const char *text, struct error *error)
 {
-	question->only_slow = true;
-	if (!parse_duration(text, &question->least_duration_ns))
+	query->only_slow = true;
+	if (!parse_duration(text, &query->least_duration_ns))
 		return fail(error, "--slower takes a time such as 10ms, 250us or 1.5s; not '%s'",
 			    text);
 	/* Other tools take a bare number for milliseconds, or for microseconds. */
-	return !question->least_duration_ns || isalpha((u8)text[strlen(text) - 1]) ||
+	return !query->least_duration_ns || isalpha((u8)text[strlen(text) - 1]) ||
 	       fail(error, "--slower needs a unit, as in %sms or %sus", text, text);
 }
 
-bool take_keys(struct question *question, const char *text, struct error *error)
+bool take_keys(struct query *query, const char *text, struct error *error)
 {
 	struct value_syntax *values = NULL;
 	size_t count = 0;
@@ -46,12 +46,12 @@ bool take_keys(struct question *question, const char *text, struct error *error)
 	if (!parse_values(text, &values, &count, error))
 		return blame("--by", text, "$comm", error);
 	for (size_t i = 0; i < count; i++)
-		*pool_append(question->keys, question->nr_keys) = (struct key) { text, values[i] };
+		*pool_append(query->keys, query->nr_keys) = (struct key) { text, values[i] };
 	return true;
 }
 
-bool take_measured(struct question *question, const char *text, struct error *error)
+bool take_measured(struct query *query, const char *text, struct error *error)
 {
-	question->measured = (struct clause) { text, parse_clause(text, error) };
-	return question->measured.expression || blame("--of", text, "$retval", error);
+	query->measured = (struct clause) { text, parse_clause(text, error) };
+	return query->measured.expression || blame("--of", text, "$retval", error);
 }

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "base/pool.h"
-#include "commands/subjects.h"
+#include "commands/resolver.h"
 #include "kernel/describe.h"
 #include "kernel/syscalls.h"
 #include "kernel/tracepoints.h"
@@ -8,18 +8,18 @@
 #include "user/describe.h"
 #include "user/missing.h"
 
-bool subjects_open_kernel(struct subjects *subjects, struct error *error)
+bool resolver_open_kernel(struct resolver *resolver, struct error *error)
 {
-	subjects->has_kernel =
-		subjects->has_kernel ||
-		(kernel_open(&subjects->kernel, error) &&
-		 kernel_use_debug_search(&subjects->kernel, &subjects->search, error));
-	return subjects->has_kernel;
+	resolver->has_kernel =
+		resolver->has_kernel ||
+		(kernel_open(&resolver->kernel, error) &&
+		 kernel_use_debug_search(&resolver->kernel, &resolver->search, error));
+	return resolver->has_kernel;
 }
 
-bool subjects_init(struct subjects *subjects, const struct options *options, struct error *error)
+bool resolver_init(struct resolver *resolver, const struct options *options, struct error *error)
 {
-	*subjects = (struct subjects) {
+	*resolver = (struct resolver) {
 		.search = options->search,
 		.programs = {
 			.arch = arch_running(),
@@ -29,34 +29,34 @@ bool subjects_init(struct subjects *subjects, const struct options *options, str
 			.command = options->command ? options->command[0] : NULL,
 		},
 	};
-	if (!subjects->programs.arch)
+	if (!resolver->programs.arch)
 		return fail(error, "this machine is not x86_64, arm64 or ppc64le");
 	return debug_search_check(&options->search, error) &&
-	       (!options->search.vmlinux || subjects_open_kernel(subjects, error));
+	       (!options->search.vmlinux || resolver_open_kernel(resolver, error));
 }
 
-static bool match_in_kernel(struct subjects *subjects, const struct probe_syntax *probe,
+static bool match_in_kernel(struct resolver *resolver, const struct probe_syntax *probe,
 			    struct matches *matches, struct error *error)
 {
-	if (!subjects_open_kernel(subjects, error))
+	if (!resolver_open_kernel(resolver, error))
 		return false;
-	if (match_target(&subjects->kernel, probe, matches, error))
+	if (match_target(&resolver->kernel, probe, matches, error))
 		return true;
 	if (!probe->target.nr_scopes && !matches->count)
-		suggest_program(&subjects->programs, &probe->target, error);
+		suggest_program(&resolver->programs, &probe->target, error);
 	return false;
 }
 
-bool find_candidates(struct subjects *subjects, const struct probe_syntax *probe,
+bool find_candidates(struct resolver *resolver, const struct probe_syntax *probe,
 		     struct candidates *candidates, struct error *error)
 {
 	struct user_matches in_user = {};
 	struct matches in_kernel = {};
 
 	*candidates = (struct candidates) {};
-	if (target_is_user(&subjects->programs, &probe->target) ?
-	    !match_user_target(&subjects->programs, probe, &in_user, error) :
-	    !match_in_kernel(subjects, probe, &in_kernel, error))
+	if (target_is_user(&resolver->programs, &probe->target) ?
+	    !match_user_target(&resolver->programs, probe, &in_user, error) :
+	    !match_in_kernel(resolver, probe, &in_kernel, error))
 		return false;
 	for (size_t i = 0; i < in_kernel.count; i++)
 		pool_append(candidates->items, candidates->count)->in_kernel = &in_kernel.items[i];

@@ -1,0 +1,181 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+
+#include "base/pool.h"
+#include "base/replace.h"
+#include "commands/stat_collector.h"
+
+/* So a CPU needs room for only so long, and an address is named while its module is there. */
+#define GATHERING_INTERVAL NS_PER_SECOND
+
+static u64 elapsed_ns(const struct stat_collector *collector)
+{
+	return monotonic_ns() - collector->stream->began_ns;
+}
+
+void collector_begin(struct stat_collector *collector)
+{
+	collector->buffer = must_realloc(NULL, collector->stream->session->setup.tally_size);
+	stream_begin(collector->stream);
+}
+
+static char *key_of(struct stat_collector *collector, const struct place *place,
+		    struct kwitness_record *record)
+{
+	struct renderer *renderer = &collector->stream->output->renderer;
+	u8 *statuses = (u8 *)record + KWITNESS_STATUS_OFFSET(record->nr_slots);
+	FILE *out = renderer->out;
+	struct phrase key;
+
+	/* When a string was read is true only of the first of the records. */
+	for (size_t i = 0; i < record->nr_slots; i++)
+		statuses[i] &= (u8)~KWITNESS_STATUS_F_RETRIED;
+	collector->stream->place = place;
+	collector->stream->record = record;
+	renderer->out = phrase_begin();
+	if (place->layout.values.count)
+		collector->format->key(renderer, &place->layout.values, record);
+	key = phrase_end();
+	renderer->out = out;
+	return key.text;
+}
+
+/* False if it is damaged. */
+static bool take_tally(struct stat_collector *collector, struct kwitness_tally *tally, size_t room)
+{
+	struct kwitness_record *record = tally_record(tally, room);
+	const struct output *output = collector->stream->output;
+	const struct route *route =
+		record ? routes_find(&collector->stream->routes, record->probe) : NULL;
+	const struct place *place;
+
+	if (!route)
+		return false;
+	place = &output->places[*route->place_ids - 1];
+	if (!record_is_sound(record, &place->layout, place->nr_slots))
+		return false;
+	if (!table_add(&collector->table, place->id, key_of(collector, place, record), tally))
+		stream_count_unfit(collector->stream, place, tally->count);
+	return true;
+}
+
+static bool gather(struct stat_collector *collector)
+{
+	struct stream *stream = collector->stream;
+
+	collector->gathered_ns = elapsed_ns(collector);
+	symbolizer_expire(stream->symbolizer);
+	for (u32 cpu = 0; cpu < stream->session->setup.nr_cpus; cpu++) {
+		size_t size;
+
+		if (!session_take_tallies(stream->session, cpu, collector->buffer, &size))
+			return false;
+		for (size_t at = 0; at < size && !stream->is_damaged;) {
+			struct kwitness_tally *tally = (void *)((char *)collector->buffer + at);
+
+			if (take_tally(collector, tally, size - at))
+				at += tally->size;
+			else
+				stream->is_damaged = true;
+		}
+	}
+	return true;
+}
+
+/* A report that lacks calls must say so then, and not hours later in the summary. */
+static void tell_unfit(struct stat_collector *collector)
+{
+	const struct output *output = collector->stream->output;
+	u64 total = 0;
+
+	for (size_t i = 0; i < output->nr_places; i++)
+		total += output->places[i].counts.lost[KWITNESS_LOSS_TOO_MANY_KEYS];
+	if (total > collector->nr_unfit_told && collector->format == &text_report)
+		notice("%llu more lost: there was no room for their keys",
+		       (unsigned long long)(total - collector->nr_unfit_told));
+	collector->nr_unfit_told = total;
+}
+
+static void write_report(struct stat_collector *collector, const struct report *report)
+{
+	struct stream *stream = collector->stream;
+	FILE *out = stream->output->renderer.out;
+	struct replacement replacement;
+
+	if (!collector->replaced_path) {
+		collector->format->write(out, report);
+		if (fflush(out) || ferror(out))
+			stream->write_error = errno ?: EIO;
+	} else if (replacement_open(&replacement, collector->replaced_path)) {
+		collector->format->write(replacement.file, report);
+		if (!replacement_commit(&replacement))
+			stream->write_error = errno ?: EIO;
+	} else {
+		stream->write_error = errno;
+	}
+}
+
+static bool report(struct stat_collector *collector)
+{
+	struct stream *stream = collector->stream;
+
+	if (!stream_read_counts(stream))
+		return false;
+	if (stream->is_damaged || stream->write_error)
+		return true;
+	table_sort(&collector->table);
+	write_report(collector, &(struct report) {
+		.table = &collector->table,
+		.places = stream->output->places,
+		.nr_places = stream->output->nr_places,
+		.begin_ns = collector->reported_ns,
+		.end_ns = collector->gathered_ns,
+		.is_one_of_several = collector->interval_ns,
+	});
+	collector->reported_ns = collector->gathered_ns;
+	if (!collector->format->is_cumulative)
+		table_clear(&collector->table);
+	return true;
+}
+
+/* On a fixed grid, so that reports do not drift. */
+static u64 next_report_ns(const struct stat_collector *collector)
+{
+	u64 interval = collector->interval_ns;
+
+	return interval ? (collector->reported_ns / interval + 1) * interval : UINT64_MAX;
+}
+
+u64 collector_rest_ns(const struct stat_collector *collector)
+{
+	u64 due = min_u64(next_report_ns(collector), collector->gathered_ns + GATHERING_INTERVAL);
+
+	return due - min_u64(due, elapsed_ns(collector));
+}
+
+bool collector_pump(struct stat_collector *collector)
+{
+	if (collector_rest_ns(collector))
+		return true;
+	collector->is_refused = !gather(collector);
+	if (!collector->is_refused && collector->gathered_ns >= next_report_ns(collector)) {
+		collector->is_refused = !report(collector);
+		tell_unfit(collector);
+	}
+	return !collector->is_refused && stream_pump(collector->stream);
+}
+
+bool collector_end(struct stat_collector *collector, struct error *error)
+{
+	struct session *session = collector->stream->session;
+	/* Taking the probes out can be slow, and nothing is counted meanwhile. */
+	u64 stopped_ns = elapsed_ns(collector);
+	bool is_whole = !collector->is_refused && session_stop(session) && gather(collector);
+
+	collector->gathered_ns = stopped_ns;
+	if (is_whole && report(collector))
+		return stream_end(collector->stream, error);
+	fail_refused(error, session->refusal, "cannot read the tallies");
+	session_stop(session);
+	return false;
+}

@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* --if, --slower and --errors on recorded calls. They are compiled as for the kernel. */
+#ifndef KW_RECORD_FILTER_H
+#define KW_RECORD_FILTER_H
+
+#include "language/query.h"
+#include "recording/binding.h"
+
+/* For one place. */
+struct record_filter {
+	struct binding binding;
+	struct program program;
+	struct cell *cells;	/* one for each step */
+	struct value_buffer *buffers;	/* one for each of the binding's values */
+	bool cannot_fail;	/* as in struct layout */
+};
+
+enum verdict { VERDICT_WANTED, VERDICT_FILTERED, VERDICT_UNREADABLE };
+
+/* @filter must not move afterwards. */
+bool record_filter_compile(struct record_filter *filter, const struct place *place,
+			   const struct query *query, struct error *error);
+enum verdict record_filter_judge(struct record_filter *filter,
+				 const struct kwitness_record *record);
+
+#endif
