@@ -7,7 +7,8 @@
 /* Several times what the cache holds. */
 #define NR_ADDRESSES 10000
 
-static const struct site sites[] = { { .module = "one" }, { .module = "a much longer other" } };
+static const struct frame_site sites[] = { { .module = "one" },
+					   { .module = "a much longer other" } };
 static size_t nr_formatted;
 
 static void format_frame(FILE *out, const struct frame *frame)

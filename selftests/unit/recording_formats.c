@@ -15,7 +15,7 @@ size_t __sanitizer_get_current_allocated_bytes(void); /* NOLINT: the sanitizer's
 static const struct source inlined[] = { { "inner", "a.h", 3 }, { HOSTILE, "a.c", 7 } };
 static const struct source outermost = { .function = "main" };
 static const struct source probed = { .function = "f" };
-static const struct site sites[] = {
+static const struct frame_site sites[] = {
 	{ .module = "/bin/a", .offset = 5, .sources = inlined, .nr_sources = 2 },
 	{ .module = "/bin/a", .offset = 9, .sources = &outermost, .nr_sources = 1 },
 	{ .sources = &probed, .nr_sources = 1 },

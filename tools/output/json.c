@@ -162,7 +162,7 @@ static void add_registers(struct output *output, const struct record_fields *fie
 
 static void write_source(FILE *out, const struct frame *frame, size_t depth)
 {
-	const struct site *site = frame->site;
+	const struct frame_site *site = frame->site;
 	const struct source *source = &site->sources[depth];
 
 	put_text(out, "{\"func\":");

@@ -41,7 +41,7 @@ static struct branch *enter(struct branch *parent, const char *name, enum branch
 static struct branch *enter_frame(struct branch *branch, const struct frame *frame,
 				  enum branch_kind kind)
 {
-	const struct site *site = frame->site;
+	const struct frame_site *site = frame->site;
 
 	if (!site)
 		return enter(branch, gap_name(frame->gap), BRANCH_UNKNOWN);

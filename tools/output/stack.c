@@ -6,7 +6,7 @@
 #include "output/stack.h"
 
 static const struct source nothing_known;
-const struct site nameless_site = { .sources = &nothing_known, .nr_sources = 1 };
+const struct frame_site nameless_site = { .sources = &nothing_known, .nr_sources = 1 };
 
 static const struct {
 	const char *name, *meaning;
@@ -20,7 +20,7 @@ static const struct {
 
 /* The texts follow the sources. */
 struct counted_site {
-	struct site site;
+	struct frame_site site;
 	size_t nr_holders;
 	struct source sources[];
 };
@@ -39,7 +39,7 @@ static const char *copy_text(char **room, const char *text)
 	return copy;
 }
 
-const struct site *site_copy(const struct site *site)
+const struct frame_site *site_copy(const struct frame_site *site)
 {
 	size_t size = sizeof(struct counted_site) + size_of_text(site->module);
 	struct counted_site *copy;
@@ -52,7 +52,7 @@ const struct site *site_copy(const struct site *site)
 	copy = must_realloc(NULL, size);
 	room = (char *)(copy->sources + site->nr_sources);
 	copy->nr_holders = 1;
-	copy->site = (struct site) {
+	copy->site = (struct frame_site) {
 		copy_text(&room, site->module), site->offset, copy->sources, site->nr_sources,
 		++last_serial
 	};
@@ -64,19 +64,19 @@ const struct site *site_copy(const struct site *site)
 	return &copy->site;
 }
 
-void site_hold(const struct site *site)
+void site_hold(const struct frame_site *site)
 {
 	if (site && site->serial)
 		((struct counted_site *)site)->nr_holders++;
 }
 
-void site_put(const struct site *site)
+void site_put(const struct frame_site *site)
 {
 	if (site && site->serial && !--((struct counted_site *)site)->nr_holders)
 		free((void *)site);
 }
 
-void stack_add(struct stack *stack, const struct site *site, u64 address)
+void stack_add(struct stack *stack, const struct frame_site *site, u64 address)
 {
 	if (stack->count == stack->capacity) {
 		stack->capacity = max_u64(2 * stack->capacity, 16);

@@ -15,7 +15,7 @@ enum gap {
 };
 
 /* An address in some code. It lasts as long as the process, unless it is from site_copy(). */
-struct site {
+struct frame_site {
 	const char *module;	/* a kernel module, a file's path, or NULL */
 	u64 offset;		/* from the symbol; without one, the address as linked in @module */
 	/* The inlined functions from the innermost out, and last the symbol's own. */
@@ -24,21 +24,21 @@ struct site {
 	u64 serial;		/* of a copy, from 1 */
 };
 
-extern const struct site nameless_site;
+extern const struct frame_site nameless_site;
 
 /* It lasts until it is put once more than it is held. Other sites, and NULL, are passed over. */
-const struct site *site_copy(const struct site *site);
-void site_hold(const struct site *site);
-void site_put(const struct site *site);
+const struct frame_site *site_copy(const struct frame_site *site);
+void site_hold(const struct frame_site *site);
+void site_put(const struct frame_site *site);
 
 /* Never the same for two sites, as their addresses may be. */
-static inline u64 site_key(const struct site *site)
+static inline u64 site_key(const struct frame_site *site)
 {
 	return site->serial ? site->serial << 1 | 1 : (uintptr_t)site;
 }
 
 struct frame {
-	const struct site *site;	/* NULL for a gap */
+	const struct frame_site *site;	/* NULL for a gap */
 	union {
 		u64 address;
 		enum gap gap;
@@ -51,7 +51,7 @@ struct stack {
 	size_t count, capacity;
 };
 
-void stack_add(struct stack *stack, const struct site *site, u64 address);
+void stack_add(struct stack *stack, const struct frame_site *site, u64 address);
 void stack_add_gap(struct stack *stack, enum gap gap);
 
 /* As JSON has it, and in words. */

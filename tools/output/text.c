@@ -83,7 +83,7 @@ static void write_text(FILE *out, const char *before, const char *text)
 
 static void write_source(FILE *out, const struct frame *frame, size_t depth)
 {
-	const struct site *site = frame->site;
+	const struct frame_site *site = frame->site;
 	const struct source *source = &site->sources[depth];
 	bool is_inlined = depth + 1 < site->nr_sources;
 

@@ -22,7 +22,7 @@ static bool forget(void *written, void *context)
 	return true;
 }
 
-static u64 write_site(struct site_writer *writer, const struct site *site)
+static u64 write_site(struct site_writer *writer, const struct frame_site *site)
 {
 	struct written_site *written = map_find(&writer->written, site_key(site));
 	struct draft *draft = &writer->draft;
@@ -64,7 +64,7 @@ void draft_stack(struct draft *draft, struct site_writer *sites, const struct st
 
 void read_site(struct cursor *cursor, struct site_table *table)
 {
-	struct site *site = pool_new(struct site);
+	struct frame_site *site = pool_new(struct frame_site);
 	struct source *sources;
 
 	site->module = keep_optional_text(cursor);
@@ -89,7 +89,7 @@ const struct stack *take_stack(struct cursor *cursor, const struct site_table *t
 	stack->count = 0;
 	for (u64 i = 1; i < count && !cursor->problem; i++) {
 		u64 number = take_at_most(cursor, table->count);
-		const struct site *site = number ? table->items[number - 1].site : NULL;
+		const struct frame_site *site = number ? table->items[number - 1].site : NULL;
 
 		if (site)
 			address ^= take_number(cursor);

@@ -19,7 +19,7 @@ void draft_stack(struct draft *draft, struct site_writer *sites, const struct st
 
 struct site_table {
 	/* The array moves as it grows, and frames point to sites. */
-	struct stored_site { const struct site *site; } *items;
+	struct stored_site { const struct frame_site *site; } *items;
 	size_t count;
 };
 

@@ -12,7 +12,7 @@
 struct kernel_site {
 	u64 key;
 	unsigned int edition;
-	struct site site;
+	struct frame_site site;
 	enum hook_code hook;
 };
 
@@ -26,17 +26,17 @@ static struct debug_file *current_debug(struct kernel *kernel, const char *modul
 		object->debug : NULL;
 }
 
-const struct site *kernel_entry_site(struct kernel *kernel, const struct place *place)
+const struct frame_site *kernel_entry_site(struct kernel *kernel, const struct place *place)
 {
 	struct debug_file *file = current_debug(kernel, place->module);
 	struct source *source = pool_new(struct source);
-	struct site *site = pool_new(struct site);
+	struct frame_site *site = pool_new(struct frame_site);
 
 	if (file)
 		*source = debug_function_beginning(debug_file_function(file, place->symbol,
 								       place->address));
 	source->function = place->symbol;
-	*site = (struct site) { .module = place->module, .sources = source, .nr_sources = 1 };
+	*site = (struct frame_site) { .module = place->module, .sources = source, .nr_sources = 1 };
 	return site;
 }
 
@@ -49,7 +49,7 @@ static bool is_tracepoint_stub(const struct source *source)
 }
 
 static void describe(struct kernel *kernel, const struct symbol *symbol, u64 address, u64 inside,
-		     struct site *site)
+		     struct frame_site *site)
 {
 	const char *module = symbol->module ? pool_strdup(symbol->module) : NULL;
 	struct debug_file *file = current_debug(kernel, module);
@@ -69,7 +69,7 @@ static void describe(struct kernel *kernel, const struct symbol *symbol, u64 add
 	site->sources = sources;
 }
 
-static bool is_site_of(const struct site *site, const struct symbol *symbol, u64 address)
+static bool is_site_of(const struct frame_site *site, const struct symbol *symbol, u64 address)
 {
 	return site->offset == address - symbol->address &&
 	       !strcmp(site->sources[site->nr_sources - 1].function ?: "", symbol->name);
@@ -126,7 +126,7 @@ static void add_frame(struct walk *walk, const struct kernel_site *known, u64 ad
 		walk->interrupted = stack->count;
 }
 
-const struct stack *kernel_stack_of(struct kernel_stacks *stacks, const struct site *entry,
+const struct stack *kernel_stack_of(struct kernel_stacks *stacks, const struct frame_site *entry,
 				    const struct place *place, const struct kwitness_record *record)
 {
 	const u64 *words = NULL, time_ns = record->time_ns + record->duration_ns;

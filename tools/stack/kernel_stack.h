@@ -16,10 +16,10 @@ struct kernel_stacks {
 };
 
 /* The start of a probed function, under the name that it was asked for by. */
-const struct site *kernel_entry_site(struct kernel *kernel, const struct place *place);
+const struct frame_site *kernel_entry_site(struct kernel *kernel, const struct place *place);
 
 /* @entry stands for the first frame, unless it is NULL. The result lasts until the next call. */
-const struct stack *kernel_stack_of(struct kernel_stacks *stacks, const struct site *entry,
+const struct stack *kernel_stack_of(struct kernel_stacks *stacks, const struct frame_site *entry,
 				    const struct place *place,
 				    const struct kwitness_record *record);
 

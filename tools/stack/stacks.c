@@ -27,7 +27,7 @@ static void allow_many_files(void)
 	setrlimit(RLIMIT_NOFILE, &limit);
 }
 
-static const struct site *entry_site(const struct stacks *stacks, const struct place *place)
+static const struct frame_site *entry_site(const struct stacks *stacks, const struct place *place)
 {
 	if (place->offset || place->line || place_is_tracepoint(place))
 		return NULL;
@@ -41,7 +41,7 @@ void stacks_prepare(struct stacks *stacks)
 {
 	const struct output *output = stacks->output;
 
-	stacks->entries = pool_alloc(output->nr_places * sizeof(struct site *));
+	stacks->entries = pool_alloc(output->nr_places * sizeof(struct frame_site *));
 	for (size_t i = 0; i < output->nr_places; i++) {
 		const struct place *place = &output->places[i];
 
@@ -164,7 +164,7 @@ static const struct stack *user_stack_of(struct stacks *stacks, const struct pla
 void stacks_present(struct stacks *stacks, const struct place *place,
 		    const struct kwitness_record *record)
 {
-	const struct site *entry = place->binary ? NULL : stacks->entries[place->id - 1];
+	const struct frame_site *entry = place->binary ? NULL : stacks->entries[place->id - 1];
 	struct output *output = stacks->output;
 
 	if (place->layout.kernel_stack.has_slot)

@@ -11,7 +11,7 @@ struct stacks {
 	bool has_user;
 	struct kernel_stacks of_kernel;
 	struct spaces spaces;
-	const struct site **entries;	/* for each place; NULL for a point inside */
+	const struct frame_site **entries;	/* for each place; NULL for a point inside */
 
 	struct map waiting;
 	u64 nr_taken, oldest_kept, nr_frames_waiting;

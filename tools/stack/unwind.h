@@ -12,7 +12,7 @@ struct unwinding {
 	struct snapshot snapshot;
 	u64 time_ns;
 	/* For a probe at a function's entry: its site, and its address as linked. */
-	const struct site *entry;
+	const struct frame_site *entry;
 	u64 entry_address;
 };
 

@@ -63,10 +63,10 @@ static void put_site(void *site)
 	site_put(site);
 }
 
-static const struct site *name_site(struct binary *binary, u64 address, u64 inside)
+static const struct frame_site *name_site(struct binary *binary, u64 address, u64 inside)
 {
 	const struct binary_symbol *symbol = binary_symbol_at(binary, inside);
-	struct site site = {
+	struct frame_site site = {
 		.module = binary->path, .offset = address - (symbol ? symbol->address : 0)
 	};
 	struct source *sources;
@@ -138,18 +138,18 @@ const struct user_site *user_site_at(struct mapped_file *file, u64 address, bool
 	return query.answer;
 }
 
-const struct site *user_entry_site(const struct place *place)
+const struct frame_site *user_entry_site(const struct place *place)
 {
 	const struct binary_symbol *symbol = binary_symbol_at(place->binary, place->address);
 	struct debug_file *file = binary_debug(place->binary);
 	struct source *source = pool_new(struct source);
-	struct site *site = pool_new(struct site);
+	struct frame_site *site = pool_new(struct frame_site);
 
 	if (file && symbol)
 		*source = debug_function_beginning(debug_file_function_named(file, place->symbol,
 									     place->address,
 									     symbol->size));
 	source->function = place->title;
-	*site = (struct site) { .module = place->module, .sources = source, .nr_sources = 1 };
+	*site = (struct frame_site) { .module = place->module, .sources = source, .nr_sources = 1 };
 	return site;
 }

@@ -9,7 +9,7 @@
 
 struct user_site {
 	u64 key;
-	const struct site *site;	/* may be held, and then outlives its file */
+	const struct frame_site *site;	/* may be held, and then outlives its file */
 	const struct stack_abi *abi;
 	const struct rules *rules;	/* or NULL, and then @gap says why */
 	enum gap gap;
@@ -23,6 +23,6 @@ struct user_site {
 const struct user_site *user_site_at(struct mapped_file *file, u64 address, bool is_exact);
 
 /* The start of a probed function, under the name that it was asked for by. */
-const struct site *user_entry_site(const struct place *place);
+const struct frame_site *user_entry_site(const struct place *place);
 
 #endif
