@@ -18,7 +18,7 @@ endif
 
 COMPILE = $(CC) $(TOOL_FLAGS) $(LIBRARY_FLAGS) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c
 LINK = $(CC) $(CFLAGS) $(LINK_FLAGS) $(LDFLAGS)
-TOOL_OBJECTS := $(patsubst %.c,$(O)/%.o,$(wildcard tools/*.c tools/*/*.c))
+TOOL_OBJECTS := $(patsubst %.c,$(O)/%.o,$(wildcard tools/*.c tools/*/*.c tools/*/*/*.c))
 Q := $(if $(V),,@)
 
 .PHONY: copy-tool

@@ -53,7 +53,13 @@ struct frame_facts {
 
 struct arch {
 	const char *name;
+	const char *triplet;
 	u16 machine;
+	const struct decoder *decoder;
+	/* i386: how many arguments are in registers differs from function to function. */
+	bool has_regparm;
+	u8 (*local_entry)(u8 st_other);
+	u8 (*local_entry_in_code)(const u32 words[2]);
 	const struct reg *regs;
 	size_t nr_regs;
 	const struct fp_bank *banks;

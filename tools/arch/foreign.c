@@ -30,6 +30,7 @@ static struct arch *variant(const struct arch *model, const char *name,
 	arch->name = name;
 	arch->convention = &rules->base;
 	arch->nr_banks = 0;
+	arch->decoder = NULL;
 	arch->is_foreign = true;
 	return arch;
 }
@@ -50,11 +51,13 @@ const struct arch *arch_i386(unsigned int regparm, bool is_kernel)
 	};
 	static const struct arch model = FOREIGN("i386", EM_386, i386_regs, plain, 4, 5, 0x7);
 	struct word_convention *rules = pool_new(struct word_convention);
+	struct arch *arch = variant(&model, model.name, rules);
 
 	*rules = plain;
 	rules->nr_registers = regparm;
 	rules->largest_record_result = is_kernel ? 8 : 0;
-	return variant(&model, model.name, rules);
+	arch->has_regparm = true;
+	return arch;
 }
 
 static const struct reg arm_regs[] = {

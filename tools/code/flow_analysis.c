@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <elf.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -31,12 +30,6 @@ void addresses_add(struct addresses *addresses, u64 address)
 	*pool_append(addresses->items, addresses->count) = address;
 }
 
-const struct decoder *decoder_of(u16 machine)
-{
-	return machine == EM_X86_64 ? &decoder_x86_64 :
-	       machine == EM_AARCH64 ? &decoder_arm64 : &decoder_ppc64le;
-}
-
 static bool is_inside(const struct code *code, u64 address)
 {
 	return address - code->address < code->size;
@@ -48,8 +41,8 @@ bool code_decode(const struct code *code, u64 address, struct instruction *instr
 
 	*instruction = (struct instruction) { .only_register = -1 };
 	return is_inside(code, address) &&
-	       decoder_of(code->machine)->decode(code->bytes + offset, code->size - offset,
-						 address, instruction);
+	       code->arch->decoder->decode(code->bytes + offset, code->size - offset, address,
+					   instruction);
 }
 
 static void add_path(struct walk *walk, const struct path *from, u64 address)
@@ -208,7 +201,7 @@ static void note_unreached_jumps(struct walk *walk)
 static struct walk walk_code(const struct code *code)
 {
 	struct walk walk = { .code = code, .marks = must_realloc(NULL, code->size) };
-	int entry_register = decoder_of(code->machine)->entry_register;
+	int entry_register = code->arch->decoder->entry_register;
 	struct path start = {};
 
 	memset(walk.marks, 0, code->size);

@@ -6,10 +6,11 @@
 #ifndef KW_FLOW_ANALYSIS_H
 #define KW_FLOW_ANALYSIS_H
 
-#include "code/instruction.h"
+#include "arch/arch.h"
+#include "arch/instruction.h"
 
 struct code {
-	u16 machine;
+	const struct arch *arch;
 	const u8 *bytes;
 	u64 address, size;
 	u64 entry;		/* an address; on ppc64le, the local entry */

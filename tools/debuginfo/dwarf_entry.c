@@ -28,7 +28,7 @@ static struct transfer transfer_at(const struct code *code, u64 address)
 {
 	struct transfer transfer = {};
 
-	decoder_of(code->machine)->find_transfer(code->bytes + (address - code->address),
+	code->arch->decoder->find_transfer(code->bytes + (address - code->address),
 						 code->address + code->size - address, &transfer);
 	return transfer;
 }
@@ -96,7 +96,7 @@ static register_set registers_taken(struct debug_function *function, const struc
 		taken |= transfer.from & ~changed;
 		changed |= transfer.changed;
 	}
-	return taken & decoder_of(code->machine)->arguments;
+	return taken & code->arch->decoder->arguments;
 }
 
 static bool has_padding(struct type *type)
@@ -197,7 +197,7 @@ static bool is_contradicted(struct debug_function *function, const struct variab
 		if ((has_no_homes && has_home_in_caller(&dies[i], &placed[i])) ||
 		    (can_contradict(function, placed[i].type) &&
 		     is_in_other_register(&placed[i].location, &described[i].location,
-					  decoder_of(function->file->machine)->arguments)))
+					  function->file->arch->decoder->arguments)))
 			return true;
 	return code && !is_variadic && !function_is_optimized(function) &&
 	       registers_taken(function, code) & ~registers_expected(result, placed, count);

@@ -23,7 +23,7 @@ const struct code *function_code(struct debug_function *function)
 	if (!debug_file_read_code(function->file, function->symbol, bytes, function->size))
 		return NULL;
 	*code = (struct code) {
-		.machine = function->file->machine,
+		.arch = function->file->arch,
 		.bytes = bytes,
 		.address = function->symbol,
 		.size = function->size,
@@ -46,7 +46,7 @@ bool function_has_one_path(struct debug_function *function, Dwarf_Addr pc)
 		return false;
 	for (u64 at = code->entry; at < code->address + code->size; at += instruction.length) {
 		if (!code_decode(code, at, &instruction))
-			return at > pc && code->machine != EM_X86_64;
+			return at > pc && code->arch->machine != EM_X86_64;
 		if (instruction.flow == FLOW_DATA)
 			break;
 		if (has_target(&instruction) &&

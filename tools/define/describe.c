@@ -63,7 +63,7 @@ static void from_dwarf(const struct place *place, struct scope *scope)
 	    !(scope->arch->is_foreign && type_is_record(scope->result.type)))
 		arch_place_call(scope->arch, &scope->result, NULL, 0);
 	/* There, the convention that would fill the gaps differs from function to function. */
-	if (scope->arch->machine == EM_386)
+	if (scope->arch->has_regparm)
 		debug_function_described(debug, scope->arch, place->offset, scope->variables);
 	else
 		debug_function_locate(debug, scope->arch, place->offset, scope->variables);
@@ -99,7 +99,7 @@ static const char *convention_doubt(const struct place *place)
 		return pool_printf("only DWARF says how %s takes its arguments", name);
 	if (!place->symbol->is_external &&
 	    (image->built_by_llvm ||
-	     (image->is_program && image->machine.arch->machine == EM_386)))
+	     (image->is_program && image->machine.arch->has_regparm)))
 		return pool_printf("%s is static, and the compiler may have changed its parameters",
 				   name);
 	return NULL;

@@ -122,7 +122,7 @@ static void check_against_dwarf(const struct place *place, struct scope *scope, 
 void place_at_entry(const struct place *place, struct scope *scope)
 {
 	bool is_variadic = scope->prototype && scope->prototype->is_variadic;
-	bool is_i386 = scope->arch->machine == EM_386, is_kernel = !place->image->is_program;
+	bool is_i386 = scope->arch->has_regparm, is_kernel = !place->image->is_program;
 
 	if (is_i386 && is_variadic)
 		scope->arch = arch_i386(0, is_kernel);

@@ -148,7 +148,7 @@ static void open_dwarf(struct offline_image *image, const char *path)
 	if (path == image->path && !elf_stored_section(image->elf, ".debug_info") &&
 	    !elf_stored_section(image->elf, ".zdebug_info"))
 		return;
-	path = path_for_dwarf(path, image->elf);
+	path = path_for_dwarf(path, image->elf, &image->machine);
 	if (path && debug_file_open(path, NULL, &mapping, &image->debug, &error))
 		return;
 	image->debug_problem = path ? error.cause :

@@ -3,9 +3,9 @@
 #ifndef KW_DEFINE_IMAGE_H
 #define KW_DEFINE_IMAGE_H
 
+#include "arch/machine.h"
 #include "debuginfo/btf.h"
 #include "debuginfo/debug_file.h"
-#include "define/machine.h"
 #include "kernel/debug_search.h"
 #include "kernel/symbols.h"
 
@@ -67,6 +67,6 @@ bool image_symbol_is_transient(const struct offline_image *image,
 /* A relocatable file is laid out as debug_file_open() does it. Subtract @bias from addresses. */
 struct Dwfl_Module *open_elf_module(const char *path, Elf **elf, u64 *bias, struct error *error);
 /* @path, or that of a copy whose DWARF libdwfl relocates correctly; NULL if none can be made. */
-const char *path_for_dwarf(const char *path, Elf *elf);
+const char *path_for_dwarf(const char *path, Elf *elf, const struct machine *machine);
 
 #endif

@@ -99,7 +99,7 @@ static bool rewrite_relocations(Elf *elf)
 		    !gather_addends(relocations, contents, file.e_ident[EI_DATA] == ELFDATA2MSB))
 			return false;
 	}
-	file.e_machine = EM_SH;
+	file.e_machine = MACHINE_FOR_ADDENDS_IN_PLACE;
 	elf_flagelf(elf, ELF_C_SET, ELF_F_LAYOUT);
 	return gelf_update_ehdr(elf, &file) && elf_update(elf, ELF_C_WRITE) > 0;
 }
@@ -108,7 +108,7 @@ static bool rewrite_relocations(Elf *elf)
  * On sh and xtensa, a part of each addend is in the place that is relocated, which libdwfl
  * ignores. It has no rules for xtensa at all, so that copy claims to be for sh.
  */
-const char *path_for_dwarf(const char *path, Elf *elf)
+const char *path_for_dwarf(const char *path, Elf *elf, const struct machine *machine)
 {
 	bool is_rewritten = false;
 	char *bytes;
@@ -116,8 +116,7 @@ const char *path_for_dwarf(const char *path, Elf *elf)
 	size_t size;
 	int fd;
 
-	if (!gelf_getehdr(elf, &header) || header.e_type != ET_REL ||
-	    (header.e_machine != EM_SH && header.e_machine != EM_XTENSA))
+	if (!gelf_getehdr(elf, &header) || header.e_type != ET_REL || !machine->has_addends_in_place)
 		return path;
 	bytes = read_file(path, &size);
 	fd = bytes ? memfd_create("relocated", MFD_CLOEXEC) : -1;

@@ -51,13 +51,13 @@ static void find_entry(const struct offline_image *image, const GElf_Sym *raw,
 	const struct machine *machine = &image->machine;
 	const u8 *first;
 
-	symbol->is_thumb = machine->arch->machine == EM_ARM && (raw->st_value & 1);
+	symbol->is_thumb = machine->has_thumb && (raw->st_value & 1);
 	symbol->address &= ~(u64)symbol->is_thumb;
 	if (machine->has_local_entries)
 		symbol->entry = PPC64_LOCAL_ENTRY_OFFSET(raw->st_other);
-	else if (machine->arch->machine == EM_PPC64 && symbol->name[0] == '.')
+	else if (machine->has_dot_symbols && symbol->name[0] == '.')
 		symbol->name++;
-	if (machine->arch->machine != EM_XTENSA)
+	if (!machine->has_window_entry)
 		return;
 	first = image_bytes(image, symbol->address, ENTRY_SIZE);
 	symbol->is_windowed = first &&

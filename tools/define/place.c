@@ -86,9 +86,9 @@ static bool check_offset(const struct place *place, struct error *error)
 	const struct offline_image *image = place->image;
 	const struct image_symbol *symbol = place->symbol;
 	unsigned int size = symbol->is_thumb ? 0 : image->machine.instruction_size;
-	u16 machine = image->machine.arch->machine;
+	const struct arch *arch = image->machine.arch;
 	struct code code = {
-		machine, image_bytes(image, symbol->address, symbol->size), symbol->address,
+		arch, image_bytes(image, symbol->address, symbol->size), symbol->address,
 		symbol->size, symbol->address
 	};
 
@@ -97,15 +97,14 @@ static bool check_offset(const struct place *place, struct error *error)
 	if (place->offset < symbol->entry)
 		return fail(error, "most calls enter %s %" PRIu64 " bytes in", symbol->name,
 			    symbol->entry);
-	if (size ? !(place->offset % size) : machine == EM_X86_64 ?
+	if (size ? !(place->offset % size) : arch->decoder ?
 	    code.bytes && code_has_instruction(&code, place_address(place)) :
 	    place->debug && debug_function_has_row(place->debug, place->offset))
 		return true;
 	return fail(error, "no instruction is known to begin at %s+%#" PRIx64, symbol->name,
 		    place->offset) ||
-	       (!size && machine != EM_X86_64 &&
-		hint(error, "on %s, only the line table shows that: give a line",
-		     image->machine.arch->name));
+	       (!size && !arch->decoder &&
+		hint(error, "on %s, only the line table shows that: give a line", arch->name));
 }
 
 static bool add_lines(struct finder *finder, struct place place, const struct inlined_copy *copy,

@@ -2,9 +2,9 @@
 #include <dwarf.h>
 #include <string.h>
 
+#include "arch/instruction.h"
 #include "base/pool.h"
 #include "base/section.h"
-#include "code/instruction.h"
 #include "stack/abi.h"
 #include "stack/arm64_epilogue.h"
 #include "user/symbols.h"
@@ -29,7 +29,7 @@ static bool is_call_of_length(const struct binary *binary, u64 end, u64 length)
 	u8 bytes[LONGEST_X86_CALL];
 
 	return binary_copy(binary, end - length, bytes, length) &&
-	       decoder_of(binary->header.e_machine)->decode(bytes, length, end - length,
+	       binary->arch->decoder->decode(bytes, length, end - length,
 							    &instruction) &&
 	       instruction.flow == FLOW_CALL && instruction.length == length;
 }

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "arch/instruction.h"
 #include "base/pool.h"
-#include "code/instruction.h"
 #include "stack/arm64_epilogue.h"
 
 enum { FIRST_PRESERVED = 19, LR = 30, SP = 31 };

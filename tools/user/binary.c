@@ -246,6 +246,7 @@ bool binary_load(struct binary *binary, int descriptor, const struct arch *arch,
 		 struct error *error)
 {
 	binary->descriptor = descriptor;
+	binary->arch = arch;
 	elf_version(EV_CURRENT);
 	/* Not mapped: a mapping would get other tracers' breakpoints, and fault if it is cut. */
 	binary->elf = elf_begin(descriptor, ELF_C_READ, NULL);

@@ -44,6 +44,7 @@ struct binary {
 	ino_t inode;
 	Elf *elf;
 	GElf_Ehdr header;
+	const struct arch *arch;
 
 	bool is_library, is_static;
 	/* From its dynamic section; each may be NULL. */

@@ -1,23 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <string.h>
-
 #include "base/pool.h"
 #include "user/ifunc.h"
 #include "user/symbols.h"
 
-/* Without a symbol to say so, ppc64le's local entry follows two instructions that set r2. */
 static u8 local_entry(const struct binary *binary, u64 address)
 {
-	enum { ADDIS_R2_R12 = 0x3c4c, LIS_R2 = 0x3c40, ADDI_R2_R2 = 0x3842 };
-	u64 size = 2 * sizeof(u32);
-	const u8 *bytes = binary_read(binary, address, &size);
 	u32 words[2];
 
-	if (binary->header.e_machine != EM_PPC64 || !bytes || size < sizeof(words))
-		return 0;
-	memcpy(words, bytes, sizeof(words));
-	return (words[0] >> 16 == ADDIS_R2_R12 || words[0] >> 16 == LIS_R2) &&
-	       words[1] >> 16 == ADDI_R2_R2 ? sizeof(words) : 0;
+	return binary->arch->local_entry_in_code &&
+	       binary_copy(binary, address, words, sizeof(words)) ?
+	       binary->arch->local_entry_in_code(words) : 0;
 }
 
 static bool function_at(struct binary *binary, const struct binary_symbol *resolver, u64 address,

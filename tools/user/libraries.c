@@ -191,9 +191,7 @@ struct binaries find_libraries(struct programs *programs, const struct view *vie
 {
 	struct search search = { programs, view, name, .error = error };
 	const struct binary *program = view->program;
-	u16 machine = programs->arch->machine;
-	const char *triplet = machine == EM_X86_64 ? "x86_64-linux-gnu" :
-			      machine == EM_AARCH64 ? "aarch64-linux-gnu" : "powerpc64le-linux-gnu";
+	const char *triplet = programs->arch->triplet;
 
 	offer_folders(&search, program && !program->runpath ? program->rpath : NULL);
 	offer_folders(&search, view->library_variable);

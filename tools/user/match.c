@@ -24,7 +24,7 @@ const char *symbol_text(const struct binary_symbol *symbol)
 bool symbol_code(const struct binary *binary, const struct binary_symbol *symbol, struct code *code)
 {
 	*code = (struct code) {
-		.machine = binary->header.e_machine,
+		.arch = binary->arch,
 		.address = symbol->address,
 		.size = symbol->size ?: binary_function_extent(binary, symbol->address),
 		.entry = symbol->address + symbol->entry,

@@ -98,8 +98,8 @@ static void add_table(const struct binary *binary, Elf *elf, const char *section
 			.name = name, .address = raw.st_value, .size = raw.st_size,
 			.kind = kind, .binding = binding,
 		};
-		if (binary->header.e_machine == EM_PPC64)
-			symbol->entry = (u8)PPC64_LOCAL_ENTRY_OFFSET(raw.st_other);
+		if (binary->arch->local_entry)
+			symbol->entry = binary->arch->local_entry(raw.st_other);
 		set_version(&table, i, symbol);
 	}
 }

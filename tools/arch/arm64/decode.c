@@ -2,7 +2,7 @@
 /* With one length for all, only the branches need be known: a later extension does no harm. */
 #include <string.h>
 
-#include "code/instruction.h"
+#include "arch/instruction.h"
 
 #define NOP 0xd503201f
 #define RET 0xd65f03c0

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "arch/call.h"
+#include "arch/instruction.h"
 #include "uapi/kwitness.h"
 
 enum { FP = 29, LR = 30, SP = 31 };
@@ -52,6 +53,7 @@ static unsigned int find_part(const char *name, u32 *number)
 
 const struct arch arch_arm64 = {
 	.name = "arm64",
+	.triplet = "aarch64-linux-gnu",
 	.machine = EM_AARCH64,
 	.regs = regs,
 	.nr_regs = ARRAY_SIZE(regs),
@@ -63,6 +65,7 @@ const struct arch arch_arm64 = {
 		"__arm64_sys_", 0, { 0, 8, 16, 24, 32, 40 },
 		"__arm64_compat_sys_", "__arm64_sys_", { 0, 8, 16, 24, 32, 40 },
 	},
+	.decoder = &decoder_arm64,
 	.convention = &convention_arm64,
 	.find_part = find_part,
 	.add_fp_value = add_fp_value,

@@ -16,10 +16,17 @@ struct machine {
 	/* The register that tracefs's $retval always is, or NULL. */
 	const char *retval;
 	bool has_local_entries;		/* POWER's ELF v2 */
+	bool has_dot_symbols;		/* POWER's ELF v1: the code of "f" is at ".f" */
+	bool has_thumb;			/* bit 0 of a function's address marks Thumb code */
+	bool has_window_entry;		/* xtensa: "entry" may rotate the registers at the start */
+	bool has_addends_in_place;	/* a relocation also adds what is in its target */
 	bool lacks_probes;		/* Linux has neither kprobes nor uprobes for it */
 	/* An address does not tell its kprobes whether it is the user's or the kernel's. */
 	bool has_separate_spaces;
 };
+
+/* libdwfl has no relocations for xtensa, and those of this machine are the same for DWARF. */
+#define MACHINE_FOR_ADDENDS_IN_PLACE EM_SH
 
 bool machine_of(const GElf_Ehdr *header, bool is_kernel, const char *path, struct machine *machine,
 		struct error *error);

@@ -2,7 +2,7 @@
 /* The length shows in the opcode, so only the branches need be known. */
 #include <string.h>
 
-#include "code/instruction.h"
+#include "arch/instruction.h"
 
 #define NOP		0x60000000
 #define GROUP_NOP	0x60420000

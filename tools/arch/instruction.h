@@ -67,7 +67,6 @@ struct decoder {
 };
 
 extern const struct decoder decoder_x86_64, decoder_arm64, decoder_ppc64le;
-const struct decoder *decoder_of(u16 machine);
 
 static inline void instruction_forms(struct instruction *instruction, enum forming forms, int to,
 				     int from, u64 value)

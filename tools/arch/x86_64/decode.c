@@ -2,7 +2,7 @@
 #include <capstone/capstone.h>
 #include <string.h>
 
-#include "code/instruction.h"
+#include "arch/instruction.h"
 #include "uapi/kwitness.h"
 
 #define VEX2 0xc5

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "arch/call.h"
+#include "arch/instruction.h"
 #include "uapi/kwitness.h"
 
 enum { AX, DX, CX, BX, SI, DI, BP, SP, R8, R9 };
@@ -62,6 +63,7 @@ static unsigned int find_part(const char *name, u32 *number)
 
 const struct arch arch_x86_64 = {
 	.name = "x86_64",
+	.triplet = "x86_64-linux-gnu",
 	.machine = EM_X86_64,
 	.regs = regs,
 	.nr_regs = ARRAY_SIZE(regs),
@@ -73,6 +75,7 @@ const struct arch arch_x86_64 = {
 		"__x64_sys_", 5, { 112, 104, 96, 56, 72, 64 },
 		"__ia32_compat_sys_", "__ia32_sys_", { 40, 88, 96, 104, 112, 32 },
 	},
+	.decoder = &decoder_x86_64,
 	.convention = &convention_x86_64,
 	.find_part = find_part,
 	.add_fp_value = add_fp_value,

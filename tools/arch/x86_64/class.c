@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "arch/x86_64_class.h"
+#include "arch/x86_64/class.h"
 
 static const struct classes in_memory = { { CLASS_MEMORY } };
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The System V AMD64 ABI. */
-#include "arch/x86_64_class.h"
+#include "arch/x86_64/class.h"
 
 enum { AX, DX, CX, BX, SI, DI, BP, SP, R8, R9 };
 

@@ -3,6 +3,7 @@
 #include <elf.h>
 
 #include "arch/call.h"
+#include "arch/instruction.h"
 #include "uapi/kwitness.h"
 
 enum { SP = 1 };
@@ -55,8 +56,23 @@ static bool add_fp_value(struct location *location, struct fp_register reg, u64 
 	return true;
 }
 
+static u8 local_entry(u8 st_other)
+{
+	return (u8)PPC64_LOCAL_ENTRY_OFFSET(st_other);
+}
+
+/* The local entry follows the two instructions that set r2, the TOC pointer. */
+static u8 local_entry_in_code(const u32 words[2])
+{
+	enum { ADDIS_R2_R12 = 0x3c4c, LIS_R2 = 0x3c40, ADDI_R2_R2 = 0x3842 };
+
+	return (words[0] >> 16 == ADDIS_R2_R12 || words[0] >> 16 == LIS_R2) &&
+	       words[1] >> 16 == ADDI_R2_R2 ? 2 * sizeof(u32) : 0;
+}
+
 const struct arch arch_ppc64le = {
 	.name = "ppc64le",
+	.triplet = "powerpc64le-linux-gnu",
 	.machine = EM_PPC64,
 	.regs = regs,
 	.nr_regs = ARRAY_SIZE(regs),
@@ -65,6 +81,9 @@ const struct arch arch_ppc64le = {
 	.stack_pointer = SP,
 	.frame = { SP, 31, 288, 0x7f8, 33, 13 },
 	.syscalls = { .prefix = "sys_", .first_register = 3, .saved = { 24, 32, 40, 48, 56, 64 } },
+	.decoder = &decoder_ppc64le,
 	.convention = &convention_ppc64le,
+	.local_entry = local_entry,
+	.local_entry_in_code = local_entry_in_code,
 	.add_fp_value = add_fp_value,
 };
