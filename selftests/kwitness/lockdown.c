@@ -54,7 +54,7 @@ TEST(unsigned_modules_and_probes_are_refused)
 	EXPECT_ERRNO(EPERM, dprintf(api, "tracepoint"));
 	EXPECT_END(TOOL("trace", "vfs_read"), 1, "lockdown (confidentiality)", "boot with");
 	EXPECT_CONTAINS(TOOL("check")->out, "FAILED   lockdown");
-	/* /proc/kcore is closed now, and the symbols are still found. */
+	/* The symbols are still found. */
 	EXPECT_CONTAINS(TOOL("list", "vfs_read")->out, "vfs_read");
 }
 

@@ -65,17 +65,6 @@ TEST(one_kernel_probe_needs_little)
 	EXPECT_LT(usage.peak, LIMIT_KIB);
 }
 
-TEST(so_it_does_with_the_symbols_as_text)
-{
-	struct usage usage;
-
-	if (exists("/proc/kcore"))
-		replace_file("/proc/kcore", "/dev/null");
-	usage = MEASURE_JSON("--buffer=1M", PROBE);
-	EXPECT_LE(usage.late, usage.early + SLACK_KIB);
-	EXPECT_LT(usage.peak, LIMIT_KIB);
-}
-
 /* No limit holds here: they open the kernel's DWARF, if it is installed. */
 TEST(kernel_stacks_leave_nothing_behind)
 {

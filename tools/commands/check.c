@@ -57,7 +57,7 @@ static void check_types(struct checker *checker)
 	struct object *core = &checker->resolver.kernel.core;
 	struct debug_file *debug = object_debug(core);
 
-	if (kernel_ranges(&checker->resolver.kernel)->text.start)
+	if (checker->resolver.kernel.symbols.text.start)
 		report(checker, GOOD, "symbols", "addresses are readable", NULL);
 	else
 		report(checker, LIMITED, "symbols", "addresses are hidden: pointers get no names",

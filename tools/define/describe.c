@@ -83,8 +83,8 @@ static struct lookup btf_prototype(const struct place *place, const char *name)
 {
 	const struct offline_image *image = place->image;
 
-	return btf_prototype_among(image->btf, &image->listing,
-				   &image->listing.all[place->symbol - image->symbols], name);
+	return btf_prototype_of(image->btf, &image->listing,
+				&image->listing.all[place->symbol - image->symbols], name);
 }
 
 /* Why the calling convention cannot be trusted without DWARF, or NULL. */

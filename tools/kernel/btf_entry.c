@@ -65,16 +65,13 @@ static void add_candidate(struct lookup *lookup, struct type *prototype)
 	lookup->type = lookup->type ?: prototype;
 }
 
-/* An external name that is defined twice has one meaning: it is weak, or fortified. */
-static bool needs_neighbours(size_t nr_entries, const struct symbol *symbol)
+struct lookup btf_prototype_of(struct btf_file *file, const struct symbols *symbols,
+			       const struct symbol *symbol, const char *name)
 {
-	return nr_entries > 1 || (nr_entries && !symbol_is_external(symbol));
-}
-
-static struct lookup choose(struct btf_file *file, const u32 *ids, size_t count,
-			    const struct symbols *symbols, const struct symbol *symbol)
-{
-	bool is_trusted = !needs_neighbours(count, symbol);
+	const u32 *ids = NULL;
+	size_t count = file ? btf_file_functions(file, name, &ids) : 0;
+	/* An external name with one entry has no namesake. */
+	bool is_trusted = count == 1 && symbol_is_external(symbol);
 	struct lookup any = {}, own = {};
 
 	for (size_t i = 0; i < count; i++) {
@@ -90,26 +87,4 @@ static struct lookup choose(struct btf_file *file, const u32 *ids, size_t count,
 		return own;
 	any.ambiguous |= any.type && !symbol_is_external(symbol);
 	return any;
-}
-
-struct lookup btf_prototype_among(struct btf_file *file, const struct symbols *symbols,
-				  const struct symbol *symbol, const char *name)
-{
-	const u32 *ids = NULL;
-	size_t count = file ? btf_file_functions(file, name, &ids) : 0;
-
-	return choose(file, ids, count, symbols, symbol);
-}
-
-struct lookup btf_prototype_of(const struct function *function)
-{
-	struct btf_file *file = object_btf(function->object);
-	const struct symbol *symbol = function->symbol;
-	const struct symbols *symbols = NULL;
-	const u32 *ids = NULL;
-	size_t count = file ? btf_file_functions(file, function->name, &ids) : 0;
-
-	if (needs_neighbours(count, symbol))
-		symbols = kernel_symbols_around(function->object->kernel, &symbol, NEIGHBOURS);
-	return choose(file, ids, count, symbols, symbol);
 }

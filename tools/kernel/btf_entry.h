@@ -8,12 +8,14 @@
 #ifndef KW_BTF_ENTRY_H
 #define KW_BTF_ENTRY_H
 
-#include "kernel/match.h"
+#include "debuginfo/btf.h"
+#include "kernel/symbols.h"
 
-/* The result is ambiguous if it may be another function's. */
-struct lookup btf_prototype_of(const struct function *function);
-/* The same for @symbol, which is one of @symbols. @file may be NULL. */
-struct lookup btf_prototype_among(struct btf_file *file, const struct symbols *symbols,
-				  const struct symbol *symbol, const char *name);
+/*
+ * The prototype of @symbol, which is one of @symbols and is called @name in the source. It is
+ * ambiguous if it may be another function's. @file may be NULL.
+ */
+struct lookup btf_prototype_of(struct btf_file *file, const struct symbols *symbols,
+			       const struct symbol *symbol, const char *name);
 
 #endif

@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "base/pool.h"
-#include "kernel/symbol_source.h"
 
 #define IN_ORDER "0 1 2 3 4 5"
 
@@ -116,7 +115,7 @@ static bool is_replaced(const struct compat_calls *own, size_t count, const char
 	return false;
 }
 
-struct compat_calls find_compat_calls(const struct kernel *kernel)
+struct compat_calls find_compat_calls(struct kernel *kernel)
 {
 	const struct syscall_abi *abi = &kernel->arch->syscalls;
 	const struct symbols *symbols;

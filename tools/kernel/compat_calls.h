@@ -24,6 +24,6 @@ struct compat_calls {
 };
 
 /* Where 32-bit programs share the entries of 64-bit ones, those are among them. */
-struct compat_calls find_compat_calls(const struct kernel *kernel);
+struct compat_calls find_compat_calls(struct kernel *kernel);
 
 #endif

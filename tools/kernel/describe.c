@@ -170,7 +170,8 @@ void describe_function(const struct function *function, const struct target *tar
 	    !symbol_is_external(function->symbol))
 		description->debug = typed_debug(function);
 	if (!description->debug)
-		lookup = btf_prototype_of(function);
+		lookup = btf_prototype_of(object_btf(object), &object->kernel->symbols,
+					  function->symbol, function->name);
 	if (!description->debug && (!lookup.type || lookup.ambiguous ||
 				    arch_alignment_matters(scope->arch, lookup.type)))
 		description->debug = typed_debug(function);

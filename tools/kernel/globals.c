@@ -75,7 +75,7 @@ static bool find_anywhere(struct object *object, struct debug_function *debug, c
 bool find_global_variable(const struct function *function, struct debug_function *debug,
 			  const char *name, struct variable *global)
 {
-	const struct symbols *symbols = kernel_ranges(function->object->kernel);
+	const struct symbols *symbols = &function->object->kernel->symbols;
 	const struct piece *piece = &global->location.pieces[0];
 
 	if (!find_anywhere(function->object, debug ?: function_debug(function), name, global))

@@ -4,7 +4,11 @@
 #include "base/pool.h"
 #include "kernel/kernel.h"
 #include "kernel/modules.h"
+#include "kernel/name_index.h"
 #include "kernel/settings.h"
+
+/* Sorting the symbols by name costs about as much as this many walks through all of them. */
+#define LOOKUPS_BEFORE_INDEX 64
 
 struct known_type {
 	enum type_kind kind;
@@ -22,7 +26,15 @@ bool kernel_open(struct kernel *kernel, struct error *error)
 	};
 	if (!kernel->arch)
 		return fail(error, "this machine is not x86_64, arm64 or ppc64le");
-	return kernel_read_symbols(kernel, error);
+	return symbols_read(&kernel->symbols, error);
+}
+
+const struct symbols *kernel_symbols_starting(struct kernel *kernel, const char *prefix)
+{
+	if (kernel->nr_lookups++ < LOOKUPS_BEFORE_INDEX)
+		return &kernel->symbols;
+	kernel->index = kernel->index ?: name_index_new(&kernel->symbols);
+	return name_index_run(kernel->index, prefix);
 }
 
 struct object *kernel_object(struct kernel *kernel, const char *module)
@@ -82,7 +94,7 @@ static bool open_debug(struct object *object, const char *path, const char *buil
 		mapping.section_address = section_address;
 	} else {
 		mapping.anchor = "_stext";
-		mapping.anchor_address = kernel_ranges(object->kernel)->text.start;
+		mapping.anchor_address = object->kernel->symbols.text.start;
 	}
 	return debug_file_open(path, build_id, &mapping, &object->debug, error);
 }

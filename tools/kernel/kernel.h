@@ -6,7 +6,7 @@
 #include "debuginfo/btf.h"
 #include "debuginfo/debug_file.h"
 #include "kernel/debug_search.h"
-#include "kernel/symbol_source.h"
+#include "kernel/symbols.h"
 
 struct kernel;
 
@@ -29,7 +29,9 @@ struct object {
 
 struct kernel {
 	const struct arch *arch;
-	struct symbol_source *symbol_source;
+	struct symbols symbols;	/* as they were when it was opened */
+	const struct name_index *index;
+	unsigned int nr_lookups;
 	u64 modules_fingerprint;
 	bool built_by_clang;
 	struct debug_search search;
@@ -45,6 +47,9 @@ bool kernel_use_debug_search(struct kernel *kernel, const struct debug_search *s
 			     struct error *error);
 /* Whether the user said where DWARF is, which then goes before BTF. */
 bool kernel_prefers_dwarf(const struct kernel *kernel);
+
+/* A run of its symbols that has all whose names begin so, and perhaps others. */
+const struct symbols *kernel_symbols_starting(struct kernel *kernel, const char *prefix);
 
 struct object *kernel_object(struct kernel *kernel, const char *module);
 const char *object_title(const struct object *object);

@@ -56,7 +56,7 @@ static void collect(struct kernel *kernel, const struct target *target,
 	const char *literal = target->is_pattern ? longest_literal(target->function) :
 						   target->function;
 	const struct symbols *symbols = target->is_pattern ?
-		kernel_symbols(kernel) : kernel_symbols_starting(kernel, literal);
+		&kernel->symbols : kernel_symbols_starting(kernel, literal);
 	const struct symbol *last = NULL;
 
 	for_each_symbol(symbol, symbols) {

@@ -11,7 +11,7 @@ static bool explain_elsewhere(struct kernel *kernel, const struct target *target
 {
 	const char *name = target->function;
 
-	for_each_symbol(symbol, kernel_symbols(kernel)) {
+	for_each_symbol(symbol, &kernel->symbols) {
 		if (strcmp(symbol->name, name) != 0 || !symbol_is_function(symbol))
 			continue;
 		error_set(error, target->function_at, "%s is in %s, not in %s", name,
@@ -19,7 +19,7 @@ static bool explain_elsewhere(struct kernel *kernel, const struct target *target
 		error_add_hint(error, "write %s:%s", symbol->module ?: "kernel", name);
 		return true;
 	}
-	for_each_symbol(symbol, kernel_symbols(kernel)) {
+	for_each_symbol(symbol, &kernel->symbols) {
 		if (strcmp(symbol->name, name) != 0 || !symbol_is_variable(symbol) ||
 		    !symbol_is_external(symbol))
 			continue;
@@ -40,7 +40,7 @@ static bool is_inlined(struct kernel *kernel, const struct search_scope *searche
 	if (searched->module)
 		return has_inlined(kernel_object(kernel, searched->module), name);
 	if (searched->has_modules && kernel_prefers_dwarf(kernel))
-		for_each_symbol(symbol, kernel_symbols(kernel))
+		for_each_symbol(symbol, &kernel->symbols)
 			if (symbol->module && symbol_is_function(symbol))
 				kernel_object(kernel, symbol->module);
 	for (struct object *object = kernel->core.next; searched->has_modules && object;
@@ -68,7 +68,7 @@ static void suggest(struct kernel *kernel, const struct target *target,
 {
 	struct nearest nearest = { .wanted = target->function };
 
-	for_each_symbol(symbol, kernel_symbols(kernel)) {
+	for_each_symbol(symbol, &kernel->symbols) {
 		const char *name = symbol->name, *dot = strchr(name, '.');
 
 		if (search_scope_has(searched, symbol) && symbol_is_function(symbol))

@@ -32,7 +32,7 @@ static bool no_such_module(const struct kernel *kernel, const char *name, const 
 		return fail_at(error, at, "the module %s is not loaded", name) ||
 		       hint(error, "load it first: modprobe %s", name);
 	error_set(error, at, "the module %s is not loaded, and not installed", name);
-	for_each_symbol(symbol, kernel_symbols(kernel)) {
+	for_each_symbol(symbol, &kernel->symbols) {
 		if (symbol->module && strcmp(symbol->module, last) != 0) {
 			last = symbol->module;
 			nearest_offer(&nearest, last);

@@ -8,10 +8,10 @@
 void symbolizer_init(struct symbolizer *symbolizer, const struct kernel *kernel)
 {
 	symbolizer->current = (struct symbol_edition) {
+		.symbols = kernel->symbols,
 		.modules = kernel->modules_fingerprint,
 		.loaded_ns = symbolizer->last_module_load(symbolizer->context),
 	};
-	symbolizer->unread = kernel;
 	symbolizer->nr_editions = 1;
 	symbolizer->batches_since_change = BATCHES_IN_FLIGHT;
 }
@@ -49,10 +49,6 @@ static void refresh(struct symbolizer *symbolizer)
 
 unsigned int symbolizer_edition(struct symbolizer *symbolizer, u64 address, u64 time_ns)
 {
-	if (symbolizer->unread) {
-		symbolizer->current.symbols = *kernel_symbols(symbolizer->unread);
-		symbolizer->unread = NULL;
-	}
 	if ((s64)address >= 0 || range_has(symbolizer->current.symbols.text, address))
 		return 1;
 	if (!symbolizer->is_checked)

@@ -16,7 +16,6 @@ struct symbol_edition {
 struct symbolizer {
 	struct symbol_edition current, previous;
 	unsigned int nr_editions;
-	const struct kernel *unread;	/* has the first edition, until that is needed */
 	u64 (*last_module_load)(void *context);
 	void *context;
 	bool is_checked;

@@ -1,10 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <ctype.h>
 #include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "base/file.h"
 #include "base/pool.h"
@@ -52,48 +50,24 @@ static bool may_be_boundary(const char *name)
 		(name[1] == '_' && (name[2] == 'i' || (name[2] == 'p' && name[3] == 'e'))));
 }
 
-const char *const boundary_names[NR_BOUNDARIES] = {
-	"_stext", "_etext", "_sinittext", "_einittext",
-	"__init_begin", "__init_end", "__per_cpu_start", "__per_cpu_end",
-};
-
 static void note_boundary(struct symbols *symbols, const struct symbol *symbol)
 {
-	u64 *const fields[NR_BOUNDARIES] = {
-		&symbols->text.start, &symbols->text.end,
-		&symbols->init_text.start, &symbols->init_text.end,
-		&symbols->init.start, &symbols->init.end,
-		&symbols->per_cpu.start, &symbols->per_cpu.end,
+	const struct {
+		const char *start, *end;
+		struct range *range;
+	} ranges[] = {
+		{ "_stext", "_etext", &symbols->text },
+		{ "_sinittext", "_einittext", &symbols->init_text },
+		{ "__init_begin", "__init_end", &symbols->init },
+		{ "__per_cpu_start", "__per_cpu_end", &symbols->per_cpu },
 	};
 
-	for (size_t i = 0; i < NR_BOUNDARIES; i++)
-		if (!strcmp(symbol->name, boundary_names[i]))
-			*fields[i] = symbol->address;
-}
-
-void symbols_reserve(struct symbols *symbols, size_t capacity)
-{
-	symbols->capacity = capacity;
-	symbols->all = must_realloc(symbols->all, capacity * sizeof(*symbols->all));
-}
-
-void symbols_add(struct symbols *symbols, u64 address, char kind, const char *name,
-		 const char *module)
-{
-	struct symbol *symbol;
-
-	/* The assembler's labels. */
-	if (*name == '$' || *name == '.')
-		return;
-	if (symbols->count == symbols->capacity)
-		symbols_reserve(symbols, max_u64(2 * symbols->capacity, 1024));
-	symbol = &symbols->all[symbols->count++];
-	*symbol = (struct symbol) { address, name, module, kind };
-	if (module)
-		return;
-	symbols->nr_core = symbols->count;
-	if (may_be_boundary(name))
-		note_boundary(symbols, symbol);
+	for (size_t i = 0; i < ARRAY_SIZE(ranges); i++) {
+		if (!strcmp(symbol->name, ranges[i].start))
+			ranges[i].range->start = symbol->address;
+		if (!strcmp(symbol->name, ranges[i].end))
+			ranges[i].range->end = symbol->address;
+	}
 }
 
 /* "ADDRESS KIND NAME", and in a module a tab and "[MODULE]". */
@@ -106,6 +80,9 @@ static void parse_line(struct symbols *symbols, char *line, char *end)
 
 	if (end <= name || name[-3] != ' ' || name[-1] != ' ')
 		return;
+	/* The assembler's labels. */
+	if (*name == '$' || *name == '.')
+		return;
 	for (int i = 0; i < DIGITS; i++)
 		address = address << 4 | ((line[i] & 0xfU) + 9 * ((u8)line[i] >> 6));
 	if (end[-1] == ']') {
@@ -115,20 +92,12 @@ static void parse_line(struct symbols *symbols, char *line, char *end)
 		module = tab + 2 < end ? tab + 2 : "";
 		*tab = '\0';
 	}
-	symbols_add(symbols, address, name[-2], name, module);
-}
-
-static size_t parse_lines(struct symbols *symbols, char *file)
-{
-	size_t nr_lines = 0;
-
-	*symbols = (struct symbols) { .file = file };
-	for (char *line = file, *end; (end = strchr(line, '\n')); line = end + 1) {
-		*end = '\0';
-		parse_line(symbols, line, end);
-		nr_lines++;
-	}
-	return nr_lines;
+	symbols->all[symbols->count++] = (struct symbol) { address, name, module, name[-2] };
+	if (module)
+		return;
+	symbols->nr_core = symbols->count;
+	if (may_be_boundary(name))
+		note_boundary(symbols, &symbols->all[symbols->count - 1]);
 }
 
 /* Among aliases the kernel's order stays: it puts the best name first. */
@@ -163,32 +132,22 @@ static void correct_kinds(struct symbols *symbols)
 	}
 }
 
-void symbols_finish(struct symbols *symbols)
+void symbols_parse(struct symbols *symbols, char *file)
 {
+	size_t nr_lines = 1;
+
+	for (const char *at = file; (at = strchr(at, '\n')); at++)
+		nr_lines++;
+	*symbols = (struct symbols) {
+		.all = must_realloc(NULL, nr_lines * sizeof(*symbols->all)), .file = file
+	};
+	for (char *line = file, *end; (end = strchr(line, '\n')); line = end + 1) {
+		*end = '\0';
+		parse_line(symbols, line, end);
+	}
 	correct_kinds(symbols);
 	sort(symbols->all, symbols->nr_core);
 	sort(symbols->all + symbols->nr_core, symbols->count - symbols->nr_core);
-}
-
-void symbols_parse(struct symbols *symbols, char *file)
-{
-	parse_lines(symbols, file);
-	symbols_finish(symbols);
-}
-
-size_t symbols_read_first(struct symbols *symbols)
-{
-	int file = open(LISTING, O_RDONLY | O_CLOEXEC);
-	char *page;
-	ssize_t got;
-
-	if (file < 0)
-		return 0;
-	page = must_realloc(NULL, SMALLEST_PAGE + 1);
-	got = read(file, page, SMALLEST_PAGE);
-	close(file);
-	page[got < 0 ? 0 : got] = '\0';
-	return parse_lines(symbols, page);
 }
 
 bool symbols_read(struct symbols *symbols, struct error *error)

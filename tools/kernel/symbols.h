@@ -21,28 +21,15 @@ struct range {
 struct symbols {
 	/* The kernel's own, then the modules'; each part is in order of address. */
 	struct symbol *all;
-	size_t nr_core, count, capacity;
+	size_t nr_core, count;
 	/* Empty if addresses are hidden. Init memory is freed after boot. */
 	struct range text, init_text, init, per_cpu;
 	char *file;
 };
 
-/* The symbols that the ranges are taken from. */
-#define NR_BOUNDARIES 8
-extern const char *const boundary_names[NR_BOUNDARIES];
-
 bool symbols_read(struct symbols *symbols, struct error *error);
 /* Takes over @file, which is text as in /proc/kallsyms, from malloc(). */
 void symbols_parse(struct symbols *symbols, char *file);
-/* Only the first page of the listing, and as it is. Returns the number of its lines. */
-size_t symbols_read_first(struct symbols *symbols);
-
-/* For another source: start at zero, add in the listing's order, and finish. Names are borrowed. */
-void symbols_reserve(struct symbols *symbols, size_t capacity);
-void symbols_add(struct symbols *symbols, u64 address, char kind, const char *name,
-		 const char *module);
-void symbols_finish(struct symbols *symbols);
-
 void symbols_free(struct symbols *symbols);
 
 /* The symbol that @address is certainly part of, or NULL. */

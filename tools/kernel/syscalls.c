@@ -30,7 +30,7 @@ static const struct {
 	{ "fstat64", "newfstat" }, { "fstatat64", "newfstatat" }, { "fcntl64", "fcntl" },
 };
 
-static const struct symbol *core_symbol(const struct kernel *kernel, const char *name)
+static const struct symbol *core_symbol(struct kernel *kernel, const char *name)
 {
 	const struct symbols *symbols = kernel_symbols_starting(kernel, name);
 
@@ -41,7 +41,7 @@ static const struct symbol *core_symbol(const struct kernel *kernel, const char 
 }
 
 /* With 32-bit programs or Cell, POWER passes the arguments as to any function. */
-static bool has_wrappers(const struct kernel *kernel)
+static bool has_wrappers(struct kernel *kernel)
 {
 	static int answer = -1;
 
@@ -54,7 +54,7 @@ static bool has_wrappers(const struct kernel *kernel)
 	return answer;
 }
 
-static const char *own_name(const struct kernel *kernel, const struct symbol *symbol)
+static const char *own_name(struct kernel *kernel, const struct symbol *symbol)
 {
 	const char *prefix = kernel->arch->syscalls.prefix;
 
@@ -65,7 +65,7 @@ static const char *own_name(const struct kernel *kernel, const struct symbol *sy
 }
 
 /* The prefix also has the calls of other ABIs, those left out, and on POWER strangers. */
-static bool is_in_table(const struct kernel *kernel, const char *own)
+static bool is_in_table(struct kernel *kernel, const char *own)
 {
 	if (tracefs_has_syscalls())
 		return tracefs_syscall_format(own);
@@ -103,7 +103,7 @@ bool fail_syscall_event(const struct target *target, const char *at, struct erro
 	       hint(error, "write syscall:%s", name);
 }
 
-static bool fail_missing(const struct kernel *kernel, const struct target *target,
+static bool fail_missing(struct kernel *kernel, const struct target *target,
 			 struct error *error)
 {
 	const char *name = target->function;
@@ -113,7 +113,7 @@ static bool fail_missing(const struct kernel *kernel, const struct target *targe
 		nearest.wanted += 4;
 	error_set(error, target->function_at, "this kernel has no system call that %s %s",
 		  target->is_pattern ? "matches" : "is called", name);
-	for_each_symbol(symbol, kernel_symbols(kernel)) {
+	for_each_symbol(symbol, &kernel->symbols) {
 		const char *own = own_name(kernel, symbol);
 
 		if (own && !target->is_pattern && is_in_table(kernel, own))
@@ -274,7 +274,7 @@ static struct type *parse_format(const struct scope *scope, char *format)
 void describe_syscall(const struct function *syscall, const struct target *target,
 		      struct scope *scope)
 {
-	const struct kernel *kernel = syscall->object->kernel;
+	struct kernel *kernel = syscall->object->kernel;
 	char *format = syscall->is_compat_only ? NULL :
 		       tracefs_syscall_format(own_name(kernel, syscall->symbol));
 

@@ -52,7 +52,7 @@ static bool fail_missing(const struct kernel *kernel, const struct target *targe
 		return hint(error, "it is in the group %s", tracefs_group_of(name));
 	if (group && module_installed_path(group) && !module_is_loaded(module_normal_name(group)))
 		return hint(error, "the module %s is not loaded: try modprobe %s", group, group);
-	for_each_symbol(symbol, kernel_symbols(kernel))
+	for_each_symbol(symbol, &kernel->symbols)
 		if (tracepoint_of(symbol) && !target->is_pattern)
 			nearest_offer(&nearest, tracepoint_of(symbol));
 	nearest_suggest(&nearest, error);

@@ -87,7 +87,7 @@ static const struct kernel_site *site_at(struct kernel_stacks *stacks, u64 addre
 	if (known && edition && known->edition == edition)
 		return known;
 	symbol = symbolizer_find(stacks->symbolizer, inside, time_ns) ?:
-		 symbols_find_boot_code(kernel_symbols(stacks->kernel), inside);
+		 symbols_find_boot_code(&stacks->kernel->symbols, inside);
 	if (!known || (symbol ? !is_site_of(&known->site, symbol, address) :
 				known->site.sources->function != NULL)) {
 		known = pool_new(struct kernel_site);

@@ -46,11 +46,9 @@ void stacks_prepare(struct stacks *stacks)
 		const struct place *place = &output->places[i];
 
 		stacks->entries[i] = entry_site(stacks, place);
-		/* Reading these takes long enough to fill a buffer. */
-		if (place->layout.kernel_stack.has_slot && !place->binary) {
+		/* Opening the DWARF takes long enough to fill a buffer. */
+		if (place->layout.kernel_stack.has_slot && !place->binary)
 			object_debug(&stacks->of_kernel.kernel->core);
-			kernel_symbols(stacks->of_kernel.kernel);
-		}
 	}
 	if (!stacks->has_user)
 		return;
