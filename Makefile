@@ -140,6 +140,7 @@ help:
 	@echo 'make install-dkms     the same, but DKMS builds the module for each new kernel'
 	@echo 'make uninstall        undoes either'
 	@echo 'make deb              Debian packages, in build/deb'
+	@echo 'make manual           renews the options in packaging/kwitness.1, from the tool'
 	@echo 'make TARGET=T         build/T/kwitness.ko and a static build/T/kwitness'
 	@echo 'make demo             boots a guest and traces something in it'
 	@echo 'make shell TARGET=T   a shell in that guest, with the module loaded'

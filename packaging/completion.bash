@@ -1,35 +1,31 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=bash
 # Completion for kwitness. It needs the bash-completion package, and no root.
+# The commands and options come from the tool's --help.
 
-# _kwitness_options COMMAND
-_kwitness_options() {
-	local debug='--vmlinux --debug-dir'
-	local filters='-p --pid --comm --if --slower --errors'
-	local tracing="$filters -f --file -a --all --cgroup -o --output
-		--string-size --time --buffer --max-calls --hook $debug"
-	local calls='--kstack --ustack --stack-size --regs --count'
-
-	echo -h --help
-	case $1 in
-	'') echo -V --version ;;
-	trace) echo "$tracing $calls --json --tree" ;;
-	record) echo "$tracing $calls" ;;
-	stat) echo "$tracing --json --format --by --of --interval" ;;
-	report) echo "$filters --count --format --json --tree -o --output" ;;
-	list) echo "-f --file --json -p --pid $debug" ;;
-	define) echo "-f --file --format $debug" ;;
-	check) echo "$debug" ;;
-	esac
+# _kwitness_help [COMMAND]: asks the tool that is being completed, whose path is in $tool.
+_kwitness_help() {
+	"$tool" ${1:+"$1"} --help 2>/dev/null
 }
 
-_kwitness_takes_value() {
-	case $1 in
-	-[fop] | --pid | --output | --comm | --cgroup | --if | --slower | --by | --of | --format) ;;
-	--time | --interval | --count | --buffer | --max-calls | --string-size | --stack-size) ;;
-	--file | --hook | --vmlinux | --debug-dir) ;;
-	*) return 1 ;;
-	esac
+# _kwitness_options [COMMAND]: a line for each spelling of an option, with the name of its argument.
+_kwitness_options() {
+	_kwitness_help "$1" | awk -F '  +' '/^  -/ {
+		count = split($2, word, /,? /)
+		long = word[1] ~ /^--/ ? 1 : 2
+		for (i = 1; i <= long; i++)
+			print word[i], (count > long ? word[count] : "")
+	}'
+}
+
+# _kwitness_argument OPTIONS OPTION: prints the name of its argument, and fails if it has none.
+_kwitness_argument() {
+	local option argument
+
+	while read -r option argument; do
+		[[ $option = "$2" && -n $argument ]] && echo "$argument" && return
+	done <<<"$1"
+	return 1
 }
 
 # Adds the lines of its input that begin with $cur. Unlike compgen -W, it expands nothing.
@@ -55,26 +51,19 @@ _kwitness_offer_cgroups() {
 	_kwitness_offer < <(compgen -d -S / -- "$mount${cur:-/}" | cut -c "$((${#mount} + 1))-")
 }
 
-# _kwitness_value COMMAND OPTION
+# _kwitness_value OPTION ARGUMENT: what --help calls the argument says what to offer.
 _kwitness_value() {
-	case $2 in
-	-f | --file | -o | --output | --vmlinux) _filedir ;;
-	--debug-dir) _filedir -d ;;
-	-p | --pid)
+	case "$1 $2" in
+	*' FILE') _filedir ;;
+	*' DIR') _filedir -d ;;
+	*' PID'*)
 		_kwitness_offer < <(cd /proc && compgen -P "${cur%"${cur##*[!0-9]}"}" -G '[0-9]*')
 		;;
-	--comm) _kwitness_offer < <(cat /proc/[0-9]*/comm 2>/dev/null) ;;
-	--cgroup) _kwitness_offer_cgroups ;;
-	--hook) _kwitness_offer_words auto kprobe ;;
-	--time | --interval | --slower) _kwitness_offer_units us ms s m ;;
-	--buffer | --string-size | --stack-size) _kwitness_offer_units K M ;;
-	--format)
-		case $1 in
-		stat) _kwitness_offer_words text json prometheus ;;
-		report) _kwitness_offer_words text json chrome folded flamegraph ;;
-		define) _kwitness_offer_words tracefs debugfs ;;
-		esac
-		;;
+	*' TIME') _kwitness_offer_units us ms s m ;;
+	*' SIZE') _kwitness_offer_units K M ;;
+	*'|'*) _kwitness_offer_words "${2//|/ }" ;;
+	'--comm '*) _kwitness_offer < <(cat /proc/[0-9]*/comm 2>/dev/null) ;;
+	'--cgroup '*) _kwitness_offer_cgroups ;;
 	esac
 }
 
@@ -117,17 +106,16 @@ _kwitness_system_calls() {
 		sed -E '/:ni_syscall$/d; s/:new([lf]?stat|uname)$/:\1/'
 }
 
-# _kwitness_program_functions TOOL: only the tool knows how to find a library, and C++ names.
+# Only the tool knows how to find a library, and C++ names.
 _kwitness_program_functions() {
 	local scope=${cur%%:*}
 
-	"${1/#\~\//$HOME/}" list --json "${scope/#\~\//$HOME/}:${cur#*:}*" 2>/dev/null |
+	"$tool" list --json "${scope/#\~\//$HOME/}:${cur#*:}*" 2>/dev/null |
 		scope=$scope awk -F '"' '$4 == "function" && $8 ~ /^[A-Za-z0-9_:.]+$/ {
 			print ENVIRON["scope"] ":" $8
 		}'
 }
 
-# _kwitness_targets TOOL
 _kwitness_targets() {
 	local scope=${cur%:*}
 
@@ -144,7 +132,7 @@ _kwitness_targets() {
 		if _kwitness_modules | grep -qxF -e "$scope"; then
 			_kwitness_functions "$scope:" "^.$scope.\$"
 		else
-			_kwitness_program_functions "$1"
+			_kwitness_program_functions
 		fi
 		;;
 	*/* | .*)
@@ -180,14 +168,16 @@ _kwitness_traced_command() {
 }
 
 _kwitness() {
-	local cur prev words cword command='' option='' quote='' i
+	local cur prev words cword tool options command='' option='' quote='' i
 
 	_init_completion -n := || return
+	tool=${words[0]/#\~\//$HOME/}
+	options=$(_kwitness_options)
 	for ((i = 1; i < cword; i++)); do
 		if [ "${words[i]}" = -- ]; then
 			_kwitness_traced_command
 			return
-		elif _kwitness_takes_value "${words[i]}"; then
+		elif _kwitness_argument "$options" "${words[i]}" >/dev/null; then
 			i=$((i + 1))
 		elif [[ -z $command && ${words[i]} != -* && ${words[i]} != help ]]; then
 			command=${words[i]}
@@ -196,24 +186,30 @@ _kwitness() {
 
 	if [[ $cur = --*=* ]]; then
 		option=${cur%%=*} cur=${cur#*=}
-	elif _kwitness_takes_value "$prev"; then
+	elif _kwitness_argument "$options" "$prev" >/dev/null; then
 		option=$prev
 	fi
 	if [[ $cur = [\'\"]* ]]; then
 		quote=${cur:0:1} cur=${cur:1}
 	fi
 
+	[ -z "$command" ] || options=$(_kwitness_options "$command")
 	if [ -n "$option" ]; then
-		_kwitness_value "$command" "$option"
+		_kwitness_value "$option" "$(_kwitness_argument "$options" "$option")"
+	elif [[ $cur = -* && -z $command ]]; then
+		_kwitness_offer_words -h --help -V --version
 	elif [[ $cur = -* ]]; then
-		_kwitness_offer_words "$(_kwitness_options "$command")"
+		_kwitness_offer_words -h --help "$(cut -d ' ' -f 1 <<<"$options")"
 	else
 		case $command in
-		'') _kwitness_offer_words trace stat record report list define check help version ;;
+		'')
+			_kwitness_offer_words help version \
+				"$(_kwitness_help | sed -n 's/^  kwitness \([a-z]*\) .*/\1/p')"
+			;;
 		report) _filedir ;;
 		trace | stat | record | list | define)
 			# After a space come values, which are not completed.
-			[[ $cur = *' '* ]] || _kwitness_offer < <(_kwitness_targets "${words[0]}")
+			[[ $cur = *' '* ]] || _kwitness_offer < <(_kwitness_targets)
 			;;
 		esac
 	fi

@@ -4,7 +4,7 @@
 PREFIX ?= /usr/local
 DEB_FLAGS ?= --build=binary
 
-.PHONY: install install-module install-tool install-dkms uninstall deb
+.PHONY: install install-module install-tool install-dkms uninstall deb manual
 
 BIN_FOLDER = $(DESTDIR)$(PREFIX)/bin
 HEADER_FOLDER = $(DESTDIR)$(PREFIX)/include/kwitness
@@ -58,3 +58,7 @@ uninstall:
 
 deb:
 	@packaging/build-debs $(DEB_FLAGS)
+
+# The result is committed, because a tool that is built for another machine cannot be run here.
+manual: tool
+	@packaging/renew-manual $(RESULTS)/kwitness packaging/kwitness.1

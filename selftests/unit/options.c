@@ -139,6 +139,10 @@ TEST(mistakes_are_named)
 		{ "report a b", "one file" },
 		{ "report -- ls", "runs no command" },
 		{ "define f --format json", "tracefs or debugfs" },
+		{ "trace f --format json", "JSON with --json" },
+		{ "report --cgroup a", "give it to kwitness record" },
+		{ "check -p 1", "check takes no -p" },
+		{ "trace f --s", "no option --s" },
 		{ "list f --regs", "list takes no --regs" },
 	};
 

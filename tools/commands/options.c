@@ -1,112 +1,33 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <getopt.h>
-#include <limits.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/nearest.h"
 #include "base/pool.h"
-#include "base/quantity.h"
-#include "commands/options.h"
-#include "commands/probe_file.h"
-#include "commands/query_options.h"
+#include "commands/option_table.h"
 
-enum {
-	OPT_OPERAND = 1,
-	OPT_JSON = 256, OPT_REGS, OPT_TIME, OPT_COUNT, OPT_BUFFER, OPT_MAX_CALLS, OPT_STRING_SIZE,
-	OPT_HOOK, OPT_VMLINUX, OPT_DEBUG_DIR, OPT_KSTACK, OPT_USTACK, OPT_STACK_SIZE, OPT_FORMAT,
-	OPT_IF, OPT_SLOWER, OPT_ERRORS, OPT_COMM, OPT_CGROUP, OPT_BY, OPT_OF, OPT_INTERVAL,
-	OPT_TREE,
+/* What getopt_long() returns for an operand, and the least that it returns for a long name. */
+enum { CODE_OPERAND = 1, CODE_LONG = 256 };
+
+/* The options of the command line, in their order. */
+struct given {
+	struct { const struct option_row *row; const char *text; } *items;
+	size_t count;
 };
 
-static const struct option long_options[] = {
-	{ "help", no_argument, NULL, 'h' },
-	{ "version", no_argument, NULL, 'V' },
-	{ "pid", required_argument, NULL, 'p' },
-	{ "all", no_argument, NULL, 'a' },
-	{ "output", required_argument, NULL, 'o' },
-	{ "file", required_argument, NULL, 'f' },
-	{ "tree", no_argument, NULL, OPT_TREE },
-	{ "json", no_argument, NULL, OPT_JSON },
-	{ "regs", no_argument, NULL, OPT_REGS },
-	{ "kstack", no_argument, NULL, OPT_KSTACK },
-	{ "ustack", no_argument, NULL, OPT_USTACK },
-	{ "stack-size", required_argument, NULL, OPT_STACK_SIZE },
-	{ "time", required_argument, NULL, OPT_TIME },
-	{ "count", required_argument, NULL, OPT_COUNT },
-	{ "buffer", required_argument, NULL, OPT_BUFFER },
-	{ "max-calls", required_argument, NULL, OPT_MAX_CALLS },
-	{ "string-size", required_argument, NULL, OPT_STRING_SIZE },
-	{ "hook", required_argument, NULL, OPT_HOOK },
-	{ "vmlinux", required_argument, NULL, OPT_VMLINUX },
-	{ "debug-dir", required_argument, NULL, OPT_DEBUG_DIR },
-	{ "format", required_argument, NULL, OPT_FORMAT },
-	{ "if", required_argument, NULL, OPT_IF },
-	{ "slower", required_argument, NULL, OPT_SLOWER },
-	{ "errors", no_argument, NULL, OPT_ERRORS },
-	{ "comm", required_argument, NULL, OPT_COMM },
-	{ "cgroup", required_argument, NULL, OPT_CGROUP },
-	{ "by", required_argument, NULL, OPT_BY },
-	{ "of", required_argument, NULL, OPT_OF },
-	{ "interval", required_argument, NULL, OPT_INTERVAL },
-	{}
-};
-
-static const char *const verbs[] = {
+static const char *const verb_names[NR_VERBS] = {
 	[VERB_TRACE] = "trace", [VERB_STAT] = "stat", [VERB_LIST] = "list",
 	[VERB_DEFINE] = "define", [VERB_CHECK] = "check",
 	[VERB_RECORD] = "record", [VERB_REPORT] = "report",
 };
 
-static const char *name_of(int code)
+/* Returns the option's last argument, or NULL if it was not given. */
+static const char *last_given(const struct given *given, const char *name)
 {
-	const struct option *option = long_options;
-
-	while (option->val != code)
-		option++;
-	return code < OPT_JSON ? pool_printf("-%c", code) : pool_printf("--%s", option->name);
-}
-
-static bool take_quantity(int code, bool (*parse)(const char *, u64 *), const char *examples,
-			  u64 *quantity, struct error *error)
-{
-	return (parse(optarg, quantity) && *quantity) ||
-	       fail(error, "%s takes %s, above zero; not '%s'", name_of(code), examples, optarg);
-}
-
-static bool fail_repeated(int code, struct error *error)
-{
-	return fail(error, "%s can be given only once", name_of(code));
-}
-
-static bool take_name(int code, const char *what, const char **name, struct error *error)
-{
-	if (*name)
-		return fail_repeated(code, error);
-	*name = optarg;
-	return *optarg || fail(error, "%s takes %s, and this one is empty", name_of(code), what);
-}
-
-/* "12", "12,34", or what pidof and pgrep print. */
-static bool take_pids(struct options *options, struct error *error)
-{
-	static const char separators[] = ", \t\n";
-	const char *at = optarg + strspn(optarg, separators);
-
-	do {
-		size_t digits = strspn(at, "0123456789");
-		unsigned long pid = strtoul(at, NULL, 10);
-
-		if (!digits || !pid || pid > INT_MAX || !strchr(separators, at[digits]))
-			return fail(error,
-				    "-p takes a process id, or several with commas; not '%s'",
-				    optarg) ||
-			       hint(error,
-				    "for a running program by name, write -p \"$(pidof NAME)\"");
-		*pool_append(options->pids, options->nr_pids) = (pid_t)pid;
-		at += digits + strspn(at + digits, separators);
-	} while (*at);
-	return true;
+	for (size_t i = given->count; i--;)
+		if (!strcmp(given->items[i].row->name, name))
+			return given->items[i].text;
+	return NULL;
 }
 
 static bool take_verb(struct options *options, const char *word, struct error *error)
@@ -115,10 +36,10 @@ static bool take_verb(struct options *options, const char *word, struct error *e
 
 	options->wants_help |= !strcmp(word, "help");
 	options->wants_version |= !strcmp(word, "version");
-	for (size_t verb = VERB_TRACE; verb < ARRAY_SIZE(verbs); verb++) {
-		if (!strcmp(word, verbs[verb]))
+	for (size_t verb = VERB_TRACE; verb < NR_VERBS; verb++) {
+		if (!strcmp(word, verb_names[verb]))
 			options->verb = verb;
-		nearest_offer(&nearest, verbs[verb]);
+		nearest_offer(&nearest, verb_names[verb]);
 	}
 	if (options->verb || options->wants_help || options->wants_version)
 		return true;
@@ -129,211 +50,53 @@ static bool take_verb(struct options *options, const char *word, struct error *e
 		    "as in: kwitness trace vfs_read");
 }
 
-static bool take_option(struct options *options, int code, struct error *error)
-{
-	switch (code) {
-	case OPT_OPERAND:
-		if (!options->verb)
-			return take_verb(options, optarg, error);
-		*pool_append(options->probes, options->nr_probes) = optarg;
-		break;
-	case 'h':
-		options->wants_help = true;
-		break;
-	case 'V':
-		options->wants_version = true;
-		break;
-	case 'p':
-		return take_pids(options, error);
-	case 'a':
-		options->all_tasks = true;
-		break;
-	case 'o':
-		options->output = strcmp(optarg, "-") != 0 ? optarg : NULL;
-		break;
-	case 'f':
-		return take_probe_file(options, optarg, error);
-	case OPT_TREE:
-		options->tree = true;
-		break;
-	case OPT_JSON:
-		options->format = FORMAT_JSON;
-		break;
-	case OPT_REGS:
-		options->regs = true;
-		break;
-	case OPT_KSTACK:
-		options->kstack = true;
-		break;
-	case OPT_USTACK:
-		options->ustack = true;
-		break;
-	case OPT_STACK_SIZE:
-		return take_quantity(code, parse_size, "a size such as 16K or 1M",
-				     &options->stack_size, error);
-	case OPT_TIME:
-		return take_quantity(code, parse_duration, "a time such as 5s, 250ms or 2m",
-				     &options->time_ns, error);
-	case OPT_COUNT:
-		return take_quantity(code, parse_count, "a number", &options->count, error);
-	case OPT_BUFFER:
-		return take_quantity(code, parse_size, "a size such as 512K or 16M",
-				     &options->buffer, error);
-	case OPT_MAX_CALLS:
-		return take_quantity(code, parse_count, "a number", &options->max_calls, error);
-	case OPT_STRING_SIZE:
-		return take_quantity(code, parse_size, "a size such as 128 or 2K",
-				     &options->string_size, error);
-	case OPT_HOOK:
-		options->only_kprobes = !strcmp(optarg, "kprobe");
-		return options->only_kprobes || !strcmp(optarg, "auto") ||
-		       fail(error, "--hook takes auto or kprobe, not '%s'", optarg);
-	case OPT_IF:
-		return take_condition(&options->query, optarg, error);
-	case OPT_SLOWER:
-		return take_least_duration(&options->query, optarg, error);
-	case OPT_ERRORS:
-		options->query.only_errors = true;
-		break;
-	case OPT_COMM:
-		return take_name(code, "a task's name", &options->comm, error);
-	case OPT_CGROUP:
-		return take_name(code, "a cgroup's path", &options->cgroup, error);
-	case OPT_BY:
-		return take_keys(&options->query, optarg, error);
-	case OPT_OF:
-		return options->query.measured.text ? fail_repeated(code, error) :
-			take_measured(&options->query, optarg, error);
-	case OPT_INTERVAL:
-		return take_quantity(code, parse_duration, "a time such as 1s, 500ms or 2m",
-				     &options->interval_ns, error) &&
-		       (options->interval_ns >= NS_PER_SECOND / 100 ||
-			fail(error, "--interval must be 10ms at least"));
-	case OPT_VMLINUX:
-		options->search.vmlinux = optarg;
-		break;
-	case OPT_DEBUG_DIR:
-		*pool_append(options->search.folders.items, options->search.folders.count) = optarg;
-		break;
-	}
-	return true;
-}
-
 static bool fail_unknown(const char *word, struct error *error)
 {
 	const char *name = word + strspn(word, "-");
 	struct nearest nearest = { .wanted = pool_strndup(name, strcspn(name, "=")),
 				   .prefix = "--" };
 
-	for (const struct option *option = long_options; option->name; option++) {
-		if (name == word + 2 && !strcmp(option->name, nearest.wanted))
-			return fail(error, "--%s takes no value", option->name);
-		nearest_offer(&nearest, option->name);
+	for (const struct option_row *row = option_table; row->name; row++) {
+		if (name == word + 2 && !strcmp(row->name, nearest.wanted))
+			return fail(error, "--%s takes no value", row->name);
+		nearest_offer(&nearest, row->name);
 	}
 	error_set(error, NULL, "there is no option %s", word);
 	nearest_suggest(&nearest, error);
 	return hint(error, "'kwitness --help' lists them; a command to trace goes after --");
 }
 
-/* getopt takes any unique beginning, which a later option could make ambiguous. */
-static bool is_abbreviated(const char *word, int index)
+static bool verb_takes(enum verb verb, const char *name)
 {
-	return index >= 0 && strcspn(word + 2, "=") != strlen(long_options[index].name);
+	for (const struct option_row *row = option_table; row->name; row++)
+		if (row->verbs & 1 << verb && !strcmp(row->name, name))
+			return true;
+	return false;
 }
 
-static bool applies_to_report(int code)
+static bool fail_misplaced(enum verb verb, const struct option_row *row, struct error *error)
 {
-	return code == OPT_OPERAND || code == 'o' || code == OPT_FORMAT || code == OPT_JSON ||
-	       code == 'p' || code == OPT_COMM || code == OPT_IF || code == OPT_SLOWER ||
-	       code == OPT_ERRORS || code == OPT_COUNT || code == OPT_TREE;
-}
-
-static bool applies_to(enum verb verb, int code)
-{
-	if (verb == VERB_REPORT)
-		return applies_to_report(code);
-	if (verb == VERB_RECORD)
-		return code != OPT_JSON && code != OPT_TREE && applies_to(VERB_TRACE, code);
-	switch (code) {
-	case OPT_OPERAND:
-	case OPT_VMLINUX:
-	case OPT_DEBUG_DIR:
-		return true;
-	case 'f':
-		return verb != VERB_CHECK;
-	case OPT_TREE:
-		return verb == VERB_TRACE;
-	case OPT_FORMAT:
-		return verb == VERB_DEFINE || verb == VERB_STAT;
-	case OPT_BY:
-	case OPT_OF:
-	case OPT_INTERVAL:
-		return verb == VERB_STAT;
-	case OPT_REGS:
-	case OPT_KSTACK:
-	case OPT_USTACK:
-	case OPT_STACK_SIZE:
-	case OPT_COUNT:
-		return verb == VERB_TRACE;
-	default:
-		return verb == VERB_TRACE || verb == VERB_STAT ||
-		       (verb == VERB_LIST && (code == OPT_JSON || code == 'p'));
-	}
-}
-
-static bool fail_misplaced(enum verb verb, int code, struct error *error)
-{
-	error_set(error, NULL, "%s takes no %s", verbs[verb], name_of(code));
-	if (verb == VERB_REPORT && code == OPT_CGROUP)
-		return hint(error, "a recording does not tell cgroups: give it to kwitness record");
-	if (verb == VERB_REPORT || verb == VERB_RECORD) {
-		verb = verb == VERB_REPORT ? VERB_RECORD : VERB_REPORT;
-		return applies_to(verb, code) && hint(error, "kwitness %s does", verbs[verb]);
-	}
-	if (verb == VERB_STAT && code == OPT_COUNT)
-		return hint(error, "end it with --time, Ctrl-C or a command");
-	if (verb == VERB_TRACE && code == OPT_FORMAT)
-		return hint(error, "it writes text, or JSON with --json");
-	return (verb == VERB_TRACE || verb == VERB_STAT) &&
-	       hint(error, "kwitness %s does", verbs[verb == VERB_STAT ? VERB_TRACE : VERB_STAT]);
-}
-
-/* What it means depends on the command, which may come after it. */
-static bool take_format(struct options *options, const char *name, struct error *error)
-{
-	static const char *const names[] = {
-		[FORMAT_TEXT] = "text", [FORMAT_JSON] = "json", [FORMAT_PROMETHEUS] = "prometheus",
-		[FORMAT_CHROME] = "chrome", [FORMAT_FOLDED] = "folded",
-		[FORMAT_FLAMEGRAPH] = "flamegraph",
+	static const enum verb siblings[NR_VERBS] = {
+		[VERB_TRACE] = VERB_STAT, [VERB_STAT] = VERB_TRACE,
+		[VERB_RECORD] = VERB_REPORT, [VERB_REPORT] = VERB_RECORD,
 	};
-	bool is_report = options->verb == VERB_REPORT;
 
-	if (options->verb == VERB_DEFINE) {
-		options->for_debugfs = !strcmp(name, "debugfs");
-		return options->for_debugfs || !strcmp(name, "tracefs") ||
-		       fail(error, "--format takes tracefs or debugfs, not '%s'", name);
-	}
-	for (size_t format = 0; format < ARRAY_SIZE(names); format++) {
-		if (strcasecmp(name, names[format]) != 0 ||
-		    (is_report ? format == FORMAT_PROMETHEUS : format > FORMAT_PROMETHEUS))
-			continue;
-		if (options->format == FORMAT_JSON && format != FORMAT_JSON)
-			return fail(error, "--json and --format %s contradict each other", name);
-		options->format = format;
-		return true;
-	}
-	return fail(error, "--format takes text, json%s, not '%s'",
-		    is_report ? ", chrome, folded or flamegraph" : " or prometheus", name);
+	error_set(error, NULL, "%s takes no -%c%s", verb_names[verb], row->letter ?: '-',
+		  row->letter ? "" : row->name);
+	if (row->hint[verb])
+		return hint(error, "%s", row->hint[verb]);
+	return verb_takes(siblings[verb], row->name) &&
+	       hint(error, "kwitness %s does", verb_names[siblings[verb]]);
 }
 
-static bool check_combination(const struct options *options, const int *codes, size_t nr_codes,
+static bool check_combination(const struct options *options, const struct given *given,
 			      struct error *error)
 {
-	const char *verb = verbs[options->verb];
+	const char *verb = verb_names[options->verb];
 
-	for (size_t i = 0; i < nr_codes; i++)
-		if (!applies_to(options->verb, codes[i]))
-			return fail_misplaced(options->verb, codes[i], error);
+	for (size_t i = 0; i < given->count; i++)
+		if (!verb_takes(options->verb, given->items[i].row->name))
+			return fail_misplaced(options->verb, given->items[i].row, error);
 	if (options->verb == VERB_CHECK)
 		return (!options->nr_probes && !options->command) ||
 		       fail(error, "check takes no operands");
@@ -354,20 +117,58 @@ static bool check_combination(const struct options *options, const int *codes, s
 	return true;
 }
 
-static void choose_recording(struct options *options, const int *codes, size_t nr_codes)
+static bool take_words(int argc, char **argv, struct options *options, struct given *given,
+		       struct error *error)
 {
-	options->format = FORMAT_RECORDING;
-	for (size_t i = 0; i < nr_codes; i++)
-		if (codes[i] == 'o')
-			return;
-	options->output = DEFAULT_RECORDING;
+	const char *letters = "-:";
+	struct option *longs = NULL;
+	int long_code = CODE_LONG;
+	size_t nr_longs = 0;
+
+	for (const struct option_row *row = option_table; row->name; row++) {
+		long_code += nr_longs && strcmp(row->name, row[-1].name) != 0;
+		*pool_append(longs, nr_longs) =
+			(struct option) { row->name, !!row->argument, NULL, long_code };
+		if (row->letter)
+			letters = pool_printf("%s%c%s", letters, row->letter,
+					      row->argument ? ":" : "");
+	}
+	pool_append(longs, nr_longs);
+
+	for (optind = 0; ;) {
+		const char *word = argv[optind ?: 1];
+		int index = 0, code = getopt_long(argc, argv, letters, longs, &index);
+		const struct option_row *row = &option_table[index];
+
+		if (code == -1)
+			return true;
+		if (code == ':')
+			return fail(error, "%s needs a value", word);
+		/* getopt accepts abbreviations, which a later option could make ambiguous. */
+		if (code == '?' ||
+		    (code >= CODE_LONG && strcspn(word + 2, "=") != strlen(row->name)))
+			return fail_unknown(word, error);
+		if (code == CODE_OPERAND) {
+			if (options->verb)
+				*pool_append(options->probes, options->nr_probes) = optarg;
+			else if (!take_verb(options, optarg, error))
+				return false;
+			continue;
+		}
+		while (code < CODE_LONG && row->letter != code)
+			row++;
+		if (row->once && last_given(given, row->name))
+			return fail(error, "--%s can be given only once", row->name);
+		if (!row->late && !row->take(row, options, optarg, error))
+			return false;
+		pool_append(given->items, given->count)->row = row;
+		given->items[given->count - 1].text = optarg ?: "";
+	}
 }
 
 bool parse_options(int argc, char **argv, struct options *options, struct error *error)
 {
-	const char *format = NULL;
-	size_t nr_codes = 0;
-	int *codes = NULL;
+	struct given given = {};
 	int end = 1;
 
 	*options = (struct options) {};
@@ -375,23 +176,8 @@ bool parse_options(int argc, char **argv, struct options *options, struct error 
 		end++;
 	if (end + 1 < argc)
 		options->command = argv + end + 1;
-
-	for (optind = 0; ;) {
-		const char *word = argv[optind ?: 1];
-		int index = -1, code = getopt_long(end, argv, "-:hVp:ao:f:", long_options, &index);
-
-		if (code == -1)
-			break;
-		if (code == ':')
-			return fail(error, "%s needs a value", word);
-		if (code == '?' || is_abbreviated(word, index))
-			return fail_unknown(word, error);
-		if (!take_option(options, code, error))
-			return false;
-		if (code == OPT_FORMAT)
-			format = optarg;
-		*pool_append(codes, nr_codes) = code;
-	}
+	if (!take_words(end, argv, options, &given, error))
+		return false;
 	if (options->wants_help || options->wants_version)
 		return true;
 	if (!options->verb)
@@ -400,12 +186,22 @@ bool parse_options(int argc, char **argv, struct options *options, struct error 
 		       hint(error, "'kwitness --help' has examples");
 	if (end + 1 == argc)
 		return fail(error, "there is no command after --");
-	if (options->verb == VERB_RECORD)
-		choose_recording(options, codes, nr_codes);
+	if (!check_combination(options, &given, error))
+		return false;
+	for (const struct option_row *row = option_table; row->name; row++) {
+		const char *text = last_given(&given, row->name);
+
+		if (text && row->late && row->verbs & 1 << options->verb &&
+		    !row->take(row, options, text, error))
+			return false;
+	}
+	if (options->verb == VERB_RECORD) {
+		options->format = FORMAT_RECORDING;
+		if (!last_given(&given, "output"))
+			options->output = DEFAULT_RECORDING;
+	}
 	options->query.is_aggregated = options->verb == VERB_STAT;
-	return check_combination(options, codes, nr_codes, error) &&
-	       (!format || take_format(options, format, error)) &&
-	       (!options->tree || options->format == FORMAT_TEXT ||
-		fail(error, "--tree arranges text, and no other format") ||
-		hint(error, "in JSON, a call lies within its caller's time_ns and duration_ns"));
+	return !options->tree || options->format == FORMAT_TEXT ||
+	       fail(error, "--tree arranges text, and no other format") ||
+	       hint(error, "in JSON, a call lies within its caller's time_ns and duration_ns");
 }

@@ -15,7 +15,7 @@
 
 enum verb {
 	VERB_NONE, VERB_TRACE, VERB_STAT, VERB_RECORD, VERB_REPORT, VERB_LIST, VERB_DEFINE,
-	VERB_CHECK,
+	VERB_CHECK, NR_VERBS
 };
 
 static inline bool verb_traces(enum verb verb)
