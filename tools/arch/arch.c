@@ -8,16 +8,25 @@
 #include "base/pool.h"
 #include "uapi/kwitness.h"
 
+static const struct arch *const supported[] = { &arch_x86_64, &arch_arm64, &arch_ppc64le };
+
 const struct arch *arch_running(void)
 {
 	struct utsname system;
 
 	uname(&system);
-	if (!strcmp(system.machine, "x86_64"))
-		return &arch_x86_64;
-	if (!strcmp(system.machine, "aarch64"))
-		return &arch_arm64;
-	return strcmp(system.machine, "ppc64le") ? NULL : &arch_ppc64le;
+	for (size_t i = 0; i < ARRAY_SIZE(supported); i++)
+		if (!strcmp(system.machine, supported[i]->uname))
+			return supported[i];
+	return NULL;
+}
+
+const struct arch *arch_of_machine(u16 machine)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(supported); i++)
+		if (machine == supported[i]->machine)
+			return supported[i];
+	return NULL;
 }
 
 u32 arch_register_from_dwarf(const struct arch *arch, u64 dwarf)

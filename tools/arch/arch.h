@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Register names: one table-like file per architecture. */
+/* What the tool knows about an architecture. Nothing outside this folder asks which one it is. */
 #ifndef KW_ARCH_H
 #define KW_ARCH_H
 
@@ -43,44 +43,76 @@ struct syscall_abi {
 	u8 compat_saved[6];
 };
 
-/* Registers have DWARF's numbers. */
+/* Registers have DWARF's numbers here. */
 struct frame_facts {
-	u64 stack_pointer, frame_pointer;
-	u64 red_zone;		/* in a program */
+	u64 frame_pointer;
+	u64 red_zone;		/* bytes below the stack pointer that a program may use */
 	u64 general_arguments;	/* a bit for each register */
 	u64 first_float_argument, nr_float_arguments;
 };
 
+/* The registers of Go's own calling convention, in the order in which it fills them. */
+struct go_registers {
+	u8 integers[16];
+	u8 nr_integers, first_float, nr_floats;
+	bool floats_are_doubles;	/* in the upper word of a vector register, as on POWER */
+};
+
+/*
+ * To port the tool, add a folder beside x86_64/ with:
+ *
+ *  1. arch.c: this struct. Every member is needed, unless it is marked as optional.
+ *  2. call.c: the calling convention, a struct convention (call.h).
+ *  3. decode.c: the instructions, a struct decoder (instruction.h).
+ *  4. unwind.c: what unwind tables leave out, a struct unwind_abi (unwind.h).
+ *
+ * Then add it to supported[] in arch.c and to machines[] in machine.c. A machine for "define"
+ * alone needs only that row, and its registers and convention in foreign.c.
+ */
 struct arch {
 	const char *name;
-	const char *triplet;
-	u16 machine;
-	const struct decoder *decoder;
-	/* i386: how many arguments are in registers differs from function to function. */
-	bool has_regparm;
-	u8 (*local_entry)(u8 st_other);
-	u8 (*local_entry_in_code)(const u32 words[2]);
+	const char *uname;	/* as "uname -m" prints it */
+	const char *triplet;	/* Debian's folder for its libraries */
+	u16 machine;		/* ELF's number for it */
+	/* Only "define" knows it: the module does not run there, and it has no decoder. */
+	bool is_foreign;
+
 	const struct reg *regs;
 	size_t nr_regs;
 	const struct fp_bank *banks;
 	size_t nr_banks;
-	u32 stack_pointer;
-	const struct convention *convention;
-	struct frame_facts frame;
-	struct syscall_abi syscalls;
-	/* Only "define" knows it: the module does not run there, and its code is not decoded. */
-	bool is_foreign;
-	/* Optional: the low part of a register, such as "eax". Returns its size, or 0. */
-	unsigned int (*find_part)(const char *name, u32 *number);
+	u32 stack_pointer;	/* the same number in DWARF and in the module's ABI */
 	/* As arch_add_dwarf_register(), for a vector register or the FP register in it. */
 	bool (*add_fp_value)(struct location *location, struct fp_register reg, u64 size,
 			     bool is_float);
+	/* Optional: the low part of a register, such as "eax". Returns its size, or 0. */
+	unsigned int (*find_part)(const char *name, u32 *number);
+
+	const struct convention *convention;
+	const struct decoder *decoder;
+	const struct unwind_abi *unwind;
+	struct frame_facts frame;
+	struct syscall_abi syscalls;
+	struct go_registers go;
+	enum float_format long_double;	/* unless a compiler option changes it */
+
+	/* Optional: how far calls enter after a function's address, by its symbol or its code. */
+	u8 (*local_entry)(u8 st_other);
+	u8 (*local_entry_in_code)(const u32 words[2]);
+
+	/* Optional: what compilers do only here. */
+	bool has_regparm;	/* functions differ in how many arguments are in registers */
+	bool has_ms_abi;	/* GCC may use Microsoft's convention, with no mark in DWARF */
+	bool llvm_splits_pairs;	/* each word of a 16-byte argument may be dropped on its own */
+	bool llvm_cfi_is_exact;	/* LLVM's CFI holds at every instruction, not only at calls */
+	u32 llvm_low_halves;	/* LLVM's DWARF number for the low 32 bits of register 0 */
 };
 
 extern const struct arch arch_x86_64, arch_arm64, arch_ppc64le;
 
-/* The architecture of the running kernel, or NULL if it is not supported. */
+/* The architecture of the running kernel, or of an ELF header; NULL if it is not supported. */
 const struct arch *arch_running(void);
+const struct arch *arch_of_machine(u16 machine);
 
 /* A general register by any of its names, or "dwarfN". Returns its size in bytes, or 0. */
 unsigned int arch_find_register(const struct arch *arch, const char *name, u32 *number);

@@ -17,7 +17,7 @@
 #define FOREIGN(title, number, table, rules, sp, fp, arguments) {			\
 	.name = (title), .machine = (number), .regs = (table), .nr_regs = ARRAY_SIZE(table), \
 	.stack_pointer = (sp), .convention = &(rules).base,				\
-	.frame = { sp, fp, 0, arguments, 0, 0 }, .is_foreign = true,			\
+	.frame = { fp, 0, arguments, 0, 0 }, .is_foreign = true,			\
 }
 
 /* @model's registers, without the floating-point ones, under other rules. */
@@ -98,6 +98,7 @@ const struct arch *arch_ppc32(void)
 
 	arch->machine = EM_PPC;
 	arch->frame.red_zone = 0;
+	arch->llvm_low_halves = 0;
 	return arch;
 }
 

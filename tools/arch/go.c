@@ -1,20 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <elf.h>
-
 #include "arch/go.h"
 #include "uapi/kwitness.h"
-
-struct go_registers {
-	u16 machine;
-	u8 integers[16];	/* by DWARF number */
-	u8 nr_integers, first_float, nr_floats;
-};
-
-static const struct go_registers all_registers[] = {
-	{ EM_X86_64, { 0, 3, 2, 5, 4, 8, 9, 10, 11 }, 9, 0, 15 },
-	{ EM_AARCH64, { 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15 }, 16, 0, 16 },
-	{ EM_PPC64, { 3, 4, 5, 6, 7, 8, 9, 10, 14, 15, 16, 17 }, 12, 1, 12 },
-};
 
 struct assignment {
 	const struct go_registers *registers;
@@ -42,7 +28,7 @@ static bool add_piece(struct assignment *a, u64 offset, struct piece piece)
 static bool assign(struct assignment *a, struct type *type, u64 offset, unsigned int depth)
 {
 	const struct go_registers *registers = a->registers;
-	bool is_power = registers->machine == EM_PPC64;
+	bool is_double = registers->floats_are_doubles;
 	struct piece piece = { .size = type_size(type) };
 
 	type = type_whole(type);
@@ -56,8 +42,8 @@ static bool assign(struct assignment *a, struct type *type, u64 offset, unsigned
 	if (piece.size > sizeof(u64))
 		return false;
 	if (type->kind == TYPE_FLOAT && a->floats < registers->nr_floats) {
-		piece.reg = KWITNESS_REG_VECTOR(registers->first_float + a->floats++, is_power);
-		piece.is_widened = is_power && piece.size == sizeof(float);
+		piece.reg = KWITNESS_REG_VECTOR(registers->first_float + a->floats++, is_double);
+		piece.is_widened = is_double && piece.size == sizeof(float);
 	} else if ((type_is_integer(type) || type->kind == TYPE_POINTER) &&
 		   a->integers < registers->nr_integers) {
 		piece.reg = registers->integers[a->integers++];
@@ -69,10 +55,8 @@ static bool assign(struct assignment *a, struct type *type, u64 offset, unsigned
 
 void go_place_result(const struct arch *arch, struct variable *result)
 {
-	struct assignment a = { .registers = all_registers };
+	struct assignment a = { .registers = &arch->go };
 
-	while (a.registers->machine != arch->machine)
-		a.registers++;
 	if (assign(&a, result->type, 0, 0) && a.location.nr_pieces)
 		result->location = a.location;
 	else

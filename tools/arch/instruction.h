@@ -56,17 +56,52 @@ struct transfer {
 	bool narrows;		/* from a double to a float */
 };
 
+/* What an instruction means for the function's stack frame. */
+enum frame_effect {
+	NO_EFFECT, CALLS, RETURNS, JUMPS, BRANCHES, JUMPS_ANYWHERE,
+	SETS_UP_FRAME, RESTORES_SP, RESTORES_FP,
+};
+
+/* The general registers that an instruction reads and then writes, a bit for each. */
+struct operands {
+	u32 reads, writes;
+	bool is_call, is_branch;
+	bool is_load;		/* of one register, from @base plus @offset */
+	u64 base, offset;
+};
+
 struct decoder {
-	/* False if the bytes are not understood. @instruction comes blank. */
+	/* Returns false if the bytes are not understood. The caller has zeroed @instruction. */
 	bool (*decode)(const u8 *bytes, size_t size, u64 address, struct instruction *instruction);
-	/* For one that decode() has understood. @transfer comes blank. */
+	/* For an instruction that decode() has understood. The caller has zeroed @transfer. */
 	void (*find_transfer)(const u8 *bytes, size_t size, struct transfer *transfer);
+	/* Whether code that follows a call reads the result register. False in case of doubt. */
+	bool (*reads_result)(const u8 *bytes, size_t size, bool is_float);
+	/* Needed unless arch->llvm_cfi_is_exact. */
+	enum frame_effect (*frame_effect)(u32 word, bool of_frame_pointer);
+	/* Optional: finds the parameters that old versions of clang leave out of DWARF. */
+	struct operands (*find_operands)(u32 word);
 	register_set arguments;
 	/* Holds a function's own address when it is called through a pointer; or -1. */
 	int entry_register;
+	/* Bytes that cannot be decoded then hide where the next instruction starts. */
+	bool has_variable_length;
 };
 
 extern const struct decoder decoder_x86_64, decoder_arm64, decoder_ppc64le;
+
+/* For 32-bit instructions: the four fields in which one may name a register. */
+enum { RA = 1, RB = 2, RC = 4, RD = 8 };
+
+/* Which of those fields an encoding reads and writes. A table of them ends with zeros. */
+struct encoding {
+	u32 mask, bits;
+	u8 reads, writes, float_reads, float_writes;
+};
+
+/* Whether the code reads register @number first. @shifts are the positions of the fields. */
+bool encodings_read(const struct encoding *table, const u8 shifts[4], const u8 *bytes, size_t size,
+		    u32 number, bool is_float);
 
 static inline void instruction_forms(struct instruction *instruction, enum forming forms, int to,
 				     int from, u64 value)

@@ -41,6 +41,11 @@ bool code_has_instruction(const struct code *code, u64 address);
 /* Whether a jump in the code leads to @address. */
 bool code_jumps_to(const struct code *code, u64 address);
 
+enum frame_state { FRAME_UP, FRAME_DOWN, FRAME_UNKNOWN };
+
+/* Whether, at @address, the stack or frame pointer has the value that the function's body uses. */
+enum frame_state code_frame_state(const struct code *code, u64 address, bool of_frame_pointer);
+
 void addresses_add(struct addresses *addresses, u64 address);
 
 #endif

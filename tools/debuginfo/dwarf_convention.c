@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "arch/instruction.h"
 #include "base/pool.h"
 #include "debuginfo/dwarf_private.h"
 
@@ -128,8 +129,7 @@ static bool may_be_left_out(struct debug_function *function, Dwarf_Die *paramete
 	struct type *type = die_type(function->file, parameter);
 	unsigned int words = described_words(parameter);
 	struct call_site *calls;
-	/* On x86, each half of a small struct is a parameter of its own. */
-	bool has_halves = function->file->machine == EM_X86_64 && type_size(type) > 8 &&
+	bool has_halves = function->file->arch->llvm_splits_pairs && type_size(type) > 8 &&
 			  type_size(type) <= 16;
 
 	if ((has_halves ? words == 3 : words) || type_is_empty(type))
@@ -180,6 +180,18 @@ static bool parameters_are_in_place(struct debug_function *function, struct type
 static bool is_tail_call(Dwarf_Die *site)
 {
 	return die_flag(site, DW_AT_call_tail_call) || die_flag(site, DW_AT_GNU_tail_call);
+}
+
+/* A call overwrites the result register, so a caller that reads it proves there is a result. */
+static bool code_uses_result(struct debug_file *file, Dwarf_Addr pc, bool is_float)
+{
+	u8 bytes[48];
+	size_t size = file->arch->decoder ? sizeof(bytes) : 0;
+
+	/* The section may end soon. */
+	while (size && !debug_file_read_code(file, pc, bytes, size))
+		size -= sizeof(u32);
+	return size && file->arch->decoder->reads_result(bytes, size, is_float);
 }
 
 static bool keeps_result(struct debug_function *function, unsigned int depth);

@@ -29,7 +29,7 @@ static struct transfer transfer_at(const struct code *code, u64 address)
 	struct transfer transfer = {};
 
 	code->arch->decoder->find_transfer(code->bytes + (address - code->address),
-						 code->address + code->size - address, &transfer);
+					   code->address + code->size - address, &transfer);
 	return transfer;
 }
 
@@ -188,7 +188,7 @@ static bool is_contradicted(struct debug_function *function, const struct variab
 			    const struct variable *placed, const struct variable *described,
 			    bool is_variadic)
 {
-	bool has_no_homes = function->file->machine == EM_X86_64 && !function_is_by_llvm(function);
+	bool has_no_homes = function->file->arch->has_ms_abi && !function_is_by_llvm(function);
 	const struct code *code = function_code(function);
 	Dwarf_Die *dies;
 	size_t count = function_parameters(function, &dies);

@@ -164,13 +164,6 @@ static bool load_program(struct debug_file *file, struct error *error)
 	return file->code;
 }
 
-static const struct arch *arch_of(u16 machine)
-{
-	if (machine == EM_X86_64)
-		return &arch_x86_64;
-	return machine == EM_AARCH64 ? &arch_arm64 : &arch_ppc64le;
-}
-
 static bool load(struct debug_file *file, Dwfl *session, const char *build_id, struct error *error)
 {
 	int fd = open_file(file->path, error);
@@ -194,8 +187,10 @@ static bool load(struct debug_file *file, Dwfl *session, const char *build_id, s
 	    dwarf_get_units(file->dwarf, NULL, &first, NULL, NULL, NULL, NULL))
 		return fail_unusable(file->path, file->code, error);
 	file->relocatable = header.e_type == ET_REL;
-	file->machine = header.e_machine;
-	file->arch = file->mapping.offline_arch ?: arch_of(file->machine);
+	file->arch = file->mapping.offline_arch ?: arch_of_machine(header.e_machine);
+	if (!file->arch)
+		return fail(error, "%s is for an unsupported architecture: ELF machine %u",
+			    file->path, header.e_machine);
 	if (file->mapping.is_program && !load_program(file, error))
 		return false;
 	read_symbols(file);

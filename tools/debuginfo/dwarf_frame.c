@@ -5,12 +5,8 @@
  */
 #include <stdlib.h>
 
+#include "code/flow_analysis.h"
 #include "debuginfo/dwarf_point.h"
-
-static const struct frame_facts *facts_of(const struct debug_file *file)
-{
-	return &file->arch->frame;
-}
 
 /* The canonical frame address is @reg plus @offset, up to the instruction at @end. */
 struct rule {
@@ -53,7 +49,7 @@ static bool find_rule(struct debug_file *file, Dwarf_Addr pc, struct rule *rule)
 
 static bool is_entry_rule(const struct point *point, const struct rule *rule)
 {
-	return rule->reg == facts_of(point->function->file)->stack_pointer &&
+	return rule->reg == point->arch->stack_pointer &&
 	       rule->offset == point->arch->convention->entry_cfa;
 }
 
@@ -141,16 +137,14 @@ bool register_is_filled(const struct reader *reader, u64 dwarf)
 		return false;
 	/* LLVM leaves out of its count the instructions that fetch a parameter. */
 	return !point->is_by_llvm || !is_in_prologue(point) ||
-	       is_argument_register(facts_of(reader->file), dwarf);
+	       is_argument_register(&point->arch->frame, dwarf);
 }
 
 static struct piece register_plus(const struct point *point, u64 dwarf, u64 offset)
 {
-	/* LLVM has numbers of its own for the low halves of POWER's registers. */
-	enum { LOW_HALVES = 1200 };
-	bool is_half = point->is_by_llvm && point->arch->machine == EM_PPC64 &&
-		       dwarf - LOW_HALVES < 32;
-	u32 reg = arch_register_from_dwarf(point->arch, is_half ? dwarf - LOW_HALVES : dwarf);
+	u64 low_halves = point->is_by_llvm ? point->arch->llvm_low_halves : 0;
+	u32 reg = arch_register_from_dwarf(point->arch,
+					   dwarf - low_halves < 32 ? dwarf - low_halves : dwarf);
 
 	return reg == NO_REGISTER ? PIECE_UNAVAILABLE :
 				    (struct piece) { .reg = reg, .offset = offset };
@@ -160,23 +154,24 @@ static struct piece register_plus(const struct point *point, u64 dwarf, u64 offs
 static bool is_base_in_place(const struct point *point, u64 dwarf)
 {
 	struct debug_function *function = point->function;
-	const struct frame_facts *facts = facts_of(function->file);
+	const struct arch *arch = point->arch;
 	struct rule rule, body;
 
 	if (!find_body_rule(point, &body) || !find_rule(function->file, point->pc, &rule))
 		return is_between_statements(point);
-	if (is_entry_rule(point, &body) && dwarf == facts->stack_pointer)
+	if (is_entry_rule(point, &body) && dwarf == arch->stack_pointer)
 		return true;
-	/* Except on x86, LLVM's rules are meant only for the places where it calls. */
-	if (point->is_by_llvm && function->file->machine != EM_X86_64) {
-		enum frame_state state = code_frame_state(function, point->pc,
-							  dwarf == facts->frame_pointer);
+	if (point->is_by_llvm && !arch->llvm_cfi_is_exact) {
+		const struct code *code = function_code(function);
+		bool is_fp = dwarf == arch->frame.frame_pointer;
+		enum frame_state state = code ? code_frame_state(code, point->pc, is_fp) :
+						FRAME_UNKNOWN;
 
 		return state == FRAME_UNKNOWN ? is_between_statements(point) : state == FRAME_UP;
 	}
 	if (rule.reg != body.reg || rule.offset != body.offset)
 		return false;
-	if (rule.reg == dwarf && (point->is_by_llvm || dwarf == facts->frame_pointer))
+	if (rule.reg == dwarf && (point->is_by_llvm || dwarf == arch->frame.frame_pointer))
 		return true;
 	return is_between_statements(point);
 }
@@ -214,9 +209,9 @@ static bool is_callers_slot(const struct reader *reader, u64 from_cfa)
 static struct piece slot_by_cfa(const struct reader *reader, u64 offset)
 {
 	const struct point *point = reader->point;
-	const struct frame_facts *facts = facts_of(reader->file);
-	s64 red_zone = reader->file->mapping.is_program ? (s64)facts->red_zone : 0;
-	struct rule rule = { facts->stack_pointer, point->arch->convention->entry_cfa, 0, false };
+	const struct arch *arch = point->arch;
+	s64 red_zone = reader->file->mapping.is_program ? (s64)arch->frame.red_zone : 0;
+	struct rule rule = { arch->stack_pointer, arch->convention->entry_cfa, 0, false };
 
 	if (point->pc != point->function->entry && !find_rule(reader->file, point->pc, &rule))
 		return PIECE_UNAVAILABLE;
@@ -224,7 +219,7 @@ static struct piece slot_by_cfa(const struct reader *reader, u64 offset)
 		return register_plus(point, rule.reg, rule.offset + offset);
 	if (!may_be_stored(reader) || point->pc == point->function->entry ||
 	    (is_entry_rule(point, &rule) && has_frame(point)) ||
-	    (rule.reg == facts->stack_pointer && (s64)(rule.offset + offset) < -red_zone))
+	    (rule.reg == arch->stack_pointer && (s64)(rule.offset + offset) < -red_zone))
 		return PIECE_UNAVAILABLE;
 	return register_plus(point, rule.reg, rule.offset + offset);
 }
@@ -264,13 +259,12 @@ struct piece frame_slot(const struct reader *reader, u64 offset)
 
 static bool is_base(const struct point *point, u64 dwarf)
 {
-	const struct frame_facts *facts = facts_of(point->function->file);
+	const struct arch *arch = point->arch;
 	struct rule body;
 
-	if (dwarf != facts->frame_pointer)
-		return dwarf == facts->stack_pointer;
-	return find_body_rule(point, &body) ? body.reg != facts->stack_pointer :
-					      point->arch->is_foreign;
+	if (dwarf != arch->frame.frame_pointer)
+		return dwarf == arch->stack_pointer;
+	return find_body_rule(point, &body) ? body.reg != arch->stack_pointer : arch->is_foreign;
 }
 
 struct piece frame_register(const struct reader *reader, u64 dwarf, u64 offset)

@@ -11,6 +11,7 @@
 #include <demangle.h>
 #undef ARRAY_SIZE
 
+#include "arch/instruction.h"
 #include "base/pool.h"
 #include "debuginfo/dwarf_type.h"
 
@@ -82,16 +83,89 @@ static size_t trusted_by_name(const char *symbol, const struct type *prototype)
 	return hidden + signature.count > count ? hidden + signature.nr_plain : count;
 }
 
-static bool is_taken(const struct arrivals *arrivals, const struct location *location)
+/* Which of its arguments a function reads before its first branch. */
+struct argument_scan {
+	struct debug_function *function;
+	Dwarf_Addr pc;
+	u32 read, written;	/* a bit for each general register; read before it was written */
+	bool slots[256];	/* the words of the caller's stack that are read */
+};
+
+static void note_slot(struct argument_scan *scan, u64 base, u64 offset)
+{
+	Dwarf_Frame *frame = debug_file_frame(scan->function->file, scan->pc);
+	Dwarf_Op *ops;
+	size_t count;
+
+	if (frame && !dwarf_frame_cfa(frame, &ops, &count) && count == 1 &&
+	    ops->atom == DW_OP_bregx && ops->number == base &&
+	    (offset - ops->number2) / 8 < ARRAY_SIZE(scan->slots))
+		scan->slots[(offset - ops->number2) / 8] = true;
+	free(frame);
+}
+
+static const Dwarf_Op *only_operation(Dwarf_Die *die, unsigned int name, Dwarf_Addr pc)
+{
+	Dwarf_Attribute attribute;
+	Dwarf_Op *ops;
+	size_t count;
+
+	if (!dwarf_attr(die, name, &attribute) ||
+	    dwarf_getlocation_addr(&attribute, pc, &ops, &count, 1) != 1)
+		return NULL;
+	return count == 1 ? ops : NULL;
+}
+
+/* An argument may be used unread, if it stays on the stack or its address is passed on. */
+static void note_locations(struct argument_scan *scan)
+{
+	const Dwarf_Op *base = only_operation(&scan->function->code, DW_AT_frame_base, scan->pc);
+	Dwarf_Die child;
+
+	for_each_child(&child, &scan->function->code) {
+		const Dwarf_Op *op = only_operation(&child, DW_AT_location, scan->pc);
+
+		if (base && op && op->atom == DW_OP_fbreg)
+			note_slot(scan, base->atom - DW_OP_reg0, op->number);
+		if (op && op->atom >= DW_OP_breg0 && op->atom <= DW_OP_breg31)
+			scan->read |= 1U << (op->atom - DW_OP_breg0) & ~scan->written;
+	}
+}
+
+static void scan_arguments(struct argument_scan *scan)
+{
+	struct debug_function *function = scan->function;
+	u32 word;
+
+	for (; scan->pc < function->symbol + function->size &&
+	     debug_file_read_code(function->file, scan->pc, &word, sizeof(word));
+	     scan->pc += sizeof(word)) {
+		struct operands operands = function->file->arch->decoder->find_operands(word);
+
+		if (operands.is_branch)
+			break;
+		if (operands.is_call)
+			note_locations(scan);
+		if (operands.is_load)
+			note_slot(scan, operands.base, operands.offset);
+		scan->read |= operands.reads & ~scan->written;
+		scan->written |= operands.is_call ? UINT32_MAX : operands.writes;
+	}
+	scan->pc = function_body(function);
+	scan->written = UINT32_MAX;
+	note_locations(scan);
+}
+
+static bool is_read(const struct argument_scan *scan, const struct location *location)
 {
 	const struct piece *piece = location->pieces;
 
 	if (!location->nr_pieces || piece->absence)
 		return true;
 	if (piece->in_memory)
-		return piece->offset / 8 < ARRAY_SIZE(arrivals->slots) &&
-		       arrivals->slots[piece->offset / 8];
-	return piece->reg >= ARM64_ARGUMENT_REGISTERS || arrivals->read >> piece->reg & 1;
+		return piece->offset / 8 < ARRAY_SIZE(scan->slots) &&
+		       scan->slots[piece->offset / 8];
+	return piece->reg >= NR_BASE_REGISTERS || scan->read >> piece->reg & 1;
 }
 
 /* Such code stores every argument that it describes, so one that it ignores shows a gap. */
@@ -99,13 +173,14 @@ static size_t trusted_by_code(struct debug_function *function, const struct type
 {
 	struct variable *all = pool_alloc(prototype->nr_members * sizeof(*all));
 	struct variable result = { .type = prototype->target };
-	struct arrivals arrivals = arm64_arrivals(function);
+	struct argument_scan scan = { .function = function, .pc = function->start };
 	size_t count = 0;
 
 	for (size_t i = 0; i < prototype->nr_members; i++)
 		all[i].type = prototype->members[i].type;
-	arch_place_call(&arch_arm64, &result, all, prototype->nr_members);
-	while (count < prototype->nr_members && is_taken(&arrivals, &all[count].location))
+	scan_arguments(&scan);
+	arch_place_call(function->file->arch, &result, all, prototype->nr_members);
+	while (count < prototype->nr_members && is_read(&scan, &all[count].location))
 		count++;
 	return count;
 }
@@ -113,6 +188,7 @@ static size_t trusted_by_code(struct debug_function *function, const struct type
 void doubt_omitted_parameters(struct debug_function *function, const struct producer *producer,
 			      struct type *prototype)
 {
+	const struct decoder *decoder = function->file->arch->decoder;
 	const char *symbol = die_linkage_name(&function->code);
 	size_t trusted = prototype->nr_members;
 
@@ -122,7 +198,7 @@ void doubt_omitted_parameters(struct debug_function *function, const struct prod
 		return;
 	if (symbol && !strncmp(symbol, "_Z", 2))
 		trusted = trusted_by_name(symbol, prototype);
-	else if (function->file->arch == &arch_arm64)
+	else if (decoder && decoder->find_operands)
 		trusted = trusted_by_code(function, prototype);
 	if (trusted < prototype->nr_members && prototype->members[trusted].type != type_void())
 		prototype->members[trusted].type->role.may_follow_omitted = true;

@@ -46,7 +46,7 @@ bool function_has_one_path(struct debug_function *function, Dwarf_Addr pc)
 		return false;
 	for (u64 at = code->entry; at < code->address + code->size; at += instruction.length) {
 		if (!code_decode(code, at, &instruction))
-			return at > pc && code->arch->machine != EM_X86_64;
+			return at > pc && !code->arch->decoder->has_variable_length;
 		if (instruction.flow == FLOW_DATA)
 			break;
 		if (has_target(&instruction) &&

@@ -66,12 +66,4 @@ bool is_address_stale(const struct reader *reader, const Dwarf_Op *op);
 /* Where paths meet, GCC puts a struct parameter wherever any one of them had it. */
 bool is_merged_wrongly(const struct reader *reader);
 
-/* dwarf_code.c */
-
-enum frame_state { FRAME_UP, FRAME_DOWN, FRAME_UNKNOWN };
-
-/* By the instructions: whether the stack or frame pointer has the value that the body uses. */
-enum frame_state code_frame_state(struct debug_function *function, Dwarf_Addr pc,
-				  bool of_frame_pointer);
-
 #endif

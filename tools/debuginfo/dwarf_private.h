@@ -22,7 +22,6 @@ struct debug_file {
 	Dwfl_Module *module;
 	Dwarf *dwarf;
 	Elf *code;		/* has the sections that are loaded, if any file does */
-	u16 machine;
 	const struct arch *arch;
 	Dwarf_Addr bias;
 	bool relocatable;
@@ -208,11 +207,6 @@ const struct line_place *function_place(struct debug_function *function, u64 off
 /* The variables of the inlined call at that place, innermost first; its parameters are too. */
 size_t function_copy_locals(struct debug_function *function, const struct arch *arch, u64 offset,
 			    struct variable **locals);
-
-/* dwarf_result.c */
-
-/* Whether the code at a call's return address is seen to read the register of a result. */
-bool code_uses_result(struct debug_file *file, Dwarf_Addr pc, bool is_float);
 
 /* dwarf_paths.c */
 

@@ -39,15 +39,15 @@ static bool find_power_long_double(const struct type_reader *reader, enum float_
 static bool find_wide_format(const struct type_reader *reader, const char *name,
 			     enum float_format *format)
 {
-	u16 machine = reader->file->machine;
+	enum float_format usual = reader->file->arch->long_double;
 	bool is_long_double = !strcmp(name, "long double");
 
-	if (machine == EM_AARCH64 || strstr(name, "loat128") || !strcmp(name, "__ieee128") ||
+	if (usual == FLOAT_IEEE || strstr(name, "loat128") || !strcmp(name, "__ieee128") ||
 	    !strcmp(name, "f128"))
 		return true;
-	if (machine == EM_PPC64 && is_long_double)
+	if (usual == FLOAT_IBM && is_long_double)
 		return find_power_long_double(reader, format);
-	if (machine == EM_PPC64) {
+	if (usual == FLOAT_IBM) {
 		*format = strcmp(name, "__ibm128") ? FLOAT_IEEE : FLOAT_IBM;
 		return *format == FLOAT_IBM || !strcmp(name, "_Float64x");
 	}

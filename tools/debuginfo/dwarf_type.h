@@ -42,17 +42,6 @@ enum passing class_passing(const struct type_reader *reader, Dwarf_Die *class);
 void doubt_omitted_parameters(struct debug_function *function, const struct producer *producer,
 			      struct type *prototype);
 
-/* dwarf_arrivals.c */
-
-#define ARM64_ARGUMENT_REGISTERS 8
-
-struct arrivals {
-	u32 read;		/* a bit for each register that is read as it came */
-	bool slots[256];	/* the words of the stack that are read */
-};
-
-struct arrivals arm64_arrivals(struct debug_function *function);
-
 /* dwarf_prototype.c */
 
 const struct producer *unit_producer(struct debug_file *file, Dwarf_Die *unit);

@@ -3,7 +3,7 @@
 #ifndef KW_SNAPSHOT_H
 #define KW_SNAPSHOT_H
 
-#include "stack/rules.h"
+#include "arch/unwind.h"
 #include "uapi/kwitness.h"
 
 struct snapshot {

@@ -44,13 +44,13 @@ static bool follow(struct cursor *cursor, struct recipe recipe, u64 *value)
 }
 
 static void restore_registers(struct snapshot *snapshot, const struct rules *rules,
-			      const struct stack_abi *abi)
+			      const struct arch *arch)
 {
 	u64 regs[NR_UNWOUND], known = rules->forgets_registers ? 0 : snapshot->known;
 
 	memcpy(regs, snapshot->regs, sizeof(regs));
-	regs[abi->stack_pointer] = snapshot->frame_address;
-	known |= 1ULL << abi->stack_pointer;
+	regs[arch->stack_pointer] = snapshot->frame_address;
+	known |= 1ULL << arch->stack_pointer;
 	for (size_t i = 0; i < rules->nr_saved; i++) {
 		const struct saved_register *saved = &rules->saved[i];
 
@@ -60,7 +60,7 @@ static void restore_registers(struct snapshot *snapshot, const struct rules *rul
 	}
 	/* The call overwrote it. */
 	if (!rules->is_signal_frame)
-		known &= ~(1ULL << abi->link);
+		known &= ~(1ULL << arch->unwind->link);
 	memcpy(snapshot->regs, regs, sizeof(regs));
 	snapshot->known = known;
 }
@@ -78,11 +78,12 @@ static u64 see_through_probe(const struct cursor *cursor, u64 address, u64 entry
 static bool step(struct cursor *cursor, const struct user_site *site)
 {
 	struct snapshot *snapshot = &cursor->unwinding->snapshot;
-	u64 mask = snapshot->head->address_mask, sp = snapshot->regs[site->abi->stack_pointer], pc;
+	const struct arch *arch = site->arch;
+	u64 mask = snapshot->head->address_mask, sp = snapshot->regs[arch->stack_pointer], pc;
 	const struct rules *rules = site->rules;
 
 	cursor->gap = site->gap;
-	if (!rules || (site->is_parents && !snapshot->regs[site->abi->result]))
+	if (!rules || (site->is_parent_only && !snapshot->regs[arch->unwind->syscall_result]))
 		return false;
 	cursor->is_at_end = rules->is_outermost;
 	if (cursor->is_at_end || !follow(cursor, rules->frame_address, &snapshot->frame_address))
@@ -92,9 +93,9 @@ static bool step(struct cursor *cursor, const struct user_site *site)
 	if (cursor->is_at_end || !follow(cursor, rules->return_address, &pc))
 		return false;
 	cursor->is_at_end = !pc && !rules->is_signal_frame;
-	pc = see_through_probe(cursor, pc & mask, snapshot->frame_address - site->abi->call_size) &
-	     mask;
-	restore_registers(snapshot, rules, site->abi);
+	pc = see_through_probe(cursor, pc & mask,
+			       snapshot->frame_address - arch->convention->entry_cfa) & mask;
+	restore_registers(snapshot, rules, arch);
 	if (cursor->is_at_end || (pc == cursor->pc && snapshot->frame_address == sp))
 		return false;
 	cursor->pc = pc;

@@ -7,56 +7,12 @@
 #include "user/names.h"
 #include "user/symbols.h"
 
-/* How far before a system call its tables may end. */
-#define MAX_UNCOVERED 64
-
 struct query {
 	struct mapped_file *file;
 	u64 address;
 	bool is_exact;
 	struct user_site *answer;
 };
-
-static struct rules *rules_from_tables(const struct mapped_file *file, u64 address)
-{
-	u16 machine = file->binary->header.e_machine;
-	struct rules *rules = rules_from_cfi(file->tables, machine, address);
-
-	if (rules || !binary_debug(file->binary))
-		return rules;
-	return rules_from_cfi(debug_file_frames(file->binary->debug), machine, address);
-}
-
-/* Tables may end with a system call that does not return, or before one that returns twice. */
-static struct rules *rules_around_syscall(const struct query *query)
-{
-	const struct mapped_file *file = query->file;
-	u64 length = syscall_before(file->binary, query->address);
-	struct rules *rules = length ? rules_from_tables(file, query->address - 1) : NULL;
-
-	if (rules || !length)
-		return rules;
-	query->answer->is_parents = true;
-	for (u64 at = query->address - length - 1; !rules; at -= length) {
-		rules = rules_from_tables(file, at);
-		if (!rules && (query->address - at > MAX_UNCOVERED ||
-			       !surely_keeps_frame(file->binary, at + 1 - length)))
-			return NULL;
-	}
-	return rules_pass_syscall(file->binary, query->address, rules) ? rules : NULL;
-}
-
-static const struct rules *find_rules(const struct query *query)
-{
-	const struct mapped_file *file = query->file;
-	u64 address = query->address;
-	bool is_exact = query->is_exact;
-
-	return rules_of_signal_return(file->binary, address, is_exact) ?:
-	       rules_from_tables(file, address - !is_exact) ?:
-	       (is_exact ? rules_around_syscall(query) : NULL) ?:
-	       rules_without_tables(file->binary, address, is_exact, file->is_vdso);
-}
 
 static void put_site(void *site)
 {
@@ -113,8 +69,9 @@ static void work_out(void *context)
 	bool is_call = !query->is_exact && follows_call(binary, query->address);
 
 	query->answer = answer;
-	answer->abi = stack_abi_of(binary);
-	answer->rules = find_rules(query);
+	answer->arch = binary->arch;
+	answer->rules =
+		rules_find(query->file, query->address, query->is_exact, &answer->is_parent_only);
 	answer->gap = GAP_NO_UNWIND_INFO;
 	answer->is_implausible = !query->is_exact && !is_call &&
 				 !(answer->rules && answer->rules->is_signal_frame);

@@ -4,19 +4,18 @@
 #define KW_USER_SITE_H
 
 #include "output/output.h"
-#include "stack/abi.h"
-#include "stack/mapped_file.h"
+#include "stack/rules.h"
 
 struct user_site {
 	u64 key;
 	const struct frame_site *site;	/* may be held, and then outlives its file */
-	const struct stack_abi *abi;
+	const struct arch *arch;
 	const struct rules *rules;	/* or NULL, and then @gap says why */
 	enum gap gap;
 	/* Nothing returns there, so whatever led to it was wrong. */
 	bool is_implausible;
 	/* The rules are those from before a clone(), and hold for the parent alone. */
-	bool is_parents;
+	bool is_parent_only;
 };
 
 /* NULL if the file can no longer be read. Unless it is exact, @address is a return address. */

@@ -1,14 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The registers of arm64. */
+/* arm64: its registers, and the struct arch that ties this folder together. */
 #include <ctype.h>
 #include <elf.h>
 #include <stdlib.h>
 
+#include "arch/arm64/decode.h"
 #include "arch/call.h"
-#include "arch/instruction.h"
+#include "arch/unwind.h"
 #include "uapi/kwitness.h"
-
-enum { FP = 29, LR = 30, SP = 31 };
 
 #define X(n) { "x" #n, NULL, n, n }
 
@@ -53,6 +52,7 @@ static unsigned int find_part(const char *name, u32 *number)
 
 const struct arch arch_arm64 = {
 	.name = "arm64",
+	.uname = "aarch64",
 	.triplet = "aarch64-linux-gnu",
 	.machine = EM_AARCH64,
 	.regs = regs,
@@ -60,11 +60,14 @@ const struct arch arch_arm64 = {
 	.banks = banks,
 	.nr_banks = ARRAY_SIZE(banks),
 	.stack_pointer = SP,
-	.frame = { SP, FP, 0, 0x1ff, 64, 8 },
+	.frame = { FP, 0, 0x1ff, 64, 8 },
 	.syscalls = {
 		"__arm64_sys_", 0, { 0, 8, 16, 24, 32, 40 },
 		"__arm64_compat_sys_", "__arm64_sys_", { 0, 8, 16, 24, 32, 40 },
 	},
+	.go = { { 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15 }, 16, 0, 16, false },
+	.long_double = FLOAT_IEEE,
+	.unwind = &unwind_arm64,
 	.decoder = &decoder_arm64,
 	.convention = &convention_arm64,
 	.find_part = find_part,

@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The registers of ppc64le. */
+/* ppc64le: its registers, and the struct arch that ties this folder together. */
 #include <elf.h>
 
 #include "arch/call.h"
 #include "arch/instruction.h"
+#include "arch/unwind.h"
 #include "uapi/kwitness.h"
 
 enum { SP = 1 };
@@ -72,6 +73,7 @@ static u8 local_entry_in_code(const u32 words[2])
 
 const struct arch arch_ppc64le = {
 	.name = "ppc64le",
+	.uname = "ppc64le",
 	.triplet = "powerpc64le-linux-gnu",
 	.machine = EM_PPC64,
 	.regs = regs,
@@ -79,8 +81,12 @@ const struct arch arch_ppc64le = {
 	.banks = banks,
 	.nr_banks = ARRAY_SIZE(banks),
 	.stack_pointer = SP,
-	.frame = { SP, 31, 288, 0x7f8, 33, 13 },
+	.frame = { 31, 288, 0x7f8, 33, 13 },
 	.syscalls = { .prefix = "sys_", .first_register = 3, .saved = { 24, 32, 40, 48, 56, 64 } },
+	.go = { { 3, 4, 5, 6, 7, 8, 9, 10, 14, 15, 16, 17 }, 12, 1, 12, true },
+	.long_double = FLOAT_IBM,
+	.llvm_low_halves = 1200,
+	.unwind = &unwind_ppc64le,
 	.decoder = &decoder_ppc64le,
 	.convention = &convention_ppc64le,
 	.local_entry = local_entry,

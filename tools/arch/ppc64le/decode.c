@@ -118,9 +118,72 @@ static void find_transfer(const u8 *bytes, size_t size, struct transfer *transfe
 	}
 }
 
+static const struct encoding encodings[] = {
+	{ 0xf8000000, 0x38000000, RB, RA, 0, 0 },		/* addi, addis */
+	{ 0xfc000000, 0x1c000000, RB, RA, 0, 0 },		/* mulli */
+	{ 0xf8000000, 0x28000000, RB, 0, 0, 0 },		/* cmpi, cmpli */
+	{ 0xfc0007be, 0x7c000000, RB | RC, 0, 0, 0 },		/* cmp, cmpl */
+	{ 0xf0000000, 0x60000000, RA, RB, 0, 0 },		/* ori, xori, nop */
+	{ 0xf8000000, 0x70000000, RA, RB, 0, 0 },		/* andi */
+	{ 0xfc000000, 0x54000000, RA, RB, 0, 0 },		/* rlwinm */
+	{ 0xfc000000, 0x78000000, RA, RB, 0, 0 },		/* rldicl and its like */
+	{ 0xf0000000, 0x80000000, RB, RA, 0, 0 },		/* lwz, lbz */
+	{ 0xfc000000, 0xe8000000, RB, RA, 0, 0 },		/* ld */
+	{ 0xf0000000, 0x90000000, RA | RB, 0, 0, 0 },		/* stw, stb */
+	{ 0xfc000000, 0xf8000000, RA | RB, 0, 0, 0 },		/* std */
+	{ 0xfc0006fe, 0x7c000278, RA | RC, RB, 0, 0 },		/* xor, or */
+	{ 0xfc0007fe, 0x7c0007b4, RA, RB, 0, 0 },		/* extsw */
+	{ 0xfc0007fe, 0x7c000214, RB | RC, RA, 0, 0 },		/* add */
+	{ 0xfc0007fe, 0x7c000050, RB | RC, RA, 0, 0 },		/* subf */
+	{ 0xfc0007fa, 0x7c0001d2, RB | RC, RA, 0, 0 },		/* mulld, mullw */
+	{ 0xf0000000, 0xc0000000, RB, 0, 0, RA },		/* lfs, lfd */
+	{ 0xf0000000, 0xd0000000, RB, 0, RA, 0 },		/* stfs, stfd */
+	{ 0xfc0007fe, 0xfc000090, 0, 0, RC, RA },		/* fmr */
+	{ 0xfc0007fe, 0xfc000000, 0, 0, RB | RC, 0 },		/* fcmpu */
+	{ 0xfc00063f, 0xf0000000, 0, 0, RB | RC, RA },		/* xsadddp and its like */
+	{},
+};
+
+static bool reads_result(const u8 *bytes, size_t size, bool is_float)
+{
+	static const u8 shifts[] = { 21, 16, 11, 6 };
+
+	return encodings_read(encodings, shifts, bytes, size, is_float ? 1 : 3, is_float);
+}
+
+static enum frame_effect frame_effect(u32 word, bool of_frame_pointer)
+{
+	static const struct {
+		u32 mask, bits;
+		enum frame_effect effect;
+	} patterns[] = {
+		{ 0xfc000001, 0x48000001, CALLS },		/* bl */
+		{ 0xfc0007ff, 0x4c000421, CALLS },		/* bctrl */
+		{ 0xfc0007ff, 0x4c000020, RETURNS },		/* blr, on any condition */
+		{ 0xfc0007ff, 0x4c000420, JUMPS_ANYWHERE },	/* bctr */
+		{ 0xfc000003, 0x48000000, JUMPS },
+		{ 0xfc000003, 0x40000000, BRANCHES },
+		{ 0xffff0003, 0xf8210001, SETS_UP_FRAME },	/* stdu r1, n(r1) */
+		{ 0xfc1f07ff, 0x7c01016a, SETS_UP_FRAME },	/* stdux ..., r1, rn */
+		{ 0xffffffff, 0x7c3f0b78, SETS_UP_FRAME },	/* mr r31, r1 */
+		{ 0xffe00000, 0x38200000, RESTORES_SP },	/* addi r1, rn, n */
+		{ 0xffe00003, 0xe8200000, RESTORES_SP },	/* ld r1, n(rn) */
+		{ 0xfc1f07ff, 0x7c010378, RESTORES_SP },	/* mr r1, rn */
+		{ 0xffe007ff, 0x7c200214, RESTORES_SP },	/* add r1, rn, rm */
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(patterns); i++)
+		if ((word & patterns[i].mask) == patterns[i].bits)
+			return patterns[i].effect;
+	/* ld r31, n(rn). That is an ordinary register where it is not the frame pointer. */
+	return of_frame_pointer && (word & 0xffe00003) == 0xebe00000 ? RESTORES_FP : NO_EFFECT;
+}
+
 const struct decoder decoder_ppc64le = {
 	.decode = decode,
 	.find_transfer = find_transfer,
+	.reads_result = reads_result,
+	.frame_effect = frame_effect,
 	/* r3 to r10, f1 to f13, and v2 to v13. */
 	.arguments = 0x7f8 | (VECTOR_REGISTER(14) - VECTOR_REGISTER(1)) |
 		     (VECTOR_REGISTER(46) - VECTOR_REGISTER(34)),

@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The registers of x86_64. */
+/* x86_64: its registers, and the struct arch that ties this folder together. */
 #include <elf.h>
 #include <string.h>
 
 #include "arch/call.h"
 #include "arch/instruction.h"
+#include "arch/unwind.h"
 #include "uapi/kwitness.h"
 
 enum { AX, DX, CX, BX, SI, DI, BP, SP, R8, R9 };
@@ -63,6 +64,7 @@ static unsigned int find_part(const char *name, u32 *number)
 
 const struct arch arch_x86_64 = {
 	.name = "x86_64",
+	.uname = "x86_64",
 	.triplet = "x86_64-linux-gnu",
 	.machine = EM_X86_64,
 	.regs = regs,
@@ -70,11 +72,17 @@ const struct arch arch_x86_64 = {
 	.banks = banks,
 	.nr_banks = ARRAY_SIZE(banks),
 	.stack_pointer = SP,
-	.frame = { SP, BP, 128, 0x336, 17, 8 },
+	.frame = { BP, 128, 0x336, 17, 8 },
 	.syscalls = {
 		"__x64_sys_", 5, { 112, 104, 96, 56, 72, 64 },
 		"__ia32_compat_sys_", "__ia32_sys_", { 40, 88, 96, 104, 112, 32 },
 	},
+	.go = { { 0, 3, 2, 5, 4, 8, 9, 10, 11 }, 9, 0, 15, false },
+	.long_double = FLOAT_X87,
+	.has_ms_abi = true,
+	.llvm_splits_pairs = true,
+	.llvm_cfi_is_exact = true,
+	.unwind = &unwind_x86_64,
 	.decoder = &decoder_x86_64,
 	.convention = &convention_x86_64,
 	.find_part = find_part,

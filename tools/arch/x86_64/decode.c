@@ -213,9 +213,80 @@ static void find_transfer(const u8 *bytes, size_t size, struct transfer *transfe
 		transfer->to = set_of(first->reg);
 }
 
+enum use { IGNORES, READS, OVERWRITES };
+
+static bool is_result(x86_reg reg, bool is_float)
+{
+	if (is_float)
+		return reg == X86_REG_XMM0;
+	return reg == X86_REG_RAX || reg == X86_REG_EAX || reg == X86_REG_AX || reg == X86_REG_AL;
+}
+
+/* What an instruction does with its first operand. It reads the others. */
+static enum use use_of_first(const cs_insn *decoded)
+{
+	switch (decoded->id) {
+	case X86_INS_ADD: case X86_INS_SUB: case X86_INS_CMP: case X86_INS_TEST:
+	case X86_INS_INC: case X86_INS_DEC: case X86_INS_NEG: case X86_INS_XOR:
+	case X86_INS_SHL: case X86_INS_SHR: case X86_INS_SAR:
+	case X86_INS_ADDSD: case X86_INS_SUBSD: case X86_INS_MULSD: case X86_INS_DIVSD:
+	case X86_INS_ADDSS: case X86_INS_SUBSS: case X86_INS_MULSS: case X86_INS_DIVSS:
+	case X86_INS_UCOMISD: case X86_INS_UCOMISS:
+		return READS;
+	case X86_INS_MOV: case X86_INS_MOVZX: case X86_INS_MOVSX: case X86_INS_MOVSXD:
+	case X86_INS_LEA: case X86_INS_POP: case X86_INS_AND: case X86_INS_OR:
+	case X86_INS_MOVSD: case X86_INS_MOVSS: case X86_INS_MOVAPS: case X86_INS_MOVAPD:
+	case X86_INS_CVTSS2SD: case X86_INS_CVTTSD2SI: case X86_INS_MOVABS:
+		return OVERWRITES;
+	default:
+		return IGNORES;
+	}
+}
+
+static enum use use_of_result(const cs_insn *decoded, bool is_float)
+{
+	const cs_x86 *x86 = &decoded->detail->x86;
+	const cs_x86_op *operands = x86->operands;
+	enum use first = use_of_first(decoded), use = IGNORES;
+
+	if (decoded->id == X86_INS_CDQE && !is_float)
+		return READS;
+	if (decoded->id == X86_INS_IMUL && x86->op_count > 1)
+		first = x86->op_count == 2 ? READS : OVERWRITES;
+	if (first == IGNORES)
+		return OVERWRITES;
+	/* These clear a register, whatever it held. */
+	if ((decoded->id == X86_INS_XOR || decoded->id == X86_INS_SUB) &&
+	    operands[0].type == X86_OP_REG && operands[1].type == X86_OP_REG &&
+	    operands[0].reg == operands[1].reg)
+		return is_result(operands[0].reg, is_float) ? OVERWRITES : IGNORES;
+	for (u8 i = 0; i < x86->op_count && use != READS; i++) {
+		if (operands[i].type == X86_OP_REG && is_result(operands[i].reg, is_float))
+			use = i ? READS : first;
+		if (operands[i].type == X86_OP_MEM &&
+		    (is_result(operands[i].mem.base, is_float) ||
+		     is_result(operands[i].mem.index, is_float)))
+			use = READS;
+	}
+	return use;
+}
+
+static bool reads_result(const u8 *bytes, size_t size, bool is_float)
+{
+	enum use use = IGNORES;
+	const cs_insn *decoded;
+
+	for (size_t at = 0; use == IGNORES && (decoded = disassemble(bytes + at, size - at, at));
+	     at += decoded->size)
+		use = use_of_result(decoded, is_float);
+	return use == READS;
+}
+
 const struct decoder decoder_x86_64 = {
 	.decode = decode,
 	.find_transfer = find_transfer,
+	.reads_result = reads_result,
+	.has_variable_length = true,
 	.arguments = 0x336 | (VECTOR_REGISTER(8) - VECTOR_REGISTER(0)),
 	.entry_register = -1,
 };

@@ -1,0 +1,78 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Rules that lead from a function's registers to its caller's, and what an ABI adds to CFI. */
+#ifndef KW_ARCH_UNWIND_H
+#define KW_ARCH_UNWIND_H
+
+#include <elfutils/libdw.h>
+
+#include "base/base.h"
+
+/* By DWARF number, and then POWER's link register. */
+enum { LINK_REGISTER = 32, NR_UNWOUND };
+
+/* A DWARF expression: the value itself, or where it is. */
+struct recipe {
+	const Dwarf_Op *ops;
+	size_t count;
+	bool is_value;
+};
+
+struct rules {
+	struct recipe frame_address, return_address;
+	/* Any other register keeps its value; the stack pointer becomes the frame address. */
+	struct saved_register {
+		unsigned int number;
+		struct recipe recipe;
+	} *saved;
+	size_t nr_saved;
+	bool is_outermost;
+	/* The caller was interrupted, and made no call. */
+	bool is_signal_frame;
+	/* Which other registers the function has changed is not known. */
+	bool forgets_registers;
+};
+
+/* A register plus @offset; and what is in memory at the frame address plus @offset. */
+struct recipe recipe_of_register(unsigned int number, s64 offset);
+struct recipe recipe_of_slot(s64 offset);
+struct recipe recipe_of(const Dwarf_Op *ops, size_t count, bool is_value);
+
+void rules_save(struct rules *rules, unsigned int number, struct recipe recipe);
+
+/* A program or library, by its addresses as linked. */
+struct unwind_text {
+	const void *file;
+	u32 (*read_word)(const void *file, u64 address);	/* 0 outside the file */
+	u64 plt, plt_size;
+	bool is_vdso, is_go;
+};
+
+static inline u32 text_word(const struct unwind_text *text, u64 address)
+{
+	return text->read_word(text->file, address);
+}
+
+/* An address is exact if the task stopped there, and otherwise is a return address. */
+struct unwind_abi {
+	unsigned int nr_registers;	/* general ones, which DWARF numbers from 0 */
+	unsigned int syscall_result;
+	unsigned int link;		/* gets a call's return address; or NR_UNWOUND */
+	unsigned int dwarf_link;	/* DWARF's number for LINK_REGISTER, or 0 */
+	unsigned int shortest_call, longest_call;
+	/* The length of the system call instruction that @word ends with, or 0. */
+	u64 (*syscall_length)(u32 word);
+
+	/* The rest is optional. Those that return rules return NULL where they do not apply. */
+	struct rules *(*signal_rules)(const struct unwind_text *text, u64 address, bool is_exact);
+	struct rules *(*fallback_rules)(const struct unwind_text *text, u64 address, bool is_exact);
+	/* Whether this is PLT code, which leaves the registers as they are at an entry. */
+	bool (*is_plt_stub)(const struct unwind_text *text, u64 address);
+	/* For CFI that ends before a system call: whether this instruction keeps it valid. */
+	bool (*keeps_frame)(u32 word);
+	/* Makes such rules hold after the system call that ends at @address, or returns false. */
+	bool (*pass_syscall)(const struct unwind_text *text, u64 address, struct rules *rules);
+};
+
+extern const struct unwind_abi unwind_x86_64, unwind_arm64, unwind_ppc64le;
+
+#endif
