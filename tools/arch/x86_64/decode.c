@@ -73,26 +73,43 @@ static void find_address(const cs_insn *decoded, struct instruction *instruction
 		instruction_forms(instruction, FORMS_ADDRESS, 0, -1, (u64)source->imm);
 }
 
-/* Only those that a function need not preserve. */
-static int scratch_register(x86_reg reg)
+/* The bit of a register in a register_set, or -1. */
+static int index_of(unsigned int reg)
 {
-	static const struct {
-		x86_reg low, whole;
-		int number;
-	} general[] = {
-		{ X86_REG_EAX, X86_REG_RAX, 0 }, { X86_REG_EDX, X86_REG_RDX, 1 },
-		{ X86_REG_ECX, X86_REG_RCX, 2 }, { X86_REG_ESI, X86_REG_RSI, 4 },
-		{ X86_REG_EDI, X86_REG_RDI, 5 },
+	/* In the order of their DWARF numbers. */
+	static const x86_reg general[][4] = {
+		{ X86_REG_RAX, X86_REG_EAX, X86_REG_AX, X86_REG_AL },
+		{ X86_REG_RDX, X86_REG_EDX, X86_REG_DX, X86_REG_DL },
+		{ X86_REG_RCX, X86_REG_ECX, X86_REG_CX, X86_REG_CL },
+		{ X86_REG_RBX, X86_REG_EBX, X86_REG_BX, X86_REG_BL },
+		{ X86_REG_RSI, X86_REG_ESI, X86_REG_SI, X86_REG_SIL },
+		{ X86_REG_RDI, X86_REG_EDI, X86_REG_DI, X86_REG_DIL },
+		[8] = { X86_REG_R8, X86_REG_R8D, X86_REG_R8W, X86_REG_R8B },
+		[9] = { X86_REG_R9, X86_REG_R9D, X86_REG_R9W, X86_REG_R9B },
 	};
 
 	if (reg >= X86_REG_XMM0 && reg <= X86_REG_XMM31)
-		return (int)KWITNESS_REG_VECTOR(reg - X86_REG_XMM0, 0);
+		return NR_BASE_REGISTERS + (int)(reg - X86_REG_XMM0);
 	if (reg >= X86_REG_YMM0 && reg <= X86_REG_YMM31)
-		return (int)KWITNESS_REG_VECTOR(reg - X86_REG_YMM0, 0);
-	for (size_t i = 0; i < ARRAY_SIZE(general); i++)
-		if (reg == general[i].low || reg == general[i].whole)
-			return general[i].number;
+		return NR_BASE_REGISTERS + (int)(reg - X86_REG_YMM0);
+	for (size_t i = 0; reg != X86_REG_INVALID && i < ARRAY_SIZE(general); i++)
+		for (size_t width = 0; width < ARRAY_SIZE(general[i]); width++)
+			if (reg == general[i][width])
+				return (int)i;
 	return -1;
+}
+
+static register_set set_of(unsigned int reg)
+{
+	return index_of(reg) < 0 ? 0 : GENERAL_REGISTER(index_of(reg));
+}
+
+/* The module's number for ax, dx, cx, si, di or a vector register, which a callee may change. */
+static int scratch_register(x86_reg reg)
+{
+	if (index_of(reg) >= NR_BASE_REGISTERS)
+		return (int)KWITNESS_REG_VECTOR(index_of(reg) - NR_BASE_REGISTERS, 0);
+	return set_of(reg) & 0x37 ? index_of(reg) : -1;
 }
 
 static int only_register(const cs_insn *decoded)
@@ -162,31 +179,6 @@ static bool decode(const u8 *bytes, size_t size, u64 address, struct instruction
 	return true;
 }
 
-static register_set set_of(unsigned int reg)
-{
-	/* In the order of their DWARF numbers. */
-	static const x86_reg general[][4] = {
-		{ X86_REG_RAX, X86_REG_EAX, X86_REG_AX, X86_REG_AL },
-		{ X86_REG_RDX, X86_REG_EDX, X86_REG_DX, X86_REG_DL },
-		{ X86_REG_RCX, X86_REG_ECX, X86_REG_CX, X86_REG_CL },
-		{ X86_REG_RBX, X86_REG_EBX, X86_REG_BX, X86_REG_BL },
-		{ X86_REG_RSI, X86_REG_ESI, X86_REG_SI, X86_REG_SIL },
-		{ X86_REG_RDI, X86_REG_EDI, X86_REG_DI, X86_REG_DIL },
-		[8] = { X86_REG_R8, X86_REG_R8D, X86_REG_R8W, X86_REG_R8B },
-		[9] = { X86_REG_R9, X86_REG_R9D, X86_REG_R9W, X86_REG_R9B },
-	};
-
-	if (reg >= X86_REG_XMM0 && reg <= X86_REG_XMM31)
-		return VECTOR_REGISTER(reg - X86_REG_XMM0);
-	if (reg >= X86_REG_YMM0 && reg <= X86_REG_YMM31)
-		return VECTOR_REGISTER(reg - X86_REG_YMM0);
-	for (size_t i = 0; reg != X86_REG_INVALID && i < ARRAY_SIZE(general); i++)
-		for (size_t width = 0; width < ARRAY_SIZE(general[i]); width++)
-			if (reg == general[i][width])
-				return GENERAL_REGISTER(i);
-	return 0;
-}
-
 static void find_transfer(const u8 *bytes, size_t size, struct transfer *transfer)
 {
 	const cs_insn *decoded = bytes[0] == EVEX ? NULL : disassemble(bytes, size, 0);
@@ -217,9 +209,7 @@ enum use { IGNORES, READS, OVERWRITES };
 
 static bool is_result(x86_reg reg, bool is_float)
 {
-	if (is_float)
-		return reg == X86_REG_XMM0;
-	return reg == X86_REG_RAX || reg == X86_REG_EAX || reg == X86_REG_AX || reg == X86_REG_AL;
+	return index_of(reg) == (is_float ? NR_BASE_REGISTERS : 0);
 }
 
 /* What an instruction does with its first operand. It reads the others. */

@@ -1,10 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Names within namespaces and classes, and the search for a type by its name. */
-#include <search.h>
 #include <string.h>
 
 #include "base/pool.h"
-#include "debuginfo/dwarf_private.h"
+#include "debuginfo/dwarf/file.h"
 
 /* DWARF has no way from an entry to its parent. */
 struct unit_scopes {
@@ -35,16 +34,15 @@ static bool add_nested(struct walk *walk, Dwarf_Die *die)
 static const struct unit_scopes *scopes_of(struct debug_file *file, Dwarf_Die *unit)
 {
 	struct walk walk = { .visit = add_nested, .skips_imports = true };
-	u64 key = key_of(unit);
-	struct unit_scopes **known = tfind(&key, &file->scopes, compare_keys), *scopes;
+	struct unit_scopes *scopes = map_find(&file->scopes, key_of(unit));
 
-	if (known)
-		return *known;
+	if (scopes)
+		return scopes;
 	scopes = pool_new(struct unit_scopes);
-	scopes->unit = key;
+	scopes->unit = key_of(unit);
 	walk.context = scopes;
 	walk_unit(&walk, unit);
-	tsearch(scopes, &file->scopes, compare_keys);
+	map_put(&file->scopes, scopes);
 	return scopes;
 }
 
@@ -61,8 +59,7 @@ static bool find_parent(struct debug_file *file, Dwarf_Die *die, Dwarf_Die *pare
 	if (unit_is_plain_c(&unit))
 		return false;
 	scopes = scopes_of(file, &unit);
-	index = count_below(scopes->items, scopes->count, sizeof(*scopes->items),
-			    key_of(&declared));
+	index = count_below(scopes->items, scopes->count, key_of(&declared));
 	if (index == scopes->count || scopes->items[index].key != key_of(&declared))
 		return false;
 	*parent = scopes->items[index].parent;
@@ -103,17 +100,12 @@ bool name_fits(const char *qualified, const char *wanted)
 	       (length == tail || qualified[length - tail - 1] == ':');
 }
 
-struct found_type {
-	struct lookup lookup;
-	u64 line, size;
-};
-
 struct type_search {
 	struct debug_file *file;
 	enum type_kind kind;
 	const char *name, *last_part;
-	/* By its whole name; and in a scope that the name leaves out. */
-	struct found_type exact, inner;
+	/* The types that have this very name, and those in a scope that the name leaves out. */
+	struct dies exact, inner;
 };
 
 static bool is_of_kind(int tag, enum type_kind kind, Dwarf_Die *unit)
@@ -141,18 +133,17 @@ static bool is_of_kind(int tag, enum type_kind kind, Dwarf_Die *unit)
 	return kind == own || (kind == TYPE_TYPEDEF && !unit_is_plain_c(unit));
 }
 
-static void add_type(struct debug_file *file, struct found_type *found, Dwarf_Die *die)
+static bool has_same(Dwarf_Die *a, Dwarf_Die *b, unsigned int attribute)
 {
-	u64 line = die_number(die, DW_AT_decl_line, 0), size = die_number(die, DW_AT_byte_size, 0);
+	return die_number(a, attribute, 0) == die_number(b, attribute, 0);
+}
 
-	if (!found->lookup.type) {
-		found->line = line;
-		found->size = size;
-	} else if (line == found->line && size == found->size) {
-		/* Thousands of files include the same header. */
-		return;
-	}
-	lookup_add_type(&found->lookup, die_as_type(file, die));
+/* Thousands of files include the same header, so repeats of the first type are left out. */
+static void add_type(struct dies *found, Dwarf_Die *die)
+{
+	if (!found->count || !has_same(die, found->items, DW_AT_decl_line) ||
+	    !has_same(die, found->items, DW_AT_byte_size))
+		*pool_append(found->items, found->count) = *die;
 }
 
 static bool offer_type(struct walk *walk, Dwarf_Die *die)
@@ -167,36 +158,19 @@ static bool offer_type(struct walk *walk, Dwarf_Die *die)
 	    dwarf_hasattr(die, DW_AT_specification))
 		qualified = die_qualified_name(search->file, die);
 	if (name_fits(qualified, search->name))
-		add_type(search->file,
-			 strcmp(qualified, search->name) ? &search->inner : &search->exact, die);
+		add_type(strcmp(qualified, search->name) ? &search->inner : &search->exact, die);
 	return false;
 }
 
-/* In all of the file if @unit is NULL. */
-static struct lookup find_type(struct debug_file *file, Dwarf_Die *unit, enum type_kind kind,
-			       const char *name)
+struct dies find_type_dies(struct debug_file *file, Dwarf_Die *unit, enum type_kind kind,
+			   const char *name)
 {
-	struct type_search search = {
-		.file = file, .kind = kind, .name = name, .last_part = name_last_part(name)
-	};
+	struct type_search search = { file, kind, name, name_last_part(name), {}, {} };
 	struct walk walk = { .visit = offer_type, .context = &search };
 
 	if (unit)
 		walk_unit(&walk, unit);
 	else
-		walk_file(&walk, file);
-	return search.exact.lookup.type ? search.exact.lookup : search.inner.lookup;
-}
-
-struct lookup debug_function_type(struct debug_function *function, enum type_kind kind,
-				  const char *name)
-{
-	Dwarf_Die unit = function_source_unit(function);
-
-	return find_type(function->file, &unit, kind, name);
-}
-
-struct lookup debug_file_type(struct debug_file *file, enum type_kind kind, const char *name)
-{
-	return find_type(file, NULL, kind, name);
+		walk_file(&walk, file->dwarf);
+	return search.exact.count ? search.exact : search.inner;
 }

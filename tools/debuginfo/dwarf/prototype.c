@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * When it does not optimize, clang 14 leaves out of DWARF a parameter that is passed
- * by its address and never used. Those after it then seem to be a place too early.
+ * A function's prototype. When it does not optimize, clang 14 leaves out of DWARF a parameter
+ * that is passed by its address and never used, so those after it seem to come a place early.
  */
 #include <stdlib.h>
 #include <string.h>
@@ -13,7 +13,7 @@
 
 #include "arch/instruction.h"
 #include "base/pool.h"
-#include "debuginfo/dwarf_type.h"
+#include "debuginfo/dwarf/function.h"
 
 /* The first version that is known to keep them. */
 #define CLANG_KEEPS_ALL 19
@@ -168,26 +168,34 @@ static bool is_read(const struct argument_scan *scan, const struct location *loc
 	return piece->reg >= NR_BASE_REGISTERS || scan->read >> piece->reg & 1;
 }
 
+struct variable *place_by_convention(struct debug_function *function, const struct type *prototype)
+{
+	struct variable *parameters = pool_alloc(prototype->nr_members * sizeof(*parameters));
+	struct variable result = { .type = prototype->target };
+
+	for (size_t i = 0; i < prototype->nr_members; i++)
+		parameters[i].type = prototype->members[i].type;
+	arch_place_call(function->file->arch, &result, parameters, prototype->nr_members);
+	return parameters;
+}
+
 /* Such code stores every argument that it describes, so one that it ignores shows a gap. */
 static size_t trusted_by_code(struct debug_function *function, const struct type *prototype)
 {
-	struct variable *all = pool_alloc(prototype->nr_members * sizeof(*all));
-	struct variable result = { .type = prototype->target };
+	struct variable *all = place_by_convention(function, prototype);
 	struct argument_scan scan = { .function = function, .pc = function->start };
 	size_t count = 0;
 
-	for (size_t i = 0; i < prototype->nr_members; i++)
-		all[i].type = prototype->members[i].type;
 	scan_arguments(&scan);
-	arch_place_call(function->file->arch, &result, all, prototype->nr_members);
 	while (count < prototype->nr_members && is_read(&scan, &all[count].location))
 		count++;
 	return count;
 }
 
-void doubt_omitted_parameters(struct debug_function *function, const struct producer *producer,
-			      struct type *prototype)
+static void doubt_omitted_parameters(struct debug_function *function, struct type *prototype)
 {
+	Dwarf_Die unit = function_source_unit(function);
+	const struct producer *producer = unit_producer(function->file, &unit);
 	const struct decoder *decoder = function->file->arch->decoder;
 	const char *symbol = die_linkage_name(&function->code);
 	size_t trusted = prototype->nr_members;
@@ -202,4 +210,41 @@ void doubt_omitted_parameters(struct debug_function *function, const struct prod
 		trusted = trusted_by_code(function, prototype);
 	if (trusted < prototype->nr_members && prototype->members[trusted].type != type_void())
 		prototype->members[trusted].type->role.may_follow_omitted = true;
+}
+
+/* Without types, every function seems to take nothing and to return void. */
+static bool has_prototype(struct debug_function *function)
+{
+	Dwarf_Die unit = function_source_unit(function);
+
+	if (!function->has_die || dwarf_srclang(&function->unit) == DW_LANG_Mips_Assembler)
+		return false;
+	return dwarf_hasattr_integrate(&function->code, DW_AT_prototyped) || unit_has_types(&unit);
+}
+
+struct type *debug_function_prototype(struct debug_function *function)
+{
+	struct type *prototype;
+	size_t kept = 0, index = 0;
+	Dwarf_Die die;
+
+	if (!has_prototype(function))
+		return NULL;
+	prototype = die_prototype(function->file, &function->declared, &function->code);
+	doubt_omitted_parameters(function, prototype);
+	if (debug_function_language(function) != LANGUAGE_GO)
+		return prototype;
+	for_each_child(&die, &function->declared) {
+		if (dwarf_tag(&die) != DW_TAG_formal_parameter || index == prototype->nr_members)
+			continue;
+		if (function_takes(function, &die))
+			prototype->members[kept++] = prototype->members[index];
+		else
+			prototype->target = die_type(function->file, &die);
+		index++;
+	}
+	if (index > kept + 1)
+		prototype->target = unknown_type(0);
+	prototype->nr_members = kept;
+	return prototype;
 }

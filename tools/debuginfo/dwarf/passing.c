@@ -5,7 +5,7 @@
  */
 #include <string.h>
 
-#include "debuginfo/dwarf_type.h"
+#include "debuginfo/dwarf/type.h"
 
 enum special { DESTRUCTOR, COPY, MOVE, MOVE_ASSIGNMENT, NR_SPECIALS, NOT_SPECIAL };
 
@@ -26,7 +26,7 @@ static bool strip_aliases(Dwarf_Die *die)
 		if (tag != DW_TAG_typedef && tag != DW_TAG_const_type &&
 		    tag != DW_TAG_volatile_type && tag != DW_TAG_restrict_type)
 			return true;
-		if (!die_target(die, die))
+		if (!die_follow(die, DW_AT_type, die))
 			break;
 	}
 	return false;
@@ -38,11 +38,11 @@ static enum special reference_kind(struct debug_file *file, Dwarf_Die *parameter
 	Dwarf_Die type;
 	int tag;
 
-	if (!die_target(parameter, &type) || !strip_aliases(&type))
+	if (!die_follow(parameter, DW_AT_type, &type) || !strip_aliases(&type))
 		return NOT_SPECIAL;
 	tag = dwarf_tag(&type);
 	if ((tag != DW_TAG_reference_type && tag != DW_TAG_rvalue_reference_type) ||
-	    !die_target(&type, &type) || !strip_aliases(&type))
+	    !die_follow(&type, DW_AT_type, &type) || !strip_aliases(&type))
 		return NOT_SPECIAL;
 	if (type.addr != class->addr &&
 	    (!die_is_named(&type, dwarf_diename(class) ?: "") ||

@@ -3,26 +3,43 @@
 #include <search.h>
 #include <string.h>
 
-#include "debuginfo/dwarf_private.h"
+#include "base/pool.h"
+#include "debuginfo/dwarf/die.h"
 
 int compare_keys(const void *left, const void *right)
 {
 	return compare_u64(*(const u64 *)left, *(const u64 *)right);
 }
 
-size_t count_below(const void *array, size_t count, size_t size, u64 key)
+int compare_names(const void *a, const void *b)
+{
+	return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+size_t lower_bound(const void *array, size_t count, size_t size, const void *key,
+		   int (*compare)(const void *, const void *))
 {
 	size_t low = 0;
 
 	while (low < count) {
 		size_t middle = low + (count - low) / 2;
 
-		if (compare_keys((const char *)array + middle * size, &key) < 0)
+		if (compare((const char *)array + middle * size, key) < 0)
 			low = middle + 1;
 		else
 			count = middle;
 	}
 	return low;
+}
+
+bool unit_is_cxx(Dwarf_Die *unit)
+{
+	enum { C_PLUS_PLUS_17 = 0x2a, C_PLUS_PLUS_20 = 0x2b };
+	int language = dwarf_srclang(unit);
+
+	return language == DW_LANG_C_plus_plus || language == DW_LANG_C_plus_plus_03 ||
+	       language == DW_LANG_C_plus_plus_11 || language == DW_LANG_C_plus_plus_14 ||
+	       language == C_PLUS_PLUS_17 || language == C_PLUS_PLUS_20;
 }
 
 bool unit_is_plain_c(Dwarf_Die *unit)
@@ -111,13 +128,13 @@ bool walk_unit(struct walk *walk, Dwarf_Die *unit)
 	return finish(walk, walk_children(walk, unit, !unit_is_plain_c(unit)));
 }
 
-bool walk_file(struct walk *walk, struct debug_file *file)
+bool walk_file(struct walk *walk, Dwarf *dwarf)
 {
 	Dwarf_Die unit, split;
 	Dwarf_CU *cu = NULL;
 	u8 kind;
 
-	while (!dwarf_get_units(file->dwarf, cu, &cu, NULL, &kind, &unit, &split)) {
+	while (!dwarf_get_units(dwarf, cu, &cu, NULL, &kind, &unit, &split)) {
 		if (kind == DW_UT_skeleton && split.addr)
 			unit = split;
 		if (unit.addr && dwarf_tag(&unit) != DW_TAG_partial_unit &&
@@ -125,6 +142,80 @@ bool walk_file(struct walk *walk, struct debug_file *file)
 			return finish(walk, true);
 	}
 	return finish(walk, false);
+}
+
+Dwarf_Die die_origin(Dwarf_Die *die)
+{
+	Dwarf_Die origin = *die, next;
+	Dwarf_Attribute attribute;
+
+	for (int depth = 0; depth < TYPE_MAX_DEPTH; depth++) {
+		if (!dwarf_formref_die(dwarf_attr(&origin, DW_AT_abstract_origin, &attribute),
+				       &next))
+			break;
+		origin = next;
+	}
+	return origin;
+}
+
+bool die_is_named(Dwarf_Die *die, const char *name)
+{
+	const char *own = dwarf_diename(die);
+
+	return own && !strcmp(own, name);
+}
+
+bool die_flag(Dwarf_Die *die, unsigned int attribute)
+{
+	Dwarf_Attribute found;
+	bool flag;
+
+	return !dwarf_formflag(dwarf_attr(die, attribute, &found), &flag) && flag;
+}
+
+u64 die_number(Dwarf_Die *die, unsigned int attribute, u64 otherwise)
+{
+	Dwarf_Attribute found;
+	Dwarf_Word number;
+
+	return dwarf_formudata(dwarf_attr_integrate(die, attribute, &found), &number) ?
+		otherwise : number;
+}
+
+bool die_follow(Dwarf_Die *die, unsigned int name, Dwarf_Die *target)
+{
+	Dwarf_Attribute attribute;
+
+	if (!dwarf_formref_die(dwarf_attr_integrate(die, name, &attribute), target))
+		return false;
+	return !dwarf_attr(target, DW_AT_signature, &attribute) ||
+	       dwarf_formref_die(&attribute, target);
+}
+
+bool op_is_register(const Dwarf_Op *op, u64 *dwarf)
+{
+	if (op->atom != DW_OP_regx && (op->atom < DW_OP_reg0 || op->atom > DW_OP_reg31))
+		return false;
+	*dwarf = op->atom == DW_OP_regx ? op->number : (u64)op->atom - DW_OP_reg0;
+	return true;
+}
+
+bool die_location_attribute(Dwarf_Die *die, unsigned int name, Dwarf_Attribute *attribute)
+{
+	if (!dwarf_attr_integrate(die, name, attribute))
+		return false;
+	/* Go still writes blocks, which libdw refuses; a short one has the same bytes. */
+	if (attribute->form == DW_FORM_block1 && attribute->valp[0] < 0x80)
+		attribute->form = DW_FORM_exprloc;
+	return true;
+}
+
+size_t die_expression(Dwarf_Die *die, unsigned int name, Dwarf_Op **ops)
+{
+	Dwarf_Attribute found;
+	size_t count;
+
+	return dwarf_attr(die, name, &found) && !dwarf_getlocation(&found, ops, &count) ? count : 0;
 }
 
 Dwarf_Die die_unit(Dwarf_Die *die)
@@ -183,4 +274,53 @@ bool path_ends_with(const char *path, const char *end)
 	wanted = strlen(end);
 	return length >= wanted && !strcmp(path + length - wanted, end) &&
 	       (length == wanted || path[length - wanted - 1] == '/');
+}
+
+/* GCC declares these for all variants of a constructor or destructor, but only some take them. */
+static bool is_left_out(Dwarf_Die *parameter, Dwarf_Die *code)
+{
+	Dwarf_Die copy;
+
+	if (!code || !die_flag(parameter, DW_AT_artificial) ||
+	    (!die_is_named(parameter, "__in_chrg") && !die_is_named(parameter, "__vtt_parm")))
+		return false;
+	for_each_child(&copy, code)
+		if (die_origin(&copy).addr == parameter->addr)
+			return dwarf_hasattr(&copy, DW_AT_const_value);
+	return true;
+}
+
+static void add_pack(Dwarf_Die *pack, Dwarf_Die **parameters, size_t *count)
+{
+	Dwarf_Die child;
+
+	for_each_child(&child, pack)
+		*pool_append(*parameters, *count) = child;
+}
+
+size_t die_parameters(Dwarf_Die *function, Dwarf_Die *code, Dwarf_Die **parameters)
+{
+	size_t count = 0;
+	Dwarf_Die child;
+
+	*parameters = NULL;
+	for_each_child(&child, function) {
+		if (dwarf_tag(&child) == DW_TAG_GNU_formal_parameter_pack)
+			add_pack(&child, parameters, &count);
+		else if (dwarf_tag(&child) == DW_TAG_formal_parameter && !is_left_out(&child, code))
+			*pool_append(*parameters, count) = child;
+	}
+	return count;
+}
+
+static bool has_type(struct walk *walk, Dwarf_Die *die)
+{
+	return dwarf_hasattr(die, DW_AT_type);
+}
+
+bool unit_has_types(Dwarf_Die *unit)
+{
+	struct walk walk = { .visit = has_type, .enters_code = true };
+
+	return walk_unit(&walk, unit);
 }

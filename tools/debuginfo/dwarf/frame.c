@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 #include "code/flow_analysis.h"
-#include "debuginfo/dwarf_point.h"
+#include "debuginfo/dwarf/location.h"
 
 /* The canonical frame address is @reg plus @offset, up to the instruction at @end. */
 struct rule {

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/pool.h"
-#include "debuginfo/dwarf_type.h"
+#include "debuginfo/dwarf/location.h"
 
 bool inlined_copy_is_in(const struct inlined_copy *copy, const char *file)
 {

@@ -1,30 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The parameters and locals that are in scope at an instruction. */
 #include "base/pool.h"
-#include "debuginfo/dwarf_point.h"
-#include "debuginfo/dwarf_type.h"
-
-static bool find_scope(Dwarf_Die *outer, Dwarf_Addr pc, Dwarf_Die *inner)
-{
-	for_each_child(inner, outer)
-		if ((dwarf_tag(inner) == DW_TAG_lexical_block ||
-		     dwarf_tag(inner) == DW_TAG_inlined_subroutine) && dwarf_haspc(inner, pc) == 1)
-			return true;
-	return false;
-}
-
-size_t function_scopes(struct debug_function *function, Dwarf_Addr pc,
-		       Dwarf_Die scopes[TYPE_MAX_DEPTH])
-{
-	size_t count = 1;
-
-	if (!function->has_die)
-		return 0;
-	scopes[0] = function->code;
-	while (count < TYPE_MAX_DEPTH && find_scope(&scopes[count - 1], pc, &scopes[count]))
-		count++;
-	return count;
-}
+#include "debuginfo/dwarf/location.h"
 
 static const struct line_place *place_at(const struct debug_function *function, Dwarf_Addr pc)
 {
@@ -70,27 +47,6 @@ static bool find_copy(Dwarf_Die *scope, Dwarf_Die *declared, Dwarf_Die *copy)
 		if (die_origin(copy).addr == declared->addr)
 			return true;
 	return false;
-}
-
-size_t function_parameters(struct debug_function *function, Dwarf_Die **dies)
-{
-	Dwarf_Die *all, *copies;
-	size_t count = die_parameters(&function->declared, &function->code, &all), kept = 0;
-	size_t nr_copies = die_parameters(&function->code, NULL, &copies);
-
-	for (size_t i = 0; i < count; i++) {
-		Dwarf_Die declared = all[i];
-
-		if (!function_takes(function, &declared))
-			continue;
-		all[kept] = declared;
-		for (size_t j = 0; j < nr_copies; j++)
-			if (die_origin(&copies[j]).addr == declared.addr)
-				all[kept] = copies[j];
-		kept++;
-	}
-	*dies = all;
-	return kept;
 }
 
 void debug_function_described(struct debug_function *function, const struct arch *arch,

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/pool.h"
-#include "debuginfo/dwarf_private.h"
+#include "debuginfo/dwarf/location.h"
 
 /* All variables whose names end in one part. */
 struct namesakes {
@@ -45,15 +45,10 @@ static bool add_namesake(struct walk *walk, Dwarf_Die *die)
 	return all->wants_one_external && is_external(die) && dwarf_hasattr(die, DW_AT_location);
 }
 
-static int compare_namesakes(const void *a, const void *b)
-{
-	return strcmp(((const struct namesakes *)a)->name, ((const struct namesakes *)b)->name);
-}
-
 static const struct namesakes *namesakes_in_file(struct debug_file *file, const char *name)
 {
 	struct namesakes wanted = { .name = name }, *all;
-	struct namesakes **known = tfind(&wanted, &file->globals, compare_namesakes);
+	struct namesakes **known = tfind(&wanted, &file->globals, compare_names);
 	struct walk walk = { .visit = add_namesake };
 
 	if (known)
@@ -63,8 +58,8 @@ static const struct namesakes *namesakes_in_file(struct debug_file *file, const 
 	all->wants_one_external = !file->mapping.is_program;
 	/* Spares a misspelt name the long search through a kernel. */
 	if (file->mapping.is_program || debug_file_has_symbol(file, name))
-		walk_file(&walk, file);
-	tsearch(all, &file->globals, compare_namesakes);
+		walk_file(&walk, file->dwarf);
+	tsearch(all, &file->globals, compare_names);
 	return all;
 }
 

@@ -4,25 +4,7 @@
 #include <string.h>
 
 #include "base/section.h"
-#include "debuginfo/dwarf_point.h"
-
-bool op_is_register(const Dwarf_Op *op, u64 *dwarf)
-{
-	if (op->atom != DW_OP_regx && (op->atom < DW_OP_reg0 || op->atom > DW_OP_reg31))
-		return false;
-	*dwarf = op->atom == DW_OP_regx ? op->number : (u64)op->atom - DW_OP_reg0;
-	return true;
-}
-
-bool die_location_attribute(Dwarf_Die *die, unsigned int name, Dwarf_Attribute *attribute)
-{
-	if (!dwarf_attr_integrate(die, name, attribute))
-		return false;
-	/* Go still writes blocks, which libdw refuses; a short one has the same bytes. */
-	if (attribute->form == DW_FORM_block1 && attribute->valp[0] < 0x80)
-		attribute->form = DW_FORM_exprloc;
-	return true;
-}
+#include "debuginfo/dwarf/location.h"
 
 static bool add_piece(struct location *location, struct piece piece, u64 size)
 {

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* From an address to its line, and to the calls that were inlined there. */
 #include "base/pool.h"
-#include "debuginfo/dwarf_private.h"
+#include "debuginfo/dwarf/function.h"
 
 static const char *kept(const char *text)
 {

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Shared by the files that turn a DWARF location into pieces. */
-#ifndef KW_DWARF_POINT_H
-#define KW_DWARF_POINT_H
+/* Layer 5: where a variable is at one instruction, as pieces that a fetch program can read. */
+#ifndef KW_DWARF_LOCATION_H
+#define KW_DWARF_LOCATION_H
 
-#include "debuginfo/dwarf_private.h"
+#include "debuginfo/dwarf/function.h"
 
 /* After all the statements that begin at an address. */
 #define LAST_VIEW UINT32_MAX
@@ -38,24 +38,7 @@ struct reader {
 #define PIECE_UNAVAILABLE	((struct piece) { .absence = ABSENT_UNAVAILABLE })
 #define PIECE_OPTIMIZED_OUT	((struct piece) { .absence = ABSENT_OPTIMIZED_OUT })
 
-/* dwarf_location.c */
-
-/* Sets the location of @variable, whose type is known. @progress is NULL for a parameter. */
-void die_locate(const struct point *point, Dwarf_Die *die, const struct progress *progress,
-		struct variable *variable);
-bool die_location_attribute(Dwarf_Die *die, unsigned int name, Dwarf_Attribute *attribute);
-/* Whether @op names a register as the location. */
-bool op_is_register(const Dwarf_Op *op, u64 *dwarf);
-
-/* dwarf_expression.c */
-
-/* The number that the operations leave on the stack. */
-struct piece evaluate_operations(const struct reader *reader, const Dwarf_Op *ops, size_t count);
-/* The register whose value at entry @op stands for, if it still has it. */
-enum absence entry_register(const struct reader *reader, const Dwarf_Op *op, u64 *dwarf);
-
-/* dwarf_frame.c: each of these is unavailable while the frame is not in place. */
-
+/* frame.c: the pieces are unavailable while the stack frame is not in place. */
 struct piece frame_slot(const struct reader *reader, u64 offset);
 struct piece frame_slot_by_cfa(const struct reader *reader, u64 offset);
 struct piece frame_register(const struct reader *reader, u64 dwarf, u64 offset);
@@ -65,5 +48,24 @@ bool register_is_filled(const struct reader *reader, u64 dwarf);
 bool is_address_stale(const struct reader *reader, const Dwarf_Op *op);
 /* Where paths meet, GCC puts a struct parameter wherever any one of them had it. */
 bool is_merged_wrongly(const struct reader *reader);
+
+/* expression.c */
+/* The number that the operations leave on the stack. */
+struct piece evaluate_operations(const struct reader *reader, const Dwarf_Op *ops, size_t count);
+/* The register whose value at entry @op stands for, if it still has it. */
+enum absence entry_register(const struct reader *reader, const Dwarf_Op *op, u64 *dwarf);
+
+/* location.c */
+/* Sets the location of @variable, whose type is known. @progress is NULL for a parameter. */
+void die_locate(const struct point *point, Dwarf_Die *die, const struct progress *progress,
+		struct variable *variable);
+void die_locate_global(struct debug_file *file, Dwarf_Die *die, struct variable *global);
+
+/* variables.c */
+/* The start of a line or of an inlined instance, @offset bytes into the function; or NULL. */
+const struct line_place *function_place(struct debug_function *function, u64 offset);
+/* The locals and parameters of the inlined instance there, innermost first. */
+size_t function_copy_locals(struct debug_function *function, const struct arch *arch, u64 offset,
+			    struct variable **locals);
 
 #endif

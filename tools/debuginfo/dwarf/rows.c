@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/pool.h"
-#include "debuginfo/dwarf_private.h"
+#include "debuginfo/dwarf/function.h"
 
 bool is_same_file(const char *a, const char *b)
 {

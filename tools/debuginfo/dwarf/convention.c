@@ -4,13 +4,12 @@
  * drops the parameters and results that a local function does not need, and before version
  * 15 leaves no mark; and to any function, it passes nothing for a parameter that is unused.
  */
-#include <search.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "arch/instruction.h"
 #include "base/pool.h"
-#include "debuginfo/dwarf_private.h"
+#include "debuginfo/dwarf/location.h"
 
 struct call_site {
 	u64 callee;
@@ -48,27 +47,26 @@ static size_t find_calls(struct debug_function *function, bool in_all_units,
 {
 	struct walk walk = { .visit = add_call_site, .enters_code = true, .skips_imports = true };
 	u64 unit = in_all_units ? 0 : (uintptr_t)function->unit.addr;
-	struct call_sites **known = tfind(&unit, &function->file->calls, compare_keys);
-	struct call_sites *sites = known ? *known : pool_new(struct call_sites);
+	struct call_sites *sites = map_find(&function->file->calls, unit);
 	u64 callee = (uintptr_t)function->declared.addr;
 	size_t before;
 
-	if (!known) {
+	if (!sites) {
+		walk.context = sites = pool_new(struct call_sites);
 		sites->unit = unit;
-		walk.context = sites;
 		if (in_all_units)
-			walk_file(&walk, function->file);
+			walk_file(&walk, function->file->dwarf);
 		else
 			walk_unit(&walk, &function->unit);
 		if (sites->count)
 			qsort(sites->items, sites->count, sizeof(**first), compare_keys);
-		tsearch(sites, &function->file->calls, compare_keys);
+		map_put(&function->file->calls, sites);
 	}
 	if (!sites->count)
 		return 0;
-	before = count_below(sites->items, sites->count, sizeof(**first), callee);
+	before = count_below(sites->items, sites->count, callee);
 	*first = sites->items + before;
-	return count_below(sites->items, sites->count, sizeof(**first), callee + 1) - before;
+	return count_below(sites->items, sites->count, callee + 1) - before;
 }
 
 static bool is_optimized_by_clang(struct debug_function *function)
@@ -139,18 +137,6 @@ static bool may_be_left_out(struct debug_function *function, Dwarf_Die *paramete
 	       find_calls(function, function->file->mapping.is_program, &calls);
 }
 
-static struct variable *place_by_convention(struct debug_function *function, struct type *prototype,
-					    struct variable *result)
-{
-	struct variable *parameters = pool_alloc(prototype->nr_members * sizeof(*parameters));
-
-	*result = (struct variable) { .type = prototype->target };
-	for (size_t i = 0; i < prototype->nr_members; i++)
-		parameters[i].type = prototype->members[i].type;
-	arch_place_call(function->file->arch, result, parameters, prototype->nr_members);
-	return parameters;
-}
-
 static bool is_same_place(const struct location *a, const struct location *b)
 {
 	if (a->indirect != b->indirect || a->nr_pieces != b->nr_pieces)
@@ -167,8 +153,8 @@ static bool is_same_place(const struct location *a, const struct location *b)
 
 static bool parameters_are_in_place(struct debug_function *function, struct type *prototype)
 {
-	struct variable result, *expected = place_by_convention(function, prototype, &result);
-	struct variable *actual = place_by_convention(function, prototype, &result);
+	struct variable *expected = place_by_convention(function, prototype);
+	struct variable *actual = place_by_convention(function, prototype);
 
 	debug_function_described(function, function->file->arch, 0, actual);
 	for (size_t i = 0; i < prototype->nr_members; i++)
@@ -331,7 +317,7 @@ void debug_function_locate(struct debug_function *function, const struct arch *a
 			   struct variable *parameters)
 {
 	bool is_rust = debug_function_language(function) == LANGUAGE_RUST;
-	struct variable result, *placed;
+	struct variable *placed;
 	struct type *prototype;
 	Dwarf_Die *dies;
 	size_t count;
@@ -344,7 +330,7 @@ void debug_function_locate(struct debug_function *function, const struct arch *a
 	prototype = debug_function_prototype(function);
 	if (is_rust)
 		prototype->target = type_void();
-	placed = place_by_convention(function, prototype, &result);
+	placed = place_by_convention(function, prototype);
 	for (size_t i = 0; i < count && (!is_rust || is_scalar(parameters[i].type)); i++)
 		if (is_rust || !may_be_left_out(function, &dies[i]))
 			parameters[i].location = placed[i].location;

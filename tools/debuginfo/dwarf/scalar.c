@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/pool.h"
-#include "debuginfo/dwarf_type.h"
+#include "debuginfo/dwarf/type.h"
 
 /* Where long double is binary128, POWER's C library has functions with names of their own. */
 static bool calls_ieee128_functions(struct debug_file *file)

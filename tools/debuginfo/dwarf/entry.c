@@ -7,7 +7,7 @@
 
 #include "base/pool.h"
 #include "code/flow_analysis.h"
-#include "debuginfo/dwarf_private.h"
+#include "debuginfo/dwarf/location.h"
 #include "uapi/kwitness.h"
 
 /* Compilers convert an argument early, if at all. */
@@ -135,14 +135,11 @@ static register_set registers_expected(const struct variable *result,
 /* On x86, only Microsoft's convention has room in the caller's frame for a register. */
 static bool has_home_in_caller(Dwarf_Die *die, const struct variable *parameter)
 {
-	Dwarf_Attribute attribute;
 	Dwarf_Op *ops;
-	size_t count;
 
 	return parameter->location.nr_pieces && register_of(parameter->location.pieces) &&
 	       !parameter->location.pieces->in_memory &&
-	       dwarf_attr(die, DW_AT_location, &attribute) &&
-	       !dwarf_getlocation(&attribute, &ops, &count) && count == 1 &&
+	       die_expression(die, DW_AT_location, &ops) == 1 &&
 	       ops->atom == DW_OP_fbreg && (s64)ops->number >= 0;
 }
 

@@ -3,33 +3,11 @@
 #include <string.h>
 
 #include "base/pool.h"
-#include "debuginfo/dwarf_type.h"
+#include "debuginfo/dwarf/function.h"
 
 Dwarf_Die function_source_unit(struct debug_function *function)
 {
 	return function->has_die ? die_source_unit(&function->code) : function->unit;
-}
-
-static bool has_type(struct walk *walk, Dwarf_Die *die)
-{
-	return dwarf_hasattr(die, DW_AT_type);
-}
-
-bool unit_has_types(Dwarf_Die *unit)
-{
-	struct walk walk = { .visit = has_type, .enters_code = true };
-
-	return walk_unit(&walk, unit);
-}
-
-/* Without types, every function seems to take nothing and to return void. */
-static bool has_prototype(struct debug_function *function)
-{
-	Dwarf_Die unit = function_source_unit(function);
-
-	if (!function->has_die || dwarf_srclang(&function->unit) == DW_LANG_Mips_Assembler)
-		return false;
-	return dwarf_hasattr_integrate(&function->code, DW_AT_prototyped) || unit_has_types(&unit);
 }
 
 /* Go lists its results among the parameters. */
@@ -40,44 +18,11 @@ bool function_takes(struct debug_function *function, Dwarf_Die *die)
 		 die_flag(die, DW_AT_variable_parameter));
 }
 
-struct type *debug_function_prototype(struct debug_function *function)
-{
-	struct type *prototype;
-	size_t kept = 0, index = 0;
-	Dwarf_Die die;
-
-	if (!has_prototype(function))
-		return NULL;
-	prototype = function_prototype(function);
-	if (debug_function_language(function) != LANGUAGE_GO)
-		return prototype;
-	for_each_child(&die, &function->declared) {
-		if (dwarf_tag(&die) != DW_TAG_formal_parameter || index == prototype->nr_members)
-			continue;
-		if (function_takes(function, &die))
-			prototype->members[kept++] = prototype->members[index];
-		else
-			prototype->target = die_type(function->file, &die);
-		index++;
-	}
-	if (index > kept + 1)
-		prototype->target = type_new(TYPE_UNKNOWN, NULL, 0, NULL);
-	prototype->nr_members = kept;
-	return prototype;
-}
-
 enum debug_language debug_function_language(struct debug_function *function)
 {
-	enum { C_PLUS_PLUS_17 = 0x2a, C_PLUS_PLUS_20 = 0x2b };
 	Dwarf_Die unit = function_source_unit(function);
 
 	switch (dwarf_srclang(&unit)) {
-	case DW_LANG_C_plus_plus:
-	case DW_LANG_C_plus_plus_03:
-	case DW_LANG_C_plus_plus_11:
-	case DW_LANG_C_plus_plus_14:
-	case C_PLUS_PLUS_17:
-	case C_PLUS_PLUS_20:
 	case DW_LANG_ObjC:
 	case DW_LANG_ObjC_plus_plus:
 	case DW_LANG_Mips_Assembler:
@@ -87,7 +32,7 @@ enum debug_language debug_function_language(struct debug_function *function)
 	case DW_LANG_Go:
 		return LANGUAGE_GO;
 	default:
-		return unit_is_plain_c(&unit) ? LANGUAGE_C : LANGUAGE_OTHER;
+		return unit_is_plain_c(&unit) || unit_is_cxx(&unit) ? LANGUAGE_C : LANGUAGE_OTHER;
 	}
 }
 
@@ -121,7 +66,7 @@ static bool options_optimize(const char *producer)
 	return last ? last[3] != '0' : !strstr(producer, " -");
 }
 
-static bool is_list(Dwarf_Die *die)
+static bool has_list(struct walk *walk, Dwarf_Die *die)
 {
 	Dwarf_Attribute attribute;
 	Dwarf_Op *ops;
@@ -133,19 +78,11 @@ static bool is_list(Dwarf_Die *die)
 
 static bool is_outside_frame(struct walk *walk, Dwarf_Die *die)
 {
-	Dwarf_Attribute attribute;
 	Dwarf_Op *ops;
-	size_t count;
 
 	if (dwarf_tag(die) != DW_TAG_formal_parameter)
-		return is_list(die);
-	return !dwarf_attr(die, DW_AT_location, &attribute) ||
-	       dwarf_getlocation(&attribute, &ops, &count) || !count || ops->atom != DW_OP_fbreg;
-}
-
-static bool has_list(struct walk *walk, Dwarf_Die *die)
-{
-	return is_list(die);
+		return has_list(walk, die);
+	return !die_expression(die, DW_AT_location, &ops) || ops->atom != DW_OP_fbreg;
 }
 
 bool function_is_optimized(struct debug_function *function)
@@ -194,4 +131,55 @@ bool debug_function_is_in(struct debug_function *function, const char *file)
 {
 	return path_ends_with(debug_function_unit(function), file) ||
 	       path_ends_with(debug_function_source(function), file);
+}
+
+static bool find_scope(Dwarf_Die *outer, Dwarf_Addr pc, Dwarf_Die *inner)
+{
+	for_each_child(inner, outer)
+		if ((dwarf_tag(inner) == DW_TAG_lexical_block ||
+		     dwarf_tag(inner) == DW_TAG_inlined_subroutine) && dwarf_haspc(inner, pc) == 1)
+			return true;
+	return false;
+}
+
+size_t function_scopes(struct debug_function *function, Dwarf_Addr pc,
+		       Dwarf_Die scopes[TYPE_MAX_DEPTH])
+{
+	size_t count = 1;
+
+	if (!function->has_die)
+		return 0;
+	scopes[0] = function->code;
+	while (count < TYPE_MAX_DEPTH && find_scope(&scopes[count - 1], pc, &scopes[count]))
+		count++;
+	return count;
+}
+
+size_t function_parameters(struct debug_function *function, Dwarf_Die **dies)
+{
+	Dwarf_Die *all, *copies;
+	size_t count = die_parameters(&function->declared, &function->code, &all), kept = 0;
+	size_t nr_copies = die_parameters(&function->code, NULL, &copies);
+
+	for (size_t i = 0; i < count; i++) {
+		Dwarf_Die declared = all[i];
+
+		if (!function_takes(function, &declared))
+			continue;
+		all[kept] = declared;
+		for (size_t j = 0; j < nr_copies; j++)
+			if (die_origin(&copies[j]).addr == declared.addr)
+				all[kept] = copies[j];
+		kept++;
+	}
+	*dies = all;
+	return kept;
+}
+
+struct lookup debug_function_type(struct debug_function *function, enum type_kind kind,
+				  const char *name)
+{
+	Dwarf_Die unit = function_source_unit(function);
+
+	return find_type(function->file, &unit, kind, name);
 }

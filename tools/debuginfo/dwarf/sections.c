@@ -5,7 +5,7 @@
 
 #include "base/pool.h"
 #include "base/section.h"
-#include "debuginfo/dwarf_private.h"
+#include "debuginfo/dwarf/file.h"
 
 /* A library's variable that the program, or another library, may have its own copy of. */
 struct export {
@@ -15,19 +15,12 @@ struct export {
 	Dwarf_Addr slot;	/* in the GOT, or 0 */
 };
 
-struct image {
+struct sections {
 	Dwarf_CFI *frames;
 	bool knows_exports;
 	struct export *exports;
 	size_t nr_exports;
 };
-
-/* Steps to the next section; start with NULL. */
-static bool next_section(Elf *elf, Elf_Scn **section, GElf_Shdr *header)
-{
-	*section = elf_nextscn(elf, *section);
-	return *section && gelf_getshdr(*section, header);
-}
 
 static Elf_Data *data_named(Elf *elf, const char *name)
 {
@@ -62,14 +55,14 @@ static int compare_by_symbol(const void *a, const void *b)
 	return compare_u64(((const struct export *)a)->symbol, ((const struct export *)b)->symbol);
 }
 
-static void read_slots(struct image *image, Elf *elf)
+static void read_slots(struct sections *sections, Elf *elf)
 {
 	Elf_Data *relocations = data_named(elf, ".rela.dyn");
 	GElf_Rela entry;
 
 	for (int i = 0; relocations && gelf_getrela(relocations, i, &entry); i++) {
 		struct export wanted = { .symbol = GELF_R_SYM(entry.r_info) };
-		struct export *export = bsearch(&wanted, image->exports, image->nr_exports,
+		struct export *export = bsearch(&wanted, sections->exports, sections->nr_exports,
 						sizeof(wanted), compare_by_symbol);
 
 		if (export && !entry.r_addend && (section_has(elf, ".got", entry.r_offset) ||
@@ -78,46 +71,46 @@ static void read_slots(struct image *image, Elf *elf)
 	}
 }
 
-static void read_exports(struct image *image, Elf *elf)
+static void read_exports(struct sections *sections, Elf *elf)
 {
 	Elf_Data *symbols = data_named(elf, ".dynsym");
 	GElf_Sym symbol;
 
-	image->knows_exports = symbols;
+	sections->knows_exports = symbols;
 	for (int i = 1; symbols && gelf_getsym(symbols, i, &symbol); i++)
 		if (GELF_ST_TYPE(symbol.st_info) == STT_OBJECT && symbol.st_shndx != SHN_UNDEF &&
 		    GELF_ST_BIND(symbol.st_info) != STB_LOCAL)
-			*pool_append(image->exports, image->nr_exports) = (struct export) {
+			*pool_append(sections->exports, sections->nr_exports) = (struct export) {
 				.address = symbol.st_value,
 				.size = symbol.st_size ?: 1,
 				.symbol = (size_t)i,
 			};
-	if (image->nr_exports)
-		read_slots(image, elf);
+	if (sections->nr_exports)
+		read_slots(sections, elf);
 }
 
-static const struct image *image_of(struct debug_file *file)
+static const struct sections *sections_of(struct debug_file *file)
 {
-	if (file->image)
-		return file->image;
-	file->image = pool_new(struct image);
-	file->image->frames = elf_frames(file->code);
-	file->image->knows_exports = is_executable(file->code);
-	if (!file->image->knows_exports)
-		read_exports(file->image, file->code);
-	return file->image;
+	if (file->sections)
+		return file->sections;
+	file->sections = pool_new(struct sections);
+	file->sections->frames = elf_frames(file->code);
+	file->sections->knows_exports = is_executable(file->code);
+	if (!file->sections->knows_exports)
+		read_exports(file->sections, file->code);
+	return file->sections;
 }
 
 enum binding debug_file_binding(struct debug_file *file, Dwarf_Addr address, Dwarf_Addr *slot,
 				u64 *offset)
 {
-	const struct image *image = image_of(file);
+	const struct sections *sections = sections_of(file);
 	enum binding binding = BOUND_HERE;
 
-	if (!image->knows_exports || is_discarded(file, address))
+	if (!sections->knows_exports || is_discarded(file, address))
 		return BOUND_UNKNOWN;
-	for (size_t i = 0; i < image->nr_exports; i++) {
-		const struct export *export = &image->exports[i];
+	for (size_t i = 0; i < sections->nr_exports; i++) {
+		const struct export *export = &sections->exports[i];
 
 		if (address - export->address >= export->size)
 			continue;
@@ -143,7 +136,7 @@ Dwarf_Frame *debug_file_frame(struct debug_file *file, Dwarf_Addr pc)
 
 	if (frames && !dwarf_cfi_addrframe(frames, pc, &frame))
 		return frame;
-	frames = file->mapping.is_program ? image_of(file)->frames :
+	frames = file->mapping.is_program ? sections_of(file)->frames :
 					    dwfl_module_eh_cfi(file->module, &bias);
 	return frames && !dwarf_cfi_addrframe(frames, pc + file->bias - bias, &frame) ? frame :
 											NULL;
@@ -154,7 +147,7 @@ bool debug_file_read_code(struct debug_file *file, Dwarf_Addr address, void *byt
 	Elf_Scn *section = NULL;
 	GElf_Shdr header;
 
-	while (next_section(file->code, &section, &header)) {
+	while ((section = elf_nextscn(file->code, section)) && gelf_getshdr(section, &header)) {
 		u64 offset = address - header.sh_addr;
 		Elf_Data *data;
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* DWARF's stack machine, on numbers that are known only at a hit. It never approximates. */
 #include "base/pool.h"
-#include "debuginfo/dwarf_point.h"
+#include "debuginfo/dwarf/location.h"
 #include "uapi/kwitness.h"
 
 #define MAX_STACK 8

@@ -5,7 +5,7 @@
 
 #include "base/pool.h"
 #include "code/flow_analysis.h"
-#include "debuginfo/dwarf_private.h"
+#include "debuginfo/dwarf/function.h"
 
 #define LARGEST_FUNCTION (1 << 22)
 
@@ -84,7 +84,7 @@ struct flood {
 
 static bool pass_stones(struct flood *flood, u64 address, bool is_inside)
 {
-	size_t i = count_below(flood->stones, flood->nr_stones, sizeof(*flood->stones), address);
+	size_t i = count_below(flood->stones, flood->nr_stones, address);
 
 	for (; i < flood->nr_stones && flood->stones[i].address == address; i++) {
 		flood->stones[i].is_entered |= !is_inside && flood->stones[i].is_of_line;

@@ -12,7 +12,7 @@
 #include "base/escape.h"
 #include "base/pool.h"
 #include "base/section.h"
-#include "debuginfo/dwarf_private.h"
+#include "debuginfo/dwarf/file.h"
 
 /* The caller has chosen the file; libdwfl would go on to ask servers. */
 static int find_nothing(Dwfl_Module *module, void **data, const char *name, Dwarf_Addr base,
@@ -212,10 +212,10 @@ bool debug_file_open(const char *path, const char *build_id, const struct debug_
 		return false;
 	}
 	pool_adopt(session, end_session);
-	pool_adopt_tree(&opened->scopes);
+	pool_adopt_tree(&opened->scopes.root);
 	pool_adopt_tree(&opened->globals);
-	pool_adopt_tree(&opened->calls);
-	pool_adopt_tree(&opened->producers);
+	pool_adopt_tree(&opened->calls.root);
+	pool_adopt_tree(&opened->producers.root);
 	pool_adopt_tree(&opened->records);
 	*file = opened;
 	return true;
@@ -279,13 +279,6 @@ bool debug_file_has_symbol(const struct debug_file *file, const char *name)
 	return find_symbols(file, name, &count);
 }
 
-static int compare_addresses(const void *left, const void *right)
-{
-	const struct elf_symbol *a = left, *b = right;
-
-	return compare_u64(a->address, b->address);
-}
-
 const struct elf_symbol *debug_file_symbols_at(struct debug_file *file, Dwarf_Addr address,
 					       size_t *count)
 {
@@ -294,15 +287,15 @@ const struct elf_symbol *debug_file_symbols_at(struct debug_file *file, Dwarf_Ad
 	if (!file->by_address) {
 		file->by_address = memcpy(pool_alloc(file->nr_symbols * size), file->symbols,
 					  file->nr_symbols * size);
-		qsort(file->by_address, file->nr_symbols, size, compare_addresses);
+		qsort(file->by_address, file->nr_symbols, size, compare_keys);
 	}
 	address += file->bias;
-	first = count_below(file->by_address, file->nr_symbols, size, address);
-	*count = count_below(file->by_address, file->nr_symbols, size, address + 1) - first;
+	first = count_below(file->by_address, file->nr_symbols, address);
+	*count = count_below(file->by_address, file->nr_symbols, address + 1) - first;
 	return file->by_address + first;
 }
 
-static const struct elf_symbol *code_symbol(struct debug_file *file, const char *name, u64 address)
+const struct elf_symbol *debug_file_find(struct debug_file *file, const char *name, u64 address)
 {
 	size_t count;
 	const struct elf_symbol *symbols = find_symbols(file, name, &count);
@@ -317,17 +310,32 @@ static const struct elf_symbol *code_symbol(struct debug_file *file, const char 
 
 bool debug_file_symbol(struct debug_file *file, const char *symbol, u64 address, u64 *start)
 {
-	const struct elf_symbol *found = code_symbol(file, symbol, address);
+	const struct elf_symbol *found = debug_file_find(file, symbol, address);
 
 	*start = found ? found->address - file->bias : 0;
 	return found;
 }
 
-struct debug_function *debug_file_function(struct debug_file *file, const char *symbol, u64 address)
+bool is_discarded(const struct debug_file *file, Dwarf_Addr address)
 {
-	const struct elf_symbol *found = code_symbol(file, symbol, address);
+	return !file->relocatable && (address <= 1 || address >= (Dwarf_Addr)-2);
+}
 
-	return found && found->is_function ?
-		debug_file_function_named(file, symbol, found->address - file->bias, found->size) :
-		NULL;
+const struct producer *unit_producer(struct debug_file *file, Dwarf_Die *unit)
+{
+	struct {
+		u64 unit;
+		struct producer producer;
+	} *known = map_find(&file->producers, (uintptr_t)unit->addr);
+
+	if (known)
+		return &known->producer;
+	known = pool_alloc(sizeof(*known));
+	known->unit = (uintptr_t)unit->addr;
+	known->producer = producer_parse(die_string(unit, DW_AT_producer) ?: "");
+	known->producer.is_c = unit_is_plain_c(unit);
+	known->producer.is_cxx = unit_is_cxx(unit);
+	known->producer.uses_fp_registers &= file->mapping.is_program;
+	map_put(&file->producers, known);
+	return &known->producer;
 }

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/pool.h"
-#include "debuginfo/dwarf_private.h"
+#include "debuginfo/dwarf/function.h"
 
 /* On arm64, GCC 12 starts a function's DWARF after the padding that ftrace patches. */
 #define MAX_PADDING 16
@@ -33,11 +33,6 @@ struct unit_table {
 	struct unit_range *ranges;
 	size_t count;
 };
-
-bool is_discarded(const struct debug_file *file, Dwarf_Addr address)
-{
-	return !file->relocatable && (address <= 1 || address >= (Dwarf_Addr)-2);
-}
 
 /* Of equal ranges, the one that the linker saw first comes last: it is the one that was kept. */
 static int compare_ranges(const void *left, const void *right)
@@ -117,8 +112,7 @@ static struct unit *next_unit_at(struct debug_file *file, Dwarf_Addr address, si
 	const struct unit_table *table = units_of(file);
 
 	if (*cursor == SIZE_MAX)
-		*cursor = count_below(table->ranges, table->count, sizeof(*table->ranges),
-				      address + 1);
+		*cursor = count_below(table->ranges, table->count, address + 1);
 	while (*cursor && table->ranges[*cursor - 1].reach > address) {
 		const struct unit_range *range = &table->ranges[--*cursor];
 
@@ -169,7 +163,7 @@ static void set_unit(struct debug_function *function, const struct unit *unit)
 /* Takes the entry that is called @symbol, or else the first. Returns whether it is that. */
 static bool offer_unit(struct debug_function *function, const struct unit *unit, const char *symbol)
 {
-	size_t i = count_below(unit->codes, unit->nr_codes, sizeof(*unit->codes), function->symbol);
+	size_t i = count_below(unit->codes, unit->nr_codes, function->symbol);
 
 	for (; i < unit->nr_codes; i++) {
 		struct range *code = &unit->codes[i];
@@ -259,6 +253,15 @@ struct debug_function *debug_file_function_at(struct debug_file *file, u64 addre
 	return debug_file_function_named(file, NULL, address, size);
 }
 
+struct debug_function *debug_file_function(struct debug_file *file, const char *symbol, u64 address)
+{
+	const struct elf_symbol *found = debug_file_find(file, symbol, address);
+
+	return found && found->is_function ?
+		debug_file_function_named(file, symbol, found->address - file->bias, found->size) :
+		NULL;
+}
+
 bool debug_file_function_around(struct debug_file *file, Dwarf_Addr address,
 				struct debug_function *function)
 {
@@ -269,7 +272,7 @@ bool debug_file_function_around(struct debug_file *file, Dwarf_Addr address,
 	if (!unit)
 		return false;
 	set_unit(function, unit);
-	below = count_below(unit->codes, unit->nr_codes, sizeof(*unit->codes), address + 1);
+	below = count_below(unit->codes, unit->nr_codes, address + 1);
 	function->has_die = below && unit->codes[below - 1].high > address;
 	if (function->has_die)
 		function->code = unit->codes[below - 1].die;

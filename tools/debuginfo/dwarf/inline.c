@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/pool.h"
-#include "debuginfo/dwarf_private.h"
+#include "debuginfo/dwarf/function.h"
 
 /* Both tables are sorted by the name that their elements begin with. */
 struct definition {
@@ -29,30 +29,11 @@ struct inline_index {
 	size_t count;
 };
 
-static int compare_names(const void *a, const void *b)
-{
-	return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
-/* The index of the first element whose name is not before @name. */
-static size_t first_named(const void *array, size_t count, size_t size, const char *name)
-{
-	size_t low = 0;
-
-	while (low < count) {
-		size_t middle = low + (count - low) / 2;
-
-		if (compare_names((const char *)array + middle * size, &name) < 0)
-			low = middle + 1;
-		else
-			count = middle;
-	}
-	return low;
-}
+#define first_named(table, name) \
+	lower_bound((table)->items, (table)->count, sizeof(*(table)->items), &(name), compare_names)
 
 #define for_each_named(i, table, wanted) \
-	for (size_t i = first_named((table)->items, (table)->count, sizeof(*(table)->items), \
-				    wanted); \
+	for (size_t i = first_named(table, wanted); \
 	     (i) < (table)->count && !strcmp((table)->items[i].name, wanted); (i)++)
 
 static bool add_definition(struct walk *walk, Dwarf_Die *die)
@@ -78,7 +59,7 @@ static struct definitions *definitions_of(struct debug_file *file)
 	if (all)
 		return all;
 	walk.context = all = file->definitions = pool_new(struct definitions);
-	walk_file(&walk, file);
+	walk_file(&walk, file->dwarf);
 	if (all->count)
 		qsort(all->items, all->count, sizeof(*all->items), compare_names);
 	return all;
@@ -151,7 +132,7 @@ bool debug_file_has_inlined(struct debug_file *file, const char *name)
 	struct definitions *all = definitions_of(file);
 	const char *last_part = name_last_part(name);
 	size_t length = strlen(last_part);
-	size_t i = first_named(all->items, all->count, sizeof(*all->items), last_part);
+	size_t i = first_named(all, last_part);
 
 	/* A template's name has its arguments. */
 	for (; i < all->count && !strncmp(all->items[i].name, last_part, length); i++) {
@@ -203,7 +184,7 @@ static struct inline_index *inlines_of(struct debug_file *file)
 		return index;
 	walk.context = index = file->inlines = pool_new(struct inline_index);
 	index->file = file;
-	walk_file(&walk, file);
+	walk_file(&walk, file->dwarf);
 	if (index->count)
 		qsort(index->items, index->count, sizeof(*index->items), compare_names);
 	return index;

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "base/pool.h"
-#include "debuginfo/dwarf_private.h"
+#include "debuginfo/dwarf/function.h"
 
 /*
  * An address may begin a line and a call that is inlined there, or end one. The line is of

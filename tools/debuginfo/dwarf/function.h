@@ -1,0 +1,109 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Layer 4: a function, with its lines, its code and its prototype; and how to find one. */
+#ifndef KW_DWARF_FUNCTION_H
+#define KW_DWARF_FUNCTION_H
+
+#include "debuginfo/dwarf/type.h"
+
+struct debug_function {
+	struct debug_file *file;
+	Dwarf_Die unit;
+	Dwarf_Die skeleton;	/* has the lines; it is @unit, unless the DWARF is split */
+	bool has_die;		/* or else @code and @declared are not set */
+	bool is_folded;		/* its code is another's: @code has types but no locations */
+	Dwarf_Die code;		/* this copy of the function */
+	Dwarf_Die declared;	/* its source form, which has every parameter */
+	Dwarf_Addr symbol;
+	u64 size;
+	Dwarf_Addr start;	/* after any padding, which moves no argument */
+	Dwarf_Addr entry;	/* where calls enter */
+	/* The lines of code that the linker dropped lie over this function's. */
+	bool has_mixed_lines;
+
+	/* These are read when first needed. */
+	struct code *instructions;
+	struct row *rows;
+	size_t nr_rows;
+	/* What debug_function_line() has found. */
+	struct line_place *places;
+	size_t nr_places;
+};
+
+/* A row of the line table. */
+struct row {
+	Dwarf_Addr address;
+	const char *file;
+	u64 line;
+	int column;
+	unsigned int view;	/* how many rows before it have the same address */
+	bool is_statement, ends_prologue;
+};
+
+struct line_place {
+	struct row row;
+	Dwarf_Die instance;	/* the function, or the inlined call, that the line is of */
+	Dwarf_Addr scope_pc;	/* an address that is inside that */
+};
+
+/* function.c */
+Dwarf_Die function_source_unit(struct debug_function *function);
+bool function_is_by_llvm(struct debug_function *function);
+/* Whether GCC was told not to follow variables from place to place. */
+bool function_lacks_tracking(struct debug_function *function);
+/* True in case of doubt. */
+bool function_is_optimized(struct debug_function *function);
+/* Whether @die, one of its children, is a parameter. */
+bool function_takes(struct debug_function *function, Dwarf_Die *die);
+/* The blocks and inlined calls that hold @pc, from the function inwards. Returns their number. */
+size_t function_scopes(struct debug_function *function, Dwarf_Addr pc,
+		       Dwarf_Die scopes[TYPE_MAX_DEPTH]);
+/* In the order of the prototype; the entries of this copy where it has them. */
+size_t function_parameters(struct debug_function *function, Dwarf_Die **dies);
+
+/* rows.c */
+/* Reads them if need be. The range that is entered comes first, and each is in order. */
+const struct row *function_rows(struct debug_function *function);
+
+#define for_each_row(row, function) \
+	for (const struct row *(row) = function_rows(function); \
+	     (row) && (row) < (function)->rows + (function)->nr_rows; (row)++)
+
+bool is_same_file(const char *a, const char *b);
+/* The last row that covers @pc, or NULL. */
+const struct row *function_row(struct debug_function *function, Dwarf_Addr pc);
+/* The first address after the prologue, or 0 if that cannot be told. */
+Dwarf_Addr function_body(struct debug_function *function);
+
+/* paths.c */
+/* Without any cold part; NULL if the file lacks it. */
+const struct code *function_code(struct debug_function *function);
+/* Whether it is certain that no paths meet between the entry and @pc. */
+bool function_has_one_path(struct debug_function *function, Dwarf_Addr pc);
+/* The first call, jump or return from @pc on. */
+Dwarf_Addr function_next_call(struct debug_function *function, Dwarf_Addr pc);
+
+/* Where a line goes on, or where another takes over. */
+struct milestone {
+	Dwarf_Addr address;
+	const struct row *row;
+	bool is_of_line;
+	bool is_entered;
+};
+
+/* Marks those of the line that some path comes to from outside it. They are sorted by address. */
+void function_find_entered(struct debug_function *function, struct milestone *stones, size_t count);
+
+/* prototype.c: the parameters, with the locations that the calling convention gives them. */
+struct variable *place_by_convention(struct debug_function *function, const struct type *prototype);
+
+/* inline.c */
+/* The entry of a function of this symbol's name that has lost its code to @function's. */
+Dwarf_Die *function_find_folded(struct debug_function *function, const char *symbol);
+Dwarf_Die inlined_copy_die(const struct inlined_copy *copy);
+
+/* lookup.c */
+/* False if no unit has that address. Only its unit and its code are set. */
+bool debug_file_function_around(struct debug_file *file, Dwarf_Addr address,
+				struct debug_function *function);
+
+#endif

@@ -1,0 +1,42 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Layer 3: from DWARF's description of a type to a struct type. */
+#ifndef KW_DWARF_TYPE_H
+#define KW_DWARF_TYPE_H
+
+#include "debuginfo/dwarf/file.h"
+
+struct type_reader {
+	struct debug_file *file;
+	/* Of the unit that uses the type: those that hold shared types name none. */
+	const struct producer *producer;
+	/* The record that the type is a member of, not counting pointers; or NULL. */
+	const struct record_origin *holder;
+	unsigned int depth, nr_read;
+};
+
+#define unknown_type(size) type_new(TYPE_UNKNOWN, NULL, size, NULL)
+
+/* scalar.c */
+void read_base(const struct type_reader *reader, Dwarf_Die *die, struct type *type);
+struct type *member_pointer_type(struct type *member, const char *class_name);
+
+/* member.c */
+bool takes_room(Dwarf_Die *die);
+/* Sets everything but the member's type, which the caller has read. */
+void describe_member(Dwarf_Die *die, struct member *member);
+void fix_overlaps(struct type *record);
+void name_bases(struct type *class);
+
+/* passing.c: how a class is passed, going by its own declarations and not its members'. */
+enum passing class_passing(const struct type_reader *reader, Dwarf_Die *class);
+
+/* type.c: the first returns the type that @die describes, the second the type that it has. */
+struct type *die_as_type(struct debug_file *file, Dwarf_Die *die);
+struct type *die_type(struct debug_file *file, Dwarf_Die *die);
+/* The type of the function @declared, as its instance @code takes its parameters. */
+struct type *die_prototype(struct debug_file *file, Dwarf_Die *declared, Dwarf_Die *code);
+/* Looks in @unit, or in all of the file if that is NULL. */
+struct lookup find_type(struct debug_file *file, Dwarf_Die *unit, enum type_kind kind,
+			const char *name);
+
+#endif
