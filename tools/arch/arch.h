@@ -7,7 +7,7 @@
 
 struct reg {
 	const char *name;	/* as tracefs has it, and as --regs shows it */
-	const char *aliases;	/* each between bars, or NULL */
+	const char *aliases;	/* other names, as in "|x29|fp|"; or NULL */
 	u32 number;		/* in the module's ABI */
 	u32 dwarf;		/* or NO_REGISTER */
 };
@@ -15,11 +15,11 @@ struct reg {
 /* How an FP register holds a float, a double or a long double. */
 enum fp_holds {
 	HOLDS_LOW_BITS,
-	HOLDS_DOUBLE,	/* each in the format of a double */
-	HOLDS_EXTENDED,	/* each in that of the x87 */
+	HOLDS_DOUBLE,	/* widened to a double */
+	HOLDS_EXTENDED,	/* widened to the x87's 80 bits */
 };
 
-/* FP or vector registers called @name and a number, or with no @count one called @name. */
+/* FP or vector registers named @name plus a number. If @count is 0, one register named @name. */
 struct fp_bank {
 	const char *name;
 	u32 first, count;
@@ -35,10 +35,10 @@ struct fp_register {
 };
 
 struct syscall_abi {
-	const char *prefix;	/* of the functions in the table */
-	u32 first_register;	/* of any function's arguments, in the module's ABI */
-	u8 saved[6];		/* where a program's are in struct pt_regs */
-	/* For 32-bit programs, or NULL: the calls written for them, and the ones that serve both. */
+	const char *prefix;	/* of the symbols in the kernel's system call table */
+	u32 first_register;	/* holds any function's first argument; in the module's ABI */
+	u8 saved[6];		/* the offsets of a system call's arguments in struct pt_regs */
+	/* For 32-bit programs, or NULL: the prefixes of compat calls, and of the shared ones. */
 	const char *compat_prefix, *narrow_prefix;
 	u8 compat_saved[6];
 };
@@ -118,13 +118,13 @@ const struct arch *arch_of_machine(u16 machine);
 unsigned int arch_find_register(const struct arch *arch, const char *name, u32 *number);
 struct fp_register arch_find_fp_register(const struct arch *arch, const char *name);
 
-/* NO_REGISTER unless it is a general register that the module can read. */
+/* Returns the module's number for a general register, or NO_REGISTER for any other. */
 u32 arch_register_from_dwarf(const struct arch *arch, u64 dwarf);
 
-/* The number of its lowest word in the module's ABI; those of the others follow. */
+/* Returns the module's number for the register's lowest word. Its other words follow. */
 u32 fp_register_number(struct fp_register reg);
 
-/* Adds @size bytes, from the word with that number up. False if @location has no room. */
+/* Adds @size bytes that start in register word @number. False if @location has no room. */
 bool location_add_words(struct location *location, u32 number, u64 size);
 
 /*

@@ -8,11 +8,6 @@ struct call {
 	size_t nr_parameters;
 };
 
-static bool is_floating(struct type *part)
-{
-	return part->kind == TYPE_FLOAT || part->is_vector;
-}
-
 static bool is_atomic(struct type *part)
 {
 	return part->is_atomic;
@@ -37,7 +32,7 @@ static bool follows_known_rules(struct placement *used, struct type *type)
 	if (type_bare(type)->kind == TYPE_ARRAY && !type_bare(type)->is_vector)
 		return false;
 	if (!producer || !producer->uses_fp_registers)
-		if (type_holds(type, is_floating))
+		if (type_holds(type, type_is_floating))
 			return false;
 	/* Other languages pass aggregates in their own ways, and clang those with atomics. */
 	if (type_is_record(type) || type_bare(type)->kind == TYPE_ARRAY)
@@ -89,30 +84,30 @@ static bool same_location(const struct location *a, const struct location *b)
 	return true;
 }
 
-static void settle(const struct placement *used, struct variable *variable,
-		   const struct location *location)
+static void merge_location(const struct placement *used, struct variable *variable,
+			   const struct location *location)
 {
-	if (used->is_lost || (used->answers && !same_location(&variable->location, location)))
+	if (used->is_lost || (used->assumed && !same_location(&variable->location, location)))
 		variable_set_absent(variable, ABSENT_UNAVAILABLE);
 	else
 		variable->location = *location;
 }
 
-/* Returns what it had to guess. */
+/* Places the call under one set of assumptions. Returns the mask of those that it consulted. */
 static unsigned int place_once(const struct call *call, struct placement used)
 {
 	struct location location = {};
 
 	place_result(call, &used, &location);
-	settle(&used, call->result, &location);
+	merge_location(&used, call->result, &location);
 	if (!call->convention->result_moves_arguments)
 		used.is_lost = false;
 	for (size_t i = 0; i < call->nr_parameters; i++) {
 		location = (struct location) {};
 		place_parameter(call, &used, call->parameters[i].type, &location);
-		settle(&used, &call->parameters[i], &location);
+		merge_location(&used, &call->parameters[i], &location);
 	}
-	return used.asked;
+	return used.consulted;
 }
 
 void arch_place_call(const struct arch *arch, struct variable *result, struct variable *parameters,
@@ -120,13 +115,13 @@ void arch_place_call(const struct arch *arch, struct variable *result, struct va
 {
 	const struct call call = { arch->convention, result, parameters, nr_parameters };
 	struct placement start = { .arch = arch, .producer = result->type->role.producer };
-	unsigned int asked = 0;
+	unsigned int consulted = 0;
 
 	if (!start.producer && nr_parameters)
 		start.producer = parameters->type->role.producer;
-	for (; start.answers <= asked; start.answers++)
-		if (!(start.answers & ~asked))
-			asked |= place_once(&call, start);
+	for (; start.assumed <= consulted; start.assumed++)
+		if (!(start.assumed & ~consulted))
+			consulted |= place_once(&call, start);
 }
 
 static struct type *aligned_twin(struct type *type)

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Calling conventions: one file per architecture. */
+/* Calling conventions: where a function's arguments and its result are. */
 #ifndef KW_CALL_H
 #define KW_CALL_H
 
@@ -17,7 +17,7 @@ struct convention {
 	/* Whether the address for a large result takes the place of the first argument. */
 	bool result_moves_arguments;
 
-	/* The result is placed first. These get only types that are understood. */
+	/* The result is placed first. Only types that pass type_is_understood() get here. */
 	void (*place_result_address)(struct placement *used, struct location *location);
 	void (*place_result)(struct placement *used, struct type *type, struct location *location);
 	void (*place_argument)(struct placement *used, struct type *type,
@@ -34,7 +34,7 @@ extern const struct convention convention_x86_64, convention_arm64, convention_p
 void arch_place_call(const struct arch *arch, struct variable *result, struct variable *parameters,
 		     size_t nr_parameters);
 
-/* Whether a struct among these would move an argument, were it declared 16-aligned. */
+/* Whether any argument would move if the struct parameters were 16-aligned, which BTF hides. */
 bool arch_alignment_matters(const struct arch *arch, struct type *prototype);
 
 #endif

@@ -20,7 +20,7 @@
 	.frame = { fp, 0, arguments, 0, 0 }, .is_foreign = true,			\
 }
 
-/* @model's registers, without the floating-point ones, under other rules. */
+/* Returns a foreign architecture with @model's general registers and another convention. */
 static struct arch *variant(const struct arch *model, const char *name,
 			    const struct word_convention *rules)
 {

@@ -14,7 +14,7 @@ extern const struct arch arch_arm, arch_riscv32, arch_riscv64, arch_s390x, arch_
 const struct arch *arch_i386(unsigned int regparm, bool is_kernel);
 const struct arch *arch_arm64_be(void);
 const struct arch *arch_ppc32(void);
-/* Any but ppc64le. */
+/* 64-bit POWER that is big-endian, or uses ELF v1. */
 const struct arch *arch_ppc64(bool is_elf_v1);
 
 #endif

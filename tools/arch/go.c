@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "arch/go.h"
-#include "uapi/kwitness.h"
+#include "arch/placement.h"
 
 struct assignment {
 	const struct go_registers *registers;
@@ -16,9 +16,7 @@ static bool add_piece(struct assignment *a, u64 offset, struct piece piece)
 	if (offset < a->end || location->nr_pieces + 3 > MAX_PIECES)
 		return false;
 	if (offset > a->end)
-		location->pieces[location->nr_pieces++] = (struct piece) {
-			.size = offset - a->end, .absence = ABSENT_UNAVAILABLE
-		};
+		place_nowhere(location, offset - a->end);
 	location->pieces[location->nr_pieces++] = piece;
 	a->end = offset + piece.size;
 	return true;

@@ -5,7 +5,7 @@
 
 #include "arch/arch.h"
 
-/* For code that uses registers (Go 1.17 or 1.18 on). One on the stack is unavailable. */
+/* For the register ABI, from Go 1.17 or 1.18 on. A result on the stack is unavailable. */
 void go_place_result(const struct arch *arch, struct variable *result);
 
 #endif

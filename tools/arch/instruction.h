@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What the flow analysis of a function needs to know about one instruction. */
+/* What the tool needs to know about an instruction, and each architecture's way to find it out. */
 #ifndef KW_INSTRUCTION_H
 #define KW_INSTRUCTION_H
 
@@ -8,19 +8,19 @@
 #define NR_BASE_REGISTERS 32
 
 enum flow {
-	FLOW_ON,		/* to the next instruction */
-	FLOW_CALL,		/* target is 0 if it is indirect */
+	FLOW_NEXT,		/* to the next instruction */
+	FLOW_CALL,		/* the target is 0 if it is indirect */
 	FLOW_JUMP,
-	FLOW_BRANCH,		/* to the target, or on */
+	FLOW_BRANCH,		/* to the target, or to the next instruction */
 	FLOW_RETURN,
-	FLOW_RETURN_OR_ON,
-	FLOW_AWAY,		/* nobody knows where to */
-	FLOW_AWAY_OR_ON,
-	FLOW_STOP,		/* a trap */
-	FLOW_DATA,		/* the code has ended; what follows describes it */
+	FLOW_RETURN_OR_NEXT,
+	FLOW_UNKNOWN,		/* a jump whose target is not known */
+	FLOW_UNKNOWN_OR_NEXT,
+	FLOW_TRAP,
+	FLOW_DATA,		/* the code has ended, and a table about it follows */
 };
 
-/* How it helps to form an address: value, plus the register @from unless that is -1. */
+/* How an instruction helps to form an address: @value, plus register @from unless that is -1. */
 enum forming {
 	FORMS_NOTHING,
 	FORMS_BASE,		/* the upper part, into the register @to */
@@ -48,11 +48,11 @@ struct instruction {
 #define VECTOR_REGISTER(n)	GENERAL_REGISTER(NR_BASE_REGISTERS + (n))
 #define ALL_REGISTERS		(~(register_set)0)
 
-/* How an instruction moves a value. Of any other, only what it changes is told. */
+/* How an instruction copies a value. If it is not a copy, only @changed is set. */
 struct transfer {
 	register_set from;
 	register_set to;	/* none for a store or a conversion */
-	register_set changed;	/* perhaps more than it does */
+	register_set changed;	/* may include registers that it does not change */
 	bool narrows;		/* from a double to a float */
 };
 

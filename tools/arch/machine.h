@@ -11,7 +11,7 @@
 struct machine {
 	const struct arch *arch;
 	struct data_model model;
-	/* Of every instruction, or 0 if that varies. */
+	/* The size of every instruction, or 0 if that varies. */
 	unsigned int instruction_size;
 	/* The register that tracefs's $retval always is, or NULL. */
 	const char *retval;
@@ -21,7 +21,7 @@ struct machine {
 	bool has_window_entry;		/* xtensa: "entry" may rotate the registers at the start */
 	bool has_addends_in_place;	/* a relocation also adds what is in its target */
 	bool lacks_probes;		/* Linux has neither kprobes nor uprobes for it */
-	/* An address does not tell its kprobes whether it is the user's or the kernel's. */
+	/* User and kernel addresses overlap, so a kprobe must be told which kind it reads. */
 	bool has_separate_spaces;
 };
 

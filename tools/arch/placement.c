@@ -1,24 +1,24 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "arch/placement.h"
 
-/* Each doubles the work. */
+/* The call is placed once for each combination of guesses, so each one doubles the work. */
 #define MAX_GUESSES 6
 
-static bool answer(struct placement *used, unsigned int bit)
+static bool assumption(struct placement *used, unsigned int bit)
 {
-	used->asked |= 1U << bit;
-	return used->answers >> bit & 1;
+	used->consulted |= 1U << bit;
+	return used->assumed >> bit & 1;
 }
 
-bool ask(struct placement *used, enum question question)
+bool assume(struct placement *used, enum unknown unknown)
 {
-	return answer(used, question);
+	return assumption(used, unknown);
 }
 
 bool guess(struct placement *used)
 {
 	if (used->nr_guesses < MAX_GUESSES)
-		return answer(used, NR_QUESTIONS + used->nr_guesses++);
+		return assumption(used, NR_UNKNOWNS + used->nr_guesses++);
 	used->is_lost = true;
 	return false;
 }
@@ -28,7 +28,7 @@ bool by_clang(struct placement *used)
 	if (!used->producer)
 		return false;
 	if (used->producer->compiler == COMPILER_OTHER)
-		return ask(used, ASK_CLANG);
+		return assume(used, IS_CLANG);
 	return used->producer->compiler == COMPILER_CLANG;
 }
 
@@ -52,37 +52,37 @@ u64 doubt_packing(struct placement *used, struct type *type, u64 align)
 	return guess(used) ? POINTER_SIZE : align;
 }
 
-struct census {
+struct member_scan {
 	struct placement *used;
 	u64 least_vector;
 	struct type *base;
 	bool has_empty_array, has_empty_base, mixes_formats;
 };
 
-static bool is_like_base(struct census *census, struct type *type)
+static bool is_like_base(struct member_scan *scan, struct type *type)
 {
-	struct type *base = census->base ?: type;
+	struct type *base = scan->base ?: type;
 
-	census->base = base;
+	scan->base = base;
 	if (type->is_vector)
 		return base->is_vector && type_size(type) == type_size(base) &&
-		       type_size(type) >= census->least_vector && type_size(type) <= 16;
-	census->mixes_formats |= type->format != base->format;
+		       type_size(type) >= scan->least_vector && type_size(type) <= 16;
+	scan->mixes_formats |= type->format != base->format;
 	return type->kind == TYPE_FLOAT && base->kind == TYPE_FLOAT && type->size == base->size;
 }
 
-static bool is_uniform(struct census *census, struct type *type);
+static bool is_uniform(struct member_scan *scan, struct type *type);
 
 /* An empty class that has a byte to itself shows as padding; GCC refuses one in a union too. */
-static bool is_ignored(struct census *census, struct type *record, const struct member *member)
+static bool is_ignored(struct member_scan *scan, struct type *record, const struct member *member)
 {
 	if (!type_is_empty(member->type))
 		return false;
-	census->has_empty_base |= type_size(member->type) != 0;
-	return record->kind != TYPE_UNION || !type_size(member->type) || by_clang(census->used);
+	scan->has_empty_base |= type_size(member->type) != 0;
+	return record->kind != TYPE_UNION || !type_size(member->type) || by_clang(scan->used);
 }
 
-static bool has_uniform_members(struct census *census, struct type *record)
+static bool has_uniform_members(struct member_scan *scan, struct type *record)
 {
 	u64 filled = 0;
 
@@ -90,44 +90,44 @@ static bool has_uniform_members(struct census *census, struct type *record)
 		const struct member *member = &record->members[i];
 		u64 size = type_size(member->type);
 
-		if (is_ignored(census, record, member))
+		if (is_ignored(scan, record, member))
 			continue;
-		if (!is_uniform(census, member->type))
+		if (!is_uniform(scan, member->type))
 			return false;
 		filled = record->kind == TYPE_UNION ? max_u64(filled, size) : filled + size;
 	}
 	return filled == record->size;
 }
 
-static bool is_uniform(struct census *census, struct type *type)
+static bool is_uniform(struct member_scan *scan, struct type *type)
 {
 	type = type_whole(type);
 	if (type_is_record(type))
-		return has_uniform_members(census, type);
+		return has_uniform_members(scan, type);
 	if (type->kind != TYPE_ARRAY || type->is_vector)
-		return is_like_base(census, type);
+		return is_like_base(scan, type);
 	if (type->length)
-		return is_uniform(census, type->target);
-	census->has_empty_array = true;
+		return is_uniform(scan, type->target);
+	scan->has_empty_array = true;
 	return !type->is_unbounded;
 }
 
 struct homogeneous find_homogeneous(struct placement *used, struct type *type, u64 least_vector)
 {
-	struct census census = { .used = used, .least_vector = least_vector };
+	struct member_scan scan = { .used = used, .least_vector = least_vector };
 
-	if (!is_uniform(&census, type) || !census.base)
+	if (!is_uniform(&scan, type) || !scan.base)
 		return (struct homogeneous) {};
-	/* clang may go by their size alone. */
-	if (census.mixes_formats) {
+	/* clang may take floats of different formats for the same, if their sizes are. */
+	if (scan.mixes_formats) {
 		used->is_lost |= by_clang(used);
 		return (struct homogeneous) {};
 	}
 	/* Compilers have changed their minds about members that take no room. */
-	if ((census.has_empty_array || (census.has_empty_base && by_gcc_before(used, 10))) &&
+	if ((scan.has_empty_array || (scan.has_empty_base && by_gcc_before(used, 10))) &&
 	    guess(used))
 		return (struct homogeneous) {};
-	return (struct homogeneous) { census.base, type_size(type) / type_size(census.base) };
+	return (struct homogeneous) { scan.base, type_size(type) / type_size(scan.base) };
 }
 
 void place_in_registers(struct location *location, const u32 *numbers, u64 size)

@@ -11,8 +11,8 @@
 #include "debuginfo/producer.h"
 #include "uapi/kwitness.h"
 
-/* These have one answer for the whole call. */
-enum question { ASK_CLANG, ASK_AVX, NR_QUESTIONS };
+/* Facts that DWARF may not give, and that are the same for the whole call. */
+enum unknown { IS_CLANG, HAS_AVX, NR_UNKNOWNS };
 
 struct placement {
 	const struct arch *arch;
@@ -26,18 +26,18 @@ struct placement {
 	/* This value goes by rules that are not known, so nothing after it is certain. */
 	bool is_lost;
 
-	/* A bit for each question, and then for each guess. */
-	unsigned int answers, asked, nr_guesses;
+	/* A bit for each unknown, then each guess: its assumed value, and whether it was used. */
+	unsigned int assumed, consulted, nr_guesses;
 };
 
-bool ask(struct placement *used, enum question question);
+bool assume(struct placement *used, enum unknown unknown);
 bool guess(struct placement *used);
 bool by_clang(struct placement *used);
 bool by_gcc_before(struct placement *used, unsigned int version);
-/* For a habit that clang still had in version @last_with, and had lost by @first_without. */
+/* Whether clang has a quirk that version @last_with had, and @first_without no longer has. */
 bool by_old_clang(struct placement *used, unsigned int last_with, unsigned int first_without);
 
-/* @align is that of @type; but if some of it is packed, then all of it may be. */
+/* Returns @align, the alignment of @type, or guesses a word if the type may be packed. */
 u64 doubt_packing(struct placement *used, struct type *type, u64 align);
 
 /* A float or vector, or an aggregate of nothing but @count of the same. */
@@ -46,7 +46,7 @@ struct homogeneous {
 	u64 count;
 };
 
-/* A @count of 0 if it is not; vectors count only from @least_vector to 16 bytes. */
+/* Returns a count of 0 for any other type. Vectors must have from @least_vector to 16 bytes. */
 struct homogeneous find_homogeneous(struct placement *used, struct type *type, u64 least_vector);
 
 /* These add @size bytes: in general registers from @numbers on, or in one vector register. */

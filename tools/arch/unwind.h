@@ -7,37 +7,37 @@
 
 #include "base/base.h"
 
-/* By DWARF number, and then POWER's link register. */
+/* The unwinder keeps the general registers by DWARF number, and then POWER's link register. */
 enum { LINK_REGISTER = 32, NR_UNWOUND };
 
-/* A DWARF expression: the value itself, or where it is. */
-struct recipe {
+/* A DWARF expression that yields a value or, unless @is_value, the address of one. */
+struct cfi_expr {
 	const Dwarf_Op *ops;
 	size_t count;
 	bool is_value;
 };
 
 struct rules {
-	struct recipe frame_address, return_address;
-	/* Any other register keeps its value; the stack pointer becomes the frame address. */
+	struct cfi_expr cfa, return_address;
+	/* A register that is not listed keeps its value; the stack pointer becomes the CFA. */
 	struct saved_register {
 		unsigned int number;
-		struct recipe recipe;
+		struct cfi_expr expr;
 	} *saved;
 	size_t nr_saved;
 	bool is_outermost;
-	/* The caller was interrupted, and made no call. */
+	/* The caller was interrupted by a signal, so its PC is exact and not a return address. */
 	bool is_signal_frame;
 	/* Which other registers the function has changed is not known. */
 	bool forgets_registers;
 };
 
-/* A register plus @offset; and what is in memory at the frame address plus @offset. */
-struct recipe recipe_of_register(unsigned int number, s64 offset);
-struct recipe recipe_of_slot(s64 offset);
-struct recipe recipe_of(const Dwarf_Op *ops, size_t count, bool is_value);
+/* These yield a register plus @offset, and the word in memory at the CFA plus @offset. */
+struct cfi_expr cfi_register(unsigned int number, s64 offset);
+struct cfi_expr cfi_slot(s64 offset);
+struct cfi_expr cfi_expr_of(const Dwarf_Op *ops, size_t count, bool is_value);
 
-void rules_save(struct rules *rules, unsigned int number, struct recipe recipe);
+void rules_save(struct rules *rules, unsigned int number, struct cfi_expr expr);
 
 /* A program or library, by its addresses as linked. */
 struct unwind_text {

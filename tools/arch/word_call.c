@@ -7,14 +7,9 @@ static const struct word_convention *rules_of(const struct placement *used)
 	return (const struct word_convention *)used->arch->convention;
 }
 
-static bool is_floating(struct type *part)
-{
-	return part->kind == TYPE_FLOAT || part->is_vector;
-}
-
 static bool is_plain(struct type *type)
 {
-	if (type_holds(type, is_floating) || type_is_empty(type) || type_align(type) > 8)
+	if (type_holds(type, type_is_floating) || type_is_empty(type) || type_align(type) > 8)
 		return false;
 	/* Compilers differ on whether an alignment that a struct asks for counts. */
 	return !type_is_record(type) || type_align(type) == type_member_align(type);
@@ -26,7 +21,7 @@ static bool has_integer_size(u64 size)
 }
 
 /* Big-endian machines differ on which end of its last word such a struct is at. */
-static bool is_ragged(const struct word_convention *rules, struct type *type)
+static bool has_partial_word(const struct word_convention *rules, struct type *type)
 {
 	return data_model.is_big_endian && type_is_record(type) && !rules->records_are_integers &&
 	       type_size(type) % POINTER_SIZE;
@@ -80,7 +75,7 @@ void word_place_argument(struct placement *used, struct type *type, struct locat
 	} else {
 		place_words(used, size, type_align(type) > POINTER_SIZE, location);
 	}
-	if (!location->indirect && is_ragged(rules, type)) {
+	if (!location->indirect && has_partial_word(rules, type)) {
 		*location = (struct location) {};
 		place_nowhere(location, size);
 	}
@@ -112,7 +107,7 @@ void word_place_result(struct placement *used, struct type *type, struct locatio
 		used->is_lost = true;
 	else if (is_large)
 		word_place_result_address(used, location);
-	else if (is_ragged(rules, type))
+	else if (has_partial_word(rules, type))
 		place_nowhere(location, size);
 	else
 		place_in_registers(location, rules->result_registers, size);

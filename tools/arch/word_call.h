@@ -23,13 +23,13 @@ struct word_convention {
 	bool aligns_registers, aligns_stack;
 
 	u32 largest_record;	/* larger structs go by reference */
-	bool records_are_integers;	/* or else go by reference, if none has their size */
+	bool records_are_integers;	/* a struct with no integer's size goes by reference */
 
 	u32 result_registers[4];
 	u32 largest_record_result;	/* for larger ones, the caller passes an address */
-	u32 result_address;	/* a register of its own for that, or 0 for the first argument */
-	bool doubts_record_results;	/* their place is not known, but moves no argument */
-	bool doubts_odd_results;	/* structs that have the size of no integer */
+	u32 result_address;	/* the register for that address; 0 for the first argument */
+	bool doubts_record_results;	/* a struct's place is unknown, but moves no argument */
+	bool doubts_odd_results;	/* nothing is known if a struct has no integer's size */
 };
 
 void word_place_result_address(struct placement *used, struct location *location);

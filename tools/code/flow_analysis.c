@@ -107,15 +107,15 @@ static bool take_step(struct walk *walk, struct path *path, const struct instruc
 		note_jump(walk, path, step->target);
 		return step->flow == FLOW_BRANCH;
 	case FLOW_RETURN:
-	case FLOW_RETURN_OR_ON:
+	case FLOW_RETURN_OR_NEXT:
 		addresses_add(&walk->analysis.returns, path->address);
-		return step->flow == FLOW_RETURN_OR_ON;
-	case FLOW_AWAY:
-	case FLOW_AWAY_OR_ON:
+		return step->flow == FLOW_RETURN_OR_NEXT;
+	case FLOW_UNKNOWN:
+	case FLOW_UNKNOWN_OR_NEXT:
 		walk->analysis.has_other_exits = true;
-		return step->flow == FLOW_AWAY_OR_ON;
+		return step->flow == FLOW_UNKNOWN_OR_NEXT;
 	default:
-		return step->flow == FLOW_ON;
+		return step->flow == FLOW_NEXT;
 	}
 }
 
@@ -146,7 +146,7 @@ static void follow(struct walk *walk, struct path path)
 	walk->analysis.has_other_exits |= !may_end;
 }
 
-/* Such as a switch's cases and exception handlers, which no jump names. */
+/* Finds code that no direct jump leads to, such as a switch's cases or exception handlers. */
 static bool has_unreached_code(const struct walk *walk)
 {
 	const struct code *code = walk->code;
@@ -166,7 +166,7 @@ static bool has_unreached_code(const struct walk *walk)
 	return false;
 }
 
-/* A jump into the middle of an instruction: its bytes must stay as they are. */
+/* Finds a jump into the middle of an instruction, whose bytes a breakpoint would corrupt. */
 static bool has_overlap(const struct walk *walk)
 {
 	const struct code *code = walk->code;
@@ -181,7 +181,7 @@ static bool has_overlap(const struct walk *walk)
 	return false;
 }
 
-/* A switch's case may loop back to the entry too. Data can only add a target that is none. */
+/* Unreached code may jump back to the entry too. Decoding data here only adds false targets. */
 static void note_unreached_jumps(struct walk *walk)
 {
 	const struct code *code = walk->code;
@@ -254,7 +254,7 @@ bool code_has_instruction(const struct code *code, u64 address)
 	if (marks & IS_COVERED)
 		return marks & IS_START && code_decode(code, address, &step) &&
 		       step.flow != FLOW_DATA;
-	/* No path was seen to it, so all before it must read as code. */
+	/* No path leads here, so trust the address only if all bytes before it decode as code. */
 	while (code_decode(code, at, &step) && step.flow != FLOW_DATA && at <= address) {
 		if (at == address)
 			return true;

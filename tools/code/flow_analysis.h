@@ -23,16 +23,16 @@ struct addresses {
 
 struct flow_analysis {
 	struct addresses returns;
-	/* It can end without any of those: by a tail call, or in code that was not reached. */
+	/* The function can also end otherwise: by a tail call, or in code that was not reached. */
 	bool has_other_exits;
 	bool loops_to_entry;
-	/* The functions that it calls or jumps to, the addresses that it forms, and loads from. */
+	/* Its call and jump targets, the addresses that it computes, and those it loads from. */
 	struct addresses callees, formed, slots;
 };
 
 struct flow_analysis code_analyze_flow(const struct code *code);
 
-/* False if there is none at @address that is understood. */
+/* Returns false if @address is outside the code, or the instruction there is not understood. */
 bool code_decode(const struct code *code, u64 address, struct instruction *instruction);
 
 /* Whether @address is certain to be the start of an instruction. */

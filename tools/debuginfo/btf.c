@@ -13,7 +13,7 @@
 /* An index of the functions costs about as much as this many passes over them. */
 #define SCANS_PER_INDEX 4
 #define CHAIN_BITS 15
-/* In one declaration. Types are shared, so a few that name each other could make it endless. */
+/* Limits the types in one declaration. A few that refer to each other could make it endless. */
 #define MAX_NAMED_TYPES 1024
 
 struct btf_file {

@@ -9,7 +9,7 @@ struct btf_file;
 
 /* NULL, with errno set, if it cannot be read. A module's file needs the kernel's as @base. */
 struct btf_file *btf_file_open(const char *path, struct btf_file *base);
-/* The same, from the .BTF section of an ELF file. So must @base be. */
+/* The same, from the .BTF section of an ELF file. @base must have been opened this way too. */
 struct btf_file *btf_file_open_elf(const char *path, struct btf_file *base);
 
 /* This file's own entries for functions of that name. Returns their number. */
@@ -19,7 +19,7 @@ struct type *btf_file_prototype(struct btf_file *file, u32 id);
 /* The functions listed just before and after that one, in order. Returns their number. */
 size_t btf_file_neighbours(struct btf_file *file, u32 own, size_t each_side, const char **names);
 
-/* Among this file's own types. TYPE_TYPEDEF stands for any name without a keyword. */
+/* Looks among this file's own types. TYPE_TYPEDEF stands for any name without a keyword. */
 struct lookup btf_file_type(struct btf_file *file, enum type_kind kind, const char *name);
 
 #endif

@@ -21,13 +21,13 @@ struct btf_table {
 bool btf_table_open(struct btf_table *table, const char *data, size_t size,
 		    const struct btf_table *base);
 
-/* Of one of its own ids. */
+/* @id must be one of this table's own, and not its base's. */
 static inline const struct btf_type *btf_table_entry(const struct btf_table *table, u32 id)
 {
 	return (const struct btf_type *)(table->entries + table->offsets[id - table->first_id]);
 }
 
-/* NULL if it is empty, or not there. */
+/* Returns NULL for the empty string, and for an offset outside the table. */
 static inline const char *btf_table_name(const struct btf_table *table, u32 offset)
 {
 	const char *name;

@@ -11,7 +11,7 @@
 struct debug_file;
 struct debug_function;
 
-/* What the file does not know about itself. An address is 0 if it cannot be told. */
+/* What the caller knows about where the file is loaded. An address is 0 if it is not known. */
 struct debug_mapping {
 	/* Where a file that is loaded whole is in memory, by any one symbol. */
 	const char *anchor;
@@ -45,7 +45,7 @@ bool debug_file_open(const char *path, const char *build_id, const struct debug_
 		     struct debug_file **file, struct error *error);
 const char *debug_file_path(const struct debug_file *file);
 
-/* The function that this symbol starts. @address, in memory, tells namesakes apart. */
+/* The function that starts at this symbol. @address, in memory, chooses among several. */
 struct debug_function *debug_file_function(struct debug_file *file, const char *symbol,
 					   u64 address);
 
@@ -57,7 +57,7 @@ struct debug_function *debug_file_function_named(struct debug_file *file, const 
 						 u64 address, u64 size);
 struct debug_function *debug_file_function_at(struct debug_file *file, u64 address, u64 size);
 
-/* Where DWARF has a kernel's symbol. @address is as above. */
+/* Finds the DWARF address of a kernel's symbol. @address, in memory, chooses among several. */
 bool debug_file_symbol(struct debug_file *file, const char *symbol, u64 address, u64 *start);
 
 /*
@@ -65,10 +65,10 @@ bool debug_file_symbol(struct debug_file *file, const char *symbol, u64 address,
  * name, the one that holds them. Returns their number. @file may be NULL.
  */
 size_t debug_file_sources(struct debug_file *file, u64 address, struct source **sources);
-/* The line of its first instruction. @function may be NULL. */
+/* The source line of the function's first instruction. @function may be NULL. */
 struct source debug_function_beginning(struct debug_function *function);
 
-/* Its .debug_frame, or NULL. */
+/* Returns the CFI in the file's .debug_frame, or NULL. */
 struct Dwarf_CFI_s *debug_file_frames(struct debug_file *file);
 
 /* Why there is no function or no prototype at this address, if the file shows why; or NULL. */
@@ -101,18 +101,18 @@ enum debug_language debug_function_language(struct debug_function *function);
 /* Whether the compiler may have left the calling convention, without renaming the symbol. */
 bool debug_function_is_private_call(struct debug_function *function);
 
-/* Of a private call: whether the result is still certain to be where the convention has it. */
+/* For a private call: whether the result is still certain to be where the convention has it. */
 bool debug_function_keeps_result(struct debug_function *function);
 
 /*
- * For values that the convention has placed at the entry. False if DWARF or the code contradict
- * it: then only those keep a place that are certain all the same.
+ * Checks the entry locations that the convention gave against DWARF and the code. Returns false if
+ * those contradict it, and then marks the values that are in doubt as unavailable.
  */
 bool debug_function_check_entry(struct debug_function *function, const struct arch *arch,
 				struct type *prototype, struct variable *result,
 				struct variable *parameters);
 
-/* Calls enter this far from the symbol: ppc64le's local entry. Say so before all that follows. */
+/* Sets the offset at which calls enter (ppc64le's local entry). Call it before those below. */
 void debug_function_set_entry(struct debug_function *function, u64 offset);
 
 /*
@@ -123,7 +123,7 @@ void debug_function_set_entry(struct debug_function *function, u64 offset);
 bool debug_function_line(struct debug_function *function, const char *file, u64 line, u64 **offsets,
 			 size_t *count, struct error *error);
 
-/* That of its symbol, which leaves out any cold part. */
+/* The size of the function's symbol, which leaves out any cold part. */
 u64 debug_function_size(const struct debug_function *function);
 
 struct inlined_call {
@@ -142,20 +142,20 @@ struct inlined_copy {
 	const struct instance *instance;
 };
 
-/* Those of the functions whose names @wants. Reads all of the file; returns their number. */
+/* Finds the copies of the functions that @wants accepts, in all of the file. Returns how many. */
 size_t debug_file_inlined_copies(struct debug_file *file,
 				 bool (*wants)(const void *context, const char *name),
 				 const void *context, struct inlined_copy **copies);
-/* Where the function that holds it begins. */
+/* The address of the function that the copy was inlined into. */
 u64 inlined_copy_host(const struct inlined_copy *copy);
 /* As debug_function_is_in(). */
 bool inlined_copy_is_in(const struct inlined_copy *copy, const char *file);
-/* From now on @host, which holds the copy, stands for its entry, as it might for a line. */
+/* Makes @host, which holds the copy, stand for the copy's entry, as debug_function_line() does. */
 void debug_function_enter_copy(struct debug_function *host, const struct inlined_copy *copy);
 /* Whether the line or entry that @host stands for, at @offset, is of that copy. */
 bool debug_function_is_at_copy(struct debug_function *host, u64 offset,
 			       const struct inlined_copy *copy);
-/* There: the copy's prototype, and its variables with the parameters first. */
+/* Returns the prototype of the copy at @offset, and its variables with the parameters first. */
 struct type *debug_function_copy_variables(struct debug_function *host, const struct arch *arch,
 					   u64 offset, struct variable **variables, size_t *count);
 
@@ -168,18 +168,18 @@ u64 debug_function_plain_body(struct debug_function *function);
 const char *debug_function_unit(struct debug_function *function);
 const char *debug_function_source(struct debug_function *function);
 
-/* Whether @file, such as "open.c" or "fs/open.c", names either of those. */
+/* Whether @file, such as "open.c" or "fs/open.c", names the function's unit or its source. */
 bool debug_function_is_in(struct debug_function *function, const char *file);
 
 /* Where the prototype's parameters are, @offset bytes into the function. */
 void debug_function_locate(struct debug_function *function, const struct arch *arch, u64 offset,
 			   struct variable *parameters);
 
-/* The same by DWARF alone, even where a convention would know more. */
+/* As debug_function_locate(), but by DWARF alone, even where the convention would know more. */
 void debug_function_described(struct debug_function *function, const struct arch *arch,
 			      u64 offset, struct variable *parameters);
 
-/* The locals in scope there, innermost first. Returns their number. */
+/* Finds the locals in scope at @offset, innermost first. Returns their number. */
 size_t debug_function_locals(struct debug_function *function, const struct arch *arch, u64 offset,
 			     struct variable **locals);
 

@@ -1,30 +1,29 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "debuginfo/extent.h"
-
 #include <ctype.h>
 #include <string.h>
 
 #include "base/pool.h"
+#include "debuginfo/extent.h"
 
 #define LENGTHS		"|len|length|"
 #define SIZES		"|size|sz|bytes|nbytes|"
 #define COUNTS		"|count|cnt|n|nr|num|l|"
 #define ENDS		"|end|finish|last|limit|"
 
-/* In lower case, and without underscores. It is a value, since output asks for each record. */
-struct plain {
+/* A name in lower case, without underscores. It is not allocated, as each record needs some. */
+struct folded {
 	char text[64];
 };
 
-static struct plain plain_of(const char *name)
+static struct folded fold_name(const char *name)
 {
-	struct plain plain = {};
+	struct folded folded = {};
 	size_t length = 0;
 
-	for (const char *at = name ?: ""; *at && length + 1 < sizeof(plain.text); at++)
+	for (const char *at = name ?: ""; *at && length + 1 < sizeof(folded.text); at++)
 		if (*at != '_')
-			plain.text[length++] = (char)tolower((u8)*at);
-	return plain;
+			folded.text[length++] = (char)tolower((u8)*at);
+	return folded;
 }
 
 static bool is_among(const char *word, const char *list)
@@ -39,10 +38,10 @@ static bool is_among(const char *word, const char *list)
 
 static bool is_called(const struct member *member, const char *list)
 {
-	return is_among(plain_of(member->name).text, list);
+	return is_among(fold_name(member->name).text, list);
 }
 
-/* As "len" in msg_len and in __len_. */
+/* Whether the name's last word is in @list, as "len" is the last of msg_len and of __len_. */
 static bool ends_in(const struct member *member, const char *list)
 {
 	const char *name = member->name ?: "", *word = name;
@@ -50,14 +49,14 @@ static bool ends_in(const struct member *member, const char *list)
 	for (const char *at = name; *at; at++)
 		if (*at == '_' && at[1])
 			word = at + 1;
-	return is_among(plain_of(word).text, list);
+	return is_among(fold_name(word).text, list);
 }
 
 static bool mentions(const char *name, const char *const *words)
 {
-	struct plain plain = plain_of(name);
+	struct folded folded = fold_name(name);
 
-	while (*words && !strstr(plain.text, *words))
+	while (*words && !strstr(folded.text, *words))
 		words++;
 	return *words;
 }
@@ -65,7 +64,7 @@ static bool mentions(const char *name, const char *const *words)
 static bool suggests_buffer(const char *name)
 {
 	return mentions(name, (const char *const[]) { "buf", "data", "bytes", "payload", NULL }) ||
-	       is_among(plain_of(name).text, "|page|");
+	       is_among(fold_name(name).text, "|page|");
 }
 
 static bool suggests_c_string(const char *name)
@@ -80,7 +79,7 @@ bool member_allows_nuls(const struct member *member)
 	if (!member->name || type_bare(member->type)->kind != TYPE_ARRAY ||
 	    !type_holds_characters(member->type))
 		return false;
-	/* An abstract socket's address begins with one. */
+	/* An abstract socket's address begins with a NUL. */
 	return !suggests_c_string(member->name) || !strcmp(member->name, "sun_path");
 }
 
@@ -127,13 +126,13 @@ static bool holds_bytes(const struct member *member)
 	       type_size(type->target) <= 1 && !type_is_record(type->target);
 }
 
-/* As key_len is after key, and msg_len after u_msg_ptr. Beside it, namlen will do for name. */
+/* Whether @count is named after @pointer: key_len, key. A neighbour may shorten: namlen, name. */
 static bool is_named_after(const struct member *count, const struct member *pointer,
 			   const char *suffixes, bool is_beside)
 {
 	const char *name = pointer->name ?: "";
-	struct plain stem = plain_of(strncmp(name, "u_", 2) ? name : name + 2);
-	struct plain own = plain_of(count->name);
+	struct folded stem = fold_name(strncmp(name, "u_", 2) ? name : name + 2);
+	struct folded own = fold_name(count->name);
 	size_t length = strlen(stem.text);
 
 	if (length > 3 && !strcmp(stem.text + length - 3, "ptr"))
@@ -151,7 +150,7 @@ static bool is_end_of_range(const struct member *member)
 	return type_is_char_pointer(member->type) && ends_in(member, ENDS);
 }
 
-/* For a parameter that is followed by some count. After two strings, it is the most to take. */
+/* Judges a pointer that a count follows. After two strings, as in strncmp(), that is a limit. */
 static enum extent extent_by_next(const struct member *pointer, bool follows_another)
 {
 	const struct member *next = pointer + 1;
@@ -210,7 +209,7 @@ struct members {
 	size_t count;
 };
 
-/* In order, with those of anonymous members and bases in their place. */
+/* Lists the members in order, with anonymous members and bases flattened. */
 static void list_members(struct type *type, u64 bit_offset, unsigned int depth,
 			 struct members *members)
 {

@@ -8,10 +8,10 @@
 enum extent {
 	EXTENT_TO_NUL,
 	EXTENT_COUNTED,
-	EXTENT_DOUBTED,		/* it may well be counted, and nothing says for certain by what */
+	EXTENT_DOUBTED,		/* it may have a length, but which value that is is unclear */
 };
 
-/* If it is counted, @length is set to the parameter or the member that counts it. */
+/* For EXTENT_COUNTED, these set @length to the parameter or member that has the length. */
 enum extent parameter_extent(const struct type *prototype, size_t index, size_t *length);
 enum extent member_extent(struct type *record, const struct member *member, struct member *length);
 enum extent result_extent(const struct type *prototype);

@@ -16,7 +16,7 @@ enum absence {
 #define NO_REGISTER UINT32_MAX
 /* Reads as the distance from a program's addresses as linked to those in memory. */
 #define LOAD_BIAS_REGISTER (UINT32_MAX - 1)
-/* Eight vector registers, in halves, and then some. */
+/* Room for eight vector registers of two words each, and for what spills to the stack. */
 #define MAX_PIECES 24
 
 /* The number @reg + @offset is the piece itself, or with @in_memory its address. */

@@ -11,11 +11,11 @@ struct producer {
 	enum compiler compiler;
 	unsigned int version;	/* the major one; 0 if it is not known */
 	bool is_c, is_cxx;
-	/* It is a program's, and no option keeps its values out of floating-point registers. */
+	/* The unit is in a program, and no option keeps its values out of FP registers. */
 	bool uses_fp_registers;
 	/* An option has changed the convention itself. */
 	bool has_other_convention;
-	/* Only the presence is certain: one function can ask for AVX by an attribute. */
+	/* If this is false, a function may still enable AVX by an attribute. */
 	bool has_avx;
 	/* Options that choose the format of long double. */
 	bool has_ieee_long_double, has_ibm_long_double;

@@ -174,6 +174,11 @@ bool type_is_record(struct type *type)
 	return kind == TYPE_STRUCT || kind == TYPE_UNION;
 }
 
+bool type_is_floating(struct type *type)
+{
+	return type->kind == TYPE_FLOAT || type->is_vector;
+}
+
 bool type_is_const(struct type *type)
 {
 	while (type->kind == TYPE_TYPEDEF)

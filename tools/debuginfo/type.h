@@ -5,7 +5,7 @@
 
 #include "base/base.h"
 
-/* Of the program in hand. Only "define" meets any but 64-bit little-endian ones. */
+/* The data model of the file being read. Only "define" meets any but 64-bit little-endian. */
 struct data_model {
 	unsigned int pointer_size;
 	bool is_big_endian;
@@ -16,7 +16,7 @@ extern struct data_model data_model;
 #define POINTER_SIZE (data_model.pointer_size)
 /* Deeper nesting than this is taken for a loop in damaged debug information. */
 #define TYPE_MAX_DEPTH 64
-/* And so are more members than this, at all depths together. A walk through a type relies on it. */
+/* The same for a type's members at all depths together. This bounds every walk through a type. */
 #define TYPE_MAX_MEMBERS (1 << 18)
 
 enum type_kind {
@@ -36,7 +36,7 @@ enum type_kind {
 	TYPE_UNKNOWN,	/* described in a way that is not understood */
 };
 
-/* How the user asked to see it. */
+/* How the user asked for a value to be shown. */
 enum type_style {
 	STYLE_DECLARED,
 	STYLE_HEX,
@@ -53,10 +53,10 @@ enum float_format {
 	FLOAT_IBM,	/* the sum of two doubles */
 };
 
-/* Of a C++ class. One that is not trivial to copy and destroy goes by its address. */
+/* How a C++ class is passed. One that is not trivial to copy and destroy goes by its address. */
 enum passing { PASS_AS_MEMBERS, PASS_BY_VALUE, PASS_BY_REFERENCE, PASS_UNKNOWN };
 
-/* Of a struct or union; also a function's parameter. */
+/* A member of a struct or union, or a parameter of a function. */
 struct member {
 	const char *name;	/* NULL if it has none */
 	struct type *type;
@@ -92,7 +92,7 @@ struct type {
 	bool is_incomplete;	/* a struct that is only declared */
 	bool is_vector;		/* an array */
 	bool is_unbounded;	/* an array declared with [], rather than [0] */
-	bool allows_nuls;	/* a char array whose value may go on after one */
+	bool allows_nuls;	/* a char array whose value may go on after a NUL */
 	bool is_complex;	/* a struct of "real" and "imag" */
 	bool is_class;		/* a struct, union or enum of C++ */
 	bool is_atomic;
@@ -123,11 +123,11 @@ struct type *type_word(void);
 /* The types that need no debug information, such as "unsigned long" and "u32"; or NULL. */
 struct type *type_builtin(const char *name);
 
-/* Without typedefs and qualifiers. */
+/* Returns the type under any typedefs and qualifiers. */
 struct type *type_bare(struct type *type);
 /* As type_bare(), with the members loaded. */
 struct type *type_whole(struct type *type);
-/* For a struct whose members are shared with others: it becomes unknown if they have no end. */
+/* Makes @type TYPE_UNKNOWN if it contains itself or is too deep, as in a damaged file. */
 void type_check_nesting(struct type *type);
 /* Copies all that showing a value needs out of the debug file, which may be overwritten. */
 void type_detach(struct type *type);
@@ -136,11 +136,12 @@ u64 type_size(struct type *type);
 
 bool type_is_integer(struct type *type);
 bool type_is_record(struct type *type);
+bool type_is_floating(struct type *type);	/* a bare float or vector, for type_holds() */
 bool type_is_const(struct type *type);
-/* Plain char: signed and unsigned char are small numbers. */
+/* Whether it is plain char. Signed and unsigned char are taken for small numbers. */
 bool type_is_char(struct type *type);
 bool type_is_char_pointer(struct type *type);
-/* Such a pointer, or an array of char. */
+/* Whether it is a pointer to plain char, or an array of it. */
 bool type_holds_characters(struct type *type);
 bool type_same_layout(struct type *a, struct type *b);
 
@@ -148,7 +149,7 @@ bool type_same_layout(struct type *a, struct type *b);
 bool type_holds(struct type *type, bool (*test)(struct type *part));
 /* How many members and elements it shows, at all depths; UINT32_MAX at most. */
 u64 type_count_shown(struct type *type);
-/* Never PASS_AS_MEMBERS. */
+/* Decides from the type and its members, so it never returns PASS_AS_MEMBERS. */
 enum passing type_passing(struct type *type);
 /* Whether it has no members but empty ones. */
 bool type_is_empty(struct type *type);
@@ -156,11 +157,11 @@ bool type_is_empty(struct type *type);
 bool type_is_understood(struct type *type);
 u64 type_align(struct type *type);
 u64 member_align(const struct type *record, const struct member *member);
-/* Of an aggregate: the strictest among its members, whatever it declares itself. */
+/* The strictest alignment among an aggregate's members, whatever it declares itself. */
 u64 type_member_align(struct type *type);
 bool type_shows_packing(struct type *type);
 
-/* Its own type, with what its name adds: a dentry's "const unsigned char *name" is text. */
+/* The type to show a member as. Its name counts: a dentry's "const unsigned char *name" is text. */
 struct type *member_shown_type(const struct member *member);
 
 /* Looks inside anonymous members and bases too; the offset is from the start of @type. */

@@ -9,15 +9,15 @@ static struct type *innermost_element(struct type *type)
 	return type_whole(type);
 }
 
-static bool has_end(struct type *type, unsigned int depth, size_t *count)
+static bool is_finite(struct type *type, unsigned int depth, size_t *count)
 {
 	type = type_whole(type);
 	if (depth == TYPE_MAX_DEPTH || ++*count > TYPE_MAX_MEMBERS)
 		return false;
 	for (size_t i = 0; type_is_record(type) && i < type->nr_members; i++)
-		if (!has_end(type->members[i].type, depth + 1, count))
+		if (!is_finite(type->members[i].type, depth + 1, count))
 			return false;
-	return type->kind != TYPE_ARRAY || has_end(type->target, depth + 1, count);
+	return type->kind != TYPE_ARRAY || is_finite(type->target, depth + 1, count);
 }
 
 void type_check_nesting(struct type *type)
@@ -26,7 +26,7 @@ void type_check_nesting(struct type *type)
 	static unsigned int depth;
 	size_t count = 0;
 
-	if (++depth > TYPE_MAX_DEPTH || !has_end(type, 0, &count))
+	if (++depth > TYPE_MAX_DEPTH || !is_finite(type, 0, &count))
 		*type = (struct type) {
 			.kind = TYPE_UNKNOWN, .name = type->name, .size = type->size,
 			.role = type->role
@@ -66,7 +66,7 @@ bool type_holds(struct type *type, bool (*test)(struct type *part))
 	return holds(type, test, 0);
 }
 
-/* PASS_AS_MEMBERS if those have no end. */
+/* Returns PASS_AS_MEMBERS if the members nest too deeply to tell. */
 static enum passing find_passing(struct type *type, unsigned int depth)
 {
 	enum passing passing;
@@ -105,14 +105,14 @@ bool type_is_empty(struct type *type)
 	return !type_holds(type, is_data);
 }
 
-/* No calling convention tells where one of another size goes. */
+/* Calling conventions cover only scalars of these sizes. */
 static bool has_scalar_size(const struct type *scalar)
 {
 	return scalar->size && scalar->size <= 16 &&
 	       (scalar->kind == TYPE_FLOAT || !(scalar->size & (scalar->size - 1)));
 }
 
-static bool is_obscure(struct type *part)
+static bool is_opaque(struct type *part)
 {
 	if (part->kind == TYPE_UNKNOWN || part->kind == TYPE_VOID || part->kind == TYPE_FUNCTION ||
 	    part->is_incomplete || (is_data(part) && !has_scalar_size(part)))
@@ -131,10 +131,10 @@ static bool is_obscure(struct type *part)
 
 bool type_is_understood(struct type *type)
 {
-	return !type_holds(type, is_obscure);
+	return !type_holds(type, is_opaque);
 }
 
-/* Nothing says "packed", but it may show. */
+/* DWARF and BTF have no mark for a packed struct, but a misaligned member gives one away. */
 static bool is_misplaced(const struct type *record, const struct member *member, u64 align)
 {
 	u64 unit = 8 * align;
@@ -167,7 +167,7 @@ u64 type_member_align(struct type *type)
 
 u64 type_align(struct type *type)
 {
-	/* A typedef can also lower it. */
+	/* The outermost declared alignment wins, since a typedef can lower it too. */
 	for (; !type_is_record(type) || type != type_bare(type); type = type->target) {
 		if (type->align)
 			return type->align;

@@ -10,13 +10,13 @@ enum hook_code {
 	HOOK,
 	/* A kprobe's copy of an instruction. It hides which function it is from. */
 	HOOK_DETOUR,
-	/* POWER runs the interrupts that it has put off from an ordinary call. */
+	/* POWER replays soft-masked interrupts from an ordinary call. */
 	INTERRUPT_REPLAY,
 };
 
 enum hook_code hook_code_of(const struct symbol *symbol);
 
-/* For an address with no symbol, which may be in code made at run time. */
+/* Classifies an address that had no symbol, which may be in code made at run time. */
 enum hook_code hook_code_at(u64 address);
 
 #endif

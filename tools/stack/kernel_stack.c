@@ -6,7 +6,7 @@
 #include "stack/hook_code.h"
 #include "stack/kernel_stack.h"
 
-/* A kernel address has its top bit set, so its key can do without. */
+/* A kernel address has its top bit set, so clearing it gives an exact PC a key of its own. */
 #define EXACT_KEY(address) ((address) & ~(1ULL << 63))
 
 struct kernel_site {

@@ -23,10 +23,10 @@ static bool is_mapping_of(const struct mapped_file *file, const struct kwitness_
 	       file->size == mapping->size && file->modified_ns == mapping->modified_ns;
 }
 
-/* Every 64-bit process has the same one as the tool. */
+/* Every 64-bit process has the same vDSO as the tool. */
 static struct mapped_file *own_vdso(void)
 {
-	/* NOLINTNEXTLINE(performance-no-int-to-ptr): that is how it is told. */
+	/* NOLINTNEXTLINE(performance-no-int-to-ptr): getauxval() returns an address. */
 	const Elf64_Ehdr *image = (const Elf64_Ehdr *)getauxval(AT_SYSINFO_EHDR);
 	struct mapped_file *file = pool_new(struct mapped_file);
 

@@ -16,7 +16,7 @@ struct mapped_files {
 	const struct paths *debug_folders;
 	struct map by_identity;
 	struct mapped_file *vdso;
-	/* Those that are read. */
+	/* The files whose contents have been read. */
 	LIST_HEAD(, mapped_file) read;
 	u64 clock;		/* counts their uses */
 	bool has_read_more;
@@ -43,16 +43,16 @@ struct mapped_file {
 /* For the mapping that the session gave last. NULL for anonymous memory. */
 struct mapped_file *mapped_file_get(struct mapped_files *files,
 				    const struct kwitness_mapping *mapping);
-/* Closes those that nothing has mapped, but for those that are read and may be run again. */
+/* Closes the files that nothing maps, except those that have been read and may be run again. */
 void mapped_files_sweep(struct mapped_files *files);
-/* Forgets what was read of all but the latest files that no process runs. Ends their user_sites. */
+/* Frees the contents of the oldest files that no process runs, and so their user_sites. */
 void mapped_files_trim(struct mapped_files *files);
 
-/* Reads its headers if need be. @pid has it mapped, and shows where its debug file may be. */
+/* Turns a file offset into an address as linked. Debug files are sought under @pid's root. */
 bool mapped_file_address(struct mapped_files *files, struct mapped_file *file, pid_t pid,
 			 u64 offset, u64 *linked);
 
-/* Runs @read in the file's pool, unless it is no longer what was mapped. Tells whether it is. */
+/* Runs @read in the file's pool. Returns false if the file has changed since it was mapped. */
 bool mapped_file_read(struct mapped_file *file, void (*read)(void *context), void *context);
 
 #endif

@@ -22,40 +22,40 @@ static unsigned int own_number(const struct unwind_abi *abi, u64 dwarf)
 	return dwarf <= abi->nr_registers && dwarf < LINK_REGISTER ? (u32)dwarf : NR_UNWOUND;
 }
 
-enum rule_kind { RULE_SAME, RULE_UNDEFINED, RULE_RECIPE };
+enum rule_kind { RULE_SAME, RULE_UNDEFINED, RULE_EXPR };
 
 static enum rule_kind read_rule(Dwarf_Frame *frame, const struct unwind_abi *abi, int column,
-				struct recipe *recipe)
+				struct cfi_expr *expr)
 {
 	Dwarf_Op room[3], *ops;
 	size_t count;
 
-	/* An empty recipe cannot be followed, as is right for a damaged one. */
-	*recipe = (struct recipe) {};
+	/* An empty expression fails to evaluate, which is right for a damaged rule. */
+	*expr = (struct cfi_expr) {};
 	if (dwarf_frame_register(frame, column, room, &ops, &count))
-		return RULE_RECIPE;
+		return RULE_EXPR;
 	if (!count)
 		return ops ? RULE_UNDEFINED : RULE_SAME;
 	if (count == 1 && ops->atom == DW_OP_regx)
-		*recipe = recipe_of_register(own_number(abi, ops->number), 0);
+		*expr = cfi_register(own_number(abi, ops->number), 0);
 	else if (ops[count - 1].atom == DW_OP_stack_value)
-		*recipe = recipe_of(ops, count - 1, true);
+		*expr = cfi_expr_of(ops, count - 1, true);
 	else
-		*recipe = recipe_of(ops, count, false);
-	return RULE_RECIPE;
+		*expr = cfi_expr_of(ops, count, false);
+	return RULE_EXPR;
 }
 
 static void read_registers(struct rules *rules, Dwarf_Frame *frame, const struct unwind_abi *abi)
 {
-	struct recipe recipe;
+	struct cfi_expr expr;
 
 	/* libdw's defaults call some registers undefined that the ABIs preserve. */
 	for (int column = 0; column < (int)abi->nr_registers; column++)
-		if (read_rule(frame, abi, column, &recipe) == RULE_RECIPE)
-			rules_save(rules, (unsigned int)column, recipe);
+		if (read_rule(frame, abi, column, &expr) == RULE_EXPR)
+			rules_save(rules, (unsigned int)column, expr);
 	if (abi->dwarf_link && rules->is_signal_frame &&
-	    read_rule(frame, abi, (int)abi->dwarf_link, &recipe) == RULE_RECIPE)
-		rules_save(rules, LINK_REGISTER, recipe);
+	    read_rule(frame, abi, (int)abi->dwarf_link, &expr) == RULE_EXPR)
+		rules_save(rules, LINK_REGISTER, expr);
 }
 
 static struct rules *rules_from_cfi(Dwarf_CFI *cfi, const struct unwind_abi *abi, u64 address)
@@ -72,10 +72,10 @@ static struct rules *rules_from_cfi(Dwarf_CFI *cfi, const struct unwind_abi *abi
 	rules = pool_new(struct rules);
 	column = dwarf_frame_info(frame, NULL, NULL, &rules->is_signal_frame);
 	if (!dwarf_frame_cfa(frame, &ops, &count) && count)
-		rules->frame_address = recipe_of(ops, count, true);
+		rules->cfa = cfi_expr_of(ops, count, true);
 	kind = read_rule(frame, abi, column, &rules->return_address);
 	if (kind == RULE_SAME && abi->link != NR_UNWOUND)
-		rules->return_address = recipe_of_register(own_number(abi, (u64)column), 0);
+		rules->return_address = cfi_register(own_number(abi, (u64)column), 0);
 	rules->is_outermost = kind == RULE_UNDEFINED;
 	read_registers(rules, frame, abi);
 	free(frame);
@@ -118,9 +118,9 @@ static struct rules *rules_at_entry(const struct arch *arch)
 	struct rules *rules = pool_new(struct rules);
 	s64 pushed = (s64)arch->convention->entry_cfa;
 
-	rules->frame_address = recipe_of_register(arch->stack_pointer, pushed);
-	rules->return_address = pushed ? recipe_of_slot(-pushed) :
-					 recipe_of_register(arch->unwind->link, 0);
+	rules->cfa = cfi_register(arch->stack_pointer, pushed);
+	rules->return_address = pushed ? cfi_slot(-pushed) :
+					 cfi_register(arch->unwind->link, 0);
 	return rules;
 }
 

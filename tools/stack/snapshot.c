@@ -43,7 +43,7 @@ bool snapshot_open(struct snapshot *snapshot, const struct kwitness_record *reco
 	return true;
 }
 
-static enum finding load(const struct snapshot *snapshot, u64 *word)
+static enum eval_result load(const struct snapshot *snapshot, u64 *word)
 {
 	for (const u8 *at = snapshot->pieces; at < snapshot->end; at = after_piece(at)) {
 		const struct kwitness_stack_piece *piece = piece_at(at);
@@ -65,7 +65,7 @@ static bool register_plus(const struct snapshot *snapshot, u64 number, u64 offse
 	return true;
 }
 
-/* The operations that only push something. */
+/* Evaluates the operations that only push a value. Returns false for any other. */
 static bool produce(const struct snapshot *snapshot, const Dwarf_Op *op, u64 *value)
 {
 	if (op->atom >= DW_OP_breg0 && op->atom <= DW_OP_breg31)
@@ -77,7 +77,7 @@ static bool produce(const struct snapshot *snapshot, const Dwarf_Op *op, u64 *va
 	else if (op->atom >= DW_OP_const1u && op->atom <= DW_OP_consts)
 		*value = op->number;
 	else if (op->atom == DW_OP_call_frame_cfa)
-		*value = snapshot->frame_address;
+		*value = snapshot->cfa;
 	else
 		return false;
 	return true;
@@ -115,13 +115,13 @@ static bool combine(u8 atom, u64 *a, u64 b)
 	return true;
 }
 
-enum finding snapshot_follow(const struct snapshot *snapshot, struct recipe recipe, u64 *value)
+enum eval_result snapshot_eval(const struct snapshot *snapshot, struct cfi_expr expr, u64 *value)
 {
 	u64 stack[MAX_DEPTH];
 	size_t depth = 0;
 
-	for (size_t i = 0; i < recipe.count; i++) {
-		const Dwarf_Op *op = &recipe.ops[i];
+	for (size_t i = 0; i < expr.count; i++) {
+		const Dwarf_Op *op = &expr.ops[i];
 
 		if (depth < MAX_DEPTH && produce(snapshot, op, &stack[depth]))
 			depth++;
@@ -137,7 +137,7 @@ enum finding snapshot_follow(const struct snapshot *snapshot, struct recipe reci
 	if (!depth)
 		return NOT_KNOWN;
 	*value = stack[depth - 1];
-	return recipe.is_value ? FOUND : load(snapshot, value);
+	return expr.is_value ? FOUND : load(snapshot, value);
 }
 
 u64 snapshot_hidden_return(const struct snapshot *snapshot, u64 sp)

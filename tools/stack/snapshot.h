@@ -11,20 +11,20 @@ struct snapshot {
 	const struct kwitness_hidden_return *hidden;
 	const u8 *pieces, *end;
 
-	/* Those of the frame that is being unwound. */
+	/* The registers of the frame that is being unwound. */
 	u64 regs[NR_UNWOUND];
 	u64 known;		/* a bit for each */
-	u64 frame_address;
+	u64 cfa;
 };
 
-enum finding { FOUND, NOT_COPIED, NOT_KNOWN };
+enum eval_result { FOUND, NOT_COPIED, NOT_KNOWN };
 
 /* False if the record is damaged. */
 bool snapshot_open(struct snapshot *snapshot, const struct kwitness_record *record);
 
-enum finding snapshot_follow(const struct snapshot *snapshot, struct recipe recipe, u64 *value);
+enum eval_result snapshot_eval(const struct snapshot *snapshot, struct cfi_expr expr, u64 *value);
 
-/* What another tracer took away in the call that was entered with this stack pointer; or 0. */
+/* The return address that another tracer replaced in the call entered with this SP; or 0. */
 u64 snapshot_hidden_return(const struct snapshot *snapshot, u64 sp);
 
 #endif

@@ -5,7 +5,7 @@
 #include "base/pool.h"
 #include "stack/spaces.h"
 
-/* A process still has hits for a moment after its exit is told. */
+/* A process can still hit probes for a moment after its exit has been reported. */
 #define SWEEP_INTERVAL NS_PER_SECOND
 
 /* @change is 1 or -1. */
@@ -72,7 +72,7 @@ static struct space *space_for(struct spaces *spaces, const struct kwitness_mapp
 		*space = (struct space) { .process = change->process, .image = change->image };
 		map_put(&spaces->by_process, space);
 	}
-	/* An exec may overtake the look at what was there. */
+	/* A listing of existing mappings may arrive after an exec, and is then stale. */
 	if (change->was_there && !space->exit_ns && (int32_t)(change->image - space->image) < 0)
 		return NULL;
 	if (space->image != change->image || change->change == KWITNESS_MAPPING_FORK)
@@ -94,7 +94,7 @@ static void inherit(struct space *space, const struct space *parent)
 		add_region(space, parent->regions[i]);
 }
 
-/* With no time, all of them go. */
+/* Frees a process that ended before *@before_ns, or any process if that is NULL. */
 static bool drop_if_ended(void *entry, void *before_ns)
 {
 	struct space *space = entry;
@@ -142,7 +142,7 @@ static bool take_next(struct spaces *spaces)
 
 void spaces_advance(struct spaces *spaces, u64 time_ns)
 {
-	/* What was there is told with the time of asking, so waiting for that would never end. */
+	/* Existing mappings carry the time when they were listed, so they are applied at once. */
 	while (take_next(spaces) && (spaces->next.time_ns <= time_ns || spaces->next.was_there)) {
 		apply(spaces, &spaces->next, spaces->next_file);
 		if (spaces->next_file)

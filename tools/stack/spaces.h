@@ -23,7 +23,7 @@ struct space {
 struct spaces {
 	struct mapped_files files;
 	struct map by_process;
-	/* A change that was taken, and is later than the records so far. */
+	/* A change that has been read, but is later than the records so far. */
 	struct kwitness_mapping next;
 	struct mapped_file *next_file;
 	/* The caller clears it whenever it has more records. */

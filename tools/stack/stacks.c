@@ -7,7 +7,7 @@
 #include "stack/unwind.h"
 #include "stack/user_site.h"
 
-/* Nothing tells of a call that is lost after its entry, so the oldest stacks make room. */
+/* A call that is lost after its entry never claims its stack, so the oldest ones are dropped. */
 #define MAX_FRAMES_WAITING (16 << 20)
 
 struct waiting_stack {

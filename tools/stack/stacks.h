@@ -22,22 +22,22 @@ struct stacks {
 /* Before the session starts. The caller has set @output, @has_user and the parts' sources. */
 void stacks_prepare(struct stacks *stacks);
 
-/* Around each batch. It has all the records up to @settled_ns. */
+/* Call these around each batch of records. The batch has all the records up to @settled_ns. */
 void stacks_begin_batch(struct stacks *stacks);
 void stacks_end_batch(struct stacks *stacks, u64 settled_ns);
 
-/* For KWITNESS_RECORD_USER_STACK. False if the record is damaged. */
+/* Unwinds a KWITNESS_RECORD_USER_STACK, and keeps the result. False if the record is damaged. */
 bool stacks_take(struct stacks *stacks, const struct place *place,
 		 const struct kwitness_record *record);
 
-/* For KWITNESS_RECORD_UNUSED_STACK, likewise. */
+/* Frees the stack that a KWITNESS_RECORD_UNUSED_STACK names. False if the record is damaged. */
 bool stacks_drop(struct stacks *stacks, const struct kwitness_record *record);
 
 /* Sets the output's stacks to those of this record. */
 void stacks_present(struct stacks *stacks, const struct place *place,
 		    const struct kwitness_record *record);
 
-/* Tells on standard error what would have made them whole. */
+/* Says on standard error why stacks were cut short, and what would help. */
 void stacks_advise(const struct stacks *stacks);
 
 #endif

@@ -35,12 +35,12 @@ static const struct user_site *site_of(const struct cursor *cursor, u64 *linked)
 	return user_site_at(region->file, *linked, cursor->is_exact);
 }
 
-static bool follow(struct cursor *cursor, struct recipe recipe, u64 *value)
+static bool follow(struct cursor *cursor, struct cfi_expr expr, u64 *value)
 {
-	enum finding finding = snapshot_follow(&cursor->unwinding->snapshot, recipe, value);
+	enum eval_result result = snapshot_eval(&cursor->unwinding->snapshot, expr, value);
 
-	cursor->gap = finding == NOT_COPIED ? GAP_TRUNCATED : GAP_UNAVAILABLE;
-	return finding == FOUND;
+	cursor->gap = result == NOT_COPIED ? GAP_TRUNCATED : GAP_UNAVAILABLE;
+	return result == FOUND;
 }
 
 static void restore_registers(struct snapshot *snapshot, const struct rules *rules,
@@ -49,16 +49,16 @@ static void restore_registers(struct snapshot *snapshot, const struct rules *rul
 	u64 regs[NR_UNWOUND], known = rules->forgets_registers ? 0 : snapshot->known;
 
 	memcpy(regs, snapshot->regs, sizeof(regs));
-	regs[arch->stack_pointer] = snapshot->frame_address;
+	regs[arch->stack_pointer] = snapshot->cfa;
 	known |= 1ULL << arch->stack_pointer;
 	for (size_t i = 0; i < rules->nr_saved; i++) {
 		const struct saved_register *saved = &rules->saved[i];
 
 		known &= ~(1ULL << saved->number);
-		if (!snapshot_follow(snapshot, saved->recipe, &regs[saved->number]))
+		if (!snapshot_eval(snapshot, saved->expr, &regs[saved->number]))
 			known |= 1ULL << saved->number;
 	}
-	/* The call overwrote it. */
+	/* The call overwrote the link register, so the caller's value is lost. */
 	if (!rules->is_signal_frame)
 		known &= ~(1ULL << arch->unwind->link);
 	memcpy(snapshot->regs, regs, sizeof(regs));
@@ -66,7 +66,7 @@ static void restore_registers(struct snapshot *snapshot, const struct rules *rul
 }
 
 /* Another tracer's return probe leads to a page that is from no file. */
-static u64 see_through_probe(const struct cursor *cursor, u64 address, u64 entry_sp)
+static u64 real_return_address(const struct cursor *cursor, u64 address, u64 entry_sp)
 {
 	const struct region *region = region_at(cursor, address);
 
@@ -86,17 +86,17 @@ static bool step(struct cursor *cursor, const struct user_site *site)
 	if (!rules || (site->is_parent_only && !snapshot->regs[arch->unwind->syscall_result]))
 		return false;
 	cursor->is_at_end = rules->is_outermost;
-	if (cursor->is_at_end || !follow(cursor, rules->frame_address, &snapshot->frame_address))
+	if (cursor->is_at_end || !follow(cursor, rules->cfa, &snapshot->cfa))
 		return false;
-	/* POWER's back chain ends so. */
-	cursor->is_at_end = !snapshot->frame_address && rules->forgets_registers;
+	/* POWER's back chain ends with a zero. */
+	cursor->is_at_end = !snapshot->cfa && rules->forgets_registers;
 	if (cursor->is_at_end || !follow(cursor, rules->return_address, &pc))
 		return false;
 	cursor->is_at_end = !pc && !rules->is_signal_frame;
-	pc = see_through_probe(cursor, pc & mask,
-			       snapshot->frame_address - arch->convention->entry_cfa) & mask;
+	pc = real_return_address(cursor, pc & mask,
+				 snapshot->cfa - arch->convention->entry_cfa) & mask;
 	restore_registers(snapshot, rules, arch);
-	if (cursor->is_at_end || (pc == cursor->pc && snapshot->frame_address == sp))
+	if (cursor->is_at_end || (pc == cursor->pc && snapshot->cfa == sp))
 		return false;
 	cursor->pc = pc;
 	cursor->is_exact = rules->is_signal_frame;

@@ -61,7 +61,7 @@ static void apply_go_conventions(struct user_site *answer)
 	}
 }
 
-static void work_out(void *context)
+static void resolve_address(void *context)
 {
 	struct query *query = context;
 	struct binary *binary = query->file->binary;
@@ -88,7 +88,7 @@ const struct user_site *user_site_at(struct mapped_file *file, u64 address, bool
 	query.answer = map_find(&file->sites, key);
 	if (query.answer || !file->binary)
 		return query.answer;
-	if (!mapped_file_read(file, work_out, &query))
+	if (!mapped_file_read(file, resolve_address, &query))
 		return NULL;
 	query.answer->key = key;
 	map_put(&file->sites, query.answer);

@@ -12,7 +12,7 @@ struct user_site {
 	const struct arch *arch;
 	const struct rules *rules;	/* or NULL, and then @gap says why */
 	enum gap gap;
-	/* Nothing returns there, so whatever led to it was wrong. */
+	/* No call precedes this return address, so the step that led to it was wrong. */
 	bool is_implausible;
 	/* The rules are those from before a clone(), and hold for the parent alone. */
 	bool is_parent_only;

@@ -14,7 +14,7 @@ static struct homogeneous find_floats(struct placement *used, struct type *type)
 {
 	struct homogeneous floats = find_homogeneous(used, type, SHORT_VECTOR);
 
-	/* The standard has no such vectors. */
+	/* AAPCS64 does not say how vectors shorter than 8 bytes are passed. */
 	used->is_lost |= type_bare(type)->is_vector && type_size(type) < SHORT_VECTOR;
 	return floats.count <= MAX_HOMOGENEOUS ? floats : (struct homogeneous) {};
 }
@@ -43,7 +43,7 @@ static void place_result(struct placement *used, struct type *type, struct locat
 		place_in_registers(location, argument_regs, type_size(type));
 }
 
-/* What an aggregate declares for itself does not count. */
+/* Only the alignment of an aggregate's members counts, not one that it declares itself. */
 static u64 argument_align(struct placement *used, struct type *type)
 {
 	return doubt_packing(used, type, type_member_align(type)) >= 16 ? 16 : 8;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* With one length for all, only the branches need be known: a later extension does no harm. */
+/* Decodes A64. Only the instructions that matter are told apart: an unknown one does no harm. */
 #include <string.h>
 
 #include "arch/arm64/decode.h"
@@ -34,9 +34,12 @@ static void find_flow(u32 word, u64 address, struct instruction *instruction)
 	else if ((word & 0xfee00000) == 0xd6200000)	/* blr, also with authentication */
 		instruction->flow = FLOW_CALL;
 	else if ((word & 0xfe000000) == 0xd6000000 || (word & 0xff000000) == 0x55000000)
-		instruction->flow = FLOW_AWAY;		/* br, and returns that cannot be probed */
+		instruction->flow = FLOW_UNKNOWN;		/*
+		instruction->flow = FLOW_UNKNOWN;		 * br, and returns that are not
+		instruction->flow = FLOW_UNKNOWN;		 * probed
+		instruction->flow = FLOW_UNKNOWN;		 */
 	else if (word <= UINT16_MAX || (word & 0xffe0001f) == 0xd4200000)
-		instruction->flow = FLOW_STOP;		/* udf, brk */
+		instruction->flow = FLOW_TRAP;		/* udf, brk */
 }
 
 static void find_address(u32 word, u64 address, struct instruction *instruction)
@@ -129,20 +132,6 @@ bool arm64_move_sp(u32 word, s64 *sp)
 	return (word & 0xbfe0001f) != 0x8b20001f && (word & 0xff80001f) != 0x9200001f;
 }
 
-static void find_load_or_store(u32 word, struct transfer *transfer)
-{
-	struct access access = arm64_access(word);
-	register_set named = accessed_registers(&access);
-
-	named <<= access.is_vector ? NR_BASE_REGISTERS : 0;
-	if (!access.count)
-		transfer->changed = ALL_REGISTERS;
-	else if (access.is_load)
-		transfer->changed = named;
-	else
-		transfer->from = named;
-}
-
 static void find_transfer(const u8 *bytes, size_t size, struct transfer *transfer)
 {
 	u64 to, first, second;
@@ -153,7 +142,12 @@ static void find_transfer(const u8 *bytes, size_t size, struct transfer *transfe
 	first = field(word, 5, 5);
 	second = field(word, 16, 5);
 	if (is_load_or_store(word)) {
-		find_load_or_store(word, transfer);
+		struct access access = arm64_access(word);
+		register_set named = accessed_registers(&access);
+
+		named <<= access.is_vector ? NR_BASE_REGISTERS : 0;
+		transfer->changed = !access.count ? ALL_REGISTERS : access.is_load ? named : 0;
+		transfer->from = access.count && !access.is_load ? named : 0;
 	} else if ((word & 0x7fe0ffe0) == 0x2a0003e0) {				/* mov */
 		transfer->from = GENERAL_REGISTER(second);
 		transfer->to = transfer->changed = GENERAL_REGISTER(to);
@@ -169,7 +163,7 @@ static void find_transfer(const u8 *bytes, size_t size, struct transfer *transfe
 		/* Floating point and SVE may write a register of either kind. */
 		transfer->changed = GENERAL_REGISTER(to) | VECTOR_REGISTER(to);
 	} else if ((word & 0x1c000000) != 0x14000000 || (word & 0xffe00000) == 0xd5200000) {
-		/* All but branches and hints. */
+		/* Anything but a branch or a hint may write the register in its first field. */
 		transfer->changed = GENERAL_REGISTER(to);
 	}
 }
@@ -220,7 +214,7 @@ static enum frame_effect frame_effect(u32 word, bool of_frame_pointer)
 
 	if ((word & 0xffff0000) == 0xd65f0000)		/* ret, also with authentication */
 		return RETURNS;
-	if (flow != FLOW_ON)
+	if (flow != FLOW_NEXT)
 		return flow == FLOW_CALL ? CALLS : flow == FLOW_JUMP ? JUMPS :
 		       flow == FLOW_BRANCH ? BRANCHES : JUMPS_ANYWHERE;
 	if (access.base == SP && !access.is_load)

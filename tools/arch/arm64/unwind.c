@@ -12,7 +12,7 @@
 
 enum { FIRST_PRESERVED = 19, MAX_STEPS = 1024 };
 
-/* Offsets are from the stack pointer at the start. */
+/* What a path has done to the stack. Offsets are from the stack pointer at the path's start. */
 struct path {
 	s64 sp;
 	s64 stored_at[SP], loaded_from[SP];
@@ -100,14 +100,14 @@ static struct rules *vdso_rules(const struct unwind_text *text, u64 address, boo
 	if (!text->is_vdso || !reach_return(&search, address, &path))
 		return NULL;
 	rules = pool_new(struct rules);
-	rules->frame_address = recipe_of_register(SP, path.sp);
+	rules->cfa = cfi_register(SP, path.sp);
 	rules->return_address = path.loaded >> LR & 1 ?
-				recipe_of_slot(path.loaded_from[LR] - path.sp) :
-				recipe_of_register(LR, 0);
+				cfi_slot(path.loaded_from[LR] - path.sp) :
+				cfi_register(LR, 0);
 	for (unsigned int number = FIRST_PRESERVED; number < LR; number++)
 		if (path.loaded >> number & 1)
 			rules_save(rules, number,
-				   recipe_of_slot(path.loaded_from[number] - path.sp));
+				   cfi_slot(path.loaded_from[number] - path.sp));
 	return rules;
 }
 
@@ -126,10 +126,10 @@ static struct rules *signal_rules(const struct unwind_text *text, u64 address, b
 		return NULL;
 	rules = pool_new(struct rules);
 	rules->is_signal_frame = true;
-	rules->frame_address = recipe_of_register(SP, 0);
-	rules->return_address = recipe_of_slot(FIRST_REGISTER + 8 * PC);
+	rules->cfa = cfi_register(SP, 0);
+	rules->return_address = cfi_slot(FIRST_REGISTER + 8 * PC);
 	for (unsigned int number = 0; number <= SP; number++)
-		rules_save(rules, number, recipe_of_slot(FIRST_REGISTER + 8 * number));
+		rules_save(rules, number, cfi_slot(FIRST_REGISTER + 8 * number));
 	return rules;
 }
 

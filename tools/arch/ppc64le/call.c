@@ -43,7 +43,7 @@ static u64 place_floats(struct placement *used, u64 size, u64 share, struct loca
 	return done;
 }
 
-/* The bytes from @start to @end of the save area. */
+/* Places the bytes from @start to @end of the parameter save area. */
 static void place_slots(u64 start, u64 end, struct location *location)
 {
 	while (start < min_u64(end, IN_REGISTERS)) {
@@ -74,7 +74,7 @@ static void place_argument(struct placement *used, struct type *type, struct loc
 {
 	u64 size = type_size(type), share, start, done = 0;
 
-	/* Each half has a slot of its own. */
+	/* The real and imaginary parts are passed as two arguments. */
 	if (type_bare(type)->is_complex) {
 		place_argument(used, type_bare(type)->members[0].type, location);
 		place_argument(used, type_bare(type)->members[1].type, location);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The length shows in the opcode, so only the branches need be known. */
+/* Decodes POWER. The opcode gives the length, so an unknown instruction does no harm. */
 #include <string.h>
 
 #include "arch/instruction.h"
@@ -23,12 +23,12 @@ static void find_flow(u32 word, u64 address, struct instruction *instruction)
 				      (word & IS_ABSOLUTE ? 0 : address);
 		instruction->flow = is_sure ? FLOW_JUMP : FLOW_BRANCH;
 	} else if (opcode == XL_FORM && extended == BCLR) {
-		instruction->flow = is_sure ? FLOW_RETURN : FLOW_RETURN_OR_ON;
+		instruction->flow = is_sure ? FLOW_RETURN : FLOW_RETURN_OR_NEXT;
 	} else if (opcode == XL_FORM && (extended == BCCTR || extended == BCTAR)) {
-		instruction->flow = is_sure ? FLOW_AWAY : FLOW_AWAY_OR_ON;
+		instruction->flow = is_sure ? FLOW_UNKNOWN : FLOW_UNKNOWN_OR_NEXT;
 	} else {
 		/* A traceback table starts with a zero. */
-		instruction->flow = !word ? FLOW_DATA : word == TRAP ? FLOW_STOP : FLOW_ON;
+		instruction->flow = !word ? FLOW_DATA : word == TRAP ? FLOW_TRAP : FLOW_NEXT;
 		return;
 	}
 	if (word & LINKS)

@@ -35,7 +35,7 @@ static bool pass_syscall(const struct unwind_text *text, u64 address, struct rul
 
 	if (text_word(text, address - 4) != WORD_SCV)
 		return true;
-	rules->return_address = recipe_of_slot(LINK_SLOT);
+	rules->return_address = cfi_slot(LINK_SLOT);
 	return text_word(text, address - 8) == store_r9_as_link;
 }
 
@@ -66,8 +66,8 @@ static struct rules *back_chain_rules(const struct unwind_text *text, u64 addres
 	if (is_exact || text->is_go)
 		return NULL;
 	rules = pool_new(struct rules);
-	rules->frame_address = recipe_of(chain, ARRAY_SIZE(chain), true);
-	rules->return_address = recipe_of_slot(LINK_SLOT);
+	rules->cfa = cfi_expr_of(chain, ARRAY_SIZE(chain), true);
+	rules->return_address = cfi_slot(LINK_SLOT);
 	rules->forgets_registers = true;
 	return rules;
 }

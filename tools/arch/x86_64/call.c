@@ -27,7 +27,7 @@ static void place_on_stack(struct placement *used, u64 size, u64 align, struct l
 	used->stack += size;
 }
 
-/* A word goes on the stack alone only where clang has miscounted. */
+/* Part of a value ends up on the stack only where clang has miscounted the free registers. */
 static void place_words(struct placement *used, const struct classes *classes, u64 size,
 			const u32 *regs, struct location *location)
 {
@@ -58,7 +58,7 @@ static struct classes classify(struct placement *used, struct type *type)
 	struct classes classes = x86_64_classify(used, type);
 
 	if (type_size(type) > 16 && classes.words[0] == CLASS_SSE && !used->producer->has_avx &&
-	    !ask(used, ASK_AVX))
+	    !assume(used, HAS_AVX))
 		classes.words[0] = CLASS_MEMORY;
 	/* GCC 8 stopped giving small empty classes a place; on large ones, compilers differ. */
 	if (type_size(type) && type_bare(type)->is_class && type_is_empty(type))
@@ -86,7 +86,7 @@ static void place_result(struct placement *used, struct type *type, struct locat
 		place_words(&(struct placement) {}, &classes, type_size(type), result_regs,
 			    location);
 	} else if (bare->is_vector && by_clang(used)) {
-		/* Without AVX, in several registers. */
+		/* Without AVX, clang returns it in several registers. */
 		place_nowhere(location, type_size(type));
 	} else {
 		place_result_address(used, location);
@@ -104,7 +104,7 @@ static bool place_wide_integer(struct placement *used, const struct classes *cla
 		used->uncounted_registers += 2;
 		return true;
 	}
-	/* Some later ones skip the register that is left. */
+	/* Some later versions of clang skip the one register that is left. */
 	if (has_one && by_old_clang(used, 19, 23)) {
 		used->registers++;
 		used->uncounted_registers++;
@@ -140,7 +140,7 @@ static void place_argument(struct placement *used, struct type *type, struct loc
 
 	if (goes_uncounted(used, type, &classes))
 		used->uncounted_floats++;
-	/* clang counts a register for a wide vector there, and then puts it on the stack. */
+	/* In a variadic call, clang counts a register for a wide vector but uses the stack. */
 	if (type->role.is_of_variadic && size > 16 && classes.words[0] == CLASS_SSE)
 		used->is_lost |= by_clang(used);
 	if (fits(used, &classes)) {

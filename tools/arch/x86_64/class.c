@@ -43,7 +43,7 @@ static struct classes classify_scalar(struct placement *used, struct type *type,
 {
 	u64 size = type_size(type);
 
-	/* The ABI leaves these vectors out; and clang trusts a typedef that lowers an alignment. */
+	/* The ABI does not cover odd vectors, and clang trusts a typedef that lowers alignment. */
 	used->is_lost |= (type->is_vector && is_odd_vector(type)) ||
 			 (offset % size && by_clang(used));
 	if (offset % size)
@@ -122,7 +122,7 @@ static struct classes classify_member(struct placement *used, struct type *recor
 /* Unnamed bit-fields are integers to GCC, and show only as gaps; so do those of no width. */
 static void doubt_gap(struct placement *used, struct classes *all, u64 offset, u64 from, u64 to)
 {
-	/* One there may be misaligned too, since it does not align its record. */
+	/* An unnamed bit-field does not align its record, so it may be misaligned too. */
 	if (offset % 8 && used->producer && !by_clang(used) && guess(used))
 		*all = in_memory;
 	for (u64 i = (8 * offset + from) / 64; 64 * i < 8 * offset + to && i < MAX_CLASSES; i++)

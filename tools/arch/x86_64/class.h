@@ -15,14 +15,14 @@ enum word_class {
 	CLASS_MEMORY,
 };
 
-/* As many as the widest vector has. */
+/* The number of words in the widest vector. */
 #define MAX_CLASSES 8
 
 struct classes {
 	enum word_class words[MAX_CLASSES];
 };
 
-/* If any of it goes in memory, the first word says so. */
+/* If the value is passed in memory, the first word has CLASS_MEMORY. */
 struct classes x86_64_classify(struct placement *used, struct type *type);
 
 /* Whether it is or holds a __float128, and is compiled by a clang that has no class for that. */

@@ -25,36 +25,33 @@ static const cs_insn *disassemble(const u8 *bytes, size_t size, u64 address)
 
 static bool is_in_group(const cs_insn *decoded, u8 group)
 {
-	for (u8 i = 0; i < decoded->detail->groups_count; i++)
-		if (decoded->detail->groups[i] == group)
-			return true;
-	return false;
+	return memchr(decoded->detail->groups, group, decoded->detail->groups_count);
 }
 
 static enum flow flow_of(const cs_insn *decoded, bool has_target)
 {
 	switch (decoded->id) {
 	case X86_INS_RET:
-		/* One that pops arguments leaves the stack pointer where no call is expected. */
-		return decoded->detail->x86.op_count ? FLOW_AWAY : FLOW_RETURN;
+		/* "ret n" leaves the stack pointer where it matches no call's entry. */
+		return decoded->detail->x86.op_count ? FLOW_UNKNOWN : FLOW_RETURN;
 	case X86_INS_CALL:
 		return FLOW_CALL;
 	case X86_INS_JMP:
-		return has_target ? FLOW_JUMP : FLOW_AWAY;
+		return has_target ? FLOW_JUMP : FLOW_UNKNOWN;
 	case X86_INS_UD2:
 	case X86_INS_HLT:
 	case X86_INS_INT3:
-		return FLOW_STOP;
+		return FLOW_TRAP;
 	case X86_INS_LOOP:
 	case X86_INS_LOOPE:
 	case X86_INS_LOOPNE:
 	case X86_INS_XBEGIN:
 		return FLOW_BRANCH;
 	default:
-		if (is_in_group(decoded, CS_GRP_JUMP))
-			return has_target && decoded->id != X86_INS_LJMP ? FLOW_BRANCH : FLOW_AWAY;
-		return is_in_group(decoded, CS_GRP_RET) || is_in_group(decoded, CS_GRP_IRET) ?
-			FLOW_AWAY : FLOW_ON;
+		if (is_in_group(decoded, CS_GRP_JUMP) && has_target && decoded->id != X86_INS_LJMP)
+			return FLOW_BRANCH;
+		return is_in_group(decoded, CS_GRP_JUMP) || is_in_group(decoded, CS_GRP_RET) ||
+		       is_in_group(decoded, CS_GRP_IRET) ? FLOW_UNKNOWN : FLOW_NEXT;
 	}
 }
 
@@ -245,7 +242,7 @@ static enum use use_of_result(const cs_insn *decoded, bool is_float)
 		first = x86->op_count == 2 ? READS : OVERWRITES;
 	if (first == IGNORES)
 		return OVERWRITES;
-	/* These clear a register, whatever it held. */
+	/* xor or sub of a register with itself clears it, and does not depend on its value. */
 	if ((decoded->id == X86_INS_XOR || decoded->id == X86_INS_SUB) &&
 	    operands[0].type == X86_OP_REG && operands[1].type == X86_OP_REG &&
 	    operands[0].reg == operands[1].reg)

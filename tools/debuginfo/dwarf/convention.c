@@ -163,11 +163,6 @@ static bool parameters_are_in_place(struct debug_function *function, struct type
 	return true;
 }
 
-static bool is_tail_call(Dwarf_Die *site)
-{
-	return die_flag(site, DW_AT_call_tail_call) || die_flag(site, DW_AT_GNU_tail_call);
-}
-
 /* A call overwrites the result register, so a caller that reads it proves there is a result. */
 static bool code_uses_result(struct debug_file *file, Dwarf_Addr pc, bool is_float)
 {
@@ -182,7 +177,7 @@ static bool code_uses_result(struct debug_file *file, Dwarf_Addr pc, bool is_flo
 
 static bool keeps_result(struct debug_function *function, unsigned int depth);
 
-/* A caller that has a result of the same kind has nothing else to return. */
+/* A tail caller that keeps a result of the same kind and size must be returning this one. */
 static bool is_passed_on(struct debug_function *function, struct call_site *call, struct type *type,
 			 unsigned int depth)
 {
@@ -197,7 +192,7 @@ static bool is_passed_on(struct debug_function *function, struct call_site *call
 	return caller && caller->has_die && keeps_result(caller, depth - 1);
 }
 
-/* Of a struct, clang may return just the members that are used. */
+/* Whether a caller uses the result. False for a struct, of which clang may return only a part. */
 static bool is_result_used(struct debug_function *function, unsigned int depth)
 {
 	enum { MAX_CALLS = 16 };
@@ -211,16 +206,15 @@ static bool is_result_used(struct debug_function *function, unsigned int depth)
 		return false;
 	count = min_u64(find_calls(function, false, &calls), MAX_CALLS);
 	for (size_t i = 0; i < count; i++) {
+		Dwarf_Die *site = &calls[i].die;
 		Dwarf_Attribute attribute;
 		Dwarf_Addr pc;
 
-		if (is_tail_call(&calls[i].die)) {
+		if (die_flag(site, DW_AT_call_tail_call) || die_flag(site, DW_AT_GNU_tail_call)) {
 			if (is_passed_on(function, &calls[i], type, depth))
 				return true;
-		} else if (!dwarf_formaddr(
-				   dwarf_attr(&calls[i].die, DW_AT_call_return_pc, &attribute) ?:
-					   dwarf_attr(&calls[i].die, DW_AT_low_pc, &attribute),
-				   &pc) &&
+		} else if (!dwarf_formaddr(dwarf_attr(site, DW_AT_call_return_pc, &attribute) ?:
+					   dwarf_attr(site, DW_AT_low_pc, &attribute), &pc) &&
 			   code_uses_result(function->file, pc, type->kind == TYPE_FLOAT)) {
 			return true;
 		}

@@ -23,7 +23,7 @@ void debug_function_enter_copy(struct debug_function *host, const struct inlined
 		.view = (unsigned int)die_number(&die, DW_AT_GNU_entry_view, UINT32_MAX),
 	};
 
-	/* What comes before the local entry of ppc64le is passed by most calls. */
+	/* Most calls skip the code before ppc64le's local entry. */
 	if (row.address - host->symbol < host->entry - host->symbol)
 		row.address = host->entry;
 	host->places = pool_new(struct line_place);
@@ -56,7 +56,7 @@ struct type *debug_function_copy_variables(struct debug_function *host, const st
 		parameter->name = prototype->members[i].name ?: pool_printf("$arg%zu", i + 1);
 		parameter->type = prototype->members[i].type;
 		variable_set_absent(parameter, ABSENT_OPTIMIZED_OUT);
-		/* The outermost of that name, since a local in a block may have it too. */
+		/* Take the outermost of that name, since a local in a block may have it too. */
 		while (found && strcmp(locals[found - 1].name ?: "", parameter->name) != 0)
 			found--;
 		if (!found)

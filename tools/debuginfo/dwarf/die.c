@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Goes through the entries of a unit or a file, and reads their plainest attributes. */
+/* Walks the DIEs of a unit or a file, and reads their attributes. */
 #include <search.h>
 #include <string.h>
 
@@ -276,7 +276,7 @@ bool path_ends_with(const char *path, const char *end)
 	       (length == wanted || path[length - wanted - 1] == '/');
 }
 
-/* GCC declares these for all variants of a constructor or destructor, but only some take them. */
+/* GCC declares __in_chrg and __vtt_parm also for the constructors and destructors without them. */
 static bool is_left_out(Dwarf_Die *parameter, Dwarf_Die *code)
 {
 	Dwarf_Die copy;

@@ -33,7 +33,7 @@ static struct transfer transfer_at(const struct code *code, u64 address)
 	return transfer;
 }
 
-/* Whether some path converts what @holders have at @address from a double to a float. */
+/* Whether a path from @address converts the value in the registers @holders to a float. */
 static bool is_narrowed(const struct code *code, u64 address, register_set holders,
 			unsigned int *budget)
 {
@@ -53,7 +53,7 @@ static bool is_narrowed(const struct code *code, u64 address, register_set holde
 			return true;
 		if (instruction.flow == FLOW_JUMP)
 			address = instruction.target;
-		else if (instruction.flow != FLOW_ON && instruction.flow != FLOW_BRANCH)
+		else if (instruction.flow != FLOW_NEXT && instruction.flow != FLOW_BRANCH)
 			break;
 	}
 	return false;
@@ -90,7 +90,7 @@ static register_set registers_taken(struct debug_function *function, const struc
 	struct instruction instruction;
 
 	for (u64 at = code->entry; at < body && code_decode(code, at, &instruction) &&
-	     instruction.flow == FLOW_ON; at += instruction.length) {
+	     instruction.flow == FLOW_NEXT; at += instruction.length) {
 		struct transfer transfer = transfer_at(code, at);
 
 		taken |= transfer.from & ~changed;
@@ -108,7 +108,7 @@ static bool has_padding(struct type *type)
 	return type_is_record(type) && (type_is_empty(type) || type->size >= size + POINTER_SIZE);
 }
 
-/* All that are not certain to be unused: padding may come in a register that no value names. */
+/* The registers that may hold arguments; all, if padding or an unplaced value may be in some. */
 static register_set registers_expected(const struct variable *result,
 				       const struct variable *parameters, size_t count)
 {
@@ -133,7 +133,7 @@ static register_set registers_expected(const struct variable *result,
 }
 
 /* On x86, only Microsoft's convention has room in the caller's frame for a register. */
-static bool has_home_in_caller(Dwarf_Die *die, const struct variable *parameter)
+static bool has_shadow_slot(Dwarf_Die *die, const struct variable *parameter)
 {
 	Dwarf_Op *ops;
 
@@ -156,7 +156,7 @@ static bool is_in_register(const struct piece *piece)
 	return register_of(piece) && !piece->in_memory && !piece->offset;
 }
 
-/* Only one of the @arguments counts: DWARF may name the register that a value is about to get. */
+/* Only argument registers count, as DWARF may name another that the value is about to move to. */
 static bool is_in_other_register(const struct location *placed, const struct location *described,
 				 register_set arguments)
 {
@@ -174,7 +174,7 @@ static bool is_in_other_register(const struct location *placed, const struct loc
 	return false;
 }
 
-/* LLVM names the other conventions, and for a plain number its DWARF may be a step ahead. */
+/* LLVM marks other conventions itself, and may place a scalar one instruction too early. */
 static bool can_contradict(struct debug_function *function, struct type *type)
 {
 	return !function_is_by_llvm(function) || type_is_record(type) ||
@@ -185,13 +185,13 @@ static bool is_contradicted(struct debug_function *function, const struct variab
 			    const struct variable *placed, const struct variable *described,
 			    bool is_variadic)
 {
-	bool has_no_homes = function->file->arch->has_ms_abi && !function_is_by_llvm(function);
+	bool may_be_ms_abi = function->file->arch->has_ms_abi && !function_is_by_llvm(function);
 	const struct code *code = function_code(function);
 	Dwarf_Die *dies;
 	size_t count = function_parameters(function, &dies);
 
 	for (size_t i = 0; i < count; i++)
-		if ((has_no_homes && has_home_in_caller(&dies[i], &placed[i])) ||
+		if ((may_be_ms_abi && has_shadow_slot(&dies[i], &placed[i])) ||
 		    (can_contradict(function, placed[i].type) &&
 		     is_in_other_register(&placed[i].location, &described[i].location,
 					  function->file->arch->decoder->arguments)))
@@ -200,7 +200,7 @@ static bool is_contradicted(struct debug_function *function, const struct variab
 	       registers_taken(function, code) & ~registers_expected(result, placed, count);
 }
 
-/* A slot may be yet to be filled, and a long double may be of the other kind. */
+/* Only scalars in registers count: a slot may be unfilled, or a long double of another format. */
 static bool can_be_believed(const struct variable *described)
 {
 	struct type *type = type_bare(described->type);

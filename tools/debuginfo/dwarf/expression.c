@@ -5,17 +5,17 @@
 #include "uapi/kwitness.h"
 
 #define MAX_STACK 8
-/* Steps for one value, of the few hundred that a probe may have. */
+/* The most fetch steps for one value, of the few hundred that a probe may have. */
 #define MAX_STEPS 16
 
 struct entry {
 	struct piece piece;
-	/* Of its type, to 64 bits of which it is extended; 0 for DWARF's generic type. */
+	/* The width of its type, from which it is extended to 64 bits; 0 for the generic type. */
 	unsigned int bits;
 	bool is_signed;
 };
 
-struct machine {
+struct stack_machine {
 	const struct reader *reader;
 	struct entry stack[MAX_STACK];
 	size_t depth;
@@ -147,7 +147,7 @@ static bool find_operand(const struct reader *reader, const Dwarf_Op *op, struct
 	}
 }
 
-static bool push(struct machine *machine, struct entry entry)
+static bool push(struct stack_machine *machine, struct entry entry)
 {
 	if (machine->depth == MAX_STACK)
 		return false;
@@ -155,7 +155,7 @@ static bool push(struct machine *machine, struct entry entry)
 	return true;
 }
 
-static bool pick(struct machine *machine, u64 index)
+static bool pick(struct stack_machine *machine, u64 index)
 {
 	return index < machine->depth && push(machine, machine->stack[machine->depth - 1 - index]);
 }
@@ -198,7 +198,7 @@ static bool is_width_unknown(const struct reader *reader, u8 atom)
 	       (atom == DW_OP_div || atom == DW_OP_mod || atom == DW_OP_shra);
 }
 
-static bool apply_binary(struct machine *machine, u8 atom)
+static bool apply_binary(struct stack_machine *machine, u8 atom)
 {
 	static const u16 codes[UINT8_MAX + 1] = {
 		[DW_OP_plus] = KWITNESS_OP_ADD, [DW_OP_minus] = KWITNESS_OP_SUB,
@@ -224,7 +224,7 @@ static bool apply_binary(struct machine *machine, u8 atom)
 	return true;
 }
 
-static bool apply(struct machine *machine, const Dwarf_Op *op)
+static bool apply(struct stack_machine *machine, const Dwarf_Op *op)
 {
 	struct entry pushed = {}, *top;
 
@@ -276,7 +276,7 @@ static bool apply(struct machine *machine, const Dwarf_Op *op)
 
 struct piece evaluate_operations(const struct reader *reader, const Dwarf_Op *ops, size_t count)
 {
-	struct machine machine = { .reader = reader };
+	struct stack_machine machine = { .reader = reader };
 
 	for (size_t i = 0; i < count; i++) {
 		if (!apply(&machine, &ops[i]))

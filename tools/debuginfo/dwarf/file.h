@@ -23,7 +23,7 @@ struct debug_file {
 	struct debug_mapping mapping;
 	Dwfl_Module *module;
 	Dwarf *dwarf;
-	Elf *code;		/* has the sections that are loaded, if any file does */
+	Elf *code;		/* the file with the loaded sections, if any has them */
 	const struct arch *arch;
 	Dwarf_Addr bias;
 	bool relocatable;
@@ -67,9 +67,9 @@ enum binding debug_file_binding(struct debug_file *file, Dwarf_Addr address, Dwa
 				u64 *offset);
 
 /* name.c */
-/* With its namespaces and classes; NULL if it has no name. */
+/* Returns the name with its namespaces and classes, or NULL if the DIE has none. */
 const char *die_qualified_name(struct debug_file *file, Dwarf_Die *die);
-/* "price" of "shop::price". */
+/* Returns the unqualified name: "price" for "shop::price". */
 const char *name_last_part(const char *name);
 /* Whether @wanted is @qualified, less any of its outer scopes. */
 bool name_fits(const char *qualified, const char *wanted);

@@ -53,7 +53,7 @@ static bool is_entry_rule(const struct point *point, const struct rule *rule)
 	       rule->offset == point->arch->convention->entry_cfa;
 }
 
-/* Elsewhere LLVM moves the stack pointer in more ways, so its line table has to agree. */
+/* On foreign machines LLVM's prologues vary more, so the line table has to confirm the rule. */
 static bool is_confirmed(const struct point *point, const struct rule *body)
 {
 	Dwarf_Addr pc;
@@ -104,7 +104,7 @@ static bool is_in_prologue(const struct point *point)
 	return !body || point->pc - function->start < body - function->start;
 }
 
-/* Code that is not optimized has nothing half done there. */
+/* At the start of a row, unoptimized code has no value that is only partly stored. */
 static bool is_between_statements(const struct point *point)
 {
 	const struct row *row = function_row(point->function, point->pc);
@@ -135,7 +135,7 @@ bool register_is_filled(const struct reader *reader, u64 dwarf)
 		return reader->is_declared && is_between_statements(point);
 	if (point->pc != point->function->entry && function_lacks_tracking(point->function))
 		return false;
-	/* LLVM leaves out of its count the instructions that fetch a parameter. */
+	/* In the prologue, LLVM may name a register that the parameter is yet to be loaded into. */
 	return !point->is_by_llvm || !is_in_prologue(point) ||
 	       is_argument_register(&point->arch->frame, dwarf);
 }
@@ -192,18 +192,13 @@ static bool may_be_stored(const struct reader *reader)
 	       (reader->is_declared && !(reader->is_parameter && reader->point->is_optimized));
 }
 
-static bool is_float(struct type *type)
-{
-	return type->kind == TYPE_FLOAT || type->is_vector;
-}
-
 /* Only the caller's slots are filled from the start. POWER's may be for the callee to fill. */
 static bool is_callers_slot(const struct reader *reader, u64 from_cfa)
 {
 	u64 first = reader->point->arch->convention->stack_arguments;
 
 	return reader->is_parameter && (s64)from_cfa >= (s64)first &&
-	       (!first || reader->is_list || !type_holds(reader->type, is_float));
+	       (!first || reader->is_list || !type_holds(reader->type, type_is_floating));
 }
 
 static struct piece slot_by_cfa(const struct reader *reader, u64 offset)

@@ -11,8 +11,8 @@ struct debug_function {
 	Dwarf_Die skeleton;	/* has the lines; it is @unit, unless the DWARF is split */
 	bool has_die;		/* or else @code and @declared are not set */
 	bool is_folded;		/* its code is another's: @code has types but no locations */
-	Dwarf_Die code;		/* this copy of the function */
-	Dwarf_Die declared;	/* its source form, which has every parameter */
+	Dwarf_Die code;		/* the concrete instance, which has this code */
+	Dwarf_Die declared;	/* the abstract instance, which has every parameter */
 	Dwarf_Addr symbol;
 	u64 size;
 	Dwarf_Addr start;	/* after any padding, which moves no argument */
@@ -50,18 +50,18 @@ Dwarf_Die function_source_unit(struct debug_function *function);
 bool function_is_by_llvm(struct debug_function *function);
 /* Whether GCC was told not to follow variables from place to place. */
 bool function_lacks_tracking(struct debug_function *function);
-/* True in case of doubt. */
+/* Returns true in case of doubt. */
 bool function_is_optimized(struct debug_function *function);
 /* Whether @die, one of its children, is a parameter. */
 bool function_takes(struct debug_function *function, Dwarf_Die *die);
 /* The blocks and inlined calls that hold @pc, from the function inwards. Returns their number. */
 size_t function_scopes(struct debug_function *function, Dwarf_Addr pc,
 		       Dwarf_Die scopes[TYPE_MAX_DEPTH]);
-/* In the order of the prototype; the entries of this copy where it has them. */
+/* Lists the parameters in the prototype's order, by the concrete instance's DIEs if it has any. */
 size_t function_parameters(struct debug_function *function, Dwarf_Die **dies);
 
 /* rows.c */
-/* Reads them if need be. The range that is entered comes first, and each is in order. */
+/* Returns the function's rows in address order, with the range that has the entry first. */
 const struct row *function_rows(struct debug_function *function);
 
 #define for_each_row(row, function) \
@@ -75,34 +75,34 @@ const struct row *function_row(struct debug_function *function, Dwarf_Addr pc);
 Dwarf_Addr function_body(struct debug_function *function);
 
 /* paths.c */
-/* Without any cold part; NULL if the file lacks it. */
+/* Returns the function's instructions without any cold part, or NULL if the file lacks them. */
 const struct code *function_code(struct debug_function *function);
 /* Whether it is certain that no paths meet between the entry and @pc. */
 bool function_has_one_path(struct debug_function *function, Dwarf_Addr pc);
 /* The first call, jump or return from @pc on. */
 Dwarf_Addr function_next_call(struct debug_function *function, Dwarf_Addr pc);
 
-/* Where a line goes on, or where another takes over. */
-struct milestone {
+/* A row at which the wanted line begins or resumes, or at which another line takes over. */
+struct boundary {
 	Dwarf_Addr address;
 	const struct row *row;
 	bool is_of_line;
 	bool is_entered;
 };
 
-/* Marks those of the line that some path comes to from outside it. They are sorted by address. */
-void function_find_entered(struct debug_function *function, struct milestone *stones, size_t count);
+/* Sets is_entered where a path enters the line from outside it. The array is sorted by address. */
+void function_find_entered(struct debug_function *function, struct boundary *bounds, size_t count);
 
 /* prototype.c: the parameters, with the locations that the calling convention gives them. */
 struct variable *place_by_convention(struct debug_function *function, const struct type *prototype);
 
 /* inline.c */
-/* The entry of a function of this symbol's name that has lost its code to @function's. */
+/* Returns the DIE of a function named @symbol whose code was folded into @function's, or NULL. */
 Dwarf_Die *function_find_folded(struct debug_function *function, const char *symbol);
 Dwarf_Die inlined_copy_die(const struct inlined_copy *copy);
 
 /* lookup.c */
-/* False if no unit has that address. Only its unit and its code are set. */
+/* Sets only the unit and the DIE of the function around @address. False if no unit has it. */
 bool debug_file_function_around(struct debug_file *file, Dwarf_Addr address,
 				struct debug_function *function);
 

@@ -6,8 +6,8 @@
 #include "base/pool.h"
 #include "debuginfo/dwarf/location.h"
 
-/* All variables whose names end in one part. */
-struct namesakes {
+/* The variables that have one unqualified name. */
+struct candidates {
 	const char *name;
 	bool wants_one_external;
 	Dwarf_Die *dies;
@@ -31,9 +31,9 @@ static bool is_external(Dwarf_Die *die)
 	return dwarf_hasattr_integrate(die, DW_AT_external);
 }
 
-static bool add_namesake(struct walk *walk, Dwarf_Die *die)
+static bool add_candidate(struct walk *walk, Dwarf_Die *die)
 {
-	struct namesakes *all = walk->context;
+	struct candidates *all = walk->context;
 	int tag = dwarf_tag(die);
 
 	/* A constant of a class or a namespace may have no more than its declaration. */
@@ -45,15 +45,15 @@ static bool add_namesake(struct walk *walk, Dwarf_Die *die)
 	return all->wants_one_external && is_external(die) && dwarf_hasattr(die, DW_AT_location);
 }
 
-static const struct namesakes *namesakes_in_file(struct debug_file *file, const char *name)
+static const struct candidates *candidates_in_file(struct debug_file *file, const char *name)
 {
-	struct namesakes wanted = { .name = name }, *all;
-	struct namesakes **known = tfind(&wanted, &file->globals, compare_names);
-	struct walk walk = { .visit = add_namesake };
+	struct candidates wanted = { .name = name }, *all;
+	struct candidates **known = tfind(&wanted, &file->globals, compare_names);
+	struct walk walk = { .visit = add_candidate };
 
 	if (known)
 		return *known;
-	walk.context = all = pool_new(struct namesakes);
+	walk.context = all = pool_new(struct candidates);
 	all->name = pool_strdup(name);
 	all->wants_one_external = !file->mapping.is_program;
 	/* Spares a misspelt name the long search through a kernel. */
@@ -78,7 +78,7 @@ static size_t rank_of(const struct choice *choice, Dwarf_Die *die, const char *q
 	       (dwarf_hasattr(die, DW_AT_location) ? 2 : 0) + dwarf_hasattr(die, DW_AT_const_value);
 }
 
-static void choose(struct choice *choice, const struct namesakes *all)
+static void choose(struct choice *choice, const struct candidates *all)
 {
 	for (size_t i = 0; i < all->count; i++) {
 		const char *qualified = die_qualified_name(choice->file, &all->dies[i]);
@@ -102,8 +102,8 @@ bool debug_file_global(struct debug_file *file, struct debug_function *function,
 		       struct variable *global)
 {
 	struct choice choice = { .file = file, .name = name, .user = "", .qualified = "" };
-	struct namesakes own = { .name = name_last_part(name) };
-	struct walk walk = { .visit = add_namesake, .context = &own };
+	struct candidates own = { .name = name_last_part(name) };
+	struct walk walk = { .visit = add_candidate, .context = &own };
 
 	if (function && function->file == file) {
 		choice.unit = function_source_unit(function).addr;
@@ -114,7 +114,7 @@ bool debug_file_global(struct debug_file *file, struct debug_function *function,
 	}
 	if (!choice.rank || !unit_is_plain_c(&function->unit) ||
 	    choice.unit != function->unit.addr)
-		choose(&choice, namesakes_in_file(file, own.name));
+		choose(&choice, candidates_in_file(file, own.name));
 	if (!choice.rank || choice.is_ambiguous)
 		return false;
 	*global = (struct variable) { .name = name, .type = die_type(file, &choice.die) };

@@ -87,7 +87,7 @@ static bool differ_by_variant(const char *a, const char *b)
 	return i && a[i] && b[i] && strchr("CD", a[i - 1]) && !strcmp(a + i + 1, b + i + 1);
 }
 
-/* For two entries of one name, perhaps in different units. */
+/* Whether two DIEs of one name, perhaps in different units, describe the same function. */
 static bool is_same_function(Dwarf_Die *a, Dwarf_Die *b)
 {
 	Dwarf_Die first = die_origin(a), second = die_origin(b);
@@ -190,7 +190,7 @@ static struct inline_index *inlines_of(struct debug_file *file)
 	return index;
 }
 
-/* Spares most functions the walk through all code. */
+/* A cheap test that spares most functions the walk through all inlined instances. */
 static bool may_be_inlined(struct debug_function *function, const char *name)
 {
 	struct definitions *all;
@@ -263,7 +263,7 @@ size_t debug_function_inlined_calls(struct debug_function *function, struct inli
 	return drop_repeats(*calls, count);
 }
 
-/* False if nothing is left of it. Its first instruction need not have its lowest address. */
+/* Finds an inlined instance's entry, which need not be its lowest address. False if it is gone. */
 static bool find_entry(struct debug_file *file, Dwarf_Die *die, Dwarf_Addr *entry)
 {
 	Dwarf_Addr base, low = 0, high;

@@ -38,8 +38,8 @@ struct line_search {
 	const char *file;
 	u64 line;
 	/*
-	 * Where it has views, GCC has one row for each copy of a statement. Otherwise there
-	 * is a row wherever a line is taken up again.
+	 * With location views, GCC has one row for each copy of a statement. Without them, there is
+	 * a row wherever the code returns to a line.
 	 */
 	bool rows_are_statements;
 };
@@ -82,40 +82,40 @@ static bool ends_line(const struct line_search *search, struct line_place *first
 		row->line >= die_number(&first->instance, DW_AT_decl_line, 0));
 }
 
-static int compare_stones(const void *left, const void *right)
+static int compare_bounds(const void *left, const void *right)
 {
-	const struct milestone *a = left, *b = right;
+	const struct boundary *a = left, *b = right;
 
 	return compare_u64(a->address, b->address) ?: (a->row > b->row) - (a->row < b->row);
 }
 
 /* The rows that may begin the line in @first's function or inlined call, and those that end it. */
-static size_t find_stones(const struct line_search *search, struct line_place *first,
-			  struct milestone **stones)
+static size_t find_bounds(const struct line_search *search, struct line_place *first,
+			  struct boundary **bounds)
 {
 	struct debug_function *function = search->function;
 	size_t count = 0;
 
-	*stones = NULL;
+	*bounds = NULL;
 	for_each_row(row, function) {
 		bool is_of_line = begins(search, row) && row->column == first->row.column &&
 				  place_of(function, row).instance.addr == first->instance.addr;
 
 		if (is_of_line || ends_line(search, first, row))
-			*pool_append(*stones, count) = (struct milestone) {
+			*pool_append(*bounds, count) = (struct boundary) {
 				after_entry(function, row->address), row, is_of_line, false
 			};
 	}
 	if (count)
-		qsort(*stones, count, sizeof(**stones), compare_stones);
+		qsort(*bounds, count, sizeof(**bounds), compare_bounds);
 	return count;
 }
 
 /* All the statements of a macro have its column, so only the paths show where it begins. */
-static bool is_one_statement(const struct milestone *stones, size_t count)
+static bool is_one_statement(const struct boundary *bounds, size_t count)
 {
 	for (size_t i = 1; i < count; i++)
-		if (stones[i - 1].is_of_line && stones[i].is_of_line)
+		if (bounds[i - 1].is_of_line && bounds[i].is_of_line)
 			return false;
 	return true;
 }
@@ -124,15 +124,15 @@ static void add_copies(const struct line_search *search, struct line_place *firs
 {
 	struct debug_function *function = search->function;
 	size_t before = function->nr_places;
-	struct milestone *stones;
-	size_t count = find_stones(search, first, &stones);
-	bool takes_all = search->rows_are_statements && is_one_statement(stones, count);
+	struct boundary *bounds;
+	size_t count = find_bounds(search, first, &bounds);
+	bool takes_all = search->rows_are_statements && is_one_statement(bounds, count);
 
 	if (!takes_all && function_is_optimized(function))
-		function_find_entered(function, stones, count);
+		function_find_entered(function, bounds, count);
 	for (size_t i = 0; i < count; i++)
-		if (stones[i].is_of_line && (takes_all || stones[i].is_entered))
-			add_place(function, stones[i].row);
+		if (bounds[i].is_of_line && (takes_all || bounds[i].is_entered))
+			add_place(function, bounds[i].row);
 	if (function->nr_places == before)
 		add_place(function, &first->row);
 }
@@ -167,7 +167,7 @@ static void add_places(struct line_search *search)
 		add_copies(search, &firsts[i]);
 }
 
-/* From the function's name to its brace. */
+/* Whether the line lies between the function's name and its opening brace. */
 static bool is_opening(struct debug_function *function, const char *file, u64 line)
 {
 	const struct row *first = function_rows(function);

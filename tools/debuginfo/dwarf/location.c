@@ -145,7 +145,7 @@ static bool add_parts(const struct reader *reader, const Dwarf_Op *ops, size_t c
 		left -= size;
 		first = i + 1;
 	}
-	/* All of it if there were no pieces; else what they left out. */
+	/* The remaining operations describe what the pieces left out, or all of it if none came. */
 	return !left || add_part(reader, ops + first, count - first, left, location);
 }
 
@@ -277,7 +277,7 @@ void die_locate(const struct point *point, Dwarf_Die *die, const struct progress
 					     progress->unfinished < (declared ?: 1)),
 	};
 
-	/* Its length varies. */
+	/* A variable-length array has no size to read. */
 	if (type_bare(variable->type)->kind == TYPE_ARRAY && !type_size(variable->type))
 		variable_set_absent(variable, ABSENT_UNAVAILABLE);
 	else

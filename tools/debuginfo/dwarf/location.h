@@ -5,7 +5,7 @@
 
 #include "debuginfo/dwarf/function.h"
 
-/* After all the statements that begin at an address. */
+/* The location view that comes after all the statements that begin at an address. */
 #define LAST_VIEW UINT32_MAX
 
 /* The instruction at which values are wanted. */
@@ -17,7 +17,7 @@ struct point {
 	bool is_optimized, is_by_llvm;
 };
 
-/* How far a function or an inlined call has got. */
+/* The source line that a function or an inlined call has reached. */
 struct progress {
 	u64 line;
 	u64 unfinished;		/* the last line before it that has instructions to come; or 0 */
@@ -29,7 +29,7 @@ struct reader {
 	const struct point *point;	/* NULL for a global */
 	struct type *type;
 	Dwarf_Attribute attribute;
-	/* One location for all of its scope does not say when the value gets there. */
+	/* A list says when the value is there; a single location for the scope does not. */
 	bool is_list;
 	bool is_parameter;		/* of the function itself */
 	bool is_declared;		/* its declaration is past, and no store to it is pending */

@@ -160,7 +160,7 @@ static void set_unit(struct debug_function *function, const struct unit *unit)
 	function->has_mixed_lines = unit->discarded_end > function->symbol;
 }
 
-/* Takes the entry that is called @symbol, or else the first. Returns whether it is that. */
+/* Takes the unit's DIE that is named @symbol, or else its first. Returns true for the former. */
 static bool offer_unit(struct debug_function *function, const struct unit *unit, const char *symbol)
 {
 	size_t i = count_below(unit->codes, unit->nr_codes, function->symbol);
@@ -199,8 +199,8 @@ static bool has_folded_symbol(struct debug_function *function)
 }
 
 /*
- * Another name for the code is an alias, unless the source has a function of that name.
- * Then that has the types. Returns false if they cannot be told.
+ * The code's DIE has another name than @symbol. That is an alias, unless the source has a function
+ * of that name: then the two were folded, and that one has the types. False if this is unclear.
  */
 static bool unfold(struct debug_function *function, const char *symbol)
 {
@@ -214,7 +214,7 @@ static bool unfold(struct debug_function *function, const char *symbol)
 	own = function_find_folded(function, symbol);
 	if (!own)
 		return true;
-	/* A static function of another file may be a mere namesake. */
+	/* A static function of another file may just happen to have the same name. */
 	if (!dwarf_hasattr_integrate(own, DW_AT_external) && own->cu != function->unit.cu)
 		return !function->has_die;
 	function->has_die = function->is_folded = true;

@@ -114,7 +114,7 @@ static bool clashes(const struct type *class, const struct member *base, const s
 	return false;
 }
 
-/* The later of two bases that clash gives way, so that no object has a key twice. */
+/* Names a base whose members cannot be shown in line, so that no JSON key appears twice. */
 void name_bases(struct type *class)
 {
 	for (size_t i = class->nr_members; i--;) {

@@ -5,7 +5,7 @@
 #include "base/pool.h"
 #include "debuginfo/dwarf/file.h"
 
-/* DWARF has no way from an entry to its parent. */
+/* DWARF has no link from a DIE to its parent, so each unit gets a table of them. */
 struct unit_scopes {
 	u64 unit;
 	struct nested {
@@ -15,18 +15,13 @@ struct unit_scopes {
 	size_t count;
 };
 
-static u64 key_of(const Dwarf_Die *die)
-{
-	return (uintptr_t)die->addr;
-}
-
 static bool add_nested(struct walk *walk, Dwarf_Die *die)
 {
 	struct unit_scopes *scopes = walk->context;
 
 	if (walk->depth > 1)
 		*pool_append(scopes->items, scopes->count) = (struct nested) {
-			key_of(die), walk->parents[walk->depth - 1]
+			(uintptr_t)die->addr, walk->parents[walk->depth - 1]
 		};
 	return false;
 }
@@ -34,12 +29,12 @@ static bool add_nested(struct walk *walk, Dwarf_Die *die)
 static const struct unit_scopes *scopes_of(struct debug_file *file, Dwarf_Die *unit)
 {
 	struct walk walk = { .visit = add_nested, .skips_imports = true };
-	struct unit_scopes *scopes = map_find(&file->scopes, key_of(unit));
+	struct unit_scopes *scopes = map_find(&file->scopes, (uintptr_t)unit->addr);
 
 	if (scopes)
 		return scopes;
 	scopes = pool_new(struct unit_scopes);
-	scopes->unit = key_of(unit);
+	scopes->unit = (uintptr_t)unit->addr;
 	walk.context = scopes;
 	walk_unit(&walk, unit);
 	map_put(&file->scopes, scopes);
@@ -59,8 +54,8 @@ static bool find_parent(struct debug_file *file, Dwarf_Die *die, Dwarf_Die *pare
 	if (unit_is_plain_c(&unit))
 		return false;
 	scopes = scopes_of(file, &unit);
-	index = count_below(scopes->items, scopes->count, key_of(&declared));
-	if (index == scopes->count || scopes->items[index].key != key_of(&declared))
+	index = count_below(scopes->items, scopes->count, (uintptr_t)declared.addr);
+	if (index == scopes->count || scopes->items[index].key != (uintptr_t)declared.addr)
 		return false;
 	*parent = scopes->items[index].parent;
 	return true;
@@ -129,7 +124,7 @@ static bool is_of_kind(int tag, enum type_kind kind, Dwarf_Die *unit)
 	default:
 		return false;
 	}
-	/* Only C needs the keyword. */
+	/* Outside C, a struct, union or enum can be named without its keyword. */
 	return kind == own || (kind == TYPE_TYPEDEF && !unit_is_plain_c(unit));
 }
 

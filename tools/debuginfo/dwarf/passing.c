@@ -10,11 +10,11 @@
 enum special { DESTRUCTOR, COPY, MOVE, MOVE_ASSIGNMENT, NR_SPECIALS, NOT_SPECIAL };
 
 struct declarations {
-	/* Those that the source declares, by kind. */
+	/* The special member functions that the source declares, by kind. */
 	struct {
 		bool is_deleted, is_defaulted, is_provided;
 	} of[NR_SPECIALS];
-	/* With default arguments, which DWARF leaves out, it would be a copy or a move. */
+	/* It has one that default arguments, which DWARF omits, would make a copy or a move. */
 	bool has_longer_constructor;
 };
 
@@ -32,7 +32,7 @@ static bool strip_aliases(Dwarf_Die *die)
 	return false;
 }
 
-/* COPY or MOVE if it is a reference to @class. */
+/* Returns COPY or MOVE if the parameter is an lvalue or rvalue reference to @class. */
 static enum special reference_kind(struct debug_file *file, Dwarf_Die *parameter, Dwarf_Die *class)
 {
 	Dwarf_Die type;
@@ -51,7 +51,7 @@ static enum special reference_kind(struct debug_file *file, Dwarf_Die *parameter
 	return tag == DW_TAG_reference_type ? COPY : MOVE;
 }
 
-/* A template, whose name goes on with its arguments, never is the one that copies. */
+/* A constructor template is never the copy constructor, so its name, with "<", does not match. */
 static bool is_constructor(const char *name, Dwarf_Die *class)
 {
 	const char *class_name = dwarf_diename(class) ?: "";
@@ -109,7 +109,7 @@ static enum passing deduce(const struct declarations *found, const struct produc
 	bool is_doubtful = found->has_longer_constructor;
 
 	for (enum special kind = DESTRUCTOR; kind <= MOVE; kind++) {
-		/* Among several of one kind, constraints may choose. */
+		/* Among several of one kind, C++20 constraints may choose the defaulted one. */
 		if (found->of[kind].is_provided && !found->of[kind].is_defaulted &&
 		    producer->tells_defaulted)
 			return PASS_BY_REFERENCE;

@@ -52,8 +52,8 @@ bool function_has_one_path(struct debug_function *function, Dwarf_Addr pc)
 		if (has_target(&instruction) &&
 		    instruction.target - code->entry <= pc - code->entry)
 			return false;
-		/* A table or a cold part could lead back to anywhere. */
-		if (at < pc && instruction.flow != FLOW_ON && instruction.flow != FLOW_CALL &&
+		/* A jump table or a cold part could lead back to anywhere. */
+		if (at < pc && instruction.flow != FLOW_NEXT && instruction.flow != FLOW_CALL &&
 		    (!has_target(&instruction) || instruction.target - code->address >= code->size))
 			return false;
 	}
@@ -62,80 +62,80 @@ bool function_has_one_path(struct debug_function *function, Dwarf_Addr pc)
 
 Dwarf_Addr function_next_call(struct debug_function *function, Dwarf_Addr pc)
 {
-	/* Without the code: further than a scheduler is likely to move a store. */
+	/* If the code is missing, assume more bytes than a compiler is likely to delay a store. */
 	enum { GUESSED_BYTES = 128 };
 	const struct code *code = function_code(function);
 	struct instruction instruction;
 
 	for (; code && code_decode(code, pc, &instruction); pc += instruction.length)
-		if (instruction.flow != FLOW_ON && instruction.flow != FLOW_BRANCH)
+		if (instruction.flow != FLOW_NEXT && instruction.flow != FLOW_BRANCH)
 			return pc;
 	return pc + GUESSED_BYTES;
 }
 
-struct flood {
+struct path_search {
 	const struct code *code;
 	bool is_relocatable;
-	struct milestone *stones;
-	size_t nr_stones;
-	u8 *seen;		/* for each byte, a bit for either state */
+	struct boundary *bounds;
+	size_t nr_bounds;
+	u8 *seen;		/* for each byte, a bit for outside the line and one for inside */
 	struct addresses todo[2];
 };
 
-static bool pass_stones(struct flood *flood, u64 address, bool is_inside)
+static bool pass_bounds(struct path_search *search, u64 address, bool is_inside)
 {
-	size_t i = count_below(flood->stones, flood->nr_stones, address);
+	size_t i = count_below(search->bounds, search->nr_bounds, address);
 
-	for (; i < flood->nr_stones && flood->stones[i].address == address; i++) {
-		flood->stones[i].is_entered |= !is_inside && flood->stones[i].is_of_line;
-		is_inside = flood->stones[i].is_of_line;
+	for (; i < search->nr_bounds && search->bounds[i].address == address; i++) {
+		search->bounds[i].is_entered |= !is_inside && search->bounds[i].is_of_line;
+		is_inside = search->bounds[i].is_of_line;
 	}
 	return is_inside;
 }
 
 static bool goes_on(enum flow flow)
 {
-	return flow == FLOW_ON || flow == FLOW_CALL || flow == FLOW_BRANCH ||
-	       flow == FLOW_RETURN_OR_ON || flow == FLOW_AWAY_OR_ON;
+	return flow == FLOW_NEXT || flow == FLOW_CALL || flow == FLOW_BRANCH ||
+	       flow == FLOW_RETURN_OR_NEXT || flow == FLOW_UNKNOWN_OR_NEXT;
 }
 
-static void follow_path(struct flood *flood, u64 at, bool is_inside)
+static void follow_path(struct path_search *search, u64 at, bool is_inside)
 {
 	struct instruction instruction;
 
-	while (code_decode(flood->code, at, &instruction) &&
-	       !(flood->seen[at - flood->code->address] >> is_inside & 1)) {
-		flood->seen[at - flood->code->address] |= 1 << is_inside;
-		is_inside = pass_stones(flood, at, is_inside);
+	while (code_decode(search->code, at, &instruction) &&
+	       !(search->seen[at - search->code->address] >> is_inside & 1)) {
+		search->seen[at - search->code->address] |= 1 << is_inside;
+		is_inside = pass_bounds(search, at, is_inside);
 		at += instruction.length;
 		/* Until a module is loaded, a jump that leaves it has a distance of 0. */
 		if (has_target(&instruction) &&
-		    !(flood->is_relocatable && instruction.target == at))
-			*pool_append(flood->todo[is_inside].items, flood->todo[is_inside].count) =
+		    !(search->is_relocatable && instruction.target == at))
+			*pool_append(search->todo[is_inside].items, search->todo[is_inside].count) =
 				instruction.target;
 		if (!goes_on(instruction.flow))
 			return;
 	}
 }
 
-void function_find_entered(struct debug_function *function, struct milestone *stones, size_t count)
+void function_find_entered(struct debug_function *function, struct boundary *bounds, size_t count)
 {
-	struct flood flood = {
+	struct path_search search = {
 		.code = function_code(function),
 		.is_relocatable = function->file->relocatable,
-		.stones = stones,
-		.nr_stones = count,
+		.bounds = bounds,
+		.nr_bounds = count,
 	};
 	size_t done[2] = {};
 
-	if (!flood.code)
+	if (!search.code)
 		return;
-	flood.seen = memset(must_realloc(NULL, function->size), 0, function->size);
-	follow_path(&flood, function->entry, false);
-	while (done[0] < flood.todo[0].count || done[1] < flood.todo[1].count) {
-		bool is_inside = done[0] == flood.todo[0].count;
+	search.seen = memset(must_realloc(NULL, function->size), 0, function->size);
+	follow_path(&search, function->entry, false);
+	while (done[0] < search.todo[0].count || done[1] < search.todo[1].count) {
+		bool is_inside = done[0] == search.todo[0].count;
 
-		follow_path(&flood, flood.todo[is_inside].items[done[is_inside]++], is_inside);
+		follow_path(&search, search.todo[is_inside].items[done[is_inside]++], is_inside);
 	}
-	free(flood.seen);
+	free(search.seen);
 }

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Or it would declare basename() in a way of its own. */
+/* Without this, demangle.h declares a basename() that conflicts with the C library's. */
 #define HAVE_DECL_BASENAME 1
 #include <demangle.h>
 #undef ARRAY_SIZE
@@ -15,7 +15,7 @@
 #include "base/pool.h"
 #include "debuginfo/dwarf/function.h"
 
-/* The first version that is known to keep them. */
+/* The first version of clang that is known to describe every parameter. */
 #define CLANG_KEEPS_ALL 19
 
 struct signature {
@@ -36,7 +36,7 @@ static void add_parameter(struct signature *signature, const char *text)
 		signature->nr_plain++;
 }
 
-/* The inside of the last pair of brackets. */
+/* Returns the text inside the last pair of brackets, and cuts @text off after it. */
 static char *parameter_list(char *text)
 {
 	char *at = strrchr(text, ')');
@@ -69,7 +69,7 @@ static struct signature read_signature(char *text)
 	return signature;
 }
 
-/* A mangled name has them all, but for "this" and the table of virtual tables. */
+/* Counts the parameters before any omitted one. A mangled name has all but "this" and the VTT. */
 static size_t trusted_by_name(const char *symbol, const struct type *prototype)
 {
 	char *text = cplus_demangle(symbol, DMGL_PARAMS | DMGL_RET_DROP | DMGL_GNU_V3);
@@ -179,7 +179,7 @@ struct variable *place_by_convention(struct debug_function *function, const stru
 	return parameters;
 }
 
-/* Such code stores every argument that it describes, so one that it ignores shows a gap. */
+/* Unoptimized code stores every argument that DWARF describes, so an unread one shows a gap. */
 static size_t trusted_by_code(struct debug_function *function, const struct type *prototype)
 {
 	struct variable *all = place_by_convention(function, prototype);

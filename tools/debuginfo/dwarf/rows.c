@@ -62,7 +62,7 @@ static void add_rows(struct debug_function *function, Dwarf_Addr low, Dwarf_Addr
 	}
 }
 
-/* The function before may end with rows that have no instruction. */
+/* Drops rows at the first address that belong to the end of the function before. */
 static void drop_foreign_rows(struct debug_function *function)
 {
 	u64 named = die_number(&function->code, DW_AT_decl_line, 0);

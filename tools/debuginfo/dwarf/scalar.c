@@ -8,7 +8,7 @@
 /* Where long double is binary128, POWER's C library has functions with names of their own. */
 static bool calls_ieee128_functions(struct debug_file *file)
 {
-	/* A static C library brings these along for its own use. */
+	/* A static C library has these for its own use, whatever the program's long double is. */
 	static const char always[] = "|__asprintfieee128|__fprintfieee128|__snprintfieee128|";
 	int count = file->sought_ieee128 ? 0 : dwfl_module_getsymtab(file->module);
 
@@ -81,7 +81,7 @@ static void read_complex(const struct type_reader *reader, struct type *type)
 	u64 size = type->size / 2;
 	struct type *half;
 
-	/* clang calls them all "complex". */
+	/* GCC has the element type in the name. clang calls every such type just "complex". */
 	if (half_name)
 		half_name++;
 	else if (size == 2)
@@ -99,7 +99,7 @@ static void read_complex(const struct type_reader *reader, struct type *type)
 
 void read_base(const struct type_reader *reader, Dwarf_Die *die, struct type *type)
 {
-	/* Their width is not recorded, and the bits above it are arbitrary. */
+	/* DWARF does not record a _BitInt's width, and the bits above that are arbitrary. */
 	if (strstr(type->name ?: "", "_BitInt") || strstr(type->name ?: "", "_ExtInt"))
 		return;
 	switch (die_number(die, DW_AT_encoding, 0)) {

@@ -37,7 +37,7 @@ static bool section_has(Elf *elf, const char *name, Dwarf_Addr address)
 	       address - header.sh_addr < header.sh_size;
 }
 
-/* An executable comes first in every search for a symbol. */
+/* The dynamic linker looks in the executable first, so its variables are never preempted. */
 static bool is_executable(Elf *elf)
 {
 	Elf_Data *dynamic = data_named(elf, ".dynamic");

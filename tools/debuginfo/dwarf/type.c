@@ -13,7 +13,7 @@
 struct record_origin {
 	struct type_reader reader;
 	Dwarf_Die die;
-	/* Of the outermost record: the members that have been read, at all depths. */
+	/* Counts the members read so far, at all depths of the outermost record. */
 	size_t *nr_members;
 };
 
@@ -59,7 +59,7 @@ static struct type *read_dimensions(Dwarf_Die range, struct type *element, unsig
 			      !die_number(&range, DW_AT_upper_bound, 0);
 	if (depth < TYPE_MAX_DEPTH && !dwarf_siblingof(&range, &range))
 		array->target = read_dimensions(range, element, depth + 1);
-	/* Each row is as long as only the running program knows. */
+	/* The rows of a variable-length array have a size that is known only at run time. */
 	if (array->target != element && array->target->is_unbounded)
 		array->target = unknown_type(0);
 	return array;
@@ -138,7 +138,7 @@ struct definition {
 	struct lookup lookup;
 };
 
-/* The answers are kept, since each takes a pass over the file. */
+/* Finds a class's definition. The result is cached, since each search is a pass over the file. */
 static struct lookup find_class(struct debug_file *file, enum type_kind kind, const char *name)
 {
 	struct definition wanted = { .name = pool_printf("::%s", name) }, *added;
@@ -192,7 +192,7 @@ static bool has_variants(Dwarf_Die *die)
 }
 
 /* Only in a damaged file is a record inside itself. */
-static bool has_no_end(const struct type_reader *reader, const Dwarf_Die *die)
+static bool nests_endlessly(const struct type_reader *reader, const Dwarf_Die *die)
 {
 	for (unsigned int depth = 1; reader->holder; reader = &reader->holder->reader)
 		if (reader->holder->die.addr == die->addr || depth++ == TYPE_MAX_DEPTH ||
@@ -205,7 +205,7 @@ static void read_record(const struct type_reader *reader, Dwarf_Die *die, struct
 {
 	struct record_origin *origin;
 
-	if (has_no_end(reader, die) ||
+	if (nests_endlessly(reader, die) ||
 	    (!reader->producer->is_c && !reader->producer->is_cxx && has_variants(die)))
 		return;
 	origin = pool_new(struct record_origin);
@@ -236,7 +236,7 @@ static const char *own_name(Dwarf_Die *parameters, size_t count, size_t index)
 	return name;
 }
 
-/* Each type is read anew, so it can be marked; but there is only one void. */
+/* Sets the role of a parameter's type. That is safe, as no type but void is shared. */
 static struct type *read_passed(struct type_reader *reader, Dwarf_Die *die)
 {
 	struct type *type = read_type_of(reader, die);
@@ -275,7 +275,7 @@ static struct type *read_prototype(struct type_reader *reader, Dwarf_Die *die, D
 	return type;
 }
 
-/* @type has the name and the size. */
+/* The caller has set @type's name and size. */
 static struct type *read_by_tag(struct type_reader *reader, Dwarf_Die *die, struct type *type)
 {
 	switch (dwarf_tag(die)) {

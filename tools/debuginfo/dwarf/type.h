@@ -7,7 +7,7 @@
 
 struct type_reader {
 	struct debug_file *file;
-	/* Of the unit that uses the type: those that hold shared types name none. */
+	/* That of the unit which uses the type: type units and partial units name no producer. */
 	const struct producer *producer;
 	/* The record that the type is a member of, not counting pointers; or NULL. */
 	const struct record_origin *holder;

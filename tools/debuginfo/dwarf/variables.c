@@ -3,14 +3,6 @@
 #include "base/pool.h"
 #include "debuginfo/dwarf/location.h"
 
-static const struct line_place *place_at(const struct debug_function *function, Dwarf_Addr pc)
-{
-	for (size_t i = 0; i < function->nr_places; i++)
-		if (function->places[i].row.address == pc)
-			return &function->places[i];
-	return NULL;
-}
-
 static Dwarf_Addr pc_at(const struct debug_function *function, u64 offset)
 {
 	return offset <= function->entry - function->symbol ? function->entry :
@@ -19,7 +11,10 @@ static Dwarf_Addr pc_at(const struct debug_function *function, u64 offset)
 
 const struct line_place *function_place(struct debug_function *function, u64 offset)
 {
-	return place_at(function, pc_at(function, offset));
+	for (size_t i = 0; i < function->nr_places; i++)
+		if (function->places[i].row.address == pc_at(function, offset))
+			return &function->places[i];
+	return NULL;
 }
 
 static struct point point_at(struct debug_function *function, const struct arch *arch, u64 offset)
@@ -31,7 +26,7 @@ static struct point point_at(struct debug_function *function, const struct arch 
 		.is_optimized = function_is_optimized(function),
 		.is_by_llvm = function_is_by_llvm(function),
 	};
-	const struct line_place *place = place_at(function, point.pc);
+	const struct line_place *place = function_place(function, offset);
 
 	if (place)
 		point.view = place->row.view;
@@ -40,7 +35,7 @@ static struct point point_at(struct debug_function *function, const struct arch 
 	return point;
 }
 
-/* A copy of a function lists its variables in its own order, and not all of them. */
+/* A concrete instance lists its variables in its own order, and not all of them. */
 static bool find_copy(Dwarf_Die *scope, Dwarf_Die *declared, Dwarf_Die *copy)
 {
 	for_each_child(copy, scope)
@@ -90,7 +85,7 @@ static void add_local(struct search *search, Dwarf_Die *scope, Dwarf_Die *die)
 	die_locate(&search->point, die, &search->progress, local);
 }
 
-/* One that has no copy here still hides those of its name further out; or it is static. */
+/* Adds a scope's variables. One that only the abstract scope has is static, or hides outer ones. */
 static void add_scope(struct search *search, Dwarf_Die *scope)
 {
 	Dwarf_Die origin = die_origin(scope), die, copy;
@@ -157,7 +152,7 @@ size_t debug_function_locals(struct debug_function *function, const struct arch 
 			     struct variable **locals)
 {
 	struct search search = { .point = point_at(function, arch, offset) };
-	const struct line_place *place = place_at(function, search.point.pc);
+	const struct line_place *place = function_place(function, offset);
 	const struct row *row = place ? &place->row : function_row(function, search.point.pc);
 	Dwarf_Die scopes[TYPE_MAX_DEPTH];
 	size_t count = place ? scopes_of_place(function, place, scopes) :
