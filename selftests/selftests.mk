@@ -30,7 +30,7 @@ SUBJECTS :=
 include $(wildcard selftests/subjects/*.mk)
 
 .PHONY: copy-selftests
-copy-selftests: $(TEST_PROGRAMS) $(SUBJECTS) $(O)/kwitness docs/cookbook.md
+copy-selftests: $(TEST_PROGRAMS) $(SUBJECTS) $(O)/kwitness docs/cookbook.md docs/guide.md
 	$(Q)rm -rf $(INTO)
 	$(Q)mkdir -p $(INTO)/kwitness
 	$(Q)cp $^ $(MODULES) $(INTO)/kwitness/

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Runs each command of docs/cookbook.md. The lines that it shows must come, in that order. */
+/* Runs each command of docs/cookbook.md and docs/guide.md, and looks for the lines shown. */
 #include <ctype.h>
 #include <regex.h>
 
@@ -50,19 +50,18 @@ static const char *output_of(const char *recipe)
 	return shell("set -o pipefail; { %s || test $? = 1; } 2>&1 | cat", recipe);
 }
 
-TEST(every_recipe)
+/* The lines below a command must come in that order. Returns the number of commands. */
+static int run_page(struct __test_metadata *_metadata, const char *name)
 {
-	char *page = slurp(test_file("cookbook.md"));
+	char *page = slurp(test_file(name));
 	const char *output = NULL, *rest = NULL;
-	int nr_recipes = 0;
+	int nr_commands = 0;
 
-	NEEDS_KERNEL_TYPES();
-	SKIP_UNLESS(is_disposable(), "the recipes' output is that of a guest's busybox");
 	setenv("PATH", text("%s:%s", test_folder(), getenv("PATH")), 1);
 	for (const char *line = strsep(&page, "\n"); line; line = strsep(&page, "\n")) {
 		if (!strncmp(line, PROMPT, strlen(PROMPT))) {
 			rest = output = output_of(line + strlen(PROMPT));
-			nr_recipes++;
+			nr_commands++;
 		} else if (rest && !strncmp(line, EXAMPLE, strlen(EXAMPLE)) &&
 			   strcmp(line + strspn(line, " "), "...") != 0) {
 			rest = find_line(rest, line + strlen(EXAMPLE));
@@ -70,7 +69,21 @@ TEST(every_recipe)
 				TH_LOG("expected\n%s\nin\n%.3000s", line, output);
 		}
 	}
-	EXPECT_GE(nr_recipes, 15);
+	return nr_commands;
+}
+
+TEST(every_recipe)
+{
+	NEEDS_KERNEL_TYPES();
+	SKIP_UNLESS(is_disposable(), "the recipes' output is that of a guest's busybox");
+	EXPECT_GE(run_page(_metadata, "cookbook.md"), 15);
+}
+
+TEST(the_guide)
+{
+	NEEDS_KERNEL_TYPES();
+	SKIP_UNLESS(is_disposable(), "the recipes' output is that of a guest's busybox");
+	EXPECT_GE(run_page(_metadata, "guide.md"), 6);
 }
 
 TEST_HARNESS_MAIN
