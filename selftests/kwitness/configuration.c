@@ -57,7 +57,7 @@ TEST(a_static_function_is_doubted_only_under_clang)
 	if (strstr(slurp("/proc/version"), "clang")) {
 		EXPECT_JSON(field(call, "/values/n"), "{'$error':'unavailable'}");
 		EXPECT_JSON(field(call, "/values/r"), "{'$error':'unavailable'}");
-		EXPECT_CONTAINS(trace.run->err, "clang may have changed its parameters");
+		EXPECT_CONTAINS(trace.run->err, "the compiler may have changed its parameters");
 	} else {
 		EXPECT_JSON(call, "{'values':{'n':0,'r':-1}}");
 	}

@@ -252,7 +252,7 @@ TEST(what_no_definition_can_say)
 		{ "kwd_read+0x1000", "bytes long" },
 		{ "kwd_read+1", "no instruction is known to begin" },
 		{ "kwd_read@calls.c:1", "has no code at" },
-		{ "kwd_read@other.c", "is not in other.c" },
+		{ "kwd_read@other.c", "other.c has no function kwd_read" },
 		{ "kwd_inlined $retval", "has no return there" },
 		{ "kwd_raed", "did you mean kwd_read" },
 		{ "syscall:openat", "cannot name a system call" },

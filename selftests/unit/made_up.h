@@ -35,7 +35,7 @@ static struct scope *describe(bool has_return)
 		.function = "f",
 		.arch = &arch_x86_64,
 		.has_return = has_return,
-		.by_convention = true,
+		.trust = TRUST_CONVENTION,
 		.prototype = type_new(TYPE_FUNCTION, NULL, 0, type_builtin("long")),
 		.result = { .name = "$retval", .type = type_builtin("long") },
 		.find_type = find_no_type,

@@ -6,6 +6,7 @@
 #include "commands/attach.h"
 #include "commands/skips.h"
 #include "kernel/blacklist.h"
+#include "kernel/compat_calls.h"
 #include "kernel/settings.h"
 #include "session/signals.h"
 #include "user/describe.h"
@@ -54,10 +55,10 @@ static u32 choose_max_calls(const struct session *session, const struct plan *pl
 		for (size_t i = 0; i < plan->count; i++) {
 			const struct planned *planned = &plan->items[i];
 
-			if (planned->function.in_user || planned->target.is_point || planned->first)
+			if (planned->site->binary || planned->site->is_point || planned->first)
 				continue;
 			bytes += cost_of_call(session, planned, may_wrap) *
-				 (1 + planned->function.in_kernel->compat.count);
+				 (1 + planned->site->nr_compat);
 			count++;
 		}
 	}
@@ -70,23 +71,23 @@ static u32 choose_max_calls(const struct session *session, const struct plan *pl
 	return calls;
 }
 
-bool attach_function(struct session *session, const struct function *function,
-		     const struct target *target, struct probe_request *request, u32 *id)
+bool attach_function(struct session *session, const struct site *site,
+		     struct probe_request *request, u32 *id)
 {
-	const struct symbol *symbol = function->symbol;
+	const struct symbol *symbol = site->kernel_symbol;
 
-	if (function->kind == FUNCTION_TRACEPOINT) {
+	if (site->kind == SITE_TRACEPOINT) {
 		request->symbol = symbol->module ?
-				  pool_printf("%s:%s", symbol->module, function->name) :
-				  function->name;
+				  pool_printf("%s:%s", symbol->module, site->name) :
+				  site->name;
 		request->is_point = request->is_tracepoint = true;
 		return session_add(session, request, id);
 	}
-	if (function->is_init) {
+	if (site->is_init) {
 		session->refusal = (struct refusal) { .reason = REASON_INIT_CODE };
 		return false;
 	}
-	if (!symbol->address && function->has_namesakes) {
+	if (!symbol->address && site->has_namesakes) {
 		session->refusal = (struct refusal) { .reason = REASON_HIDDEN_NAMESAKE };
 		return false;
 	}
@@ -95,8 +96,8 @@ bool attach_function(struct session *session, const struct function *function,
 		request->symbol = symbol->module ?
 					  pool_printf("%s:%s", symbol->module, symbol->name) :
 					  symbol->name;
-	request->offset = function->offset;
-	request->is_point = target->is_point;
+	request->offset = site->offset;
+	request->is_point = site->is_point;
 	return session_add(session, request, id);
 }
 
@@ -117,15 +118,13 @@ static bool attach_user_function(struct session *session, struct user_request *u
 	return session_add(session, &request, id);
 }
 
-enum status fail_to_attach(const struct session *session, struct candidate function,
+enum status fail_to_attach(const struct session *session, const struct site *site,
 			   const struct probe_syntax *syntax, struct error *error)
 {
-	struct place place = {};
-
-	name_candidate(function, &place);
 	fail_refused(error, session->refusal,
-		     pool_printf(place.offset ? "cannot probe %s+%#llx" : "cannot probe %s",
-				 place.title, (unsigned long long)place.offset));
+		     pool_printf(site->kind == SITE_INSIDE && site->offset ?
+				 "cannot probe %s+%#llx" : "cannot probe %s",
+				 site->title, (unsigned long long)site->offset));
 	if (!refusal_label(session->refusal))
 		return STATUS_FAILED;
 	error->source = syntax->text;
@@ -144,17 +143,17 @@ struct attacher {
 };
 
 static bool attach_in_kernel(const struct attacher *attacher, struct planned *planned,
-			     const struct function *function, const struct program *program)
+			     const struct site *site, const struct program *program)
 {
 	struct probe_request request = {
 		.max_calls = attacher->kernel_calls,
 		.program = program,
 		.takes_only_registers = attacher->may_wrap && planned->takes_only_registers,
-		.is_off_blacklist = blacklist_spares(&attacher->blacklist, function),
+		.is_off_blacklist = blacklist_spares(&attacher->blacklist, site),
 	};
 	u32 id;
 
-	if (!attach_function(attacher->session, function, &planned->target, &request, &id))
+	if (!attach_function(attacher->session, site, &request, &id))
 		return false;
 	*pool_append(planned->probes, planned->nr_probes) = id;
 	planned->address = planned->address ?: request.address;
@@ -163,30 +162,30 @@ static bool attach_in_kernel(const struct attacher *attacher, struct planned *pl
 
 static bool attach_hooks(const struct attacher *attacher, struct planned *planned)
 {
-	const struct function *function = planned->function.in_kernel;
+	const struct site *site = planned->site;
 	struct probe_request request = {
 		.max_calls = attacher->user_calls, .program = &planned->program
 	};
 	u32 id;
 
-	if (!function) {
+	if (site->binary) {
 		if (attach_user_function(attacher->session, &planned->hook.request, request, &id))
 			*pool_append(planned->probes, planned->nr_probes) = id;
 		return planned->nr_probes;
 	}
-	if (!function->is_compat_only &&
-	    !attach_in_kernel(attacher, planned, function, &planned->program))
+	if (!site->is_compat_only &&
+	    !attach_in_kernel(attacher, planned, site, &planned->program))
 		return false;
-	for (size_t i = 0; i < function->compat.count; i++) {
-		struct function entry = *function;
+	for (size_t i = 0; i < site->nr_compat; i++) {
+		struct site entry = *site;
 
-		entry.symbol = function->compat.items[i].symbol;
+		entry.kernel_symbol = site->compat[i].symbol;
 		if (attach_in_kernel(attacher, planned, &entry, &planned->compat_programs[i]))
 			continue;
 		if (!planned->nr_probes || !refusal_label(attacher->session->refusal))
 			return false;
 		planned->caveat = pool_printf("%s is not seen from 32-bit programs: %s is %s",
-					      function->name, entry.symbol->name,
+					      site->name, entry.kernel_symbol->name,
 					      refusal_label(attacher->session->refusal));
 	}
 	return true;
@@ -199,8 +198,6 @@ static bool attach_planned(const struct attacher *attacher, struct planned *plan
 	struct output *output = attacher->output;
 	struct place place = {
 		.id = (u32)output->nr_places + 1,
-		.line = planned->target.line,
-		.is_point = planned->target.is_point,
 		.returns_reference = planned->returns_reference,
 		.layout = planned->layout,
 		.nr_slots = planned->program.nr_slots,
@@ -212,7 +209,7 @@ static bool attach_planned(const struct attacher *attacher, struct planned *plan
 	planned->nr_probes = hooked->nr_probes;
 	if (is_hooked && planned->is_repeat)
 		return true;
-	name_candidate(planned->function, &place);
+	place_from_site(&place, planned->site);
 	place.address = hooked->address ?: place.address;
 	for (size_t i = 0; i < planned->nr_probes; i++)
 		routes_add(attacher->routes, planned->probes[i], place.id);
@@ -221,17 +218,16 @@ static bool attach_planned(const struct attacher *attacher, struct planned *plan
 }
 
 /* A function without values often cannot be probed at all, and that is the better reason. */
-static const char *label_of_unfit(const struct attacher *attacher, const struct unfit *unfit,
-				  const struct target *target)
+static const char *label_of_unfit(const struct attacher *attacher, const struct unfit *unfit)
 {
-	const struct function *function = unfit->function.in_kernel;
+	const struct site *site = unfit->site;
 	struct probe_request request = {
 		.only_asks = true,
-		.is_off_blacklist = function && blacklist_spares(&attacher->blacklist, function),
+		.is_off_blacklist = site->object && blacklist_spares(&attacher->blacklist, site),
 	};
 	u32 id;
 
-	if (!function || attach_function(attacher->session, function, target, &request, &id))
+	if (!site->object || attach_function(attacher->session, site, &request, &id))
 		return unfit->label;
 	return refusal_label(attacher->session->refusal) ?: unfit->label;
 }
@@ -264,8 +260,8 @@ static void tell_caveats(struct caveats *caveats, const struct planned *planned)
 {
 	tell_caveat(caveats, planned->caveat, planned->caveat_hint);
 	tell_caveat(caveats, planned->hook.caveat, NULL);
-	if (planned->function.in_user)
-		tell_caveat(caveats, describe_inlined_calls(planned->function.in_user), NULL);
+	if (planned->site->binary)
+		tell_caveat(caveats, describe_inlined_calls(planned->site), NULL);
 }
 
 static enum status attach_plan(struct attacher *attacher, struct plan *plan,
@@ -277,7 +273,7 @@ static enum status attach_plan(struct attacher *attacher, struct plan *plan,
 
 	for (size_t i = 0; i < plan->nr_unfit && !signals_stop_requested(); i++) {
 		progress_show("attaching", attacher->nr_tried++, attacher->nr_planned);
-		skips_add(&skips, label_of_unfit(attacher, &plan->unfit[i], target));
+		skips_add(&skips, label_of_unfit(attacher, &plan->unfit[i]));
 	}
 	for (size_t i = 0; i < plan->count && !signals_stop_requested(); i++) {
 		struct planned *planned = &plan->items[i];
@@ -285,7 +281,7 @@ static enum status attach_plan(struct attacher *attacher, struct plan *plan,
 		progress_show("attaching", attacher->nr_tried++, attacher->nr_planned);
 		if (attach_planned(attacher, planned))
 			tell_caveats(caveats, planned);
-		else if (fail_to_attach(session, planned->function, &plan->syntax, error) ==
+		else if (fail_to_attach(session, planned->site, &plan->syntax, error) ==
 			 STATUS_USAGE)
 			skips_add(&skips, refusal_label(session->refusal));
 		else

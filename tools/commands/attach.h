@@ -13,11 +13,11 @@
  * Adds one kernel probe, or only asks about it. Fills in the address of
  * @request; if it is false, the session has the refusal.
  */
-bool attach_function(struct session *session, const struct function *function,
-		     const struct target *target, struct probe_request *request, u32 *id);
+bool attach_function(struct session *session, const struct site *site,
+		     struct probe_request *request, u32 *id);
 
 /* Sets @error from the session's refusal. */
-enum status fail_to_attach(const struct session *session, struct candidate function,
+enum status fail_to_attach(const struct session *session, const struct site *site,
 			   const struct probe_syntax *syntax, struct error *error);
 
 /* Appends the places to @output and @routes. Returns early if a stop is requested. */

@@ -5,13 +5,13 @@
 
 #include "base/pool.h"
 #include "commands/commands.h"
+#include "commands/scopes.h"
 #include "define/definition.h"
-#include "define/files.h"
 
-/* What one place makes of a probe. */
+/* What one site makes of a probe. */
 struct draft {
-	const struct place *place;
-	const char *site;
+	const struct site *site;
+	const char *address;
 	struct arguments arguments;
 	bool has_return;
 	struct error problem;	/* has a cause if the place cannot be spelt */
@@ -21,7 +21,7 @@ struct draft {
 static bool add_value(struct draft *draft, const struct speller *speller, const struct scope *scope,
 		      const struct value_syntax *value)
 {
-	const char *problem = place_return_problem(draft->place);
+	const char *problem = site_return_problem(draft->site);
 
 	if (problem && value_needs_return(value))
 		return fail_at(speller->error, value->at, "%s", problem);
@@ -30,12 +30,12 @@ static bool add_value(struct draft *draft, const struct speller *speller, const 
 
 static void make_draft(struct draft *draft, const struct probe_syntax *probe, bool for_debugfs)
 {
-	struct speller speller = { .place = draft->place, .for_debugfs = for_debugfs };
+	struct speller speller = { .site = draft->site, .for_debugfs = for_debugfs };
 	struct scope scope;
 
 	draft->errors = pool_alloc(probe->nr_values * sizeof(*draft->errors));
-	place_text(draft->place, &draft->site, &draft->problem);
-	describe_place(draft->place, &probe->target, &scope);
+	site_text(draft->site, &draft->address, &draft->problem);
+	describe_image_site(draft->site, &scope);
 	for (size_t i = 0; i < probe->nr_values; i++)
 		draft->has_return |= scope.has_return && value_needs_return(&probe->values[i]);
 	speller.is_one_return_line = for_debugfs && draft->has_return;
@@ -97,7 +97,7 @@ static bool add_drafts(struct event_lines *lines, const struct probe_syntax *pro
 			notice("%s", draft->problem.cause);
 		else if (probe->target.is_pattern && lacks_a_value(draft, probe->nr_values))
 			nr_skipped++;
-		else if (!add_definition(lines, draft->place, draft->site, &draft->arguments,
+		else if (!add_definition(lines, draft->site, draft->address, &draft->arguments,
 					 draft->has_return, error))
 			return false;
 	}
@@ -108,8 +108,7 @@ static bool add_drafts(struct event_lines *lines, const struct probe_syntax *pro
 	return true;
 }
 
-static bool check_format(const struct offline_image *image, const struct target *target,
-			 bool for_debugfs, struct error *error)
+static bool check_format(const struct offline_image *image, bool for_debugfs, struct error *error)
 {
 	const struct arch *arch = image->machine.arch;
 
@@ -117,8 +116,6 @@ static bool check_format(const struct offline_image *image, const struct target 
 		return fail(error, "%s is for %s, and kwitness.ko runs only on x86_64, arm64 and "
 				   "ppc64le", image->path, arch->name) ||
 		       hint(error, "leave out --format debugfs");
-	if (!for_debugfs && target_is_tracepoint(target))
-		return fail_for_tracefs(image, "fetch a tracepoint's arguments", error);
 	if (image->machine.lacks_probes)
 		notice("mainline Linux has no kprobes or uprobes on %s, so it would refuse this",
 		       arch->name);
@@ -129,29 +126,35 @@ static bool define_probe(struct event_lines *lines, struct files *files, const c
 			 struct error *error)
 {
 	static struct node params = { .kind = NODE_SPECIAL, .name = "params" };
+	const struct target_scope *scope;
 	struct offline_image *image;
 	struct probe_syntax probe;
-	struct places places;
+	struct sites sites = {};
 	struct draft *drafts;
 
-	if (!parse_probe(text, &probe, error) || !files_find(files, &probe, &image, error) ||
-	    !check_format(image, &probe.target, lines->for_debugfs, error))
+	scope = parse_probe(text, &probe, error) ? scope_of_probe(&probe, NULL, error) : NULL;
+	if (!scope || !scope->find_image(files, &probe, &image, error) ||
+	    !check_format(image, lines->for_debugfs, error))
 		return false;
 	/* The types of its numbers depend on the machine, so it is read again. */
 	data_model = image->machine.model;
-	if (!parse_probe(text, &probe, error) || !find_places(image, &probe.target, &places, error))
+	if (!parse_probe(text, &probe, error) ||
+	    !scope->match_in_image(image, &probe.target, &sites, error))
 		return false;
+	if (!lines->for_debugfs && sites.items->kind == SITE_TRACEPOINT)
+		return fail_for_tracefs(image, "fetch a tracepoint's arguments", error);
 	if (!probe.nr_values)
 		*pool_append(probe.values, probe.nr_values) = (struct value_syntax) {
 			.key = "$params", .expression = &params
 		};
-	drafts = pool_alloc(places.count * sizeof(*drafts));
-	for (size_t i = 0; i < places.count; i++) {
-		drafts[i].place = &places.items[i];
+	drafts = pool_alloc(sites.count * sizeof(*drafts));
+	for (size_t i = 0; i < sites.count; i++) {
+		sites.items[i].is_point |= probe.target.is_point;
+		drafts[i].site = &sites.items[i];
 		make_draft(&drafts[i], &probe, lines->for_debugfs);
 	}
-	return check_values(drafts, places.count, probe.nr_values, error) &&
-	       add_drafts(lines, &probe, drafts, places.count, error);
+	return check_values(drafts, sites.count, probe.nr_values, error) &&
+	       add_drafts(lines, &probe, drafts, sites.count, error);
 }
 
 int run_define(const struct options *options)

@@ -8,6 +8,7 @@
 #include "commands/attach.h"
 #include "commands/skips.h"
 #include "kernel/blacklist.h"
+#include "kernel/match.h"
 #include "user/describe.h"
 
 struct lister {
@@ -64,23 +65,22 @@ static void print_text(const struct entry *entry)
 	putchar('\n');
 }
 
-static struct debug_function *debug_to_show(struct candidate function)
+/* The file is shown for a function that may share its name. */
+static struct debug_function *debug_to_show(const struct site *site)
 {
-	if (function.in_user)
-		return function.in_user->symbol.binding == STB_LOCAL ? function.in_user->debug :
-								       NULL;
-	return function.in_kernel->has_namesakes ? function_debug(function.in_kernel) : NULL;
+	if (site->binary)
+		return site->binary_symbol->binding == STB_LOCAL ? site->debug : NULL;
+	return site->has_namesakes ? kernel_site_debug(site) : NULL;
 }
 
-static void print_function(struct lister *lister, struct candidate function,
-			   const struct target *target)
+static void print_site(struct lister *lister, const struct site *site)
 {
-	struct debug_function *debug = debug_to_show(function);
+	struct debug_function *debug = debug_to_show(site);
 	struct entry entry = {};
 	struct scope scope;
 
-	name_candidate(function, &entry.place);
-	describe_candidate(function, target, &scope);
+	place_from_site(&entry.place, site);
+	site->scope->describe(site, &scope);
 	if (scope.prototype)
 		entry.signature = type_declaration(scope.prototype, entry.place.title);
 	/* Their results are all of one type, and without it the line starts with the target. */
@@ -89,11 +89,11 @@ static void print_function(struct lister *lister, struct candidate function,
 	entry.file = debug ? debug_function_unit(debug) : NULL;
 	entry.caveat = scope.caveat;
 	/* For a whole file without types, once at the end is enough. */
-	if (function.in_user && scope.caveat_hint && lister->options->format != FORMAT_JSON)
+	if (site->binary && scope.caveat_hint && lister->options->format != FORMAT_JSON)
 		entry.caveat = NULL;
-	else if (function.in_user && !entry.caveat)
-		entry.caveat = describe_inlined_calls(function.in_user);
-	if (function.in_user && function.in_user->resolver && !entry.caveat)
+	else if (site->binary && !entry.caveat)
+		entry.caveat = describe_inlined_calls(site);
+	if (site->ifunc && !entry.caveat)
 		entry.caveat = pool_printf("a choice of the IFUNC, at %#llx",
 					   (unsigned long long)entry.place.address);
 	lister->hint = lister->hint ?: scope.caveat_hint;
@@ -104,41 +104,44 @@ static void print_function(struct lister *lister, struct candidate function,
 }
 
 /* Asking about a program's function means setting its breakpoint, so that is not done. */
-static bool may_be_probed(struct lister *lister, const struct function *function,
-			  const struct target *target)
+static bool may_be_probed(struct lister *lister, const struct site *site)
 {
 	struct probe_request request = { .only_asks = true };
 	u32 id;
 
-	if (!function || (!lister->can_ask && !function->is_init))
+	if (site->binary || (!lister->can_ask && !site->is_init))
 		return true;
-	request.is_off_blacklist = blacklist_spares(&lister->blacklist, function);
-	return attach_function(&lister->session, function, target, &request, &id);
+	request.is_off_blacklist = blacklist_spares(&lister->blacklist, site);
+	return attach_function(&lister->session, site, &request, &id);
 }
 
 static enum status list_target(struct lister *lister, const char *text, struct error *error)
 {
 	const struct session *session = &lister->session;
-	struct candidates matches;
+	const struct target_scope *scope;
+	struct sites matches;
 	struct probe_syntax syntax;
 	struct skips skips = {};
 
 	if (!parse_probe(text, &syntax, error))
 		return STATUS_USAGE;
-	if (!target_is_user(&lister->resolver.programs, &syntax.target) && !lister->has_asked) {
+	scope = scope_of_probe(&syntax, &lister->resolver.programs, error);
+	if (scope && scope->match_in_kernel && !lister->has_asked) {
 		lister->has_asked = true;
 		lister->can_ask = session_open(&lister->session, &lister->no_session);
 		if (!resolver_open_kernel(&lister->resolver, error))
 			return STATUS_FAILED;
 	}
-	if (!find_candidates(&lister->resolver, &syntax, &matches, error))
+	if (!resolver_find_sites(&lister->resolver, &syntax, &matches, error))
 		return STATUS_USAGE;
 	if (lister->can_ask && !lister->blacklist.count && matches.count >= BLACKLIST_PAYS_FROM)
 		lister->blacklist = blacklist_read();
 	for (size_t i = 0; i < matches.count && !ferror(stdout); i++) {
-		if (may_be_probed(lister, matches.items[i].in_kernel, &syntax.target))
-			print_function(lister, matches.items[i], &syntax.target);
-		else if (fail_to_attach(session, matches.items[i], &syntax, error) == STATUS_USAGE)
+		const struct site *site = &matches.items[i];
+
+		if (may_be_probed(lister, site))
+			print_site(lister, site);
+		else if (fail_to_attach(session, site, &syntax, error) == STATUS_USAGE)
 			skips_add(&skips, refusal_label(session->refusal));
 		else
 			return STATUS_FAILED;

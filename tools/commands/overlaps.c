@@ -5,12 +5,10 @@
 #include <string.h>
 
 #include "base/pool.h"
-#include "output/output.h"
 
 struct entry {
 	struct planned *planned;
 	const struct probe_syntax *syntax;
-	struct place place;
 	size_t order;
 };
 
@@ -20,24 +18,23 @@ static int compare_numbers(u64 a, u64 b)
 }
 
 /* Where kernel addresses are hidden, the symbol must tell. */
-static int compare_places(const struct entry *x, const struct entry *y)
+static int compare_sites(const struct entry *x, const struct entry *y)
 {
-	const struct place *a = &x->place, *b = &y->place;
+	const struct site *a = x->planned->site, *b = y->planned->site;
+	bool is_by_name = !a->address || a->kind == SITE_TRACEPOINT;
 
 	return compare_numbers((uintptr_t)a->binary, (uintptr_t)b->binary) ?:
 	       compare_numbers(a->address, b->address) ?: compare_numbers(a->offset, b->offset) ?:
-	       compare_numbers(x->planned->target.is_point, y->planned->target.is_point) ?:
-	       compare_numbers(x->planned->target.line, y->planned->target.line) ?:
-	       strcmp(a->scope ?: "", b->scope ?: "") ?:
-	       strcmp(a->module ?: "", b->module ?: "") ?:
-	       (a->address ? 0 : strcmp(a->symbol, b->symbol));
+	       compare_numbers(a->kind, b->kind) ?: compare_numbers(a->is_point, b->is_point) ?:
+	       compare_numbers(a->line, b->line) ?: strcmp(a->module ?: "", b->module ?: "") ?:
+	       (is_by_name ? strcmp(a->symbol, b->symbol) : 0);
 }
 
 static int compare_entries(const void *left, const void *right)
 {
 	const struct entry *a = left, *b = right;
 
-	return compare_places(a, b) ?: compare_numbers(a->order, b->order);
+	return compare_sites(a, b) ?: compare_numbers(a->order, b->order);
 }
 
 static bool is_same_value(const struct value *a, const struct value *b)
@@ -74,10 +71,10 @@ static void mark_repeats(struct entry *entries, size_t count)
 				continue;
 			later->first = entries[j].planned;
 			later->is_repeat = true;
-			if (strcmp(entries[j].place.name, entries[i].place.name) != 0 &&
+			if (strcmp(entries[j].planned->site->name, later->site->name) != 0 &&
 			    !entries[i].syntax->target.is_pattern)
 				notice("%s is the same code as %s, whose name its calls get",
-				       entries[i].place.name, entries[j].place.name);
+				       later->site->name, entries[j].planned->site->name);
 		}
 	}
 }
@@ -130,15 +127,12 @@ void merge_overlaps(struct plan *plans, size_t nr_plans, const struct compile_op
 	entries = must_realloc(NULL, count * sizeof(*entries));
 	count = 0;
 	for (struct plan *plan = plans; plan < plans + nr_plans; plan++) {
-		for (size_t i = 0; i < plan->count; i++, count++) {
-			entries[count] =
-				(struct entry) { &plan->items[i], &plan->syntax, {}, count };
-			name_candidate(plan->items[i].function, &entries[count].place);
-		}
+		for (size_t i = 0; i < plan->count; i++, count++)
+			entries[count] = (struct entry) { &plan->items[i], &plan->syntax, count };
 	}
 	qsort(entries, count, sizeof(*entries), compare_entries);
 	for (size_t start = 0, end = 1; start < count; start = end++) {
-		while (end < count && !compare_places(&entries[start], &entries[end]))
+		while (end < count && !compare_sites(&entries[start], &entries[end]))
 			end++;
 		if (end - start == 1)
 			continue;

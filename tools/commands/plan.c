@@ -4,7 +4,6 @@
 #include "base/pool.h"
 #include "commands/plan.h"
 #include "kernel/compat_program.h"
-#include "output/output.h"
 
 static bool lacks_a_value(const struct value_list *list)
 {
@@ -46,20 +45,18 @@ static bool compile_in(const struct scope *scope, struct planned *planned,
 		       const struct compilation *parts, size_t count,
 		       struct compile_options options, struct error *error)
 {
-	struct candidate function = planned->function;
-	bool has_compat = function.in_kernel && function.in_kernel->compat.count;
+	const struct site *site = planned->site;
+	struct compat_calls compat = { site->compat, site->nr_compat };
 
-	if (has_compat) {
+	if (compat.count) {
 		options.limits.slots--;
 		options.limits.record_size -= COMPAT_SPARE_BYTES;
 	}
 	if (!compile_together(parts, count, scope, &options, &planned->program, error))
 		return false;
-	if (has_compat)
-		planned->compat_programs = compat_programs(&planned->program, scope,
-							   function.in_kernel->compat);
-	if (!function.in_user || choose_user_hook(function.in_user, !scope->has_return,
-						  &planned->program, &planned->hook, error))
+	if (compat.count)
+		planned->compat_programs = compat_programs(&planned->program, scope, compat);
+	if (!site->binary || choose_user_hook(site, &planned->program, &planned->hook, error))
 		return true;
 	error->at = parts->probe->target.function_at;
 	return false;
@@ -70,7 +67,7 @@ bool plan_compile(struct planned *planned, const struct compilation *parts, size
 {
 	struct scope scope;
 
-	describe_candidate(planned->function, &planned->target, &scope);
+	planned->site->scope->describe(planned->site, &scope);
 	return compile_in(&scope, planned, parts, count, *options, error);
 }
 
@@ -86,17 +83,14 @@ static const char *unfit_label(const struct plan *plan, const struct scope *scop
 }
 
 /* Returns NULL, or else how a pattern counts the function. */
-static const char *plan_function(struct plan *plan, struct candidate function, bool is_lenient,
+static const char *plan_function(struct plan *plan, const struct site *site, bool is_lenient,
 				 const struct compile_options *options, struct error *error)
 {
-	struct planned planned = {
-		.function = function, .target = plan->syntax.target, .is_lenient = is_lenient
-	};
+	struct planned planned = { .site = site, .is_lenient = is_lenient };
 	struct compilation part = { &plan->syntax, is_lenient, &planned.layout };
 	struct scope scope;
 
-	planned.target.is_point |= function.in_kernel && function.in_kernel->never_returns;
-	describe_candidate(function, &planned.target, &scope);
+	site->scope->describe(site, &scope);
 	if (!compile_in(&scope, &planned, &part, 1, *options, error))
 		return unfit_label(plan, &scope, &options->query);
 	planned.takes_only_registers = scope_takes_only_registers(&scope);
@@ -116,22 +110,14 @@ static const char *plan_function(struct plan *plan, struct candidate function, b
 	return NULL;
 }
 
-static const char *title_of(struct candidate function)
-{
-	struct place place = {};
-
-	name_candidate(function, &place);
-	return place.title;
-}
-
 /* A name means all of its functions, so none is dropped because a value is another's. */
-static bool plan_leniently(struct plan *plan, struct candidate function,
+static bool plan_leniently(struct plan *plan, const struct site *site,
 			   const struct compile_options *options, struct error *error)
 {
-	const char *cause = error->cause, *title = title_of(function);
+	const char *cause = error->cause, *title = site->title;
 	struct planned *planned;
 
-	if (plan_function(plan, function, true, options, error))
+	if (plan_function(plan, site, true, options, error))
 		return false;
 	planned = &plan->items[plan->count - 1];
 	if (!planned->caveat && strchr(title, '.') && !strchr(plan->syntax.target.function, '.'))
@@ -146,33 +132,33 @@ static bool plan_leniently(struct plan *plan, struct candidate function,
 }
 
 /* GCC inlines the start of a function, and leaves the rest as a .part. */
-static const char *caveat_of_parts(const struct plan *plan, struct candidates matches)
+static const char *caveat_of_parts(const struct plan *plan, struct sites matches)
 {
 	const struct target *target = &plan->syntax.target;
 
 	if (target->is_pattern || target->line || strstr(target->function, ".part."))
 		return NULL;
 	for (size_t i = 0; i < matches.count; i++)
-		if (!strstr(title_of(matches.items[i]), ".part."))
+		if (!strstr(matches.items[i].title, ".part."))
 			return NULL;
 	return pool_printf("%s is inlined, but for its part %s: a call that ends before that is "
-			   "not seen", target->function, title_of(*matches.items));
+			   "not seen", target->function, matches.items->title);
 }
 
 bool plan_probe(struct plan *plan, struct resolver *resolver,
 		const struct compile_options *options, struct error *error)
 {
 	const char **labels, *of_parts;
-	struct candidates matches;
+	struct sites matches;
 	struct error *errors;
 
-	if (!find_candidates(resolver, &plan->syntax, &matches, error))
+	if (!resolver_find_sites(resolver, &plan->syntax, &matches, error))
 		return false;
 	plan->nr_matches = matches.count;
 	errors = pool_alloc(matches.count * sizeof(*errors));
 	labels = pool_alloc(matches.count * sizeof(*labels));
 	for (size_t i = 0; i < matches.count; i++)
-		labels[i] = plan_function(plan, matches.items[i], false, options, &errors[i]);
+		labels[i] = plan_function(plan, &matches.items[i], false, options, &errors[i]);
 	of_parts = caveat_of_parts(plan, matches);
 	if (of_parts)
 		notice("%s", of_parts);
@@ -188,9 +174,9 @@ bool plan_probe(struct plan *plan, struct resolver *resolver,
 		*error = errors[i];
 		if (plan->syntax.target.is_pattern)
 			*pool_append(plan->unfit, plan->nr_unfit) = (struct unfit) {
-				matches.items[i], labels[i]
+				&matches.items[i], labels[i]
 			};
-		else if (!plan_leniently(plan, matches.items[i], options, error))
+		else if (!plan_leniently(plan, &matches.items[i], options, error))
 			return false;
 	}
 	return true;

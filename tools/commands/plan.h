@@ -8,8 +8,7 @@
 #include "user/hook.h"
 
 struct planned {
-	struct candidate function;
-	struct target target;		/* the probe's; but a point if the function never returns */
+	const struct site *site;
 	struct user_hook hook;		/* of a program's function */
 	bool takes_only_registers;	/* for certain */
 	bool returns_reference, is_lenient;
@@ -30,7 +29,7 @@ struct planned {
 
 /* A pattern's match that cannot give what was asked for. */
 struct unfit {
-	struct candidate function;
+	const struct site *site;
 	const char *label;
 };
 
@@ -47,7 +46,7 @@ struct plan {
 bool plan_probe(struct plan *plan, struct resolver *resolver,
 		const struct compile_options *options, struct error *error);
 
-/* Gives @planned, whose function and target are set, the programs and the hook for all @parts. */
+/* Gives @planned, whose site is set, the programs and the hook for all @parts. */
 bool plan_compile(struct planned *planned, const struct compilation *parts, size_t count,
 		  const struct compile_options *options, struct error *error);
 

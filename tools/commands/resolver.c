@@ -1,11 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "base/pool.h"
 #include "commands/resolver.h"
-#include "kernel/describe.h"
-#include "kernel/syscalls.h"
-#include "kernel/tracepoints.h"
 #include "output/output.h"
-#include "user/describe.h"
 #include "user/missing.h"
 
 bool resolver_open_kernel(struct resolver *resolver, struct error *error)
@@ -35,76 +30,50 @@ bool resolver_init(struct resolver *resolver, const struct options *options, str
 	       (!options->search.vmlinux || resolver_open_kernel(resolver, error));
 }
 
-static bool match_in_kernel(struct resolver *resolver, const struct probe_syntax *probe,
-			    struct matches *matches, struct error *error)
+static bool match(struct resolver *resolver, const struct target_scope *scope,
+		  const struct probe_syntax *probe, struct sites *sites, struct error *error)
 {
+	if (scope->match_in_programs)
+		return scope->match_in_programs(&resolver->programs, probe, sites, error);
 	if (!resolver_open_kernel(resolver, error))
 		return false;
-	if (match_target(&resolver->kernel, probe, matches, error))
+	if (scope->match_in_kernel(&resolver->kernel, probe, sites, error))
 		return true;
-	if (!probe->target.nr_scopes && !matches->count)
+	if (!probe->target.nr_scopes && !sites->count)
 		suggest_program(&resolver->programs, &probe->target, error);
 	return false;
 }
 
-bool find_candidates(struct resolver *resolver, const struct probe_syntax *probe,
-		     struct candidates *candidates, struct error *error)
+bool resolver_find_sites(struct resolver *resolver, const struct probe_syntax *probe,
+			 struct sites *sites, struct error *error)
 {
-	struct user_matches in_user = {};
-	struct matches in_kernel = {};
+	const struct target_scope *scope = scope_of_probe(probe, &resolver->programs, error);
 
-	*candidates = (struct candidates) {};
-	if (target_is_user(&resolver->programs, &probe->target) ?
-	    !match_user_target(&resolver->programs, probe, &in_user, error) :
-	    !match_in_kernel(resolver, probe, &in_kernel, error))
+	*sites = (struct sites) {};
+	error->source = probe->text;
+	if (!scope || !match(resolver, scope, probe, sites, error))
 		return false;
-	for (size_t i = 0; i < in_kernel.count; i++)
-		pool_append(candidates->items, candidates->count)->in_kernel = &in_kernel.items[i];
-	for (size_t i = 0; i < in_user.count; i++)
-		pool_append(candidates->items, candidates->count)->in_user = &in_user.items[i];
+	for (struct site *site = sites->items; site < sites->items + sites->count; site++) {
+		site->scope = scope;
+		site->line = probe->target.line;
+		site->is_point |= probe->target.is_point;
+	}
 	return true;
 }
 
-void describe_candidate(struct candidate candidate, const struct target *target,
-			struct scope *scope)
+void place_from_site(struct place *place, const struct site *site)
 {
-	if (candidate.in_user)
-		describe_user_function(candidate.in_user, target, scope);
-	else if (candidate.in_kernel->kind == FUNCTION_TRACEPOINT)
-		describe_tracepoint(candidate.in_kernel, target, scope);
-	else if (candidate.in_kernel->kind == FUNCTION_SYSCALL)
-		describe_syscall(candidate.in_kernel, target, scope);
-	else
-		describe_function(candidate.in_kernel, target, scope);
-}
+	bool is_tracepoint = site->kind == SITE_TRACEPOINT;
 
-void name_candidate(struct candidate candidate, struct place *place)
-{
-	const struct user_function *user = candidate.in_user;
-	const struct function *function = candidate.in_kernel;
-
-	if (!user) {
-		place->name = function->name;
-		place->title = place->symbol = function->symbol->name;
-		place->module = function->symbol->module;
-		place->address = function->symbol->address;
-		place->offset = function->offset;
-		if (function->kind == FUNCTION_SYSCALL) {
-			place->title = function->name;
-			place->scope = "syscall";
-		} else if (function->kind == FUNCTION_TRACEPOINT) {
-			place->title = place->symbol = function->name;
-			place->scope = "tracepoint";
-			place->group = function->group;
-			place->address = 0;
-		}
-		return;
-	}
-	place->name = user->name.plain;
-	place->title = pool_printf("%s%s", user->name.plain, user->name.suffix);
-	place->symbol = symbol_text(&user->symbol);
-	place->module = user->binary->path;
-	place->address = user->symbol.address;
-	place->offset = user->is_entry ? 0 : user->offset;
-	place->binary = user->binary;
+	place->name = site->name;
+	place->title = site->title;
+	place->symbol = is_tracepoint ? site->name : site->symbol;
+	place->module = site->module;
+	place->scope = site->scope->names_sites ? site->scope->prefix : NULL;
+	place->group = site->group;
+	place->binary = site->binary;
+	place->address = is_tracepoint ? 0 : site->address;
+	place->offset = site->kind == SITE_INSIDE ? site->offset : 0;
+	place->line = site->line;
+	place->is_point = site->is_point;
 }

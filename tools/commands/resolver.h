@@ -4,9 +4,7 @@
 #define KW_RESOLVER_H
 
 #include "commands/options.h"
-#include "kernel/match.h"
-#include "language/scope.h"
-#include "user/match.h"
+#include "commands/scopes.h"
 
 struct resolver {
 	struct debug_search search;
@@ -15,30 +13,16 @@ struct resolver {
 	struct programs programs;
 };
 
-/* One function that a target names: the kernel's or else a program's. */
-struct candidate {
-	const struct function *in_kernel;
-	const struct user_function *in_user;
-};
-
-struct candidates {
-	struct candidate *items;
-	size_t count;
-};
-
 /* Fails if the options name debug information that is of no use. */
 bool resolver_init(struct resolver *resolver, const struct options *options, struct error *error);
 bool resolver_open_kernel(struct resolver *resolver, struct error *error);
 
 /* Finds at least one, or fails with the likely reason. */
-bool find_candidates(struct resolver *resolver, const struct probe_syntax *probe,
-		     struct candidates *candidates, struct error *error);
+bool resolver_find_sites(struct resolver *resolver, const struct probe_syntax *probe,
+			 struct sites *sites, struct error *error);
 
-void describe_candidate(struct candidate candidate, const struct target *target,
-			struct scope *scope);
-
-/* Fills in what a place says about which function it is in. */
+/* Fills in what the output says about where a site is. */
 struct place;
-void name_candidate(struct candidate candidate, struct place *place);
+void place_from_site(struct place *place, const struct site *site);
 
 #endif

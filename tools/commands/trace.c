@@ -238,7 +238,7 @@ static bool check_query(const struct trace *trace, struct error *error)
 }
 
 /* What only kernel probes need, and what only user probes do. */
-static bool check_search_scopes(struct trace *trace, struct error *error)
+static bool check_scopes(struct trace *trace, struct error *error)
 {
 	const struct options *options = trace->options;
 
@@ -247,7 +247,13 @@ static bool check_search_scopes(struct trace *trace, struct error *error)
 			return fail(error, "cannot trace process %d: there is no such process",
 				    options->pids[i]);
 	for (size_t i = 0; i < options->nr_probes; i++) {
-		if (!target_is_user(&trace->resolver.programs, &trace->plans[i].syntax.target)) {
+		const struct target_scope *scope = scope_of_probe(&trace->plans[i].syntax,
+								  &trace->resolver.programs, error);
+
+		/* Planning refuses it, as a wrong probe. */
+		if (!scope)
+			continue;
+		if (scope->match_in_kernel) {
 			if (!settings_check_switches(error) ||
 			    !resolver_open_kernel(&trace->resolver, error))
 				return false;
@@ -283,7 +289,7 @@ static enum status prepare(struct trace *trace, struct error *error)
 	if (!check_limits(options, &trace->session.info, error) ||
 	    !resolver_init(&trace->resolver, options, error))
 		return STATUS_USAGE;
-	if (!check_query(trace, error) || !check_search_scopes(trace, error))
+	if (!check_query(trace, error) || !check_scopes(trace, error))
 		return STATUS_FAILED;
 	if (!plan_probes(trace, error))
 		return STATUS_USAGE;

@@ -33,14 +33,14 @@ static int compare_names(const void *a, const void *b)
 	return strcmp(a, b);
 }
 
-static const char *event_name(struct event_lines *all, const struct place *place)
+static const char *event_name(struct event_lines *all, const struct site *site)
 {
-	const char *file = basename(place->image->path), *group = "probe", *first, *name;
+	const char *file = basename(site->image->path), *group = "probe", *first, *name;
 
-	if (place->image->is_program)
+	if (site->image->is_program)
 		group = identifier(pool_printf("probe_%.*s", (int)strcspn(file, "."), file),
 				   MAX_EVENT_NAME);
-	first = name = pool_printf("%s/%s", group, identifier(place->name, MAX_EVENT_NAME -
+	first = name = pool_printf("%s/%s", group, identifier(site->name, MAX_EVENT_NAME -
 							      strlen(RETURN_SUFFIX) - NUMBER_ROOM));
 	for (unsigned int number = 1; tfind(name, &all->events, compare_names); number++)
 		name = pool_printf("%s_%u", first, number);
@@ -121,11 +121,11 @@ static void tell_omissions(const char *event, const struct arguments *arguments)
 	}
 }
 
-bool add_definition(struct event_lines *all, const struct place *place, const char *site,
+bool add_definition(struct event_lines *all, const struct site *site, const char *address,
 		    struct arguments *arguments, bool has_return, struct error *error)
 {
-	const char *event = event_name(all, place);
-	char kind = place->kind == PLACE_TRACEPOINT ? 't' : 'p';
+	const char *event = event_name(all, site);
+	char kind = site->kind == SITE_TRACEPOINT ? 't' : 'p';
 
 	for (size_t i = 0; i < arguments->count; i++)
 		if (!arguments->items[i].problem.cause && !name_argument(arguments, i, error))
@@ -133,9 +133,10 @@ bool add_definition(struct event_lines *all, const struct place *place, const ch
 	tell_omissions(event, arguments);
 	if (all->for_debugfs && has_return)
 		kind = 'r';
-	if (!add_line(all, pool_printf("%c:%s %s", kind, event, site), arguments, AT_ENTRY, error))
+	if (!add_line(all, pool_printf("%c:%s %s", kind, event, address), arguments, AT_ENTRY,
+		      error))
 		return false;
 	return all->for_debugfs || !has_return ||
-	       add_line(all, pool_printf("r:%s" RETURN_SUFFIX " %s", event, site), arguments,
+	       add_line(all, pool_printf("r:%s" RETURN_SUFFIX " %s", event, address), arguments,
 			AT_RETURN, error);
 }

@@ -7,15 +7,15 @@
 
 #include "arch/foreign.h"
 #include "base/pool.h"
-#include "define/place.h"
+#include "define/sites.h"
 
-static struct variable *described_at(const struct place *place, const struct scope *scope,
+static struct variable *described_at(const struct site *site, const struct scope *scope,
 				     u64 offset)
 {
 	size_t size = scope->nr_parameters * sizeof(*scope->variables);
 	struct variable *described = memcpy(pool_alloc(size), scope->variables, size);
 
-	debug_function_described(place->debug, scope->arch, offset, described);
+	debug_function_described(site->debug, scope->arch, offset, described);
 	return described;
 }
 
@@ -64,13 +64,13 @@ static bool has_witness(const struct variable *described, const struct variable 
 }
 
 /* Nothing records asmlinkage, or that GCC gave a static function registers. */
-static bool choose_regparm(const struct place *place, struct scope *scope,
+static bool choose_regparm(const struct site *site, struct scope *scope,
 			   const struct variable *described)
 {
-	u64 body = debug_function_plain_body(place->debug);
-	const struct variable *in_body = body ? described_at(place, scope, body) : NULL;
+	u64 body = debug_function_plain_body(site->debug);
+	const struct variable *in_body = body ? described_at(site, scope, body) : NULL;
 	static const u8 likeliest[2][MAX_REGPARM + 1] = { { 0, 3, 2, 1 }, { 3, 0, 2, 1 } };
-	bool is_kernel = !place->image->is_program, is_witnessed = false;
+	bool is_kernel = !site->image->is_program, is_witnessed = false;
 	unsigned int rank = 0;
 
 	for (;; rank++) {
@@ -87,14 +87,14 @@ static bool choose_regparm(const struct place *place, struct scope *scope,
 		if (rank && !has_witness(described, in_body, i))
 			variable_set_absent(&scope->variables[i], ABSENT_UNAVAILABLE);
 	}
-	scope->by_convention = !rank;
+	scope->trust = rank ? TRUST_LOCATIONS : scope->trust;
 	/* GCC always shows a parameter that is on the stack; clang may not. */
-	return is_witnessed || !is_kernel || !place->image->built_by_llvm;
+	return is_witnessed || !is_kernel || !site->image->built_by_llvm;
 }
 
 static void keep_described_registers(struct scope *scope, const struct variable *described)
 {
-	scope->by_convention = false;
+	scope->trust = TRUST_LOCATIONS;
 	scope->caveat = pool_printf("DWARF does not bear out the calling convention of %s",
 				    scope->function);
 	if (type_is_record(scope->result.type))
@@ -106,11 +106,11 @@ static void keep_described_registers(struct scope *scope, const struct variable 
 	}
 }
 
-static void check_against_dwarf(const struct place *place, struct scope *scope, bool has_regparm)
+static void check_against_dwarf(const struct site *site, struct scope *scope, bool has_regparm)
 {
-	const struct variable *described = described_at(place, scope, 0);
+	const struct variable *described = described_at(site, scope, 0);
 
-	if (has_regparm ? !choose_regparm(place, scope, described) : !agrees(scope, described)) {
+	if (has_regparm ? !choose_regparm(site, scope, described) : !agrees(scope, described)) {
 		keep_described_registers(scope, described);
 		return;
 	}
@@ -119,18 +119,18 @@ static void check_against_dwarf(const struct place *place, struct scope *scope, 
 			scope->variables[i] = described[i];
 }
 
-void place_at_entry(const struct place *place, struct scope *scope)
+void check_foreign_entry(const struct site *site, struct scope *scope)
 {
 	bool is_variadic = scope->prototype && scope->prototype->is_variadic;
-	bool is_i386 = scope->arch->has_regparm, is_kernel = !place->image->is_program;
+	bool is_i386 = scope->arch->has_regparm, is_kernel = !site->image->is_program;
 
-	if (is_i386 && is_variadic)
+	if (is_i386 && is_variadic) {
 		scope->arch = arch_i386(0, is_kernel);
-	scope_follow_convention(scope, place->debug && scope->prototype &&
-				debug_function_prototype(place->debug) ? place->debug : NULL);
-	if (scope->arch->is_foreign && place->debug && scope->nr_parameters)
-		check_against_dwarf(place, scope, is_i386 && !is_variadic);
-	else if (is_i386 && is_kernel && !is_variadic && !place->debug)
+		scope_follow_convention(scope, NULL);
+	}
+	if (site->debug && scope->prototype && scope->nr_parameters)
+		check_against_dwarf(site, scope, is_i386 && !is_variadic);
+	else if (is_i386 && is_kernel && !is_variadic && !site->debug)
 		notice("only DWARF shows whether %s is asmlinkage: it is taken not to be",
 		       scope->function);
 }

@@ -73,12 +73,21 @@ static bool find_module(struct files *files, const char *name, struct offline_im
 			   "or give --debug-dir a folder that has the module", name, name);
 }
 
-bool target_is_tracepoint(const struct target *target)
+static bool has_one_scope(const struct target *target, struct error *error)
 {
-	return target->nr_scopes && !strcmp(target->scopes[0], "tracepoint");
+	return target->nr_scopes <= 1 ||
+	       fail_at(error, target->at, "'%s' takes no second scope", target->scopes[0]);
 }
 
-static bool find_kernel(struct files *files, struct offline_image **image, struct error *error)
+static bool find_by_name(struct files *files, const char *name, struct offline_image **image,
+			 struct error *error)
+{
+	return strchr(name, '/') || strstr(name, ".so") || strstr(name, ".ko") ?
+		open_once(files, name, image, error) : find_module(files, name, image, error);
+}
+
+bool files_find_vmlinux(struct files *files, const struct probe_syntax *probe,
+			struct offline_image **image, struct error *error)
 {
 	*image = files->kernel;
 	return *image ||
@@ -86,29 +95,39 @@ static bool find_kernel(struct files *files, struct offline_image **image, struc
 	       hint(error, "add --vmlinux FILE, or name a file, as in ./a.out:main or ./m.ko:FUNC");
 }
 
-bool files_find(struct files *files, const struct probe_syntax *probe, struct offline_image **image,
-		struct error *error)
+bool files_find_kernel(struct files *files, const struct probe_syntax *probe,
+		       struct offline_image **image, struct error *error)
 {
-	const struct target *target = &probe->target;
-	const char *first = target->nr_scopes ? target->scopes[0] : "kernel";
-	const char *last = target->nr_scopes ? target->scopes[target->nr_scopes - 1] : first;
-	bool is_kept = !strcmp(first, "module") || !strcmp(first, "user");
+	return has_one_scope(&probe->target, error) &&
+	       files_find_vmlinux(files, probe, image, error);
+}
 
-	if (!strcmp(first, "syscall"))
-		return fail_at(error, probe->text, "a definition cannot name a system call") ||
-		       hint(error, "tracefs has events/syscalls/sys_enter_%s; or probe the\n"
-				   "function that the call goes to", target->function);
-	if (!strcmp(first, "usdt"))
-		return fail_at(error, probe->text, "USDT probes are not supported");
-	if (target->nr_scopes > 1 && !is_kept && !target_is_tracepoint(target))
-		return fail_at(error, probe->text, "'%s' takes no second scope", first);
-	if (target_is_tracepoint(target) || !strcmp(first, "kernel") || !strcmp(first, "vmlinux") ||
-	    (is_kept && target->nr_scopes == 1))
-		return (strcmp(first, "user") != 0 ||
-			fail_at(error, probe->text, "user: needs a file")) &&
-		       find_kernel(files, image, error);
-	if (strchr(last, '/') || strstr(last, ".so") || strstr(last, ".ko") ||
-	    !strcmp(first, "user"))
-		return open_once(files, last, image, error);
-	return find_module(files, last, image, error);
+bool files_find_named(struct files *files, const struct probe_syntax *probe,
+		      struct offline_image **image, struct error *error)
+{
+	return has_one_scope(&probe->target, error) &&
+	       find_by_name(files, probe->target.scopes[0], image, error);
+}
+
+bool files_find_module(struct files *files, const struct probe_syntax *probe,
+		       struct offline_image **image, struct error *error)
+{
+	return probe->target.nr_scopes == 1 ? files_find_kernel(files, probe, image, error) :
+		find_by_name(files, probe->target.scopes[1], image, error);
+}
+
+bool files_find_program(struct files *files, const struct probe_syntax *probe,
+			struct offline_image **image, struct error *error)
+{
+	return probe->target.nr_scopes == 1 ?
+		fail_at(error, probe->target.at, "user: needs a file") :
+		open_once(files, probe->target.scopes[1], image, error);
+}
+
+bool files_refuse_syscall(struct files *files, const struct probe_syntax *probe,
+			  struct offline_image **image, struct error *error)
+{
+	return fail_at(error, probe->target.at, "a definition cannot name a system call") ||
+	       hint(error, "tracefs has events/syscalls/sys_enter_%s; or probe the\n"
+			   "function that the call goes to", probe->target.function);
 }

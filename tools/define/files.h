@@ -14,9 +14,19 @@ struct files {
 };
 
 bool files_init(struct files *files, const struct debug_search *search, struct error *error);
-bool files_find(struct files *files, const struct probe_syntax *probe, struct offline_image **image,
-		struct error *error);
 
-bool target_is_tracepoint(const struct target *target);
+/* One for each kind of scope. */
+bool files_find_kernel(struct files *files, const struct probe_syntax *probe,
+		       struct offline_image **image, struct error *error);
+bool files_find_vmlinux(struct files *files, const struct probe_syntax *probe,
+			struct offline_image **image, struct error *error);
+bool files_find_named(struct files *files, const struct probe_syntax *probe,
+		      struct offline_image **image, struct error *error);
+bool files_find_module(struct files *files, const struct probe_syntax *probe,
+		       struct offline_image **image, struct error *error);
+bool files_find_program(struct files *files, const struct probe_syntax *probe,
+			struct offline_image **image, struct error *error);
+bool files_refuse_syscall(struct files *files, const struct probe_syntax *probe,
+			  struct offline_image **image, struct error *error);
 
 #endif

@@ -20,12 +20,12 @@ bool fail_for_tracefs(const struct offline_image *image, const char *what, struc
 static bool need_debugfs(const struct speller *speller, const char *what)
 {
 	return speller->for_debugfs ||
-	       fail_for_tracefs(speller->place->image, what, speller->error);
+	       fail_for_tracefs(speller->site->image, what, speller->error);
 }
 
 static const struct arch *arch_of(const struct speller *speller)
 {
-	return speller->place->image->machine.arch;
+	return speller->site->image->machine.arch;
 }
 
 /* One that begins with the word @number, and has at least @size bytes. */
@@ -43,7 +43,7 @@ static bool spell_register(const struct speller *speller, const struct fetch *fe
 			   const char **text)
 {
 	const struct arch *arch = arch_of(speller);
-	const char *retval = speller->place->image->machine.retval;
+	const char *retval = speller->site->image->machine.retval;
 	u32 argument = fetch->reg - TRACEPOINT_REGISTER(0);
 	struct fp_register fp;
 
@@ -76,7 +76,7 @@ static bool find_from_probe(const struct speller *speller, struct fetch *address
 {
 	address->kind = FETCH_REGISTER;
 	address->moment = AT_ENTRY;
-	address->addend -= place_address(speller->place);
+	address->addend -= site_pc(speller->site);
 	return arch_find_register(arch_of(speller), "pc", &address->reg) ||
 	       fail(speller->error, "on %s, tracefs has no sure way to a global of a program that "
 				    "may be loaded anywhere", arch_of(speller)->name);
@@ -85,7 +85,7 @@ static bool find_from_probe(const struct speller *speller, struct fetch *address
 static bool spell_memory(const struct speller *speller, const struct fetch *fetch,
 			 const char **text)
 {
-	const struct offline_image *image = speller->place->image;
+	const struct offline_image *image = speller->site->image;
 	struct fetch copy = *fetch->address, *address = &copy;
 	unsigned int bits = 8 * POINTER_SIZE;
 
@@ -153,7 +153,7 @@ static bool name_type(const struct speller *speller, struct type *type, unsigned
 	if (!is_signed && (type->style != STYLE_DECLARED || !type_is_integer(type)))
 		letter = 'x';
 	/* Only the kernel's addresses have names there. */
-	*name = is_code && bits == 8 * POINTER_SIZE && !speller->place->image->is_program ?
+	*name = is_code && bits == 8 * POINTER_SIZE && !speller->site->image->is_program ?
 		"symbol" : pool_printf("%c%u", letter, bits);
 	return true;
 }
@@ -264,7 +264,7 @@ bool spell_array(const struct speller *speller, const struct fetch *fetch, struc
 bool spell_string(const struct speller *speller, const struct fetch *fetch, bool is_users,
 		  struct spelling *spelling)
 {
-	const struct offline_image *image = speller->place->image;
+	const struct offline_image *image = speller->site->image;
 	static bool is_noted;
 
 	if (!is_users && !is_noted && !image->is_program && image->machine.has_separate_spaces) {

@@ -4,10 +4,10 @@
 #define KW_DEFINE_SPELL_H
 
 #include "define/fetch.h"
-#include "define/place.h"
+#include "define/sites.h"
 
 struct speller {
-	const struct place *place;
+	const struct site *site;
 	bool for_debugfs;
 	bool is_one_return_line;	/* in debugfs, so what is read at entry has to say so */
 	struct error *error;

@@ -27,11 +27,11 @@ struct blacklist blacklist_read(void)
 	return blacklist;
 }
 
-bool blacklist_spares(const struct blacklist *blacklist, const struct function *function)
+bool blacklist_spares(const struct blacklist *blacklist, const struct site *site)
 {
-	const struct symbol *symbol = function->symbol;
+	const struct symbol *symbol = site->kernel_symbol;
 
-	if (!blacklist->count || function->kind == FUNCTION_TRACEPOINT)
+	if (!blacklist->count || site->kind == SITE_TRACEPOINT)
 		return false;
 	/* A clone is also refused for its original's sake. */
 	if (!symbol->address || strchr(symbol->name, '.'))

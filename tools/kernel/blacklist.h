@@ -15,6 +15,6 @@ struct blacklist {
 
 struct blacklist blacklist_read(void);
 /* False also where that is not certain. */
-bool blacklist_spares(const struct blacklist *blacklist, const struct function *function);
+bool blacklist_spares(const struct blacklist *blacklist, const struct site *site);
 
 #endif

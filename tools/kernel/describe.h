@@ -1,15 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Decides what is known for certain about a function's values at one place. */
+/* Finds what the running kernel's BTF and DWARF say about a site. */
 #ifndef KW_DESCRIBE_H
 #define KW_DESCRIBE_H
 
-#include "kernel/match.h"
-#include "language/scope.h"
+#include "site/trust.h"
 
-/* Only the types and globals that it sees. */
-void describe_surroundings(const struct function *function, const struct target *target,
-			   struct scope *scope);
-void describe_function(const struct function *function, const struct target *target,
-		       struct scope *scope);
+/* A scope with only the types and globals that the site sees. */
+struct scope kernel_scope(const struct site *site);
+void describe_kernel_function(const struct site *site, struct scope *scope);
 
 #endif

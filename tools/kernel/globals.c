@@ -72,13 +72,12 @@ static bool find_anywhere(struct object *object, struct debug_function *debug, c
 	return true;
 }
 
-bool find_global_variable(const struct function *function, struct debug_function *debug,
-			  const char *name, struct variable *global)
+bool find_global_variable(const struct site *site, const char *name, struct variable *global)
 {
-	const struct symbols *symbols = &function->object->kernel->symbols;
+	const struct symbols *symbols = &site->object->kernel->symbols;
 	const struct piece *piece = &global->location.pieces[0];
 
-	if (!find_anywhere(function->object, debug ?: function_debug(function), name, global))
+	if (!find_anywhere(site->object, kernel_site_debug(site), name, global))
 		return false;
 	/* Hidden, different on each CPU, or freed: whatever is at that address is not it. */
 	if (piece->in_memory &&

@@ -6,7 +6,6 @@
 #include "kernel/match.h"
 
 /* @debug may be NULL. Without DWARF the type is void. */
-bool find_global_variable(const struct function *function, struct debug_function *debug,
-			  const char *name, struct variable *global);
+bool find_global_variable(const struct site *site, const char *name, struct variable *global);
 
 #endif

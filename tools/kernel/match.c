@@ -6,8 +6,7 @@
 #include "base/pool.h"
 #include "kernel/match.h"
 #include "kernel/missing.h"
-#include "kernel/syscalls.h"
-#include "kernel/tracepoints.h"
+#include "site/source.h"
 
 static bool is_cold_part(const char *name)
 {
@@ -50,8 +49,21 @@ static const char *longest_literal(const char *pattern)
 	return best;
 }
 
+struct site kernel_site(struct kernel *kernel, const struct symbol *symbol, const char *name)
+{
+	return (struct site) {
+		.name = name, .title = name, .symbol = symbol->name, .module = symbol->module,
+		.address = symbol->address,
+		.language = strncmp(symbol->name, "_R", 2) ? LANGUAGE_C : LANGUAGE_RUST,
+		.is_clone = strchr(symbol->name, '.'),
+		.may_be_private = kernel->built_by_clang && !symbol_is_external(symbol),
+		.object = kernel_object(kernel, symbol->module), .kernel_symbol = symbol,
+		.is_init = range_has(kernel->symbols.init_text, symbol->address),
+	};
+}
+
 static void collect(struct kernel *kernel, const struct target *target,
-		    const struct search_scope *searched, struct matches *matches)
+		    const struct search_scope *searched, struct sites *sites)
 {
 	const char *literal = target->is_pattern ? longest_literal(target->function) :
 						   target->function;
@@ -60,7 +72,7 @@ static void collect(struct kernel *kernel, const struct target *target,
 	const struct symbol *last = NULL;
 
 	for_each_symbol(symbol, symbols) {
-		size_t length;
+		struct site site;
 
 		if (target->is_pattern ? !strstr(symbol->name, literal) : *symbol->name != *literal)
 			continue;
@@ -71,42 +83,38 @@ static void collect(struct kernel *kernel, const struct target *target,
 		if (last && symbol->address && symbol->address == last->address)
 			continue;
 		last = symbol;
-		length = strcspn(symbol->name, ".");
-		*pool_append(matches->items, matches->count) = (struct function) {
-			.object = kernel_object(kernel, symbol->module),
-			.symbol = symbol,
-			.name = symbol->name[length] ? pool_strndup(symbol->name, length) :
-						       symbol->name,
-			.offset = target->offset,
-			.is_clone = symbol->name[length],
-			.is_init = range_has(symbols->init_text, symbol->address),
-		};
+		site = kernel_site(kernel, symbol, symbol->name);
+		if (site.is_clone)
+			site.name = pool_strndup(symbol->name, strcspn(symbol->name, "."));
+		site.kind = target->offset ? SITE_INSIDE : SITE_ENTRY;
+		site.offset = target->offset;
+		sites_add(sites, site);
 	}
 }
 
-static int compare_functions(const void *left, const void *right)
+static int compare_sites(const void *left, const void *right)
 {
-	const struct symbol *a = ((const struct function *)left)->symbol;
-	const struct symbol *b = ((const struct function *)right)->symbol;
+	const struct symbol *a = ((const struct site *)left)->kernel_symbol;
+	const struct symbol *b = ((const struct site *)right)->kernel_symbol;
 
 	return strcmp(a->module ?: "", b->module ?: "") ?: strcmp(a->name, b->name) ?:
 	       (a > b) - (a < b);
 }
 
 /* A split function's other half is its own; any other clone may be of a namesake. */
-static bool may_be_namesake(const struct function *function, const struct function *other)
+static bool may_be_namesake(const struct site *site, const struct site *other)
 {
-	return !other->is_clone || function->is_clone || !strstr(other->symbol->name, ".part.");
+	return !other->is_clone || site->is_clone || !strstr(other->symbol, ".part.");
 }
 
 /* BTF has one entry for a name, and does not say whose it is. */
-static void mark_namesakes(struct matches *matches)
+static void mark_namesakes(struct sites *sites)
 {
-	struct function *all = matches->items;
+	struct site *all = sites->items;
 
-	qsort(all, matches->count, sizeof(*all), compare_functions);
-	for (size_t i = 1; i < matches->count; i++) {
-		struct function *before = &all[i - 1];
+	qsort(all, sites->count, sizeof(*all), compare_sites);
+	for (size_t i = 1; i < sites->count; i++) {
+		struct site *before = &all[i - 1];
 
 		if (before->object != all[i].object || strcmp(before->name, all[i].name) != 0)
 			continue;
@@ -115,131 +123,115 @@ static void mark_namesakes(struct matches *matches)
 	}
 }
 
-struct debug_function *function_debug(const struct function *function)
+struct debug_function *kernel_site_debug(const struct site *site)
 {
-	struct debug_file *file = object_debug(function->object);
+	struct debug_file *file = object_debug(site->object);
 
-	if (function->line)
-		return function->line;
-	return file ? debug_file_function(file, function->symbol->name, function->symbol->address) :
-		      NULL;
+	return site->debug ?: file ? debug_file_function(file, site->symbol, site->address) : NULL;
 }
 
-static bool keep_file(const struct target *target, struct matches *matches, struct error *error)
+/* A kprobe is given by its distance from a symbol, and must lie within that symbol. */
+static bool drop_cold_lines(struct sites *sites, const struct target *target, struct error *error)
 {
-	enum { MAX_SHOWN = 8 };
-	const struct object *without_debug = NULL;
-	const char *others = "";
-	size_t kept = 0, nr_others = 0;
+	const char *name = NULL;
+	size_t kept = 0;
 
-	for (size_t i = 0; i < matches->count; i++) {
-		const struct function *function = &matches->items[i];
-		struct debug_function *debug = function_debug(function);
-		const char *unit = debug ? debug_function_unit(debug) : NULL;
-
-		if (!function->object->debug)
-			without_debug = function->object;
-		if (!debug)
-			continue;
-		/* A line may be of a header whose code was inlined here. */
-		if (target->line || debug_function_is_in(debug, target->file))
-			matches->items[kept++] = *function;
-		else if (unit && !strstr(others, unit) && nr_others++ < MAX_SHOWN)
-			others = pool_printf("%s %s", others, unit);
+	for (size_t i = 0; i < sites->count; i++) {
+		if (sites->items[i].offset < debug_function_size(sites->items[i].debug))
+			sites->items[kept++] = sites->items[i];
+		else
+			name = sites->items[i].name;
 	}
-	matches->count = kept;
-	if (kept)
-		return true;
-	if (without_debug && !nr_others)
+	if (!kept)
+		return fail_at(error, target->file_at,
+			       "that line is in the cold part of %s, which cannot be probed", name);
+	if (name)
+		notice("a copy of that line is in the cold part of %s, and is not probed", name);
+	sites->count = kept;
+	return true;
+}
+
+static bool keep_source(struct sites *sites, const struct target *target, struct error *error)
+{
+	const struct object *without_debug = NULL;
+
+	for (struct site *site = sites->items; site < sites->items + sites->count; site++) {
+		site->debug = kernel_site_debug(site);
+		if (!site->object->debug)
+			without_debug = site->object;
+	}
+	if (without_debug && !sites_have_dwarf(sites))
 		return fail_at(error, target->file_at,
 			       "@FILE needs DWARF, and there is none for %s",
 			       object_title(without_debug)) ||
 		       hint(error, "%s", object_debug_hint(without_debug));
-	error_set(error, target->file_at, "%s has no function %s", target->file, target->function);
-	return nr_others && hint(error, "there is one in:%s", others);
-}
-
-static bool add_places(const struct target *target, struct function function,
-		       struct matches *places, struct error *error)
-{
-	size_t count, before = places->count;
-	u64 *offsets;
-
-	function.line = function_debug(&function);
-	if (!debug_function_line(function.line, target->file, target->line, &offsets, &count,
-				 error))
-		return false;
-	for (size_t i = 0; i < count; i++) {
-		function.offset = offsets[i];
-		if (offsets[i] < debug_function_size(function.line))
-			*pool_append(places->items, places->count) = function;
-	}
-	if (places->count == before)
-		return fail(error, "that line is in the cold part of %s, which cannot be probed",
-			    function.name);
-	if (places->count < before + count)
-		notice("a copy of that line is in the cold part of %s, and is not probed",
-		       function.name);
-	return true;
-}
-
-/* Of several functions, those that have the line count. */
-static bool keep_line(const struct target *target, struct matches *matches, struct error *error)
-{
-	struct matches places = {};
-	bool is_explained = false;
-
-	for (size_t i = 0; i < matches->count; i++) {
-		struct error failure = { .source = error->source };
-
-		if (add_places(target, matches->items[i], &places, &failure) || is_explained)
-			continue;
-		*error = failure;
-		error->at = target->file_at;
-		is_explained = debug_function_is_in(function_debug(&matches->items[i]),
-						    target->file);
-	}
-	*matches = places;
-	return places.count;
+	return sites_keep_source(sites, target, error) &&
+	       (!target->line || drop_cold_lines(sites, target, error));
 }
 
 /* An offset means something in one body of code only. */
-static bool keep_one(const struct target *target, struct matches *matches, struct error *error)
+static bool keep_one(struct sites *sites, const struct target *target, struct error *error)
 {
 	size_t kept = 0;
 
-	for (size_t i = 0; !target->is_pattern && i < matches->count; i++)
-		if (!strcmp(matches->items[i].symbol->name, target->function))
-			matches->items[kept++] = matches->items[i];
-	matches->count = kept ?: matches->count;
-	return matches->count == 1 ||
+	for (size_t i = 0; !target->is_pattern && i < sites->count; i++)
+		if (!strcmp(sites->items[i].symbol, target->function))
+			sites->items[kept++] = sites->items[i];
+	sites->count = kept ?: sites->count;
+	return sites->count == 1 ||
 	       fail_at(error, target->offset_at, "an offset needs one function, and %s names %zu",
-		       target->function, matches->count) ||
+		       target->function, sites->count) ||
 	       hint(error, "choose one by MODULE:, by @FILE, or by a clone's full name; see "
 			   "'kwitness list'");
 }
 
-bool match_target(struct kernel *kernel, const struct probe_syntax *probe, struct matches *matches,
-		  struct error *error)
+static bool match(struct kernel *kernel, const struct target *target, struct search_scope searched,
+		  struct sites *sites, struct error *error)
+{
+	if (target->line && target->offset_at)
+		return fail_at(error, target->offset_at, "give a line or an offset, not both");
+	collect(kernel, target, &searched, sites);
+	if (!sites->count)
+		return fail_missing_function(kernel, target, &searched, error);
+	mark_namesakes(sites);
+	return (!target->file || keep_source(sites, target, error)) &&
+	       (!target->offset || keep_one(sites, target, error));
+}
+
+bool match_in_all_objects(struct kernel *kernel, const struct probe_syntax *probe,
+			  struct sites *sites, struct error *error)
+{
+	struct search_scope all = { .has_core = true, .has_modules = true };
+
+	return match(kernel, &probe->target, all, sites, error);
+}
+
+bool match_in_core(struct kernel *kernel, const struct probe_syntax *probe,
+		   struct sites *sites, struct error *error)
+{
+	struct search_scope core = { .has_core = true };
+
+	return check_one_scope(&probe->target, error) &&
+	       match(kernel, &probe->target, core, sites, error);
+}
+
+bool match_in_modules(struct kernel *kernel, const struct probe_syntax *probe,
+		      struct sites *sites, struct error *error)
+{
+	const struct target *target = &probe->target;
+	struct search_scope searched = { .has_modules = true };
+
+	return (target->nr_scopes == 1 || choose_module(kernel, target, &searched, error)) &&
+	       match(kernel, target, searched, sites, error);
+}
+
+bool match_in_named_module(struct kernel *kernel, const struct probe_syntax *probe,
+			   struct sites *sites, struct error *error)
 {
 	const struct target *target = &probe->target;
 	struct search_scope searched;
 
-	*matches = (struct matches) {};
-	error->source = probe->text;
-	if (target->nr_scopes && !strcmp(target->scopes[0], "tracepoint"))
-		return match_tracepoints(kernel, probe, matches, error);
-	if (target->nr_scopes && !strcmp(target->scopes[0], "syscall"))
-		return match_syscalls(kernel, probe, matches, error);
-	if (!search_scope_of_probe(kernel, probe, &searched, error))
-		return false;
-	if (target->line && target->offset_at)
-		return fail_at(error, target->offset_at, "give a line or an offset, not both");
-	collect(kernel, target, &searched, matches);
-	if (!matches->count)
-		return fail_missing_function(kernel, target, &searched, error);
-	mark_namesakes(matches);
-	return (!target->file || keep_file(target, matches, error)) &&
-	       (!target->line || keep_line(target, matches, error)) &&
-	       (!target->offset || keep_one(target, matches, error));
+	return check_no_foreign_prefix(target, error) && check_one_scope(target, error) &&
+	       choose_module(kernel, target, &searched, error) &&
+	       match(kernel, target, searched, sites, error);
 }

@@ -44,9 +44,11 @@ static bool no_such_module(const struct kernel *kernel, const char *name, const 
 	return false;
 }
 
-static bool choose_module(const struct kernel *kernel, const char *typed, bool is_certain,
-			  const char *at, struct search_scope *searched, struct error *error)
+bool choose_module(const struct kernel *kernel, const struct target *target,
+		   struct search_scope *searched, struct error *error)
 {
+	const char *typed = target->scopes[target->nr_scopes - 1], *at = target->at;
+	bool is_certain = target->nr_scopes > 1;
 	char *name = module_normal_name(typed), *suffix = strstr(name, ".ko");
 	bool is_loaded;
 
@@ -65,17 +67,16 @@ static bool choose_module(const struct kernel *kernel, const char *typed, bool i
 	return true;
 }
 
-bool search_scope_of_probe(const struct kernel *kernel, const struct probe_syntax *probe,
-			   struct search_scope *searched, struct error *error)
+bool check_one_scope(const struct target *target, struct error *error)
 {
-	const struct target *target = &probe->target;
-	const char *scope = target->scopes[0], *at = probe->text + strspn(probe->text, " \t\n");
+	return target->nr_scopes == 1 ||
+	       fail_at(error, target->at, "expected FUNC, MODULE:FUNC or module:MODULE:FUNC");
+}
 
-	*searched = (struct search_scope) { .has_core = true, .has_modules = true };
-	if (!target->nr_scopes)
-		return true;
-	if (!strcmp(scope, "usdt"))
-		return fail_at(error, at, "this version has no usdt: probes");
+bool check_no_foreign_prefix(const struct target *target, struct error *error)
+{
+	const char *scope = target->scopes[0], *at = target->at;
+
 	if (is_one_of(scope, "|t|tp|rawtracepoint|rt|") ||
 	    (target->nr_scopes == 1 && is_tracepoint_event(scope, target->function) &&
 	     !module_is_loaded(scope) && !module_is_built_in(scope)))
@@ -90,16 +91,5 @@ bool search_scope_of_probe(const struct kernel *kernel, const struct probe_synta
 		return fail_at(error, at, "a kernel function needs no %s:", scope) ||
 		       hint(error, "write %s for whole calls, or %s%%entry for the entry alone",
 			    target->function, target->function);
-	if (!strcmp(scope, "module")) {
-		searched->has_core = false;
-		return target->nr_scopes == 1 ||
-		       choose_module(kernel, target->scopes[1], true, at, searched, error);
-	}
-	if (target->nr_scopes > 1)
-		return fail_at(error, at, "expected FUNC, MODULE:FUNC or module:MODULE:FUNC");
-	if (is_one_of(scope, "|kernel|vmlinux|")) {
-		searched->has_modules = false;
-		return true;
-	}
-	return choose_module(kernel, scope, false, at, searched, error);
+	return true;
 }

@@ -11,8 +11,13 @@ struct search_scope {
 	const char *module;	/* the only one, or NULL */
 };
 
-bool search_scope_of_probe(const struct kernel *kernel, const struct probe_syntax *probe,
-			   struct search_scope *searched, struct error *error);
+/* These fail for a second scope, and for a prefix that is another tracer's. */
+bool check_one_scope(const struct target *target, struct error *error);
+bool check_no_foreign_prefix(const struct target *target, struct error *error);
+
+/* The module that the target's last scope names. One that is built in is part of the core. */
+bool choose_module(const struct kernel *kernel, const struct target *target,
+		   struct search_scope *searched, struct error *error);
 bool search_scope_has(const struct search_scope *searched, const struct symbol *symbol);
 
 #endif

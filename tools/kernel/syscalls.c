@@ -4,6 +4,7 @@
 
 #include "base/nearest.h"
 #include "base/pool.h"
+#include "kernel/compat_calls.h"
 #include "kernel/describe.h"
 #include "kernel/syscalls.h"
 #include "kernel/tracefs.h"
@@ -125,19 +126,30 @@ static bool fail_missing(struct kernel *kernel, const struct target *target,
 
 static int compare_names(const void *a, const void *b)
 {
-	return strcmp(((const struct function *)a)->name, ((const struct function *)b)->name);
+	return strcmp(((const struct site *)a)->name, ((const struct site *)b)->name);
 }
 
-static struct function *call_named(const struct matches *matches, const char *name)
+static struct site *call_named(const struct sites *sites, const char *name)
 {
-	for (size_t i = 0; i < matches->count; i++)
-		if (!strcmp(matches->items[i].name, name))
-			return &matches->items[i];
+	for (size_t i = 0; i < sites->count; i++)
+		if (!strcmp(sites->items[i].name, name))
+			return &sites->items[i];
 	return NULL;
 }
 
+static struct site *add_call(struct kernel *kernel, const struct symbol *symbol, const char *name,
+			     struct sites *sites)
+{
+	struct site *site = pool_append(sites->items, sites->count);
+
+	*site = kernel_site(kernel, symbol, name);
+	site->kind = SITE_SYSCALL;
+	site->is_point = site->never_returns = !strcmp(name, "exit") || !strcmp(name, "exit_group");
+	return site;
+}
+
 static void add_compat_calls(struct kernel *kernel, const struct target *target,
-			     struct matches *matches)
+			     struct sites *sites)
 {
 	static struct compat_calls all;
 
@@ -145,24 +157,21 @@ static void add_compat_calls(struct kernel *kernel, const struct target *target,
 		all = find_compat_calls(kernel);
 	for (const struct compat_call *call = all.items; all.count && call < all.items + all.count;
 	     call++) {
-		struct function *function = call_named(matches, plain_name(call->name));
+		struct site *site = call_named(sites, plain_name(call->name));
 
-		if (!function && call->is_alone && is_named(target, call->name)) {
-			function = pool_append(matches->items, matches->count);
-			*function = (struct function) {
-				.kind = FUNCTION_SYSCALL, .object = &kernel->core,
-				.symbol = call->symbol, .name = call->name, .is_compat_only = true,
-			};
-		} else if (!function || call->symbol->address == function->symbol->address) {
+		if (!site && call->is_alone && is_named(target, call->name)) {
+			site = add_call(kernel, call->symbol, call->name, sites);
+			site->is_compat_only = true;
+		} else if (!site || call->symbol->address == site->address) {
 			/* It is not wanted, or is hooked already. */
 			continue;
 		}
-		*pool_append(function->compat.items, function->compat.count) = *call;
+		*pool_append(site->compat, site->nr_compat) = *call;
 	}
 }
 
 bool match_syscalls(struct kernel *kernel, const struct probe_syntax *probe,
-		    struct matches *matches, struct error *error)
+		    struct sites *sites, struct error *error)
 {
 	const struct symbols *symbols = kernel_symbols_starting(kernel,
 								kernel->arch->syscalls.prefix);
@@ -178,16 +187,12 @@ bool match_syscalls(struct kernel *kernel, const struct probe_syntax *probe,
 
 		/* A weak one stands in for a call that is left out. */
 		if (own && symbol->kind == 'T' && is_named(target, own) && is_in_table(kernel, own))
-			*pool_append(matches->items, matches->count) = (struct function) {
-				.kind = FUNCTION_SYSCALL, .object = &kernel->core,
-				.symbol = symbol, .name = plain_name(own),
-				.never_returns = !strcmp(own, "exit") || !strcmp(own, "exit_group"),
-			};
+			add_call(kernel, symbol, plain_name(own), sites);
 	}
-	add_compat_calls(kernel, target, matches);
-	if (!matches->count)
+	add_compat_calls(kernel, target, sites);
+	if (!sites->count)
 		return fail_missing(kernel, target, error);
-	qsort(matches->items, matches->count, sizeof(*matches->items), compare_names);
+	qsort(sites->items, sites->count, sizeof(*sites->items), compare_names);
 	return true;
 }
 
@@ -271,16 +276,14 @@ static struct type *parse_format(const struct scope *scope, char *format)
 	return prototype;
 }
 
-void describe_syscall(const struct function *syscall, const struct target *target,
-		      struct scope *scope)
+void describe_syscall(const struct site *syscall, struct scope *scope)
 {
 	struct kernel *kernel = syscall->object->kernel;
 	char *format = syscall->is_compat_only ? NULL :
-		       tracefs_syscall_format(own_name(kernel, syscall->symbol));
+		       tracefs_syscall_format(own_name(kernel, syscall->kernel_symbol));
 
-	describe_surroundings(syscall, target, scope);
+	*scope = kernel_scope(syscall);
 	scope->is_system_call = true;
-	scope->never_returns = syscall->never_returns;
 	scope->place_argument = place_argument;
 	scope->register_origin = has_wrappers(kernel) ? ORIGIN_SAVED_REGISTERS : ORIGIN_PROGRAM;
 	scope->register_problem = "a system call's general registers would be the kernel's own";

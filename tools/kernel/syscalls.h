@@ -7,9 +7,8 @@
 #include "language/scope.h"
 
 bool match_syscalls(struct kernel *kernel, const struct probe_syntax *probe,
-		    struct matches *matches, struct error *error);
-void describe_syscall(const struct function *syscall, const struct target *target,
-		      struct scope *scope);
+		    struct sites *sites, struct error *error);
+void describe_syscall(const struct site *syscall, struct scope *scope);
 
 /* For a target such as syscalls:sys_enter_read. */
 bool fail_syscall_event(const struct target *target, const char *at, struct error *error);

@@ -20,15 +20,15 @@ static const char *tracepoint_of(const struct symbol *symbol)
 	       symbol_is_function(symbol) ? symbol->name + strlen(ITERATOR) : NULL;
 }
 
-static bool is_in_group(const struct function *tracepoint, const char *pattern)
+static bool is_in_group(const struct site *tracepoint, const char *pattern)
 {
 	return !fnmatch(pattern, tracepoint->group ?: "", 0) ||
-	       !fnmatch(module_normal_name(pattern), tracepoint->symbol->module ?: "kernel", 0);
+	       !fnmatch(module_normal_name(pattern), tracepoint->module ?: "kernel", 0);
 }
 
 static int compare_tracepoints(const void *left, const void *right)
 {
-	const struct function *a = left, *b = right;
+	const struct site *a = left, *b = right;
 
 	return strcmp(a->group ?: "~", b->group ?: "~") ?: strcmp(a->name, b->name);
 }
@@ -60,7 +60,7 @@ static bool fail_missing(const struct kernel *kernel, const struct target *targe
 }
 
 bool match_tracepoints(struct kernel *kernel, const struct probe_syntax *probe,
-		       struct matches *matches, struct error *error)
+		       struct sites *sites, struct error *error)
 {
 	const struct symbols *symbols = kernel_symbols_starting(kernel, ITERATOR);
 	const struct target *target = &probe->target;
@@ -69,20 +69,21 @@ bool match_tracepoints(struct kernel *kernel, const struct probe_syntax *probe,
 		return fail_at(error, target->file_at ?: target->offset_at,
 			       "a tracepoint takes no file, line or offset");
 	for_each_symbol(symbol, symbols) {
-		struct function found = {
-			.kind = FUNCTION_TRACEPOINT, .symbol = symbol, .name = tracepoint_of(symbol)
-		};
+		const char *name = tracepoint_of(symbol);
+		struct site site;
 
-		if (!found.name || !target_names(target, found.name))
+		if (!name || !target_names(target, name))
 			continue;
-		found.group = tracefs_group_of(found.name);
-		found.object = kernel_object(kernel, symbol->module);
-		if (target->nr_scopes == 1 || is_in_group(&found, target->scopes[1]))
-			*pool_append(matches->items, matches->count) = found;
+		site = kernel_site(kernel, symbol, name);
+		site.kind = SITE_TRACEPOINT;
+		site.is_point = true;
+		site.group = tracefs_group_of(name);
+		if (target->nr_scopes == 1 || is_in_group(&site, target->scopes[1]))
+			sites_add(sites, site);
 	}
-	if (!matches->count)
+	if (!sites->count)
 		return fail_missing(kernel, target, error);
-	qsort(matches->items, matches->count, sizeof(*matches->items), compare_tracepoints);
+	qsort(sites->items, sites->count, sizeof(*sites->items), compare_tracepoints);
 	return true;
 }
 
@@ -97,29 +98,11 @@ static void place_argument(const struct scope *scope, size_t index, struct varia
 	argument->location = all[index + 1].location;
 }
 
-static void drop_first_parameter(struct scope *scope)
+void describe_tracepoint(const struct site *tracepoint, struct scope *scope)
 {
-	struct type *prototype = pool_new(struct type);
+	struct site iterator = *tracepoint;
 
-	*prototype = *scope->prototype;
-	prototype->target = type_void();
-	prototype->members++;
-	prototype->nr_members--;
-	scope->prototype = prototype;
-	scope->variables++;
-	scope->nr_variables = --scope->nr_parameters;
-}
-
-void describe_tracepoint(const struct function *tracepoint, const struct target *target,
-			 struct scope *scope)
-{
-	struct function iterator = *tracepoint;
-
-	iterator.name = iterator.symbol->name;
-	describe_function(&iterator, target, scope);
-	scope->function = tracepoint->name;
-	scope->place_argument = place_argument;
-	scope->register_problem = "a tracepoint has arguments, and no general registers";
-	if (scope->prototype && scope->nr_parameters)
-		drop_first_parameter(scope);
+	iterator.name = iterator.title = iterator.symbol;
+	describe_kernel_function(&iterator, scope);
+	scope_make_tracepoint(scope, tracepoint->name, place_argument);
 }

@@ -7,8 +7,7 @@
 #include "language/scope.h"
 
 bool match_tracepoints(struct kernel *kernel, const struct probe_syntax *probe,
-		       struct matches *matches, struct error *error);
-void describe_tracepoint(const struct function *tracepoint, const struct target *target,
-			 struct scope *scope);
+		       struct sites *sites, struct error *error);
+void describe_tracepoint(const struct site *tracepoint, struct scope *scope);
 
 #endif

@@ -158,7 +158,7 @@ static struct operand undeclared_argument(const struct evaluator *e, size_t inde
 		scope->place_argument(scope, index, all);
 		return operand_of_variable(e->program, all, AT_ENTRY);
 	}
-	if (!scope->by_convention)
+	if (scope->trust == TRUST_LOCATIONS)
 		return operand_of_word(type_word(), word_absent(ABSENT_UNAVAILABLE));
 	for (size_t i = 0; i <= index; i++)
 		all[i].type = scope->prototype && i < scope->nr_parameters ?

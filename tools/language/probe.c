@@ -130,6 +130,7 @@ static bool parse_suffix(const char *at, const char *end, struct target *target,
 static bool parse_target(const char *at, const char *end, struct target *target,
 			 struct error *error)
 {
+	target->at = at;
 	parse_scopes(&at, end, target);
 	target->function_at = at;
 	target->function = take_name(&at, end, ":@+%(", &target->is_pattern);
@@ -146,8 +147,6 @@ static bool parse_target(const char *at, const char *end, struct target *target,
 		if (!strncmp(at, "/0x", 3))
 			at += 3 + strspn(at + 3, "0123456789abcdef");
 	}
-	if (target->nr_scopes && !strcmp(target->scopes[0], "tracepoint"))
-		target->is_point = true;
 	return at == end || parse_suffix(at, end, target, error);
 }
 

@@ -11,6 +11,7 @@
 #define MAX_SCOPES 2
 
 struct target {
+	const char *at;
 	/* What stands before each colon, as in "module:ext4:". */
 	const char *scopes[MAX_SCOPES];
 	size_t nr_scopes;

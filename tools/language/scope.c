@@ -30,11 +30,11 @@ void scope_follow_convention(struct scope *scope, struct debug_function *functio
 {
 	arch_place_call(scope->arch, &scope->result, scope->variables,
 			scope->prototype ? scope->nr_parameters : 0);
-	scope->by_convention = !function ||
-			       debug_function_check_entry(function, scope->arch, scope->prototype,
-							  &scope->result, scope->variables);
-	if (scope->by_convention)
+	scope->trust = scope->prototype ? TRUST_PROTOTYPE : TRUST_CONVENTION;
+	if (!function || debug_function_check_entry(function, scope->arch, scope->prototype,
+						    &scope->result, scope->variables))
 		return;
+	scope->trust = TRUST_LOCATIONS;
 	scope->caveat = pool_printf("%s does not take its arguments as its prototype says, so some "
 				    "may be unavailable", scope->function);
 	scope->caveat_hint = "read them at a line of its body, as in FUNC@file.c:LINE";
@@ -53,8 +53,7 @@ bool scope_takes_only_registers(const struct scope *scope)
 {
 	if (scope->is_system_call)
 		return true;
-	if (!scope->prototype || scope->prototype->is_variadic || !scope->by_convention ||
-	    scope->caveat)
+	if (scope->trust != TRUST_PROTOTYPE || scope->prototype->is_variadic)
 		return false;
 	for (size_t i = 0; i < scope->nr_parameters; i++) {
 		const struct location *location = &scope->variables[i].location;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What names mean at one hooked place. */
+/* What names mean at one site. */
 #ifndef KW_SCOPE_H
 #define KW_SCOPE_H
 
@@ -7,6 +7,16 @@
 #include "base/error.h"
 #include "debuginfo/debug_file.h"
 #include "language/program.h"
+
+/* How much is known for certain about where the values are. Each implies those before it. */
+enum trust {
+	TRUST_LOCATIONS,	/* only registers, and the variables that have a location */
+	TRUST_CONVENTION,	/* arguments are where the calling convention puts them */
+	TRUST_PROTOTYPE,	/* the prototype tells all that decides their places */
+};
+
+struct scope;
+typedef void argument_placer(const struct scope *scope, size_t index, struct variable *argument);
 
 struct scope {
 	const char *function;
@@ -18,12 +28,11 @@ struct scope {
 
 	/* NULL if the function's types are not known; any variables are then unavailable. */
 	struct type *prototype;
-	/* Whether arguments are where the calling convention puts them. */
-	bool by_convention;
+	enum trust trust;
 	/* Its arguments came in registers, even where they are now read from a saved copy. */
 	bool is_system_call;
 	/* If set, it gives the place of an argument with no declaration. */
-	void (*place_argument)(const struct scope *scope, size_t index, struct variable *argument);
+	argument_placer *place_argument;
 	enum origin register_origin;
 	/* Why the general registers mean nothing here, or NULL. */
 	const char *register_problem;

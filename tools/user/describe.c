@@ -13,12 +13,12 @@
 
 static struct lookup find_type(const struct scope *scope, enum type_kind kind, const char *name)
 {
-	const struct user_function *function = scope->context;
-	struct debug_file *file = function->binary->debug;
+	const struct site *site = scope->context;
+	struct debug_file *file = site->binary->debug;
 	struct lookup lookup = {};
 
-	if (function->debug)
-		lookup = debug_function_type(function->debug, kind, name);
+	if (site->debug)
+		lookup = debug_function_type(site->debug, kind, name);
 	return lookup.type || !file ? lookup : debug_file_type(file, kind, name);
 }
 
@@ -48,18 +48,18 @@ static bool find_untyped_global(struct binary *binary, const char *name, struct 
 
 static bool find_global(const struct scope *scope, const char *name, struct variable *global)
 {
-	const struct user_function *function = scope->context;
-	struct binary *binary = function->binary;
+	const struct site *site = scope->context;
+	struct binary *binary = site->binary;
 
-	return (binary->debug && debug_file_global(binary->debug, function->debug, name, global)) ||
+	return (binary->debug && debug_file_global(binary->debug, site->debug, name, global)) ||
 	       find_untyped_global(binary, name, global);
 }
 
 /* A resolver returns a pointer to the function, which may itself be in assembly. */
-static struct type *prototype_from_resolver(const struct user_function *function)
+static struct type *prototype_from_resolver(const struct site *site)
 {
-	const struct binary_symbol *resolver = function->resolver;
-	struct debug_file *file = function->binary->debug;
+	const struct binary_symbol *resolver = site->ifunc;
+	struct debug_file *file = site->binary->debug;
 	struct debug_function *debug = resolver && file ?
 		debug_file_function_at(file, resolver->address, resolver->size ?: 1) : NULL;
 	struct type *type = debug ? debug_function_prototype(debug) : NULL;
@@ -70,25 +70,12 @@ static struct type *prototype_from_resolver(const struct user_function *function
 	return type && type->kind == TYPE_FUNCTION && type->nr_members ? type : NULL;
 }
 
-/* Rust promises nothing, but returns a lone number or pointer where C does. */
-static bool has_plain_result(const struct user_function *function, struct type *type)
-{
-	enum debug_language language = debug_function_language(function->debug);
-
-	if (suffix_changes_call(function->name.suffix) ||
-	    (debug_function_is_private_call(function->debug) &&
-	     !debug_function_keeps_result(function->debug)))
-		return false;
-	return language == LANGUAGE_C || (language == LANGUAGE_RUST && !type_is_record(type) &&
-					  type_size(type) <= sizeof(u64));
-}
-
 /* Go marks what still uses the stack, and only does so if the rest uses registers. */
-static bool go_uses_registers(const struct user_function *function)
+static bool go_uses_registers(const struct site *site)
 {
-	const struct binary_symbols *symbols = binary_symbols(function->binary);
+	const struct binary_symbols *symbols = binary_symbols(site->binary);
 
-	if (!function->is_go || strstr(function->symbol.name, ".abi0"))
+	if (site->language != LANGUAGE_GO || strstr(site->symbol, ".abi0"))
 		return false;
 	for (size_t i = 0; i < symbols->count; i++)
 		if (strstr(symbols->items[i].name, ".abi0"))
@@ -96,102 +83,56 @@ static bool go_uses_registers(const struct user_function *function)
 	return false;
 }
 
-static void from_dwarf(struct scope *scope, const struct user_function *function)
+static const char *why_untyped(const struct site *site)
 {
-	struct debug_function *debug = function->debug;
-
-	scope_declare(scope, debug_function_prototype(debug));
-	if (function->is_entry && debug_function_language(debug) == LANGUAGE_C &&
-	    !suffix_changes_call(function->name.suffix) && !debug_function_is_private_call(debug)) {
-		scope_follow_convention(scope, debug);
-		return;
-	}
-	if (go_uses_registers(function))
-		go_place_result(scope->arch, &scope->result);
-	else if (has_plain_result(function, scope->result.type))
-		arch_place_call(scope->arch, &scope->result, NULL, 0);
-	debug_function_locate(debug, scope->arch, function->offset, scope->variables);
-	if (!function->is_entry)
-		scope_add_locals(scope, debug, function->offset);
-}
-
-static const char *why_untyped(const struct user_function *function)
-{
-	const struct binary *binary = function->binary;
+	const struct binary *binary = site->binary;
 	const char *lack;
 
 	if (!binary->debug)
 		return pool_printf("%s has no debug information: values have no names or types, "
 				   "and a result is the integer register", binary->path);
-	lack = debug_file_lack(binary->debug, function->symbol.address);
+	lack = debug_file_lack(binary->debug, site->address);
 	return pool_printf("the debug information of %s has no types for %s%s%s", binary->path,
-			   function->name.plain, lack ? ": " : "", lack ?: "");
+			   site->name, lack ? ": " : "", lack ?: "");
 }
 
-/* LLVM drops and reorders the parameters of a private function, and keeps its name. */
-static bool may_have_private_call(const struct user_function *function)
+static void describe_without_dwarf(const struct site *site, struct scope *scope)
 {
-	return function->name.is_rust ||
-	       (function->symbol.binding == STB_LOCAL && !function->resolver &&
-		(binary_mentions_compiler(function->binary, "clang") ||
-		 binary_mentions_compiler(function->binary, "rustc")));
-}
+	struct binary *binary = site->binary;
+	struct lookup prototype = {};
 
-static void without_dwarf(struct scope *scope, const struct user_function *function)
-{
-	struct binary *binary = function->binary;
-	struct type *prototype = NULL;
-
-	if (function->is_entry)
-		prototype = standard_prototype(binary, function->name.plain) ?:
-			    prototype_from_resolver(function);
-	if (!binary->debug)
-		scope->caveat_hint = binary_debug_hint(binary);
-	if (prototype) {
-		scope_declare(scope, prototype);
-		scope_follow_convention(scope, NULL);
-		if (!binary->debug)
-			scope->caveat =
-				pool_printf("%s has no debug information: its floating-point "
-					    "functions get the C standard's types",
-					    binary->path);
+	if (site->kind == SITE_ENTRY)
+		prototype.type = standard_prototype(binary, site->name) ?:
+				 prototype_from_resolver(site);
+	site_describe_without_dwarf(site, prototype, scope);
+	/* These doubts hold for a whole file, which is said once and not for each function. */
+	if (!prototype.type &&
+	    (!scope->caveat || site->kind != SITE_ENTRY || site->language == LANGUAGE_GO))
+		scope->caveat = why_untyped(site);
+	if (binary->debug)
 		return;
-	}
-	scope_forget_types(scope);
-	scope->caveat = why_untyped(function);
-	if (!function->is_entry || function->is_go)
-		return;
-	if (suffix_changes_call(function->name.suffix) || may_have_private_call(function))
-		scope->caveat = pool_printf("the compiler may have changed how %s is called, and "
-					    "without debug information only registers can be read",
-					    scope->function);
-	else
-		scope_follow_convention(scope, NULL);
+	scope->caveat_hint = binary_debug_hint(binary);
+	if (!scope->caveat)
+		scope->caveat = pool_printf("%s has no debug information: its floating-point "
+					    "functions get the C standard's types", binary->path);
 }
 
-void describe_user_function(const struct user_function *function, const struct target *target,
-			    struct scope *scope)
+void describe_user_function(const struct site *site, struct scope *scope)
 {
-	*scope = (struct scope) {
-		.function = pool_printf("%s%s", function->name.plain, function->name.suffix),
-		.arch = arch_running(),
-		.has_return = !target->is_point,
-		.linked_pc = function->symbol.address + function->offset,
-		.result.name = "$retval",
-		.find_type = find_type,
-		.find_global = find_global,
-		.context = (void *)function,
-	};
-	if (function->debug && debug_function_prototype(function->debug))
-		from_dwarf(scope, function);
-	else
-		without_dwarf(scope, function);
+	*scope = site_scope(site, site->binary->arch);
+	scope->linked_pc = site->address + site->offset;
+	scope->find_type = find_type;
+	scope->find_global = find_global;
+	if (!site_describe_by_dwarf(site, scope))
+		describe_without_dwarf(site, scope);
+	else if (scope->trust == TRUST_LOCATIONS && go_uses_registers(site))
+		go_place_result(scope->arch, &scope->result);
 }
 
-const char *describe_inlined_calls(const struct user_function *function)
+const char *describe_inlined_calls(const struct site *site)
 {
 	struct inlined_call *calls = NULL;
-	size_t count = function->debug ? debug_function_inlined_calls(function->debug, &calls) : 0;
+	size_t count = site->debug ? debug_function_inlined_calls(site->debug, &calls) : 0;
 	const char *list = "";
 
 	if (!count)
@@ -203,5 +144,5 @@ const char *describe_inlined_calls(const struct user_function *function)
 	if (count > INLINED_CALLS_SHOWN)
 		list = pool_printf("%s, and %zu more", list, count - INLINED_CALLS_SHOWN);
 	return pool_printf("%s is also inlined, and these calls are not seen:%s",
-			   function->name.plain, list);
+			   site->name, list);
 }

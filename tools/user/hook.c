@@ -70,68 +70,67 @@ static bool follows_old_pointer_at_return(const struct program *program)
 	return false;
 }
 
-static void add_returns(const struct user_function *function, const struct flow_analysis *analysis,
+static void add_returns(const struct site *site, const struct flow_analysis *analysis,
 			struct user_hook *hook)
 {
 	/* It is resumed through whichever function switches back to it. */
-	bool is_resumed = strstr(function->name.plain, "swapcontext");
+	bool is_resumed = strstr(site->name, "swapcontext");
 	struct user_request *request = &hook->request;
 
 	for (size_t i = 0; i < analysis->returns.count; i++)
-		binary_code_offset(function->binary, analysis->returns.items[i],
+		binary_code_offset(site->binary, analysis->returns.items[i],
 				   pool_append(request->returns, request->nr_returns));
 	request->flags =
 		(analysis->has_other_exits || is_resumed ? KWITNESS_PROBE_OTHER_EXITS : 0) |
 		(analysis->loops_to_entry ? KWITNESS_PROBE_LOOPS_TO_ENTRY : 0) |
-		(function->is_go ? KWITNESS_PROBE_GOROUTINES : 0);
+		(site->language == LANGUAGE_GO ? KWITNESS_PROBE_GOROUTINES : 0);
 	/* That a part does not is usual: it is what the function does when it gives up. */
 	if (!analysis->returns.count && !analysis->has_other_exits &&
-	    !strstr(function->name.suffix, ".part."))
-		hook->caveat = pool_printf("%s%s never returns, so its calls are only counted; "
-					   "%%entry shows them", function->name.plain,
-					   function->name.suffix);
+	    !strstr(site->title, ".part."))
+		hook->caveat = pool_printf("%s never returns, so its calls are only counted; "
+					   "%%entry shows them", site->title);
 }
 
 /* The C library resolves these to code of the kernel's, which belongs to no file. */
-static bool may_be_in_vdso(const struct user_function *function)
+static bool may_be_in_vdso(const struct site *site)
 {
-	const char *name = function->name.plain + strspn(function->name.plain, "_");
+	const char *name = site->name + strspn(site->name, "_");
 
-	return function->resolver && (!strcmp(name, "time") || !strcmp(name, "gettimeofday"));
+	return site->ifunc && (!strcmp(name, "time") || !strcmp(name, "gettimeofday"));
 }
 
-bool choose_user_hook(const struct user_function *function, bool is_point,
-		      const struct program *program, struct user_hook *hook, struct error *error)
+bool choose_user_hook(const struct site *site, const struct program *program,
+		      struct user_hook *hook, struct error *error)
 {
-	const char *name = function->name.plain;
-	u64 address = function->symbol.address + function->offset;
+	const char *name = site->name;
+	u64 address = site->address + site->offset;
 	struct flow_analysis analysis = {};
 	struct code code;
 
 	*hook = (struct user_hook) { .request = {
-		.kind = is_point ? KWITNESS_PROBE_USER_POINT : KWITNESS_PROBE_USER_CALL,
-		.file = function->binary->descriptor,
+		.kind = site->is_point ? KWITNESS_PROBE_USER_POINT : KWITNESS_PROBE_USER_CALL,
+		.file = site->binary->descriptor,
 	} };
-	if (may_be_in_vdso(function))
+	if (may_be_in_vdso(site))
 		return fail(error, "%s runs in the vDSO, where no probe can be put", name) ||
 		       hint(error, "trace a function that calls it");
-	if (function->is_go && follows_old_pointer_at_return(program))
+	if (site->language == LANGUAGE_GO && follows_old_pointer_at_return(program))
 		return fail(error, "Go may move the stack during %s, so what a pointer leads to "
 			    "at the return is not certain", name) ||
 		       hint(error, "read it at the entry, or at a line");
-	if (!symbol_code(function->binary, &function->symbol, &code))
-		return fail(error, "%s is damaged: it lacks the code of %s", function->binary->path,
+	if (!symbol_code(site->binary, site->binary_symbol, &code))
+		return fail(error, "%s is damaged: it lacks the code of %s", site->binary->path,
 			    name);
-	if (function->is_entry) {
+	if (site->kind == SITE_ENTRY) {
 		analysis = code_analyze_flow(&code);
 		address = probeable_entry(&code, program);
 	}
-	if (!is_point)
-		add_returns(function, &analysis, hook);
+	if (!site->is_point)
+		add_returns(site, &analysis, hook);
 	else if (analysis.loops_to_entry)
 		hook->caveat = pool_printf("%s jumps back to its first instruction, so one call "
 					   "can hit it several times", name);
-	return binary_code_offset(function->binary, address, &hook->request.offset) ||
+	return binary_code_offset(site->binary, address, &hook->request.offset) ||
 	       fail(error, "the debug information puts that line outside the code of %s",
-		    function->binary->path);
+		    site->binary->path);
 }

@@ -13,7 +13,7 @@ struct user_hook {
 };
 
 /* @program is the finished one for this place. */
-bool choose_user_hook(const struct user_function *function, bool is_point,
-		      const struct program *program, struct user_hook *hook, struct error *error);
+bool choose_user_hook(const struct site *site, const struct program *program,
+		      struct user_hook *hook, struct error *error);
 
 #endif

@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "base/pool.h"
 #include "kernel/modules.h"
+#include "site/source.h"
 #include "user/debug_files.h"
 #include "user/ifunc.h"
 #include "user/missing.h"
@@ -13,7 +14,7 @@ struct matcher {
 	const struct target *target;
 	const char *name, *version;
 	enum fit fit;		/* of all the matches so far */
-	struct user_matches *matches;
+	struct sites *sites;
 };
 
 const char *symbol_text(const struct binary_symbol *symbol)
@@ -52,18 +53,13 @@ static bool find_scope(struct programs *programs, const char *scope, struct bina
 		programs_find(programs, pool_printf("%s.so", scope), found, &ignored));
 }
 
-bool target_is_user(struct programs *programs, const struct target *target)
+bool names_a_program(struct programs *programs, const char *scope)
 {
-	const char *scope = target->scopes[0];
 	struct error ignored = {};
 	struct binaries found;
 
-	if (!target->nr_scopes)
-		return false;
-	if (!strcmp(scope, "user") || strchr(scope, '/') || strstr(scope, ".so"))
+	if (strchr(scope, '/') || strstr(scope, ".so"))
 		return true;
-	if (strstr("|kernel|vmlinux|module|tracepoint|syscall|usdt|", pool_printf("|%s|", scope)))
-		return false;
 	return !may_be_module(scope) &&
 	       (find_program(scope) || find_scope(programs, scope, &found, &ignored));
 }
@@ -77,28 +73,6 @@ static void notice_static_program(struct programs *programs, const struct binary
 		       executables.items[0]->path);
 }
 
-static bool find_binaries(struct programs *programs, const struct probe_syntax *probe,
-			  struct binaries *found, struct error *error)
-{
-	const struct target *target = &probe->target;
-	bool says_user = !strcmp(target->scopes[0], "user");
-	const char *at = probe->text + strspn(probe->text, " \t\n");
-
-	if (target->nr_scopes > 1 && !says_user)
-		return fail_at(error, at, "expected FILE:FUNC or user:FILE:FUNC") ||
-		       hint(error, "a path that holds a colon goes in double quotes");
-	if (says_user && target->nr_scopes == 1) {
-		*found = programs_executables(programs);
-		return found->count ||
-		       fail_at(error, at, "user:FUNC means the program of -p or of the command") ||
-		       hint(error, "there is none that can be probed; write user:FILE:FUNC");
-	}
-	if (find_scope(programs, target->scopes[target->nr_scopes - 1], found, error))
-		return true;
-	error->at = at;
-	return false;
-}
-
 /* A cold part is jumped to, and a resolver is the IFUNC's own business. */
 static bool is_called(const char *suffix)
 {
@@ -106,43 +80,45 @@ static bool is_called(const char *suffix)
 }
 
 /* Several names for one function would report each call several times. */
-static void add_match(struct user_matches *matches, struct user_function function)
+static void add_site(struct sites *sites, struct site site, const struct binary_symbol *symbol)
 {
-	for (size_t i = matches->count; i--;) {
-		const struct user_function *earlier = &matches->items[i];
-
-		if (earlier->binary == function.binary &&
-		    earlier->symbol.address == function.symbol.address)
+	for (size_t i = sites->count; i--;)
+		if (sites->items[i].binary == site.binary &&
+		    sites->items[i].address == symbol->address)
 			return;
-	}
-	function.offset = function.symbol.entry;
-	function.is_entry = true;
-	*pool_append(matches->items, matches->count) = function;
+	site.binary_symbol = symbol;
+	site.symbol = symbol_text(symbol);
+	site.address = symbol->address;
+	site.offset = site.entry = symbol->entry;
+	sites_add(sites, site);
 }
 
-static void add_symbol(struct user_matches *matches, struct binary *binary,
+static void add_symbol(struct sites *sites, struct binary *binary,
 		       const struct binary_symbol *symbol, bool is_go)
 {
-	struct user_function function = {
-		.binary = binary, .symbol = *symbol, .name = source_name_of(symbol->name, is_go),
-		.is_go = is_go && name_looks_like_go(symbol->name),
+	struct source_name name = source_name_of(symbol->name, is_go);
+	struct site site = {
+		.name = name.plain, .title = pool_printf("%s%s", name.plain, name.suffix),
+		.module = binary->path, .language = name.language,
+		.is_clone = suffix_changes_call(name.suffix), .binary = binary,
 	};
 	struct binary_symbols chosen;
 	u64 ignored;
 
-	if (!is_called(function.name.suffix) ||
-	    !binary_code_offset(binary, symbol->address, &ignored))
+	if (!is_called(name.suffix) || !binary_code_offset(binary, symbol->address, &ignored))
 		return;
 	if (symbol->kind != STT_GNU_IFUNC) {
-		add_match(matches, function);
+		/* LLVM drops and reorders the parameters of a static function, and keeps its name. */
+		site.may_be_private = symbol->binding == STB_LOCAL &&
+				      (binary_mentions_compiler(binary, "clang") ||
+				       binary_mentions_compiler(binary, "rustc"));
+		add_site(sites, site, symbol);
 		return;
 	}
 	chosen = ifunc_implementations(binary, symbol);
-	function.resolver = symbol;
-	for (size_t i = 0; i < chosen.count; i++) {
-		function.symbol = chosen.items[i];
-		add_match(matches, function);
-	}
+	site.ifunc = symbol;
+	for (size_t i = 0; i < chosen.count; i++)
+		add_site(sites, site, &chosen.items[i]);
 }
 
 /* A resolver has a name of its own too, which a pattern is not after. */
@@ -175,9 +151,9 @@ static void collect(struct matcher *matcher, struct binary *binary)
 		if (!fit || fit < matcher->fit)
 			continue;
 		if (fit > matcher->fit)
-			matcher->matches->count = 0;
+			matcher->sites->count = 0;
 		matcher->fit = fit;
-		add_symbol(matcher->matches, binary, symbol, is_go);
+		add_symbol(matcher->sites, binary, symbol, is_go);
 	}
 }
 
@@ -203,27 +179,27 @@ static bool split_version(struct matcher *matcher, const struct binary *binary)
 	return false;
 }
 
-static void find_debug(struct user_function *function)
+static void find_debug(struct site *site)
 {
-	struct debug_file *file = binary_debug(function->binary);
-	const struct binary_symbol *symbol = &function->symbol;
+	struct debug_file *file = binary_debug(site->binary);
+	const struct binary_symbol *symbol = site->binary_symbol;
 
 	if (file)
-		function->debug = debug_file_function_named(file, symbol->name, symbol->address,
-							    symbol->size ?: 1);
-	if (function->debug)
-		debug_function_set_entry(function->debug, symbol->entry);
+		site->debug = debug_file_function_named(file, symbol->name, symbol->address,
+							symbol->size ?: 1);
+	if (site->debug)
+		debug_function_set_entry(site->debug, symbol->entry);
 }
 
-static bool need_dwarf(const struct target *target, const struct user_function *function,
-		       struct error *error)
+static bool fail_without_dwarf(const struct site *site, const struct target *target,
+			       struct error *error)
 {
-	struct binary *binary = function->binary;
+	struct binary *binary = site->binary;
 
 	if (binary->debug)
 		return fail_at(error, target->file_at, "the debug information of %s leaves out %s",
-			       binary->path, function->name.plain);
-	if (!target->line && function->symbol.version)
+			       binary->path, site->name);
+	if (!target->line && site->binary_symbol->version)
 		return fail_missing_version(target, binary, target->function, target->file, error);
 	return fail_at(error, target->file_at,
 		       "a source file or line needs debug information, and %s has none",
@@ -231,98 +207,83 @@ static bool need_dwarf(const struct target *target, const struct user_function *
 	       hint(error, "%s", binary_debug_hint(binary));
 }
 
-static bool add_lines(const struct target *target, struct user_function function,
-		      struct user_matches *kept, struct error *error)
-{
-	size_t count;
-	u64 *offsets;
-
-	if (!debug_function_line(function.debug, target->file, target->line, &offsets, &count,
-				 error)) {
-		error->at = target->file_at;
-		return false;
-	}
-	for (size_t i = 0; i < count; i++) {
-		function.offset = offsets[i];
-		function.is_entry = false;
-		*pool_append(kept->items, kept->count) = function;
-	}
-	return true;
-}
-
-static bool keep_source(const struct target *target, struct user_matches *matches,
-			struct error *error)
-{
-	struct user_matches kept = {};
-	bool has_cause = false;
-
-	for (size_t i = 0; i < matches->count; i++) {
-		const struct user_function *function = &matches->items[i];
-
-		if (!function->debug)
-			has_cause = has_cause || !need_dwarf(target, function, error);
-		else if (target->line)
-			has_cause |= !add_lines(target, *function, &kept, error);
-		else if (debug_function_is_in(function->debug, target->file))
-			*pool_append(kept.items, kept.count) = *function;
-	}
-	if (!kept.count && !has_cause)
-		return fail_at(error, target->file_at, "%s has no function %s", target->file,
-			       target->function) ||
-		       hint(error, "there is one in %s",
-			    debug_function_source(matches->items->debug) ?: "another file");
-	*matches = kept;
-	return kept.count;
-}
-
 /* A breakpoint inside an instruction would change what the program does. */
-static bool move_to_offset(const struct target *target, struct user_matches *matches,
-			   struct error *error)
+static bool move_to_offset(struct sites *sites, const struct target *target, struct error *error)
 {
-	struct user_function *function = matches->items;
+	struct site *site = sites->items;
 	const char *at = target->offset_at;
 	struct code code;
 
-	if (matches->count > 1 || target->line)
+	if (sites->count > 1 || target->line)
 		return fail_at(error, at, "an offset needs one function, and %s names %zu place%s",
-			       target->function, matches->count, plural(matches->count)) ||
+			       target->function, sites->count, plural(sites->count)) ||
 		       hint(error, "choose one by its symbol, without a line; see 'kwitness list'");
-	if (!symbol_code(function->binary, &function->symbol, &code) || target->offset >= code.size)
-		return fail_at(error, at, "the offset is past the end of %s", function->name.plain);
+	if (!symbol_code(site->binary, site->binary_symbol, &code) || target->offset >= code.size)
+		return fail_at(error, at, "the offset is past the end of %s", site->name);
 	if (!code_has_instruction(&code, code.address + target->offset))
 		return fail_at(error, at,
 			       "the offset is in the middle of an instruction, or in data") ||
 		       hint(error, "take it from a disassembly (objdump -d, or gdb's disassemble)");
-	function->offset = target->offset;
-	function->is_entry = target->offset == function->symbol.entry;
+	site->offset = target->offset;
+	site->kind = target->offset == site->entry ? SITE_ENTRY : SITE_INSIDE;
 	return true;
 }
 
-bool match_user_target(struct programs *programs, const struct probe_syntax *probe,
-		       struct user_matches *matches, struct error *error)
+static bool match(struct programs *programs, struct binaries binaries, const struct target *target,
+		  struct sites *sites, struct error *error)
 {
-	const struct target *target = &probe->target;
-	struct matcher matcher = { .target = target, .matches = matches };
+	struct matcher matcher = { .target = target, .sites = sites };
 	bool has_file = target->file;
-	struct binaries binaries;
 
-	*matches = (struct user_matches) {};
-	error->source = probe->text;
-	if (!find_binaries(programs, probe, &binaries, error))
-		return false;
 	notice_static_program(programs, binaries.items[0]);
 	for (size_t i = 0; i < binaries.count; i++) {
 		binary_symbols(binaries.items[i]);
 		has_file &= !split_version(&matcher, binaries.items[i]);
 		collect(&matcher, binaries.items[i]);
 	}
-	if (!matches->count && matcher.version)
+	if (!sites->count && matcher.version)
 		return fail_missing_version(target, binaries.items[0], matcher.name,
 					    matcher.version, error);
-	if (!matches->count)
+	if (!sites->count)
 		return fail_missing_user_function(programs, target, binaries.items[0], error);
-	for (size_t i = 0; i < matches->count; i++)
-		find_debug(&matches->items[i]);
-	return (!has_file || keep_source(target, matches, error)) &&
-	       (!target->offset || move_to_offset(target, matches, error));
+	for (size_t i = 0; i < sites->count; i++)
+		find_debug(&sites->items[i]);
+	if (has_file && !sites_have_dwarf(sites))
+		return fail_without_dwarf(sites->items, target, error);
+	return (!has_file || sites_keep_source(sites, target, error)) &&
+	       (!target->offset || move_to_offset(sites, target, error));
+}
+
+/* In the file that the target's last scope names. */
+static bool match_in_file(struct programs *programs, const struct target *target,
+			  struct sites *sites, struct error *error)
+{
+	struct binaries binaries;
+
+	if (find_scope(programs, target->scopes[target->nr_scopes - 1], &binaries, error))
+		return match(programs, binaries, target, sites, error);
+	error->at = target->at;
+	return false;
+}
+
+bool match_in_programs(struct programs *programs, const struct probe_syntax *probe,
+		       struct sites *sites, struct error *error)
+{
+	const struct target *target = &probe->target;
+
+	if (target->nr_scopes > 1)
+		return match_in_file(programs, target, sites, error);
+	if (programs_executables(programs).count)
+		return match(programs, programs_executables(programs), target, sites, error);
+	return fail_at(error, target->at, "user:FUNC means the program of -p or of the command") ||
+	       hint(error, "there is none that can be probed; write user:FILE:FUNC");
+}
+
+bool match_in_named_program(struct programs *programs, const struct probe_syntax *probe,
+			    struct sites *sites, struct error *error)
+{
+	if (probe->target.nr_scopes == 1)
+		return match_in_file(programs, &probe->target, sites, error);
+	return fail_at(error, probe->target.at, "expected FILE:FUNC or user:FILE:FUNC") ||
+	       hint(error, "a path that holds a colon goes in double quotes");
 }

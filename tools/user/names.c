@@ -91,7 +91,12 @@ struct source_name source_name_of(const char *symbol, bool is_go)
 {
 	const char *name = without_suffix(symbol, is_go);
 
-	return (struct source_name) { demangled(name, 0), symbol + strlen(name), is_rust(name) };
+	return (struct source_name) {
+		.plain = demangled(name, 0),
+		.suffix = symbol + strlen(name),
+		.language = is_go && name_looks_like_go(symbol) ? LANGUAGE_GO :
+			    is_rust(name) ? LANGUAGE_RUST : LANGUAGE_C,
+	};
 }
 
 bool suffix_changes_call(const char *suffix)

@@ -8,7 +8,7 @@
 struct source_name {
 	const char *plain;	/* qualified, without parameters or a clone's suffix */
 	const char *suffix;	/* such as ".isra.0", or "" */
-	bool is_rust;
+	enum debug_language language;
 };
 
 /* How well a name that was typed fits a symbol. */

@@ -107,8 +107,13 @@ bool describe_from_btf(struct btf_file *file, const char *function, const struct
 	const u32 *ids;
 
 	*scope = (struct scope) {
-		.function = function, .arch = arch, .has_return = has_return, .by_convention = true,
-		.result.name = "$retval", .find_type = find_type, .find_global = find_global,
+		.function = function,
+		.arch = arch,
+		.has_return = has_return,
+		.trust = TRUST_CONVENTION,
+		.result.name = "$retval",
+		.find_type = find_type,
+		.find_global = find_global,
 		.context = file,
 	};
 	if (!btf_file_functions(file, function, &ids))

@@ -5,11 +5,11 @@
 #include <string.h>
 
 #include "base/pool.h"
-#include "define/place.h"
+#include "define/sites.h"
 
-static bool program_text(const struct place *place, const char **text, struct error *error)
+static bool program_text(const struct site *site, const char **text, struct error *error)
 {
-	const struct offline_image *image = place->image;
+	const struct offline_image *image = site->image;
 	char *real = image->path[0] == '/' ? NULL : realpath(image->path, NULL);
 	const char *path = real ? pool_strdup(real) : image->path;
 	u64 offset;
@@ -17,9 +17,9 @@ static bool program_text(const struct place *place, const char **text, struct er
 	free(real);
 	if (path[strcspn(path, " \t\r\n#")])
 		return fail(error, "a definition cannot have a space or a # in its path: %s", path);
-	if (!image_file_offset(image, place_address(place), &offset) ||
-	    !image_bytes(image, place_address(place), 1))
-		return fail(error, "%s does not have the code of %s", image->path, place->name) ||
+	if (!image_file_offset(image, site_pc(site), &offset) ||
+	    !image_bytes(image, site_pc(site), 1))
+		return fail(error, "%s does not have the code of %s", image->path, site->name) ||
 		       hint(error, "name the program, and give --debug-dir this file's folder");
 	*text = pool_printf("%s:%#" PRIx64, path, offset);
 	return true;
@@ -39,24 +39,24 @@ static const struct image_symbol *unique_before(const struct offline_image *imag
 	return NULL;
 }
 
-bool place_text(const struct place *place, const char **text, struct error *error)
+bool site_text(const struct site *site, const char **text, struct error *error)
 {
-	const struct offline_image *image = place->image;
-	const struct image_symbol *symbol = place->symbol, *anchor;
-	u64 address = place_address(place), offset;
+	const struct offline_image *image = site->image;
+	const struct image_symbol *symbol = site->image_symbol, *anchor;
+	u64 address = site_pc(site), offset;
 
-	if (place->kind == PLACE_TRACEPOINT) {
-		*text = place->name;
+	if (site->kind == SITE_TRACEPOINT) {
+		*text = site->name;
 		return true;
 	}
 	if (image->is_program)
-		return program_text(place, text, error);
+		return program_text(site, text, error);
 	if (address - symbol->address >= (symbol->size ?: 1))
 		symbol = image_symbol_at(image, address, true);
 	anchor = symbol ? unique_before(image, symbol) : NULL;
 	if (!anchor)
 		return fail(error, "no symbol of %s tells this %s from its namesakes", image->path,
-			    place->name);
+			    site->name);
 	offset = address - anchor->address;
 	/* The kernel takes +0 to mean the local entry. */
 	if (image->machine.has_local_entries && offset == anchor->entry)

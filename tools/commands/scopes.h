@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The kinds of target, by the word before the colon. */
+#ifndef KW_SCOPES_H
+#define KW_SCOPES_H
+
+#include "define/files.h"
+#include "kernel/kernel.h"
+#include "language/scope.h"
+#include "site/site.h"
+#include "user/programs.h"
+
+/* Each matcher finds at least one site, or fails with the likely reason. */
+struct target_scope {
+	const char *prefix;	/* NULL if a target has none, or a name in its place */
+	bool names_sites;	/* the prefix is shown with each site */
+
+	/* For a live machine: one of the two matchers. */
+	bool (*match_in_kernel)(struct kernel *kernel, const struct probe_syntax *probe,
+				struct sites *sites, struct error *error);
+	bool (*match_in_programs)(struct programs *programs, const struct probe_syntax *probe,
+				  struct sites *sites, struct error *error);
+	void (*describe)(const struct site *site, struct scope *scope);
+
+	/* For define. The second is not needed if the first always fails. */
+	bool (*find_image)(struct files *files, const struct probe_syntax *probe,
+			   struct offline_image **image, struct error *error);
+	bool (*match_in_image)(const struct offline_image *image, const struct target *target,
+			       struct sites *sites, struct error *error);
+};
+
+/*
+ * Where a name stands for the prefix, @programs tells whether it is a program's; define passes
+ * NULL. Returns NULL, and sets @error, for a prefix that is only reserved.
+ */
+const struct target_scope *scope_of_probe(const struct probe_syntax *probe,
+					  struct programs *programs, struct error *error);
+
+#endif
