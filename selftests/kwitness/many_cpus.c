@@ -15,10 +15,23 @@ static uint64_t free_memory(void)
 	return machine.freeram * machine.mem_unit;
 }
 
+/* The kernel frees an earlier trace's memory for a while yet, which would hide a new one's. */
+static uint64_t settled_free_memory(void)
+{
+	uint64_t before, now = free_memory();
+
+	do {
+		before = now;
+		sleep(1);
+		now = free_memory();
+	} while (now > before + MIB);
+	return now;
+}
+
 /* The tool's own memory is part of it. */
 static uint64_t memory_of(const char *const *words)
 {
-	uint64_t before = free_memory(), during;
+	uint64_t before = settled_free_memory(), during;
 	struct run *run = start_trace(words);
 
 	during = free_memory();
@@ -45,11 +58,11 @@ TEST(one_probe_takes_little)
 
 TEST(debugfs_takes_little)
 {
-	uint64_t before = free_memory();
+	uint64_t before = settled_free_memory();
 
 	reset_ours();
 	add_probe("r:rd vfs_read");
-	EXPECT_GT(32 * MIB, (int64_t)(before - free_memory()));
+	EXPECT_LT(before, free_memory() + 32 * MIB);
 	reset_ours();
 }
 

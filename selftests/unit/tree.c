@@ -7,7 +7,9 @@
 #define US 1000ULL
 
 static struct place places[] = {
-	{ .id = 1, .title = "a" }, { .id = 2, .title = "b" }, { .id = 3, .title = "c" },
+	{ .id = 1, .name = "a", .title = "a" },
+	{ .id = 2, .name = "b", .title = "b" },
+	{ .id = 3, .name = "c", .title = "c" },
 };
 static struct output output = { .format = &tree_format, .places = places, .nr_places = 3 };
 static char *written;
@@ -94,6 +96,34 @@ TEST(a_flood_is_not_kept)
 	for (u64 i = 0; i < 400000; i++)
 		add('a', 7, i, i + 1);
 	EXPECT_NE(NULL, strstr(written_by(0), "0.000000 t/7 a() <1.0us>\n"));
+}
+
+TEST(a_place_may_come_while_the_trace_runs)
+{
+	output.nr_places = 1;
+	begin();
+	add('a', 7, 1, 2);
+	output.nr_places = 3;
+	add('c', 7, 4, 5);
+	add('a', 7, 3, 6);
+	EXPECT_STREQ("0.000001 t/7 a() <1.0us>\n"
+		     "0.000003 t/7 a() <3.0us>\n"
+		     "0.000004 t/7   c() <1.0us>\n", written_by(UINT64_MAX / 2));
+}
+
+TEST(json_tells_of_a_later_place_once)
+{
+	output = (struct output) { .format = &json_format, .places = places, .nr_places = 1 };
+	output.renderer.out = open_memstream(&written, &length);
+	output_begin(&output);
+	fflush(output.renderer.out);
+	EXPECT_EQ(NULL, strstr(written, "\"id\":2"));
+	output.nr_places = 2;
+	output_announce_places(&output);
+	output_announce_places(&output);
+	fflush(output.renderer.out);
+	ASSERT_NE(NULL, strstr(written, "\"id\":2"));
+	EXPECT_EQ(NULL, strstr(strstr(written, "\"id\":2") + 1, "\"id\":"));
 }
 
 TEST_HARNESS_MAIN

@@ -25,6 +25,13 @@ char *pool_vprintf(const char *format, va_list arguments) PRINTF_LIKE(1, 0);
 	((array) = pool_grow(array, count, sizeof(*(array))), &(array)[(count)++])
 void *pool_grow(void *array, size_t count, size_t element_size) __attribute__((returns_nonnull));
 
+/* Points to the element at @index of such an array, which first grows so far if need be. */
+#define pool_element(array, count, index) ({ \
+	while ((count) <= (index)) \
+		(void)pool_append(array, count); \
+	&(array)[index]; \
+})
+
 /* Starts out zero. */
 struct pool {
 	struct block *blocks;

@@ -142,7 +142,7 @@ static enum reading replay(struct report *report, struct error *error)
 	enum reading reading = READ_OK;
 	struct event event;
 
-	output->format->begin(output);
+	output_begin(output);
 	while (can_write(report)) {
 		reading = recording_next(recording, &event, error);
 		if (reading)

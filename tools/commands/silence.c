@@ -155,7 +155,7 @@ void explain_silence(const struct silence *silence)
 		has_silent_file |= place->binary && stands_for_silent_file(output, place);
 	}
 	for (const struct place *place = output->places; !has_hits && place < end; place++)
-		if (place->scope && !strcmp(place->scope, "syscall"))
+		if (place_is_system_call(place))
 			explain_system_call(silence, place);
 	if (has_hits && !has_silent_file)
 		return;

@@ -14,11 +14,17 @@
 #define COUNTS_INTERVAL (20 * NS_PER_SECOND)
 #define TIME_AFTER_STOP (NS_PER_SECOND / 2)
 
-struct tally {
+/* What the tool must add to the module's counts of one place. */
+struct own_counts {
 	u64 over_limit;
 	u64 unfit;
 	u64 reported[KWITNESS_MAX_LOSSES];
 };
+
+static struct own_counts *own_counts_of(struct stream *stream, const struct place *place)
+{
+	return pool_element(stream->own_counts, stream->nr_own_counts, place->id - 1);
+}
 
 u64 monotonic_ns(void)
 {
@@ -63,9 +69,8 @@ void stream_begin(struct stream *stream)
 {
 	stream->output->renderer.find_symbol = find_symbol;
 	stream->output->renderer.context = stream;
-	stream->tallies = pool_alloc(stream->output->nr_places * sizeof(*stream->tallies));
 	stream->last_counts_ns = stream->began_ns - LOSS_REPORT_INTERVAL;
-	stream->output->format->begin(stream->output);
+	output_begin(stream->output);
 	flush(stream);
 }
 
@@ -98,7 +103,7 @@ static void deliver(struct stream *stream, const struct route *route,
 			return;
 		}
 		if (is_full(stream) || stream->write_error || has_lost_patience(stream)) {
-			stream->tallies[place->id - 1].over_limit++;
+			own_counts_of(stream, place)->over_limit++;
 			continue;
 		}
 		stream->place = place;
@@ -136,6 +141,7 @@ static void drain(struct stream *stream)
 	/* The tool's own clock may be that of a time namespace. */
 	u64 settled_ns = stream->output->start_ns + (monotonic_ns() - stream->began_ns);
 
+	output_announce_places(stream->output);
 	symbolizer_expire(stream->symbolizer);
 	stacks_begin_batch(stream->stacks);
 	if (!rings_drain(&stream->rings, on_record, stream))
@@ -161,20 +167,20 @@ static bool report_losses(struct stream *stream, bool is_final)
 		return false;
 	for (size_t i = 0; i < output->nr_places; i++) {
 		struct place *place = &output->places[i];
-		struct tally *tally = &stream->tallies[i];
+		struct own_counts *own = own_counts_of(stream, place);
 
-		place->counts.delivered -= tally->unfit;
-		place->counts.lost[KWITNESS_LOSS_TOO_MANY_KEYS] += tally->unfit;
+		place->counts.delivered -= own->unfit;
+		place->counts.lost[KWITNESS_LOSS_TOO_MANY_KEYS] += own->unfit;
 		for (unsigned int cause = 0; cause < KWITNESS_MAX_LOSSES; cause++) {
-			u64 count = place->counts.lost[cause] - tally->reported[cause];
+			u64 count = place->counts.lost[cause] - own->reported[cause];
 
 			if (!count || (!is_final && !only_grows(cause)))
 				continue;
-			tally->reported[cause] += count;
+			own->reported[cause] += count;
 			output->format->lost(output, place, cause, count);
 		}
-		place->counts.delivered -= tally->over_limit;
-		place->counts.filtered += tally->over_limit;
+		place->counts.delivered -= own->over_limit;
+		place->counts.filtered += own->over_limit;
 	}
 	return true;
 }
@@ -186,7 +192,7 @@ bool stream_read_counts(struct stream *stream)
 
 void stream_count_unfit(struct stream *stream, const struct place *place, u64 count)
 {
-	stream->tallies[place->id - 1].unfit += count;
+	own_counts_of(stream, place)->unfit += count;
 }
 
 bool stream_pump(struct stream *stream)

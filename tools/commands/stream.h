@@ -23,7 +23,8 @@ struct stream {
 	u64 began_ns;		/* by monotonic_ns(), soon after the session started */
 
 	u64 nr_written;
-	struct tally *tallies;		/* one for each place */
+	struct own_counts *own_counts;	/* by place */
+	size_t nr_own_counts;
 	/* What is being written. */
 	const struct place *place;
 	const struct kwitness_record *record;

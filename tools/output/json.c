@@ -84,24 +84,25 @@ static void begin(struct output *output)
 	json_add_string(out, "arch", output->arch);
 	json_add_string(out, "kernel", output->kernel);
 	put_text(out, "}\n");
+}
 
-	for (size_t i = 0; i < output->nr_places; i++) {
-		const struct place *place = &output->places[i];
+static void write_place(struct output *output, const struct place *place)
+{
+	FILE *out = output->renderer.out;
 
-		begin_line(out, "probe", place);
-		if (!place_is_tracepoint(place))
-			add_address(out, "addr", place->address + place->offset);
-		json_add_string(out, "hook", hook_name(place));
-		json_add_string(out, "scope", place->scope);
-		json_add_string(out, "group", place->group);
-		json_add_string(out, "symbol", place->symbol);
-		json_add_string(out, "module", place->module);
-		if (place->is_point && !place_is_tracepoint(place))
-			add_signed(out, "offset", (s64)place->offset);
-		if (place->line)
-			add_number(out, "line", place->line);
-		put_text(out, "}\n");
-	}
+	begin_line(out, "probe", place);
+	if (!place_is_tracepoint(place))
+		add_address(out, "addr", place->address + place->offset);
+	json_add_string(out, "hook", hook_name(place));
+	json_add_string(out, "scope", place->scope);
+	json_add_string(out, "group", place->group);
+	json_add_string(out, "symbol", place->symbol);
+	json_add_string(out, "module", place->module);
+	if (place->is_point && !place_is_tracepoint(place))
+		add_signed(out, "offset", (s64)place->offset);
+	if (place->line)
+		add_number(out, "line", place->line);
+	put_text(out, "}\n");
 }
 
 static void write_object(struct output *output, const struct fields *fields,
@@ -302,5 +303,6 @@ static void write_summary(struct output *output)
 }
 
 const struct format json_format = {
-	.begin = begin, .record = write_record, .lost = write_lost, .summary = write_summary,
+	.begin = begin, .place = write_place, .record = write_record, .lost = write_lost,
+	.summary = write_summary,
 };

@@ -4,6 +4,23 @@
 #include "base/pool.h"
 #include "output/output.h"
 
+void output_begin(struct output *output)
+{
+	output->format->begin(output);
+	output_announce_places(output);
+}
+
+void output_announce_places(struct output *output)
+{
+	while (output->format->place && output->nr_announced < output->nr_places)
+		output->format->place(output, &output->places[output->nr_announced++]);
+}
+
+bool place_is_system_call(const struct place *place)
+{
+	return place->scope && !strcmp(place->scope, "syscall");
+}
+
 bool place_is_tracepoint(const struct place *place)
 {
 	return place->scope && !strcmp(place->scope, "tracepoint");
@@ -45,11 +62,8 @@ const char *context_name(unsigned int context)
 const struct line_plan *plan_line(struct output *output, const struct place *place,
 				  opening_writer *write_opening)
 {
-	struct line_plan *plan;
+	struct line_plan *plan = pool_element(output->plans, output->nr_plans, place->id - 1);
 
-	if (!output->plans)
-		output->plans = pool_alloc(output->nr_places * sizeof(*output->plans));
-	plan = &output->plans[place->id - 1];
 	if (!plan->opening.text) {
 		write_opening(phrase_begin(), place);
 		plan->opening = phrase_end();

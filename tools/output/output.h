@@ -6,7 +6,7 @@
 #include "output/fields.h"
 #include "output/frame_cache.h"
 
-/* One hooked place. */
+/* A hooked site, as a trace or a recording tells of it. */
 struct place {
 	u32 id;
 	const char *name;	/* as in the source */
@@ -38,9 +38,10 @@ struct output {
 	u64 start_ns;
 	/* Those of the record that is being written; NULL if they are not asked for. */
 	const struct stack *kernel_stack, *user_stack;
-	struct place *places;	/* by id, from 1 */
-	size_t nr_places;
+	struct place *places;	/* by id, from 1; more may come while a trace runs */
+	size_t nr_places, nr_announced;
 	struct line_plan *plans;	/* as @places; each is made for its first record */
+	size_t nr_plans;
 	struct frame_cache kernel_frames, user_frames;
 	bool has_colour;
 	struct tree *tree;
@@ -48,6 +49,8 @@ struct output {
 
 struct format {
 	void (*begin)(struct output *output);
+	/* Or NULL. Once for each place, before its records. */
+	void (*place)(struct output *output, const struct place *place);
 	void (*record)(struct output *output, const struct place *place,
 		       const struct kwitness_record *record);
 	void (*lost)(struct output *output, const struct place *place, unsigned int cause,
@@ -59,7 +62,13 @@ struct format {
 
 extern const struct format json_format, text_format, tree_format;
 
+/* Begins the format, and tells it of the places that there are. */
+void output_begin(struct output *output);
+/* Tells it of those that have been added since. */
+void output_announce_places(struct output *output);
+
 bool place_is_tracepoint(const struct place *place);
+bool place_is_system_call(const struct place *place);
 
 typedef void opening_writer(FILE *out, const struct place *place);
 

@@ -44,6 +44,7 @@ struct tree {
 	size_t bytes;
 	u64 wait_ns;
 	u32 *ranks, nr_ranked;		/* of each place, by when its first record came */
+	size_t nr_ranks;
 	FILE *draft;
 	char *draft_text;
 	size_t draft_length;
@@ -55,7 +56,6 @@ static void begin(struct output *output)
 
 	text_format.begin(output);
 	TAILQ_INIT(&tree->waiting);
-	tree->ranks = pool_alloc(output->nr_places * sizeof(*tree->ranks));
 	tree->wait_ns = isatty(fileno(output->renderer.out)) ? WAIT_ON_TERMINAL : WAIT_ELSEWHERE;
 	tree->draft = open_memstream(&tree->draft_text, &tree->draft_length);
 	if (!tree->draft)
@@ -223,7 +223,7 @@ static void add_record(struct output *output, const struct place *place,
 		       const struct kwitness_record *record)
 {
 	struct call *call = draft_call(output, place, record);
-	u32 *rank = &output->tree->ranks[place->id - 1];
+	u32 *rank = pool_element(output->tree->ranks, output->tree->nr_ranks, place->id - 1);
 
 	*rank = *rank ?: ++output->tree->nr_ranked;
 	if (is_one_task(record))

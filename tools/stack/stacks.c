@@ -37,19 +37,22 @@ static const struct frame_site *entry_site(const struct stacks *stacks, const st
 		kernel_entry_site(stacks->of_kernel.kernel, place) : NULL;
 }
 
-void stacks_prepare(struct stacks *stacks)
+static void prepare_new_places(struct stacks *stacks)
 {
-	const struct output *output = stacks->output;
+	while (stacks->nr_entries < stacks->output->nr_places) {
+		const struct place *place = &stacks->output->places[stacks->nr_entries];
 
-	stacks->entries = pool_alloc(output->nr_places * sizeof(struct frame_site *));
-	for (size_t i = 0; i < output->nr_places; i++) {
-		const struct place *place = &output->places[i];
-
-		stacks->entries[i] = entry_site(stacks, place);
+		/* NOLINTNEXTLINE(bugprone-sizeof-expression): an array of pointers. */
+		*pool_append(stacks->entries, stacks->nr_entries) = entry_site(stacks, place);
 		/* Opening the DWARF takes long enough to fill a buffer. */
 		if (place->layout.kernel_stack.has_slot && !place->binary)
 			object_debug(&stacks->of_kernel.kernel->core);
 	}
+}
+
+void stacks_prepare(struct stacks *stacks)
+{
+	prepare_new_places(stacks);
 	if (!stacks->has_user)
 		return;
 	allow_many_files();
@@ -58,6 +61,7 @@ void stacks_prepare(struct stacks *stacks)
 
 void stacks_begin_batch(struct stacks *stacks)
 {
+	prepare_new_places(stacks);
 	stacks->spaces.is_drained = false;
 }
 

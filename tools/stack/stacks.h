@@ -12,6 +12,7 @@ struct stacks {
 	struct kernel_stacks of_kernel;
 	struct spaces spaces;
 	const struct frame_site **entries;	/* for each place; NULL for a point inside */
+	size_t nr_entries;
 
 	struct map waiting;
 	u64 nr_taken, oldest_kept, nr_frames_waiting;
