@@ -14,7 +14,7 @@ typedef uint64_t u64;
 typedef int64_t s64;
 
 #define NS_PER_SECOND 1000000000ULL
-/* The top bits of a product with it are a hash. */
+/* Multiply a key by this, and the top bits of the product are its hash. */
 #define HASH_FACTOR 0x9e3779b97f4a7c15ULL
 
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
@@ -36,7 +36,7 @@ static inline u64 round_up(u64 value, u64 multiple)
 	return (value + multiple - 1) / multiple * multiple;
 }
 
-/* @count (1 to 64) bits of @value from bit @first up, extended to 64. */
+/* Returns @count (1 to 64) bits of @value from bit @first up, extended to 64 bits. */
 static inline u64 take_bits(u64 value, unsigned int first, unsigned int count, bool is_signed)
 {
 	value <<= 64 - count - first;

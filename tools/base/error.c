@@ -80,7 +80,7 @@ void error_print(const struct error *error)
 	print_line("kwitness: ", cause, strlen(cause));
 	if (error->source && error->at)
 		print_caret(error->source, error->at);
-	/* It comes with text from a web page, and cannot be seen. */
+	/* A no-break space comes with text pasted from a web page, and is invisible. */
 	if (error->source && strstr(error->source, NO_BREAK_SPACE))
 		line = "this text has a no-break space (U+00A0): type a plain space there";
 	while (line) {

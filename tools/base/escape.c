@@ -33,7 +33,7 @@ static size_t decode(const char *text, size_t available, u32 *code)
 	return length;
 }
 
-/* Both ranges of control codes, and the marks that break or reorder a line. */
+/* True of the C0 and C1 control codes, and of Unicode marks that break or reorder a line. */
 static bool is_control(u32 code)
 {
 	return code < 0x20 || (code >= 0x7f && code <= 0x9f) || code == 0x061c ||
@@ -41,7 +41,7 @@ static bool is_control(u32 code)
 	       (code >= 0x2066 && code <= 0x2069);
 }
 
-/* The letter after the backslash, where C and JSON agree on one. */
+/* Returns the letter of an escape such as \n that C and JSON agree on, or NUL. */
 static char short_escape(u32 code, bool quoted)
 {
 	switch (code) {
@@ -61,7 +61,7 @@ static char short_escape(u32 code, bool quoted)
 
 enum style { PLAIN, C_STRING, JSON_STRING };
 
-/* How many bytes at the start stand for themselves in every style. Most text is all such. */
+/* Counts the leading bytes that no style escapes. In most text that is all of them. */
 static inline size_t ordinary_length(const char *text, size_t length)
 {
 	static const bool is_ordinary[256] = {

@@ -13,7 +13,7 @@ char *read_file(const char *path, size_t *size);
 /* Whether the file can be read and holds @text. */
 bool file_contains(const char *path, const char *text);
 
-/* What a shell would run by this name, or NULL. */
+/* Returns the path of the program that a shell would run by this name, or NULL. */
 const char *find_program(const char *name);
 
 #endif

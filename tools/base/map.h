@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* An index of the caller's entries, each of which begins with its u64 key. Start at zero. */
+/* Indexes the caller's entries, each of which begins with its u64 key. A zeroed map is empty. */
 #ifndef KW_MAP_H
 #define KW_MAP_H
 
@@ -11,12 +11,12 @@ struct map {
 };
 
 void *map_find(const struct map *map, u64 key);
-/* In the place of any entry with the same key. */
+/* Adds @entry, replacing any entry with the same key. */
 void map_put(struct map *map, void *entry);
 void map_remove(struct map *map, u64 key);
 size_t map_count(const struct map *map);
 
-/* Removes each entry for which @drop is true; that may free it, but not use the map. */
+/* Removes each entry for which @drop is true. @drop may free the entry, but not use the map. */
 void map_sweep(struct map *map, bool (*drop)(void *entry, void *context), void *context);
 
 #endif

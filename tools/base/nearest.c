@@ -12,7 +12,7 @@ static bool same_letter(char a, char b)
 	return tolower((u8)a) == tolower((u8)b);
 }
 
-/* Insertions, deletions, changes and swaps of neighbours; anything above @limit if more. */
+/* Counts insertions, deletions, changes and swaps of neighbours; it gives up above @limit. */
 static unsigned int edit_distance(const char *a, size_t a_length, const char *b, size_t b_length,
 				  unsigned int limit)
 {
@@ -41,7 +41,7 @@ static unsigned int edit_distance(const char *a, size_t a_length, const char *b,
 	return rows[a_length % 3][b_length];
 }
 
-/* As __kmalloc_noprof is to kmalloc. */
+/* Whether @name is @plain with the kernel's decorations, as __kmalloc_noprof is kmalloc. */
 static bool is_decorated(const char *name, const char *plain, size_t length)
 {
 	name += strspn(name, "_");

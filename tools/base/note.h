@@ -4,7 +4,7 @@
 
 #include "base/base.h"
 
-/* Among ELF notes, the contents of the first such that has any, and their @length; or NULL. */
+/* Returns the contents and @length of the first non-empty note of @owner and @type, or NULL. */
 const char *note_find(const char *notes, size_t size, const char *owner, u32 type, size_t *length);
 
 #endif

@@ -7,7 +7,7 @@
 
 #include "base/pool.h"
 
-/* Separate allocations, so that sanitizers see overruns; chained, so that they see no leak. */
+/* Each block is malloc()ed so that sanitizers see overruns, and chained so they see no leak. */
 struct block {
 	struct block *next;
 	void (*release)(void *object);	/* or NULL; @data points to the object */

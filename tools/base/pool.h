@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Memory that lasts as long as its pool, by default as the process: types, parsed probes, programs.
- * It is zeroed, and running out of it ends the process. Never use it per record.
+ * Memory that lasts as long as its pool, which by default is as long as the process. It is zeroed,
+ * and running out of it ends the process. Never allocate from it for each record.
  */
 #ifndef KW_POOL_H
 #define KW_POOL_H
@@ -11,7 +11,7 @@
 #include "base/base.h"
 
 void *pool_alloc(size_t size) __attribute__((returns_nonnull));
-/* Not zeroed, so that pages which are never written cost nothing. */
+/* As pool_alloc(), but not zeroed, so that pages which are never written cost nothing. */
 void *pool_reserve(size_t size) __attribute__((returns_nonnull));
 char *pool_strndup(const char *text, size_t length);
 char *pool_strdup(const char *text);
@@ -32,23 +32,23 @@ void *pool_grow(void *array, size_t count, size_t element_size) __attribute__((r
 	&(array)[index]; \
 })
 
-/* Starts out zero. */
+/* A zeroed pool is empty. */
 struct pool {
 	struct block *blocks;
 };
 
-/* What follows is put into @pool, so it may not be kept in a static. Returns the pool before. */
+/* Later allocations go into @pool, so keep none in a static. Returns the previous pool. */
 struct pool *pool_enter(struct pool *pool);
-/* Releases all that it has, the latest first. */
+/* Releases everything in @pool, the latest first. */
 void pool_clear(struct pool *pool);
 
-/* These give the pool something else to release, and return that. NULL and -1 are passed over. */
+/* Has the current pool release an object or a descriptor, unless it is NULL or -1. Returns it. */
 void *pool_adopt(void *object, void (*release)(void *object));
 int pool_adopt_descriptor(int descriptor);
-/* The nodes of a tree of tsearch(), as it will be then. */
+/* Has the current pool free the nodes of a tsearch() tree, including any added later. */
 void pool_adopt_tree(void **root);
 
-/* For memory that the caller frees. */
+/* A realloc() that exits if it fails. The memory is in no pool: the caller frees it. */
 void *must_realloc(void *memory, size_t size) __attribute__((returns_nonnull));
 
 __attribute__((noreturn)) void exit_out_of_memory(void);

@@ -5,9 +5,9 @@
 
 #include "base/base.h"
 
-/* It is cheap, and shows nothing for the first half second. */
+/* Cheap enough to call for every item. It shows nothing for the first half second. */
 void progress_show(const char *work, u64 done, u64 total);
-/* Wipes the line. Every message does so first. */
+/* Erases the line. Every message calls this before it is printed. */
 void progress_wipe(void);
 
 #endif

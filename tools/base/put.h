@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * For the short pieces of a record, where a call into stdio costs more than the bytes do.
- * They go straight into the stream's buffer, by the two fields that putc_unlocked() inlines.
+ * Fast output for the short pieces of a record, where a call into stdio costs more than the copy.
+ * They go straight into the FILE's buffer, through the two fields that putc_unlocked() uses.
  */
 #ifndef KW_PUT_H
 #define KW_PUT_H
@@ -11,10 +11,10 @@
 
 #include "base/base.h"
 
-/* A copy of a fixed size is a few instructions. */
+/* put_block() always copies this much, because a copy of a fixed size is a few instructions. */
 #define PUT_BLOCK 32
 
-/* Never true of a stream that is flushed by lines, or not buffered. */
+/* This is never true of a line-buffered or unbuffered stream, so those go through stdio. */
 static inline bool put_has_room(const FILE *out, size_t length)
 {
 	return (intptr_t)out->_IO_write_end - (intptr_t)out->_IO_write_ptr > (intptr_t)length;
@@ -37,7 +37,7 @@ static inline void put_bytes(FILE *out, const char *bytes, size_t length)
 	}
 }
 
-/* As put_bytes(), where PUT_BLOCK bytes may be read however few are wanted. */
+/* As put_bytes(), but PUT_BLOCK bytes must be readable at @bytes, whatever @length is. */
 static inline void put_block(FILE *out, const char *bytes, size_t length)
 {
 	char *at = out->_IO_write_ptr;

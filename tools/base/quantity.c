@@ -35,7 +35,7 @@ static u64 find_factor(const struct unit *unit, const char *text)
 	return unit->factor;
 }
 
-/* Only before a group of three digits: "1,5" is a decimal to many. */
+/* A separator counts only before three digits, since many people mean 1.5 by "1,5". */
 static bool is_separator(const char *text)
 {
 	return (*text == ',' || *text == '_') && strspn(text + 1, "0123456789") == 3;

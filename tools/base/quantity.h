@@ -14,7 +14,7 @@ bool parse_size(const char *text, u64 *bytes);
 /* "5" (seconds), "1.5s", "250us", "10 ms", "2m", "1h". */
 bool parse_duration(const char *text, u64 *nanoseconds);
 
-/* "4K", "1G", or the plain number. */
+/* Returns "4K", "1G" or the like, or else the plain number. */
 const char *size_text(u64 bytes);
 
 #endif

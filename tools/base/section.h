@@ -5,15 +5,15 @@
 #include <elfutils/libdw.h>
 #include <gelf.h>
 
-/* The section of that name, or NULL. In a debug file it may have a header and no contents. */
+/* Returns the named section, or NULL. In a debug file it may have a header and no contents. */
 Elf_Scn *elf_section_named(Elf *elf, const char *name);
 
-/* NULL also if the file does not have its contents. */
+/* As elf_section_named(), but also NULL if the file lacks the section's contents. */
 Elf_Scn *elf_stored_section(Elf *elf, const char *name);
 
-/* It ends with the current pool. @elf may be NULL. */
+/* Has the current pool call elf_end() on @elf, which may be NULL. Returns @elf. */
 Elf *elf_adopt(Elf *elf);
-/* Its .eh_frame, or NULL. That ends with the current pool too. */
+/* Returns the unwind rules of .eh_frame, or NULL. The current pool releases them. */
 Dwarf_CFI *elf_frames(Elf *elf);
 
 #endif

@@ -3,7 +3,7 @@
 
 static void add_key(struct program *program, struct word word)
 {
-	/* The module compares slots, and a constant that is added changes no equality. */
+	/* The module compares slots; adding a constant does not change which keys are equal. */
 	word.constant = 0;
 	if (word.has_slot)
 		program_effect(program, KWITNESS_OP_KEY, 0, word);
@@ -13,7 +13,7 @@ static void add_keys(struct program *program, const struct value *value)
 {
 	for (size_t i = 0; i < value->nr_strings; i++)
 		add_key(program, value->strings[i].word);
-	/* Equal strings are one key, wherever they lie. */
+	/* A string's address is no part of the key, so that equal strings are one key. */
 	if (value->nr_strings && type_bare(value->type)->kind == TYPE_POINTER)
 		return;
 	for (size_t i = 0; i < value->nr_parts; i++) {
@@ -52,7 +52,7 @@ static bool evaluate_measured(const struct evaluator *e, const struct node *node
 		return fail_at(e->error, node->at, "--of takes an integer, not '%s'",
 			       type_declaration(operand.type, "")) ||
 		       hint(e->error, "to count by it, use --by");
-	/* The whole register would make -1 the largest result of all. */
+	/* Read as a whole unsigned register, -1 would be the largest result of all. */
 	if (type_bare(operand.type)->style == STYLE_WORD && node_is_special(node, "retval"))
 		return fail_at(e->error, node->at,
 			       "--of needs a sign and a width, and the result has no known type") ||
@@ -72,7 +72,7 @@ bool compile_aggregation(const struct evaluator *e, const struct compile_options
 
 	for (size_t i = 0; i < layout->values.count; i++)
 		add_keys(e->program, &layout->values.items[i]);
-	/* An address has another name in another process. */
+	/* One address can be another symbol in another process, so the load bias is a key too. */
 	add_key(e->program, layout->load_bias);
 	if (!check_keys(e, options->max_keys))
 		return false;

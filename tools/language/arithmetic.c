@@ -75,7 +75,7 @@ static u16 op_code(char operator)
 	return (u16)(KWITNESS_OP_ADD + (strchr(operators, operator) - operators));
 }
 
-/* As GNU C has it, void is one byte wide. */
+/* Gives the size of what @pointer points to. As in GNU C, void is one byte wide. */
 static bool stride(const struct evaluator *e, const char *at, const struct operand *pointer,
 		   struct word *size)
 {
@@ -138,7 +138,7 @@ bool evaluate_length(const struct evaluator *e, const struct node *node, enum wh
 
 	if (!evaluate(e, node, when, &operand) || !operand_as_scalar(e, node->at, &operand, length))
 		return false;
-	/* It may be an int, and the rest of its register would make -1 a large number. */
+	/* An untyped length may be an int, whose -1 is a large number in a whole register. */
 	if (type_bare(operand.type)->style == STYLE_WORD)
 		*length = program_bits(e->program, *length, 0, 32, true);
 	return true;

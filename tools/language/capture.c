@@ -1,17 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Values as they are declared. */
+/* Captures values by their declared types. */
 #include "base/pool.h"
 #include "language/capture.h"
 
-/* In one struct or array; further pointers are shown as addresses. */
+/* The most strings followed in one struct or array; further pointers are shown as addresses. */
 #define MAX_INNER_STRINGS 32
-/* What nobody named must leave room in a record of 4064 bytes; a reference has an alternative. */
+/* Values that the user did not name must not fill a record. A reference can stay an address. */
 #define MAX_REFERENT		256
 #define ROOM_FOR_REFERENTS	1536
 #define ROOM_FOR_VALUES		3584
-/* Members and elements. Unions, or sizes that are wrong, can put any number into a few bytes. */
+/* The most members and elements in a value. Unions or wrong sizes can give any number. */
 #define MAX_SHOWN		(1 << 19)
-/* A slot, its status, and the least that a string is cut to. */
+/* Bytes of a record: a slot with its status, and the least that a string is cut to. */
 #define SLOT_COST		9
 #define STRING_COST		(SLOT_COST + 32)
 
@@ -34,7 +34,7 @@ static void add_string(const struct capture *c, u64 offset, bool is_inline, stru
 	};
 }
 
-/* The characters that @holder points to, or that it starts with unless it @is_pointer. */
+/* Reads the string that @holder points to if it @is_pointer, else the one that it starts with. */
 static struct word read_string(const struct capture *c, const struct operand *holder,
 			       bool is_pointer, u16 flags)
 {
@@ -101,7 +101,7 @@ static bool points_to_string(const struct operand *operand)
 	       (operand->char_pointer == STRING_ALWAYS || type_is_const(type->target));
 }
 
-/* A definition in text can give no length. */
+/* A line of "kwitness define" cannot give a string a length. */
 static bool has_known_end(const struct capture *c, const struct operand *operand)
 {
 	return c->is_raw || operand->extent == EXTENT_TO_NUL ||
@@ -123,7 +123,7 @@ static bool may_hold_strings(struct type *type)
 static void add_strings(const struct capture *c, const struct operand *operand, u64 offset,
 			unsigned int depth);
 
-/* Not in unions: nothing tells whether the pointer is the member in use. */
+/* Follows strings in structs and arrays, but not in unions, whose member in use is unknown. */
 static void add_inner_strings(const struct capture *c, const struct operand *operand, u64 offset,
 			      unsigned int depth)
 {
@@ -198,7 +198,7 @@ bool capture_view(const struct capture *c, const struct operand *operand, bool t
 	return true;
 }
 
-/* One whose declaration does not say where it ends. */
+/* Captures a char array that is flexible, or whose length is in another member. */
 static bool capture_char_array(const struct capture *c, const struct operand *array)
 {
 	struct operand address = operand_of_word(string_type(), array->chunks[0].word);
@@ -231,7 +231,7 @@ static bool can_show(struct type *type)
 	return type_size(type) && type->kind != TYPE_UNKNOWN && !type->is_incomplete;
 }
 
-/* One that the user named has been followed already; this is one among $params, or the result. */
+/* Only for references in $params, and results: evaluate() follows those that the user named. */
 static bool capture_reference(const struct capture *c, struct operand operand)
 {
 	struct type *target = type_bare(operand.type)->target;

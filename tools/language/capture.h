@@ -8,8 +8,8 @@
 
 struct capture {
 	const struct evaluator *evaluator;
-	const char *at;		/* NULL if nobody named the value */
-	/* When what the operand points to is read. */
+	const char *at;		/* where the user named the value, or NULL */
+	/* The moment at which to read what the operand points to. */
 	enum when when;
 	u64 string_size;
 	struct value *value;
@@ -21,9 +21,9 @@ bool capture_formatted(const struct capture *c, struct operand *operand,
 		       const struct value_syntax *syntax);
 void capture_comm(const struct capture *c);
 
-/* For capture_formatted(): the string that starts at an operand, or where it points; raw bytes. */
+/* Captures the string that @operand points to, or else the one that it starts with. */
 bool capture_string_at(const struct capture *c, const struct operand *operand, u16 flags);
-/* False unless it is a view. */
+/* Captures the text of a string_view or its like. Returns false if @operand is none. */
 bool capture_view(const struct capture *c, const struct operand *operand, bool takes_bytes,
 		  u16 flags);
 void capture_data(const struct capture *c, struct data_request request);

@@ -1,15 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Values as a :TYPE asks for them. */
+/* Captures values as a :TYPE asks for them. */
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/nearest.h"
 #include "language/capture.h"
 
-/* Far above any record, and far below an overflow. */
+/* More than any record holds, yet too few for an array's size to overflow. */
 #define MAX_ELEMENTS (1U << 24)
 
-/* What :string, :bytes and arrays read: what an address points to, or else the operand itself. */
+/* :string, :bytes and arrays read what an address points to, or else the operand's own bytes. */
 static bool find_contents(const struct capture *c, struct operand *operand)
 {
 	if (operand_is_address(operand))

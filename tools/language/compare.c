@@ -4,7 +4,7 @@
 
 #include "language/evaluate.h"
 
-/* Each side is read when it would be as a value of its own. */
+/* Each side of a comparison is read at entry, unless it uses $retval. */
 static enum when when_of(const struct node *side, enum when when)
 {
 	return when == WHEN_ENTRY && node_holds_result(side) ? WHEN_RETURN : when;

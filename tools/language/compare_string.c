@@ -4,12 +4,12 @@
 
 #include "language/evaluate.h"
 
-/* Each 8 bytes take three operations, at entry and again at the return. */
+/* Bounds the program: each 8 bytes take three operations, at entry and again at the return. */
 #define MAX_LITERAL 512
 
 struct subject {
 	struct word data;
-	u64 size;		/* how many bytes decide */
+	u64 size;		/* how many bytes are compared */
 	struct word is_possible;	/* 0 for NULL, and for an array that is too short */
 	bool may_come_late, is_counted;
 };
@@ -38,7 +38,7 @@ static bool holds_characters(const struct node *node, const struct operand *oper
 	       (node->format || type->style == STYLE_WORD);
 }
 
-/* Gives it the length that the clause asks for, or leaves it the one that it has by default. */
+/* Evaluates the string, with the length that the clause gives it, or else its default one. */
 static bool evaluate_subject(const struct evaluator *e, const struct node *node, enum when when,
 			     struct operand *operand)
 {
@@ -94,14 +94,14 @@ static bool read_string(const struct evaluator *e, const struct node *node, enum
 	if (type->kind == TYPE_ARRAY) {
 		request.address = operand.chunks[0].word;
 		request.moment = operand.chunks[0].moment;
-		/* A full array has no NUL. One of a single element is an old way to say "more". */
+		/* A full array has no NUL. An array of one element is an old-style flexible one. */
 		if (type->length > 1) {
 			subject->is_possible = word_constant(wanted <= type_size(type));
 			subject->size = min_u64(subject->size, type_size(type));
 		}
 	} else {
 		request.address = operand_number(e->program, &operand);
-		/* An empty view may have no address. */
+		/* NULL equals no string, except in a view: an empty one may have no address. */
 		if (!operand.is_view)
 			subject->is_possible = program_binary(e->program, KWITNESS_OP_NE, false,
 							      request.address, word_constant(0));
@@ -139,7 +139,7 @@ bool evaluate_string_equality(const struct evaluator *e, const struct node *node
 	if (node_is_comm(node) ? !read_comm(e, literal, contents, &subject) :
 				 !read_string(e, node, when, contents, &subject))
 		return false;
-	/* What was recorded may have been counted, and so hold NULs. */
+	/* A recorded string may have had a length, and so may hold NULs: compare the length. */
 	if (e->program->is_for_recording && !subject.is_counted)
 		count_subject(e, program_data_word(e->program, subject.data, DATA_LENGTH_OFFSET,
 						   AT_ENTRY), literal->length, &subject);

@@ -11,7 +11,7 @@ struct compiler {
 	struct evaluator evaluator;
 	const struct compile_options *options;
 	struct layout *layout;
-	bool is_raw;	/* the value in hand is */
+	bool is_raw;	/* the value being compiled has :raw */
 };
 
 static struct capture new_value(struct compiler *compiler, struct value_list *list,
@@ -48,7 +48,7 @@ static bool check_name(struct compiler *compiler, const char *name, const char *
 	       hint(error, "give one a name of its own, as in other=%s", name);
 }
 
-/* A variable that nobody named must not make the probe fail. */
+/* The user did not name this variable, so it becomes unavailable and does not fail the probe. */
 static void add_variable(struct compiler *compiler, struct value_list *list,
 			 const struct variable *variable, enum when when)
 {
@@ -203,7 +203,7 @@ static bool shows_symbols(struct type *type, unsigned int depth)
 					  type->style == STYLE_SYMBOL;
 }
 
-/* A program's addresses get their names only if the record tells where it was loaded. */
+/* To show a program's addresses as symbols, the record must tell where it was loaded. */
 static void add_load_bias(struct program *program, struct layout *layout)
 {
 	const struct value_list *lists[] = { &layout->values, &layout->result };

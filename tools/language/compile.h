@@ -15,7 +15,7 @@ struct compile_options {
 	u32 user_stack_size;	/* 0 for no user stack */
 	struct query query;
 	u32 max_keys;
-	/* A value that has no meaning at this place is unavailable, and no error. */
+	/* A value that cannot be compiled at this place becomes unavailable, and is no error. */
 	bool is_lenient;
 };
 
@@ -26,7 +26,7 @@ bool compile_probe(const struct probe_syntax *probe, const struct scope *scope,
 /* One of several probes that are to share a program. */
 struct compilation {
 	const struct probe_syntax *probe;
-	bool is_lenient;	/* in the place of that of the options */
+	bool is_lenient;	/* overrides compile_options.is_lenient */
 	struct layout *layout;
 };
 
@@ -34,7 +34,7 @@ bool compile_together(const struct compilation *parts, size_t count, const struc
 		      const struct compile_options *options, struct program *program,
 		      struct error *error);
 
-/* One value, or those of one group, for a definition in text. Their words index the steps. */
+/* Compiles one value, $params or $vars for "kwitness define". Slots are indices of steps. */
 bool compile_for_text(const struct value_syntax *syntax, const struct scope *scope,
 		      struct program *program, struct value_list *values, struct error *error);
 

@@ -100,7 +100,7 @@ static bool evaluate_member(const struct evaluator *e, const struct node *node,
 	return true;
 }
 
-/* An element is read when its array is: that of a parameter at entry. */
+/* An element is read at the same moment as its array, so a parameter's at entry. */
 static bool index_array(const struct evaluator *e, const struct node *node, struct operand *array,
 			struct operand *index, struct operand *result)
 {
@@ -109,7 +109,7 @@ static bool index_array(const struct evaluator *e, const struct node *node, stru
 
 	if (!operand_as_scalar(e, node->at, index, &position))
 		return false;
-	/* A last member declared with one element is an old way to say "more". */
+	/* An array of one element is an old-style flexible one, so it has no bound. */
 	if (word_is_constant(position) && type->length > 1 && position.constant >= type->length)
 		return fail_at(e->error, node->right->at, "this array has %" PRIu64 " elements",
 			       type->length);
@@ -178,7 +178,7 @@ static bool evaluate_unary(const struct evaluator *e, const struct node *node,
 	}
 }
 
-/* 1 if any bit is set, else 0. */
+/* Returns a word that is 1 if any bit of @word is set, else 0. */
 static struct word truth(struct program *program, struct word word)
 {
 	struct word negated = program_binary(program, KWITNESS_OP_SUB, false, word_constant(0),

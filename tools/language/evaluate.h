@@ -7,7 +7,7 @@
 #include "language/operand.h"
 #include "language/scope.h"
 
-/* As the kernel's IS_ERR() has it. */
+/* The highest error number, as in the kernel's IS_ERR(). */
 #define MAX_ERRNO 4095
 
 struct evaluator {
@@ -18,7 +18,7 @@ struct evaluator {
 	bool is_early;
 };
 
-/* When registers and memory are read, and whether @entry() said so. */
+/* When registers and memory are read. WHEN_ENTRY_ONLY is inside an explicit @entry(). */
 enum when { WHEN_ENTRY, WHEN_RETURN, WHEN_ENTRY_ONLY };
 
 static inline enum moment moment_of(enum when when)
@@ -32,7 +32,7 @@ bool evaluate(const struct evaluator *e, const struct node *node, enum when when
 /* Leaves of the tree (names.c, registers.c): variables, $names, registers and types. */
 bool evaluate_name(const struct evaluator *e, const struct node *node, enum when when,
 		   struct operand *result);
-/* One of the scope's variables, or its result, with the length that its neighbours give it. */
+/* Evaluates a variable or the result. Text gets the length that another parameter gives it. */
 struct operand evaluate_variable(const struct evaluator *e, const struct variable *variable,
 				 enum moment moment);
 bool evaluate_special(const struct evaluator *e, const struct node *node, enum when when,
@@ -42,9 +42,9 @@ bool evaluate_register(const struct evaluator *e, const struct node *node, enum 
 bool evaluate_type_name(const struct evaluator *e, const struct type_name *name,
 			struct type **type);
 
-/* Fails with the way to get types. */
+/* Fails because @what needs types, with a hint on how to get them. */
 bool fail_untyped(const struct evaluator *e, const char *at, const char *what);
-/* Fails with why a value that the option @what needs is missing at this place. */
+/* Fails because a value that the option @what needs is missing at this place, and says why. */
 bool fail_absent(const struct evaluator *e, const char *what, enum absence absence);
 bool need_return(const struct evaluator *e, const char *at, const char *what, enum when when);
 
@@ -53,10 +53,10 @@ bool operand_as_scalar(const struct evaluator *e, const char *at, struct operand
 		       struct word *word);
 bool evaluate_arithmetic(const struct evaluator *e, const struct node *node, char operator,
 			 struct operand *left, struct operand *right, struct operand *result);
-/* A number of bytes, as in :string[EXPR]. */
+/* Evaluates a number of bytes, as in :string[EXPR]. */
 bool evaluate_length(const struct evaluator *e, const struct node *node, enum when when,
 		     struct word *length);
-/* C's usual conversions of two scalars, whose numbers are @a and @b. */
+/* Applies C's usual arithmetic conversions to @a and @b, the values of @left and @right. */
 struct type *convert_to_common(const struct evaluator *e, const struct operand *left,
 			       struct word *a, const struct operand *right, struct word *b);
 

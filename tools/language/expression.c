@@ -8,7 +8,7 @@
 #include "language/parser.h"
 #include "uapi/kwitness.h"
 
-/* The precedence of what binds more tightly than && does. */
+/* The lowest precedence of an operator that binds more tightly than &&. */
 #define ABOVE_LOGIC 3
 
 static struct node *parse_binary(struct parser *parser, int least_precedence);
@@ -32,7 +32,7 @@ static struct node *new_node(struct parser *parser, enum node_kind kind, const c
 	return node->height > MAX_NESTING ? too_deep(parser) : node;
 }
 
-/* A node for the word that comes next. */
+/* Takes the next token, which must be a word, and makes a node with that name. */
 static struct node *named_node(struct parser *parser, enum node_kind kind, const char *at,
 			       struct node *left, const char *wanted)
 {
@@ -89,7 +89,7 @@ static struct node *parse_register(struct parser *parser, const char *at)
 {
 	struct node *node = named_node(parser, NODE_REGISTER, at, NULL, "a register's name");
 
-	/* The assembler's %st(1). */
+	/* Accept the assembler's spelling %st(1) for %st1. */
 	if (!node || strcasecmp(node->name, "st") != 0 || !accept(parser, "("))
 		return node;
 	if (parser->token.kind != TOKEN_NUMBER) {
@@ -140,7 +140,7 @@ static struct node *parse_postfix(struct parser *parser)
 	return node;
 }
 
-/* A variable may be called "not". */
+/* "not" is an operator only before an operand, since a variable may have that name. */
 static bool starts_negation(struct token first)
 {
 	struct token next = token_after(first);
@@ -153,7 +153,7 @@ static bool starts_negation(struct token first)
 static struct node *parse_negation(struct parser *parser)
 {
 	struct token first = take(parser);
-	/* Whoever spells it out means Python's and SQL's, which takes a whole comparison. */
+	/* As in Python and SQL, "not" applies to a whole comparison, unlike "!". */
 	struct node *node = first.kind == TOKEN_WORD ? parse_binary(parser, ABOVE_LOGIC) :
 						       parse_unary(parser);
 
@@ -203,7 +203,7 @@ struct binary_operator {
 	u16 code;
 };
 
-/* Its precedence is 0 if it is none. */
+/* Returns the operator that @token spells, or one with precedence 0 if it spells none. */
 static struct binary_operator operator_of(struct token token)
 {
 	static const struct binary_operator operators[] = {
@@ -235,7 +235,7 @@ static bool is_bare_comparison(const struct node *node)
 	return node->kind == NODE_COMPARISON && !node->is_bracketed;
 }
 
-/* C takes 1 < n < 9 and flags & 4 == 4, but not as they are meant. */
+/* Refuses 1 < n < 9 and flags & 4 == 4, which C accepts but does not read as they are meant. */
 static bool check_grouping(struct parser *parser, const struct node *node)
 {
 	if (node->kind == NODE_LOGIC ||
@@ -249,7 +249,7 @@ static bool check_grouping(struct parser *parser, const struct node *node)
 		    "add brackets, as in (flags & 4) == 4; conditions take && and ||");
 }
 
-/* Lengths can nest with no other bracket between them. */
+/* A :string[LENGTH] can nest without passing parse_unary(), so limit the depth here too. */
 static struct node *parse_length(struct parser *parser)
 {
 	struct node *node;
@@ -262,7 +262,7 @@ static struct node *parse_length(struct parser *parser)
 	return node;
 }
 
-/* People carry a value's :TYPE over into a clause. There an integer's is a cast. */
+/* Users also write a value's :TYPE in a clause such as --if. There an integer type is a cast. */
 static struct node *parse_operand(struct parser *parser)
 {
 	struct node *node = parse_unary(parser);

@@ -6,12 +6,12 @@
 #include "base/error.h"
 #include "debuginfo/type.h"
 
-/* Of brackets and operators in one value. */
+/* The deepest nesting of brackets and operators in one value. */
 #define MAX_NESTING 64
 
 enum node_kind {
 	NODE_NUMBER,
-	NODE_STRING,	/* the length bytes of name */
+	NODE_STRING,	/* @length bytes at @name */
 	NODE_NAME,
 	NODE_SPECIAL,	/* $name */
 	NODE_REGISTER,	/* %name */
@@ -48,8 +48,9 @@ struct node {
 	struct type *number_type;
 	struct type_name cast;
 	/*
-	 * Of a register that is a whole value: its TYPE without [N], and whether it had one.
-	 * In a clause: "string", "ustring" or "raw", if it is marked so, and any [EXPR] after that.
+	 * For a register that is a whole value: its TYPE without [N], and whether it had an [N].
+	 * For an operand in a clause: "string", "ustring" or "raw" if it has that TYPE, and any
+	 * [EXPR] after it.
 	 */
 	const char *format;
 	bool has_length;
@@ -72,22 +73,22 @@ struct value_syntax {
 bool parse_value(const char *start, const char *end, struct value_syntax *value,
 		 struct error *error);
 
-/* Several, with commas or spaces between them; they may have spaces inside too. */
+/* Parses a list of values, with commas or spaces between them; they may hold spaces too. */
 bool parse_values(const char *text, struct value_syntax **values, size_t *count,
 		  struct error *error);
-/* One expression with no NAME. Any operand in it may have an integer's or a string's :TYPE. */
+/* Parses an expression with no NAME, as for --if. Its operands may have a :TYPE. */
 struct node *parse_clause(const char *text, struct error *error);
 
 bool node_is_special(const struct node *node, const char *name);
-/* $comm, at either moment. */
+/* Whether it is $comm, alone or inside @entry() or @exit(). */
 bool node_is_comm(const struct node *node);
-/* Whether it is a string whatever the types are, and no number or address. */
+/* Whether the syntax alone makes it a string: it is $comm, or has :string or :ustring. */
 bool node_is_string(const struct node *node);
-/* 'c', which is a number or a string as the other side is. */
+/* Whether it is a literal such as 'c', which is a number or a string as the other operand is. */
 bool node_is_character(const struct node *node);
-/* Whether $retval makes all of it be read at the return. @node may be NULL. */
+/* Whether it uses $retval, so that all of it is read at the return. @node may be NULL. */
 bool node_holds_result(const struct node *node);
-/* What such a pointer points to is read at the return too. @node may be NULL. */
+/* Whether it uses @exit(), so that what it points to is read at the return. @node may be NULL. */
 bool node_comes_from_exit(const struct node *node);
 
 #endif

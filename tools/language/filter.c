@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "language/filter.h"
 
-/* Where it is certain that every call would be lost, a refusal says more. */
+/* Drops calls unless @truth holds. If it can never be read, fails rather than lose every call. */
 static bool require(const struct evaluator *e, const struct compile_options *options,
 		    bool is_evaluated, const char *what, struct word truth)
 {
@@ -55,7 +55,7 @@ static bool is_error(const struct evaluator *e, struct layout *layout, struct wo
 	return true;
 }
 
-/* 0 if the entry already shows that @node, which is sound, will not turn out as @wanted. */
+/* Gives 0 if entry values alone show that @node, which has compiled, cannot be @wanted. */
 static struct word may_become(const struct evaluator *e, const struct node *node, bool wanted)
 {
 	struct word truth, other;

@@ -14,7 +14,7 @@ struct part {
 	bool is_widened;	/* the word is a double, and the bytes are those of a float */
 };
 
-/* The string that the pointer, the view or the counted array at @offset in a value stands for. */
+/* The text of the pointer, the string_view or the counted array at @offset in a value. */
 struct pointed_string {
 	u64 offset;
 	struct word word;
@@ -22,7 +22,7 @@ struct pointed_string {
 	bool is_inline;
 };
 
-/* What a value's name is. A parameter is the same whenever it is read; memory is not. */
+/* Where a value's name comes from. A parameter's value is the same at entry and at the return. */
 enum naming { NAMED_BY_EXPRESSION, NAMED_BY_PARAMETER, NAMED_BY_USER };
 
 struct value {
@@ -33,7 +33,7 @@ struct value {
 	size_t nr_parts;
 	struct pointed_string *strings;
 	size_t nr_strings;
-	bool may_be_counted;	/* which is why it is an address, and no string */
+	bool may_be_counted;	/* text that may have a length, so it is shown as an address */
 };
 
 struct value_list {
@@ -55,9 +55,9 @@ struct layout {
 	struct word load_bias;		/* has a slot only if a program's symbols are shown */
 	struct word kernel_stack, user_stack;	/* have slots if they are asked for */
 	struct measure measure;		/* in stat, whose keys are the values */
-	bool has_aggregates;		/* among its values or as its result */
+	bool has_aggregates;		/* a value or the result is a struct, union or array */
 	bool lacks_types;		/* the function's prototype is not known */
-	bool cannot_fail;		/* with --errors: its result is of no type that could */
+	bool cannot_fail;		/* for --errors: the result's type cannot be an error */
 };
 
 static inline bool list_has_aggregates(const struct value_list *list)

@@ -83,7 +83,7 @@ static bool no_such_name(const struct evaluator *e, const struct node *node)
 	return false;
 }
 
-/* The macros that conditions need most. Debug information has none. */
+/* Knows NULL, true, false and error numbers, since debug information has no macros. */
 static bool find_constant(const char *name, struct operand *result)
 {
 	s64 number = !strcmp(name, "true");
@@ -113,7 +113,7 @@ static enum extent extent_of(const struct scope *scope, const struct variable *v
 	if (index >= scope->nr_parameters)
 		return local_extent(variable->name);
 	extent = parameter_extent(scope->prototype, index, length);
-	/* The few system calls that take counted text all say so by their names. */
+	/* System calls that take counted text all name its length, so other text ends at NUL. */
 	return extent == EXTENT_DOUBTED && scope->is_system_call ? EXTENT_TO_NUL : extent;
 }
 
@@ -245,7 +245,7 @@ static bool find_type(const struct evaluator *e, const struct type_name *name, s
 	struct lookup lookup;
 
 	*type = name->kind == TYPE_TYPEDEF ? type_builtin(name->name) : NULL;
-	/* The sign of plain char is the compiler's choice, and matters only in its value. */
+	/* Only plain char needs the debug information, since its sign is the compiler's choice. */
 	if (*type && !type_is_char(*type))
 		return true;
 	lookup = e->scope->find_type(e->scope, name->kind, name->name);

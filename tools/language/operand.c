@@ -70,7 +70,7 @@ static struct operand of_location(struct program *program, struct type *type,
 		};
 		if (piece->skip)
 			*chunk = cut(program, *chunk, piece->skip, piece->size);
-		/* No float lies at that address, so it must not pass for one in memory. */
+		/* The memory holds a double, so load it now, before it is read as a float. */
 		if (chunk->is_widened && chunk->in_memory) {
 			chunk->word = program_load(program, chunk->word, sizeof(double), moment);
 			chunk->in_memory = false;
@@ -153,7 +153,7 @@ struct operand operand_narrow(struct program *program, const struct operand *ope
 
 static struct word chunk_word(struct program *program, const struct chunk *chunk)
 {
-	/* It is narrowed only when it is shown. */
+	/* A float that is held as a double is narrowed only for output, so it has no bits here. */
 	if (chunk->is_widened)
 		return word_absent(chunk->word.absence ?: ABSENT_UNAVAILABLE);
 	return chunk->in_memory ? program_load(program, chunk->word, chunk->size, chunk->moment) :

@@ -12,7 +12,7 @@ struct chunk {
 	/* The address, or else the bytes themselves; bits above @size are then arbitrary. */
 	struct word word;
 	enum moment moment;	/* when the memory is to be read */
-	bool is_widened;	/* as in struct piece */
+	bool is_widened;	/* a float that is held as a double */
 };
 
 /* Whether a pointer to char is shown as a string. */
@@ -22,10 +22,10 @@ struct operand {
 	struct type *type;
 	enum char_pointer char_pointer;
 	enum extent extent;
-	struct word length;	/* if it is counted */
+	struct word length;	/* of the text, if @extent is EXTENT_COUNTED */
 	unsigned int bit_size;	/* of a bit-field, which arithmetic promotes by its width */
 	bool is_referent;	/* it was reached through a reference */
-	bool is_view;		/* it stands for one, so NULL is as good as any address */
+	bool is_view;		/* the pointer of a string_view, which may be NULL if empty */
 	size_t nr_chunks;
 	struct chunk chunks[MAX_PIECES];
 };
@@ -42,28 +42,28 @@ bool operand_is_in_memory(const struct operand *operand);
 
 /* Whether it is a pointer, or an integer that could be one. */
 bool operand_is_address(const struct operand *operand);
-/* An array or struct ends somewhere; anything else in memory is only where to start. */
+/* Whether its size bounds a read. In memory, only an array or a struct does. */
 bool operand_has_end(const struct operand *operand);
-/* The @type that lies @offset bytes into it. Only memory has anything past its end. */
+/* Returns the @type that lies @offset bytes into it. Only one in memory has bytes past its end. */
 struct operand operand_slice(struct program *program, const struct operand *operand, u64 offset,
 			     struct type *type);
-/* The low end of a number that is at least as wide as @type. */
+/* Returns the low bits of a number that is at least as wide as @type. */
 struct operand operand_narrow(struct program *program, const struct operand *operand,
 			      struct type *type);
 struct operand operand_member(struct program *program, const struct operand *operand,
 			      const struct member *member);
 
-/* Where a view's bytes are, as a pointer that is counted. False if it is no view. */
+/* Makes @pointer the counted text of a string_view or its like. False if @operand is none. */
 bool operand_of_view(struct program *program, const struct operand *operand, bool takes_bytes,
 		     struct operand *pointer);
-/* Makes it counted by @length, unless that is absent. */
+/* Gives text the length @length. If that is absent, where the text ends is in doubt. */
 void operand_set_length(struct operand *operand, struct word length);
-/* For what is computed from @from: it points into the same characters, and has no length. */
+/* For a pointer computed from @from: it points into the same text, but the length is lost. */
 void operand_derive(struct operand *operand, const struct operand *from);
 /* If it is a reference, makes it what that refers to, as it is at @moment. */
 void operand_follow_reference(struct program *program, struct operand *operand, enum moment moment);
 
-/* For an operand of 8 bytes at most: its value, extended by its own sign. */
+/* Returns the value of an operand of 8 bytes at most, extended to 64 bits by its own sign. */
 struct word operand_number(struct program *program, const struct operand *operand);
 
 #endif

@@ -11,7 +11,7 @@
 
 struct parser {
 	struct token token;
-	const char *taken_end;	/* of the token before */
+	const char *taken_end;	/* the end of the previous token */
 	struct error *error;
 	unsigned int depth;
 	bool is_clause;
@@ -63,7 +63,7 @@ static inline bool is_one_of(struct token token, const char *words)
 	return token.kind == TOKEN_WORD && strstr(words, pool_printf("|%s|", token_text(token)));
 }
 
-/* Whether @open is the bracket of a cast; and what follows that bracket, to the closing one. */
+/* starts_cast() tells whether @open begins a cast; parse_type_name() takes the rest of it. */
 bool starts_cast(struct token open);
 bool parse_type_name(struct parser *parser, struct type_name *type);
 

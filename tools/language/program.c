@@ -7,7 +7,7 @@
 
 /* Strings share what room is left, but are not cut shorter than this. */
 #define SMALLEST_STRING 32
-/* Past this many steps, equal ones are no longer looked for: it is refused anyway. */
+/* Past this many steps the program will be refused, so duplicates are no longer looked for. */
 #define SEARCH_LIMIT 4096
 
 static bool has_result(const struct kwitness_op *op)
@@ -63,7 +63,7 @@ static void trace_origin(const struct program *program, struct step *step)
 	step->origin = ORIGIN_PROGRAM;
 }
 
-/* What is read twice at one moment is read once, so that the values of a record agree. */
+/* Reuses an equal step, so that memory is read once at a moment and a record's values agree. */
 static struct word add_step(struct program *program, struct step step)
 {
 	size_t i = program->nr_steps > SEARCH_LIMIT ? program->nr_steps : 0;
@@ -105,7 +105,7 @@ struct word program_register(struct program *program, u32 number, enum moment mo
 			 -program->linked_pc);
 }
 
-/* A slot that holds the whole of @word. */
+/* Returns a slot that holds all of @word, with its constant added. */
 static u32 slot_for(struct program *program, struct word word)
 {
 	struct step add = {
@@ -256,7 +256,7 @@ void program_effect(struct program *program, u16 code, u16 flags, struct word in
 {
 	struct step step = { .op = { .code = code, .flags = flags } };
 
-	/* The module makes a division by zero unavailable. */
+	/* To get a slot that always fails, divide by zero: the module makes that unavailable. */
 	if (input.absence)
 		input = program_binary(program, KWITNESS_OP_DIV, false, word_constant(0),
 				       word_constant(0));

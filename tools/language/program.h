@@ -20,16 +20,16 @@ enum moment { AT_ENTRY, AT_RETURN };
 
 /* A 64-bit number, or a reference to data: a slot plus a constant, or a constant alone. */
 struct word {
-	enum absence absence;	/* if it is already certain that there is none */
+	enum absence absence;	/* set if it is known now that there is no value */
 	bool has_slot;
 	u32 slot;
 	u64 constant;
 };
 
-/* Whose number it is. An address that a program gave is never read as the kernel's. */
+/* Where a number came from. An address from a traced program is never read as kernel memory. */
 enum origin {
 	ORIGIN_ANY,
-	ORIGIN_SAVED_REGISTERS,		/* it points to a program's */
+	ORIGIN_SAVED_REGISTERS,		/* it points to a program's saved registers */
 	ORIGIN_PROGRAM,
 };
 
@@ -51,9 +51,9 @@ struct program {
 	/* In a program or library: the address of the probed instruction, as linked. */
 	u64 linked_pc;
 	enum origin register_origin;	/* at entry */
-	/* It will be written as a definition, so LOAD_BIAS_REGISTER stays a register. */
+	/* It is for "kwitness define", so LOAD_BIAS_REGISTER stays a register. */
 	bool is_for_text;
-	/* It will be run on a recording, whose strings have ended where they should. */
+	/* It will run on a recording, whose strings were already cut to their lengths. */
 	bool is_for_recording;
 
 	/* The results of program_finish(). */
@@ -62,7 +62,7 @@ struct program {
 	u64 record_size;
 };
 
-/* What the module takes. */
+/* The largest program that the module accepts. */
 struct program_limits {
 	u32 ops, slots, record_size;
 };
@@ -88,9 +88,9 @@ static inline struct word word_plus(struct word word, u64 amount)
 	return word;
 }
 
-/* Whatever depends on the return is read then, whichever @moment is asked for. */
+/* These add steps. A step with an input from the return runs then, whatever @moment says. */
 struct word program_source(struct program *program, u16 code, u64 imm, enum moment moment);
-/* Either stack; it is kept. */
+/* Adds a step for the kernel or the user stack, which is always delivered. */
 struct word program_stack(struct program *program, u16 code, u32 size);
 /* A register of the module's ABI, or LOAD_BIAS_REGISTER. */
 struct word program_register(struct program *program, u32 number, enum moment moment);
@@ -101,10 +101,10 @@ struct word program_bits(struct program *program, struct word word, unsigned int
 struct word program_binary(struct program *program, u16 code, bool is_signed, struct word a,
 			   struct word b);
 
-/* These take 1 or 0, and give it. @code is BOTH or EITHER. */
+/* These take and give truth values, 1 or 0. @code is KWITNESS_OP_BOTH or _EITHER. */
 struct word program_logic(struct program *program, u16 code, struct word a, struct word b);
 struct word program_not(struct program *program, struct word truth);
-/* The earliest at which it is known. */
+/* Returns the earliest moment at which @word is known. */
 enum moment program_moment(const struct program *program, struct word word);
 
 struct data_request {
@@ -118,20 +118,20 @@ struct data_request {
 };
 
 struct word program_data(struct program *program, struct data_request request);
-/* 8 bytes of what program_data() has read; for a recording, at this offset, how many there are. */
+/* program_data_word() gives 8 bytes of @data; in a recording, this offset gives its length. */
 #define DATA_LENGTH_OFFSET UINT64_MAX
 struct word program_data_word(struct program *program, struct word data, u64 offset,
 			      enum moment moment);
 
-/* An operation with no result, such as REQUIRE. An absent @input fails at every hit. */
+/* Adds an operation with no result, such as REQUIRE. An absent @input fails at every hit. */
 void program_effect(struct program *program, u16 code, u16 flags, struct word input);
 
-/* Has the word delivered in records. */
+/* Keeps @word's slot, so that records deliver it. */
 void program_keep(struct program *program, struct word word);
 bool program_finish(struct program *program, const struct program_limits *limits,
 		    struct error *error);
 
-/* Afterwards: makes a kept word refer to its slot in records. */
+/* After program_finish(), makes a kept word refer to its slot in records. */
 void program_resolve(const struct program *program, struct word *word);
 
 #endif

@@ -12,7 +12,7 @@ struct clause {
 };
 
 struct key {
-	const char *text;	/* of the option, which may have several */
+	const char *text;	/* the whole argument of --by, which may have several keys */
 	struct value_syntax syntax;
 };
 
@@ -25,7 +25,7 @@ struct query {
 	bool is_aggregated;
 	struct key *keys;
 	size_t nr_keys;
-	struct clause measured;		/* no text: the duration */
+	struct clause measured;		/* --of; without its text, the duration is measured */
 };
 
 #endif

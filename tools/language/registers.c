@@ -24,7 +24,7 @@ static bool evaluate_fp_register(const struct evaluator *e, const struct node *n
 			       "%%%s holds an 80-bit float, and no part of that is an %s",
 			       node->name, node->format) ||
 		       hint(e->error, "leave out :%s to see its bits", node->format);
-	/* As an array it is never taken for an address. */
+	/* As an array, :TYPE[N] shows its lanes and does not take it for an address. */
 	if (node->has_length)
 		variable.type = type_array(type_integer(1, false), bank->size);
 	if (is_widened)
@@ -35,7 +35,7 @@ static bool evaluate_fp_register(const struct evaluator *e, const struct node *n
 	return true;
 }
 
-/* Returns their names, as a list for people. */
+/* Offers the general registers to @nearest, and returns their names as a list for a hint. */
 static const char *offer_general(const struct arch *arch, struct nearest *nearest)
 {
 	const char *all = "";

@@ -5,7 +5,7 @@
 #define QUALIFIERS	"|const|volatile|__user|__rcu|"
 #define INTEGER_WORDS	"|signed|unsigned|char|short|int|long|"
 
-/* C asks its symbol table; without one, the shape of what follows has to tell. */
+/* A C compiler would look the name up. No types are known yet, so go by the tokens after it. */
 bool starts_cast(struct token open)
 {
 	struct token word = token_after(open), next = token_after(word);
@@ -36,7 +36,7 @@ static void parse_qualifiers(struct parser *parser, bool *is_const)
 		*is_const |= token_is(take(parser), "const");
 }
 
-/* "long unsigned int" and its like, in the one spelling that type_builtin() knows. */
+/* Takes "long unsigned int" or its like, and returns the spelling that type_builtin() knows. */
 static const char *parse_integer_words(struct parser *parser)
 {
 	const char *sign = "", *width = "int";

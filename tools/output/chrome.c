@@ -6,9 +6,9 @@
 #include "output/errno_name.h"
 #include "output/number.h"
 
-/* A thread that has lost its place here is only named once more. */
+/* A cache of the threads whose names were written. One that is evicted is named again. */
 #define NAMES_REMEMBERED 4096
-/* Above any thread's id. Each CPU has its own thread 0, and their calls overlap. */
+/* Every CPU's idle task has the id 0, so each gets a track with a number above any real id. */
 #define FIRST_IDLE_TRACK (1U << 30)
 
 static struct track {

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Long division in whole numbers, which stops once the digits can mean only one number. */
+/* Long division of big integers, which stops once the digits identify one number. */
 #include "output/decimal.h"
 
-/* The least binary128 is two to the -16494. */
+/* Enough 32-bit limbs for the smallest binary128, which is two to the -16494. */
 #define MAX_LIMBS (16640 / 32)
 /* The halves of a double-double can be 2098 bits apart. */
 #define MAX_DIGITS 640
@@ -37,7 +37,7 @@ static void multiply(struct big *big, u32 factor)
 		big->limbs[big->count++] = (u32)carry;
 }
 
-/* Does nothing for a negative @power. */
+/* Multiplies by @base to the @power, or does nothing if @power is negative. */
 static void scale(struct big *big, u32 base, int power)
 {
 	while (power > 0) {
@@ -54,7 +54,7 @@ static s64 limb(const struct big *big, size_t index)
 	return index < big->count ? big->limbs[index] : 0;
 }
 
-/* @sum may be @a. @sign is 1 or -1, and the sum is not negative. */
+/* Sets @sum, which may be @a, to @a plus @sign (1 or -1) times @b. That must not be negative. */
 static void add(struct big *sum, const struct big *a, int sign, const struct big *b)
 {
 	size_t count = max_u64(a->count, b->count) + 1;

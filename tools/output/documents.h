@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Formats that are whole only once they are finished. Losses and the summary are as with text. */
+/* Formats that need a finish_*() call at the end. Losses and the summary are told as in text. */
 #ifndef KW_DOCUMENTS_H
 #define KW_DOCUMENTS_H
 
@@ -20,7 +20,7 @@ static inline void tell_summary(struct output *output)
 extern const struct format chrome_format;
 void finish_chrome(struct output *output);
 
-/* It only counts the records of each stack. Either of these writes them. */
+/* This format only counts each stack's records. Either function below then writes the counts. */
 extern const struct format profile_format;
 void finish_folded(struct output *output);
 void finish_flame_graph(struct output *output);

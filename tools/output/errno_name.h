@@ -4,7 +4,7 @@
 
 #include "base/base.h"
 
-/* "EISDIR" for -21; NULL for a result that is no known error. */
+/* Returns "EISDIR" for -21, or NULL for a result that is no known error. */
 const char *errno_name(s64 result);
 
 #endif

@@ -16,7 +16,7 @@
 #define LETTER		7.3
 #define NARROWEST	0.1
 
-/* UTF-8 has these two, and XML does not. */
+/* U+FFFE and U+FFFF are valid UTF-8, but are not allowed in XML. */
 static bool is_noncharacter(const char *text, size_t length)
 {
 	return length >= 3 &&
@@ -37,7 +37,7 @@ static void write_markup_free(FILE *out, const char *text, size_t length)
 	}
 }
 
-/* The caller frees its text, which is UTF-8 without control codes. */
+/* Returns @name as UTF-8 without control codes. The caller frees the text. */
 static struct phrase readable(const char *name, bool in_brackets)
 {
 	FILE *out = phrase_begin();

@@ -5,7 +5,7 @@
 #include "output/float.h"
 #include "output/number.h"
 
-/* What the C library keeps of a double-double when it reads one. */
+/* The bits of precision that the C library keeps when it parses a double-double. */
 #define IBM_PRECISION 106
 
 struct encoding {
@@ -39,7 +39,7 @@ u64 float_size(const struct type *type)
 	return encoding_of(type) ? encoding_of(type)->size : 0;
 }
 
-/* Returns the name of what is no number. */
+/* Returns "nan", "inf" or "-inf", or NULL for a finite number. */
 static const char *decode(const struct encoding *e, const u8 *bytes, struct binary *number)
 {
 	unsigned int stored = 8 * e->size - 1 - e->exponent_bits;
@@ -80,7 +80,7 @@ static int last_place(const struct binary *high, const struct binary *low)
 	if (low->significand && low->is_negative != high->is_negative &&
 	    top_bit(high) == lowest_bit(high))
 		place--;
-	/* The halves can be further apart than that. */
+	/* The two halves can be more than IBM_PRECISION bits apart. */
 	if (low->significand && lowest_bit(low) < place)
 		place = low->exponent;
 	return place < finest ? finest : place;
@@ -93,7 +93,7 @@ static const char *write_double_double(FILE *out, const u8 *bytes)
 
 	if (name)
 		return name;
-	/* No arithmetic gives such a pair. */
+	/* A low half that is as large as the high one is invalid. */
 	if (low.significand && (!high.significand || top_bit(&low) >= top_bit(&high)))
 		return "nan";
 	write_decimal(out, &high, &low, high.significand ? last_place(&high, &low) : 0);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Floating-point numbers of every format, whichever of them this machine has itself. */
+/* Writes floating-point numbers of every format, including those that this machine lacks. */
 #ifndef KW_FLOAT_H
 #define KW_FLOAT_H
 
@@ -13,7 +13,7 @@ u64 float_size(const struct type *type);
 /* Writes digits that read back as the same number; or returns "nan", "inf" or "-inf" instead. */
 const char *write_float_bytes(FILE *out, const struct type *type, const u8 *bytes);
 
-/* The bits of the float that is nearest to the double with these. */
+/* Returns the bits of the float that is nearest to the double whose bits are @bits. */
 u32 float_narrowed(u64 bits);
 
 #endif

@@ -14,7 +14,7 @@ struct cached_frame {
 	struct phrase text;
 };
 
-/* Its own slot, or else the free one that it would take. */
+/* Returns the slot that has @frame, or else the free one that it would take. */
 static struct cached_frame *slot_of(const struct frame_cache *cache, const struct frame *frame)
 {
 	u64 site = site_key(frame->site);

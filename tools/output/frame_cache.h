@@ -6,16 +6,16 @@
 #include "output/phrase.h"
 #include "output/stack.h"
 
-/* What it writes depends on nothing but the frame. */
+/* Its output is cached, so it must depend on nothing but the frame. */
 typedef void frame_writer(FILE *out, const struct frame *frame);
 
-/* Starts out zero. Its size is bounded. */
+/* A zeroed cache is empty. It is emptied again when it gets too large. */
 struct frame_cache {
 	struct cached_frame *slots;
 	size_t count, bytes;
 };
 
-/* Writes what @write would. A cache serves one writer. */
+/* Writes what @write would. Use each cache with only one @write. */
 void write_cached_frame(FILE *out, struct frame_cache *cache, frame_writer *write,
 			const struct frame *frame);
 

@@ -14,11 +14,11 @@ void write_unsigned(FILE *out, u64 number);
 void write_fixed_point(FILE *out, u64 whole, u32 fraction, unsigned int places);
 void write_signed(FILE *out, s64 number);
 void write_wide(FILE *out, u64 high, u64 low, bool is_signed);
-/* With 0x. */
+/* Writes @number in hex, after "0x". */
 void write_hex(FILE *out, u64 number);
-/* The same, for a little-endian number of any size. */
+/* As write_hex(), for a little-endian number of any size. */
 void write_wide_hex(FILE *out, const u8 *bytes, size_t size);
-/* A finite number, in the fewest digits that read back as the same float or double. */
+/* Writes a finite number, in the fewest digits that read back as the same float or double. */
 void write_float(FILE *out, double number, bool is_single);
 
 #endif

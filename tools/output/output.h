@@ -36,7 +36,7 @@ struct output {
 	struct renderer renderer;
 	const char *arch, *kernel;
 	u64 start_ns;
-	/* Those of the record that is being written; NULL if they are not asked for. */
+	/* The stacks of the record that is being written; NULL if they are not asked for. */
 	const struct stack *kernel_stack, *user_stack;
 	struct place *places;	/* by id, from 1; more may come while a trace runs */
 	size_t nr_places, nr_announced;
@@ -56,7 +56,7 @@ struct format {
 	void (*lost)(struct output *output, const struct place *place, unsigned int cause,
 		     u64 count);
 	void (*summary)(struct output *output);
-	/* Or NULL. The records that ended by then have been given. */
+	/* Optional. Tells the format that it has had every record that ended by @now_ns. */
 	void (*pass_time)(struct output *output, u64 now_ns);
 };
 
@@ -75,18 +75,18 @@ typedef void opening_writer(FILE *out, const struct place *place);
 const struct line_plan *plan_line(struct output *output, const struct place *place,
 				  opening_writer *write_opening);
 
-/* A comma, the key and the string; nothing for NULL. */
+/* Writes a comma, the key and the string; or nothing if @text is NULL. */
 void json_add_string(FILE *out, const char *key, const char *text);
-/* Likewise the lists of the values that were cut, or read at the return. */
+/* Writes the keys that list the values which were cut, or read at the return. */
 void json_add_flags(FILE *out, const struct layout *layout, const struct kwitness_record *record);
-/* Likewise the stacks of the record that is being written, as arrays. */
+/* Writes the keys "kstack" and "ustack" of the record that is being written. */
 void json_add_stacks(struct output *output, frame_writer *write);
 
-/* The result as a number if it could be an errno, else 0. A program's -1 is no EPERM. */
+/* Returns the result if it could be an errno, else 0. A program's -1 does not mean EPERM. */
 s64 status_of_call(struct output *output, const struct place *place, const struct field *result,
 		   const struct kwitness_record *record);
 
-/* As JSON has them. NULL for a task's own context. */
+/* Return the names that JSON uses. context_name() returns NULL for a task's own context. */
 const char *loss_name(unsigned int cause);
 const char *context_name(unsigned int context);
 

@@ -10,7 +10,7 @@ struct phrase {
 	size_t length;
 };
 
-/* What is written to this stream, until phrase_end(), makes up a phrase. One at a time. */
+/* What is written to this stream until phrase_end() makes up a phrase. These do not nest. */
 FILE *phrase_begin(void);
 struct phrase phrase_end(void);
 

@@ -9,7 +9,7 @@ enum branch_kind { BRANCH_TASK, BRANCH_USER, BRANCH_KERNEL, BRANCH_UNKNOWN };
 
 struct branch {
 	struct branch *parent;
-	const char *name;	/* as it was traced; one that is BRANCH_UNKNOWN goes in brackets */
+	const char *name;	/* not escaped; shown in brackets if BRANCH_UNKNOWN */
 	enum branch_kind kind;
 	size_t depth;
 	u64 own, total;		/* records that end here, and those that pass through too */
@@ -20,7 +20,7 @@ struct branch {
 /* Returns the root, which has no name. Call it once, after the last record. */
 const struct branch *profile_finish(void);
 
-/* Each branch comes before its children. NULL after the last. */
+/* Walks the tree, each branch before its children. Returns NULL after the last. */
 const struct branch *branch_after(const struct branch *branch);
 
 #endif

@@ -11,14 +11,14 @@
 static void render(struct renderer *r, struct type *type, u64 offset, bool allows_nuls,
 		   unsigned int depth);
 
-/* What is a string in JSON and a bare word for people. */
+/* Writes the quote of a word that is a string in JSON, and bare in text. */
 static void quote(struct renderer *r)
 {
 	if (r->is_json)
 		put_char(r->out, '"');
 }
 
-/* Around a number that would come out as another, or fail to parse. */
+/* Writes the quote of a number that Perfetto would change, or fail to parse. */
 static void quote_inexact(struct renderer *r)
 {
 	if (r->is_for_perfetto)
@@ -285,7 +285,7 @@ static bool find_string(const struct value_buffer *buffer, struct type *type, u6
 
 	if (type->kind == TYPE_POINTER)
 		return value_buffer_string(buffer, offset, text);
-	/* A struct that only begins with one has the same offset. */
+	/* Check the type: a struct whose first member is a string has the same offset. */
 	return value_buffer_inline_string(buffer, offset, text) &&
 	       (type_holds_characters(type) || type_is_view(type, &view));
 }
@@ -303,7 +303,7 @@ static void render(struct renderer *r, struct type *type, u64 offset, bool allow
 		return;
 	}
 	absence = value_buffer_total_absence(&r->buffer, offset, type_size(type));
-	/* An empty class has a size, but is passed nowhere. */
+	/* An empty class has a size, but no bytes of it are passed, so none are missing. */
 	if (absence == ABSENT_UNAVAILABLE && type_is_record(type) && type_is_empty(type) &&
 	    type->kind != TYPE_UNION)
 		absence = PRESENT;

@@ -12,7 +12,7 @@ struct renderer {
 	bool is_json;
 	/* Its JSON is read by Perfetto, which has only s64 and double, and drops a null. */
 	bool is_for_perfetto;
-	/* The symbol that holds @address, or NULL. */
+	/* Returns the symbol that holds @address and the offset in it, or NULL. */
 	const char *(*find_symbol)(void *context, u64 address, u64 *offset);
 	void *context;
 	struct value_buffer buffer;
@@ -21,7 +21,7 @@ struct renderer {
 void render_value(struct renderer *renderer, const struct value *value,
 		  const struct kwitness_record *record);
 
-/* What comes before a value: a comma unless it is the first, and @name unless that is NULL. */
+/* Writes a comma unless this is the first value, and then @name unless that is NULL. */
 void render_label(struct renderer *renderer, const char *name, bool *is_first);
 
 enum number_form {

@@ -26,12 +26,12 @@ struct frame_site {
 
 extern const struct frame_site nameless_site;
 
-/* It lasts until it is put once more than it is held. Other sites, and NULL, are passed over. */
+/* A copy is reference-counted, from 1. Holding or putting any other site, or NULL, does nothing. */
 const struct frame_site *site_copy(const struct frame_site *site);
 void site_hold(const struct frame_site *site);
 void site_put(const struct frame_site *site);
 
-/* Never the same for two sites, as their addresses may be. */
+/* A key that no other site ever has. A pointer would not do: a freed copy's is reused. */
 static inline u64 site_key(const struct frame_site *site)
 {
 	return site->serial ? site->serial << 1 | 1 : (uintptr_t)site;
@@ -54,7 +54,7 @@ struct stack {
 void stack_add(struct stack *stack, const struct frame_site *site, u64 address);
 void stack_add_gap(struct stack *stack, enum gap gap);
 
-/* As JSON has it, and in words. */
+/* Return a gap's name, as in JSON, and an explanation for people. */
 const char *gap_name(enum gap gap);
 const char *gap_meaning(enum gap gap);
 

@@ -10,7 +10,7 @@
 #include "output/number.h"
 #include "output/text.h"
 
-/* Places with something to report, in the summary. */
+/* The most places whose losses the summary lists one by one. */
 #define MAX_DETAILS 20
 
 #define BOLD	"\033[1m"
@@ -235,7 +235,7 @@ static const char *loss_meaning(unsigned int cause)
 	}
 }
 
-/* The summary has every cause; only a full buffer is worth an interruption. */
+/* The summary lists every cause. Only a full buffer is reported while tracing goes on. */
 static void write_lost(struct output *output, const struct place *place, unsigned int cause,
 		       u64 count)
 {

@@ -5,9 +5,9 @@
 
 #include "output/output.h"
 
-/* The time and the task. */
+/* Writes the start of a line: the time and the task. */
 void text_write_origin(struct output *output, const struct kwitness_record *record);
-/* The rest of the line from a space on, and the lines of its registers and stacks. */
+/* Writes the rest of the line, from a space on, and the lines of its registers and stacks. */
 void text_write_call(struct output *output, const struct place *place,
 		     const struct kwitness_record *record);
 

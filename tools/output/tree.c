@@ -35,7 +35,7 @@ struct call {
 struct thread {
 	u64 key;
 	struct calls outermost;
-	u64 written_start_ns, written_end_ns;	/* of the last outermost call that has gone */
+	u64 written_start_ns, written_end_ns;	/* of the last outermost call written */
 };
 
 struct tree {
@@ -91,7 +91,7 @@ static void write_call(FILE *out, const struct call *call, size_t depth)
 	}
 }
 
-/* A program's recursion may be deeper than this one's stack. */
+/* This does not recurse, because a traced recursion may be deeper than the tool's stack. */
 static void write_and_free(struct tree *tree, FILE *out, struct call *call)
 {
 	size_t depth = 0;
@@ -153,13 +153,13 @@ static bool is_one_task(const struct kwitness_record *record)
 	return record->tid || !strncmp(record->comm, "swapper/", strlen("swapper/"));
 }
 
-/* With a coarse clock, one that ends as this begins may have come before it. */
+/* With a coarse clock, a call that ends just as @call begins may have come before it. */
 static bool encloses(const struct call *call, u64 start_ns, u64 end_ns)
 {
 	return start_ns >= call->start_ns && end_ns > call->start_ns;
 }
 
-/* Probes on one function give their records of a call in one order, which recursion reverses. */
+/* A call's probes give their records in a fixed order; the reverse order means a recursion. */
 static bool is_same_call(const struct tree *tree, const struct call *earlier,
 			 const struct call *call)
 {

@@ -21,11 +21,11 @@ struct text {
 	size_t length;
 };
 
-/* Whether every slot and reference lies inside the record. Check before anything below. */
+/* Whether every slot and reference lies inside the record. The functions below rely on it. */
 bool record_is_sound(const struct kwitness_record *record, const struct layout *layout,
 		     u32 nr_slots);
 
-/* For a layout that has these stacks: the number of words, and the token or 0. */
+/* Return the kernel stack's word count, and the user stack's token or 0. @layout must have it. */
 size_t record_kernel_stack(const struct kwitness_record *record, const struct layout *layout,
 			   const u64 **words);
 u64 record_user_stack(const struct kwitness_record *record, const struct layout *layout,
@@ -33,7 +33,7 @@ u64 record_user_stack(const struct kwitness_record *record, const struct layout 
 
 /* Whether any slot has one of these KWITNESS_STATUS_F_* flags. */
 bool record_has_flag(const struct kwitness_record *record, u8 flag);
-/* Whether any of the value has. */
+/* Whether any slot of @value has one of these flags. */
 bool value_has_flag(const struct value *value, const struct kwitness_record *record, u8 flag);
 
 /* Most values are one whole number in one slot, and need no buffer. */
@@ -51,7 +51,7 @@ static inline const u8 *record_statuses(const struct kwitness_record *record)
 	return (const u8 *)record + KWITNESS_STATUS_OFFSET(record->nr_slots);
 }
 
-/* False if there is more to say about it in this record. */
+/* Returns false if the slot has a status or a flag, which only render_value() can show. */
 static inline bool record_number(const struct kwitness_record *record,
 				 const struct slot_number *where, u64 *number)
 {
@@ -64,22 +64,22 @@ static inline bool record_number(const struct kwitness_record *record,
 void value_buffer_fill(struct value_buffer *buffer, const struct value *value,
 		       const struct kwitness_record *record);
 
-/* The reason if any of these bytes are absent. */
+/* Returns why any of these bytes are absent, or PRESENT. */
 enum absence value_buffer_absence(const struct value_buffer *buffer, u64 offset, u64 size);
-/* The reason if all of them are, for the same one. */
+/* Returns why these bytes are absent if all are, for one reason; else PRESENT. */
 enum absence value_buffer_total_absence(const struct value_buffer *buffer, u64 offset, u64 size);
 
-/* @count bits, 1 to 64, extended to 64. */
+/* Returns @count bits (1 to 64) from bit @first up, extended to 64. */
 u64 value_buffer_bits(const struct value_buffer *buffer, u64 first, unsigned int count,
 		      bool is_signed);
 
 /* Whether the pointer at @offset was followed to a string. */
 bool value_buffer_string(const struct value_buffer *buffer, u64 offset, struct text *text);
-/* Whether a string stands for the view or the counted array there. */
+/* Whether a string was read for the string_view or the counted array at @offset. */
 bool value_buffer_inline_string(const struct value_buffer *buffer, u64 offset, struct text *text);
-/* Whether the char array there has more than NULs after its first one. */
+/* Whether the char array at @offset has other bytes than NULs after its first NUL. */
 bool value_buffer_array_goes_on(const struct value_buffer *buffer, u64 offset, u64 size);
-/* Whether the value has a string that was cut, or such an array in which that matters. */
+/* Whether the value has a string that was cut, or a char array whose data goes on past a NUL. */
 bool value_is_cut(const struct value *value, const struct kwitness_record *record);
 
 #endif

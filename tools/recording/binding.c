@@ -15,7 +15,7 @@ static struct lookup find_no_type(const struct scope *scope, enum type_kind kind
 	return (struct lookup) {};
 }
 
-/* No word of a condition begins with #. */
+/* A name that cannot clash with the user's, since no word of a condition begins with #. */
 static const char *variable_name(size_t index)
 {
 	return pool_printf("#%zu", index);
@@ -120,7 +120,7 @@ static bool is_same(const struct node *a, const struct node *b)
 	       is_same(a->left, b->left) && is_same(a->right, b->right);
 }
 
-/* In '*pos + $retval' the kernel reads *pos at the return, and that is not the recorded one. */
+/* Whether it was recorded at the moment that is needed: '*pos + $retval' needs the later *pos. */
 static bool was_read_then(const struct bound_value *bound, enum timing timing)
 {
 	const struct node *node = bound->expression;
@@ -159,7 +159,7 @@ static struct node *find_recorded(const struct binding *binding, const struct no
 
 		if (!is_same(bound->expression, node) || !was_read_then(bound, timing))
 			continue;
-		/* These keep their declared types; only $retval:string adds to them. */
+		/* Every record has these. A recorded copy helps only as $retval:string. */
 		if (is_in_every_record(node) && (node_is_comm(node) || !bound->value->nr_strings))
 			continue;
 		return copy_of(&(struct node) {
@@ -170,7 +170,7 @@ static struct node *find_recorded(const struct binding *binding, const struct no
 	return NULL;
 }
 
-/* p->member, where *p was recorded. */
+/* Finds p->member in a recorded *p. */
 static struct node *find_in_recorded(const struct binding *binding, const struct node *arrow,
 				     enum timing timing)
 {

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Lets the compiler take a place's recorded values for variables. Value n lies in memory,
- * at the address that register n holds; both are made up.
+ * Presents a place's recorded values to the compiler as variables. It pretends that value n lies in
+ * memory, at the address in register n.
  */
 #ifndef KW_BINDING_H
 #define KW_BINDING_H
@@ -15,26 +15,26 @@ struct binding {
 	struct scope scope;
 	struct bound_value *values;
 	size_t nr_values;
-	/* Where the names are that were left to the compiler, since they may be constants. */
+	/* Where the names are that were not recorded; the compiler may know them as constants. */
 	const char **strangers;
 	size_t nr_strangers;
 };
 
 struct bound_value {
 	const struct value *value;
-	const struct node *expression;	/* that its name stands for, or NULL */
+	const struct node *expression;	/* its name, parsed; or NULL */
 };
 
 void binding_init(struct binding *binding, const struct place *place);
 
-/* A copy in which what was recorded is a variable of the scope; or NULL. */
+/* Returns a copy of @condition with variables in the place of recorded values, or NULL. */
 struct node *bind_condition(struct binding *binding, const struct node *condition,
 			    struct error *error);
 
 /* If the compiler has failed at a name, says that it was not recorded. */
 void binding_explain(const struct binding *binding, struct error *error);
 
-/* Always false. */
+/* Fails because the value at @at was not recorded, and lists those that were. */
 bool fail_unrecorded(const struct binding *binding, const char *at, struct error *error);
 
 #endif

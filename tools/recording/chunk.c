@@ -10,7 +10,7 @@
 
 #define MAX_NUMBER_SIZE 10
 
-/* As in PNG, a transfer as text changes it. */
+/* As in PNG's signature, these bytes reveal a file that was transferred as text. */
 static const char magic[12] = "\x89kwitness\r\n\x1a";
 
 struct signature {
@@ -21,7 +21,7 @@ struct signature {
 struct chunk_header {
 	u32 size;
 	u16 type;
-	/* Of the two above, so that a damaged size is not taken for a file that was cut. */
+	/* Covers @size and @type, so that a damaged size is not taken for a file that was cut. */
 	u16 check;
 	u32 checksum;
 };
@@ -86,7 +86,7 @@ void write_chunk(FILE *out, enum chunk_type type, struct draft *draft)
 	header.check = check_of(&header);
 	header.checksum = htole32((u32)crc32(0, fields, (u32)draft->size));
 	memcpy(draft->bytes, &header, sizeof(header));
-	/* If the disk had room again, this would land in the middle of the chunk that was cut. */
+	/* After a failed write, more data would land in the middle of the chunk that was cut. */
 	if (!ferror_unlocked(out))
 		fwrite_unlocked(draft->bytes, 1, sizeof(header) + draft->size, out);
 	draft->size = 0;

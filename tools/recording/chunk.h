@@ -20,7 +20,7 @@ enum chunk_type {
 	CHUNK_LOST = 6,
 	CHUNK_COUNTS = 7,
 	CHUNK_END = 8,
-	/* A reader skips the types that it does not know, but for those from here up. */
+	/* A reader skips a type that it does not know, unless it is this one or higher. */
 	CHUNK_FIRST_ESSENTIAL = 0x8000,
 };
 
@@ -44,17 +44,17 @@ struct cursor {
 	const char *problem;
 };
 
-/* Returns @holds, or false if there was a problem before. */
+/* Notes @problem unless @holds. Returns whether the cursor is still without a problem. */
 bool cursor_check(struct cursor *cursor, bool holds, const char *problem);
-/* NULL if there are not so many. */
+/* Returns NULL if the chunk has fewer bytes left. */
 const void *take_bytes(struct cursor *cursor, u64 size);
 u64 take_number(struct cursor *cursor);
 u64 take_at_most(struct cursor *cursor, u64 most);
-/* Of items that follow, each of which has @least_size bytes or more. */
+/* Takes a count of items, and checks that so many of @least_size bytes fit in the chunk. */
 size_t take_count(struct cursor *cursor, size_t least_size);
-/* It lasts until the next chunk is read. */
+/* The text is valid until the next chunk is read. */
 const char *take_text(struct cursor *cursor);
-/* These last as long as the process. */
+/* These return a copy of the text, from the pool. */
 const char *keep_text(struct cursor *cursor);
 const char *keep_optional_text(struct cursor *cursor);
 

@@ -3,7 +3,7 @@
 #include "recording/places.h"
 #include "user/binary.h"
 
-/* Of one value: its parts, its strings, and the end of the bytes that a record may have. */
+/* Limits of one value: how many parts or strings it has, and where its recorded bytes end. */
 #define MAX_PARTS	256
 #define MAX_IMAGE_SIZE	(1 << 20)
 
@@ -128,7 +128,7 @@ static void read_strings(const struct layout_reader *reader, struct value *value
 	}
 }
 
-/* Such a value is one word in the output, however large it is. */
+/* A value that is wholly absent is one word in the output, however large its type is. */
 static bool is_wholly_absent(const struct value *value)
 {
 	const struct part *part = value->parts;
@@ -160,7 +160,7 @@ static void read_list(struct layout_reader *reader, struct value_list *list)
 
 void read_place(struct cursor *cursor, const struct type_table *types, struct place *place)
 {
-	/* The formats ask only whether a place has one. */
+	/* The formats only test this pointer for NULL, so a dummy will do. */
 	static struct binary some_program;
 	struct layout_reader reader = { .cursor = cursor, .types = types, .allows_data = true };
 	struct layout *layout = &place->layout;
@@ -188,7 +188,7 @@ void read_place(struct cursor *cursor, const struct type_table *types, struct pl
 	cursor_check(cursor, layout->result.count <= 1, "a function has several results");
 	layout->has_aggregates = list_has_aggregates(&layout->values) ||
 				 list_has_aggregates(&layout->result);
-	/* record_is_sound() does not look at the registers. */
+	/* Registers may not refer to data, because record_is_sound() does not check them. */
 	reader.allows_data = false;
 	read_list(&reader, &layout->entry_regs);
 	read_list(&reader, &layout->exit_regs);

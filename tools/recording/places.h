@@ -6,9 +6,9 @@
 #include "output/output.h"
 #include "recording/types.h"
 
-/* Writes the types that it needs. */
+/* Also writes a chunk for each type that the place needs. */
 void draft_place(struct draft *draft, struct type_writer *types, const struct place *place);
-/* Without a problem, any record that record_is_sound() passes is safe to show. */
+/* Unless this sets a problem, any record that record_is_sound() passes is safe to show. */
 void read_place(struct cursor *cursor, const struct type_table *types, struct place *place);
 
 void draft_counts(struct draft *draft, const struct kwitness_counts *counts);

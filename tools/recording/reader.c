@@ -5,7 +5,7 @@
 #include "base/pool.h"
 #include "recording/reader.h"
 
-/* In one record; each is searched for among all. */
+/* The most symbols in one record, since each lookup searches them all. */
 #define MAX_SYMBOLS 4096
 
 static const char *find_symbol(void *context, u64 address, u64 *offset)
@@ -128,7 +128,7 @@ bool recording_find_processes(struct recording *recording, pid_t *ids, size_t co
 
 	if (start < 0)
 		return true;
-	/* Damage is told when the report gets there. */
+	/* Ignore damage here: it is reported when the report gets that far. */
 	while (nr_found < count && !read_chunk(&ahead, &(struct error) {})) {
 		struct kwitness_record record;
 		const void *bytes = take_bytes(&ahead.cursor, sizeof(record));
@@ -157,7 +157,7 @@ static const struct place *place_by_id(struct recording *recording, u64 id)
 			    "there is no such probe") ? &output->places[id - 1] : NULL;
 }
 
-/* A copy, which is aligned. */
+/* Returns a copy of the record, since it is not aligned in the chunk. */
 static const struct kwitness_record *take_record(struct recording *recording)
 {
 	struct cursor *cursor = &recording->chunks.cursor;

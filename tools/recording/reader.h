@@ -23,7 +23,7 @@ struct recording {
 	u64 *nr_records;	/* for each place */
 	size_t nr_counts;
 
-	/* Of the record that was read last. */
+	/* The record that was read last, with its symbols and stacks. */
 	struct kwitness_record *record;
 	struct cursor symbols;
 	struct stack kernel_stack, user_stack;
@@ -37,7 +37,7 @@ bool recording_open(struct recording *recording, FILE *in, const char *name,
 bool recording_find_processes(struct recording *recording, pid_t *ids, size_t count,
 			      struct error *error);
 
-/* Gives the output a record's stacks. With READ_END, the places have their counts. */
+/* Reads the next event, and sets the output's stacks. After READ_END, places have their counts. */
 enum reading recording_next(struct recording *recording, struct event *event, struct error *error);
 
 #endif

@@ -6,7 +6,7 @@
 
 #define ALL_BITS UINT64_MAX
 
-/* What a step has given. */
+/* The result of one step. */
 struct cell {
 	u64 number;
 	/* The bits of the number that are certain: a string may have been cut inside a word. */
@@ -19,7 +19,7 @@ static const struct step *input_of(const struct record_filter *filter, const str
 	return &filter->program.steps[step->a];
 }
 
-/* Its made-up address is in the register. */
+/* Whether the step stands for a recorded value; see struct binding. */
 static bool is_value(const struct step *step)
 {
 	return step->op.code == KWITNESS_OP_REG;

@@ -6,13 +6,13 @@
 #include "language/query.h"
 #include "recording/binding.h"
 
-/* For one place. */
+/* The compiled filter of one place. */
 struct record_filter {
 	struct binding binding;
 	struct program program;
 	struct cell *cells;	/* one for each step */
 	struct value_buffer *buffers;	/* one for each of the binding's values */
-	bool cannot_fail;	/* as in struct layout */
+	bool cannot_fail;	/* for --errors: the result's type cannot be an error */
 };
 
 enum verdict { VERDICT_WANTED, VERDICT_FILTERED, VERDICT_UNREADABLE };

@@ -55,7 +55,7 @@ void draft_stack(struct draft *draft, struct site_writer *sites, const struct st
 		const struct frame *frame = &stack->frames[i];
 
 		draft_number(draft, frame->site ? write_site(sites, frame->site) : 0);
-		/* Neighbours share their upper bits, which then take no room. */
+		/* Neighbouring frames share their upper bits, which the XOR makes zero. */
 		draft_number(draft, frame->site ? frame->address ^ previous : frame->gap);
 		if (frame->site)
 			previous = frame->address;

@@ -18,7 +18,7 @@ struct site_writer {
 void draft_stack(struct draft *draft, struct site_writer *sites, const struct stack *stack);
 
 struct site_table {
-	/* The array moves as it grows, and frames point to sites. */
+	/* It holds pointers, because the array moves as it grows and frames point to sites. */
 	struct stored_site { const struct frame_site *site; } *items;
 	size_t count;
 };

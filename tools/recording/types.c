@@ -4,7 +4,7 @@
 #include "base/pool.h"
 #include "recording/types.h"
 
-/* What walks a type recurses. */
+/* The deepest nesting of a type, since the functions that walk one recurse. */
 #define MAX_HEIGHT 1024
 
 _Static_assert(TYPE_VOID == 0 && TYPE_INT == 1 && TYPE_BOOL == 2 && TYPE_ENUM == 3 &&

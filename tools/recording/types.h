@@ -7,7 +7,7 @@
 #include "debuginfo/type.h"
 #include "recording/chunk.h"
 
-/* Far above any object, and far below an overflow. */
+/* Larger than any object, yet too small for arithmetic on sizes to overflow. */
 #define MAX_TYPE_SIZE (1ULL << 40)
 /* A few nested unions could otherwise make one value take years to write. */
 #define MAX_PIECES_SHOWN (1 << 20)
@@ -18,7 +18,7 @@ struct type_writer {
 	u64 count;
 };
 
-/* Writes it and all that it holds, unless that was done before. Returns its number. */
+/* Writes @type and the types within it, each only once. Returns its number. */
 u64 write_type(struct type_writer *writer, struct type *type);
 
 struct stored_type {
@@ -34,7 +34,7 @@ struct type_table {
 };
 
 void read_type(struct cursor *cursor, struct type_table *table);
-/* Takes a type's number. After a problem it is void. */
+/* Takes a type's number, and returns that type; or void, after a problem. */
 struct stored_type take_type(struct cursor *cursor, const struct type_table *table);
 
 #endif

@@ -17,7 +17,7 @@ static ssize_t discard(void *cookie, const char *bytes, size_t size)
 	return (ssize_t)size;
 }
 
-/* With each record, because an address has other names in other processes and at other times. */
+/* Names go with each record, since an address's name depends on the process and the time. */
 static const char *draft_symbol(void *context, u64 address, u64 *offset)
 {
 	const struct renderer *live = context;
@@ -78,7 +78,7 @@ static void begin(struct output *output)
 	}
 }
 
-/* The words of a kernel stack come last, and are of no use once they have names. */
+/* Leaves out a kernel stack's raw words at the end, since the stack is stored with names. */
 static u32 useful_size(const struct place *place, const struct kwitness_record *record)
 {
 	const u64 *words = NULL;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* A trace as a recording. Losses and the summary are also told, as with text. */
+/* Writes a trace as a recording. Losses and the summary also go to standard error, as in text. */
 #ifndef KW_RECORDING_WRITER_H
 #define KW_RECORDING_WRITER_H
 

@@ -8,7 +8,7 @@
 #include "session/child.h"
 #include "session/signals.h"
 
-/* As env has them. */
+/* The exit statuses of env(1). */
 enum { NEVER_RELEASED = 125, CANNOT_RUN = 126, NOT_FOUND = 127, SIGNALLED = 128 };
 
 static int run_command(int gate, int failure, char **command, bool output_to_stderr)
@@ -17,7 +17,7 @@ static int run_command(int gate, int failure, char **command, bool output_to_std
 	int err;
 
 	signals_restore();
-	/* The pipe closes without a word if the tool gives up. */
+	/* If the tool gives up, it closes the pipe without writing to it. */
 	if (read(gate, &go, 1) != 1)
 		return NEVER_RELEASED;
 	if (output_to_stderr)
@@ -74,7 +74,7 @@ bool child_check(struct child *child, bool wait)
 
 	if (child->has_ended)
 		return true;
-	/* It keeps its id until no signal can be forwarded to it any more. */
+	/* Reap it only after forwarding has stopped, or a signal could go to a reused id. */
 	if (waitid(P_PID, (id_t)child->pid, &info, WEXITED | WNOWAIT | (wait ? 0 : WNOHANG)) ||
 	    !info.si_pid)
 		return false;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The traced COMMAND. It is made first, and execs only once the probes are live. */
+/* The traced COMMAND. It is forked first, and execs only once the probes are live. */
 #ifndef KW_CHILD_H
 #define KW_CHILD_H
 
@@ -17,7 +17,7 @@ struct child {
 bool child_prepare(struct child *child, char **command, bool output_to_stderr,
 		   struct error *error);
 void child_release(struct child *child);
-/* After that: waits until it has exec'd, or has failed to. */
+/* After child_release(), waits until it has exec'd or failed to. Returns whether it has. */
 bool child_has_started(struct child *child);
 
 /* Returns whether it has ended. */

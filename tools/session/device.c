@@ -85,7 +85,7 @@ static bool load_module(struct error *error)
 			error_add_hint(error, "this kernel refuses an unsigned module: %s", rule);
 		return rule && hint_signature(error);
 	}
-	/* The rule cannot be read if securityfs is not mounted. */
+	/* Without securityfs the signature rule cannot be read, so go by modprobe's message. */
 	if (!rule && (strstr(output, "Key was rejected") || strstr(output, "key not available")))
 		rule = "it enforces signatures";
 	if (!rule && strstr(output, "not permitted"))

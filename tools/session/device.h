@@ -9,7 +9,7 @@
 /* Returns a descriptor and fills @info, or returns -1 with the cause and the hint. */
 int device_open(struct kwitness_info *info, struct error *error);
 
-/* Sends a request whose header the caller has left zero, but for flags. False sets errno. */
+/* Sends a request, whose header must be zero except for flags. Sets errno if it fails. */
 bool device_request(int device, unsigned long command, struct kwitness_request *request,
 		    size_t size);
 

@@ -11,10 +11,10 @@
 #include "base/file.h"
 #include "base/pool.h"
 
-/* Of /proc/PID/stat, counted from the first after the name. */
+/* Fields of /proc/PID/stat, counted from the first after the name. */
 enum { STATE_FIELD, PARENT_FIELD, START_FIELD = 19 };
 
-/* The kernel keeps no more of a name. */
+/* The kernel keeps this many bytes of a task's name. */
 #define NAME_LENGTH 15
 
 u64 boot_time_ns(void)
@@ -25,7 +25,7 @@ u64 boot_time_ns(void)
 	return (u64)now.tv_sec * NS_PER_SECOND + (u64)now.tv_nsec;
 }
 
-/* A name may hold brackets and spaces. */
+/* Parses /proc/PID/stat. The name may hold brackets and spaces, so it ends at the last ')'. */
 static void add_process(struct processes *processes, char *line)
 {
 	char *name = strchr(line, '('), *rest = strrchr(line, ')');

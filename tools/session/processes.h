@@ -20,9 +20,9 @@ struct processes {
 	size_t count;
 };
 
-/* @cgroup is a descriptor of the one that @is_in_cgroup is about, with all below it; or -1. */
+/* Sets @is_in_cgroup for the processes in or below @cgroup, a descriptor or -1. */
 struct processes processes_read(int cgroup);
-/* NULL if there is none. */
+/* Returns NULL if there is no such process. */
 struct process *processes_find(struct processes processes, pid_t pid);
 bool process_has_thread_called(const struct process *process, const char *name);
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The module's reasons, in words. */
+/* Puts the module's reasons for refusing a request into words. */
 #ifndef KW_REFUSAL_H
 #define KW_REFUSAL_H
 
@@ -15,10 +15,10 @@ struct refusal {
 	int err;
 };
 
-/* For counting places, as in "3 blacklisted". NULL if the fault is not the place's. */
+/* Returns the word for a count such as "3 blacklisted", or NULL if the place is not at fault. */
 const char *refusal_label(struct refusal refusal);
 
-/* Always false. @action is as in "cannot probe vfs_read". */
+/* Sets the error, and returns false. @action is as in "cannot probe vfs_read". */
 bool fail_refused(struct error *error, struct refusal refusal, const char *action);
 
 #endif

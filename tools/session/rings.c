@@ -6,7 +6,7 @@
 #include "base/pool.h"
 #include "session/rings.h"
 
-/* The writer reads the tail for every record, so it is stored only this often per lap. */
+/* The module reads the tail for every record, so store it only this often per lap of the ring. */
 #define RELEASES_PER_LAP 16
 
 bool rings_map(struct rings *rings, const struct session *session, struct error *error)
@@ -67,8 +67,8 @@ bool rings_drain(struct rings *rings, record_handler *handle, void *context)
 	struct ring *end = rings->all + rings->count, *ring;
 
 	/*
-	 * A thread that changed CPU may have a record in the first look at the heads
-	 * whose forerunner is missing from it. That one is certain to be in the second.
+	 * If a thread changed CPU, the first look at the heads may see a record of it and miss an
+	 * earlier one. The second look is certain to see that earlier record.
 	 */
 	for (ring = rings->all; ring < end; ring++)
 		ring->due = __atomic_load_n(&ring->shared->head, __ATOMIC_ACQUIRE);

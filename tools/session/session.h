@@ -25,7 +25,7 @@ struct user_request {
 };
 
 struct probe_request {
-	const struct user_request *user;	/* or NULL, and then the next three say where */
+	const struct user_request *user;	/* NULL for a place in the kernel */
 	u64 address;		/* or 0 for @symbol */
 	const char *symbol;
 	u64 offset;
@@ -33,7 +33,7 @@ struct probe_request {
 	bool takes_only_registers, is_off_blacklist;
 	u32 max_calls;
 	const struct program *program;	/* or NULL for none */
-	bool only_asks;			/* whether the place can be probed */
+	bool only_asks;			/* only ask whether the place can be probed */
 };
 
 bool session_open(struct session *session, struct error *error);
@@ -51,7 +51,7 @@ bool session_counts(struct session *session, u32 id, struct kwitness_counts *cou
 /* @buffer has room for the tallies of one CPU. */
 bool session_take_tallies(struct session *session, u32 cpu, void *buffer, size_t *size);
 
-/* When a module was last loaded; if that cannot be told, the end of time. */
+/* Returns when a module was last loaded, or UINT64_MAX if that cannot be told. */
 u64 session_last_module_load(struct session *session);
 bool session_next_mapping(struct session *session, struct kwitness_mapping *mapping);
 /* Returns a descriptor of the last mapping's file, or -1. */

@@ -56,7 +56,7 @@ void signals_catch(void)
 
 		sigaddset(&handled_set, number);
 		sigaction(number, NULL, &inherited[i]);
-		/* nohup is obeyed. A shell ignores SIGINT for any background job, so that is not. */
+		/* Obey nohup, but not an ignored SIGINT: shells do that to every background job. */
 		if (number != SIGHUP || inherited[i].sa_handler != SIG_IGN)
 			sigaction(number, is_write_error ? &ignore : &note, NULL);
 	}

@@ -12,16 +12,16 @@
 
 void signals_catch(void);
 
-/* For a child that is about to exec: all is as the tool inherited it. */
+/* Restores the handlers and the mask that the tool inherited, for a child that will exec. */
 void signals_restore(void);
 
-/* The last one that asked the tool to stop, or 0. */
+/* Returns the last signal that asked the tool to stop, or 0. */
 int signals_stop_requested(void);
 
-/* From now on, those that were sent to the tool alone go to @pid instead; 0 ends that. */
+/* From now on, forwards to @pid the signals that were sent to the tool alone; 0 ends that. */
 void signals_forward_to(pid_t pid);
 
-/* Until @descriptor is readable, a child ends, a stop is requested, or the time is up. */
+/* Waits until @descriptor is readable, a child ends, a stop is requested, or the time is up. */
 void signals_wait(int descriptor, u64 timeout_ns);
 
 #endif

@@ -6,7 +6,7 @@
 #include "base/base.h"
 #include "uapi/kwitness.h"
 
-/* From the most negative up. Zero has one of its own, and each other a power of two. */
+/* Buckets go from the most negative up. Zero has its own, and each other spans a power of two. */
 #define ZERO_BUCKET	64
 #define NR_BUCKETS	(ZERO_BUCKET + 65)
 
@@ -16,16 +16,15 @@ struct histogram {
 	u64 buckets[NR_BUCKETS];
 };
 
-/* The record that tells a tally's probe and key; NULL unless all lies within @room bytes. */
+/* Returns the record with a tally's probe and key, or NULL unless all fits in @room bytes. */
 struct kwitness_record *tally_record(struct kwitness_tally *tally, size_t room);
 
-/* @histogram starts out zero. */
 void histogram_add(struct histogram *histogram, const struct kwitness_tally *tally);
 
-/* A bucket holds what is below the next one's start. @bucket may be NR_BUCKETS. */
+/* Returns a bucket's lowest value, where the one before it ends. @bucket may be NR_BUCKETS. */
 __int128 bucket_start(unsigned int bucket);
 
-/* At least @percent of the values are at most this. The histogram is not empty. */
+/* Returns a bound that at least @percent of the values do not exceed. There must be values. */
 __int128 histogram_bound(const struct histogram *histogram, unsigned int percent);
 
 #endif

@@ -26,7 +26,7 @@ static void draft_open(struct draft *draft)
 		exit_out_of_memory();
 }
 
-/* A label has no escape for a control code, so it holds the one that a terminal would get. */
+/* Of control codes, Prometheus escapes only a newline, so the others are written as \x1b. */
 static void draft_add(struct draft *draft, const char *text, size_t length)
 {
 	for (const char *end; (end = memchr(text, '\n', length)); text = end + 1) {
@@ -88,7 +88,7 @@ static bool is_reserved(const char *name)
 	return !isalpha((u8)*name) || (!strncmp(name, "key", 3) && isdigit((u8)name[3]));
 }
 
-/* One that cannot have its plain name gets its position too. */
+/* A key whose plain name is reserved or taken gets its position in front, as in key2_id. */
 static struct name name_of(const struct value_list *keys, unsigned int index)
 {
 	struct name plain = plain_name(keys->items[index].name), numbered;

@@ -31,7 +31,7 @@ static void write_heading(FILE *out, const char *name, const char *type, const c
 	fprintf(out, "# HELP %s %s\n# TYPE %s %s\n", name, help, name, type);
 }
 
-/* Leaves the labels open. */
+/* Writes a sample's name and first labels, and leaves the braces open for more. */
 static void begin_sample(FILE *out, const char *name, const char *suffix, const struct place *place)
 {
 	fprintf(out, "%s%s{id=\"%u\"", name, suffix, place->id);
@@ -135,7 +135,7 @@ static void write_losses(FILE *out, const struct report *report)
 		const struct place *place = &report->places[i];
 
 		for (unsigned int cause = 0; cause < KWITNESS_MAX_LOSSES; cause++) {
-			/* An alert on an increase needs the zero before it. */
+			/* An alert on too_many_keys needs a zero to see its first increase. */
 			if (!place->counts.lost[cause] && cause != KWITNESS_LOSS_TOO_MANY_KEYS)
 				continue;
 			begin_sample(out, name, "", place);

@@ -16,11 +16,11 @@ struct report {
 };
 
 struct report_format {
-	/* It has at least one value, and leaves no NUL in the text. */
+	/* Writes a key, which has at least one value. The text must hold no NUL. */
 	void (*key)(struct renderer *renderer, const struct value_list *keys,
 		    const struct kwitness_record *record);
 	void (*write)(FILE *out, const struct report *report);
-	/* Each report has all since tracing began, and not only what is new. */
+	/* Each report covers all calls since tracing began, and not only the new ones. */
 	bool is_cumulative;
 };
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The histograms of all CPUs, by place and key. Start at zero. */
+/* The histograms of all CPUs, by place and key. A zeroed table is empty. */
 #ifndef KW_TABLE_H
 #define KW_TABLE_H
 
@@ -23,7 +23,7 @@ struct table {
 /* Takes over @key, which is from malloc(). False if there is no room for another row. */
 bool table_add(struct table *table, u32 id, char *key, const struct kwitness_tally *tally);
 
-/* By place, and then from the highest count down. */
+/* Sorts the rows by place, and then from the highest count down. */
 void table_sort(struct table *table);
 void table_clear(struct table *table);
 

@@ -26,7 +26,7 @@ static void write_key(struct renderer *renderer, const struct value_list *keys,
 	}
 }
 
-/* Three digits, and a unit. */
+/* Returns a time in three digits, with a unit. */
 static struct label time_label(__int128 ns, enum rounding rounding)
 {
 	static const char *const units[] = { "ns", "us", "ms", "s" };
@@ -46,7 +46,7 @@ static struct label time_label(__int128 ns, enum rounding rounding)
 	return label;
 }
 
-/* Exact. A bucket's edge is a power of two. */
+/* A bucket's edge is a power of two, so unless it is a time, its label is exact. */
 static struct label edge_label(__int128 edge, const struct measure *measure)
 {
 	static const char *const suffixes[] = { "", "K", "M", "G", "T", "P", "E" };
