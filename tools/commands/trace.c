@@ -214,30 +214,7 @@ static bool go_live(struct trace *trace, struct error *error)
 	return true;
 }
 
-static bool check_feature(const struct trace *trace, u64 feature, const char *action,
-			  struct error *error)
-{
-	u32 reason = feature == KWITNESS_FEATURE_USER_PROBES ? KWITNESS_REASON_NO_UPROBES :
-							       KWITNESS_REASON_UNKNOWN;
-
-	return trace->session.info.features & feature ||
-	       fail_refused(error, (struct refusal) { .reason = reason }, action);
-}
-
-static bool check_query(const struct trace *trace, struct error *error)
-{
-	const struct options *options = trace->options;
-	const struct query *query = &options->query;
-	bool filters = query->nr_conditions || query->only_errors || query->only_slow ||
-		       options->comm || options->cgroup;
-
-	return (!filters ||
-		check_feature(trace, KWITNESS_FEATURE_CONDITIONS, "cannot filter", error)) &&
-	       (!is_stat(trace) ||
-		check_feature(trace, KWITNESS_FEATURE_TALLIES, "cannot keep statistics", error));
-}
-
-/* What only kernel probes need, and what only user probes do. */
+/* Checks that the processes exist, and that the kernel has what each kind of probe needs. */
 static bool check_scopes(struct trace *trace, struct error *error)
 {
 	const struct options *options = trace->options;
@@ -257,16 +234,14 @@ static bool check_scopes(struct trace *trace, struct error *error)
 			if (!settings_check_switches(error) ||
 			    !resolver_open_kernel(&trace->resolver, error))
 				return false;
-		} else if (!check_feature(trace, KWITNESS_FEATURE_USER_PROBES,
-					  "cannot probe a program", error)) {
-			return false;
+		} else if (!(trace->session.info.features & KWITNESS_FEATURE_USER_PROBES)) {
+			return fail_refused(error,
+					    (struct refusal) { .reason = KWITNESS_REASON_NO_UPROBES },
+					    "cannot probe a program");
 		}
 	}
 	/* The mappings of processes are followed with a kprobe. */
-	if (options->ustack && !settings_check_switches(error))
-		return false;
-	return (!options->kstack && !options->ustack) ||
-	       check_feature(trace, KWITNESS_FEATURE_STACKS, "cannot take stacks", error);
+	return !options->ustack || settings_check_switches(error);
 }
 
 static enum status prepare(struct trace *trace, struct error *error)
@@ -289,7 +264,7 @@ static enum status prepare(struct trace *trace, struct error *error)
 	if (!check_limits(options, &trace->session.info, error) ||
 	    !resolver_init(&trace->resolver, options, error))
 		return STATUS_USAGE;
-	if (!check_query(trace, error) || !check_scopes(trace, error))
+	if (!check_scopes(trace, error))
 		return STATUS_FAILED;
 	if (!plan_probes(trace, error))
 		return STATUS_USAGE;

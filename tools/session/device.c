@@ -16,8 +16,8 @@
 #include "session/device.h"
 
 #define MODULE "kwitness"
-#define NEEDED_FEATURES (KWITNESS_FEATURE_KERNEL_CALL | KWITNESS_FEATURE_KERNEL_POINT | \
-			 KWITNESS_FEATURE_TEXT_BUFFERS)
+/* The latest of the features that do not depend on the kernel. A module with it has them all. */
+#define NEEDED_FEATURE KWITNESS_FEATURE_TEXT_BUFFERS
 
 bool device_request(int device, unsigned long command, struct kwitness_request *request,
 		    size_t size)
@@ -133,7 +133,7 @@ static bool check_version(int device, struct kwitness_info *info, struct error *
 		error_set(error, NULL, "the module and the tool are different versions: "
 			  "the module does not answer this tool (" KW_RELEASE ")");
 	else if (info->abi_version != KWITNESS_ABI_VERSION ||
-		 (info->features & NEEDED_FEATURES) != NEEDED_FEATURES)
+		 !(info->features & NEEDED_FEATURE))
 		error_set(error, NULL,
 			  "the module and the tool are different versions: the module is "
 			  "%.*s (ABI %u), the tool " KW_RELEASE " (ABI %d)",
