@@ -85,6 +85,7 @@ static const char *write_trace(const struct format *format, size_t count)
 	};
 	if (vary)
 		vary(place, record, 0);
+	output.format = format;
 	output_begin(&output);
 	for (; number < count; number++) {
 		for (u32 slot = 0; slot < place->nr_slots; slot++)

@@ -12,7 +12,9 @@
 #include "user/describe.h"
 #include "user/unwinders.h"
 
-/* Calls in progress at once, in each function. The second still holds a thousand sleepers. */
+/*
+ * Room for calls in progress in each function. Even with many, a thousand tasks can sleep in one.
+ */
 #define CALLS_FOR_FEW	2048
 #define CALLS_FOR_MANY	1024
 #define FEW_FUNCTIONS	64
@@ -21,7 +23,7 @@
 #define CALL_OVERHEAD	96
 #define MEMORY_BUDGET	(256ULL << 20)
 
-/* A pattern can have thousands. */
+/* Only so many are printed, since a pattern can have thousands. */
 #define MAX_CAVEATS 8
 
 static u64 storage_size(u64 record_size)
@@ -101,7 +103,7 @@ bool attach_function(struct session *session, const struct site *site,
 	return session_add(session, request, id);
 }
 
-/* Watching the callers sees every return, so it stands in for one that cannot be probed. */
+/* If a return instruction cannot be probed, breakpoints in the callers see that return instead. */
 static bool attach_user_function(struct session *session, struct user_request *user,
 				 struct probe_request request, u32 *id)
 {

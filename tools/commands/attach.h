@@ -10,8 +10,8 @@
 #include "session/session.h"
 
 /*
- * Adds one kernel probe, or only asks about it. Fills in the address of
- * @request; if it is false, the session has the refusal.
+ * Adds one kernel probe, or only asks about it, and fills in the address of @request. On failure
+ * the session holds the module's refusal.
  */
 bool attach_function(struct session *session, const struct site *site,
 		     struct probe_request *request, u32 *id);
@@ -25,7 +25,10 @@ enum status attach_plans(struct session *session, struct plan *plans, size_t nr_
 			 const struct options *options, struct output *output,
 			 struct routes *routes, struct error *error);
 
-/* After the plans, so that the routes have no gaps. */
+/*
+ * Probes longjmp() and its like. Call it after attach_plans(), so that the routes' ids have no
+ * gaps.
+ */
 bool attach_unwinders(struct session *session, struct programs *programs, const struct plan *plans,
 		      size_t nr_plans, struct error *error);
 

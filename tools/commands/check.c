@@ -121,7 +121,7 @@ static bool run_trial(struct checker *checker, struct error *error)
 	if (!parse_probe(TRIAL_PROBE, &plan.syntax, error) ||
 	    !plan_probe(&plan, &checker->resolver, &compile, error))
 		return false;
-	/* The report has said all there is to say about types. */
+	/* The report has told about missing types already, so the trial need not. */
 	plan.items[0].caveat = NULL;
 	plan.count = 1;
 	if (!session_setup(session, session->info.min_ring_size, 0, false) ||

@@ -43,7 +43,10 @@ static void make_draft(struct draft *draft, const struct probe_syntax *probe, bo
 		const struct value_syntax *value = &probe->values[i];
 		size_t before = draft->arguments.count;
 
-		/* The default values, which a function without types simply lacks. */
+		/*
+		 * Without types there is no $params, which is no error if the user did not ask for
+		 * it.
+		 */
 		if (!value->at && !scope.prototype) {
 			notice("%s gets no arguments: %s", scope.function, scope.caveat);
 			continue;
@@ -136,7 +139,7 @@ static bool define_probe(struct event_lines *lines, struct files *files, const c
 	if (!scope || !scope->find_image(files, &probe, &image, error) ||
 	    !check_format(image, lines->for_debugfs, error))
 		return false;
-	/* The types of its numbers depend on the machine, so it is read again. */
+	/* The types of the probe's literals depend on the machine, so it is parsed again. */
 	data_model = image->machine.model;
 	if (!parse_probe(text, &probe, error) ||
 	    !scope->match_in_image(image, &probe.target, &sites, error))

@@ -46,7 +46,7 @@ static bool is_elf(const char *path)
 	return !memcmp(magic, ELFMAG, SELFMAG);
 }
 
-/* What else the file is, or NULL. */
+/* Returns what the command line also uses the file as, or NULL. */
 static const char *other_use(const struct options *options, const struct stat *file)
 {
 	if (options->command && is_at(file, find_program(*options->command)))
@@ -134,7 +134,7 @@ static bool has_position(int descriptor)
 	return !(fcntl(descriptor, F_GETFL) & O_APPEND);
 }
 
-/* Beside that file, since that is where the user has room for a trace. */
+/* The spool goes beside the shared file, since that is where the user has room for a trace. */
 static bool open_spool(struct destination *destination, int shared, struct error *error)
 {
 	char *path = realpath(pool_printf("/proc/self/fd/%d", shared), NULL);

@@ -12,7 +12,7 @@ struct destination {
 	const char *path;	/* if it is a regular file of the trace's own; else NULL */
 	const char *temporary;	/* of a recording, until it is committed */
 	bool is_new;
-	/* What waits in @spool until the command has ended is for this descriptor. */
+	/* @spool holds the trace until the command has ended. It is then copied to @shared. */
 	int spool, shared;
 	int own_errors;		/* standard error, while that waits there too; or -1 */
 };
@@ -26,7 +26,7 @@ bool destination_open(struct destination *destination, const struct options *opt
 bool destination_commit(struct destination *destination, struct error *error);
 void destination_discard(const struct destination *destination);
 
-/* Around the command's run. */
+/* Call the first before the command starts, and the second when it has ended. */
 void destination_hold_errors(struct destination *destination);
 bool destination_release(struct destination *destination, struct error *error);
 

@@ -83,12 +83,15 @@ static void print_site(struct lister *lister, const struct site *site)
 	site->scope->describe(site, &scope);
 	if (scope.prototype)
 		entry.signature = type_declaration(scope.prototype, entry.place.title);
-	/* Their results are all of one type, and without it the line starts with the target. */
+	/*
+	 * System calls and tracepoints are shown without a result type, so a line starts with the
+	 * target.
+	 */
 	if (scope.prototype && entry.place.scope)
 		entry.signature = strchr(entry.signature, ' ') + 1;
 	entry.file = debug ? debug_function_unit(debug) : NULL;
 	entry.caveat = scope.caveat;
-	/* For a whole file without types, once at the end is enough. */
+	/* The lack of types in a whole file is told once, at the end of the list. */
 	if (site->binary && scope.caveat_hint && lister->options->format != FORMAT_JSON)
 		entry.caveat = NULL;
 	else if (site->binary && !entry.caveat)

@@ -79,7 +79,7 @@ static void mark_repeats(struct entry *entries, size_t count)
 	}
 }
 
-/* One record then has the values of all. If it cannot, each keeps a hook of its own. */
+/* Compiles all probes of one site into one record. If that fails, each keeps a hook of its own. */
 static void share_hook(struct entry *entries, size_t count, const struct compile_options *options)
 {
 	struct planned *first = entries->planned, joint = *first;
@@ -97,7 +97,7 @@ static void share_hook(struct entry *entries, size_t count, const struct compile
 		};
 		record_size += planned->program.record_size;
 	}
-	/* Strings would be cut shorter to fit. */
+	/* A joint record that is too large would have its strings cut shorter. */
 	if (nr_parts == 1 || options->query.is_aggregated ||
 	    record_size > options->limits.record_size ||
 	    !plan_compile(&joint, parts, nr_parts, options, &(struct error) {}))

@@ -5,7 +5,7 @@
 
 #include "commands/plan.h"
 
-/* Sets @first and @is_repeat in what is planned for a function again. */
+/* Finds the sites that several probes name, and sets @first and @is_repeat in the later ones. */
 void merge_overlaps(struct plan *plans, size_t nr_plans, const struct compile_options *options);
 
 #endif

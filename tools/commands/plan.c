@@ -82,7 +82,7 @@ static const char *unfit_label(const struct plan *plan, const struct scope *scop
 	return "whose result is not known";
 }
 
-/* Returns NULL, or else how a pattern counts the function. */
+/* Returns NULL on success, or else the label under which a pattern counts the skipped function. */
 static const char *plan_function(struct plan *plan, const struct site *site, bool is_lenient,
 				 const struct compile_options *options, struct error *error)
 {
@@ -110,7 +110,10 @@ static const char *plan_function(struct plan *plan, const struct site *site, boo
 	return NULL;
 }
 
-/* A name means all of its functions, so none is dropped because a value is another's. */
+/*
+ * A name means all of its functions, so one that lacks a value is kept, with that value
+ * unavailable.
+ */
 static bool plan_leniently(struct plan *plan, const struct site *site,
 			   const struct compile_options *options, struct error *error)
 {

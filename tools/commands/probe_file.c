@@ -11,7 +11,7 @@
 #define MAX_FILE_SIZE (16 << 20)
 #define BOM "\xef\xbb\xbf"
 
-/* No more than the limit, since it may be a device that never ends. */
+/* Reads no more than the limit, since the file may be a device that never ends. */
 static char *read_text(const char *path, struct error *error)
 {
 	FILE *file = strcmp(path, "-") != 0 ? fopen(path, "re") : stdin;
@@ -85,7 +85,7 @@ bool take_probe_file(struct options *options, const char *path, struct error *er
 
 		if (has_both)
 			rest++;
-		/* Files that were joined have one each. */
+		/* Any line may start with a byte order mark, if files were concatenated. */
 		line += strncmp(line, BOM, strlen(BOM)) != 0 ? 0 : strlen(BOM);
 		cut_comment(line);
 		line = trim(line);

@@ -5,7 +5,7 @@
 
 #include "commands/options.h"
 
-/* Appends them to the options' probes. "-" is standard input. */
+/* Appends the file's probes to those of @options. "-" is standard input. */
 bool take_probe_file(struct options *options, const char *path, struct error *error);
 
 #endif

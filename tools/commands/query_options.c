@@ -6,7 +6,7 @@
 #include "base/quantity.h"
 #include "commands/query_options.h"
 
-/* Always false. What the shell has made of $retval or $comm is nothing at all. */
+/* Sets @error to why the kernel has no such function, and returns false. */
 static bool blame(const char *option, const char *text, const char *example, struct error *error)
 {
 	bool lacks_a_value = strstr(error->cause, "expected a value");

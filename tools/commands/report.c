@@ -91,7 +91,7 @@ static bool is_input(const struct report *report, const char *path)
 	       in.st_dev == out.st_dev && in.st_ino == out.st_ino;
 }
 
-/* Late, so that a refusal leaves an earlier report in that file alone. */
+/* This comes last, so that a refusal leaves an earlier report in that file alone. */
 static bool open_output(struct report *report, struct error *error)
 {
 	const char *path = report->options->output;
@@ -115,7 +115,7 @@ static bool open_output(struct report *report, struct error *error)
 	return true;
 }
 
-/* Call right after writing, while errno still tells why not. */
+/* Call this right after writing, while errno still holds the cause of a failure. */
 static bool can_write(struct report *report)
 {
 	if (!report->write_error && ferror_unlocked(report->output.renderer.out))
@@ -123,7 +123,7 @@ static bool can_write(struct report *report)
 	return !report->write_error;
 }
 
-/* 0 for none: it would mix with the lines on a terminal, and a pipe has no size. */
+/* Returns 0 for no progress bar: it would mix with lines on a terminal, and a pipe has no size. */
 static u64 size_for_progress(const struct report *report)
 {
 	struct stat status;
@@ -133,7 +133,7 @@ static u64 size_for_progress(const struct report *report)
 	return fstat(fileno(report->recording.chunks.in), &status) ? 0 : (u64)status.st_size;
 }
 
-/* READ_OK if the output failed first. */
+/* Returns how the recording ended, or READ_OK if writing failed before that. */
 static enum reading replay(struct report *report, struct error *error)
 {
 	struct recording *recording = &report->recording;

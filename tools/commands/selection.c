@@ -9,7 +9,7 @@ struct place_selection {
 	u64 of_other_tasks, filtered, unreadable;
 };
 
-/* A recording's probes cannot be chosen again, so they are treated as a pattern's are. */
+/* As with a pattern, a probe that the filters do not fit is left out, and is no error. */
 static bool compile_filters(struct selection *selection, struct error *error)
 {
 	const struct output *output = selection->output;

@@ -10,7 +10,7 @@
 #define RING_SIZE	(4ULL << 20)
 #define RINGS_TOTAL	(128ULL << 20)
 #define SMALL_RING_SIZE	(256ULL << 10)
-/* How much larger all three are with user stacks; and how many of those a ring must hold. */
+/* User stacks multiply the three sizes above by the first. A ring holds at least the second. */
 #define STACK_FACTOR	4
 /* A tally with 128 buckets and its record, roughly. */
 #define TALLY_SIZE	1280

@@ -131,7 +131,10 @@ static void explain_system_call(const struct silence *silence, const struct plac
 		       place->name);
 }
 
-/* Whether it is the first place in its file, and none of them had a hit. */
+/*
+ * Whether it is the first place in a file where no place had a hit, so that each file is explained
+ * once.
+ */
 static bool stands_for_silent_file(const struct output *output, const struct place *place)
 {
 	for (const struct place *other = output->places; other < output->places + output->nr_places;

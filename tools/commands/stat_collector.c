@@ -5,7 +5,10 @@
 #include "base/replace.h"
 #include "commands/stat_collector.h"
 
-/* So a CPU needs room for only so long, and an address is named while its module is there. */
+/*
+ * Aggregations are taken this often, so that the CPUs need little room, and addresses are named
+ * before their module goes.
+ */
 #define GATHERING_INTERVAL NS_PER_SECOND
 
 static u64 elapsed_ns(const struct stat_collector *collector)
@@ -27,7 +30,10 @@ static char *key_of(struct stat_collector *collector, const struct place *place,
 	FILE *out = renderer->out;
 	struct phrase key;
 
-	/* When a string was read is true only of the first of the records. */
+	/*
+	 * The mark "read at return" holds for only one of the calls with this key, so it is
+	 * cleared.
+	 */
 	for (size_t i = 0; i < record->nr_slots; i++)
 		statuses[i] &= (u8)~KWITNESS_STATUS_F_RETRIED;
 	collector->stream->place = place;
@@ -40,7 +46,7 @@ static char *key_of(struct stat_collector *collector, const struct place *place,
 	return key.text;
 }
 
-/* False if it is damaged. */
+/* Returns false if the module's tally is damaged. */
 static bool take_tally(struct stat_collector *collector, struct kwitness_tally *tally, size_t room)
 {
 	struct kwitness_record *record = tally_record(tally, room);
@@ -82,7 +88,7 @@ static bool gather(struct stat_collector *collector)
 	return true;
 }
 
-/* A report that lacks calls must say so then, and not hours later in the summary. */
+/* A report that lacks calls says so at once, and not hours later in the summary. */
 static void tell_unfit(struct stat_collector *collector)
 {
 	const struct output *output = collector->stream->output;
@@ -138,7 +144,7 @@ static bool report(struct stat_collector *collector)
 	return true;
 }
 
-/* On a fixed grid, so that reports do not drift. */
+/* Reports are due at multiples of the interval, so that they do not drift. */
 static u64 next_report_ns(const struct stat_collector *collector)
 {
 	u64 interval = collector->interval_ns;

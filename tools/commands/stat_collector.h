@@ -7,7 +7,7 @@
 #include "stat/report.h"
 
 struct stat_collector {
-	/* It has no records to move, but writes the header, the losses and the summary. */
+	/* The stream carries no records here, but writes the header, the losses and the summary. */
 	struct stream *stream;
 	const struct report_format *format;
 	u64 interval_ns;		/* 0 for one report, at the end */
@@ -21,7 +21,7 @@ struct stat_collector {
 	bool is_refused;
 };
 
-/* These are used as those of a stream are. The caller has set the fields above @table. */
+/* These work as the functions of stream.h do. The caller has set the fields above @table. */
 void collector_begin(struct stat_collector *collector);
 bool collector_pump(struct stat_collector *collector);
 bool collector_end(struct stat_collector *collector, struct error *error);

@@ -8,7 +8,7 @@
 #include "session/signals.h"
 #include "user/symbols.h"
 
-/* Asking costs one request for each place. */
+/* Losses are read no more often than this, since that takes an ioctl for each place. */
 #define LOSS_REPORT_INTERVAL NS_PER_SECOND
 /* The kernel counts misses in 32 bits, and the module widens them only when asked. */
 #define COUNTS_INTERVAL (20 * NS_PER_SECOND)
@@ -151,7 +151,7 @@ static void drain(struct stream *stream)
 		stream->output->format->pass_time(stream->output, settled_ns);
 }
 
-/* The other causes are settled only at the end. */
+/* Only these causes can be reported while tracing. The others are known only at the end. */
 static bool only_grows(unsigned int cause)
 {
 	return cause == KWITNESS_LOSS_BUFFER_FULL || cause == KWITNESS_LOSS_UNREADABLE ||
@@ -223,7 +223,10 @@ bool stream_end(struct stream *stream, struct error *error)
 	stacks_advise(stream->stacks);
 	if (stream->is_cut_short)
 		notice("what was still in the buffers counts as filtered; -o FILE would keep it");
-	/* It would count records as delivered that nobody got. */
+	/*
+	 * After an error there is no summary, which would count records as delivered that nobody
+	 * got.
+	 */
 	if (!stream->write_error && !stream->is_damaged)
 		stream->output->format->summary(stream->output);
 	flush(stream);

@@ -18,7 +18,7 @@ struct stream {
 	struct routes routes;
 	/* Records after this many are counted as filtered. 0 is no limit. */
 	u64 limit;
-	/* Soon after a signal to stop, so are all the rest. */
+	/* Whether the remaining records count as filtered too, soon after a signal to stop. */
 	bool stops_promptly;
 	u64 began_ns;		/* by monotonic_ns(), soon after the session started */
 
@@ -38,7 +38,7 @@ u64 monotonic_ns(void);
 /* The caller has set the fields above @nr_written, and the session is live. */
 void stream_begin(struct stream *stream);
 
-/* Writes what is there. False once there is no point in going on. */
+/* Writes the records that have come. Returns false once there is no point in going on. */
 bool stream_pump(struct stream *stream);
 
 /* Brings the counts of the places up to date, and tells of new losses. */

@@ -209,7 +209,7 @@ static bool go_live(struct trace *trace, struct error *error)
 		if (signals_stop_requested())
 			break;
 	}
-	/* This tells which hook each place has got. */
+	/* The counts also tell which hook each place has got, which the output shows. */
 	routes_read_counts(routes, session, output->places, output->nr_places);
 	return true;
 }
@@ -235,9 +235,9 @@ static bool check_scopes(struct trace *trace, struct error *error)
 			    !resolver_open_kernel(&trace->resolver, error))
 				return false;
 		} else if (!(trace->session.info.features & KWITNESS_FEATURE_USER_PROBES)) {
-			return fail_refused(error,
-					    (struct refusal) { .reason = KWITNESS_REASON_NO_UPROBES },
-					    "cannot probe a program");
+			return fail_refused(
+				error, (struct refusal) { .reason = KWITNESS_REASON_NO_UPROBES },
+				"cannot probe a program");
 		}
 	}
 	/* The mappings of processes are followed with a kprobe. */
@@ -254,7 +254,10 @@ static enum status prepare(struct trace *trace, struct error *error)
 	trace->cgroup = options->cgroup ? cgroup_open(options->cgroup, error) : -1;
 	if (options->cgroup && trace->cgroup < 0)
 		return STATUS_USAGE;
-	/* Before the device is open: the child must not keep the session alive. */
+	/*
+	 * The child is forked before the device is opened, so that it cannot keep the session
+	 * alive.
+	 */
 	if (options->command &&
 	    !child_prepare(&trace->child, options->command,
 			   options->format != FORMAT_TEXT && !options->output, error))

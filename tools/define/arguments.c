@@ -10,7 +10,10 @@ struct walker {
 	struct speller speller;
 	struct program *program;
 	const struct value *value;
-	/* Nobody asked for this one's string, and only the user knows whose memory has it. */
+	/*
+	 * Part of $params or $vars. Its string is not followed, as only the user knows whose memory
+	 * has it.
+	 */
 	bool is_of_group;
 	struct arguments *arguments;
 };
@@ -203,7 +206,7 @@ static void add_operand(struct walker *walker, const struct operand *operand, co
 	spell_leaf(walker, operand, offset, &argument->spelling);
 }
 
-/* The last name in it, as perf has it. */
+/* An argument is called by the last name in its expression, as perf probe does. */
 static const char *name_of(const struct node *node)
 {
 	if (!node)

@@ -17,7 +17,10 @@ struct arguments {
 	size_t count;
 };
 
-/* Adds to @arguments. Fails if the value is wrong, or nothing of one that was named is spelt. */
+/*
+ * Adds the value to @arguments. Fails if it is wrong, or was named and no part of it can be
+ * written.
+ */
 bool add_arguments(const struct speller *speller, const struct scope *scope,
 		   const struct value_syntax *syntax, struct arguments *arguments);
 

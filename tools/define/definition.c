@@ -15,7 +15,7 @@
 #define MAX_LINE		4093
 
 #define RETURN_SUFFIX		"__return"
-/* For the number that tells namesakes apart. */
+/* Room in an event's name for the suffix that tells namesakes apart. */
 #define NUMBER_ROOM		7
 
 static const char *identifier(const char *text, size_t longest)

@@ -12,7 +12,7 @@ struct event_lines {
 	void *events;	/* their names so far: a tree of tsearch() */
 };
 
-/* one site's lines. What is left out of them is told on standard error. */
+/* Adds the lines of one site. What is left out of them is told on standard error. */
 bool add_definition(struct event_lines *all, const struct site *site, const char *address,
 		    struct arguments *arguments, bool has_return, struct error *error);
 

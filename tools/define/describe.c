@@ -22,7 +22,10 @@ static bool find_global(const struct scope *scope, const char *name, struct vari
 	if (image->debug && debug_file_global(image->debug, site->debug, name, global))
 		return true;
 	symbol = image_symbol_named(image, name);
-	/* A static one may be any file's; a library's may have been copied into the program. */
+	/*
+	 * A static variable may be any file's, and a library's may have been copied into the
+	 * program.
+	 */
 	if (!symbol || symbol->is_function || (!symbol->is_external && !image->module) ||
 	    image->is_program)
 		return false;

@@ -81,7 +81,7 @@ static bool choose_regparm(const struct site *site, struct scope *scope,
 		if (agrees(scope, described) && agrees_with_frame(scope, in_body))
 			break;
 	}
-	/* Of an unusual one, only what DWARF shows is believed. */
+	/* With an unusual regparm, only the parameters that DWARF confirms are believed. */
 	for (size_t i = 0; i < scope->nr_parameters; i++) {
 		is_witnessed |= has_witness(described, in_body, i);
 		if (rank && !has_witness(described, in_body, i))

@@ -32,7 +32,7 @@ bool fetch_fit_container(struct fetch *fetch, struct error *error)
 {
 	u64 position = bit_position(fetch), byte = position / 8;
 
-	/* An aligned one is sure to stay in the field's own page. */
+	/* An aligned load is tried first, since it cannot cross into another page. */
 	for (int must_align = 1; must_align >= 0; must_align--) {
 		for (u64 size = 1; size <= sizeof(u64); size *= 2) {
 			u64 before = must_align ? (fetch->address->addend + byte) % size : 0;
@@ -53,7 +53,7 @@ bool fetch_take_bits(struct fetch *fetch, unsigned int first, unsigned int count
 		fetch->addend = take_bits(fetch->addend, first, count, is_signed);
 		return true;
 	}
-	/* A sum is only ever spelt as an address, and those wrap around as it would. */
+	/* A sum can only be written as an address, which wraps around at the same width. */
 	if (fetch->kind == FETCH_LINKED || fetch->addend)
 		return (!first && count == 8 * POINTER_SIZE) || fail_computed(error);
 	if (first >= fetch->count)
@@ -100,7 +100,7 @@ static bool apply_constant(const struct kwitness_op *op, struct fetch *fetch, st
 	if (op->code == KWITNESS_OP_AND && op->imm && !(op->imm & (op->imm + 1)))
 		return fetch_take_bits(fetch, 0, (unsigned int)__builtin_popcountll(op->imm), false,
 				       error);
-	/* DWARF shifts a whole word by its sign without saying that it has one. */
+	/* DWARF may shift a word arithmetically without having said that it is signed. */
 	if (op->code == KWITNESS_OP_SHR && op->imm < 64 &&
 	    (!is_signed || fetch->is_signed || fetch->count < 8 * POINTER_SIZE))
 		return fetch_take_bits(fetch, (unsigned int)op->imm, 64 - (unsigned int)op->imm,

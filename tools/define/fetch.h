@@ -25,7 +25,7 @@ struct fetch {
 	u64 addend;
 };
 
-/* These fail with what it is that cannot be spelt. */
+/* On failure, these name the part that a definition cannot express. */
 bool fetch_of_word(const struct program *program, struct word word, struct fetch *fetch,
 		   struct error *error);
 bool fetch_of_memory(const struct program *program, struct word address, u64 size,
@@ -33,7 +33,7 @@ bool fetch_of_memory(const struct program *program, struct word address, u64 siz
 /* Narrows it to some of its bits, or extends it. */
 bool fetch_take_bits(struct fetch *fetch, unsigned int first, unsigned int count, bool is_signed,
 		     struct error *error);
-/* Makes a bit-field's memory 1, 2, 4 or 8 bytes that hold it. */
+/* Widens a bit-field's load to the 1, 2, 4 or 8 bytes that hold it. */
 bool fetch_fit_container(struct fetch *fetch, struct error *error);
 
 static inline bool is_integer_width(unsigned int bits)

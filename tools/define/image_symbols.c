@@ -178,7 +178,7 @@ const struct image_symbol *image_symbol_at(const struct offline_image *image, u6
 		else
 			end = middle;
 	}
-	/* Of several names for it, one that the kernel cannot mistake. */
+	/* Among aliases, a name without namesakes is preferred, which the kernel cannot mistake. */
 	while (low-- && (!found || found->address == image->symbols[low].address)) {
 		const struct image_symbol *symbol = &image->symbols[low];
 

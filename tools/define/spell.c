@@ -28,7 +28,7 @@ static const struct arch *arch_of(const struct speller *speller)
 	return speller->site->image->machine.arch;
 }
 
-/* One that begins with the word @number, and has at least @size bytes. */
+/* Finds the register that begins with the word @number, and has at least @size bytes. */
 static struct fp_register find_fp_register(const struct arch *arch, u32 number, u64 size)
 {
 	for (const struct fp_bank *bank = arch->banks; bank < arch->banks + arch->nr_banks; bank++)
@@ -105,7 +105,7 @@ static bool spell_memory(const struct speller *speller, const struct fetch *fetc
 	return true;
 }
 
-/* A register or memory, as a part of something that is read at the moment @line. */
+/* Writes a register or a load, for use in a line that is read at the moment @line. */
 static bool spell_source(const struct speller *speller, const struct fetch *fetch, u64 size,
 			 enum moment line, const char **text)
 {
@@ -135,7 +135,7 @@ static bool finish(const struct speller *speller, const struct fetch *fetch, con
 						 MAX_ARGUMENT_TEXT));
 }
 
-/* Of @bits, which may be fewer than @type has, since those above would only repeat the sign. */
+/* Names the type by @bits, which may be fewer than @type has if the rest only repeat the sign. */
 static bool name_type(const struct speller *speller, struct type *type, unsigned int bits,
 		      bool is_signed, const char **name)
 {
@@ -152,7 +152,7 @@ static bool name_type(const struct speller *speller, struct type *type, unsigned
 	}
 	if (!is_signed && (type->style != STYLE_DECLARED || !type_is_integer(type)))
 		letter = 'x';
-	/* Only the kernel's addresses have names there. */
+	/* tracefs can name only the kernel's addresses. */
 	*name = is_code && bits == 8 * POINTER_SIZE && !speller->site->image->is_program ?
 		"symbol" : pool_printf("%c%u", letter, bits);
 	return true;

@@ -33,7 +33,7 @@ bool blacklist_spares(const struct blacklist *blacklist, const struct site *site
 
 	if (!blacklist->count || site->kind == SITE_TRACEPOINT)
 		return false;
-	/* A clone is also refused for its original's sake. */
+	/* The kernel also refuses a clone whose original is on the blacklist. */
 	if (!symbol->address || strchr(symbol->name, '.'))
 		return false;
 	for (size_t i = 0; i < blacklist->count; i++)

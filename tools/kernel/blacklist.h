@@ -14,7 +14,7 @@ struct blacklist {
 };
 
 struct blacklist blacklist_read(void);
-/* False also where that is not certain. */
+/* Whether the site is certain not to be on the kprobes blacklist. */
 bool blacklist_spares(const struct blacklist *blacklist, const struct site *site);
 
 #endif

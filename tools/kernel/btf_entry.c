@@ -3,10 +3,13 @@
 
 #include "kernel/btf_entry.h"
 
-/* On each side. Fewer would doubt more functions wrongly; more would let strangers pass. */
+/*
+ * How many functions on each side are compared. Fewer would doubt sound entries, and more would
+ * accept wrong ones.
+ */
 #define NEIGHBOURS 32
 
-/* Later versions sort the entries by name, and leave out those whose prototypes disagree. */
+/* Later versions of pahole sort the entries by name, and omit those whose prototypes disagree. */
 static bool is_sorted(const char *const *names, size_t count)
 {
 	size_t descents = 0;

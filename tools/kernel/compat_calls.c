@@ -94,7 +94,7 @@ static struct compat_call call_of(const struct symbol *symbol, const char *entry
 	return call;
 }
 
-/* A weak one stands in for a call that is left out. */
+/* A weak symbol is the stub of a call that the kernel was built without. */
 static const char *entry_name(const struct symbol *symbol, const char *prefix)
 {
 	if (symbol->module || symbol->kind != 'T' || strchr(symbol->name, '.') ||
@@ -103,7 +103,7 @@ static const char *entry_name(const struct symbol *symbol, const char *prefix)
 	return symbol->name + strlen(prefix);
 }
 
-/* The plain entry is then of no use, unless some versions of the table have it all the same. */
+/* Whether a compat entry takes this one's place in the table. Two have both, in some versions. */
 static bool is_replaced(const struct compat_calls *own, size_t count, const char *prefix,
 			const char *entry)
 {

@@ -124,7 +124,9 @@ static enum meaning translate_read(struct translation *t, struct kwitness_op op)
 		if (address == SAVED_REGISTERS && op.code == KWITNESS_OP_LOAD &&
 		    op.imm == abi->saved[i])
 			return emit_argument(t, op, i);
-	/* Whoever asks for so many bytes from the start has taken no member's place for granted. */
+	/*
+	 * Raw bytes from the start of a struct do not depend on its layout, so they are still read.
+	 */
 	if (address == PLAIN ||
 	    (address == FOREIGN_POINTER && op.code == KWITNESS_OP_BUFFER && !op.imm))
 		emit(t, op);

@@ -9,10 +9,13 @@
 #include "kernel/compat_calls.h"
 #include "language/scope.h"
 
-/* What a program must leave free for that: a slot, its status, and their padding. */
+/* The room that a program must leave free: one slot, its status, and their padding. */
 #define COMPAT_SPARE_BYTES 16
 
-/* Makes one for each of @calls. @native may get a slot more, to stay alike. */
+/*
+ * Translates @native for each of @calls. All may get one more slot, so that their records stay
+ * alike.
+ */
 struct program *compat_programs(struct program *native, const struct scope *scope,
 				struct compat_calls calls);
 

@@ -109,7 +109,7 @@ struct paths debug_search_candidates(struct debug_search *search, const char *mo
 		const char *folder = search->folders.items[i];
 
 		offer_folder(folder, module, build_id, &found);
-		/* A debug package that was unpacked there. */
+		/* The folder may hold an unpacked debug package. */
 		offer_folder(pool_printf("%s" SYSTEM_FOLDER, folder), module, build_id, &found);
 	}
 	offer_folder(SYSTEM_FOLDER, module, build_id, &found);

@@ -20,10 +20,10 @@ struct debug_search {
 	struct paths module_files;
 };
 
-/* Fails if one of its folders is none. */
+/* Fails if one of its folders is not a directory. */
 bool debug_search_check(const struct debug_search *search, struct error *error);
 
-/* In hex, or NULL. @module is NULL for the kernel itself, here and below. */
+/* Returns the build id in hex, or NULL. @module is NULL for the kernel itself, here and below. */
 const char *running_build_id(const char *module);
 
 /* The files that exist and have the right name, the most likely first. */

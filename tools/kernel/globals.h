@@ -5,7 +5,7 @@
 
 #include "kernel/match.h"
 
-/* @debug may be NULL. Without DWARF the type is void. */
+/* Finds a global variable that the site can see. Without DWARF its type is void. */
 bool find_global_variable(const struct site *site, const char *name, struct variable *global);
 
 #endif

@@ -61,7 +61,7 @@ struct debug_file *object_debug(struct object *object);
 /* What to do to get DWARF for it. */
 const char *object_debug_hint(const struct object *object);
 
-/* Among its own types, then the kernel's. */
+/* Searches the object's own types, and then the kernel's. */
 struct lookup object_find_type(struct object *object, enum type_kind kind, const char *name);
 
 #endif

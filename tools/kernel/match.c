@@ -15,7 +15,7 @@ static bool is_cold_part(const char *name)
 	return suffix && (!suffix[5] || suffix[5] == '.');
 }
 
-/* A cold part is the inside of a function, so only its own full name takes it in. */
+/* A cold part is jumped to and never called, so only its own full name matches it. */
 static bool name_matches(const struct target *target, const char *name)
 {
 	size_t length = strcspn(name, ".");

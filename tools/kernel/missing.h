@@ -5,7 +5,7 @@
 
 #include "kernel/search_scope.h"
 
-/* Always false. */
+/* Sets @error to why the kernel has no such function, and returns false. */
 bool fail_missing_function(struct kernel *kernel, const struct target *target,
 			   const struct search_scope *searched, struct error *error);
 

@@ -8,7 +8,7 @@
 /* Each fails with the cause and the hint. */
 bool settings_check_privilege(struct error *error);
 bool settings_check_lockdown(struct error *error);
-/* Two switches that leave probes in place, and silent. */
+/* Fails if kprobes or ftrace are switched off, which leaves probes in place but silent. */
 bool settings_check_switches(struct error *error);
 
 /* Why only signed modules load, or NULL if others do too. */

@@ -74,7 +74,10 @@ const struct symbol *symbolizer_find(struct symbolizer *symbolizer, u64 address,
 
 	if (now || is_settled || symbolizer->batches_since_change == BATCHES_IN_FLIGHT)
 		return now;
-	/* After a load, even the same symbol there now may have had another in between. */
+	/*
+	 * The previous symbols serve only if no module was loaded since: another may have come and
+	 * gone.
+	 */
 	return symbolizer->previous.loaded_ns == symbolizer->current.loaded_ns ?
 		find_in(&symbolizer->previous, address, time_ns) : NULL;
 }

@@ -29,7 +29,10 @@ void symbolizer_init(struct symbolizer *symbolizer, const struct kernel *kernel)
 /* Call before each batch of records: the modules are looked at again when next needed. */
 void symbolizer_expire(struct symbolizer *symbolizer);
 
-/* The number of the current edition, if that alone decides about @address then; else 0. */
+/*
+ * Returns the current edition's number if that edition alone names @address at that time, or else
+ * 0.
+ */
 unsigned int symbolizer_edition(struct symbolizer *symbolizer, u64 address, u64 time_ns);
 
 /* The symbol that certainly held @address at that time, or NULL. It lasts for the batch. */

@@ -42,7 +42,7 @@ bool symbol_is_external(const struct symbol *symbol)
 	return isupper((u8)symbol->kind);
 }
 
-/* Spares a hundred thousand names the comparisons below. */
+/* A quick test, which spares most names the string comparisons below. */
 static bool may_be_boundary(const char *name)
 {
 	return name[0] == '_' &&

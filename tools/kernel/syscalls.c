@@ -65,7 +65,10 @@ static const char *own_name(struct kernel *kernel, const struct symbol *symbol)
 	return symbol->name + strlen(prefix);
 }
 
-/* The prefix also has the calls of other ABIs, those left out, and on POWER strangers. */
+/*
+ * The prefix also matches calls of other ABIs, calls that are left out, and on POWER other
+ * functions.
+ */
 static bool is_in_table(struct kernel *kernel, const char *own)
 {
 	if (tracefs_has_syscalls())
@@ -185,7 +188,7 @@ bool match_syscalls(struct kernel *kernel, const struct probe_syntax *probe,
 	for_each_symbol(symbol, symbols) {
 		const char *own = own_name(kernel, symbol);
 
-		/* A weak one stands in for a call that is left out. */
+		/* A weak symbol is the stub of a call that the kernel was built without. */
 		if (own && symbol->kind == 'T' && is_named(target, own) && is_in_table(kernel, own))
 			add_call(kernel, symbol, plain_name(own), sites);
 	}

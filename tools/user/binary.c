@@ -14,7 +14,7 @@
 
 const struct root own_root = { .descriptor = -1, .prefix = "" };
 
-/* Opening a device or a FIFO can do things, so the kind is looked at first. */
+/* Opening a device or a FIFO can have side effects, so the file's type is checked first. */
 int root_open(const struct root *root, const char *path)
 {
 	struct open_how how = { .flags = O_PATH | O_CLOEXEC, .resolve = RESOLVE_IN_ROOT };
@@ -168,7 +168,7 @@ u64 binary_function_extent(const struct binary *binary, u64 address)
 	}
 	if (!low || indexed_start(binary, segment.p_vaddr, low - 1) != address)
 		return 0;
-	/* Of the last one, only the first instruction is certain. */
+	/* The table gives no end for the last function, so only its first instruction counts. */
 	return low < index.count ? indexed_start(binary, segment.p_vaddr, low) - address : 1;
 }
 

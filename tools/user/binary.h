@@ -74,7 +74,7 @@ bool binary_copy(const struct binary *binary, u64 address, void *to, size_t size
 /* The linked address that the pointer at @address will hold, if it is one in this file; or 0. */
 u64 binary_pointer_at(const struct binary *binary, u64 address);
 
-/* By the unwind table: how far it is from a function's start to the next one's; else 0. */
+/* The distance from a function's start to the next one's, by the unwind table; or 0. */
 u64 binary_function_extent(const struct binary *binary, u64 address);
 
 bool binary_is_go(const struct binary *binary);

@@ -11,7 +11,7 @@ const char *binary_debug_path(struct binary *binary);
 /* NULL if there is none; debug_problem then says why a file that was found would not do. */
 struct debug_file *binary_debug(struct binary *binary);
 
-/* What to install or do to get it. */
+/* What to install or do to get debug information for the file. */
 const char *binary_debug_hint(struct binary *binary);
 
 #endif

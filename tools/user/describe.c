@@ -66,11 +66,13 @@ static struct type *prototype_from_resolver(const struct site *site)
 
 	type = type ? type_bare(type->target) : NULL;
 	type = type && type->kind == TYPE_POINTER ? type_bare(type->target) : NULL;
-	/* Many are declared to return any function at all. */
+	/*
+	 * Many resolvers are declared to return a function with no parameters, which tells nothing.
+	 */
 	return type && type->kind == TYPE_FUNCTION && type->nr_members ? type : NULL;
 }
 
-/* Go marks what still uses the stack, and only does so if the rest uses registers. */
+/* Go has .abi0 symbols, for functions that use the stack, only if all others use registers. */
 static bool go_uses_registers(const struct site *site)
 {
 	const struct binary_symbols *symbols = binary_symbols(site->binary);

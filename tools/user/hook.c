@@ -54,7 +54,7 @@ static bool is_from_entry(const struct program *program, const struct step *step
 	return step->moment == AT_ENTRY;
 }
 
-/* A pointer among the results is up to date. */
+/* Whether the return follows a pointer from the entry, which is stale if Go has moved the stack. */
 static bool follows_old_pointer_at_return(const struct program *program)
 {
 	for (size_t i = 0; i < program->nr_steps; i++) {
@@ -73,7 +73,7 @@ static bool follows_old_pointer_at_return(const struct program *program)
 static void add_returns(const struct site *site, const struct flow_analysis *analysis,
 			struct user_hook *hook)
 {
-	/* It is resumed through whichever function switches back to it. */
+	/* swapcontext() returns through whichever function switches back to it. */
 	bool is_resumed = strstr(site->name, "swapcontext");
 	struct user_request *request = &hook->request;
 
@@ -84,7 +84,9 @@ static void add_returns(const struct site *site, const struct flow_analysis *ana
 		(analysis->has_other_exits || is_resumed ? KWITNESS_PROBE_OTHER_EXITS : 0) |
 		(analysis->loops_to_entry ? KWITNESS_PROBE_LOOPS_TO_ENTRY : 0) |
 		(site->language == LANGUAGE_GO ? KWITNESS_PROBE_GOROUTINES : 0);
-	/* That a part does not is usual: it is what the function does when it gives up. */
+	/*
+	 * A .part clone often never returns, since it holds the error path; that needs no notice.
+	 */
 	if (!analysis->returns.count && !analysis->has_other_exits &&
 	    !strstr(site->title, ".part."))
 		hook->caveat = pool_printf("%s never returns, so its calls are only counted; "

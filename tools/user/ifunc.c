@@ -59,7 +59,9 @@ struct binary_symbols ifunc_implementations(struct binary *binary,
 		return found;
 	analysis = code_analyze_flow(&code);
 	add_taken(binary, resolver, &analysis, &found);
-	/* It may leave the choice to a helper. */
+	/*
+	 * A resolver that takes no address itself may leave the choice to a function that it calls.
+	 */
 	for (size_t i = 0, count = found.count ? 0 : analysis.callees.count; i < count; i++) {
 		const struct binary_symbol *helper = binary_symbol_at(binary,
 								      analysis.callees.items[i]);

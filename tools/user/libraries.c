@@ -143,7 +143,7 @@ static void offer_matches(struct search *search, const char *pattern)
 	globfree(&paths);
 }
 
-/* Which variant for a newer CPU is taken is not known here, so all are. */
+/* Which variant for a newer CPU the loader takes is not known here, so all are offered. */
 static void offer_folder(struct search *search, const char *folder)
 {
 	offer(search, pool_printf("%s/%s", folder, search->name));
@@ -170,7 +170,7 @@ static void offer_folders(struct search *search, const char *list)
 		offer_folder(search, expand_origin(search->view, strsep(&folders, ":")));
 }
 
-/* Each of its formats ends in a table of strings, which holds the paths. */
+/* Every format of ld.so.cache ends in a table of strings, which holds the paths. */
 static void offer_cache(struct search *search)
 {
 	int descriptor = root_open(&search->view->root, "/etc/ld.so.cache");

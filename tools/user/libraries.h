@@ -14,7 +14,7 @@ enum mapped { MAPS_NEITHER, MAPS_IT, MAPS_NAMESAKE };
 /* Whether a process has that file mapped as code; or another of its name, whose @path it sets. */
 enum mapped process_maps(pid_t pid, const struct binary *binary, const char **path);
 
-/* What it would load by this name. "libm.so" also finds libm.so.6. */
+/* The libraries that the process would load by this name. "libm.so" also finds libm.so.6. */
 struct binaries find_libraries(struct programs *programs, const struct view *view,
 			       const char *name, struct error *error);
 

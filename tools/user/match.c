@@ -73,7 +73,7 @@ static void notice_static_program(struct programs *programs, const struct binary
 		       executables.items[0]->path);
 }
 
-/* A cold part is jumped to, and a resolver is the IFUNC's own business. */
+/* A cold part is only jumped to, and an IFUNC's resolver is called only by the loader. */
 static bool is_called(const char *suffix)
 {
 	return !strstr(suffix, ".cold") && !strstr(suffix, ".resolver");
@@ -121,7 +121,7 @@ static void add_symbol(struct sites *sites, struct binary *binary,
 		add_site(sites, site, &chosen.items[i]);
 }
 
-/* A resolver has a name of its own too, which a pattern is not after. */
+/* Whether it is a plain alias of an IFUNC's resolver, which a pattern does not mean. */
 static bool is_resolver(const struct binary_symbols *symbols, const struct binary_symbol *symbol)
 {
 	const struct binary_symbol *other = symbol, *end = symbols->items + symbols->count;

@@ -8,7 +8,7 @@
 /* For a name that the kernel lacks: replaces the hint if the traced program has or calls it. */
 void suggest_program(struct programs *programs, const struct target *target, struct error *error);
 
-/* Both are always false. */
+/* Each sets @error to why the file has no such function, and returns false. */
 bool fail_missing_user_function(struct programs *programs, const struct target *target,
 				struct binary *binary, struct error *error);
 bool fail_missing_version(const struct target *target, struct binary *binary, const char *name,

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Or it would declare basename() in a way of its own. */
+/* Without this, libiberty declares a basename() that clashes with the C library's. */
 #define HAVE_DECL_BASENAME 1
 #include <demangle.h>
 #undef ARRAY_SIZE

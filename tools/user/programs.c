@@ -199,7 +199,7 @@ static struct binaries find_in_view(struct programs *programs, const struct view
 
 	if (found.count || error->cause)
 		return found;
-	/* Its libraries are not the ones that would be found. */
+	/* A 32-bit program loads other libraries than those that a search would find. */
 	if (!strchr(name, '/') && is_32_bit(view)) {
 		*error = view->program_problem;
 		return found;

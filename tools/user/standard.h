@@ -8,7 +8,7 @@
 
 #include "user/binary.h"
 
-/* NULL unless @binary is the C library, and @name is one of them. */
+/* Returns NULL unless @binary is the C library, and @name a standard floating-point function. */
 struct type *standard_prototype(const struct binary *binary, const char *name);
 
 #endif

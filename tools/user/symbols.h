@@ -5,16 +5,19 @@
 
 #include "user/binary.h"
 
-/* Those in the file itself, in no order. Cheap: it looks for no debug file. */
+/* The symbols in the file itself, in no order. This is cheap, as it looks for no debug file. */
 struct binary_symbols binary_own_symbols(const struct binary *binary);
 
-/* With those of its debug file; by address, and among aliases with the best name first. */
+/*
+ * All symbols, with those of the debug file; by address, and among aliases with the best name
+ * first.
+ */
 const struct binary_symbols *binary_symbols(struct binary *binary);
 
 /* The symbol that @address is in or at, or NULL. */
 const struct binary_symbol *binary_symbol_at(struct binary *binary, u64 address);
 
-/* Its name as in the source, and how far into it @address is. It takes memory only once. */
+/* The source name of the function at @address, and the offset in it. The name is cached. */
 const char *binary_name_at(struct binary *binary, u64 address, u64 *offset);
 
 bool binary_symbol_is_code(const struct binary_symbol *symbol);

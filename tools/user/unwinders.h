@@ -9,7 +9,7 @@
 #include "session/session.h"
 #include "user/programs.h"
 
-/* In the programs, the files that are open and the usual libraries. Returns their number. */
+/* Searches the programs, the open files and the usual libraries. Returns the number of requests. */
 size_t find_unwinders(struct programs *programs, struct user_request **requests);
 
 #endif
