@@ -111,7 +111,8 @@ static bool add_drafts(struct event_lines *lines, const struct probe_syntax *pro
 	return true;
 }
 
-static bool check_format(const struct offline_image *image, bool for_debugfs, struct error *error)
+static bool check_format(const struct offline_image *image, const struct target_scope *scope,
+			 bool for_debugfs, struct error *error)
 {
 	const struct arch *arch = image->machine.arch;
 
@@ -119,6 +120,8 @@ static bool check_format(const struct offline_image *image, bool for_debugfs, st
 		return fail(error, "%s is for %s, and kwitness.ko runs only on x86_64, arm64 and "
 				   "ppc64le", image->path, arch->name) ||
 		       hint(error, "leave out --format debugfs");
+	if (!for_debugfs && scope->tracefs_cannot)
+		return fail_for_tracefs(image, scope->tracefs_cannot, error);
 	if (image->machine.lacks_probes)
 		notice("mainline Linux has no kprobes or uprobes on %s, so it would refuse this",
 		       arch->name);
@@ -137,15 +140,13 @@ static bool define_probe(struct event_lines *lines, struct files *files, const c
 
 	scope = parse_probe(text, &probe, error) ? scope_of_probe(&probe, NULL, error) : NULL;
 	if (!scope || !scope->find_image(files, &probe, &image, error) ||
-	    !check_format(image, lines->for_debugfs, error))
+	    !check_format(image, scope, lines->for_debugfs, error))
 		return false;
 	/* The types of the probe's literals depend on the machine, so it is parsed again. */
 	data_model = image->machine.model;
 	if (!parse_probe(text, &probe, error) ||
 	    !scope->match_in_image(image, &probe.target, &sites, error))
 		return false;
-	if (!lines->for_debugfs && sites.items->kind == SITE_TRACEPOINT)
-		return fail_for_tracefs(image, "fetch a tracepoint's arguments", error);
 	if (!probe.nr_values)
 		*pool_append(probe.values, probe.nr_values) = (struct value_syntax) {
 			.key = "$params", .expression = &params

@@ -35,6 +35,7 @@ static const struct target_scope scopes[] = {
 		.prefix = "tracepoint", .names_sites = true,
 		.match_in_kernel = match_tracepoints, .describe = describe_tracepoint,
 		.find_image = files_find_vmlinux, .match_in_image = match_image_tracepoints,
+		.tracefs_cannot = "fetch a tracepoint's arguments",
 	}, {
 		.prefix = "syscall", .names_sites = true,
 		.match_in_kernel = match_syscalls, .describe = describe_syscall,

@@ -26,6 +26,7 @@ struct target_scope {
 			   struct offline_image **image, struct error *error);
 	bool (*match_in_image)(const struct offline_image *image, const struct target *target,
 			       struct sites *sites, struct error *error);
+	const char *tracefs_cannot;	/* what only --format debugfs can do here, or NULL */
 };
 
 /*
