@@ -4,7 +4,8 @@ obj-m := kwitness.o
 
 include $(src)/kmod/options.mk
 
-kw-sources := $(wildcard $(addprefix $(src)/kmod/, *.c */*.c arch/$(SRCARCH)/*.[cS]))
+kw-patterns := *.c */*.c frontends/*/*.c hooks/*/*.c arch/$(SRCARCH)/*.[cS]
+kw-sources := $(wildcard $(addprefix $(src)/kmod/,$(kw-patterns)))
 kw-objects := $(patsubst $(src)/%,%.o,$(basename $(sort $(kw-sources))))
 kwitness-y := $(filter-out $(kw-left-out:%=kmod/%.o),$(kw-objects))
 
@@ -14,11 +15,11 @@ asflags-y := -I$(src)/kmod
 
 # With no ftrace sites, the handlers cannot themselves be traced.
 ccflags-remove-y := $(CC_FLAGS_FTRACE)
-CFLAGS_kmod/hooks/relay_point.o := $(CC_FLAGS_FTRACE)
+CFLAGS_kmod/hooks/kprobe/relay_point.o := $(CC_FLAGS_FTRACE)
 
 # Ubuntu has UBSAN everywhere, and each function clear its registers. In the two files that every
 # wrapped call runs through, that would add a fifth to its cost. Older kernels want the bare name.
-kw-hot := kmod/hooks/redirect.o kmod/hooks/wrapped_call.o
+kw-hot := kmod/hooks/wrapper/redirect.o kmod/hooks/wrapper/wrapped_call.o
 $(foreach object,$(kw-hot),$(eval CFLAGS_REMOVE_$(object) := -fzero-call-used-regs=used-gpr))
 # A kernel with KASAN is one for finding bugs.
 ifndef CONFIG_KASAN

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Every difference between kernels. options.mk has what they must offer. */
+/* The differences between kernels that all architectures share. compat.mk has the tests. */
 #ifndef KW_COMPAT_H
 #define KW_COMPAT_H
 
@@ -10,6 +10,7 @@
 #include <linux/mm.h>
 #include <linux/sched.h>
 #include <linux/sched/coredump.h>
+#include <linux/slab.h>
 #include <linux/uprobes.h>
 
 /* 6.16 added an argument to sched_process_exit. */
@@ -39,13 +40,29 @@ static __always_inline void kw_ftrace_continue_at(struct ftrace_regs *regs, unsi
 #endif
 }
 
+/*
+ * Stands in for ftrace_location(), which is not exported. Returns 0 if @ip is an ftrace site, or
+ * the start of a function that has one, and -EINVAL if it is neither. Sleeps.
+ */
+static inline int kw_ftrace_lookup(unsigned long ip)
+{
+	struct ftrace_ops *ops = kzalloc(sizeof(*ops), GFP_KERNEL);
+	int err;
+
+	if (!ops)
+		return -ENOMEM;
+	err = ftrace_set_filter_ip(ops, ip, 0, 0);
+	ftrace_free_filter(ops);
+	kfree(ops);
+	return err;
+}
+
 #else
 
-/* Nothing is wrapped then. */
-#ifndef MCOUNT_INSN_SIZE
-#define MCOUNT_INSN_SIZE 0
-#endif
-#define synchronize_rcu_tasks_rude() do { } while (0)
+static inline int kw_ftrace_lookup(unsigned long ip)
+{
+	return -EINVAL;
+}
 
 #endif /* CONFIG_DYNAMIC_FTRACE */
 

@@ -1,21 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/module.h>
 
-#include "arch/user.h"
+#include "arch/instances.h"
 #include "core/call.h"
 #include "core/clock.h"
 #include "core/module_loads.h"
 #include "core/symbols.h"
-#include "debugfs/files.h"
-#include "fronts/api.h"
-#include "fronts/device.h"
-#include "hooks/guards.h"
-#include "hooks/instances.h"
-#include "hooks/kprobe.h"
-#include "hooks/redirect.h"
+#include "frontends/api/api.h"
+#include "frontends/debugfs/files.h"
+#include "frontends/device/device.h"
+#include "hooks/hook.h"
 #include "hooks/site.h"
-#include "hooks/tracepoint.h"
-#include "hooks/wrapper.h"
 
 /* They end in the opposite order. */
 static const struct {
@@ -24,13 +19,8 @@ static const struct {
 } parts[] = {
 	{ kw_clock_init, kw_clock_exit },
 	{ kw_call_init, kw_call_exit },
-	{ kw_kprobe_init, kw_kprobe_exit },
-	{ kw_wrappers_init, kw_wrappers_exit },
-	{ kw_redirect_init, kw_redirect_exit },
 	{ NULL, kw_site_exit },
-	{ NULL, kw_arch_uprobes_exit },
-	{ NULL, kw_guards_exit },
-	{ kw_tracepoints_init, kw_tracepoints_exit },
+	{ kw_hooks_init, kw_hooks_exit },
 	{ kw_module_loads_init, kw_module_loads_exit },
 	{ NULL, kw_symbols_exit },
 	{ kw_api_init, kw_api_exit },

@@ -14,10 +14,6 @@ $(call kw-need,$(CONFIG_PERF_EVENTS),with CONFIG_PERF_EVENTS)
 $(call kw-need,$(if $(CONFIG_PPC64),$(CONFIG_VSX),y),with CONFIG_VSX)
 endif
 
-kw-uprobes := hooks/audience hooks/breakpoint hooks/callers hooks/debuggers hooks/followup \
-	hooks/frames hooks/guards hooks/reserve hooks/text_copies hooks/uprobe
-kw-ftrace := hooks/fallback hooks/redirect hooks/relay
-
-kw-left-out := $(if $(CONFIG_UPROBES),absent/uprobes,$(kw-uprobes)) \
-	$(if $(CONFIG_DYNAMIC_FTRACE),absent/ftrace,$(kw-ftrace)) \
-	$(if $(CONFIG_DEBUG_FS),,debugfs/%)
+kw-left-out := $(if $(CONFIG_UPROBES),,hooks/uprobe/%) \
+	$(if $(CONFIG_DYNAMIC_FTRACE),,hooks/wrapper/% arch/$(SRCARCH)/wrapper hooks/kprobe/relay) \
+	$(if $(CONFIG_DEBUG_FS),,frontends/debugfs/%)

@@ -1,5 +1,20 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* All that differs between architectures; each has a folder here. */
+/*
+ * All that differs between architectures. A port adds a folder, named as the kernel's SRCARCH:
+ *
+ *   calling.h, counter.h  the inline functions that are listed below
+ *   regs.c     register numbers and names: this file and register_names.h
+ *   entry.c    where a kprobe may go: this file, and kw_arch_ftrace_site() of wrapper.h
+ *   memory.c   which memory is a device's, and reads of user memory: this file and page_tables.h
+ *   unwind.c   kernel stacks: trail.h
+ *   fp.c       floating-point and vector registers: fp.h
+ *   user.c     instructions and frames of programs: user.h
+ *   wrapper.S  the stubs and the wrapper: wrapper.h, which also says when they are safe to use
+ *
+ * It then goes through the quirks below and the tests of CONFIG_X86 in this folder's own files,
+ * and adds its option to options.mk, its register numbers to uapi/kwitness.h, and a guest to
+ * selftests/guest/targets.sh.
+ */
 #ifndef KW_ARCH_H
 #define KW_ARCH_H
 
@@ -23,6 +38,20 @@
  * Each has a counter.h too, with kw_arch_counter(), which reads the CPU's cycle counter, and
  * kw_arch_counter_is(clocksource).
  */
+
+/* Quirks. this_cpu_read() is one instruction, and need not turn preemption off. */
+#define KW_ARCH_PERCPU_READ_IS_ATOMIC	IS_ENABLED(CONFIG_X86)
+/* An NMI can come in the middle of a this_cpu operation. */
+#define KW_ARCH_NMI_SPLITS_PERCPU_OPS	IS_ENABLED(CONFIG_PPC)
+/*
+ * function_graph's callback sets the link register to what it was before any callback ran.
+ * ftrace calls the newest first, so that undoes a kretprobe which was armed after it.
+ */
+#define KW_ARCH_GRAPH_UNDOES_KRETPROBES	IS_ENABLED(CONFIG_PPC)
+/* A wrapper could undo the error that a kprobe injects into its function. */
+#define KW_ARCH_WRAPPER_UNDOES_INJECTION IS_ENABLED(CONFIG_PPC)
+/* kw_arch_set_callers_frame() cannot tell the stack pointer: clang gives the frame pointer. */
+#define KW_ARCH_LACKS_CALLERS_SP	(IS_ENABLED(CONFIG_ARM64) && IS_ENABLED(CONFIG_CC_IS_CLANG))
 
 enum kw_reg_kind {
 	KW_REG_NONE,

@@ -6,7 +6,7 @@
 #ifndef KW_LOOKAHEAD_H
 #define KW_LOOKAHEAD_H
 
-#include "hooks/replaced.h"
+#include "arch/replaced.h"
 
 enum kw_step {
 	KW_STEP_ON,

@@ -32,7 +32,7 @@
 /*
  * Whether ftrace is told that our callback changes the PC, which keeps out others that do. On x86
  * it is not: a BPF trampoline on such a site calls the body indirectly, which IBT punishes with a
- * panic, and may go on doing so after we have left. See hooks/fallback.h for what is done there.
+ * panic, and may go on doing so after we have left. hooks/wrapper/fallback.h has what is done there.
  */
 #define KW_CLAIMS_SITES (!IS_ENABLED(CONFIG_X86_64))
 

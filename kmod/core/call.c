@@ -2,12 +2,12 @@
 /* From a hook's events to finished records. Every hit ends in exactly one counter. */
 #include <linux/slab.h>
 
+#include "arch/trail.h"
 #include "core/call.h"
 #include "core/clock.h"
 #include "core/limits.h"
 #include "core/power.h"
 #include "core/tasks.h"
-#include "core/trail.h"
 #include "core/user_stack.h"
 #include "core/writer.h"
 #include "sinks/ring.h"
@@ -83,12 +83,12 @@ static void set_slot(struct kwitness_record *record, u32 slot, u64 value)
 	kw_status_bytes(record)[slot] = KWITNESS_STATUS_OK;
 }
 
-static void tell_listener(struct kw_probe *probe, struct kwitness_record *record,
+static void tell_consumer(struct kw_probe *probe, struct kwitness_record *record,
 			  const struct kw_hit *hit)
 {
 	if (!hit->at_return)
-		memset(kw_storage_of(probe, record), 0, probe->listener->storage_size);
-	probe->listener->tell(probe, record, hit);
+		memset(kw_storage_of(probe, record), 0, probe->consumer->storage_size);
+	probe->consumer->tell(probe, record, hit);
 }
 
 static bool write_to_ring(struct kw_probe *probe, struct kwitness_record *record,
@@ -127,8 +127,8 @@ static void deliver(struct kw_probe *probe, struct kwitness_record *record,
 	record->cpu = raw_smp_processor_id();
 	while (!IS_ALIGNED(record->size, sizeof(u64)))
 		((u8 *)record)[record->size++] = 0;
-	if (probe->listener)
-		tell_listener(probe, record, hit);
+	if (probe->consumer)
+		tell_consumer(probe, record, hit);
 	else if (tally->is_wanted)
 		is_delivered = kw_tallies_add(probe->tallies, tally, record, &cause);
 	else
@@ -218,8 +218,8 @@ static bool begin_call(struct kw_probe *probe, struct kw_call *call, const struc
 		call->mm = current->mm;
 		call->exec_id = current->self_exec_id;
 	}
-	if (probe->listener)
-		tell_listener(probe, record, hit);
+	if (probe->consumer)
+		tell_consumer(probe, record, hit);
 	/* Last here and first at return, to keep the fetching out of the duration. */
 	record->time_ns = kw_now();
 	return true;

@@ -36,10 +36,10 @@ static inline void kw_end_record(struct kwitness_record *record, u64 now)
 static inline size_t kw_call_size(const struct kw_probe *probe)
 {
 	return sizeof(struct kw_call) + ALIGN(probe->program->max_record_size, sizeof(u64)) +
-	       (probe->listener ? probe->listener->storage_size : 0);
+	       (probe->consumer ? probe->consumer->storage_size : 0);
 }
 
-/* A listener's own part of a call. With the record, it must fit KW_MAX_RECORD_SIZE. */
+/* A consumer's own part of a call. With the record, it must fit KW_MAX_RECORD_SIZE. */
 static inline void *kw_storage_of(const struct kw_probe *probe, struct kwitness_record *record)
 {
 	return (void *)record + ALIGN(probe->program->max_record_size, sizeof(u64));

@@ -3,6 +3,7 @@
 #include <linux/mutex.h>
 #include <linux/sched/mm.h>
 #include <linux/slab.h>
+#include <linux/vmalloc.h>
 
 #include "core/charge.h"
 #include "core/limits.h"
@@ -129,6 +130,43 @@ void kw_charge_end(struct kw_charge *charge)
 		kfree(ledger);
 	}
 	mutex_unlock(&lock);
+}
+
+int kw_charge_for(struct kw_charge *charge, u64 bytes,
+		  int (*allocate)(void *data, struct kw_refusal *why), void *data,
+		  struct kw_refusal *why)
+{
+	u64 before = charge->bytes;
+	int err = kw_charge_set(charge, before + bytes, why);
+
+	if (err)
+		return err;
+	err = kw_memory_to_spare(bytes) ? allocate(data, why) : kw_no_memory(why);
+	if (err)
+		kw_charge_set(charge, before, why);
+	return err;
+}
+
+struct area {
+	size_t size;
+	void *start;
+};
+
+static int allocate_area(void *data, struct kw_refusal *why)
+{
+	struct area *area = data;
+
+	area->start = __vmalloc(area->size,
+				GFP_KERNEL_ACCOUNT | __GFP_NORETRY | __GFP_NOWARN | __GFP_ZERO);
+	return area->start ? 0 : kw_no_memory(why);
+}
+
+void *kw_charge_vzalloc(struct kw_charge *charge, size_t size, struct kw_refusal *why)
+{
+	struct area area = { size };
+
+	kw_charge_for(charge, size, allocate_area, &area, why);
+	return area.start;
 }
 
 void *kw_charge_alloc(const struct kw_charge *charge, size_t size, gfp_t gfp)

@@ -16,9 +16,16 @@ struct kw_charge {
 	u64 bytes;
 };
 
-/* Before the memory is taken. Lowering it cannot fail. Both sleep. */
+/* Sets the charge, before the memory is taken. Lowering it cannot fail. These four sleep. */
 int kw_charge_set(struct kw_charge *charge, u64 bytes, struct kw_refusal *why);
 void kw_charge_end(struct kw_charge *charge);
+
+/* Adds @bytes to the charge and calls @allocate, if there is room. A failure takes them off. */
+int kw_charge_for(struct kw_charge *charge, u64 bytes,
+		  int (*allocate)(void *data, struct kw_refusal *why), void *data,
+		  struct kw_refusal *why);
+/* kw_charge_for() with vzalloc(). Returns NULL on failure, which is always -ENOMEM. */
+void *kw_charge_vzalloc(struct kw_charge *charge, size_t size, struct kw_refusal *why);
 
 /* kmalloc() for a handler: the cgroup of @charge pays, and not that of the traced task. */
 void *kw_charge_alloc(const struct kw_charge *charge, size_t size, gfp_t gfp);

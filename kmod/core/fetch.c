@@ -5,11 +5,12 @@
 #include <linux/sched.h>
 
 #include "arch/arch.h"
+#include "arch/instances.h"
+#include "arch/memory.h"
 #include "core/fp.h"
-#include "core/memory.h"
 #include "core/program.h"
 #include "core/tasks.h"
-#include "hooks/instances.h"
+#include "uapi/arithmetic.h"
 
 /* Never delivered: the slot holds a user address to be read again at return. */
 #define STATUS_PENDING 0x80
@@ -66,86 +67,10 @@ bool kw_fetch_register(const struct kw_program *program, const struct kw_hit *hi
 	       read_register(&op, hit, value) == KWITNESS_STATUS_OK;
 }
 
-static u64 extract_bits(const struct kwitness_op *op, u64 a)
-{
-	unsigned int unused = 64 - op->size;
-
-	a <<= unused - op->imm;
-	return op->flags & KWITNESS_OP_F_SIGNED ? (u64)((s64)a >> unused) : a >> unused;
-}
-
-static u64 divide(const struct kwitness_op *op, u64 a, u64 b)
-{
-	bool quotient = op->code == KWITNESS_OP_DIV;
-
-	if (!(op->flags & KWITNESS_OP_F_SIGNED))
-		return quotient ? a / b : a % b;
-	/* S64_MIN / -1 traps on x86. */
-	if ((s64)b == -1)
-		return quotient ? -a : 0;
-	return quotient ? (s64)a / (s64)b : (s64)a % (s64)b;
-}
-
-static bool compare(const struct kwitness_op *op, u64 a, u64 b)
-{
-	bool is_less = op->flags & KWITNESS_OP_F_SIGNED ? (s64)a < (s64)b : a < b;
-
-	switch (op->code) {
-	case KWITNESS_OP_EQ:
-		return a == b;
-	case KWITNESS_OP_NE:
-		return a != b;
-	case KWITNESS_OP_LT:
-		return is_less;
-	case KWITNESS_OP_LE:
-		return is_less || a == b;
-	case KWITNESS_OP_GT:
-		return !is_less && a != b;
-	default:
-		return !is_less;
-	}
-}
-
 static u8 calculate(const struct kwitness_op *op, u64 a, u64 b, u64 *result)
 {
-	switch (op->code) {
-	case KWITNESS_OP_ADD:
-		*result = a + b;
-		break;
-	case KWITNESS_OP_SUB:
-		*result = a - b;
-		break;
-	case KWITNESS_OP_MUL:
-		*result = a * b;
-		break;
-	case KWITNESS_OP_DIV:
-	case KWITNESS_OP_MOD:
-		if (!b)
-			return KWITNESS_STATUS_UNAVAILABLE;
-		*result = divide(op, a, b);
-		break;
-	case KWITNESS_OP_AND:
-		*result = a & b;
-		break;
-	case KWITNESS_OP_OR:
-		*result = a | b;
-		break;
-	case KWITNESS_OP_XOR:
-		*result = a ^ b;
-		break;
-	case KWITNESS_OP_SHL:
-	case KWITNESS_OP_SHR:
-		if (b > 63)
-			return KWITNESS_STATUS_UNAVAILABLE;
-		if (op->code == KWITNESS_OP_SHL)
-			*result = a << b;
-		else
-			*result = op->flags & KWITNESS_OP_F_SIGNED ? (u64)((s64)a >> b) : a >> b;
-		break;
-	default:
-		*result = compare(op, a, b);
-	}
-	return KWITNESS_STATUS_OK;
+	return kwitness_calculate(op, a, b, result) ? KWITNESS_STATUS_OK :
+						      KWITNESS_STATUS_UNAVAILABLE;
 }
 
 static u8 read_number(const struct kwitness_op *op, u64 address, u64 *result)
@@ -237,7 +162,7 @@ static u8 run_on_slots(const struct kwitness_op *op, struct kwitness_record *rec
 	case KWITNESS_OP_LOAD:
 		return read_number(op, a + op->imm, result);
 	case KWITNESS_OP_BITS:
-		*result = extract_bits(op, a);
+		*result = kwitness_bits(op, a);
 		return KWITNESS_STATUS_OK;
 	case KWITNESS_OP_BYTES:
 		return read_bytes(op, record, a + op->imm, op->size, result);

@@ -19,7 +19,6 @@
 #define KW_MAX_CALLERS		65536
 /* On PREEMPT_RT: the storage of those calls that forked children have inherited. */
 #define KW_FORK_RESERVE		SZ_4M
-#define KW_MAX_STACK_WORDS	256
 #define KW_MAX_USER_STACK	SZ_1M
 #define KW_MIN_RING_SIZE	PAGE_SIZE
 #define KW_MAX_RING_SIZE	SZ_1G

@@ -3,11 +3,11 @@
 #ifndef KW_PROGRAM_H
 #define KW_PROGRAM_H
 
+#include "arch/hit.h"
 #include "core/limits.h"
 #include "core/refusal.h"
 
 struct pid_namespace;
-struct pt_regs;
 
 /* A program as a front hands it over, in kernel memory and not yet trusted. */
 struct kw_source {
@@ -46,23 +46,6 @@ struct kw_program {
 	 * in a, and its offset in imm or, for KW_REG_FP, its number in size.
 	 */
 	struct kwitness_op ops[];
-};
-
-/* The machine at the moment of a hit, as the hook saw it. */
-struct kw_hit {
-	struct pt_regs *regs;
-	unsigned long pc;
-	enum kwitness_context context;	/* not set at a return */
-	bool at_entry;
-	bool at_return;
-	bool via_ftrace;
-	bool may_sleep;			/* only a user probe's may */
-	bool in_tracepoint;
-	bool in_wrapper;
-
-	/* For unwinding: a kprobe's function; a tracepoint's loop. */
-	unsigned long function;
-	unsigned long iterator, iterator_size;
 };
 
 /* Returns a program to kfree(), or an ERR_PTR. The counts in @source are within limits. */

@@ -8,8 +8,8 @@
 
 #include "arch/arch.h"
 #include "arch/fp.h"
+#include "arch/memory.h"
 #include "core/limits.h"
-#include "core/memory.h"
 #include "core/program.h"
 
 enum slot_holds { NOTHING, NUMBER, DATA, STACK };
@@ -287,9 +287,7 @@ static bool holds_argument(unsigned int offset)
 	for (i = 1; i < KW_ARCH_ARGUMENT_REGISTERS; i++)
 		if ((void *)kw_arch_argument(&regs, i) == (void *)&regs + offset)
 			return true;
-	/* On arm64, clang gives the frame pointer when asked for the caller's stack pointer. */
-	return offset == KW_ARCH_SP_OFFSET &&
-	       !(IS_ENABLED(CONFIG_ARM64) && IS_ENABLED(CONFIG_CC_IS_CLANG));
+	return offset == KW_ARCH_SP_OFFSET && !KW_ARCH_LACKS_CALLERS_SP;
 }
 
 void kw_program_keep_arguments(struct kw_program *program)

@@ -9,12 +9,14 @@
 #include <linux/irqflags.h>
 #include <linux/percpu.h>
 
+#include "arch/arch.h"
+
 DECLARE_PER_CPU(bool, kw_writing);
 
 /* True only in code that the writer has called, or in an NMI that interrupts it. */
 static __always_inline bool kw_writer_is_busy(void)
 {
-	if (IS_ENABLED(CONFIG_X86) || !IS_ENABLED(CONFIG_PREEMPTION))
+	if (KW_ARCH_PERCPU_READ_IS_ATOMIC || !IS_ENABLED(CONFIG_PREEMPTION))
 		return this_cpu_read(kw_writing);
 	/* Elsewhere that would turn preemption off and on again. */
 	return irqs_disabled() && raw_cpu_read(kw_writing);

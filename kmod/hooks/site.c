@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <linux/ftrace.h>
 #include <linux/jhash.h>
 #include <linux/kallsyms.h>
 #include <linux/kprobes.h>
 #include <linux/llist.h>
+#include <linux/module.h>
 #include <linux/slab.h>
 #include <linux/workqueue.h>
 
@@ -11,7 +11,8 @@
 #include "arch/fp.h"
 #include "arch/text_end.h"
 #include "arch/wrapper.h"
-#include "hooks/relay.h"
+#include "compat.h"
+#include "hooks/kprobe/relay.h"
 #include "hooks/site.h"
 
 #define TRIAL_BATCH 256
@@ -138,17 +139,18 @@ int kw_site_try(const struct kw_site *site, struct kw_refusal *why)
 }
 
 #ifdef CONFIG_DYNAMIC_FTRACE
-int kw_ftrace_lookup(unsigned long ip)
-{
-	struct ftrace_ops *ops = kzalloc(sizeof(*ops), GFP_KERNEL);
-	int err;
+#define check_traceable kw_ftrace_lookup
+#else
+static bool trust_blacklist;
+module_param_unsafe(trust_blacklist, bool, 0600);
+MODULE_PARM_DESC(trust_blacklist, "Probe whatever kprobes allow, even what may crash the kernel");
 
-	if (!ops)
-		return -ENOMEM;
-	err = ftrace_set_filter_ip(ops, ip, 0, 0);
-	ftrace_free_filter(ops);
-	kfree(ops);
-	return err;
+/* Without ftrace nothing tells which functions are notrace, so the user must accept the risk. */
+static int check_traceable(unsigned long function)
+{
+	if (!READ_ONCE(trust_blacklist))
+		return -EOPNOTSUPP;
+	return within_module(function, THIS_MODULE) ? -EINVAL : 0;
 }
 #endif
 
@@ -175,11 +177,11 @@ static const char *const unsafe_functions[] = {
 
 /*
  * A BPF program that returns in the place of these is doing its everyday job, and a wrapper on
- * a claimed site would have no record of the call. On POWER it could undo a kprobe's injection.
+ * a claimed site would have no record of the call.
  */
 static bool is_often_overridden(const char *name)
 {
-	if (IS_ENABLED(CONFIG_PPC) && IS_ENABLED(CONFIG_FUNCTION_ERROR_INJECTION) &&
+	if (KW_ARCH_WRAPPER_UNDOES_INJECTION && IS_ENABLED(CONFIG_FUNCTION_ERROR_INJECTION) &&
 	    (str_has_prefix(name, "sys_") || str_has_prefix(name, "should_fail")))
 		return true;
 	return str_has_prefix(name, "bpf_lsm_") || str_has_prefix(name, "security_") ||
@@ -272,8 +274,7 @@ static int check_function(struct kw_site *site, const struct symbol *symbol, str
 	err = check_text_end(site, true, why);
 	if (err)
 		return err;
-	err = IS_ENABLED(CONFIG_DYNAMIC_FTRACE) ? kw_ftrace_lookup(site->function) :
-						  kw_guess_traceable(site->function);
+	err = check_traceable(site->function);
 	if (err == -EOPNOTSUPP)
 		return kw_refuse(why, err, KWITNESS_REASON_NO_FTRACE);
 	if (err == -EINVAL) {

@@ -39,14 +39,6 @@ int kw_site_confirm(const struct kw_site *site, struct kw_refusal *why);
 /* Gives the reason for an error from registering a kprobe at the site. */
 int kw_site_refuse(const struct kw_site *site, int err, struct kw_refusal *why);
 
-/*
- * 0 if @ip is an ftrace site, or the start of a function that has one;
- * -EINVAL if it is neither.
- */
-int kw_ftrace_lookup(unsigned long ip);
-/* The same for a function, on a kernel without ftrace; -EOPNOTSUPP unless guessing is allowed. */
-int kw_guess_traceable(unsigned long function);
-
 int kw_function_size(unsigned long start, unsigned long *size, struct kw_refusal *why);
 
 /* The place of any address in a function. One in the code before its entry is that entry. */

@@ -20,8 +20,8 @@ objects = $(patsubst %.c,$(O)/%.o,$(wildcard $(1)))
 OF_MODULE := $(O)/line $(O)/program
 OF_TOOL := $(O)/language $(O)/recording $(O)/btf $(O)/elf
 MACHINE := $(call objects,kmod/core/verify.c kmod/core/fetch.c kmod/arch/x86/regs.c $F/shim/*.c)
-LINE := $(call objects,$(patsubst %,kmod/debugfs/%.c,line field fetch_arg print decimal) \
-	$(patsubst %,kmod/core/%.c,builder refusal register_names))
+LINE := $(call objects,$(patsubst %,kmod/frontends/debugfs/%.c,line field fetch_arg print decimal) \
+	kmod/core/builder.c kmod/core/refusal.c kmod/arch/register_names.c)
 ON_SHIM := $(MACHINE) $(LINE) $(call objects,$F/line.c $F/program.c)
 LIBRARY := $(call objects,$F/lib/*.c)
 FUZZED := $(filter-out %/main.o,$(TOOL_OBJECTS))
@@ -44,7 +44,7 @@ $(ON_SHIM): | $(O)/empty/done
 $(filter-out $(O)/$F/shim/%,$(ON_SHIM)): CFLAGS += $(COVERAGE)
 
 # The kernel's headers, but for those that the C library has too.
-$(O)/empty/done: $(wildcard kmod/*/*.[ch] kmod/arch/x86/*.[ch])
+$(O)/empty/done: $(wildcard kmod/*/*.[ch] kmod/frontends/debugfs/*.[ch] kmod/arch/x86/*.[ch])
 	$(Q)for header in $$(sed -nE 's/^#include <((linux|asm)\/.*)>/\1/p' $^ | sort -u | \
 		grep -vE '/(types|errno|ioctl|limits|stddef)\.h'); do \
 		[ -e $(@D)/$$header ] || install -D -m 644 /dev/null $(@D)/$$header; done; touch $@

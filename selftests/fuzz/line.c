@@ -2,9 +2,9 @@
 /* A line of debugfs's file "probes": parsed, run, printed, listed and parsed again. */
 #include "core/module_loads.h"
 #include "core/symbols.h"
-#include "debugfs/decimal.h"
-#include "debugfs/line.h"
-#include "debugfs/print.h"
+#include "frontends/debugfs/decimal.h"
+#include "frontends/debugfs/line.h"
+#include "frontends/debugfs/print.h"
 #include "lib/fuzz.h"
 #include "shim/machine.h"
 

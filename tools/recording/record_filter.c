@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "base/pool.h"
 #include "language/filter.h"
-#include "recording/calculate.h"
 #include "recording/record_filter.h"
+#include "uapi/arithmetic.h"
 
 #define ALL_BITS UINT64_MAX
 
@@ -202,13 +202,14 @@ static struct cell join(u16 code, const struct cell *a, const struct cell *b)
 
 static struct cell combine(const struct kwitness_op *op, const struct cell *a, struct cell b)
 {
-	u64 number;
+	__u64 number;
 
 	if (op->code == KWITNESS_OP_BITS || op->flags & KWITNESS_OP_F_IMM)
 		b = certain(op->imm);
 	if (op->code == KWITNESS_OP_EQ && (a->number ^ b.number) & a->known & b.known)
 		return certain(0);
-	if ((a->known & b.known) != ALL_BITS || !calculate(op, a->number, b.number, &number))
+	if ((a->known & b.known) != ALL_BITS ||
+	    !kwitness_calculate(op, a->number, b.number, &number))
 		return (struct cell) {};
 	return certain(number);
 }

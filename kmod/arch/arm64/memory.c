@@ -4,7 +4,7 @@
 #include <linux/uaccess.h>
 
 #include "arch/arch.h"
-#include "core/page_tables.h"
+#include "arch/page_tables.h"
 
 bool kw_arch_maps_device(u64 entry)
 {

@@ -2,7 +2,7 @@
 #include <linux/ptrace.h>
 
 #include "arch/arch.h"
-#include "core/register_names.h"
+#include "arch/register_names.h"
 #include "uapi/kwitness.h"
 
 #define DWARF_LR 30

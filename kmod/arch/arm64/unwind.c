@@ -8,11 +8,10 @@
 #include <linux/stacktrace.h>
 #include <asm/insn.h>
 
+#include "arch/instances.h"
 #include "arch/lookahead.h"
+#include "arch/trail.h"
 #include "compat.h"
-#include "core/program.h"
-#include "core/trail.h"
-#include "hooks/instances.h"
 
 enum { SHADOW_SP = 18, FP = 29, LR = 30 };
 enum {

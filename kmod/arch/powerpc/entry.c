@@ -6,7 +6,6 @@
 #include "arch/powerpc/code.h"
 #include "arch/wrapper.h"
 #include "compat.h"
-#include "hooks/site.h"
 
 /* As far into a function as kprobes will still hook its return. */
 #define LAST_ENTRY_OFFSET 16

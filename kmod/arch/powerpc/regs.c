@@ -2,7 +2,7 @@
 #include <linux/ptrace.h>
 
 #include "arch/arch.h"
-#include "core/register_names.h"
+#include "arch/register_names.h"
 #include "uapi/kwitness.h"
 
 const bool kw_arch_has_link_reg = true;

@@ -4,11 +4,10 @@
 #include <linux/sched/task_stack.h>
 #include <asm/ppc-opcode.h>
 
+#include "arch/instances.h"
 #include "arch/lookahead.h"
+#include "arch/trail.h"
 #include "compat.h"
-#include "core/program.h"
-#include "core/trail.h"
-#include "hooks/instances.h"
 
 /* 6.2 named these. */
 #ifndef STACK_INT_FRAME_REGS

@@ -7,7 +7,7 @@
 
 #include "arch/arch.h"
 #include "arch/wrapper.h"
-#include "hooks/site.h"
+#include "compat.h"
 
 const unsigned int kw_arch_lookup_offset;
 

@@ -5,7 +5,7 @@
 #include <asm/e820/types.h>
 
 #include "arch/arch.h"
-#include "core/page_tables.h"
+#include "arch/page_tables.h"
 
 bool kw_arch_maps_device(u64 entry)
 {

@@ -3,7 +3,7 @@
 #include <linux/ptrace.h>
 
 #include "arch/arch.h"
-#include "core/register_names.h"
+#include "arch/register_names.h"
 #include "uapi/kwitness.h"
 
 #define AT(reg) offsetof(struct pt_regs, reg)

@@ -4,8 +4,7 @@
 #include <linux/sched/task_stack.h>
 #include <asm/unwind.h>
 
-#include "core/program.h"
-#include "core/trail.h"
+#include "arch/trail.h"
 #include "frame.h"
 
 #define BY_FRAME_POINTERS IS_ENABLED(CONFIG_UNWINDER_FRAME_POINTER)

@@ -3,8 +3,8 @@
 #include <linux/ptrace.h>
 #include <linux/string.h>
 
+#include "arch/memory.h"
 #include "arch/user.h"
-#include "core/memory.h"
 
 #define CALL_SIZE 5
 

@@ -121,7 +121,7 @@ struct pt_regs {
 /* Only their names matter. */
 struct list_head {};
 struct hlist_node {};
-struct kretprobe {};
+struct hlist_head {};
 
 /* NOLINTEND(bugprone-reserved-identifier) */
 #endif

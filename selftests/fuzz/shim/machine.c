@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "arch/fp.h"
+#include "arch/instances.h"
+#include "arch/memory.h"
 #include "core/fp.h"
-#include "core/memory.h"
 #include "core/program.h"
-#include "hooks/instances.h"
 #include "lib/fuzz.h"
 #include "shim/machine.h"
 

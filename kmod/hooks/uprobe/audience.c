@@ -1,0 +1,56 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/cred.h>
+
+#include "core/tasks.h"
+#include "hooks/uprobe/audience.h"
+
+void kw_audience_get(struct kw_audience *audience, bool is_private)
+{
+	*audience = (struct kw_audience) {
+		.cred = get_current_cred(),
+		.ns = get_pid_ns(task_active_pid_ns(current)),
+		.process = is_private ? get_pid(task_tgid(current)) : NULL,
+		.exec_id = current->self_exec_id,
+	};
+}
+
+void kw_audience_put(struct kw_audience *audience)
+{
+	put_pid(audience->process);
+	put_pid_ns(audience->ns);
+	put_cred(audience->cred);
+}
+
+static bool has_same_rights(const struct cred *a, const struct cred *b)
+{
+	return uid_eq(a->uid, b->uid) && uid_eq(a->euid, b->euid) && uid_eq(a->suid, b->suid) &&
+	       gid_eq(a->gid, b->gid) && gid_eq(a->egid, b->egid) && gid_eq(a->sgid, b->sgid) &&
+	       a->user_ns == b->user_ns && cap_issubset(a->cap_permitted, b->cap_permitted) &&
+	       cap_issubset(b->cap_permitted, a->cap_permitted);
+}
+
+bool kw_audience_has(const struct kw_audience *audience, struct task_struct *task)
+{
+	bool has;
+
+	if (audience->process)
+		return task_tgid(task) == audience->process &&
+		       READ_ONCE(task->self_exec_id) == audience->exec_id;
+	rcu_read_lock();
+	has = task_active_pid_ns(task) == audience->ns &&
+	      has_same_rights(__task_cred(task), audience->cred);
+	rcu_read_unlock();
+	return has;
+}
+
+bool kw_audience_has_mm(const struct kw_audience *audience, struct mm_struct *mm)
+{
+	struct task_struct *task;
+	bool has;
+
+	rcu_read_lock();
+	task = mm == current->mm ? current : kw_owner_of(mm);
+	has = task && kw_audience_has(audience, task);
+	rcu_read_unlock();
+	return has;
+}
