@@ -11,7 +11,7 @@
  *   user.c     instructions and frames of programs: user.h
  *   wrapper.S  the stubs and the wrapper: wrapper.h, which also says when they are safe to use
  *
- * It then goes through the quirks below and the tests of CONFIG_X86 in this folder's own files,
+ * It then goes through the quirks below and the tests of CONFIG_* in this folder's own files,
  * and adds its option to options.mk, its register numbers to uapi/kwitness.h, and a guest to
  * selftests/guest/targets.sh.
  */
@@ -82,9 +82,6 @@ bool kw_arch_is_still_entry(unsigned long start, unsigned long size, unsigned lo
 
 /* Whether a kprobe there would do harm, though the kernel takes it. May sleep. */
 bool kw_arch_offset_unsafe(unsigned long start, unsigned long size, unsigned long offset);
-
-/* Whether an instruction can start @offset bytes into a function. */
-bool kw_arch_offset_aligned(unsigned long offset);
 
 /* Whether the kprobe at @address was reached by a trap that counts as an interrupt. */
 bool kw_arch_trap_is_interrupt(unsigned long address);

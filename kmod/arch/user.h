@@ -75,8 +75,14 @@ unsigned long kw_arch_thread_pointer(const struct pt_regs *regs);
 unsigned long kw_arch_goroutine(const struct pt_regs *regs);
 
 /* Mend what the kernel's uprobes get wrong: before any is set, after each hit, and at unload. */
+#ifdef CONFIG_PPC
 int kw_arch_uprobes_prepare(void);
 void kw_arch_uprobe_hit(const struct kw_instruction *own);
 void kw_arch_uprobes_exit(void);
+#else
+static inline int kw_arch_uprobes_prepare(void) { return 0; }
+static inline void kw_arch_uprobe_hit(const struct kw_instruction *own) { }
+static inline void kw_arch_uprobes_exit(void) { }
+#endif
 
 #endif

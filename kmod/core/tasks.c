@@ -3,7 +3,6 @@
 #include <linux/cgroup.h>
 #include <linux/slab.h>
 #include <linux/threads.h>
-#include <linux/tracepoint.h>
 
 #include "core/tasks.h"
 #include "core/tracepoint.h"
@@ -37,36 +36,25 @@ static void on_exec(void *selected, struct task_struct *task, pid_t old_pid,
 		set_bit(task->tgid, selected);
 }
 
-static void stop_following(unsigned long *selected)
-{
-	kw_tracepoint_detach("sched_process_exec", on_exec, selected);
-	kw_tracepoint_detach("sched_process_fork", on_fork, selected);
-	tracepoint_synchronize_unregister();
-	kvfree(selected);
-}
+static const struct kw_event events[] = {
+	{ "sched_process_fork", on_fork },
+	{ "sched_process_exec", on_exec },
+	{}
+};
 
 /* Returns empty bitmaps that follow fork and exec, or an ERR_PTR. */
 static unsigned long *start_following(void)
 {
 	unsigned long *selected = kvcalloc(2 * BITMAP_LONGS, sizeof(long), GFP_KERNEL_ACCOUNT);
-	int err;
+	int err = selected ? kw_events_attach(events, selected) : -ENOMEM;
 
-	if (!selected)
-		return ERR_PTR(-ENOMEM);
-	err = kw_tracepoint_attach("sched_process_fork", on_fork, selected);
-	if (err)
-		goto free;
-	err = kw_tracepoint_attach("sched_process_exec", on_exec, selected);
 	if (!err)
 		return selected;
-	kw_tracepoint_detach("sched_process_fork", on_fork, selected);
-	tracepoint_synchronize_unregister();
-free:
 	kvfree(selected);
 	return ERR_PTR(err);
 }
 
-static bool mark_process(unsigned long *bitmap, pid_t pid)
+bool kw_mark_process(unsigned long *bitmap, pid_t pid)
 {
 	struct task_struct *task;
 
@@ -85,7 +73,7 @@ int kw_tasks_select(struct kw_tasks *tasks, pid_t pid, bool from_exec, struct kw
 	if (IS_ERR(selected))
 		return kw_pass_on(why, PTR_ERR(selected));
 	tasks->bitmaps = selected;
-	if (!mark_process(from_exec ? awaiting_exec(selected) : selected, pid))
+	if (!kw_mark_process(from_exec ? awaiting_exec(selected) : selected, pid))
 		return kw_refuse(why, -ESRCH, KWITNESS_REASON_NO_TASK);
 	/* Handlers must see the bitmap cleared and marked. */
 	smp_store_release(&tasks->selected, selected);
@@ -238,7 +226,8 @@ void kw_tasks_skip_current(struct kw_tasks *tasks)
 void kw_tasks_destroy(struct kw_tasks *tasks)
 {
 	if (tasks->bitmaps)
-		stop_following(tasks->bitmaps);
+		kw_events_detach(events, tasks->bitmaps);
+	kvfree(tasks->bitmaps);
 	set_cgroup(tasks, -1);
 	put_pid(tasks->skipped);
 	put_pid_ns(tasks->ns);

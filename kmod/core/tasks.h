@@ -48,6 +48,9 @@ bool kw_tasks_may_use(const struct kw_tasks *tasks, struct mm_struct *mm);
 /* No probe may still use @tasks. */
 void kw_tasks_destroy(struct kw_tasks *tasks);
 
+/* Sets the bit of the process that has thread @pid, as the caller sees it. False if none has. */
+bool kw_mark_process(unsigned long *bitmap, pid_t pid);
+
 /* Under RCU: a task that runs in @mm, or NULL. */
 struct task_struct *kw_owner_of(struct mm_struct *mm);
 

@@ -25,14 +25,32 @@ struct tracepoint *kw_tracepoint_find(const char *name)
 	return search.found;
 }
 
-int kw_tracepoint_attach(const char *name, void *callback, void *data)
+/* Detaches those before @end; with NULL, all of them. */
+static void detach(const struct kw_event *event, const struct kw_event *end, void *data)
 {
-	struct tracepoint *tracepoint = kw_tracepoint_find(name);
-
-	return tracepoint ? tracepoint_probe_register(tracepoint, callback, data) : -ENOENT;
+	for (; event != end && event->tracepoint; event++)
+		tracepoint_probe_unregister(kw_tracepoint_find(event->tracepoint), event->callback,
+					    data);
+	tracepoint_synchronize_unregister();
 }
 
-void kw_tracepoint_detach(const char *name, void *callback, void *data)
+int kw_events_attach(const struct kw_event *events, void *data)
 {
-	tracepoint_probe_unregister(kw_tracepoint_find(name), callback, data);
+	const struct kw_event *event;
+
+	for (event = events; event->tracepoint; event++) {
+		struct tracepoint *found = kw_tracepoint_find(event->tracepoint);
+		int err = found ? tracepoint_probe_register(found, event->callback, data) : -ENOENT;
+
+		if (err) {
+			detach(events, event, data);
+			return err;
+		}
+	}
+	return 0;
+}
+
+void kw_events_detach(const struct kw_event *events, void *data)
+{
+	detach(events, NULL, data);
 }

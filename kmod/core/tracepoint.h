@@ -3,12 +3,18 @@
 #ifndef KW_TRACEPOINT_H
 #define KW_TRACEPOINT_H
 
-int kw_tracepoint_attach(const char *name, void *callback, void *data);
+/* An array of these ends with an empty one. */
+struct kw_event {
+	const char *tracepoint;
+	void *callback;
+};
 
-/* The callback may still be running until tracepoint_synchronize_unregister(). */
-void kw_tracepoint_detach(const char *name, void *callback, void *data);
+/* Attaches all of the callbacks, or none. Each gets @data as its first argument. */
+int kw_events_attach(const struct kw_event *events, void *data);
+/* Returns once none of the callbacks runs. */
+void kw_events_detach(const struct kw_event *events, void *data);
 
-/* One of the kernel's own, or NULL. */
+/* Returns the tracepoint of that name outside any module, or NULL. */
 struct tracepoint *kw_tracepoint_find(const char *name);
 
 #endif

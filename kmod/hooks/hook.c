@@ -52,8 +52,11 @@ void kw_hooks_fill_info(struct kwitness_info *info)
 {
 	size_t i;
 
-	for (i = 0; i < ARRAY_SIZE(hooks); i++)
-		hooks[i]->fill_info(info);
+	for (i = 0; i < ARRAY_SIZE(hooks); i++) {
+		info->features |= hooks[i]->features;
+		if (hooks[i]->fill_info)
+			hooks[i]->fill_info(info);
+	}
 }
 
 /* Returns a zeroed probe of the hook that accepts @description, or an ERR_PTR. */

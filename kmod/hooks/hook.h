@@ -52,7 +52,8 @@ struct kw_hook_ops {
 	size_t probe_size;
 	int (*init)(void);
 	void (*exit)(void);
-	/* Needed: adds the hook's feature bits, and whatever else it has to tell. */
+	/* Its KWITNESS_FEATURE_* bits. fill_info() adds what is known only at run time. */
+	u64 features;
 	void (*fill_info)(struct kwitness_info *info);
 
 	/* Needed. The first hook of the table that returns true gets the probe. */

@@ -295,7 +295,8 @@ static int move_to_offset(struct kw_site *site, unsigned long offset, unsigned l
 
 	if (offset >= size)
 		return kw_refuse(why, -ERANGE, KWITNESS_REASON_PAST_END);
-	if (!kw_arch_offset_aligned(offset))
+	/* Where instructions differ in length, kprobes decodes the function to find out. */
+	if (!IS_ALIGNED(offset, sizeof(kprobe_opcode_t)))
 		return kw_refuse(why, -EILSEQ, KWITNESS_REASON_MID_INSTRUCTION);
 	if (kw_arch_offset_unsafe(site->function, size, offset))
 		return kw_site_confirm(site, why) ?:

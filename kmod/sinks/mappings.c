@@ -3,7 +3,6 @@
 #include <linux/mm.h>
 #include <linux/sched/mm.h>
 #include <linux/slab.h>
-#include <linux/tracepoint.h>
 
 #include "arch/arch.h"
 #include "compat.h"
@@ -186,6 +185,12 @@ static void on_task_exit(void *data, KW_PROCESS_EXIT_ARGS)
 		} });
 }
 
+static const struct kw_event events[] = {
+	{ "sched_process_exit", on_task_exit },
+	{ "sched_process_fork", on_fork },
+	{}
+};
+
 /* The leader of a process may have ended before its other threads. */
 static struct task_struct *next_process(struct kw_mappings *mappings)
 {
@@ -309,45 +314,28 @@ struct kw_mappings *kw_mappings_new(const struct kw_tasks *tasks)
 	mappings->tasks = tasks;
 	raw_spin_lock_init(&mappings->lock);
 
-	err = kw_tracepoint_attach("sched_process_exit", on_task_exit, mappings);
-	if (err)
-		goto free;
-	err = kw_tracepoint_attach("sched_process_fork", on_fork, mappings);
-	if (err)
-		goto detach_exit;
-	err = kw_listener_start(&mappings->listeners[ON_MAPPING], "perf_event_mmap", on_mapping);
-	if (err)
-		goto detach_fork;
-	mappings->is_following = true;
-	err = kw_listener_try(&mappings->listeners[ON_MOVE], "copy_vma", on_move);
+	err = kw_events_attach(events, mappings);
+	mappings->is_following = !err;
+	err = err ?:
+	      kw_listener_start(&mappings->listeners[ON_MAPPING], "perf_event_mmap", on_mapping) ?:
+	      kw_listener_try(&mappings->listeners[ON_MOVE], "copy_vma", on_move);
 	if (err) {
 		kw_mappings_free(mappings);
 		return ERR_PTR(err);
 	}
 	kw_mappings_survey(mappings);
 	return mappings;
-
-detach_fork:
-	kw_tracepoint_detach("sched_process_fork", on_fork, mappings);
-detach_exit:
-	kw_tracepoint_detach("sched_process_exit", on_task_exit, mappings);
-	tracepoint_synchronize_unregister();
-free:
-	kvfree(mappings);
-	return ERR_PTR(err);
 }
 
 void kw_mappings_stop(struct kw_mappings *mappings)
 {
 	if (!mappings || !mappings->is_following)
 		return;
-	kw_tracepoint_detach("sched_process_fork", on_fork, mappings);
-	kw_tracepoint_detach("sched_process_exit", on_task_exit, mappings);
+	kw_events_detach(events, mappings);
 	if (!kw_listeners_stop(mappings->listeners, NR_LISTENERS)) {
 		WRITE_ONCE(mappings->is_stuck, true);
 		synchronize_rcu();
 	}
-	tracepoint_synchronize_unregister();
 	mappings->is_following = false;
 	mappings->survey = 0;
 }

@@ -8,7 +8,6 @@
 
 #include "sinks/cpus.h"
 #include "sinks/tallies.h"
-#include "sinks/tally_table.h"
 
 #define UNSIGNED_BUCKETS	65
 #define SIGNED_BUCKETS		128

@@ -32,11 +32,6 @@ bool kw_arch_offset_unsafe(unsigned long start, unsigned long size, unsigned lon
 	       kw_ftrace_lookup(start + size) != -EINVAL;
 }
 
-bool kw_arch_offset_aligned(unsigned long offset)
-{
-	return IS_ALIGNED(offset, AARCH64_INSN_SIZE);
-}
-
 bool kw_arch_needs_trap(unsigned long address)
 {
 	return false;

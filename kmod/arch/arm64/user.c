@@ -91,16 +91,3 @@ unsigned long kw_arch_goroutine(const struct pt_regs *regs)
 {
 	return regs->regs[28];
 }
-
-int kw_arch_uprobes_prepare(void)
-{
-	return 0;
-}
-
-void kw_arch_uprobe_hit(const struct kw_instruction *own)
-{
-}
-
-void kw_arch_uprobes_exit(void)
-{
-}

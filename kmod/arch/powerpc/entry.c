@@ -81,11 +81,6 @@ bool kw_arch_offset_unsafe(unsigned long start, unsigned long size, unsigned lon
 	       is_inside_reservation(&code) || ftrace_needs(start, size, offset);
 }
 
-bool kw_arch_offset_aligned(unsigned long offset)
-{
-	return IS_ALIGNED(offset, 4);
-}
-
 /* The code that such a jump leads to emulates the instruction, and drops any change to r1. */
 bool kw_arch_needs_trap(unsigned long address)
 {

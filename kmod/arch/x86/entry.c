@@ -42,12 +42,6 @@ bool kw_arch_offset_unsafe(unsigned long start, unsigned long size, unsigned lon
 	return false;
 }
 
-/* kprobes decodes the function to find out. */
-bool kw_arch_offset_aligned(unsigned long offset)
-{
-	return true;
-}
-
 bool kw_arch_needs_trap(unsigned long address)
 {
 	return false;

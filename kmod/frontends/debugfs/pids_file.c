@@ -25,18 +25,6 @@ static bool take_pid(const char **at, const char **start, pid_t *pid)
 	return length;
 }
 
-static bool mark(unsigned long *processes, pid_t pid)
-{
-	struct task_struct *task;
-
-	rcu_read_lock();
-	task = pid_task(find_vpid(pid), PIDTYPE_PID);
-	if (task)
-		__set_bit(task->tgid, processes);
-	rcu_read_unlock();
-	return task;
-}
-
 /* Returns how many there are. */
 static int check_line(const struct kw_line_file *file, const char *text, unsigned long *processes)
 {
@@ -45,7 +33,7 @@ static int check_line(const struct kw_line_file *file, const char *text, unsigne
 	pid_t pid;
 
 	for (; take_pid(&at, &start, &pid); count++) {
-		if (pid && mark(processes, pid))
+		if (pid && kw_mark_process(processes, pid))
 			continue;
 		kw_log_error(file->name, text, start - text,
 			     pid ? "there is no such process" : "expected a process id");

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/kthread.h>
 #include <linux/slab.h>
-#include <linux/tracepoint.h>
 
 #include "arch/arch.h"
 #include "compat.h"
@@ -129,12 +128,6 @@ static void on_task_exit(void *unused, KW_PROCESS_EXIT_ARGS)
 			kw_call_abandoned(probe_of(hook), call_in(kw_return_instance(node)));
 	}
 	rcu_read_unlock();
-}
-
-static void fill_info(struct kwitness_info *info)
-{
-	info->features |= KWITNESS_FEATURE_KERNEL_CALL | KWITNESS_FEATURE_KERNEL_POINT |
-			  (POOL_IS_PER_CPU ? KWITNESS_FEATURE_POOLS_PER_CPU : 0);
 }
 
 static bool accepts(const struct kw_description *description)
@@ -348,22 +341,24 @@ static u64 count_missed(struct kw_probe *probe)
 	return kprobe->pool_misses + READ_ONCE(kprobe->rp.kp.nmissed);
 }
 
+static const struct kw_event events[] = { { "sched_process_exit", on_task_exit }, {} };
+
 static int kprobes_init(void)
 {
-	return kw_tracepoint_attach("sched_process_exit", on_task_exit, NULL);
+	return kw_events_attach(events, NULL);
 }
 
 static void kprobes_exit(void)
 {
-	kw_tracepoint_detach("sched_process_exit", on_task_exit, NULL);
-	tracepoint_synchronize_unregister();
+	kw_events_detach(events, NULL);
 }
 
 const struct kw_hook_ops kw_kprobe_hook = {
 	.probe_size = sizeof(struct kw_kprobe),
 	.init = kprobes_init,
 	.exit = kprobes_exit,
-	.fill_info = fill_info,
+	.features = KWITNESS_FEATURE_KERNEL_CALL | KWITNESS_FEATURE_KERNEL_POINT |
+		    (POOL_IS_PER_CPU ? KWITNESS_FEATURE_POOLS_PER_CPU : 0),
 	.accepts = accepts,
 	.prepare = kw_kprobe_prepare,
 	.dry_run = kw_kprobe_dry_run,

@@ -104,11 +104,6 @@ static struct tracepoint_probe *hook_of(struct kw_probe *probe)
 	return container_of(probe, struct tracepoint_probe, probe);
 }
 
-static void fill_info(struct kwitness_info *info)
-{
-	info->features |= KWITNESS_FEATURE_TRACEPOINTS;
-}
-
 static bool accepts(const struct kw_description *description)
 {
 	return description->is_tracepoint;
@@ -253,7 +248,7 @@ const struct kw_hook_ops kw_tracepoint_hook = {
 	.probe_size = sizeof(struct tracepoint_probe),
 	.init = tracepoints_init,
 	.exit = tracepoints_exit,
-	.fill_info = fill_info,
+	.features = KWITNESS_FEATURE_TRACEPOINTS,
 	.accepts = accepts,
 	.prepare = prepare,
 	.dry_run = dry_run,

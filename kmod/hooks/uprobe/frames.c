@@ -2,7 +2,6 @@
 #include <linux/binfmts.h>
 #include <linux/sched/signal.h>
 #include <linux/slab.h>
-#include <linux/tracepoint.h>
 
 #include "compat.h"
 #include "core/limits.h"
@@ -123,7 +122,7 @@ static void give_up(struct kw_frames *frames, struct kw_frame *frame)
 
 static bool claim_room(struct kw_frames *frames, struct kw_frame_pool *pool)
 {
-	while (pool->nr_calls >= pool->max_calls ||
+	while (pool->nr_calls >= pool->probe->max_calls ||
 	       frames->bytes + frame_size(pool) > KW_MAX_FRAME_BYTES) {
 		if (list_empty(&pool->left))
 			return false;
@@ -522,37 +521,18 @@ static void on_fork(void *data, struct task_struct *parent, struct task_struct *
 		free_now(frames, blank);
 }
 
-static const struct {
-	const char *name;
-	void *callback;
-} events[] = {
+static const struct kw_event events[] = {
 	{ "sched_process_exit", on_task_exit },
 	{ "sched_process_exec", on_exec },
 	{ "sched_process_fork", on_fork },
+	{}
 };
-
-static void detach(struct kw_frames *frames, unsigned int count)
-{
-	while (count--)
-		kw_tracepoint_detach(events[count].name, events[count].callback, frames);
-	tracepoint_synchronize_unregister();
-}
 
 int kw_frames_init(struct kw_frames *frames)
 {
-	unsigned int i;
-	int err;
-
 	BUILD_BUG_ON(offsetofend(struct kw_frame, call) != sizeof(struct kw_frame));
 	raw_spin_lock_init(&frames->lock);
-	for (i = 0; i < ARRAY_SIZE(events); i++) {
-		err = kw_tracepoint_attach(events[i].name, events[i].callback, frames);
-		if (err) {
-			detach(frames, i);
-			return err;
-		}
-	}
-	return 0;
+	return kw_events_attach(events, frames);
 }
 
 int kw_frames_expect_calls(struct kw_frames *frames, struct kw_refusal *why)
@@ -594,7 +574,7 @@ void kw_frames_destroy(struct kw_frames *frames)
 	struct kw_stack *stack;
 	int bucket;
 
-	detach(frames, ARRAY_SIZE(events));
+	kw_events_detach(events, frames);
 	hash_for_each_safe(frames->by_owner, bucket, next, stack, by_owner) {
 		end_stack(frames, stack, false);
 		cond_resched();

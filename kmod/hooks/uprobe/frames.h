@@ -32,7 +32,7 @@ struct kw_position {
 struct kw_frame_pool {
 	struct kw_probe *probe;
 	bool has_other_exits, loops_to_entry;
-	u32 max_calls, nr_calls;
+	u32 nr_calls;
 	struct list_head left;		/* oldest first */
 };
 

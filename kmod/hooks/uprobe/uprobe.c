@@ -383,7 +383,6 @@ static int attach(struct kw_probe *probe, const struct kw_description *descripti
 	hook->pool.probe = probe;
 	hook->pool.has_other_exits = place->flags & KWITNESS_PROBE_OTHER_EXITS;
 	hook->pool.loops_to_entry = place->flags & KWITNESS_PROBE_LOOPS_TO_ENTRY;
-	hook->pool.max_calls = probe->max_calls;
 	INIT_LIST_HEAD(&hook->pool.left);
 	if (hook->in_goroutines)
 		WRITE_ONCE(shared->has_goroutines, true);
@@ -396,11 +395,6 @@ static int attach(struct kw_probe *probe, const struct kw_description *descripti
 		free_sites(hook);
 	}
 	return err;
-}
-
-static void fill_info(struct kwitness_info *info)
-{
-	info->features |= KWITNESS_FEATURE_USER_PROBES;
 }
 
 static bool accepts(const struct kw_description *description)
@@ -499,7 +493,7 @@ static void uprobes_exit(void)
 const struct kw_hook_ops kw_uprobe_hook = {
 	.probe_size = sizeof(struct kw_user_hook),
 	.exit = uprobes_exit,
-	.fill_info = fill_info,
+	.features = KWITNESS_FEATURE_USER_PROBES,
 	.accepts = accepts,
 	.prepare = prepare,
 	.dry_run = dry_run,

@@ -10,7 +10,7 @@
 
 #include "arch/arch.h"
 #include "core/call.h"
-#include "hooks/wrapper/wrapping.h"
+#include "hooks/wrapper/wrapper.h"
 
 struct kw_cell {
 	/* Written by the wrapper itself, once the entry has been handled. */

@@ -6,7 +6,6 @@
 #include "hooks/kprobe/relay.h"
 #include "hooks/wrapper/cells.h"
 #include "hooks/wrapper/fallback.h"
-#include "hooks/wrapper/wrapped_call.h"
 #include "hooks/wrapper/wrapper.h"
 
 /* The probes' room for calls in progress is added up, until it is this much. */

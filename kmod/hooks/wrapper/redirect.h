@@ -3,7 +3,7 @@
 #ifndef KW_HOOKS_REDIRECT_H
 #define KW_HOOKS_REDIRECT_H
 
-#include "hooks/wrapper/wrapping.h"
+#include "hooks/wrapper/wrapper.h"
 
 /* Reserves the probe's site. False if another wrapper has it. */
 bool kw_redirect_reserve(struct kw_probe *probe);

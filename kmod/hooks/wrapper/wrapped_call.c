@@ -11,10 +11,9 @@
 #include "core/writer.h"
 #include "hooks/wrapper/cells.h"
 #include "hooks/wrapper/fallback.h"
-#include "hooks/wrapper/wrapped_call.h"
 #include "hooks/wrapper/wrapper.h"
 #include "sinks/ring.h"
-#include "sinks/tally_table.h"
+#include "sinks/tallies.h"
 
 /* Nested wrappers must not be what makes a stack overflow. */
 #define STACK_RESERVE (THREAD_SIZE / 4)

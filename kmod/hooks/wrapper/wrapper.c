@@ -4,7 +4,6 @@
 #include <linux/irq_work.h>
 #include <linux/module.h>
 #include <linux/rcupdate_trace.h>
-#include <linux/tracepoint.h>
 
 #include "compat.h"
 #include "core/limits.h"
@@ -14,7 +13,6 @@
 #include "hooks/wrapper/cells.h"
 #include "hooks/wrapper/fallback.h"
 #include "hooks/wrapper/redirect.h"
-#include "hooks/wrapper/wrapped_call.h"
 #include "hooks/wrapper/wrapper.h"
 
 struct kw_probe *kw_probe_of_stub[KW_NR_STUBS] __read_mostly;
@@ -277,13 +275,15 @@ static void on_task_exit(void *unused, KW_PROCESS_EXIT_ARGS)
 		kw_wrapper_abandon_calls();
 }
 
+static const struct kw_event events[] = { { "sched_process_exit", on_task_exit }, {} };
+
 static int wrappers_init(void)
 {
 	int err = kw_redirect_init();
 
 	if (err)
 		return err;
-	err = kw_tracepoint_attach("sched_process_exit", on_task_exit, NULL);
+	err = kw_events_attach(events, NULL);
 	if (err)
 		kw_redirect_exit();
 	return err;
@@ -292,8 +292,7 @@ static int wrappers_init(void)
 static void wrappers_exit(void)
 {
 	kw_redirect_exit();
-	kw_tracepoint_detach("sched_process_exit", on_task_exit, NULL);
-	tracepoint_synchronize_unregister();
+	kw_events_detach(events, NULL);
 	/* A call that has been counted out may not have left the wrapper's last instructions. */
 	synchronize_rcu_tasks_rude();
 	synchronize_rcu_tasks();

@@ -1,13 +1,54 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/*
- * The cheap hook for kernel calls: see arch/wrapper.h. This is a wrapped probe's life,
- * which lasts beyond its stop for as long as a call is still inside the wrapper.
- */
+/* The cheap hook for kernel calls. arch/wrapper.h says how a call is wrapped. */
 #ifndef KW_HOOKS_WRAPPER_H
 #define KW_HOOKS_WRAPPER_H
 
 #include "arch/wrapper.h"
-#include "hooks/wrapper/wrapping.h"
+#include "hooks/kprobe/kprobe.h"
+
+struct kw_cells {
+	struct kw_cell_cache __percpu *caches;
+	struct kw_cell_pool *pool;
+};
+
+/* What is left for the return of a call whose entry only keeps the argument registers. */
+enum kw_route {
+	KW_ROUTE_GENERAL,
+	KW_ROUTE_COPY_TO_RING,		/* arguments, and then at most the result */
+	KW_ROUTE_TALLY_DURATION,	/* with no key */
+};
+
+/* Their statuses are one word. */
+#define KW_MAX_COPIED_SLOTS 8
+
+/* A wrapped probe, which outlives its stop while a call is inside it. Handlers only read it. */
+struct kw_wrapping {
+	/* It becomes a kretprobe in place if the function turns out not to be wrappable. */
+	struct kw_kprobe kprobe;
+
+	unsigned long quick_site;	/* @site while it is live, unless its tasks are narrowed */
+	unsigned long site;		/* 0 once the function has gone */
+	unsigned long stub, body;
+	struct kw_cells cells;
+
+	bool is_deferred;		/* all of its program can wait for the return */
+	enum kw_route route;
+	struct kw_ring __percpu *ring;
+	u64 head;			/* the first 8 bytes of a record from a task's context */
+	u8 arguments[KW_MAX_COPIED_SLOTS];	/* by slot */
+	unsigned long nr_arguments, nr_slots, record_size;
+
+	struct hlist_node by_site;
+	struct kw_redirection *redirection;
+	struct kw_fallback *fallback;
+	/* Once it has stopped. Stragglers are hits that have not reached the stub. */
+	enum { KW_UNEXAMINED, KW_NO_STRAGGLERS, KW_AWAITING_STRAGGLERS, KW_BYPASSED } stragglers;
+};
+
+static __always_inline struct kw_wrapping *kw_wrapping(const struct kw_probe *probe)
+{
+	return container_of(probe, struct kw_wrapping, kprobe.probe);
+}
 
 extern struct kw_probe *kw_probe_of_stub[KW_NR_STUBS];
 
@@ -18,5 +59,16 @@ static inline unsigned long kw_stub_number(const struct kw_probe *probe)
 
 /* Counts the end of a call whose probe has stopped. For the holder of the CPU's writer. */
 void kw_wrapper_ended_late(struct kw_probe *probe);
+
+/* False if the program needs a register that the wrapper does not have. */
+bool kw_wrapper_can_run(const struct kw_program *program);
+
+void kw_wrapper_choose_route(struct kw_probe *probe);
+
+/* kw_wrapper_leave() for a call whose return a kretprobe has hooked. */
+void kw_wrapper_leave_at(struct pt_regs *regs, struct kw_cell *cell);
+
+/* Ends the wrapped calls of the current task, which is exiting. */
+void kw_wrapper_abandon_calls(void);
 
 #endif
