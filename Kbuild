@@ -15,7 +15,7 @@ asflags-y := -I$(src)/kmod
 
 # With no ftrace sites, the handlers cannot themselves be traced.
 ccflags-remove-y := $(CC_FLAGS_FTRACE)
-CFLAGS_kmod/hooks/kprobe/relay_point.o := $(CC_FLAGS_FTRACE)
+CFLAGS_kmod/hooks/kprobe/kprobe_batch_point.o := $(CC_FLAGS_FTRACE)
 
 # Ubuntu has UBSAN everywhere, and each function clear its registers. In the two files that every
 # wrapped call runs through, that would add a fifth to its cost. Older kernels want the bare name.

@@ -15,5 +15,5 @@ $(call kw-need,$(if $(CONFIG_PPC64),$(CONFIG_VSX),y),with CONFIG_VSX)
 endif
 
 kw-left-out := $(if $(CONFIG_UPROBES),,hooks/uprobe/%) \
-	$(if $(CONFIG_DYNAMIC_FTRACE),,hooks/wrapper/% arch/$(SRCARCH)/wrapper hooks/kprobe/relay) \
+	$(if $(CONFIG_DYNAMIC_FTRACE),,hooks/wrapper/% arch/%/wrapper hooks/kprobe/kprobe_batch) \
 	$(if $(CONFIG_DEBUG_FS),,frontends/debugfs/%)

@@ -6,7 +6,7 @@
  *   regs.c     register numbers and names: this file and register_names.h
  *   entry.c    where a kprobe may go: this file, and kw_arch_ftrace_site() of wrapper.h
  *   memory.c   which memory is a device's, and reads of user memory: this file and page_tables.h
- *   unwind.c   kernel stacks: trail.h
+ *   unwind.c   kernel stacks: stack_trace.h
  *   fp.c       floating-point and vector registers: fp.h
  *   user.c     instructions and frames of programs: user.h
  *   wrapper.S  the stubs and the wrapper: wrapper.h, which also says when they are safe to use

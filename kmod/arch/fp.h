@@ -47,7 +47,6 @@ static inline bool kw_fp_in_bank(u64 number, u32 first, unsigned int count, unsi
 	       kw_fp_word(number) < words;
 }
 
-
 /* An instruction names its register, so each needs a store of its own. This picks @index's. */
 #define KW_FP_STORE_1(index, n, store, to) do {		\
 	if ((index) == (n))				\

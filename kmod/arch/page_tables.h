@@ -11,7 +11,7 @@ struct kw_leaf {
 	unsigned long size;
 };
 
-/* For these two, interrupts must be off. That keeps the task's page tables from being freed. */
+/* For the next two, interrupts must be off. That keeps the task's page tables from being freed. */
 
 /* The entry is 0 if nothing is mapped there, or a device is. */
 struct kw_leaf kw_user_ram_at(unsigned long address);

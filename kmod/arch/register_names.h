@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Registers by name, for the fronts that take text. */
+/* Registers by name, for the front ends that take text. */
 #ifndef KW_REGISTER_NAMES_H
 #define KW_REGISTER_NAMES_H
 
@@ -34,7 +34,7 @@ struct kw_register {
 	u8 holds;
 };
 
-/* These are false if there is none, or if this CPU lacks it. "dwarfN" is a name too. */
+/* These return false if there is no such register on this CPU. "dwarfN" is a name too. */
 bool kw_register_named(const char *name, struct kw_register *reg);
 bool kw_register_by_dwarf(unsigned int dwarf, struct kw_register *reg);
 bool kw_register_of_bank(const struct kw_register_bank *bank, unsigned int index,

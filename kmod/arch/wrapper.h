@@ -3,7 +3,7 @@
  * What each architecture's wrapper.S has. A function's ftrace site is redirected to a stub,
  * which gives the wrapper the probe's number: no register lasts that far if a BPF trampoline
  * comes in between. The wrapper calls kw_wrapper_enter(), the function's body, and
- * kw_wrapper_leave(). Only the pointer to the call's cell stays on the stack meanwhile.
+ * kw_wrapper_leave(). Only the pointer to the call's slot stays on the stack meanwhile.
  */
 #ifndef KW_ARCH_WRAPPER_H
 #define KW_ARCH_WRAPPER_H
@@ -32,7 +32,7 @@
 /*
  * Whether ftrace is told that our callback changes the PC, which keeps out others that do. On x86
  * it is not: a BPF trampoline on such a site calls the body indirectly, which IBT punishes with a
- * panic, and may go on doing so after we have left. hooks/wrapper/fallback.h has what is done there.
+ * panic, and may go on doing so after we have left. See hooks/wrapper/fallback.h for the way out.
  */
 #define KW_CLAIMS_SITES (!IS_ENABLED(CONFIG_X86_64))
 
@@ -52,11 +52,11 @@
 
 #include <linux/mm_types.h>
 
-struct kw_cell;
+struct kw_call_slot;
 
 /* This is returned in two registers. */
 struct kw_wrapper_plan {
-	struct kw_cell *cell;	/* NULL to jump to the body, and not come back */
+	struct kw_call_slot *slot;	/* NULL to jump to the body, and not come back */
 	unsigned long body;
 };
 
@@ -66,7 +66,7 @@ extern const char kw_wrapper_return[];
 
 struct kw_wrapper_plan kw_wrapper_enter(const unsigned long *arguments, unsigned long stub);
 /* The two words of @result are in the wrapper's frame. @base is x86's frame pointer. */
-void kw_wrapper_leave(const unsigned long *result, struct kw_cell *cell, unsigned long base);
+void kw_wrapper_leave(const unsigned long *result, struct kw_call_slot *slot, unsigned long base);
 
 /* The address of the function's ftrace site, or 0 if that is not certain. May sleep. */
 unsigned long kw_arch_ftrace_site(unsigned long start, unsigned long size);

@@ -8,7 +8,7 @@
 
 #include "core/refusal.h"
 
-/* For every use of a file, since a descriptor can be passed on. It means the initial namespace. */
+/* Checked at every use of a file, as a descriptor can be passed on. Namespaces do not count. */
 static inline int kw_check_privilege(struct kw_refusal *why)
 {
 	return capable(CAP_SYS_ADMIN) ? 0 : kw_refuse(why, -EACCES, KWITNESS_REASON_PRIVILEGE);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Puts a fetch program together, for the fronts that are not handed one. */
+/* Puts a fetch program together, for the front ends that are not handed one. */
 #ifndef KW_BUILDER_H
 #define KW_BUILDER_H
 
@@ -8,7 +8,7 @@
 
 enum kw_phase { KW_AT_ENTRY, KW_AT_RETURN };
 
-/* It is large. Start with it zeroed. */
+/* This is too large for the stack. It must start zeroed. */
 struct kw_builder {
 	u32 nr_ops[2], nr_slots;
 	/* Something did not fit, and was left out. */
@@ -23,7 +23,7 @@ void kw_build_register(struct kw_builder *builder, enum kw_phase phase, u16 slot
 /* At entry, the argument @index (from 0) of a function that takes only words. */
 void kw_build_argument(struct kw_builder *builder, u16 slot, unsigned int index);
 
-/* It points into @builder. */
+/* Returns the finished program, which points into @builder. */
 struct kw_source kw_build_source(const struct kw_builder *builder, bool has_return);
 
 #endif

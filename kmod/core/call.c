@@ -2,25 +2,25 @@
 /* From a hook's events to finished records. Every hit ends in exactly one counter. */
 #include <linux/slab.h>
 
-#include "arch/trail.h"
+#include "arch/stack_trace.h"
 #include "core/call.h"
 #include "core/clock.h"
 #include "core/limits.h"
 #include "core/power.h"
+#include "core/recursion_guard.h"
 #include "core/tasks.h"
 #include "core/user_stack.h"
-#include "core/writer.h"
+#include "sinks/aggregation.h"
 #include "sinks/ring.h"
-#include "sinks/tallies.h"
 
-DEFINE_PER_CPU(bool, kw_writing);
+DEFINE_PER_CPU(bool, kw_recursion_guard);
 
-/* For the holder of the CPU's writer. */
+/* For the holder of the recursion guard. */
 struct scratch {
 	u64 point_record[KW_MAX_RECORD_SIZE / sizeof(u64)];
 	u64 nr_tokens;
 	struct pt_regs regs;
-	struct kw_trail trail;
+	struct kw_stack_trace trace;
 };
 
 static struct scratch __percpu *scratches;
@@ -30,14 +30,14 @@ struct pt_regs *kw_call_scratch_regs(void)
 	return &raw_cpu_ptr(scratches)->regs;
 }
 
-/* False, with the loss counted, if this hit interrupted the CPU's writer. */
-static bool get_writer(struct kw_probe *probe, unsigned long *irq_flags)
+/* Takes the recursion guard. Returns false, with the loss counted, if it is held already. */
+static bool get_guard(struct kw_probe *probe, unsigned long *irq_flags)
 {
-	if (kw_writer_is_busy()) {
+	if (kw_recursion_guard_is_held()) {
 		kw_call_lost(probe, KWITNESS_LOSS_RECURSION);
 		return false;
 	}
-	*irq_flags = kw_writer_get();
+	*irq_flags = kw_recursion_guard_get();
 	return true;
 }
 
@@ -50,7 +50,7 @@ static bool count_hit(struct kw_probe *probe, enum kwitness_context context)
 	return true;
 }
 
-/* Counts the call if it is not. */
+/* Returns whether the call passed its filters, and counts it if it did not. */
 static bool is_wanted(struct kw_probe *probe, enum kw_verdict verdict)
 {
 	if (verdict == KW_FILTERED)
@@ -94,14 +94,14 @@ static void tell_consumer(struct kw_probe *probe, struct kwitness_record *record
 static bool write_to_ring(struct kw_probe *probe, struct kwitness_record *record,
 			  const struct kw_hit *hit, enum kwitness_loss *cause)
 {
-	struct kw_trail *trail = &raw_cpu_ptr(scratches)->trail;
+	struct kw_stack_trace *trace = &raw_cpu_ptr(scratches)->trace;
 	size_t own = record->size, stack = 0, room;
 	void *to;
 
 	/* The callers are the same at the return, so a call's storage needs no room for them. */
 	if (probe->program->kernel_stack_slot != KW_NO_SLOT) {
-		kw_trail_take(trail, hit);
-		stack = trail->count * sizeof(u64);
+		kw_stack_trace_take(trace, hit);
+		stack = trace->count * sizeof(u64);
 		set_slot(record, probe->program->kernel_stack_slot, stack << 32 | own);
 		record->size += stack;
 	}
@@ -112,7 +112,7 @@ static bool write_to_ring(struct kw_probe *probe, struct kwitness_record *record
 	}
 	memcpy(to, record, own);
 	if (stack)
-		memcpy(to + own, trail->words, stack);
+		memcpy(to + own, trace->words, stack);
 	kw_rings_commit(probe->rings, own + stack);
 	return true;
 }
@@ -120,7 +120,7 @@ static bool write_to_ring(struct kw_probe *probe, struct kwitness_record *record
 static void deliver(struct kw_probe *probe, struct kwitness_record *record,
 		    const struct kw_hit *hit)
 {
-	const struct kw_tallying *tally = &probe->program->tally;
+	const struct kw_aggregation_spec *spec = &probe->program->aggregate;
 	enum kwitness_loss cause;
 	bool is_delivered = true;
 
@@ -129,8 +129,8 @@ static void deliver(struct kw_probe *probe, struct kwitness_record *record,
 		((u8 *)record)[record->size++] = 0;
 	if (probe->consumer)
 		tell_consumer(probe, record, hit);
-	else if (tally->is_wanted)
-		is_delivered = kw_tallies_add(probe->tallies, tally, record, &cause);
+	else if (spec->is_wanted)
+		is_delivered = kw_aggregation_add(probe->aggregation, spec, record, &cause);
 	else
 		is_delivered = write_to_ring(probe, record, hit, &cause);
 	if (is_delivered)
@@ -140,8 +140,8 @@ static void deliver(struct kw_probe *probe, struct kwitness_record *record,
 }
 
 /*
- * It is sent ahead, because it is large and an exec replaces it. False, with the loss counted,
- * if it could not be sent. Only a hit that may sleep comes without the writer.
+ * A user stack is sent ahead: it is large, and an exec replaces it. False, with the loss counted,
+ * if it could not be sent. Only a hit that may sleep comes without the recursion guard.
  */
 static bool send_user_stack(struct kw_probe *probe, struct kwitness_record *record,
 			    const struct kw_hit *hit)
@@ -154,11 +154,11 @@ static bool send_user_stack(struct kw_probe *probe, struct kwitness_record *reco
 	if (probe->program->user_stack_slot == KW_NO_SLOT || !kw_user_stack_exists(hit))
 		return true;
 	if (hit->may_sleep)
-		irq_flags = kw_writer_get();
+		irq_flags = kw_recursion_guard_get();
 	token = ++raw_cpu_ptr(scratches)->nr_tokens * nr_cpu_ids + raw_smp_processor_id();
 	is_sent = kw_user_stack_write(probe, hit, token, &cause);
 	if (hit->may_sleep)
-		kw_writer_put(irq_flags);
+		kw_recursion_guard_put(irq_flags);
 	if (is_sent)
 		set_slot(record, probe->program->user_stack_slot, token);
 	else
@@ -177,10 +177,10 @@ static void withdraw_user_stack(struct kw_probe *probe, struct kwitness_record *
 	if (slot == KW_NO_SLOT || kw_status_bytes(record)[slot])
 		return;
 	if (hit->may_sleep)
-		irq_flags = kw_writer_get();
+		irq_flags = kw_recursion_guard_get();
 	kw_user_stack_withdraw(probe, hit, record->slots[slot]);
 	if (hit->may_sleep)
-		kw_writer_put(irq_flags);
+		kw_recursion_guard_put(irq_flags);
 }
 
 static void end_now(struct kwitness_record *record)
@@ -196,11 +196,11 @@ static void end_now(struct kwitness_record *record)
 static void deliver_late(struct kw_probe *probe, struct kwitness_record *record,
 			 const struct kw_hit *hit)
 {
-	unsigned long irq_flags = kw_writer_get();
+	unsigned long irq_flags = kw_recursion_guard_get();
 
 	end_now(record);
 	deliver(probe, record, hit);
-	kw_writer_put(irq_flags);
+	kw_recursion_guard_put(irq_flags);
 }
 
 static bool begin_call(struct kw_probe *probe, struct kw_call *call, const struct kw_hit *hit)
@@ -220,7 +220,7 @@ static bool begin_call(struct kw_probe *probe, struct kw_call *call, const struc
 	}
 	if (probe->consumer)
 		tell_consumer(probe, record, hit);
-	/* Last here and first at return, to keep the fetching out of the duration. */
+	/* The time is read last here and first at the return, so fetching is not timed. */
 	record->time_ns = kw_now();
 	return true;
 }
@@ -252,10 +252,10 @@ bool kw_call_entered(struct kw_probe *probe, struct kw_call *call, const struct 
 		kw_call_lost(probe, cause);
 		return false;
 	}
-	if (!get_writer(probe, &irq_flags))
+	if (!get_guard(probe, &irq_flags))
 		return false;
 	is_traced = kw_call_begin(probe, call, hit);
-	kw_writer_put(irq_flags);
+	kw_recursion_guard_put(irq_flags);
 	return is_traced;
 }
 
@@ -299,10 +299,10 @@ void kw_call_returned(struct kw_probe *probe, struct kw_call *call, const struct
 	/* The functions that announce a task's exit do return after it. */
 	if (call->abandoned)
 		this_cpu_dec(probe->counters->lost[KWITNESS_LOSS_ABANDONED]);
-	if (!get_writer(probe, &irq_flags))
+	if (!get_guard(probe, &irq_flags))
 		return;
 	kw_call_finish(probe, call, hit);
-	kw_writer_put(irq_flags);
+	kw_recursion_guard_put(irq_flags);
 }
 
 void kw_call_abandoned(struct kw_probe *probe, struct kw_call *call)
@@ -376,11 +376,11 @@ void kw_point_hit(struct kw_probe *probe, const struct kw_hit *hit)
 {
 	unsigned long irq_flags;
 
-	if (!count_hit(probe, hit->context) || !get_writer(probe, &irq_flags))
+	if (!count_hit(probe, hit->context) || !get_guard(probe, &irq_flags))
 		return;
 	if (!kw_call_is_shed(probe))
 		write_point(probe, hit);
-	kw_writer_put(irq_flags);
+	kw_recursion_guard_put(irq_flags);
 }
 
 int kw_call_init(void)

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * What hooks call. Any context, with preemption off: nothing here sleeps,
- * allocates or takes a lock. A hit that may sleep is exempt from both.
+ * allocates or takes a lock. A hit with may_sleep set is exempt from these rules.
  */
 #ifndef KW_CALL_H
 #define KW_CALL_H
@@ -53,21 +53,21 @@ static inline enum kwitness_context kw_context_of(unsigned int hardirqs)
 	return in_serving_softirq() ? KWITNESS_CONTEXT_SOFTIRQ : KWITNESS_CONTEXT_TASK;
 }
 
-/* Returns whether the call is traced; only then may the next two follow. */
+/* Returns whether the call is traced. Only then may it be reported as returned or abandoned. */
 bool kw_call_entered(struct kw_probe *probe, struct kw_call *call, const struct kw_hit *hit);
 void kw_call_returned(struct kw_probe *probe, struct kw_call *call, const struct kw_hit *hit);
 void kw_call_abandoned(struct kw_probe *probe, struct kw_call *call);
 
-/* The same, for a hook that has counted the hit itself, and holds the CPU's writer. */
+/* Entry and return for a hook that has counted the hit itself, and holds the recursion guard. */
 bool kw_call_begin(struct kw_probe *probe, struct kw_call *call, const struct kw_hit *hit);
 void kw_call_finish(struct kw_probe *probe, struct kw_call *call, const struct kw_hit *hit);
-/* For such a hook to fill in. What it leaves is from earlier hits. */
+/* Per-CPU registers for such a hook to fill in. Those that it leaves hold earlier hits' values. */
 struct pt_regs *kw_call_scratch_regs(void);
 
 /* Counts a call that was entered, and will have no record. */
 void kw_call_lost(struct kw_probe *probe, enum kwitness_loss cause);
 
-/* For the holder of the CPU's writer. True, with the loss counted, while the CPU pauses. */
+/* Returns true, and counts the loss, if the CPU is overloaded. Needs the recursion guard. */
 static __always_inline bool kw_call_is_shed(struct kw_probe *probe)
 {
 	if (!kw_is_overloaded())
@@ -78,13 +78,13 @@ static __always_inline bool kw_call_is_shed(struct kw_probe *probe)
 
 /* Counts a selected task's call that there is no storage for. */
 void kw_call_turned_away(struct kw_probe *probe, enum kwitness_loss cause);
-/* Before a call is copied for a child. */
+/* Marks the call's user stack as shared, before the call is copied for a forked child. */
 void kw_call_share(struct kw_probe *probe, struct kw_call *call);
 /* Makes the copy of a call that its parent entered a call of the current task. */
 void kw_call_inherit(struct kw_probe *probe, struct kw_call *call);
 
 void kw_point_hit(struct kw_probe *probe, const struct kw_hit *hit);
-/* For a hit that may sleep. */
+/* As kw_point_hit(), for a hit that may sleep. */
 void kw_point_hit_sleeping(struct kw_probe *probe, const struct kw_hit *hit);
 
 int kw_call_init(void);

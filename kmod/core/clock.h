@@ -23,7 +23,7 @@ struct kw_clock {
 
 extern struct kw_clock kw_clock;
 
-/* False if only kw_now() can tell. Any context. */
+/* Returns false if the copied terms cannot be used; then call kw_now(). Any context. */
 static __always_inline bool kw_now_quickly(u64 *now)
 {
 	/* Pairs with the release in on_time_update(). */

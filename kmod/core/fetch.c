@@ -184,7 +184,7 @@ static u8 run_on_slots(const struct kwitness_op *op, struct kwitness_record *rec
 	}
 }
 
-/* All but the plain registers, which most programs consist of. */
+/* Runs any operation but the read of a plain register, which run() does inline for speed. */
 static noinline u8 run_op(const struct kwitness_op *op, const struct kw_hit *hit,
 			  struct pid_namespace *ns, struct kwitness_record *record)
 {

@@ -32,7 +32,7 @@ static inline u64 kw_max_memory(void)
 /* A traced task does not wake the OOM killer for this memory. */
 #define KW_GFP_IN_HANDLER	(GFP_KERNEL | __GFP_NORETRY | __GFP_NOWARN)
 
-/* Refusing is kinder than waking the OOM killer. */
+/* Whether that much can be allocated with no risk of waking the OOM killer. */
 static inline bool kw_memory_to_spare(u64 bytes)
 {
 	long reserve = totalram_pages() / 32;

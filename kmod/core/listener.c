@@ -3,7 +3,7 @@
 
 #include "core/listener.h"
 
-/* So many share one grace period. */
+/* This many kprobes are unregistered in one grace period. */
 #define BATCH 8
 
 int kw_listener_start(struct kw_listener *listener, const char *function,

@@ -14,7 +14,7 @@ struct kw_listener {
 int kw_listener_start(struct kw_listener *listener, const char *function,
 		      kprobe_pre_handler_t handler);
 
-/* Likewise, but it is no error if the compiler has left no such function to hook. */
+/* As kw_listener_start(), but succeeds if the compiler has left no such function to hook. */
 int kw_listener_try(struct kw_listener *listener, const char *function,
 		    kprobe_pre_handler_t handler);
 

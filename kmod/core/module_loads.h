@@ -7,7 +7,7 @@
 
 /* When a module was last loaded, on the clock of the records; 0 if none was since this one. */
 u64 kw_last_module_load(void);
-/* It grows whenever a module comes, goes live or goes. */
+/* Returns a count that grows whenever a module comes, goes live or goes. */
 u64 kw_module_changes(void);
 
 int kw_module_loads_init(void);

@@ -7,7 +7,7 @@
  * Probes also stretch a loop that cannot be preempted a hundredfold, until the watchdog barks. So
  * once a task has been asked to yield, its hits get a second more, and then none until it has.
  *
- * All of this is for the holder of the CPU's writer.
+ * All of this is for the holder of the recursion guard.
  */
 #ifndef KW_CORE_OVERLOAD_H
 #define KW_CORE_OVERLOAD_H
@@ -31,7 +31,7 @@ static __always_inline bool kw_is_overloaded(void)
 	       (need_resched() && kw_task_is_overdue());
 }
 
-/* Gives what kw_work_end() takes. */
+/* Returns the start time for kw_work_end(), or 0 if this hit's time need not be billed. */
 static __always_inline u64 kw_work_begin(enum kwitness_context context)
 {
 	return likely(context == KWITNESS_CONTEXT_TASK && !need_resched()) ? 0 : kw_now();

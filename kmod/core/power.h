@@ -18,7 +18,7 @@ static __always_inline bool kw_machine_is_suspending(void)
 	return READ_ONCE(system_state) == SYSTEM_SUSPEND;
 }
 
-/* For the idle task. */
+/* Whether the idle task, which must be current, is in a state that powers the CPU down. */
 static inline bool kw_cpu_is_suspending(void)
 {
 #ifdef CONFIG_FUNCTION_GRAPH_TRACER

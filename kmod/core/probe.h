@@ -9,7 +9,7 @@
 struct kw_hook_ops;
 struct kw_probe;
 struct kw_rings;
-struct kw_tallies;
+struct kw_aggregation;
 struct kw_tasks;
 
 /* Takes records in the place of rings. It is told of a call's entry too, with interrupts off. */
@@ -38,7 +38,7 @@ struct kw_probe {
 	struct kw_program *program;
 	struct kw_tasks *tasks;
 	struct kw_rings *rings;
-	struct kw_tallies *tallies;
+	struct kw_aggregation *aggregation;
 	const struct kw_consumer *consumer;
 	struct kw_counters __percpu *counters;
 

@@ -9,7 +9,7 @@
 
 struct pid_namespace;
 
-/* A program as a front hands it over, in kernel memory and not yet trusted. */
+/* A program as a front end hands it over, in kernel memory and not yet trusted. */
 struct kw_source {
 	const struct kwitness_op *ops;	/* those for the entry, then those for the return */
 	u32 nr_entry_ops;
@@ -20,8 +20,8 @@ struct kw_source {
 
 #define KW_NO_SLOT U32_MAX
 
-/* How a program's records are tallied. */
-struct kw_tallying {
+/* How a program's records are aggregated. */
+struct kw_aggregation_spec {
 	bool is_wanted, is_signed;
 	u32 slot;			/* KW_NO_SLOT for the duration */
 	u32 nr_keys;
@@ -40,9 +40,9 @@ struct kw_program {
 	u32 kernel_stack_slot, user_stack_slot;
 	u32 user_stack_size;
 	bool lacks_fp;
-	struct kw_tallying tally;
+	struct kw_aggregation_spec aggregate;
 	/*
-	 * As given, less those that went into @tally. But a REG has its enum kw_reg_kind
+	 * As given, less those that went into @aggregate. But a REG has its enum kw_reg_kind
 	 * in a, and its offset in imm or, for KW_REG_FP, its number in size.
 	 */
 	struct kwitness_op ops[];
@@ -82,7 +82,7 @@ void kw_fetch_retry(const struct kw_program *program, struct kwitness_record *re
 enum kw_verdict kw_fetch_return(const struct kw_program *program, const struct kw_hit *hit,
 				struct pid_namespace *ns, struct kwitness_record *record);
 
-/* Outside the program, but at the same hit. False if the value cannot be known. */
+/* Reads a register that the program did not ask for. Returns false if it cannot be known. */
 bool kw_fetch_register(const struct kw_program *program, const struct kw_hit *hit, u32 number,
 		       u64 *value);
 

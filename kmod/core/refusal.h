@@ -12,7 +12,7 @@ struct kw_refusal {
 	u32 index;
 };
 
-/* In words, for the fronts that have no tool to word it. */
+/* Returns the reason in words, for the front ends that have no tool to word it. */
 const char *kw_refusal_text(const struct kw_refusal *why);
 
 static inline int kw_refuse_at(struct kw_refusal *why, int err, enum kwitness_reason reason,

@@ -116,7 +116,7 @@ static bool is_of_module(const char *after, const char *module, size_t length)
 	return after[0] == '\t' && !strncmp(after + 2, module, length) && after[2 + length] == ']';
 }
 
-/* Returns how many different ones there are, or at least 2. */
+/* Returns the number of symbols of that name with different addresses; above 1 it is rough. */
 static unsigned int search(const char *whole, size_t length, unsigned long *address)
 {
 	const char *colon = memchr(whole, ':', length), *name = colon ? colon + 1 : whole;

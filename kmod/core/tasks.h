@@ -33,7 +33,7 @@ struct kw_tasks {
 	u64 serial;
 };
 
-/* The caller serialises these. */
+/* The caller serialises the calls that change @tasks. */
 void kw_tasks_init(struct kw_tasks *tasks);
 void kw_tasks_skip_current(struct kw_tasks *tasks);
 int kw_tasks_select(struct kw_tasks *tasks, pid_t pid, bool from_exec, struct kw_refusal *why);
@@ -41,7 +41,7 @@ int kw_tasks_narrow(struct kw_tasks *tasks, const struct kwitness_narrow *narrow
 		    struct kw_refusal *why);
 /* Deselects those that are not in a bitmap like @selected; with NULL, all are traced again. */
 void kw_tasks_keep_only(struct kw_tasks *tasks, const unsigned long *kept);
-/* Whether it is traced, or about to be. */
+/* Whether @task is traced, or about to be. */
 bool kw_tasks_may_trace(const struct kw_tasks *tasks, struct task_struct *task);
 /* Whether a task that is traced, or about to be, may run in @mm. If in doubt, true. */
 bool kw_tasks_may_use(const struct kw_tasks *tasks, struct mm_struct *mm);
@@ -54,7 +54,7 @@ bool kw_mark_process(unsigned long *bitmap, pid_t pid);
 /* Under RCU: a task that runs in @mm, or NULL. */
 struct task_struct *kw_owner_of(struct mm_struct *mm);
 
-/* Any context; it calls nothing that can be traced. */
+/* Whether the current task has the wanted name and cgroup. It calls nothing that can be traced. */
 bool kw_tasks_admit_current(const struct kw_tasks *tasks);
 
 static __always_inline bool kw_tasks_has_selected(const struct kw_tasks *tasks,
@@ -66,7 +66,7 @@ static __always_inline bool kw_tasks_has_selected(const struct kw_tasks *tasks,
 	return !selected || test_bit(process, selected);
 }
 
-/* Unlike a name or a cgroup, this stays as it is during a call. */
+/* Whether the current process is selected. Unlike a name or a cgroup, that lasts through a call. */
 static __always_inline bool kw_tasks_has_process(const struct kw_tasks *tasks, bool interrupted)
 {
 	/* An interrupt's calls are not the skipped process's own. */

@@ -8,10 +8,10 @@
 /* Whether the current task has a user stack that can be told at this moment. */
 bool kw_user_stack_exists(const struct kw_hit *hit);
 
-/* Any context, as the CPU's writer. If it is dropped, *@cause tells why. */
+/* Writes the stack, under the recursion guard. Returns false, with *@cause, if it is dropped. */
 bool kw_user_stack_write(struct kw_probe *probe, const struct kw_hit *hit, u64 token,
 			 enum kwitness_loss *cause);
-/* Likewise. Tells the reader that no record will have @token, unless the ring is full. */
+/* Under the guard too: tells the reader that no record will have @token, if the ring has room. */
 void kw_user_stack_withdraw(struct kw_probe *probe, const struct kw_hit *hit, u64 token);
 
 #endif

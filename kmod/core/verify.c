@@ -73,7 +73,7 @@ static const struct op_rule rules[] = {
 struct verifier {
 	struct kw_program *program;
 	u8 holds[KW_MAX_SLOTS];
-	/* Read at the end, so not written again: keys, what is tallied, and a retry's length. */
+	/* Read at the end, so not written again: keys, the value, and a retry's length. */
 	bool is_settled[KW_MAX_SLOTS];
 	u32 nr_slots;
 	u64 record_size;
@@ -128,7 +128,7 @@ static enum kwitness_reason note_stack(struct verifier *v, const struct kwitness
 	bool is_user = op->code == KWITNESS_OP_USER_STACK;
 	u32 *slot = is_user ? &v->program->user_stack_slot : &v->program->kernel_stack_slot;
 
-	if (*slot != KW_NO_SLOT || !v->at_entry || v->program->tally.is_wanted)
+	if (*slot != KW_NO_SLOT || !v->at_entry || v->program->aggregate.is_wanted)
 		return KWITNESS_REASON_OP_CODE;
 	if (op->size % sizeof(u64))
 		return KWITNESS_REASON_OP_FIELD;
@@ -138,26 +138,26 @@ static enum kwitness_reason note_stack(struct verifier *v, const struct kwitness
 	return KWITNESS_REASON_NONE;
 }
 
-static enum kwitness_reason note_tally(struct verifier *v, const struct kwitness_op *op)
+static enum kwitness_reason note_spec(struct verifier *v, const struct kwitness_op *op)
 {
 	struct kw_program *program = v->program;
-	struct kw_tallying *tally = &program->tally;
+	struct kw_aggregation_spec *spec = &program->aggregate;
 
 	if (op->code != KWITNESS_OP_TALLY_DURATION)
 		v->is_settled[op->a] = true;
 	if (op->code == KWITNESS_OP_KEY) {
-		if (tally->nr_keys == KW_MAX_KEYS)
+		if (spec->nr_keys == KW_MAX_KEYS)
 			return KWITNESS_REASON_OP_KEYS;
-		tally->keys[tally->nr_keys].slot = op->a;
-		tally->keys[tally->nr_keys++].is_data = holds(v, op->a, DATA);
+		spec->keys[spec->nr_keys].slot = op->a;
+		spec->keys[spec->nr_keys++].is_data = holds(v, op->a, DATA);
 		return KWITNESS_REASON_NONE;
 	}
-	if (tally->is_wanted || program->kernel_stack_slot != KW_NO_SLOT ||
+	if (spec->is_wanted || program->kernel_stack_slot != KW_NO_SLOT ||
 	    program->user_stack_slot != KW_NO_SLOT)
 		return KWITNESS_REASON_OP_CODE;
-	tally->is_wanted = true;
-	tally->is_signed = op->flags & KWITNESS_OP_F_SIGNED;
-	tally->slot = op->code == KWITNESS_OP_TALLY ? op->a : KW_NO_SLOT;
+	spec->is_wanted = true;
+	spec->is_signed = op->flags & KWITNESS_OP_F_SIGNED;
+	spec->slot = op->code == KWITNESS_OP_TALLY ? op->a : KW_NO_SLOT;
 	return KWITNESS_REASON_NONE;
 }
 
@@ -179,7 +179,7 @@ static enum kwitness_reason verify_op(struct verifier *v, struct kwitness_op *op
 	if (!inputs_valid(v, op, &rule))
 		return KWITNESS_REASON_OP_SLOT;
 	if (rule.has_no_dst)
-		return op->code == KWITNESS_OP_REQUIRE ? KWITNESS_REASON_NONE : note_tally(v, op);
+		return op->code == KWITNESS_OP_REQUIRE ? KWITNESS_REASON_NONE : note_spec(v, op);
 	if (op->code == KWITNESS_OP_BUFFER && op->flags & KWITNESS_OP_F_RETRY)
 		v->is_settled[op->b] = true;
 	if (op->dst >= v->nr_slots || v->holds[op->dst] > NUMBER || v->is_settled[op->dst])
@@ -198,7 +198,7 @@ static enum kwitness_reason verify_op(struct verifier *v, struct kwitness_op *op
 	return KWITNESS_REASON_NONE;
 }
 
-static void drop_tally_ops(struct kw_program *program)
+static void drop_aggregation_ops(struct kw_program *program)
 {
 	u32 i, kept = 0, kept_at_entry = 0;
 
@@ -241,7 +241,7 @@ static int verify(struct kw_program *program, bool has_return, struct kw_refusal
 			return kw_refuse_at(why, -EINVAL, KWITNESS_REASON_SLOT_UNWRITTEN, i);
 
 	program->max_record_size = ALIGN(v.record_size, 8);
-	drop_tally_ops(program);
+	drop_aggregation_ops(program);
 	return 0;
 }
 

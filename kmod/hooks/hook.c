@@ -139,7 +139,7 @@ struct kw_probe *kw_probe_new(const struct kw_description *description, u32 id,
 	probe->id = id;
 	probe->tasks = owner->tasks;
 	probe->rings = owner->rings;
-	probe->tallies = owner->tallies;
+	probe->aggregation = owner->aggregation;
 	probe->consumer = owner->consumer;
 	probe->counters = alloc_percpu_gfp(struct kw_counters, GFP_KERNEL_ACCOUNT);
 	if (probe->counters)

@@ -30,7 +30,7 @@ struct kw_description {
 struct kw_owner {
 	struct kw_tasks *tasks;
 	struct kw_rings *rings;
-	struct kw_tallies *tallies;		/* needed for programs that tally only */
+	struct kw_aggregation *aggregation;		/* needed only by programs that aggregate */
 	struct hlist_head *groups;		/* starts empty; needed for user probes only */
 	const struct kw_consumer *consumer;	/* for kernel probes only; or NULL */
 	u64 known_since_ns;			/* its descriptions may predate any later module */

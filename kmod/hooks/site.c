@@ -12,7 +12,7 @@
 #include "arch/text_end.h"
 #include "arch/wrapper.h"
 #include "compat.h"
-#include "hooks/kprobe/relay.h"
+#include "hooks/kprobe/kprobe_batch.h"
 #include "hooks/site.h"
 
 #define TRIAL_BATCH 256
@@ -267,7 +267,7 @@ static int check_function(struct kw_site *site, const struct symbol *symbol, str
 	int err;
 
 	if (kw_arch_function_unsafe(symbol->name) || is_among(symbol->name, unsafe_functions) ||
-	    site->function == (unsigned long)kw_relay_point)
+	    site->function == (unsigned long)kw_kprobe_batch_point)
 		return kw_refuse(why, -EINVAL, KWITNESS_REASON_UNSAFE);
 	if (is_cold_part(symbol->name))
 		return kw_refuse(why, -EINVAL, KWITNESS_REASON_FRAGMENT);

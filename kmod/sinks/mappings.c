@@ -19,15 +19,15 @@ struct change {
 	struct file *file;
 };
 
-/* The kernel has no tracepoint for either. */
+/* The kernel has no tracepoint for mmap() or mremap(), so kprobes listen for them. */
 enum { ON_MAPPING, ON_MOVE, NR_LISTENERS };
 
 struct kw_mappings {
 	const struct kw_tasks *tasks;
 	struct kw_listener listeners[NR_LISTENERS];
 	bool is_following, is_stuck;
-	/* The next process id to be surveyed, or 0. */
-	pid_t survey;
+	/* The id of the next process whose existing mappings are to be queued, or 0. */
+	pid_t next_to_scan;
 	struct change last;
 	unsigned long missed;
 
@@ -198,8 +198,8 @@ static struct task_struct *next_process(struct kw_mappings *mappings)
 	struct pid *pid;
 
 	rcu_read_lock();
-	pid = find_ge_pid(mappings->survey, &init_pid_ns);
-	mappings->survey = pid ? pid_nr(pid) + 1 : 0;
+	pid = find_ge_pid(mappings->next_to_scan, &init_pid_ns);
+	mappings->next_to_scan = pid ? pid_nr(pid) + 1 : 0;
 	leader = pid_task(pid, PIDTYPE_TGID);
 	if (leader && !(leader->flags & PF_KTHREAD) && follows(mappings, leader)) {
 		for_each_thread(leader, thread) {
@@ -213,7 +213,7 @@ static struct task_struct *next_process(struct kw_mappings *mappings)
 	return found;
 }
 
-static void survey_process(struct kw_mappings *mappings, struct task_struct *task)
+static void scan_process(struct kw_mappings *mappings, struct task_struct *task)
 {
 	struct mm_struct *mm = get_task_mm(task);
 	struct vm_area_struct *vma;
@@ -255,7 +255,7 @@ static bool take(struct kw_mappings *mappings, struct change *change)
 		change->told.time_ns = mappings->overflow_ns;
 		mappings->overflow_ns = 0;
 		mappings->missed = missed;
-		mappings->survey = mappings->is_following;
+		mappings->next_to_scan = mappings->is_following;
 	}
 	raw_spin_unlock(&mappings->lock);
 	return change->told.change;
@@ -265,11 +265,11 @@ void kw_mappings_next(struct kw_mappings *mappings, struct kwitness_mapping *nex
 {
 	struct change change;
 
-	while (!take(mappings, &change) && mappings->survey) {
+	while (!take(mappings, &change) && mappings->next_to_scan) {
 		struct task_struct *task = next_process(mappings);
 
 		if (task) {
-			survey_process(mappings, task);
+			scan_process(mappings, task);
 			put_task_struct(task);
 		}
 		cond_resched();
@@ -299,9 +299,9 @@ struct file *kw_mappings_open(struct path *path)
 	return file;
 }
 
-void kw_mappings_survey(struct kw_mappings *mappings)
+void kw_mappings_rescan(struct kw_mappings *mappings)
 {
-	mappings->survey = mappings->is_following;
+	mappings->next_to_scan = mappings->is_following;
 }
 
 struct kw_mappings *kw_mappings_new(const struct kw_tasks *tasks)
@@ -323,7 +323,7 @@ struct kw_mappings *kw_mappings_new(const struct kw_tasks *tasks)
 		kw_mappings_free(mappings);
 		return ERR_PTR(err);
 	}
-	kw_mappings_survey(mappings);
+	kw_mappings_rescan(mappings);
 	return mappings;
 }
 
@@ -337,7 +337,7 @@ void kw_mappings_stop(struct kw_mappings *mappings)
 		synchronize_rcu();
 	}
 	mappings->is_following = false;
-	mappings->survey = 0;
+	mappings->next_to_scan = 0;
 }
 
 void kw_mappings_free(struct kw_mappings *mappings)

@@ -20,8 +20,8 @@ void kw_mappings_free(struct kw_mappings *mappings);
 /* No more changes are added; those in the queue can still be read. */
 void kw_mappings_stop(struct kw_mappings *mappings);
 
-/* Has what the selected processes have mapped already told again. */
-void kw_mappings_survey(struct kw_mappings *mappings);
+/* Has the reader told again of all that the selected processes have mapped already. */
+void kw_mappings_rescan(struct kw_mappings *mappings);
 
 /* Fills in all but the request. */
 void kw_mappings_next(struct kw_mappings *mappings, struct kwitness_mapping *next);

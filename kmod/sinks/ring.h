@@ -40,7 +40,7 @@ void kw_rings_commit(struct kw_rings *rings, size_t size);
 /* Returns the cause to count. */
 enum kwitness_loss kw_rings_drop(struct kw_rings *rings);
 
-/* A shorter way for KW_EASY_SIZE bytes at most, which does not look at the reader's tail. */
+/* For the fast path below: it writes KW_EASY_SIZE bytes at most, and never reads the tail. */
 struct kw_ring __percpu *kw_rings_per_cpu(struct kw_rings *rings);
 
 static __always_inline bool kw_ring_is_easy(const struct kw_ring *ring)

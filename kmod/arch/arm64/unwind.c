@@ -10,7 +10,7 @@
 
 #include "arch/instances.h"
 #include "arch/lookahead.h"
-#include "arch/trail.h"
+#include "arch/stack_trace.h"
 #include "compat.h"
 
 enum { SHADOW_SP = 18, FP = 29, LR = 30 };
@@ -128,7 +128,7 @@ static u64 caller_in(unsigned long link, const struct pt_regs *regs)
 	return KWITNESS_FRAME_UNKNOWN;
 }
 
-static void add_direct_caller(struct kw_trail *trail, const struct pt_regs *regs)
+static void add_direct_caller(struct kw_stack_trace *trace, const struct pt_regs *regs)
 {
 	struct kw_lookahead look = { .pc = regs->pc };
 	unsigned long link = regs->regs[LR];
@@ -139,7 +139,7 @@ static void add_direct_caller(struct kw_trail *trail, const struct pt_regs *regs
 	if (is_known && look.findings & POPS_SHADOW)
 		is_known = !copy_from_kernel_nofault(&link, (u64 *)regs->regs[SHADOW_SP] - 1,
 						     sizeof(link));
-	kw_trail_add(trail, is_known ? caller_in(link, regs) : KWITNESS_FRAME_UNKNOWN);
+	kw_stack_trace_add(trace, is_known ? caller_in(link, regs) : KWITNESS_FRAME_UNKNOWN);
 }
 
 /*
@@ -165,34 +165,34 @@ static bool step(unsigned long *fp, const struct pt_regs **stopped)
 	return true;
 }
 
-noinline bool kw_arch_unwind(struct kw_trail *trail, const struct kw_hit *hit)
+noinline bool kw_arch_unwind(struct kw_stack_trace *trace, const struct kw_hit *hit)
 {
 	const unsigned long last = (unsigned long)&task_pt_regs(current)->stackframe;
-	unsigned int i = 0, count = stack_trace_save(trail->scratch, ARRAY_SIZE(trail->scratch), 0);
+	unsigned int i = 0, count = stack_trace_save(trace->scratch, ARRAY_SIZE(trace->scratch), 0);
 	unsigned long fp = (unsigned long)__builtin_frame_address(0);
 	const struct pt_regs *stopped;
 	bool has_begun = false;
 
 	if (hit->at_return || hit->in_tracepoint)
-		kw_trail_add(trail, checked(hit->pc));
+		kw_stack_trace_add(trace, checked(hit->pc));
 	else if (hit->at_entry)
-		kw_trail_add(trail, caller_in(hit->regs->regs[LR], hit->regs));
+		kw_stack_trace_add(trace, caller_in(hit->regs->regs[LR], hit->regs));
 	else
-		add_direct_caller(trail, hit->regs);
+		add_direct_caller(trace, hit->regs);
 
-	while (i < count && trail->scratch[i] != _RET_IP_)
+	while (i < count && trace->scratch[i] != _RET_IP_)
 		i++;
 	for (; i < count && fp != last; i++) {
 		has_begun |= fp == hit->regs->regs[FP];
 		if (!step(&fp, &stopped))
 			return false;
 		if (has_begun && stopped) {
-			kw_trail_add_exact(trail, stopped->pc);
-			add_direct_caller(trail, stopped);
+			kw_stack_trace_add_exact(trace, stopped->pc);
+			add_direct_caller(trace, stopped);
 		} else if (has_begun) {
-			kw_trail_add(trail, checked(trail->scratch[i]));
+			kw_stack_trace_add(trace, checked(trace->scratch[i]));
 		}
 	}
-	trail->is_cut |= count == ARRAY_SIZE(trail->scratch);
+	trace->is_cut |= count == ARRAY_SIZE(trace->scratch);
 	return fp == last && (has_begun || hit->regs->regs[FP] == last);
 }

@@ -6,7 +6,7 @@
 #include "arch/wrapper.h"
 
 #define FRAME	32
-#define CELL	16
+#define SLOT	16
 /* x0 to x7, and the address for a large result. */
 #define SAVED	80
 
@@ -66,12 +66,12 @@ SYM_CODE_START_LOCAL(kw_wrapper)
 	stp	x2, x3, [x9, #16]
 	stp	x4, x5, [x9, #32]
 	stp	x6, x7, [x9, #48]
-	str	x9, [sp, #CELL]
+	str	x9, [sp, #SLOT]
 	blr	x10
 SYM_INNER_LABEL(kw_wrapper_return, SYM_L_GLOBAL)
 	stp	x0, x1, [sp, #-16]!
 	mov	x0, sp
-	ldr	x1, [x29, #CELL]
+	ldr	x1, [x29, #SLOT]
 	bl	kw_wrapper_leave
 	ldp	x0, x1, [sp], #16
 	end_frame

@@ -6,7 +6,7 @@
 
 #include "arch/instances.h"
 #include "arch/lookahead.h"
-#include "arch/trail.h"
+#include "arch/stack_trace.h"
 #include "compat.h"
 
 /* 6.2 named these. */
@@ -29,7 +29,7 @@ enum { HAS_FRAME = 1, HAS_NO_FRAME = 2, LINK_IS_SAVED = 4, LINK_IS_LIVE = 8 };
 #define ANY_OFFSET	0xfffc
 
 struct walk {
-	struct kw_trail *trail;
+	struct kw_stack_trace *trace;
 	unsigned long sp;		/* in the function that was added last */
 	unsigned int nr_hooked;
 };
@@ -141,7 +141,7 @@ static u64 checked(unsigned long address)
 static void add_caller(struct walk *walk, unsigned long address)
 {
 	walk->nr_hooked += kw_is_trampoline(address);
-	kw_trail_add(walk->trail, kw_is_trampoline(address) ? address : checked(address));
+	kw_stack_trace_add(walk->trace, kw_is_trampoline(address) ? address : checked(address));
 }
 
 static bool add_direct_caller(struct walk *walk, const struct pt_regs *regs, unsigned long pc)
@@ -151,7 +151,7 @@ static bool add_direct_caller(struct walk *walk, const struct pt_regs *regs, uns
 
 	if (!kw_look_ahead(&look, examine)) {
 		/* The frame above is a caller's in any case, if not the direct one's. */
-		kw_trail_add(walk->trail, KWITNESS_FRAME_UNKNOWN);
+		kw_stack_trace_add(walk->trace, KWITNESS_FRAME_UNKNOWN);
 		walk->sp = above;
 		return above;
 	}
@@ -190,7 +190,7 @@ static bool follow_chain(struct walk *walk)
 		if (regs && user_mode(regs))
 			return true;
 		if (regs) {
-			kw_trail_add_exact(walk->trail, regs->nip);
+			kw_stack_trace_add_exact(walk->trace, regs->nip);
 			if (!add_direct_caller(walk, regs, regs->nip))
 				return false;
 			continue;
@@ -200,7 +200,7 @@ static bool follow_chain(struct walk *walk)
 			return object_is_on_stack((void *)walk->sp);
 		/* A function that moves to another stack has a frame on both. */
 		if (is_boot_frame(above))
-			kw_trail_add(walk->trail, stack_word(above + LINK_SLOT));
+			kw_stack_trace_add(walk->trace, stack_word(above + LINK_SLOT));
 		else if ((above ^ walk->sp) < THREAD_SIZE)
 			add_caller(walk, stack_word(above + LINK_SLOT));
 		walk->sp = above;
@@ -220,7 +220,7 @@ static struct llist_node *next_hooked(struct llist_node *node)
 static void replace_trampolines(struct walk *walk, const struct kw_hit *hit, bool is_whole)
 {
 	struct llist_node *first = next_hooked(kw_first_return()), *node;
-	struct kw_trail *trail = walk->trail;
+	struct kw_stack_trace *trace = walk->trace;
 	unsigned int i, count = 0;
 
 	for (node = first; node; node = next_hooked(node->next))
@@ -230,18 +230,18 @@ static void replace_trampolines(struct walk *walk, const struct kw_hit *hit, boo
 	     count--)
 		first = next_hooked(first->next);
 	node = is_whole && count == walk->nr_hooked ? first : NULL;
-	for (i = 0; i < trail->count; i++) {
-		if (!kw_is_trampoline(trail->words[i]) ||
-		    (i && trail->words[i - 1] == KWITNESS_FRAME_EXACT))
+	for (i = 0; i < trace->count; i++) {
+		if (!kw_is_trampoline(trace->words[i]) ||
+		    (i && trace->words[i - 1] == KWITNESS_FRAME_EXACT))
 			continue;
-		trail->words[i] = node ? checked(kw_return_address(node)) : KWITNESS_FRAME_UNKNOWN;
+		trace->words[i] = node ? checked(kw_return_address(node)) : KWITNESS_FRAME_UNKNOWN;
 		node = node ? next_hooked(node->next) : NULL;
 	}
 }
 
-bool kw_arch_unwind(struct kw_trail *trail, const struct kw_hit *hit)
+bool kw_arch_unwind(struct kw_stack_trace *trace, const struct kw_hit *hit)
 {
-	struct walk walk = { .trail = trail, .sp = hit->regs->gpr[1] };
+	struct walk walk = { .trace = trace, .sp = hit->regs->gpr[1] };
 	bool is_whole = true;
 
 	if (hit->at_return || hit->in_tracepoint)

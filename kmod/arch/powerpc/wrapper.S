@@ -11,7 +11,7 @@
 #define ENTRY_TOC	96
 #define ENTRY_FRAME	112
 /* The smaller one that stays during the call. */
-#define CELL		32
+#define SLOT		32
 #define OWN_TOC		40
 #define RESULT		32	/* in the place of those two */
 #define BODYS_TOC	48
@@ -60,7 +60,7 @@ SYM_CODE_START_LOCAL(kw_wrapper)
 	beq	.Lstep_aside
 
 	stdu	r1, -FRAME(r1)
-	std	r11, CELL(r1)
+	std	r11, SLOT(r1)
 	std	r2, BODYS_TOC(r1)
 	std	r12, OWN_TOC(r1)
 	.irp n, 3, 4, 5, 6, 7, 8, 9, 10
@@ -73,7 +73,7 @@ SYM_CODE_START_LOCAL(kw_wrapper)
 SYM_INNER_LABEL(kw_wrapper_return, SYM_L_GLOBAL)
 	ld	r2, OWN_TOC(r1)
 	std	r4, RESULT + 8(r1)
-	ld	r4, CELL(r1)
+	ld	r4, SLOT(r1)
 	std	r3, RESULT(r1)
 	addi	r3, r1, RESULT
 	bl	kw_wrapper_leave

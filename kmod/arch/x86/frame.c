@@ -20,7 +20,7 @@ enum {
 	HAS_FRAME = BIT(11),
 };
 
-/* As it is without this module's kprobes. */
+/* Reads code as it is without this module's kprobes. */
 static bool read_code(u8 *to, unsigned long address, size_t size)
 {
 	size_t i;

@@ -4,7 +4,7 @@
 #include <linux/sched/task_stack.h>
 #include <asm/unwind.h>
 
-#include "arch/trail.h"
+#include "arch/stack_trace.h"
 #include "frame.h"
 
 #define BY_FRAME_POINTERS IS_ENABLED(CONFIG_UNWINDER_FRAME_POINTER)
@@ -24,54 +24,57 @@ static noinline unsigned long return_address_in(const unsigned long *slot)
 }
 
 /* Adds the callers that the chain of frames skips, for code that is stopped at @pc. */
-static void add_skipped_callers(struct kw_trail *trail, unsigned long pc, const unsigned long *sp)
+static void add_skipped_callers(struct kw_stack_trace *trace, unsigned long pc,
+				const unsigned long *sp)
 {
-	char *scratch = (char *)trail->scratch;
+	char *scratch = (char *)trace->scratch;
 	int slot = kw_return_slot(pc, scratch);
 
-	BUILD_BUG_ON(sizeof(trail->scratch) < KSYM_SYMBOL_LEN);
+	BUILD_BUG_ON(sizeof(trace->scratch) < KSYM_SYMBOL_LEN);
 	if (slot == KW_HAS_FRAME)
 		return;
 	pc = slot < 0 ? 0 : return_address_in(sp + slot);
-	kw_trail_add(trail, pc ?: KWITNESS_FRAME_UNKNOWN);
+	kw_stack_trace_add(trace, pc ?: KWITNESS_FRAME_UNKNOWN);
 	if (pc && kw_follows_ftrace_site(pc, scratch))
-		kw_trail_add(trail, return_address_in(sp + slot + 1) ?: KWITNESS_FRAME_UNKNOWN);
+		kw_stack_trace_add(trace,
+				   return_address_in(sp + slot + 1) ?: KWITNESS_FRAME_UNKNOWN);
 }
 
 /*
  * A trampoline's frame returns to a function that has none yet. ftrace's trampolines make up
  * another for that function's caller, but BPF's do not. @inner is the address in the trampoline.
  */
-static void add_caller_of_site(struct kw_trail *trail, const struct unwind_state *state,
+static void add_caller_of_site(struct kw_stack_trace *trace, const struct unwind_state *state,
 			       unsigned long inner)
 {
 #ifdef CONFIG_UNWINDER_FRAME_POINTER
 	const unsigned long *above = state->bp + 2;
-	char *scratch = (char *)trail->scratch;
+	char *scratch = (char *)trace->scratch;
 
 	/* The symbol is the last to be asked, as that is slow. */
 	if (inner >= MODULES_VADDR && READ_ONCE_NOCHECK(*state->bp) != (unsigned long)above &&
 	    !kw_return_slot(state->ip, scratch) && kw_follows_ftrace_site(state->ip, scratch))
-		kw_trail_add(trail, return_address_in(above) ?: KWITNESS_FRAME_UNKNOWN);
+		kw_stack_trace_add(trace, return_address_in(above) ?: KWITNESS_FRAME_UNKNOWN);
 #endif
 }
 
 static void start_at_probe(struct unwind_state *state, struct pt_regs *copy,
-			   struct kw_trail *trail, const struct kw_hit *hit)
+			   struct kw_stack_trace *trace, const struct kw_hit *hit)
 {
 	/* After an INT3 the PC is one too far, which matters after a push. */
 	*copy = *hit->regs;
 	copy->ip = hit->in_wrapper ? hit->function : hit->pc;
 	if (hit->at_return)
-		kw_trail_add(trail, hit->pc);
+		kw_stack_trace_add(trace, hit->pc);
 	else if (BY_FRAME_POINTERS && hit->at_entry)
-		kw_trail_add(trail, return_address_in((void *)copy->sp) ?: KWITNESS_FRAME_UNKNOWN);
+		kw_stack_trace_add(trace,
+				   return_address_in((void *)copy->sp) ?: KWITNESS_FRAME_UNKNOWN);
 	else if (BY_FRAME_POINTERS)
-		add_skipped_callers(trail, hit->pc, (void *)copy->sp);
+		add_skipped_callers(trace, hit->pc, (void *)copy->sp);
 	unwind_start(state, current, copy, NULL);
 }
 
-bool kw_arch_unwind(struct kw_trail *trail, const struct kw_hit *hit)
+bool kw_arch_unwind(struct kw_stack_trace *trace, const struct kw_hit *hit)
 {
 	unsigned long address = hit->pc;
 	struct unwind_state state;
@@ -83,9 +86,9 @@ bool kw_arch_unwind(struct kw_trail *trail, const struct kw_hit *hit)
 		unwind_start(&state, current, NULL,
 			     (unsigned long *)hit->regs->sp - BY_FRAME_POINTERS);
 	else
-		start_at_probe(&state, &copy, trail, hit);
+		start_at_probe(&state, &copy, trace, hit);
 
-	for (; !unwind_done(&state) && !trail->is_cut; unwind_next_frame(&state)) {
+	for (; !unwind_done(&state) && !trace->is_cut; unwind_next_frame(&state)) {
 		struct pt_regs *regs = unwind_get_entry_regs(&state, NULL);
 		unsigned long inner = address;
 
@@ -98,13 +101,13 @@ bool kw_arch_unwind(struct kw_trail *trail, const struct kw_hit *hit)
 		if (!address)
 			return false;
 		if (!regs) {
-			kw_trail_add(trail, address);
-			add_caller_of_site(trail, &state, inner);
+			kw_stack_trace_add(trace, address);
+			add_caller_of_site(trace, &state, inner);
 			continue;
 		}
-		kw_trail_add_exact(trail, address);
+		kw_stack_trace_add_exact(trace, address);
 		if (BY_FRAME_POINTERS)
-			add_skipped_callers(trail, address, (void *)regs->sp);
+			add_skipped_callers(trace, address, (void *)regs->sp);
 	}
 	return !unwind_error(&state);
 }

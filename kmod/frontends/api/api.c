@@ -19,7 +19,7 @@ struct kwitness_tracer_hook {
 
 static struct kw_tasks all_tasks = { .ns = &init_pid_ns };
 
-/* Counting changes the probe, and may come during the unregistering. */
+/* Reading the counts changes the probe, and may race with kwitness_unregister(). */
 static DEFINE_MUTEX(totals_lock);
 
 static void tell(const struct kw_probe *probe, struct kwitness_record *record,

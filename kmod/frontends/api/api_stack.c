@@ -4,33 +4,33 @@
 #include <linux/percpu.h>
 
 #include "arch/arch.h"
-#include "arch/trail.h"
+#include "arch/stack_trace.h"
 #include "frontends/api/api.h"
 
 struct unwinder {
 	bool busy;
-	struct kw_trail trail;
+	struct kw_stack_trace trace;
 };
 
 static struct unwinder __percpu *unwinders;
 
-static int convert(const struct kw_trail *trail, struct kwitness_stack_entry *entries,
+static int convert(const struct kw_stack_trace *trace, struct kwitness_stack_entry *entries,
 		   unsigned int room)
 {
 	unsigned int count = 0, i;
 
-	for (i = 0; i < trail->count && count < room; i++) {
-		struct kwitness_stack_entry entry = { trail->words[i], KWITNESS_STACK_RETURN };
+	for (i = 0; i < trace->count && count < room; i++) {
+		struct kwitness_stack_entry entry = { trace->words[i], KWITNESS_STACK_RETURN };
 
 		if (entry.address == KWITNESS_FRAME_EXACT)
-			entry = (typeof(entry)) { trail->words[++i], KWITNESS_STACK_INSTRUCTION };
+			entry = (typeof(entry)) { trace->words[++i], KWITNESS_STACK_INSTRUCTION };
 		else if (entry.address == KWITNESS_FRAME_UNKNOWN)
 			entry = (typeof(entry)) { 0, KWITNESS_STACK_UNKNOWN };
 		else if (entry.address == KWITNESS_FRAME_CUT)
 			entry = (typeof(entry)) { 0, KWITNESS_STACK_TRUNCATED };
 		entries[count++] = entry;
 	}
-	if (i < trail->count)
+	if (i < trace->count)
 		entries[room - 1] = (struct kwitness_stack_entry) { 0, KWITNESS_STACK_TRUNCATED };
 	return count;
 }
@@ -49,8 +49,8 @@ static noinline int unwind(const struct kw_hit *hit, struct kwitness_stack_entry
 	if (!READ_ONCE(unwinder->busy)) {
 		WRITE_ONCE(unwinder->busy, true);
 		barrier();
-		kw_trail_take(&unwinder->trail, hit);
-		count = convert(&unwinder->trail, entries, room);
+		kw_stack_trace_take(&unwinder->trace, hit);
+		count = convert(&unwinder->trace, entries, room);
 		barrier();
 		WRITE_ONCE(unwinder->busy, false);
 	}
@@ -77,7 +77,7 @@ int kwitness_stack_from_regs(struct pt_regs *regs, struct kwitness_stack_entry *
 }
 EXPORT_SYMBOL_GPL(kwitness_stack_from_regs);
 
-/* To an unwinder, this is as a tracepoint's callback. */
+/* The unwinders treat this function as they do a tracepoint's callback. */
 noinline int kwitness_stack_here(struct kwitness_stack_entry *entries, unsigned int room)
 {
 	struct pt_regs regs;

@@ -14,7 +14,7 @@ struct kw_compiler {
 	bool has_stack;
 };
 
-/* Its name and text are set. */
+/* The caller has set the field's name and text. */
 int kw_compile_field(struct kw_compiler *compiler, struct kw_field *field);
 
 /* At the end: gives the strings what room is left in a record. */

@@ -71,7 +71,7 @@ ssize_t kw_ignore_write(struct file *file, const char __user *from, size_t size,
 	return size;
 }
 
-/* Without debugfs, the other fronts still work. */
+/* Without debugfs, the other front ends still work. */
 int kw_debugfs_init(void)
 {
 	folder = debugfs_create_dir("kwitness", NULL);

@@ -25,7 +25,7 @@ static bool take_pid(const char **at, const char **start, pid_t *pid)
 	return length;
 }
 
-/* Returns how many there are. */
+/* Marks the line's processes, and returns their number or an error. */
 static int check_line(const struct kw_line_file *file, const char *text, unsigned long *processes)
 {
 	const char *at = text, *start;

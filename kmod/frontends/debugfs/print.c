@@ -56,7 +56,7 @@ static u8 status_of(const struct printer *printer, unsigned int slot)
 	return kw_status_bytes((struct kwitness_record *)printer->record)[slot];
 }
 
-/* True if it has no value, which is then said. */
+/* If the field has no value, prints why and returns true. */
 static bool print_absence(const struct printer *printer, unsigned int slot)
 {
 	u8 status = status_of(printer, slot) & KWITNESS_STATUS_MASK;

@@ -6,7 +6,7 @@
 #include "sinks/ring.h"
 
 #define MAX_DEFINITIONS 8192
-/* Each has tables of its own, and a callback in every fork and exit. */
+/* Each user call probe has tables of its own, and a callback in every fork and exit. */
 #define MAX_USER_CALLS 256
 
 static unsigned int buffer_kb = 1024;
@@ -98,7 +98,7 @@ void kw_debugfs_remove_all(void)
 	end_all(&kw_debugfs.live);
 }
 
-/* As text, but for the ways to write an offset. */
+/* Compares two places as text, but their offsets as numbers. */
 static bool are_same_place(const char *a, const char *b)
 {
 	const char *rest_a = strchrnul(a, '+'), *rest_b = strchrnul(b, '+');

@@ -19,7 +19,7 @@ struct kw_debugfs {
 	struct list_head probes;	/* theirs */
 	unsigned int nr_live, nr_user_calls;
 	struct hlist_head point_groups;	/* the hooks' shared state for all probes with no return */
-	/* With those that were removed, and still have records. */
+	/* All definitions, including removed ones that still have records. */
 	struct xarray by_id;
 	u32 next_id;
 	/* How many of the rings' losses a reader that consumes has been told of. */

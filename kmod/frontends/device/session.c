@@ -7,9 +7,9 @@
 #include "core/limits.h"
 #include "core/tasks.h"
 #include "frontends/device/session.h"
+#include "sinks/aggregation.h"
 #include "sinks/mappings.h"
 #include "sinks/ring.h"
-#include "sinks/tallies.h"
 
 enum stage { STAGE_NEW, STAGE_SET_UP, STAGE_LIVE, STAGE_STOPPED };
 
@@ -19,8 +19,8 @@ struct kw_session {
 	enum stage stage;
 	struct kw_tasks tasks;
 	struct kw_rings *rings;
-	struct kw_tallies *tallies;	/* or NULL */
-	struct kw_charge buffers;	/* for those two */
+	struct kw_aggregation *aggregation;	/* or NULL */
+	struct kw_charge buffers;	/* for the rings and the aggregation */
 	struct hlist_head groups;	/* the hooks' shared state, until the stop */
 	struct kw_mappings *mappings;	/* from the first probe with a user stack */
 	struct list_head probes;
@@ -59,7 +59,7 @@ void kw_session_free(struct kw_session *session)
 	}
 	xa_destroy(&session->probes_by_id);
 	kw_mappings_free(session->mappings);
-	kw_tallies_free(session->tallies);
+	kw_aggregation_free(session->aggregation);
 	kw_rings_free(session->rings);
 	kw_charge_end(&session->buffers);
 	kw_tasks_destroy(&session->tasks);
@@ -70,7 +70,8 @@ void kw_session_free(struct kw_session *session)
 static int make_buffers(struct kw_session *session, const struct kwitness_setup *asked,
 			struct kw_refusal *why)
 {
-	u64 bytes = kw_rings_footprint(asked->ring_size) + kw_tallies_footprint(asked->tally_size);
+	u64 bytes =
+		kw_rings_footprint(asked->ring_size) + kw_aggregation_footprint(asked->tally_size);
 	int err = kw_charge_set(&session->buffers, bytes, why);
 	struct kw_rings *rings;
 
@@ -79,8 +80,8 @@ static int make_buffers(struct kw_session *session, const struct kwitness_setup 
 	rings = kw_rings_new(asked->ring_size, asked->wakeup_size ?: asked->ring_size / 4);
 	if (!rings)
 		return kw_no_memory(why);
-	session->tallies = asked->tally_size ? kw_tallies_new(asked->tally_size) : NULL;
-	if (asked->tally_size && !session->tallies) {
+	session->aggregation = asked->tally_size ? kw_aggregation_new(asked->tally_size) : NULL;
+	if (asked->tally_size && !session->aggregation) {
 		kw_rings_free(rings);
 		return kw_no_memory(why);
 	}
@@ -135,7 +136,7 @@ int kw_session_select(struct kw_session *session, pid_t pid, bool from_exec,
 	else
 		err = kw_tasks_select(&session->tasks, pid, from_exec, why);
 	if (!err && session->mappings)
-		kw_mappings_survey(session->mappings);
+		kw_mappings_rescan(session->mappings);
 	if (!err && !from_exec) {
 		err = kw_probes_apply(&session->probes);
 		err = err ? kw_pass_on(why, err) : 0;
@@ -179,7 +180,7 @@ static struct kw_probe *add(struct kw_session *session, const struct kw_descript
 	if (session->nr_probes == KW_MAX_PROBES)
 		return ERR_PTR(kw_refuse(why, -ENOSPC, KWITNESS_REASON_TOO_MANY_PROBES));
 	owner = (struct kw_owner) {
-		&session->tasks, session->rings, session->tallies, &session->groups,
+		&session->tasks, session->rings, session->aggregation, &session->groups,
 		.known_since_ns = session->opened_ns,
 	};
 	probe = kw_probe_new(description, session->nr_probes + 1, &owner, why);
@@ -187,7 +188,7 @@ static struct kw_probe *add(struct kw_session *session, const struct kw_descript
 		return probe;
 
 	err = probe->program->user_stack_slot == KW_NO_SLOT ? 0 : prepare_mappings(session, why);
-	if (probe->program->tally.is_wanted && !session->tallies)
+	if (probe->program->aggregate.is_wanted && !session->aggregation)
 		err = out_of_order(why);
 	if (!err && live)
 		err = kw_probe_arm(probe, why);
@@ -283,13 +284,13 @@ bool kw_session_read_counts(struct kw_session *session, struct kwitness_counts *
 int kw_session_take_tallies(struct kw_session *session, struct kwitness_tallies *taken,
 			    struct kw_refusal *why)
 {
-	struct kw_tallies *tallies;
+	struct kw_aggregation *aggregation;
 
 	mutex_lock(&session->lock);
-	tallies = session->tallies;
+	aggregation = session->aggregation;
 	mutex_unlock(&session->lock);
 	/* A fault on the buffer can last for ever, and must not hold up a stop. */
-	return tallies ? kw_tallies_take(tallies, taken, why) : out_of_order(why);
+	return aggregation ? kw_aggregation_take(aggregation, taken, why) : out_of_order(why);
 }
 
 int kw_session_next_mapping(struct kw_session *session, struct kwitness_mapping *next,

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* A session owns probes, rings and a choice of tasks. Its functions may be called at once. */
+/* A session owns probes, rings and a choice of tasks. Concurrent calls are safe. */
 #ifndef KW_SESSION_H
 #define KW_SESSION_H
 

@@ -8,7 +8,7 @@
 #include "core/limits.h"
 #include "core/tracepoint.h"
 #include "hooks/kprobe/kprobe.h"
-#include "hooks/kprobe/relay.h"
+#include "hooks/kprobe/kprobe_batch.h"
 
 /* Enough for a batch when there is no memory for a larger one. */
 #define SMALL_BATCH 32
@@ -326,7 +326,7 @@ static void detach_all(struct list_head *probes)
 	void *small[SMALL_BATCH];
 
 	if (IS_ENABLED(CONFIG_DYNAMIC_FTRACE))
-		kw_relay_end_all(probes);
+		kw_kprobe_batch_end(probes);
 	unregister_kind(probes, true, large ?: small, capacity);
 	unregister_kind(probes, false, large ?: small, capacity);
 	kfree(large);
@@ -363,7 +363,7 @@ const struct kw_hook_ops kw_kprobe_hook = {
 	.prepare = kw_kprobe_prepare,
 	.dry_run = kw_kprobe_dry_run,
 	.attach = attach,
-	.arm_all = IS_ENABLED(CONFIG_DYNAMIC_FTRACE) ? kw_relay_all : NULL,
+	.arm_all = IS_ENABLED(CONFIG_DYNAMIC_FTRACE) ? kw_kprobe_batch_arm : NULL,
 	.arm = arm,
 	.check_armed = check_graph_tracer,
 	.detach_all = detach_all,

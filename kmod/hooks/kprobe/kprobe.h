@@ -14,8 +14,8 @@ struct kw_kprobe {
 	struct kw_site site;
 	u64 pool_misses;
 	struct kw_replaced replaced;
-	struct kw_relay *relay;		/* NULL unless it was armed with others */
-	struct hlist_node in_relay;
+	struct kw_kprobe_batch *batch;		/* NULL unless it was armed with others */
+	struct hlist_node in_batch;
 };
 
 static inline struct kw_kprobe *kw_kprobe_of(struct kw_probe *probe)

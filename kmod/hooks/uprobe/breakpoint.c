@@ -8,9 +8,9 @@
 #include <linux/workqueue.h>
 
 #include "core/tasks.h"
-#include "hooks/uprobe/audience.h"
 #include "hooks/uprobe/breakpoint.h"
 #include "hooks/uprobe/debuggers.h"
+#include "hooks/uprobe/uprobe_filter.h"
 
 /* Those of all sessions that are set, or are being set. */
 static DEFINE_HASHTABLE(places, 12);
@@ -35,7 +35,7 @@ static bool belongs_in(struct kw_breakpoint *breakpoint, struct mm_struct *mm)
 	pid_t debugged;
 
 	if (!kw_tasks_may_use(breakpoint->tasks, mm) || kw_breakpoint_is_stale(breakpoint) ||
-	    (breakpoint->audience && !kw_audience_has_mm(breakpoint->audience, mm)))
+	    (breakpoint->filter && !kw_uprobe_filter_match_mm(breakpoint->filter, mm)))
 		return false;
 	debugged = kw_debugged_process(mm);
 	if (debugged)
@@ -235,7 +235,7 @@ static int ignore_trap(KW_UPROBE_HANDLER_ARGS)
 }
 
 /* Only registering writes breakpoints, and they stay for as long as any consumer wants them. */
-static int spread(struct kw_breakpoint *breakpoint)
+static int apply(struct kw_breakpoint *breakpoint)
 {
 	int err;
 
@@ -250,10 +250,10 @@ static int spread(struct kw_breakpoint *breakpoint)
 	return err;
 }
 
-int kw_breakpoint_spread(struct kw_breakpoint *breakpoint)
+int kw_breakpoint_apply(struct kw_breakpoint *breakpoint)
 {
 	return breakpoint->is_set && !kw_breakpoint_is_stale(breakpoint) ?
-		in_worker(spread, breakpoint) : 0;
+		in_worker(apply, breakpoint) : 0;
 }
 
 static int clear(struct kw_breakpoint *breakpoint)
@@ -273,7 +273,7 @@ void kw_breakpoint_clear(struct kw_breakpoint *breakpoint)
 /* Unregistering asks all the other consumers anew, about each process. */
 int kw_breakpoint_withdraw(struct kw_breakpoint *breakpoint)
 {
-	return in_worker(spread, breakpoint);
+	return in_worker(apply, breakpoint);
 }
 
 static bool is_in(const struct kw_breakpoint *breakpoint, const struct kw_text *text)

@@ -7,13 +7,13 @@
 #include "compat.h"
 #include "core/refusal.h"
 
-struct kw_audience;
+struct kw_uprobe_filter;
 struct kw_tasks;
 
 struct kw_breakpoint {
-	/* The owner fills in these four. */
+	/* The owner fills in the first four members. */
 	const struct kw_tasks *tasks;		/* NULL for none */
-	const struct kw_audience *audience;	/* narrows where it is written; or NULL */
+	const struct kw_uprobe_filter *filter;	/* narrows where it is written; or NULL */
 	/* In a selected task, before the instruction. It may sleep. */
 	void (*handler)(struct kw_breakpoint *breakpoint, struct pt_regs *regs);
 	/* It is kept out of a selected process, for a KWITNESS_STATE_* reason. Must not sleep. */
@@ -36,17 +36,17 @@ int kw_breakpoint_aim(struct kw_breakpoint *breakpoint, struct file *file, u64 o
 		      struct kw_code *code);
 int kw_breakpoint_set(struct kw_breakpoint *breakpoint);
 
-/* Those two, for a file that the caller of an ioctl names. A return needs no trial. */
+/* Aims and sets it, or says why the place is refused. A return instruction needs no trial. */
 int kw_breakpoint_try(struct kw_breakpoint *breakpoint, struct file *file, u64 offset,
 		      bool with_trial, struct kw_refusal *why);
 
-/* Its file has been written to since. It is then put into no more processes. Does not sleep. */
+/* Whether its file has been written to since aiming. No process gets it then. Never sleeps. */
 bool kw_breakpoint_is_stale(const struct kw_breakpoint *breakpoint);
 
 /* Writes it into running processes that were selected after it was set. A sync must follow. */
-int kw_breakpoint_spread(struct kw_breakpoint *breakpoint);
+int kw_breakpoint_apply(struct kw_breakpoint *breakpoint);
 
-/* Its handler can run until kw_uprobe_sync(), which serves any number of these. */
+/* Removes it. Its handler can run until kw_uprobe_sync(), one of which serves many removals. */
 void kw_breakpoint_clear(struct kw_breakpoint *breakpoint);
 
 /* Takes it out of all processes in which no tracer wants it. */

@@ -8,13 +8,13 @@
 #include "arch/memory.h"
 #include "arch/user.h"
 #include "core/limits.h"
-#include "hooks/uprobe/audience.h"
 #include "hooks/uprobe/callers.h"
+#include "hooks/uprobe/uprobe_filter.h"
 
 /* Registering can itself wait for handlers, so this is what ends such a deadlock. */
 #define PATIENCE (5 * HZ)
 
-/* Whose breakpoint a process tries to rely on, in this order. */
+/* A process tries any breakpoint at the address, then one set for its peers, then its own. */
 enum reach { ANYONES, ITS_PEERS, ITS_OWN };
 
 struct caller {
@@ -23,7 +23,7 @@ struct caller {
 	u64 offset;			/* of the return address */
 	unsigned int filler;		/* from there to the breakpoint */
 	struct kw_callers *callers;
-	struct kw_audience audience;
+	struct kw_uprobe_filter filter;
 	struct kw_breakpoint breakpoint;
 	/* A handler holds locks that registering takes, so a worker does that. */
 	struct work_struct work;
@@ -75,8 +75,8 @@ static bool find_instruction(struct caller *caller)
 
 static bool has_reach(const struct caller *caller, enum reach reach)
 {
-	return reach == ANYONES || ((reach == ITS_OWN) == !!caller->audience.process &&
-				    kw_audience_has(&caller->audience, current));
+	return reach == ANYONES || ((reach == ITS_OWN) == !!caller->filter.process &&
+				    kw_uprobe_filter_match(&caller->filter, current));
 }
 
 static struct caller *find(struct kw_callers *callers, const struct file *file, u64 offset,
@@ -105,7 +105,7 @@ static struct caller *add(struct kw_callers *callers, struct file *file, u64 off
 	caller->offset = offset;
 	caller->callers = callers;
 	caller->breakpoint.tasks = callers->tasks;
-	caller->breakpoint.audience = &caller->audience;
+	caller->breakpoint.filter = &caller->filter;
 	caller->breakpoint.handler = on_breakpoint;
 	caller->breakpoint.on_leave = on_leave;
 	INIT_WORK(&caller->work, set_breakpoint);
@@ -117,7 +117,7 @@ static struct caller *add(struct kw_callers *callers, struct file *file, u64 off
 	is_added = !earlier && callers->count < KW_MAX_CALLERS;
 	if (is_added) {
 		get_file(file);
-		kw_audience_get(&caller->audience, reach == ITS_OWN);
+		kw_uprobe_filter_get(&caller->filter, reach == ITS_OWN);
 		WRITE_ONCE(callers->count, callers->count + 1);
 		hash_add_rcu(callers->table, &caller->node, offset);
 		if (is_probeable)
@@ -199,7 +199,7 @@ bool kw_callers_watch(struct kw_callers *callers, unsigned long address,
 }
 
 /* Without the lock: a handler may wait for it, while it holds what registering takes. */
-int kw_callers_spread(struct kw_callers *callers)
+int kw_callers_apply(struct kw_callers *callers)
 {
 	struct caller *caller;
 	int bucket, err = 0;
@@ -207,7 +207,7 @@ int kw_callers_spread(struct kw_callers *callers)
 	for (bucket = 0; bucket < HASH_SIZE(callers->table); bucket++)
 		hlist_for_each_entry_rcu(caller, &callers->table[bucket], node, true)
 			if (completion_done(&caller->settled))
-				err = kw_breakpoint_spread(&caller->breakpoint) ?: err;
+				err = kw_breakpoint_apply(&caller->breakpoint) ?: err;
 	return err;
 }
 
@@ -240,7 +240,7 @@ void kw_callers_destroy(struct kw_callers *callers)
 	if (callers->count)
 		kw_uprobe_sync();
 	hash_for_each_safe(callers->table, bucket, next, caller, node) {
-		kw_audience_put(&caller->audience);
+		kw_uprobe_filter_put(&caller->filter);
 		fput(caller->file);
 		kfree(caller);
 	}

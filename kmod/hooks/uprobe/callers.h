@@ -28,13 +28,13 @@ struct kw_callers {
 bool kw_callers_watch(struct kw_callers *callers, unsigned long address,
 		      const struct kw_charge *charge);
 
-/* As kw_breakpoint_spread(), for all of them. */
-int kw_callers_spread(struct kw_callers *callers);
+/* Calls kw_breakpoint_apply() for every caller's breakpoint. */
+int kw_callers_apply(struct kw_callers *callers);
 
 /* Whether that is where another tracer's return probe sends the current task. */
 bool kw_is_return_trampoline(unsigned long address);
 
-/* Once kw_callers_watch() is called no more. Afterwards no handler runs. */
+/* Removes all breakpoints and waits for their handlers. kw_callers_watch() must not be running. */
 void kw_callers_destroy(struct kw_callers *callers);
 
 #endif

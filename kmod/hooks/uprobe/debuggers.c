@@ -88,7 +88,7 @@ static bool is_attached(const struct task_struct *task)
 	return (READ_ONCE(task->ptrace) & (PT_PTRACED | PT_SEIZED)) == PT_PTRACED;
 }
 
-/* For a debugger that came before we listened. After an exec it will show itself again. */
+/* Detects a debugger that attached before the guards were set. After an exec they will see it. */
 static bool seems_debugged(struct task_struct *task)
 {
 	return is_attached(task) && !test_task_syscall_work(task, SYSCALL_TRACE) &&
@@ -213,7 +213,7 @@ static void give_traps_back(struct task_struct *task, struct mm_struct *mm)
 	mmap_write_unlock(mm);
 }
 
-/* It stays if another tool wants it too. */
+/* Returns whether the breakpoint left the process. It stays if another tool wants it too. */
 static bool withdraw(struct kw_breakpoint *breakpoint, const struct kw_text *text,
 		     struct task_struct *task)
 {
@@ -246,7 +246,7 @@ static void after_access(const struct kw_followup *followup)
 	step_aside(followup->other);
 }
 
-/* The word that it has just been given may have our breakpoint in it. */
+/* The word that the debugger has just read may have our breakpoint in it, so it is read again. */
 static void after_peek(const struct kw_followup *followup)
 {
 	unsigned long word, __user *result = (void __user *)followup->arguments[1];

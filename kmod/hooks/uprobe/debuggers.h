@@ -9,7 +9,7 @@
 
 #include <linux/kprobes.h>
 
-/* For arch_ptrace() and mm_access(). */
+/* The handlers of kprobes on arch_ptrace() and mm_access(). */
 int kw_on_ptrace(struct kprobe *kp, struct pt_regs *regs);
 int kw_on_mm_access(struct kprobe *kp, struct pt_regs *regs);
 

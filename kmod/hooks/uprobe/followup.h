@@ -14,7 +14,7 @@ struct kw_followup {
 	unsigned long arguments[2];
 };
 
-/* It is copied. Nothing is done for a task that is exiting, or if too many wait already. */
+/* Queues a copy of @followup, unless the task is exiting or too many wait already. */
 void kw_followup_add(const struct kw_followup *followup);
 
 void kw_followups_exit(void);

@@ -8,7 +8,7 @@
 #include "core/tracepoint.h"
 #include "hooks/uprobe/frames.h"
 
-/* At one position. A return is compared with each. */
+/* The most ghosts that are kept at one position, since a return is compared with each. */
 #define MAX_GHOSTS 8
 
 /* The frames of one thread or goroutine, each list with the newest last. */
@@ -177,7 +177,7 @@ static struct kw_frame *find_ghost(struct kw_frames *frames, const struct kw_fra
 	return NULL;
 }
 
-/* Go moves a stack whole, and never lends it. */
+/* Counts a frame as lost, and keeps its ghost. A goroutine's stack is its own, so it needs none. */
 static void make_ghost(struct kw_frames *frames, struct kw_frame *frame)
 {
 	struct kw_frame *ghost = find_ghost(frames, frame->pool, &frame->entry);
@@ -533,11 +533,6 @@ int kw_frames_init(struct kw_frames *frames)
 	BUILD_BUG_ON(offsetofend(struct kw_frame, call) != sizeof(struct kw_frame));
 	raw_spin_lock_init(&frames->lock);
 	return kw_events_attach(events, frames);
-}
-
-int kw_frames_expect_calls(struct kw_frames *frames, struct kw_refusal *why)
-{
-	return kw_reserve_fill(&frames->reserve, why);
 }
 
 void kw_frames_spoil(struct kw_frames *frames, pid_t process)

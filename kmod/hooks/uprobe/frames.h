@@ -63,7 +63,7 @@ struct kw_frames {
 	/* Raw, because tracepoints take it. Never taken in an interrupt. */
 	raw_spinlock_t lock;
 	size_t bytes;
-	struct kw_reserve reserve;
+	struct kw_reserve reserve;	/* must be filled before a frame is pushed */
 	DECLARE_HASHTABLE(by_position, 14);
 	DECLARE_HASHTABLE(by_owner, 10);
 	DECLARE_HASHTABLE(by_process, 10);
@@ -73,12 +73,9 @@ struct kw_frames {
 int kw_frames_init(struct kw_frames *frames);
 void kw_frames_destroy(struct kw_frames *frames);
 
-/* Before a probe that pushes frames is hooked. It sleeps. */
-int kw_frames_expect_calls(struct kw_frames *frames, struct kw_refusal *why);
-
 /* The rest are for handlers, and are about the current task. */
 
-/* At an entry. False if it is only a loop in a call that is in progress. */
+/* Called at an entry. Returns false if a call in progress has only looped back to it. */
 bool kw_frames_begin(struct kw_frames *frames, struct kw_frame_pool *pool,
 		     const struct kw_position *here);
 
@@ -104,7 +101,7 @@ void kw_frames_note_catch(struct kw_frames *frames, const struct kw_position *he
 /* That process has lost a breakpoint, so its calls in progress give no records. */
 void kw_frames_spoil(struct kw_frames *frames, pid_t process);
 
-/* Any of them may have ended unseen. */
+/* Marks every call in progress as one that may have ended unseen. */
 void kw_frames_doubt_all(struct kw_frames *frames);
 
 #endif

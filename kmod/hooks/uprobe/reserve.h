@@ -7,7 +7,7 @@
 
 #include "core/charge.h"
 
-/* On other kernels it stays empty. */
+/* Without PREEMPT_RT this stays empty. */
 struct kw_reserve {
 	raw_spinlock_t lock;		/* never taken in an interrupt */
 	void *memory;

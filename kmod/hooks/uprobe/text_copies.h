@@ -9,7 +9,7 @@
 
 #include <linux/kprobes.h>
 
-/* For uprobe_munmap(), perf_event_mmap() and copy_vma(). */
+/* The handlers of kprobes on uprobe_munmap(), perf_event_mmap() and copy_vma(). */
 int kw_on_unmapping(struct kprobe *kp, struct pt_regs *regs);
 int kw_on_mapping(struct kprobe *kp, struct pt_regs *regs);
 int kw_on_move(struct kprobe *kp, struct pt_regs *regs);

@@ -66,7 +66,7 @@ static struct kw_position position_after_return(struct pt_regs *regs, bool in_go
 	return position_of(regs, user_stack_pointer(regs) - kw_arch_return_pops, in_goroutines);
 }
 
-/* Where nothing tells that a call was left, this is all that tells it from a paused one. */
+/* With no probe on longjmp(), only a hash of the stack tells a left call from a paused one. */
 static u32 hash_callers(const struct kw_uprobes *shared, const struct kw_position *here)
 {
 	u32 words[64];
@@ -244,7 +244,7 @@ static void on_leave(struct kw_breakpoint *breakpoint, pid_t process, u32 reason
 	kw_frames_spoil(&hook->shared->frames, process);
 }
 
-/* A withdrawal also takes the breakpoint from any process that has left its audience. */
+/* A withdrawal also takes the breakpoint from any process that its filter no longer matches. */
 static void on_caller_leave(struct kw_callers *callers, pid_t process)
 {
 	struct kw_frames *frames = &container_of(callers, struct kw_uprobes, callers)->frames;
@@ -364,7 +364,7 @@ static int attach(struct kw_probe *probe, const struct kw_description *descripti
 	err = IS_ERR(shared) ? kw_pass_on(why, PTR_ERR(shared)) : check_format(place->file, why);
 	/* A dry run has no tasks. */
 	if (!err && place->kind == KWITNESS_PROBE_USER_CALL && owner->tasks)
-		err = kw_frames_expect_calls(&shared->frames, why);
+		err = kw_reserve_fill(&shared->frames.reserve, why);
 	if (err)
 		return err;
 	if (owner->tasks && !shared->has_guards) {
@@ -434,7 +434,7 @@ static int apply_all(struct list_head *probes)
 		if (probe->hook != &kw_uprobe_hook)
 			continue;
 		for (i = hook_of_probe(probe)->nr_sites; i-- && !err;)
-			err = kw_breakpoint_spread(&hook_of_probe(probe)->sites[i].breakpoint);
+			err = kw_breakpoint_apply(&hook_of_probe(probe)->sites[i].breakpoint);
 		any = true;
 	}
 	if (any)
@@ -467,7 +467,7 @@ static void free_probe(struct kw_probe *probe)
 static int reselect_group(struct kw_hook_group *group)
 {
 	struct kw_uprobes *shared = container_of(group, struct kw_uprobes, group);
-	int err = kw_callers_spread(&shared->callers);
+	int err = kw_callers_apply(&shared->callers);
 
 	kw_frames_doubt_all(&shared->frames);
 	return err;

@@ -3,8 +3,8 @@
 #include <linux/slab.h>
 
 #include "compat.h"
-#include "hooks/kprobe/relay.h"
-#include "hooks/wrapper/cells.h"
+#include "hooks/kprobe/kprobe_batch.h"
+#include "hooks/wrapper/call_slots.h"
 #include "hooks/wrapper/fallback.h"
 #include "hooks/wrapper/wrapper.h"
 
@@ -26,33 +26,33 @@ struct entry {
 /* See kw_kretprobe_mark(). */
 static void *kretprobe_mark;
 
-static struct kw_cell **cell_in(struct kretprobe_instance *instance)
+static struct kw_call_slot **slot_in(struct kretprobe_instance *instance)
 {
-	return (struct kw_cell **)instance->data;
+	return (struct kw_call_slot **)instance->data;
 }
 
 static int on_entry(struct kretprobe_instance *instance, struct pt_regs *regs)
 {
 	struct entry *entry = container_of(regs, struct entry, regs);
 	unsigned long arguments[KW_ARCH_ARGUMENT_REGISTERS];
-	struct kw_cell *cell;
+	struct kw_call_slot *slot;
 	unsigned int i;
 
 	for (i = 0; i < ARRAY_SIZE(arguments); i++)
 		arguments[i] = *kw_arch_argument(regs, i);
 	entry->is_counted = true;
 	this_cpu_inc(entry->probe->counters->hits);
-	cell = kw_wrapper_enter(arguments, kw_stub_number(entry->probe)).cell;
-	if (!cell)
+	slot = kw_wrapper_enter(arguments, kw_stub_number(entry->probe)).slot;
+	if (!slot)
 		return 1;
-	memcpy(cell->arguments, arguments, sizeof(arguments));
-	*cell_in(instance) = cell;
+	memcpy(slot->arguments, arguments, sizeof(arguments));
+	*slot_in(instance) = slot;
 	return 0;
 }
 
 static int on_return(struct kretprobe_instance *instance, struct pt_regs *regs)
 {
-	kw_wrapper_leave_at(regs, *cell_in(instance));
+	kw_wrapper_leave_at(regs, *slot_in(instance));
 	return 0;
 }
 
@@ -61,16 +61,16 @@ void kw_fallback_hook(struct kw_probe *probe, struct ftrace_regs *regs)
 	/* On x86 these begin with a pt_regs, in which the arguments and the SP are always set. */
 	struct entry entry = { .regs = *(struct pt_regs *)regs, .probe = probe };
 
-	kw_relay(&kw_wrapping(probe)->fallback->hook.kp, &entry.regs);
+	kw_kprobe_batch_forward(&kw_wrapping(probe)->fallback->hook.kp, &entry.regs);
 	if (!entry.is_counted)
 		this_cpu_inc(probe->counters->missed);
 }
 
-struct kw_cell *kw_fallback_cell(struct llist_node *node)
+struct kw_call_slot *kw_fallback_slot(struct llist_node *node)
 {
 	struct kretprobe *hook = kw_return_owner(node, READ_ONCE(kretprobe_mark));
 
-	return hook && hook->handler == on_return ? *cell_in(kw_return_instance(node)) : NULL;
+	return hook && hook->handler == on_return ? *slot_in(kw_return_instance(node)) : NULL;
 }
 
 static u32 room_for(struct kw_probe **probes, unsigned int count)
@@ -101,11 +101,11 @@ int kw_fallback_get(struct kw_probe **probes, unsigned int count)
 		return -ENOMEM;
 	hook = &fallback->hook;
 	/* Any function would do, as it is never armed. */
-	hook->kp.addr = (kprobe_opcode_t *)kw_relay_point;
+	hook->kp.addr = (kprobe_opcode_t *)kw_kprobe_batch_point;
 	hook->kp.flags = KPROBE_FLAG_DISABLED;
 	hook->entry_handler = on_entry;
 	hook->handler = on_return;
-	hook->data_size = sizeof(struct kw_cell *);
+	hook->data_size = sizeof(struct kw_call_slot *);
 	hook->maxactive = room_for(probes, count);
 	err = kw_charge_set(&fallback->charge, kw_pool_footprint(hook->maxactive, hook->data_size),
 			    &ignored) ?: register_kretprobe(hook);

@@ -8,9 +8,9 @@
 #include "compat.h"
 #include "core/call.h"
 #include "core/power.h"
+#include "core/recursion_guard.h"
 #include "core/tasks.h"
-#include "core/writer.h"
-#include "hooks/kprobe/relay.h"
+#include "hooks/kprobe/kprobe_batch.h"
 #include "hooks/wrapper/fallback.h"
 #include "hooks/wrapper/redirect.h"
 
@@ -67,7 +67,7 @@ static __always_inline bool may_redirect(const struct ftrace_ops *ops, unsigned 
 
 static __always_inline bool must_be_missed(void)
 {
-	return kw_writer_is_busy() || (KW_ARCH_NMI_SPLITS_PERCPU_OPS && in_nmi());
+	return kw_recursion_guard_is_held() || (KW_ARCH_NMI_SPLITS_PERCPU_OPS && in_nmi());
 }
 
 static noinline __noclone void on_any_site(unsigned long site, unsigned long way_back,
@@ -104,7 +104,7 @@ static __always_inline bool may_be_idle(unsigned long process)
 	return !process || (IS_ENABLED(CONFIG_CPU_PM) && is_idle_task(current));
 }
 
-/* The usual case of the above. It calls nothing that can be traced, so it needs no guard. */
+/* The fast path of on_any_site(). It calls nothing that can be traced, so it needs no guard. */
 static void on_site(unsigned long site, unsigned long caller, struct ftrace_ops *ops,
 		    struct ftrace_regs *regs)
 {
@@ -185,12 +185,12 @@ static int get_fallback(struct kw_probe **probes, unsigned int count)
 
 	if (KW_CLAIMS_SITES)
 		return 0;
-	err = kw_relay_get();
+	err = kw_kprobe_batch_get();
 	if (err)
 		return err;
 	err = kw_fallback_get(probes, count);
 	if (err)
-		kw_relay_put();
+		kw_kprobe_batch_put();
 	return err;
 }
 
@@ -209,7 +209,7 @@ static int register_with_fallback(struct kw_redirection *redirection, struct kw_
 	if (!KW_CLAIMS_SITES) {
 		while (count--)
 			kw_fallback_put(probes[count]);
-		kw_relay_put();
+		kw_kprobe_batch_put();
 	}
 	return err;
 }
@@ -298,7 +298,7 @@ static bool unregister(struct kw_redirection *redirection)
 		return false;
 	redirection->nr_sites = 0;
 	if (!KW_CLAIMS_SITES)
-		kw_relay_put();
+		kw_kprobe_batch_put();
 	return true;
 }
 

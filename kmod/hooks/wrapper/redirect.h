@@ -7,16 +7,16 @@
 
 /* Reserves the probe's site. False if another wrapper has it. */
 bool kw_redirect_reserve(struct kw_probe *probe);
-/* For one that is not redirected. */
+/* Gives up the site of a probe that is not redirected. */
 void kw_redirect_release(struct kw_probe *probe);
 
 /* Arms those wrapped probes that ftrace will take, and leaves the rest unarmed. */
 void kw_redirect(struct kw_probe **probes, unsigned int count);
 void kw_redirect_all(struct list_head *probes);
 
-/* Opens the quick way for a probe that has gone live. */
+/* Enables the callback's fast path for a probe that has gone live. */
 void kw_redirect_quicken(struct kw_probe *probe);
-/* Closes it before a stop, since it would go on counting hits that could only be unfinished. */
+/* Disables it before a stop, since it would go on counting hits that could only be unfinished. */
 void kw_redirect_slow_down(struct kw_probe *probe);
 
 /* The probes are no longer live. Afterwards no call can be newly redirected to them. */

@@ -1,19 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * A wrapped call's entry and return. Its hit has been counted, and its context is one in
- * which the writer is free. Each has a quick way for the usual case, which calls nothing.
+ * which the recursion guard is free. Each has a fast path for the usual case, which calls nothing.
  */
 #include <linux/sched/task_stack.h>
 
 #include "compat.h"
 #include "core/clock.h"
+#include "core/recursion_guard.h"
 #include "core/tasks.h"
-#include "core/writer.h"
-#include "hooks/wrapper/cells.h"
+#include "hooks/wrapper/call_slots.h"
 #include "hooks/wrapper/fallback.h"
 #include "hooks/wrapper/wrapper.h"
+#include "sinks/aggregation.h"
 #include "sinks/ring.h"
-#include "sinks/tallies.h"
 
 /* Nested wrappers must not be what makes a stack overflow. */
 #define STACK_RESERVE (THREAD_SIZE / 4)
@@ -97,9 +97,9 @@ void kw_wrapper_choose_route(struct kw_probe *probe)
 				!probe->consumer;
 	if (!wrapping->is_deferred || !only_copies(program))
 		return;
-	if (program->tally.is_wanted) {
+	if (program->aggregate.is_wanted) {
 		if (!program->nr_slots)
-			wrapping->route = KW_ROUTE_TALLY_DURATION;
+			wrapping->route = KW_ROUTE_AGGREGATE;
 		return;
 	}
 	wrapping->route = KW_ROUTE_COPY_TO_RING;
@@ -117,10 +117,11 @@ static __always_inline bool stack_is_short(const void *stack_pointer)
 	return (unsigned long)(stack_pointer - task_stack_page(current)) < STACK_RESERVE;
 }
 
-/* The wrapper adds the arguments. */
-static __always_inline void begin_deferred(struct kw_probe *probe, struct kw_cell *cell, u64 now)
+/* Begins a record whose program runs at the return. wrapper.S then saves the arguments. */
+static __always_inline void begin_deferred(struct kw_probe *probe, struct kw_call_slot *slot,
+					   u64 now)
 {
-	struct kwitness_record *record = kw_record_of(&cell->call);
+	struct kwitness_record *record = kw_record_of(&slot->call);
 
 	record->time_ns = now;
 	*(u64 *)record = kw_wrapping(probe)->head;
@@ -142,79 +143,82 @@ static struct pt_regs *regs_with(const unsigned long *arguments)
 	return regs;
 }
 
-static bool begin(struct kw_probe *probe, struct kw_cell *cell, const unsigned long *arguments)
+static bool begin(struct kw_probe *probe, struct kw_call_slot *slot, const unsigned long *arguments)
 {
 	if (kw_wrapping(probe)->is_deferred) {
-		begin_deferred(probe, cell, kw_now());
+		begin_deferred(probe, slot, kw_now());
 		return true;
 	}
-	return kw_call_begin(probe, &cell->call, &(struct kw_hit) {
+	return kw_call_begin(probe, &slot->call, &(struct kw_hit) {
 		.regs = regs_with(arguments),
 		.context = kw_context_of(hardirq_count()),
 		.at_entry = true,
 	});
 }
 
-static __always_inline struct kw_wrapper_plan plan_for(struct kw_probe *probe, struct kw_cell *cell)
+static __always_inline struct kw_wrapper_plan plan_for(struct kw_probe *probe,
+						       struct kw_call_slot *slot)
 {
-	if (cell) {
-		cell->probe = probe;
-		cell->task = current;
+	if (slot) {
+		slot->probe = probe;
+		slot->task = current;
 	}
-	return (struct kw_wrapper_plan) { cell, kw_wrapping(probe)->body };
+	return (struct kw_wrapper_plan) { slot, kw_wrapping(probe)->body };
 }
 
-/* NULL if the call has been counted already. */
-static struct kw_cell *begin_in_cell(struct kw_probe *probe, const unsigned long *arguments)
+/* Returns NULL if the call is not traced; it has then been counted. */
+static struct kw_call_slot *begin_in_slot(struct kw_probe *probe, const unsigned long *arguments)
 {
-	struct kw_cell *cell;
+	struct kw_call_slot *slot;
 
 	if (!READ_ONCE(probe->live)) {
 		kw_wrapper_ended_late(probe);
 		return NULL;
 	}
-	cell = stack_is_short(arguments) ? NULL : kw_cell_take(&kw_wrapping(probe)->cells);
-	if (!cell) {
+	slot = stack_is_short(arguments) ? NULL :
+					   kw_call_slot_take(&kw_wrapping(probe)->call_slots);
+	if (!slot) {
 		kw_call_lost(probe, KWITNESS_LOSS_TOO_DEEP);
 		return NULL;
 	}
-	if (begin(probe, cell, arguments))
-		return cell;
-	kw_cell_give(&kw_wrapping(probe)->cells, cell);
+	if (begin(probe, slot, arguments))
+		return slot;
+	kw_call_slot_give(&kw_wrapping(probe)->call_slots, slot);
 	return NULL;
 }
 
 static noinline struct kw_wrapper_plan enter(const unsigned long *arguments, struct kw_probe *probe)
 {
-	unsigned long irq_flags = kw_writer_get();
-	struct kw_wrapper_plan plan = plan_for(probe, begin_in_cell(probe, arguments));
+	unsigned long irq_flags = kw_recursion_guard_get();
+	struct kw_wrapper_plan plan = plan_for(probe, begin_in_slot(probe, arguments));
 
 	/* If the call has been counted, its probe may be freed from here on. */
-	kw_writer_put(irq_flags);
+	kw_recursion_guard_put(irq_flags);
 	return plan;
 }
 
 struct kw_wrapper_plan kw_wrapper_enter(const unsigned long *arguments, unsigned long stub)
 {
 	struct kw_probe *probe = kw_probe_of_stub[stub];
-	struct kw_cell *cell;
+	struct kw_call_slot *slot;
 	u64 now;
 
 	if (unlikely(!kw_wrapping(probe)->is_deferred || stack_is_short(arguments) ||
 		     !kw_now_quickly(&now)))
 		return enter(arguments, probe);
-	cell = kw_cell_take_spare(&kw_wrapping(probe)->cells);
-	if (unlikely(!cell))
+	slot = kw_call_slot_take_spare(&kw_wrapping(probe)->call_slots);
+	if (unlikely(!slot))
 		return enter(arguments, probe);
-	begin_deferred(probe, cell, now);
-	return plan_for(probe, cell);
+	begin_deferred(probe, slot, now);
+	return plan_for(probe, slot);
 }
 
 /* @to has COPYING_ROOM bytes. */
 static __always_inline void copy_call(struct kwitness_record *to, const struct kw_probe *probe,
-				      struct kw_cell *cell, const unsigned long *result, u64 now)
+				      struct kw_call_slot *slot, const unsigned long *result,
+				      u64 now)
 {
-	const struct kwitness_record *begun = kw_record_of(&cell->call);
+	const struct kwitness_record *begun = kw_record_of(&slot->call);
 	const struct kw_wrapping *wrapping = kw_wrapping(probe);
 	unsigned long i;
 
@@ -227,30 +231,31 @@ static __always_inline void copy_call(struct kwitness_record *to, const struct k
 	memcpy(to->comm, begun->comm, sizeof(to->comm));
 #pragma GCC unroll 4
 	for (i = 0; i < ALWAYS_COPIED; i++)
-		to->slots[i] = cell->arguments[wrapping->arguments[i]];
+		to->slots[i] = slot->arguments[wrapping->arguments[i]];
 	for (; unlikely(i < wrapping->nr_arguments); i++)
-		to->slots[i] = cell->arguments[wrapping->arguments[i]];
+		to->slots[i] = slot->arguments[wrapping->arguments[i]];
 	to->slots[wrapping->nr_arguments] = *result;
 	to->slots[wrapping->nr_slots] = KWITNESS_STATUS_OK;
 }
 
-static bool copy_to_ring(struct kw_probe *probe, struct kw_cell *cell, const unsigned long *result)
+static bool copy_to_ring(struct kw_probe *probe, struct kw_call_slot *slot,
+			 const unsigned long *result)
 {
 	size_t room;
 	void *to = kw_rings_claim(probe->rings, &room);
 
 	if (room < COPYING_ROOM)
 		return false;
-	copy_call(to, probe, cell, result, kw_now());
+	copy_call(to, probe, slot, result, kw_now());
 	kw_rings_commit(probe->rings, kw_wrapping(probe)->record_size);
 	return true;
 }
 
 /* @at_return is NULL in a wrapper, which has only the result and @base. */
-static noinline void finish(const unsigned long *result, struct kw_cell *cell, unsigned long base,
-			    struct pt_regs *at_return)
+static noinline void finish(const unsigned long *result, struct kw_call_slot *slot,
+			    unsigned long base, struct pt_regs *at_return)
 {
-	struct kw_probe *probe = cell->probe;
+	struct kw_probe *probe = slot->probe;
 	struct kw_hit hit = {
 		.pc = at_return ? instruction_pointer(at_return) : (unsigned long)kw_wrapper_return,
 		.at_return = true,
@@ -259,17 +264,17 @@ static noinline void finish(const unsigned long *result, struct kw_cell *cell, u
 	};
 
 	if (kw_wrapping(probe)->route == KW_ROUTE_COPY_TO_RING &&
-	    copy_to_ring(probe, cell, result)) {
+	    copy_to_ring(probe, slot, result)) {
 		raw_cpu_inc(probe->counters->delivered);
 		return;
 	}
-	hit.regs = regs_with(cell->arguments);
+	hit.regs = regs_with(slot->arguments);
 	if (kw_wrapping(probe)->is_deferred) {
 		if (kw_call_is_shed(probe))
 			return;
-		kw_record_of(&cell->call)->probe = probe->id;
-		cell->call.verdict = kw_fetch_entry(probe->program, &hit, &init_pid_ns,
-						    kw_record_of(&cell->call));
+		kw_record_of(&slot->call)->probe = probe->id;
+		slot->call.verdict = kw_fetch_entry(probe->program, &hit, &init_pid_ns,
+						    kw_record_of(&slot->call));
 	}
 	if (at_return) {
 		hit.regs = at_return;
@@ -278,103 +283,104 @@ static noinline void finish(const unsigned long *result, struct kw_cell *cell, u
 		*kw_arch_result(hit.regs, 1) = result[1];
 		kw_arch_set_wrappers_frame(hit.regs, result, base);
 	}
-	kw_call_finish(probe, &cell->call, &hit);
+	kw_call_finish(probe, &slot->call, &hit);
 }
 
-static __always_inline void end_call(const unsigned long *result, struct kw_cell *cell,
+static __always_inline void end_call(const unsigned long *result, struct kw_call_slot *slot,
 				     unsigned long base, struct pt_regs *at_return)
 {
-	struct kw_probe *probe = cell->probe;
-	unsigned long irq_flags = kw_writer_get();
+	struct kw_probe *probe = slot->probe;
+	unsigned long irq_flags = kw_recursion_guard_get();
 
 	if (unlikely(!READ_ONCE(probe->live)))
 		kw_wrapper_ended_late(probe);
 	else
-		finish(result, cell, base, at_return);
-	kw_cell_give(&kw_wrapping(probe)->cells, cell);
-	kw_writer_put(irq_flags);
+		finish(result, slot, base, at_return);
+	kw_call_slot_give(&kw_wrapping(probe)->call_slots, slot);
+	kw_recursion_guard_put(irq_flags);
 }
 
-static noinline void leave(const unsigned long *result, struct kw_cell *cell, unsigned long base)
+static noinline void leave(const unsigned long *result, struct kw_call_slot *slot,
+			   unsigned long base)
 {
-	end_call(result, cell, base, NULL);
+	end_call(result, slot, base, NULL);
 }
 
-void kw_wrapper_leave_at(struct pt_regs *regs, struct kw_cell *cell)
+void kw_wrapper_leave_at(struct pt_regs *regs, struct kw_call_slot *slot)
 {
-	end_call(kw_arch_result(regs, 0), cell, 0, regs);
+	end_call(kw_arch_result(regs, 0), slot, 0, regs);
 }
 
-static noinline void put_away(struct kw_cell *cell, unsigned long irq_flags)
+static noinline void put_away(struct kw_call_slot *slot, unsigned long irq_flags)
 {
-	kw_cell_put_away(&kw_wrapping(cell->probe)->cells, cell);
-	kw_writer_put(irq_flags);
+	kw_call_slot_put_away(&kw_wrapping(slot->probe)->call_slots, slot);
+	kw_recursion_guard_put(irq_flags);
 }
 
-static __always_inline void end_quickly(struct kw_probe *probe, struct kw_cell *cell,
+static __always_inline void end_quickly(struct kw_probe *probe, struct kw_call_slot *slot,
 					unsigned long irq_flags)
 {
 	raw_cpu_inc(probe->counters->delivered);
-	if (kw_cell_become_spare(&kw_wrapping(probe)->cells, cell))
-		kw_writer_put(irq_flags);
+	if (kw_call_slot_become_spare(&kw_wrapping(probe)->call_slots, slot))
+		kw_recursion_guard_put(irq_flags);
 	else
-		put_away(cell, irq_flags);
+		put_away(slot, irq_flags);
 }
 
-static noinline void leave_to_tally(const unsigned long *result, struct kw_cell *cell)
+static noinline void leave_to_aggregation(const unsigned long *result, struct kw_call_slot *slot)
 {
-	unsigned long irq_flags = kw_writer_get();
-	struct kw_probe *probe = cell->probe;
-	u64 now, begun = kw_record_of(&cell->call)->time_ns;
+	unsigned long irq_flags = kw_recursion_guard_get();
+	struct kw_probe *probe = slot->probe;
+	u64 now, begun = kw_record_of(&slot->call)->time_ns;
 
 	if (likely(READ_ONCE(probe->live) && kw_now_quickly(&now) && now >= begun &&
-		   kw_tallies_add_again(probe->tallies, probe->id, now - begun)))
-		return end_quickly(probe, cell, irq_flags);
-	kw_writer_put(irq_flags);
-	leave(result, cell, 0);
+		   kw_aggregation_add_again(probe->aggregation, probe->id, now - begun)))
+		return end_quickly(probe, slot, irq_flags);
+	kw_recursion_guard_put(irq_flags);
+	leave(result, slot, 0);
 }
 
-void kw_wrapper_leave(const unsigned long *result, struct kw_cell *cell, unsigned long base)
+void kw_wrapper_leave(const unsigned long *result, struct kw_call_slot *slot, unsigned long base)
 {
-	struct kw_probe *probe = cell->probe;
+	struct kw_probe *probe = slot->probe;
 	unsigned long irq_flags;
 	struct kw_ring *ring;
 	u64 now;
 
 	if (kw_wrapping(probe)->route != KW_ROUTE_COPY_TO_RING)
-		return kw_wrapping(probe)->route == KW_ROUTE_TALLY_DURATION ?
-		       leave_to_tally(result, cell) : leave(result, cell, base);
-	irq_flags = kw_writer_get();
+		return kw_wrapping(probe)->route == KW_ROUTE_AGGREGATE ?
+		       leave_to_aggregation(result, slot) : leave(result, slot, base);
+	irq_flags = kw_recursion_guard_get();
 	if (unlikely(!READ_ONCE(probe->live) || !kw_now_quickly(&now)))
 		goto slowly;
 	ring = raw_cpu_ptr(kw_wrapping(probe)->ring);
 	if (unlikely(!kw_ring_is_easy(ring)))
 		goto slowly;
-	copy_call(kw_ring_next(ring), probe, cell, result, now);
+	copy_call(kw_ring_next(ring), probe, slot, result, now);
 	kw_ring_advance(ring, kw_wrapping(probe)->record_size);
-	return end_quickly(probe, cell, irq_flags);
+	return end_quickly(probe, slot, irq_flags);
 slowly:
-	kw_writer_put(irq_flags);
-	leave(result, cell, 0);
+	kw_recursion_guard_put(irq_flags);
+	leave(result, slot, 0);
 }
 
-/* Under RCU. A cell that is not the current task's was only left on its stack by an old call. */
-static void abandon(struct kw_cell *cell)
+/* Under RCU. A slot that is not the current task's was only left on its stack by an old call. */
+static void abandon(struct kw_call_slot *slot)
 {
 	unsigned long irq_flags;
 
-	if (!cell || READ_ONCE(cell->task) != current)
+	if (!slot || READ_ONCE(slot->task) != current)
 		return;
-	irq_flags = kw_writer_get();
-	if (READ_ONCE(cell->probe->live))
-		kw_call_lost(cell->probe, KWITNESS_LOSS_ABANDONED);
+	irq_flags = kw_recursion_guard_get();
+	if (READ_ONCE(slot->probe->live))
+		kw_call_lost(slot->probe, KWITNESS_LOSS_ABANDONED);
 	else
-		kw_wrapper_ended_late(cell->probe);
-	kw_cell_give(&kw_wrapping(cell->probe)->cells, cell);
-	kw_writer_put(irq_flags);
+		kw_wrapper_ended_late(slot->probe);
+	kw_call_slot_give(&kw_wrapping(slot->probe)->call_slots, slot);
+	kw_recursion_guard_put(irq_flags);
 }
 
-/* Nothing but a wrapper's frame or a fallback's hooked return points to a cell. */
+/* Nothing but a wrapper's frame or a fallback's hooked return points to a slot. */
 void kw_wrapper_abandon_calls(void)
 {
 	const unsigned long *word = __builtin_frame_address(0);
@@ -383,8 +389,8 @@ void kw_wrapper_abandon_calls(void)
 
 	rcu_read_lock();
 	for (node = kw_first_return(); node; node = node->next)
-		abandon(kw_fallback_cell(node));
+		abandon(kw_fallback_slot(node));
 	for (; word < end; word++)
-		abandon(kw_cell_at(READ_ONCE_NOCHECK(*word)));
+		abandon(kw_call_slot_at(READ_ONCE_NOCHECK(*word)));
 	rcu_read_unlock();
 }

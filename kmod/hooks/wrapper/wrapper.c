@@ -10,7 +10,7 @@
 #include "core/module_loads.h"
 #include "core/tasks.h"
 #include "core/tracepoint.h"
-#include "hooks/wrapper/cells.h"
+#include "hooks/wrapper/call_slots.h"
 #include "hooks/wrapper/fallback.h"
 #include "hooks/wrapper/redirect.h"
 #include "hooks/wrapper/wrapper.h"
@@ -22,7 +22,7 @@ static DEFINE_IDA(stubs);
 static LIST_HEAD(lingering);
 static DEFINE_MUTEX(lock);
 
-/* For kw_wrapper_abandon_calls(), which every exit would pay for. */
+/* While this is 0, an exiting task need not search its stack for wrapped calls. */
 static atomic_t nr_wrapped;
 
 static bool accepts(const struct kw_description *description)
@@ -40,7 +40,7 @@ static bool is_eligible(struct kw_probe *probe)
 	return kw_wrapping(probe)->site && kw_redirect_reserve(probe);
 }
 
-/* Asked with the site reserved, so that any later change is told. */
+/* The site must be reserved, so that a later unloading of its module is noticed. */
 static bool is_still_there(struct kw_probe *probe, u64 known_since_ns)
 {
 	const struct kw_site *site = &kw_kprobe_of(probe)->site;
@@ -63,11 +63,11 @@ static int attach(struct kw_probe *probe, const struct kw_description *descripti
 	if (!is_eligible(probe))
 		return kw_kprobe_register(probe, why);
 	if (is_still_there(probe, owner->known_since_ns) &&
-	    kw_cells_get(&wrapping->cells, probe->tasks->serial, kw_call_size(probe),
-			 probe->max_calls))
+	    kw_call_slots_get(&wrapping->call_slots, probe->tasks->serial, kw_call_size(probe),
+			      probe->max_calls))
 		number = ida_alloc_max(&stubs, KW_NR_STUBS - 1, GFP_KERNEL);
 	if (number < 0) {
-		kw_cells_put(&wrapping->cells);
+		kw_call_slots_put(&wrapping->call_slots);
 		kw_redirect_release(probe);
 		return kw_kprobe_register(probe, why);
 	}
@@ -86,7 +86,7 @@ static void withdraw(struct kw_probe *probe)
 
 	kw_redirect_release(probe);
 	kw_fallback_put(probe);
-	kw_cells_put(&wrapping->cells);
+	kw_call_slots_put(&wrapping->call_slots);
 	ida_free(&stubs, kw_stub_number(probe));
 	atomic_dec(&nr_wrapped);
 }
@@ -107,7 +107,7 @@ static int arm(struct kw_probe *probe, struct kw_refusal *why)
 	return kw_kprobe_hook.arm(probe, why);
 }
 
-/* Once it has stopped, only the count of late ends changes. */
+/* Returns how many calls are still inside a stopped probe's wrapper. */
 static u64 calls_inside(struct kw_probe *probe)
 {
 	struct kwitness_counts counts = {};
@@ -115,7 +115,7 @@ static u64 calls_inside(struct kw_probe *probe)
 	int cpu;
 
 	if (kw_wrapping(probe)->stragglers == KW_BYPASSED)
-		return kw_cells_count(probe);
+		return kw_call_slots_count(probe);
 	kw_probe_read_counts(probe, &counts);
 	for_each_possible_cpu(cpu)
 		ended += READ_ONCE(per_cpu_ptr(probe->counters, cpu)->ended_late);
@@ -124,7 +124,7 @@ static u64 calls_inside(struct kw_probe *probe)
 
 static void release(struct kw_probe *probe, bool had_late_calls)
 {
-	/* The last of them may still have the writer, and be giving its cell back. */
+	/* The last late call may still hold the recursion guard, and be freeing its slot. */
 	if (had_late_calls)
 		kick_all_cpus_sync();
 	withdraw(probe);
@@ -134,7 +134,7 @@ static void release(struct kw_probe *probe, bool had_late_calls)
 static void reap(struct work_struct *work);
 static DECLARE_DELAYED_WORK(reaper, reap);
 
-/* For a call that has ended on a CPU that could not tell of it. */
+/* Polls, since a call that ends on an offline CPU cannot wake the reaper. */
 static void reap_later(void)
 {
 	if (!list_empty(&lingering))
@@ -164,9 +164,9 @@ static bool has_stragglers(struct kw_probe *probe)
 {
 	u64 unended = calls_inside(probe);
 
-	/* Those that were counted as ended have then given their cells back. */
+	/* Afterwards the calls that were counted as ended have given their slots back. */
 	kick_all_cpus_sync();
-	return unended > kw_cells_count(probe);
+	return unended > kw_call_slots_count(probe);
 }
 
 static bool find_stragglers(void)
@@ -208,11 +208,7 @@ static void write_off_bypassed(struct work_struct *work)
 }
 
 #else
-
-static void write_off_bypassed(struct work_struct *work)
-{
-}
-
+static void write_off_bypassed(struct work_struct *work) { }
 #endif
 
 static DECLARE_WORK(write_off, write_off_bypassed);
@@ -299,7 +295,7 @@ static void wrappers_exit(void)
 	irq_work_sync(&reaper_alarm);
 	cancel_work_sync(&write_off);
 	cancel_delayed_work_sync(&reaper);
-	/* For the cells. */
+	/* Waits for the RCU callbacks that free call slots. */
 	rcu_barrier();
 	ida_destroy(&stubs);
 }

@@ -6,19 +6,19 @@
 #include "arch/wrapper.h"
 #include "hooks/kprobe/kprobe.h"
 
-struct kw_cells {
-	struct kw_cell_cache __percpu *caches;
-	struct kw_cell_pool *pool;
+struct kw_call_slots {
+	struct kw_call_slot_cache __percpu *caches;
+	struct kw_call_slot_pool *pool;
 };
 
-/* What is left for the return of a call whose entry only keeps the argument registers. */
+/* The fast paths at the return, for calls whose entry only keeps the argument registers. */
 enum kw_route {
 	KW_ROUTE_GENERAL,
 	KW_ROUTE_COPY_TO_RING,		/* arguments, and then at most the result */
-	KW_ROUTE_TALLY_DURATION,	/* with no key */
+	KW_ROUTE_AGGREGATE,	/* with no key */
 };
 
-/* Their statuses are one word. */
+/* The status bytes of this many values fit one word. */
 #define KW_MAX_COPIED_SLOTS 8
 
 /* A wrapped probe, which outlives its stop while a call is inside it. Handlers only read it. */
@@ -29,7 +29,7 @@ struct kw_wrapping {
 	unsigned long quick_site;	/* @site while it is live, unless its tasks are narrowed */
 	unsigned long site;		/* 0 once the function has gone */
 	unsigned long stub, body;
-	struct kw_cells cells;
+	struct kw_call_slots call_slots;
 
 	bool is_deferred;		/* all of its program can wait for the return */
 	enum kw_route route;
@@ -41,7 +41,7 @@ struct kw_wrapping {
 	struct hlist_node by_site;
 	struct kw_redirection *redirection;
 	struct kw_fallback *fallback;
-	/* Once it has stopped. Stragglers are hits that have not reached the stub. */
+	/* Used after the stop. Stragglers are hits that have not reached the stub. */
 	enum { KW_UNEXAMINED, KW_NO_STRAGGLERS, KW_AWAITING_STRAGGLERS, KW_BYPASSED } stragglers;
 };
 
@@ -57,7 +57,7 @@ static inline unsigned long kw_stub_number(const struct kw_probe *probe)
 	return (kw_wrapping(probe)->stub - (unsigned long)kw_stubs) / KW_STUB_SIZE;
 }
 
-/* Counts the end of a call whose probe has stopped. For the holder of the CPU's writer. */
+/* Counts the end of a call whose probe has stopped. Needs the recursion guard. */
 void kw_wrapper_ended_late(struct kw_probe *probe);
 
 /* False if the program needs a register that the wrapper does not have. */
@@ -66,7 +66,7 @@ bool kw_wrapper_can_run(const struct kw_program *program);
 void kw_wrapper_choose_route(struct kw_probe *probe);
 
 /* kw_wrapper_leave() for a call whose return a kretprobe has hooked. */
-void kw_wrapper_leave_at(struct pt_regs *regs, struct kw_cell *cell);
+void kw_wrapper_leave_at(struct pt_regs *regs, struct kw_call_slot *slot);
 
 /* Ends the wrapped calls of the current task, which is exiting. */
 void kw_wrapper_abandon_calls(void);

@@ -138,16 +138,16 @@ static void check_record(const struct machine_job *job, const struct kwitness_re
 
 static void check_program(const struct kw_program *program)
 {
-	const struct kw_tallying *tally = &program->tally;
+	const struct kw_aggregation_spec *spec = &program->aggregate;
 	const u32 slots[] = { program->kernel_stack_slot, program->user_stack_slot,
-			      tally->is_wanted ? tally->slot : KW_NO_SLOT };
+			      spec->is_wanted ? spec->slot : KW_NO_SLOT };
 
 	CHECK(program->max_record_size <= KW_MAX_RECORD_SIZE && !(program->max_record_size % 8));
-	CHECK(program->user_stack_size <= KW_MAX_USER_STACK && tally->nr_keys <= KW_MAX_KEYS);
+	CHECK(program->user_stack_size <= KW_MAX_USER_STACK && spec->nr_keys <= KW_MAX_KEYS);
 	for (size_t i = 0; i < ARRAY_SIZE(slots); i++)
 		CHECK(slots[i] == KW_NO_SLOT || slots[i] < program->nr_slots);
-	for (u32 i = 0; i < tally->nr_keys; i++)
-		CHECK(tally->keys[i].slot < program->nr_slots);
+	for (u32 i = 0; i < spec->nr_keys; i++)
+		CHECK(spec->keys[i].slot < program->nr_slots);
 }
 
 enum kwitness_reason machine_run(const struct machine_job *job, struct kwitness_record **record)

@@ -4,15 +4,15 @@
  * can be made up, and a breakpoint there corrupts the code. So it goes only to
  * processes with the same credentials and pid namespace as the one that chose it.
  */
-#ifndef KW_AUDIENCE_H
-#define KW_AUDIENCE_H
+#ifndef KW_UPROBE_FILTER_H
+#define KW_UPROBE_FILTER_H
 
 #include <linux/types.h>
 
 struct mm_struct;
 struct task_struct;
 
-struct kw_audience {
+struct kw_uprobe_filter {
 	const struct cred *cred;
 	struct pid_namespace *ns;
 	/* If set, just this process, until its next exec. */
@@ -20,11 +20,11 @@ struct kw_audience {
 	u64 exec_id;
 };
 
-/* Of the current task. It holds references until it is put. */
-void kw_audience_get(struct kw_audience *audience, bool is_private);
-void kw_audience_put(struct kw_audience *audience);
+/* Makes a filter for the current task's peers, or its process alone. It holds references. */
+void kw_uprobe_filter_get(struct kw_uprobe_filter *filter, bool is_private);
+void kw_uprobe_filter_put(struct kw_uprobe_filter *filter);
 
-bool kw_audience_has(const struct kw_audience *audience, struct task_struct *task);
-bool kw_audience_has_mm(const struct kw_audience *audience, struct mm_struct *mm);
+bool kw_uprobe_filter_match(const struct kw_uprobe_filter *filter, struct task_struct *task);
+bool kw_uprobe_filter_match_mm(const struct kw_uprobe_filter *filter, struct mm_struct *mm);
 
 #endif

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The only file of the module that is built with ftrace sites. */
-#include "hooks/kprobe/relay.h"
+#include "hooks/kprobe/kprobe_batch.h"
 
-noinline void kw_relay_point(void *message)
+noinline void kw_kprobe_batch_point(void *message)
 {
 	asm volatile("" : : "r" (message) : "memory");
 }

@@ -6,11 +6,11 @@
 
 #include "arch/arch.h"
 #include "arch/wrapper.h"
-#include "hooks/kprobe/relay.h"
+#include "hooks/kprobe/kprobe_batch.h"
 
 #define FEWEST_PROBES 4
 
-struct kw_relay {
+struct kw_kprobe_batch {
 	struct ftrace_ops ops;
 	bool is_registered;
 	unsigned int nr_probes, bits;
@@ -24,11 +24,11 @@ struct message {
 };
 
 /* Armed while it has users. */
-static struct kprobe relay_kprobe;
+static struct kprobe forwarder;
 static unsigned int nr_users;
 static DEFINE_MUTEX(lock);
 
-static int on_relay_point(struct kprobe *kp, struct pt_regs *regs)
+static int on_batch_point(struct kprobe *kp, struct pt_regs *regs)
 {
 	struct message *message = (struct message *)*kw_arch_argument(regs, 0);
 
@@ -37,57 +37,57 @@ static int on_relay_point(struct kprobe *kp, struct pt_regs *regs)
 	return 0;
 }
 
-bool kw_relay(struct kprobe *to, struct pt_regs *regs)
+bool kw_kprobe_batch_forward(struct kprobe *to, struct pt_regs *regs)
 {
 	struct message message = { to, regs };
 
-	kw_relay_point(&message);
+	kw_kprobe_batch_point(&message);
 	return message.has_arrived;
 }
 
-static int register_relay_kprobe(void)
+static int register_forwarder(void)
 {
-	unsigned long point = (unsigned long)kw_relay_point, size;
+	unsigned long point = (unsigned long)kw_kprobe_batch_point, size;
 	struct kw_refusal ignored;
 	int err = kw_function_size(point, &size, &ignored);
 
 	if (err)
 		return err;
-	relay_kprobe = (struct kprobe) {
+	forwarder = (struct kprobe) {
 		.addr = (kprobe_opcode_t *)kw_arch_entry_address(point, size),
-		.pre_handler = on_relay_point,
+		.pre_handler = on_batch_point,
 	};
-	err = register_kprobe(&relay_kprobe);
+	err = register_kprobe(&forwarder);
 	/* A trap could recurse, and would pass for an interrupt. */
-	if (err || kprobe_ftrace(&relay_kprobe))
+	if (err || kprobe_ftrace(&forwarder))
 		return err;
-	unregister_kprobe(&relay_kprobe);
+	unregister_kprobe(&forwarder);
 	return -EOPNOTSUPP;
 }
 
-int kw_relay_get(void)
+int kw_kprobe_batch_get(void)
 {
 	int err;
 
 	mutex_lock(&lock);
-	err = nr_users ? 0 : register_relay_kprobe();
+	err = nr_users ? 0 : register_forwarder();
 	nr_users += !err;
 	mutex_unlock(&lock);
 	return err;
 }
 
-void kw_relay_put(void)
+void kw_kprobe_batch_put(void)
 {
 	mutex_lock(&lock);
 	if (nr_users > 1) {
 		nr_users--;
-	} else if (disable_kprobe(&relay_kprobe)) {
+	} else if (disable_kprobe(&forwarder)) {
 		/* That needs memory. Unregistering would free what the armed kprobe still uses. */
 		pr_err("kwitness: cannot remove the probe on %ps; the module must stay loaded\n",
-		       kw_relay_point);
+		       kw_kprobe_batch_point);
 		__module_get(THIS_MODULE);
 	} else {
-		unregister_kprobe(&relay_kprobe);
+		unregister_kprobe(&forwarder);
 		nr_users = 0;
 	}
 	mutex_unlock(&lock);
@@ -96,20 +96,20 @@ void kw_relay_put(void)
 static void on_site(unsigned long site, unsigned long caller, struct ftrace_ops *ops,
 		    struct ftrace_regs *regs)
 {
-	struct kw_relay *relay = container_of(ops, struct kw_relay, ops);
+	struct kw_kprobe_batch *batch = container_of(ops, struct kw_kprobe_batch, ops);
 	struct kw_kprobe *kprobe;
 
-	hlist_for_each_entry(kprobe, &relay->table[hash_long(site, relay->bits)], in_relay) {
+	hlist_for_each_entry(kprobe, &batch->table[hash_long(site, batch->bits)], in_batch) {
 		struct kprobe *kp = &kprobe->rp.kp;
 
 		/* ftrace keeps the site of an unloaded module, for whatever is put there next. */
 		if ((unsigned long)kp->addr == site && !kprobe_gone(kp) &&
-		    !kw_relay(kp, ftrace_get_regs(regs)))
+		    !kw_kprobe_batch_forward(kp, ftrace_get_regs(regs)))
 			this_cpu_inc(kprobe->probe.counters->missed);
 	}
 }
 
-static bool can_relay(struct kw_probe *probe)
+static bool can_batch(struct kw_probe *probe)
 {
 	struct kprobe *kp = &kw_kprobe_of(probe)->rp.kp;
 
@@ -117,14 +117,14 @@ static bool can_relay(struct kw_probe *probe)
 	       !kprobe_gone(kp) && !kp->post_handler;
 }
 
-static void relay_free(struct kw_relay *relay)
+static void batch_free(struct kw_kprobe_batch *batch)
 {
-	ftrace_free_filter(&relay->ops);
-	kvfree(relay);
+	ftrace_free_filter(&batch->ops);
+	kvfree(batch);
 }
 
 /* Fills the table and the filter. A module may have gone since the probes were counted. */
-static bool take_probes(struct kw_relay *relay, struct list_head *probes, unsigned int most)
+static bool take_probes(struct kw_kprobe_batch *batch, struct list_head *probes, unsigned int most)
 {
 	unsigned long *sites = kvmalloc_array(most, sizeof(*sites), GFP_KERNEL);
 	struct kw_probe *probe;
@@ -136,90 +136,90 @@ static bool take_probes(struct kw_relay *relay, struct list_head *probes, unsign
 		struct kw_kprobe *kprobe = kw_kprobe_of(probe);
 		unsigned long site;
 
-		if (!can_relay(probe))
+		if (!can_batch(probe))
 			continue;
 		site = (unsigned long)kprobe->rp.kp.addr;
-		hlist_add_head(&kprobe->in_relay, &relay->table[hash_long(site, relay->bits)]);
-		sites[relay->nr_probes++] = site;
+		hlist_add_head(&kprobe->in_batch, &batch->table[hash_long(site, batch->bits)]);
+		sites[batch->nr_probes++] = site;
 	}
 	/* An empty filter would mean every function. */
-	is_taken = relay->nr_probes &&
-		   !ftrace_set_filter_ips(&relay->ops, sites, relay->nr_probes, 0, 0);
+	is_taken = batch->nr_probes &&
+		   !ftrace_set_filter_ips(&batch->ops, sites, batch->nr_probes, 0, 0);
 	kvfree(sites);
 	return is_taken;
 }
 
-void kw_relay_all(struct list_head *probes)
+void kw_kprobe_batch_arm(struct list_head *probes)
 {
 	unsigned int count = 0, bits, bucket;
-	struct kw_relay *relay;
+	struct kw_kprobe_batch *batch;
 	struct kw_kprobe *kprobe;
 	struct kw_probe *probe;
 
 	list_for_each_entry(probe, probes, list)
-		count += can_relay(probe);
+		count += can_batch(probe);
 	/* The callback has the same dangers as a wrapper's. */
 	if (count < FEWEST_PROBES || !KW_CAN_WRAP)
 		return;
 	bits = order_base_2(2 * count);
-	relay = kvzalloc(struct_size(relay, table, BIT(bits)), GFP_KERNEL_ACCOUNT);
-	if (!relay)
+	batch = kvzalloc(struct_size(batch, table, BIT(bits)), GFP_KERNEL_ACCOUNT);
+	if (!batch)
 		return;
-	relay->bits = bits;
-	relay->ops.func = on_site;
-	relay->ops.flags = FTRACE_OPS_FL_SAVE_REGS;
-	if (!take_probes(relay, probes, count) || kw_relay_get()) {
-		relay_free(relay);
+	batch->bits = bits;
+	batch->ops.func = on_site;
+	batch->ops.flags = FTRACE_OPS_FL_SAVE_REGS;
+	if (!take_probes(batch, probes, count) || kw_kprobe_batch_get()) {
+		batch_free(batch);
 		return;
 	}
-	relay->is_registered = !register_ftrace_function(&relay->ops);
-	if (!relay->is_registered) {
+	batch->is_registered = !register_ftrace_function(&batch->ops);
+	if (!batch->is_registered) {
 		/* It may have been on ftrace's list for a moment. */
 		synchronize_rcu_tasks_rude();
-		kw_relay_put();
-		relay_free(relay);
+		kw_kprobe_batch_put();
+		batch_free(batch);
 		return;
 	}
 	for (bucket = 0; bucket < BIT(bits); bucket++) {
-		hlist_for_each_entry(kprobe, &relay->table[bucket], in_relay) {
-			kprobe->relay = relay;
+		hlist_for_each_entry(kprobe, &batch->table[bucket], in_batch) {
+			kprobe->batch = batch;
 			kprobe->probe.armed = true;
 		}
 	}
 }
 
 /* Waits for the callback. What it fails to remove is still in use. */
-static int unregister(struct kw_relay *relay)
+static int unregister(struct kw_kprobe_batch *batch)
 {
 	int err;
 
-	if (!relay->is_registered)
+	if (!batch->is_registered)
 		return 0;
-	err = unregister_ftrace_function(&relay->ops);
+	err = unregister_ftrace_function(&batch->ops);
 	if (err)
 		return err;
-	kw_relay_put();
-	relay->is_registered = false;
+	kw_kprobe_batch_put();
+	batch->is_registered = false;
 	return 0;
 }
 
-void kw_relay_end_all(struct list_head *probes)
+void kw_kprobe_batch_end(struct list_head *probes)
 {
 	struct kw_probe *probe;
 
 	list_for_each_entry(probe, probes, list) {
 		struct kw_kprobe *kprobe = kw_kprobe_of(probe);
-		struct kw_relay *relay;
+		struct kw_kprobe_batch *batch;
 		int err;
 
-		if (probe->hook != &kw_kprobe_hook || !kprobe->relay)
+		if (probe->hook != &kw_kprobe_hook || !kprobe->batch)
 			continue;
-		relay = kprobe->relay;
-		kprobe->relay = NULL;
-		err = unregister(relay);
+		batch = kprobe->batch;
+		kprobe->batch = NULL;
+		err = unregister(batch);
 		if (err)
 			kw_probe_is_stuck(probe, err);
-		else if (!--relay->nr_probes)
-			relay_free(relay);
+		else if (!--batch->nr_probes)
+			batch_free(batch);
 	}
 }

@@ -6,8 +6,8 @@
 #include <linux/smp.h>
 #include <linux/uaccess.h>
 
+#include "sinks/aggregation.h"
 #include "sinks/cpus.h"
-#include "sinks/tallies.h"
 
 #define UNSIGNED_BUCKETS	65
 #define SIGNED_BUCKETS		128
@@ -23,7 +23,7 @@ static const void *data_of(const struct kwitness_record *record, u64 slot)
 	return (const void *)record + KWITNESS_SLOT_OFFSET(slot);
 }
 
-static u32 hash_of_key(const struct kw_tallying *how, const struct kwitness_record *record,
+static u32 hash_of_key(const struct kw_aggregation_spec *how, const struct kwitness_record *record,
 		       u32 seed)
 {
 	u32 i, hash = record->probe + seed;
@@ -39,7 +39,7 @@ static u32 hash_of_key(const struct kw_tallying *how, const struct kwitness_reco
 	return how->nr_keys ? hash | BIT(31) : record->probe;
 }
 
-static bool have_same_key(const struct kw_tallying *how, const struct kwitness_record *one,
+static bool have_same_key(const struct kw_aggregation_spec *how, const struct kwitness_record *one,
 			  const struct kwitness_record *other)
 {
 	u32 i;
@@ -60,17 +60,17 @@ static bool have_same_key(const struct kw_tallying *how, const struct kwitness_r
 }
 
 /* NULL if there is no room. */
-static struct kwitness_tally *append(struct kw_tallies *tallies, struct kw_tally_table *table,
-				     const struct kw_tallying *how,
+static struct kwitness_tally *append(struct kw_aggregation *agg, struct kw_aggregation_table *table,
+				     const struct kw_aggregation_spec *how,
 				     const struct kwitness_record *record, u32 hash)
 {
 	u32 nr_buckets = how->is_signed ? SIGNED_BUCKETS : UNSIGNED_BUCKETS;
-	u32 *chain = &table->chains[hash & tallies->chain_mask];
-	u32 offset = tallies->start + table->used;
+	u32 *chain = &table->chains[hash & agg->chain_mask];
+	u32 offset = agg->start + table->used;
 	struct kwitness_tally *tally = (void *)table + offset;
 	u32 head_size = struct_size(tally, buckets, nr_buckets);
 
-	if (head_size + record->size > tallies->size - table->used)
+	if (head_size + record->size > agg->size - table->used)
 		return NULL;
 	*tally = (struct kwitness_tally) {
 		.size = head_size + record->size,
@@ -86,12 +86,12 @@ static struct kwitness_tally *append(struct kw_tallies *tallies, struct kw_tally
 	return tally;
 }
 
-static __always_inline struct kwitness_tally *find(struct kw_tallies *tallies,
-						   struct kw_tally_table *table,
-						   const struct kw_tallying *how,
+static __always_inline struct kwitness_tally *find(struct kw_aggregation *agg,
+						   struct kw_aggregation_table *table,
+						   const struct kw_aggregation_spec *how,
 						   const struct kwitness_record *record, u32 hash)
 {
-	u32 offset = table->chains[hash & tallies->chain_mask];
+	u32 offset = table->chains[hash & agg->chain_mask];
 
 	while (offset) {
 		struct kwitness_tally *tally = (void *)table + offset;
@@ -102,14 +102,14 @@ static __always_inline struct kwitness_tally *find(struct kw_tallies *tallies,
 			return tally;
 		offset = tally->internal[KW_TALLY_NEXT];
 	}
-	return append(tallies, table, how, record, hash);
+	return append(agg, table, how, record, hash);
 }
 
-bool kw_tallies_add(struct kw_tallies *tallies, const struct kw_tallying *how,
-		    const struct kwitness_record *record, enum kwitness_loss *cause)
+bool kw_aggregation_add(struct kw_aggregation *agg, const struct kw_aggregation_spec *how,
+			const struct kwitness_record *record, enum kwitness_loss *cause)
 {
 	/* Pairs with the release in swap_table(); the loads are dependent ones. */
-	struct kw_tally_table *table = READ_ONCE(*raw_cpu_ptr(tallies->tables));
+	struct kw_aggregation_table *table = READ_ONCE(*raw_cpu_ptr(agg->tables));
 	struct kwitness_tally *tally;
 
 	if (unlikely(!table)) {
@@ -120,15 +120,15 @@ bool kw_tallies_add(struct kw_tallies *tallies, const struct kw_tallying *how,
 		*cause = KWITNESS_LOSS_UNREADABLE;
 		return false;
 	}
-	tally = find(tallies, table, how, record, hash_of_key(how, record, tallies->seed));
+	tally = find(agg, table, how, record, hash_of_key(how, record, agg->seed));
 	if (unlikely(!tally)) {
 		*cause = KWITNESS_LOSS_TOO_MANY_KEYS;
 		return false;
 	}
 	if (how->slot == KW_NO_SLOT)
-		kw_tally_count(tally, record->duration_ns, false);
+		kw_aggregation_count(tally, record->duration_ns, false);
 	else
-		kw_tally_count(tally, record->slots[how->slot], how->is_signed);
+		kw_aggregation_count(tally, record->slots[how->slot], how->is_signed);
 	return true;
 }
 
@@ -136,50 +136,50 @@ static void do_nothing(void *unused)
 {
 }
 
-static void swap_table(struct kw_tallies *tallies, unsigned int cpu)
+static void swap_table(struct kw_aggregation *agg, unsigned int cpu)
 {
-	struct kw_tally_table **own = per_cpu_ptr(tallies->tables, cpu), *full = *own;
+	struct kw_aggregation_table **own = per_cpu_ptr(agg->tables, cpu), *full = *own;
 
 	if (!full || !READ_ONCE(full->used))
 		return;
 	cpus_read_lock();
 	/* The CPU must see the spare one emptied. */
-	smp_store_release(own, tallies->spare);
-	/* A writer has interrupts off, so none is left in the old table once one is served. */
+	smp_store_release(own, agg->spare);
+	/* Handlers run with interrupts off, so none is left in the old table after this IPI. */
 	smp_call_function_single(cpu, do_nothing, NULL, true);
 	cpus_read_unlock();
-	tallies->spare = full;
+	agg->spare = full;
 }
 
-int kw_tallies_take(struct kw_tallies *tallies, struct kwitness_tallies *taken,
-		    struct kw_refusal *why)
+int kw_aggregation_take(struct kw_aggregation *agg, struct kwitness_tallies *taken,
+			struct kw_refusal *why)
 {
 	int err = 0;
 
-	if (mutex_lock_killable(&tallies->lock))
+	if (mutex_lock_killable(&agg->lock))
 		return kw_refuse(why, -EINTR, KWITNESS_REASON_INTERRUPTED);
-	if (!tallies->spare->used && cpu_possible(taken->cpu))
-		swap_table(tallies, taken->cpu);
-	taken->size = tallies->spare->used;
-	if (copy_to_user(u64_to_user_ptr(taken->buffer), (void *)tallies->spare + tallies->start,
+	if (!agg->spare->used && cpu_possible(taken->cpu))
+		swap_table(agg, taken->cpu);
+	taken->size = agg->spare->used;
+	if (copy_to_user(u64_to_user_ptr(taken->buffer), (void *)agg->spare + agg->start,
 			 taken->size))
 		err = kw_refuse_at(why, -EFAULT, KWITNESS_REASON_POINTER,
 				   offsetof(struct kwitness_tallies, buffer));
 	else if (taken->size)
-		memset(tallies->spare, 0, tallies->start);
-	mutex_unlock(&tallies->lock);
+		memset(agg->spare, 0, agg->start);
+	mutex_unlock(&agg->lock);
 	return err;
 }
 
-static struct kw_tally_table *table_new(const struct kw_tallies *tallies, int node)
+static struct kw_aggregation_table *table_new(const struct kw_aggregation *agg, int node)
 {
 	const gfp_t gfp = GFP_KERNEL_ACCOUNT | __GFP_RETRY_MAYFAIL | __GFP_NOWARN;
-	struct kw_tally_table *table = kvmalloc_node(tallies->start + tallies->size, gfp, node);
+	struct kw_aggregation_table *table = kvmalloc_node(agg->start + agg->size, gfp, node);
 
-	return table ? memset(table, 0, tallies->start) : NULL;
+	return table ? memset(table, 0, agg->start) : NULL;
 }
 
-static bool make_tables(struct kw_tallies *tallies)
+static bool make_tables(struct kw_aggregation *agg)
 {
 	unsigned int nr_spare = kw_nr_spare_buffers();
 	int cpu;
@@ -187,52 +187,52 @@ static bool make_tables(struct kw_tallies *tallies)
 	for_each_present_cpu(cpu) {
 		if (!kw_gets_buffer(cpu, &nr_spare))
 			continue;
-		*per_cpu_ptr(tallies->tables, cpu) = table_new(tallies, cpu_to_node(cpu));
-		if (!*per_cpu_ptr(tallies->tables, cpu))
+		*per_cpu_ptr(agg->tables, cpu) = table_new(agg, cpu_to_node(cpu));
+		if (!*per_cpu_ptr(agg->tables, cpu))
 			return false;
 	}
-	tallies->spare = table_new(tallies, NUMA_NO_NODE);
-	return tallies->spare;
+	agg->spare = table_new(agg, NUMA_NO_NODE);
+	return agg->spare;
 }
 
-u64 kw_tallies_footprint(u64 size)
+u64 kw_aggregation_footprint(u64 size)
 {
 	return size * (kw_nr_buffers() + 1);
 }
 
-struct kw_tallies *kw_tallies_new(u64 size)
+struct kw_aggregation *kw_aggregation_new(u64 size)
 {
 	u32 nr_chains = roundup_pow_of_two(size / BYTES_PER_CHAIN);
-	struct kw_tallies *tallies;
+	struct kw_aggregation *agg;
 
-	if (!kw_memory_to_spare(kw_tallies_footprint(size)))
+	if (!kw_memory_to_spare(kw_aggregation_footprint(size)))
 		return NULL;
-	tallies = kzalloc(sizeof(*tallies), GFP_KERNEL_ACCOUNT);
-	if (!tallies)
+	agg = kzalloc(sizeof(*agg), GFP_KERNEL_ACCOUNT);
+	if (!agg)
 		return NULL;
-	mutex_init(&tallies->lock);
-	tallies->size = size;
-	tallies->seed = get_random_u32();
-	tallies->chain_mask = nr_chains - 1;
-	tallies->start = ALIGN(struct_size(tallies->spare, chains, nr_chains), sizeof(u64));
-	tallies->tables = alloc_percpu_gfp(struct kw_tally_table *, GFP_KERNEL_ACCOUNT);
-	if (tallies->tables && make_tables(tallies))
-		return tallies;
-	kw_tallies_free(tallies);
+	mutex_init(&agg->lock);
+	agg->size = size;
+	agg->seed = get_random_u32();
+	agg->chain_mask = nr_chains - 1;
+	agg->start = ALIGN(struct_size(agg->spare, chains, nr_chains), sizeof(u64));
+	agg->tables = alloc_percpu_gfp(struct kw_aggregation_table *, GFP_KERNEL_ACCOUNT);
+	if (agg->tables && make_tables(agg))
+		return agg;
+	kw_aggregation_free(agg);
 	return NULL;
 }
 
-void kw_tallies_free(struct kw_tallies *tallies)
+void kw_aggregation_free(struct kw_aggregation *agg)
 {
 	int cpu;
 
-	if (!tallies)
+	if (!agg)
 		return;
-	if (tallies->tables)
+	if (agg->tables)
 		for_each_possible_cpu(cpu)
-			kvfree(*per_cpu_ptr(tallies->tables, cpu));
-	free_percpu(tallies->tables);
-	kvfree(tallies->spare);
-	mutex_destroy(&tallies->lock);
-	kfree(tallies);
+			kvfree(*per_cpu_ptr(agg->tables, cpu));
+	free_percpu(agg->tables);
+	kvfree(agg->spare);
+	mutex_destroy(&agg->lock);
+	kfree(agg);
 }

@@ -2,11 +2,11 @@
 #include <linux/cred.h>
 
 #include "core/tasks.h"
-#include "hooks/uprobe/audience.h"
+#include "hooks/uprobe/uprobe_filter.h"
 
-void kw_audience_get(struct kw_audience *audience, bool is_private)
+void kw_uprobe_filter_get(struct kw_uprobe_filter *filter, bool is_private)
 {
-	*audience = (struct kw_audience) {
+	*filter = (struct kw_uprobe_filter) {
 		.cred = get_current_cred(),
 		.ns = get_pid_ns(task_active_pid_ns(current)),
 		.process = is_private ? get_pid(task_tgid(current)) : NULL,
@@ -14,11 +14,11 @@ void kw_audience_get(struct kw_audience *audience, bool is_private)
 	};
 }
 
-void kw_audience_put(struct kw_audience *audience)
+void kw_uprobe_filter_put(struct kw_uprobe_filter *filter)
 {
-	put_pid(audience->process);
-	put_pid_ns(audience->ns);
-	put_cred(audience->cred);
+	put_pid(filter->process);
+	put_pid_ns(filter->ns);
+	put_cred(filter->cred);
 }
 
 static bool has_same_rights(const struct cred *a, const struct cred *b)
@@ -29,28 +29,28 @@ static bool has_same_rights(const struct cred *a, const struct cred *b)
 	       cap_issubset(b->cap_permitted, a->cap_permitted);
 }
 
-bool kw_audience_has(const struct kw_audience *audience, struct task_struct *task)
+bool kw_uprobe_filter_match(const struct kw_uprobe_filter *filter, struct task_struct *task)
 {
 	bool has;
 
-	if (audience->process)
-		return task_tgid(task) == audience->process &&
-		       READ_ONCE(task->self_exec_id) == audience->exec_id;
+	if (filter->process)
+		return task_tgid(task) == filter->process &&
+		       READ_ONCE(task->self_exec_id) == filter->exec_id;
 	rcu_read_lock();
-	has = task_active_pid_ns(task) == audience->ns &&
-	      has_same_rights(__task_cred(task), audience->cred);
+	has = task_active_pid_ns(task) == filter->ns &&
+	      has_same_rights(__task_cred(task), filter->cred);
 	rcu_read_unlock();
 	return has;
 }
 
-bool kw_audience_has_mm(const struct kw_audience *audience, struct mm_struct *mm)
+bool kw_uprobe_filter_match_mm(const struct kw_uprobe_filter *filter, struct mm_struct *mm)
 {
 	struct task_struct *task;
 	bool has;
 
 	rcu_read_lock();
 	task = mm == current->mm ? current : kw_owner_of(mm);
-	has = task && kw_audience_has(audience, task);
+	has = task && kw_uprobe_filter_match(filter, task);
 	rcu_read_unlock();
 	return has;
 }
