@@ -27,6 +27,7 @@ typedef int atomic_t;
 #define __percpu
 #define __rcu
 #define noinline
+#define fallthrough		__attribute__((__fallthrough__))
 #define IS_ENABLED(option)	0
 #define BUILD_BUG_ON(condition)	_Static_assert(!(condition), "")
 
