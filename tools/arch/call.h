@@ -37,4 +37,7 @@ void arch_place_call(const struct arch *arch, struct variable *result, struct va
 /* Whether any argument would move if the struct parameters were 16-aligned, which BTF hides. */
 bool arch_alignment_matters(const struct arch *arch, struct type *prototype);
 
+/* For Go's register ABI, from 1.17 or 1.18 on. A result on the stack is unavailable. */
+void go_place_result(const struct arch *arch, struct variable *result);
+
 #endif

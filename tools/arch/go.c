@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "arch/go.h"
+/* Go's own calling convention, as far as results go. Its DWARF tells where parameters are. */
 #include "arch/placement.h"
 
 struct assignment {

@@ -2,7 +2,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "arch/go.h"
+#include "arch/call.h"
 #include "base/pool.h"
 #include "user/debug_files.h"
 #include "user/describe.h"

@@ -34,10 +34,7 @@ static void find_flow(u32 word, u64 address, struct instruction *instruction)
 	else if ((word & 0xfee00000) == 0xd6200000)	/* blr, also with authentication */
 		instruction->flow = FLOW_CALL;
 	else if ((word & 0xfe000000) == 0xd6000000 || (word & 0xff000000) == 0x55000000)
-		instruction->flow = FLOW_UNKNOWN;		/*
-		instruction->flow = FLOW_UNKNOWN;		 * br, and returns that are not
-		instruction->flow = FLOW_UNKNOWN;		 * probed
-		instruction->flow = FLOW_UNKNOWN;		 */
+		instruction->flow = FLOW_UNKNOWN;	/* br, or a return that cannot be probed */
 	else if (word <= UINT16_MAX || (word & 0xffe0001f) == 0xd4200000)
 		instruction->flow = FLOW_TRAP;		/* udf, brk */
 }
