@@ -151,6 +151,21 @@ TEST_F(debugger, comes_a_second_time)
 	leave(&program);
 }
 
+/* The kernel gives a process its file's page back only if that is in memory. */
+TEST(a_debugger_comes_when_the_files_page_has_gone)
+{
+	struct debuggee program = start_debuggee();
+	struct run *run;
+
+	NEEDS_DISPOSABLE();
+	run = START_TRACE(text("-p%d", program.server.pid), "user:tail");
+	write_text("/proc/sys/vm/drop_caches", "1");
+	set_breakpoint(&program, PTRACE_ATTACH, true);
+	ASSERT_TRUE(stops_there(&program));
+	stop_trace(run);
+	leave(&program);
+}
+
 TEST(a_debugger_that_was_there_first_keeps_its_breakpoint)
 {
 	struct debuggee program = start_debuggee();

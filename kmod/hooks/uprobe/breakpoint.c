@@ -309,24 +309,32 @@ static void tell_owners(const struct kw_breakpoint *stand_in, struct task_struct
 	struct kw_breakpoint *breakpoint;
 
 	mutex_lock(&places_lock);
-	hash_for_each_possible(places, breakpoint, by_place, key_of(stand_in))
-		if (is_same_place(breakpoint, stand_in) && breakpoint->tasks &&
-		    kw_tasks_may_trace(breakpoint->tasks, task))
+	hash_for_each_possible(places, breakpoint, by_place, key_of(stand_in)) {
+		if (!is_same_place(breakpoint, stand_in) || !breakpoint->tasks)
+			continue;
+		if (kw_tasks_may_trace(breakpoint->tasks, task))
 			breakpoint->on_leave(breakpoint, task->tgid, reason);
+		/* A withdrawal has asked anew about every process. */
+		if (breakpoint->filter && stand_in->spare.inode)
+			breakpoint->on_leave(breakpoint, 0, reason);
+	}
 	mutex_unlock(&places_lock);
 }
 
-void kw_breakpoints_leave(const struct kw_text *text, struct task_struct *task, u32 reason,
-			  bool (*remove)(struct kw_breakpoint *stand_in, const struct kw_text *text,
-					 struct task_struct *task))
+int kw_breakpoints_leave(const struct kw_text *text, struct task_struct *task, u32 reason,
+			 kw_remover remove)
 {
 	struct kw_breakpoint *stand_ins;
 	size_t i, count = make_stand_ins(text, &stand_ins);
+	int err = stand_ins ? 0 : -ENOMEM;
 	bool has_registered = false;
 
 	for (i = 0; i < count; i++) {
-		if (remove(&stand_ins[i], text, task))
+		int outcome = remove(&stand_ins[i], text, task);
+
+		if (outcome > 0)
 			tell_owners(&stand_ins[i], task, reason);
+		err = min(err, outcome);
 		has_registered |= !!stand_ins[i].spare.inode;
 		cond_resched();
 	}
@@ -335,4 +343,5 @@ void kw_breakpoints_leave(const struct kw_text *text, struct task_struct *task, 
 	for (i = 0; i < count; i++)
 		fput(stand_ins[i].file);
 	kvfree(stand_ins);
+	return err;
 }

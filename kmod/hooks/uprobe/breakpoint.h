@@ -16,7 +16,10 @@ struct kw_breakpoint {
 	const struct kw_uprobe_filter *filter;	/* narrows where it is written; or NULL */
 	/* In a selected task, before the instruction. It may sleep. */
 	void (*handler)(struct kw_breakpoint *breakpoint, struct pt_regs *regs);
-	/* It is kept out of a selected process, for a KWITNESS_STATE_* reason. Must not sleep. */
+	/*
+	 * It is kept out of a selected process, for a KWITNESS_STATE_* reason. With a @filter,
+	 * the process 0 stands for all that the filter no longer matches. Must not sleep.
+	 */
 	void (*on_leave)(struct kw_breakpoint *breakpoint, pid_t process, u32 reason);
 
 	struct file *file;
@@ -81,12 +84,15 @@ static inline unsigned long kw_text_address(const struct kw_text *text,
 	return text->start + breakpoint->uprobe.offset - text->offset;
 }
 
+/* Returns 1 if it took the breakpoint out of @task's process, 0 if it had no need, or an error. */
+typedef int (*kw_remover)(struct kw_breakpoint *stand_in, const struct kw_text *text,
+			  struct task_struct *task);
+
 /*
- * Offers @remove a stand-in for each breakpoint in @text, of whichever session. If it takes that
- * out of @task's process, the owners are told.
+ * Offers @remove a stand-in for each breakpoint in @text, of whichever session, and tells the
+ * owners of those that it takes out. After an error, some may have been left in.
  */
-void kw_breakpoints_leave(const struct kw_text *text, struct task_struct *task, u32 reason,
-			  bool (*remove)(struct kw_breakpoint *stand_in, const struct kw_text *text,
-					 struct task_struct *task));
+int kw_breakpoints_leave(const struct kw_text *text, struct task_struct *task, u32 reason,
+			 kw_remover remove);
 
 #endif

@@ -213,29 +213,35 @@ static void give_traps_back(struct task_struct *task, struct mm_struct *mm)
 	mmap_write_unlock(mm);
 }
 
-/* Returns whether the breakpoint left the process. It stays if another tool wants it too. */
-static bool withdraw(struct kw_breakpoint *breakpoint, const struct kw_text *text,
-		     struct task_struct *task)
+/* The breakpoint stays if another tool wants it too. */
+static int withdraw(struct kw_breakpoint *breakpoint, const struct kw_text *text,
+		    struct task_struct *task)
 {
 	unsigned long address = kw_text_address(text, breakpoint);
+	struct kw_code code;
 
-	return has_trap_at(task, address) && !kw_breakpoint_withdraw(breakpoint) &&
-	       !has_trap_at(task, address);
+	if (!has_trap_at(task, address))
+		return 0;
+	/* This reads the file's page in, without which the process would keep a private one. */
+	kw_breakpoint_aim(breakpoint, breakpoint->file, breakpoint->uprobe.offset, &code);
+	return kw_breakpoint_withdraw(breakpoint) ?: !has_trap_at(task, address);
 }
 
 static void step_aside(struct task_struct *task)
 {
 	struct mm_struct *mm = get_task_mm(task);
 	struct kw_text text = {};
+	int err = 0;
 
 	if (!mm)
 		return;
 	if (note_debuggee(task, mm, false)) {
-		while (kw_mm_has_flag(MMF_HAS_UPROBES, mm) && next_text(mm, &text))
-			kw_breakpoints_leave(&text, task, KWITNESS_STATE_DEBUGGED, withdraw);
+		/* The mm's lock comes first, to wait for a breakpoint that is being written. */
+		while (next_text(mm, &text) && kw_mm_has_flag(MMF_HAS_UPROBES, mm))
+			err |= kw_breakpoints_leave(&text, task, KWITNESS_STATE_DEBUGGED, withdraw);
 		if (kw_arch_uprobes_take_any_trap && kw_mm_has_flag(MMF_HAS_UPROBES, mm))
 			give_traps_back(task, mm);
-		if (!fatal_signal_pending(current))
+		if (!err && !fatal_signal_pending(current))
 			note_debuggee(task, mm, true);
 	}
 	mmput(mm);

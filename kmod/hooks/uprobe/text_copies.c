@@ -148,8 +148,8 @@ static bool write_in_place(unsigned long address, const void *opcode)
 	return is_written;
 }
 
-static bool mend(struct kw_breakpoint *breakpoint, const struct kw_text *text,
-		 struct task_struct *task)
+static int mend(struct kw_breakpoint *breakpoint, const struct kw_text *text,
+		struct task_struct *task)
 {
 	unsigned long address = kw_text_address(text, breakpoint);
 	struct kw_code code;
@@ -157,7 +157,7 @@ static bool mend(struct kw_breakpoint *breakpoint, const struct kw_text *text,
 	if (is_still_from_file(text, address) ||
 	    kw_breakpoint_aim(breakpoint, breakpoint->file, breakpoint->uprobe.offset, &code) ||
 	    !is_copied(&code, text, address))
-		return false;
+		return 0;
 	return access_process_vm(task, address, code.at, UPROBE_SWBP_INSN_SIZE,
 				 FOLL_FORCE | FOLL_WRITE) || write_in_place(address, code.at);
 }

@@ -244,13 +244,14 @@ static void on_leave(struct kw_breakpoint *breakpoint, pid_t process, u32 reason
 	kw_frames_spoil(&hook->shared->frames, process);
 }
 
-/* A withdrawal also takes the breakpoint from any process that its filter no longer matches. */
 static void on_caller_leave(struct kw_callers *callers, pid_t process)
 {
 	struct kw_frames *frames = &container_of(callers, struct kw_uprobes, callers)->frames;
 
-	kw_frames_spoil(frames, process);
-	kw_frames_doubt_all(frames);
+	if (process)
+		kw_frames_spoil(frames, process);
+	else
+		kw_frames_doubt_all(frames);
 }
 
 /* The kernel would decode a 32-bit program's code by the mode of whoever maps it first. */
