@@ -135,7 +135,7 @@ static void write_record(struct output *output, const struct place *place,
 		json_add_string(out, "errno",
 				errno_name(status_of_call(output, place, result, record)));
 	}
-	json_add_flags(out, &place->layout, record);
+	json_add_flags(&output->renderer, &place->layout, record);
 	add_object(output, ",\"entry_regs\":", &plan->fields.entry_regs, record);
 	add_object(output, ",\"exit_regs\":", &plan->fields.exit_regs, record);
 	json_add_stacks(output, write_frame);

@@ -113,18 +113,20 @@ static void write_object(struct output *output, const struct fields *fields,
 	put_char(output->renderer.out, '}');
 }
 
-static void add_flagged(FILE *out, const char *key, const struct layout *layout,
+static void add_flagged(struct renderer *renderer, const char *key, const struct layout *layout,
 			const struct kwitness_record *record, u8 flag)
 {
 	size_t count = layout->values.count;
+	FILE *out = renderer->out;
 	bool is_open = false;
 
 	for (size_t i = 0; i < count + layout->result.count; i++) {
 		const struct value *value = i < count ? &layout->values.items[i] :
 							layout->result.items;
 
-		if (flag == KWITNESS_STATUS_F_TRUNCATED ? !value_is_cut(value, record) :
-							  !value_has_flag(value, record, flag))
+		if (flag == KWITNESS_STATUS_F_TRUNCATED ?
+		    !value_is_cut(&renderer->buffer, value, record) :
+		    !value_has_flag(value, record, flag))
 			continue;
 		if (!is_open)
 			write_key(out, key);
@@ -136,13 +138,14 @@ static void add_flagged(FILE *out, const char *key, const struct layout *layout,
 		put_char(out, ']');
 }
 
-void json_add_flags(FILE *out, const struct layout *layout, const struct kwitness_record *record)
+void json_add_flags(struct renderer *renderer, const struct layout *layout,
+		    const struct kwitness_record *record)
 {
 	if (!layout->has_aggregates &&
 	    !record_has_flag(record, KWITNESS_STATUS_F_TRUNCATED | KWITNESS_STATUS_F_RETRIED))
 		return;
-	add_flagged(out, "truncated", layout, record, KWITNESS_STATUS_F_TRUNCATED);
-	add_flagged(out, "read_at_return", layout, record, KWITNESS_STATUS_F_RETRIED);
+	add_flagged(renderer, "truncated", layout, record, KWITNESS_STATUS_F_TRUNCATED);
+	add_flagged(renderer, "read_at_return", layout, record, KWITNESS_STATUS_F_RETRIED);
 }
 
 static void add_registers(struct output *output, const struct record_fields *fields,
@@ -246,7 +249,7 @@ static void write_record(struct output *output, const struct place *place,
 		json_add_string(out, "errno",
 				errno_name(status_of_call(output, place, result, record)));
 	}
-	json_add_flags(out, layout, record);
+	json_add_flags(&output->renderer, layout, record);
 	add_registers(output, fields, record);
 	json_add_stacks(output, write_frame);
 	put_text(out, "}\n");

@@ -78,7 +78,8 @@ const struct line_plan *plan_line(struct output *output, const struct place *pla
 /* Writes a comma, the key and the string; or nothing if @text is NULL. */
 void json_add_string(FILE *out, const char *key, const char *text);
 /* Writes the keys that list the values which were cut, or read at the return. */
-void json_add_flags(FILE *out, const struct layout *layout, const struct kwitness_record *record);
+void json_add_flags(struct renderer *renderer, const struct layout *layout,
+		    const struct kwitness_record *record);
 /* Writes the keys "kstack" and "ustack" of the record that is being written. */
 void json_add_stacks(struct output *output, frame_writer *write);
 

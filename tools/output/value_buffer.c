@@ -285,15 +285,15 @@ static bool has_cut_array(const struct value_buffer *buffer, struct type *type, 
 	return has;
 }
 
-bool value_is_cut(const struct value *value, const struct kwitness_record *record)
+bool value_is_cut(struct value_buffer *buffer, const struct value *value,
+		  const struct kwitness_record *record)
 {
-	static struct value_buffer buffer;
 	struct type *type = type_bare(value->type);
 
 	if (value_has_flag(value, record, KWITNESS_STATUS_F_TRUNCATED))
 		return true;
 	if (!type_is_record(type) && type->kind != TYPE_ARRAY)
 		return false;
-	value_buffer_fill(&buffer, value, record);
-	return has_cut_array(&buffer, type, 0, type->allows_nuls, 0);
+	value_buffer_fill(buffer, value, record);
+	return has_cut_array(buffer, type, 0, type->allows_nuls, 0);
 }

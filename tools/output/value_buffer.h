@@ -80,6 +80,7 @@ bool value_buffer_inline_string(const struct value_buffer *buffer, u64 offset, s
 /* Whether the char array at @offset has other bytes than NULs after its first NUL. */
 bool value_buffer_array_goes_on(const struct value_buffer *buffer, u64 offset, u64 size);
 /* Whether the value has a string that was cut, or a char array whose data goes on past a NUL. */
-bool value_is_cut(const struct value *value, const struct kwitness_record *record);
+bool value_is_cut(struct value_buffer *buffer, const struct value *value,
+		  const struct kwitness_record *record);
 
 #endif

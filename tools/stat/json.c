@@ -19,7 +19,7 @@ static void write_key(struct renderer *renderer, const struct value_list *keys,
 	for (size_t i = 0; i < keys->count; i++) {
 		const struct value *key = &keys->items[i];
 
-		if (!value_is_cut(key, record))
+		if (!value_is_cut(&renderer->buffer, key, record))
 			continue;
 		put_text(out, is_open ? "," : ",\"truncated\":[");
 		escape_json_key(out, key->name, strlen(key->name));
