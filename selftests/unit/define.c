@@ -183,6 +183,16 @@ TEST(vmlinux_is_no_module)
 	EXPECT_LINE(IN_OBJECT("vmlinux:f n"), "p:probe/f f+0 n=%di:s32\n");
 }
 
+TEST(only_a_dentrys_qstr_is_known_to_end)
+{
+	ASSERT_TRUE(build("echo 'struct qstr { unsigned len; const unsigned char *name; }; "
+			  "struct dentry { struct qstr d_name, last; }; "
+			  "long f(struct dentry *d) { return d->last.len; }' | " CLANG("x86_64")
+			  " -g -O2 -xc - -c -o a.o"));
+	EXPECT_LINE(IN_OBJECT("f d->d_name.name"), " name=+0(+8(%di)):string\n");
+	EXPECT_LINE(IN_OBJECT("f d->last.name"), " name=+24(%di):x64\n");
+}
+
 /* rustc drops the parameters that a function does not use. */
 TEST(rust_has_no_convention)
 {

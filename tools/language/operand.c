@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <string.h>
+
 #include "language/operand.h"
 
 struct operand operand_of_word(struct type *type, struct word word)
@@ -272,7 +274,10 @@ struct operand operand_member(struct program *program, const struct operand *ope
 	struct operand result = plain_member(program, operand, member);
 	struct member length = {};
 
-	if (type_holds_characters(result.type))
+	result.is_dentry_name = !strcmp(member->name ?: "", "d_name");
+	/* A definition in text can give no length, and for a dentry's name needs none. */
+	if (type_holds_characters(result.type) &&
+	    !(program->is_for_text && operand->is_dentry_name))
 		result.extent = member_extent(operand->type, member, &length);
 	if (result.extent == EXTENT_COUNTED)
 		operand_set_length(&result, member_number(program, operand, &length));

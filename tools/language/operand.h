@@ -23,6 +23,7 @@ struct operand {
 	enum char_pointer char_pointer;
 	enum extent extent;
 	struct word length;	/* of the text, if @extent is EXTENT_COUNTED */
+	bool is_dentry_name;	/* a qstr whose text also ends with a NUL, which others may not */
 	unsigned int bit_size;	/* of a bit-field, which arithmetic promotes by its width */
 	bool is_referent;	/* it was reached through a reference */
 	bool is_view;		/* the pointer of a string_view, which may be NULL if empty */
