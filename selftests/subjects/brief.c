@@ -4,5 +4,6 @@
 
 int main(void)
 {
-	return !getppid();
+	/* So it is on the stack at its exit, also on POWER, where _start leaves no frame. */
+	_exit(!getppid());
 }

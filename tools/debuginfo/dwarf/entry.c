@@ -167,6 +167,9 @@ static bool is_in_other_register(const struct location *placed, const struct loc
 		u64 offset = start;
 		const struct piece *own = &described->pieces[i], *other = piece_at(placed, &offset);
 
+		/* clang names only the first of the two registers of POWER's long double. */
+		if (i && register_of(own) == register_of(own - 1))
+			continue;
 		if (is_in_register(own) && register_of(own) & arguments && other &&
 		    !other->absence && (other->in_memory || register_of(other) != register_of(own)))
 			return true;
