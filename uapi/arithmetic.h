@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 WITH Linux-syscall-note */
 /* The arithmetic of fetch programs, for the module and for the filters that run on recordings. */
-#ifndef _UAPI_KWITNESS_ARITHMETIC_H
-#define _UAPI_KWITNESS_ARITHMETIC_H
+#ifndef KW_ARITHMETIC_H
+#define KW_ARITHMETIC_H
 
 #include "uapi/kwitness.h"
 
