@@ -59,27 +59,43 @@ static struct debuggee *find_debuggee(const struct mm_struct *mm)
 	return NULL;
 }
 
-/* Returns whether it may still have breakpoints of ours. */
-static bool note_debuggee(struct task_struct *task, struct mm_struct *mm, bool is_clear)
+static void note_debuggee(struct task_struct *task, struct mm_struct *mm)
 {
-	struct debuggee *spare = kzalloc(sizeof(*spare), GFP_KERNEL_ACCOUNT), *debuggee;
+	struct debuggee *debuggee = kzalloc(sizeof(*debuggee), GFP_KERNEL_ACCOUNT);
 
 	mutex_lock(&debuggees_lock);
-	debuggee = find_debuggee(mm);
-	if (!debuggee && spare && !is_clear) {
-		swap(debuggee, spare);
+	if (debuggee && !find_debuggee(mm)) {
 		mmgrab(mm);
 		debuggee->mm = mm;
 		debuggee->task = get_task_struct(task);
 		list_add(&debuggee->node, &debuggees);
-	}
-	if (debuggee) {
-		debuggee->is_clear |= is_clear;
-		is_clear = debuggee->is_clear;
+		debuggee = NULL;
 	}
 	mutex_unlock(&debuggees_lock);
-	kfree(spare);
-	return !is_clear;
+	kfree(debuggee);
+}
+
+static bool is_clear(const struct mm_struct *mm)
+{
+	const struct debuggee *debuggee;
+	bool answer;
+
+	mutex_lock(&debuggees_lock);
+	debuggee = find_debuggee(mm);
+	answer = debuggee && debuggee->is_clear;
+	mutex_unlock(&debuggees_lock);
+	return answer;
+}
+
+static void mark_clear(const struct mm_struct *mm)
+{
+	struct debuggee *debuggee;
+
+	mutex_lock(&debuggees_lock);
+	debuggee = find_debuggee(mm);
+	if (debuggee)
+		debuggee->is_clear = true;
+	mutex_unlock(&debuggees_lock);
 }
 
 /* strace seizes its tasks. gdb, lldb, delve and ltrace attach in the older way. */
@@ -235,14 +251,15 @@ static void step_aside(struct task_struct *task)
 
 	if (!mm)
 		return;
-	if (note_debuggee(task, mm, false)) {
+	if (!is_clear(mm)) {
+		note_debuggee(task, mm);
 		/* The mm's lock comes first, to wait for a breakpoint that is being written. */
 		while (next_text(mm, &text) && kw_mm_has_flag(MMF_HAS_UPROBES, mm))
 			err |= kw_breakpoints_leave(&text, task, KWITNESS_STATE_DEBUGGED, withdraw);
 		if (kw_arch_uprobes_take_any_trap && kw_mm_has_flag(MMF_HAS_UPROBES, mm))
 			give_traps_back(task, mm);
 		if (!err && !fatal_signal_pending(current))
-			note_debuggee(task, mm, true);
+			mark_clear(mm);
 	}
 	mmput(mm);
 }
