@@ -94,7 +94,7 @@ static void add_site(struct sites *sites, struct site site, const struct binary_
 }
 
 static void add_symbol(struct sites *sites, struct binary *binary,
-		       const struct binary_symbol *symbol, bool is_go)
+		       const struct binary_symbol *symbol, bool is_go, bool is_by_llvm)
 {
 	struct source_name name = source_name_of(symbol->name, is_go);
 	struct site site = {
@@ -108,10 +108,8 @@ static void add_symbol(struct sites *sites, struct binary *binary,
 	if (!is_called(name.suffix) || !binary_code_offset(binary, symbol->address, &ignored))
 		return;
 	if (symbol->kind != STT_GNU_IFUNC) {
-		/* LLVM drops and reorders the parameters of a static function, and keeps its name. */
-		site.may_be_private = symbol->binding == STB_LOCAL &&
-				      (binary_mentions_compiler(binary, "clang") ||
-				       binary_mentions_compiler(binary, "rustc"));
+		/* LLVM drops and reorders a static function's parameters, and keeps its name. */
+		site.may_be_private = symbol->binding == STB_LOCAL && is_by_llvm;
 		add_site(sites, site, symbol);
 		return;
 	}
@@ -138,6 +136,8 @@ static void collect(struct matcher *matcher, struct binary *binary)
 {
 	const struct binary_symbols *symbols = binary_symbols(binary);
 	bool is_pattern = matcher->target->is_pattern, is_go = binary_is_go(binary);
+	bool is_by_llvm = binary_mentions_compiler(binary, "clang") ||
+			  binary_mentions_compiler(binary, "rustc");
 
 	for (size_t i = 0; i < symbols->count; i++) {
 		const struct binary_symbol *symbol = &symbols->items[i];
@@ -153,7 +153,7 @@ static void collect(struct matcher *matcher, struct binary *binary)
 		if (fit > matcher->fit)
 			matcher->sites->count = 0;
 		matcher->fit = fit;
-		add_symbol(matcher->sites, binary, symbol, is_go);
+		add_symbol(matcher->sites, binary, symbol, is_go, is_by_llvm);
 	}
 }
 
@@ -270,11 +270,13 @@ bool match_in_programs(struct programs *programs, const struct probe_syntax *pro
 		       struct sites *sites, struct error *error)
 {
 	const struct target *target = &probe->target;
+	struct binaries executables;
 
 	if (target->nr_scopes > 1)
 		return match_in_file(programs, target, sites, error);
-	if (programs_executables(programs).count)
-		return match(programs, programs_executables(programs), target, sites, error);
+	executables = programs_executables(programs);
+	if (executables.count)
+		return match(programs, executables, target, sites, error);
 	return fail_at(error, target->at, "user:FUNC means the program of -p or of the command") ||
 	       hint(error, "there is none that can be probed; write user:FILE:FUNC");
 }
