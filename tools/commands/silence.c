@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "base/pool.h"
+#include "base/word_list.h"
 #include "session/processes.h"
 #include "user/libraries.h"
 
@@ -114,18 +115,13 @@ static void explain_file(const struct silence *silence, struct processes selecte
 		       options->nr_pids || options->cgroup || options->comm ? "selected " : "");
 }
 
-static bool is_among(const char *name, const char *list)
-{
-	return strstr(list, pool_printf("|%s|", name));
-}
-
 static void explain_system_call(const struct silence *silence, const struct place *place)
 {
-	if (is_among(place->name, "|clock_gettime|clock_getres|gettimeofday|time|getcpu|"))
+	if (is_listed(place->name, "|clock_gettime|clock_getres|gettimeofday|time|getcpu|"))
 		notice("no hits in %s: the vDSO answers it, without a system call", place->name);
-	if (is_among(place->name, "|socket|socketpair|bind|connect|listen|accept|accept4|sendto|"
-				  "recvfrom|sendmsg|recvmsg|shutdown|setsockopt|getsockopt|"
-				  "getsockname|getpeername|") &&
+	if (is_listed(place->name, "|socket|socketpair|bind|connect|listen|accept|accept4|sendto|"
+				   "recvfrom|sendmsg|recvmsg|shutdown|setsockopt|getsockopt|"
+				   "getsockname|getpeername|") &&
 	    programs_have_32_bit(silence->programs))
 		notice("no hits in %s: a 32-bit program may make it as syscall:socketcall",
 		       place->name);

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/pool.h"
+#include "base/word_list.h"
 #include "debuginfo/extent.h"
 
 #define LENGTHS		"|len|length|"
@@ -26,19 +27,9 @@ static struct folded fold_name(const char *name)
 	return folded;
 }
 
-static bool is_among(const char *word, const char *list)
-{
-	size_t length = strlen(word);
-
-	for (const char *at = list; length && (at = strstr(at, word)); at++)
-		if (at > list && at[-1] == '|' && at[length] == '|')
-			return true;
-	return false;
-}
-
 static bool is_called(const struct member *member, const char *list)
 {
-	return is_among(fold_name(member->name).text, list);
+	return is_listed(fold_name(member->name).text, list);
 }
 
 /* Whether the name's last word is in @list, as "len" is the last of msg_len and of __len_. */
@@ -49,7 +40,7 @@ static bool ends_in(const struct member *member, const char *list)
 	for (const char *at = name; *at; at++)
 		if (*at == '_' && at[1])
 			word = at + 1;
-	return is_among(fold_name(word).text, list);
+	return is_listed(fold_name(word).text, list);
 }
 
 static bool mentions(const char *name, const char *const *words)
@@ -64,7 +55,7 @@ static bool mentions(const char *name, const char *const *words)
 static bool suggests_buffer(const char *name)
 {
 	return mentions(name, (const char *const[]) { "buf", "data", "bytes", "payload", NULL }) ||
-	       is_among(fold_name(name).text, "|page|");
+	       is_listed(fold_name(name).text, "|page|");
 }
 
 static bool suggests_c_string(const char *name)
@@ -140,7 +131,7 @@ static bool is_named_after(const struct member *count, const struct member *poin
 	for (size_t kept = length; can_count(count) && kept && (kept == length || is_beside);
 	     kept--)
 		/* A file's length is not that of its name. */
-		if (!strncmp(own.text, stem.text, kept) && is_among(own.text + kept, suffixes))
+		if (!strncmp(own.text, stem.text, kept) && is_listed(own.text + kept, suffixes))
 			return kept != 4 || strncmp(own.text, "file", 4) != 0;
 	return false;
 }

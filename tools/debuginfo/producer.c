@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/pool.h"
+#include "base/word_list.h"
 #include "debuginfo/producer.h"
 #include "debuginfo/type.h"
 
@@ -12,20 +13,15 @@ static bool starts(const char *text, const char *start)
 	return !strncmp(text, start, strlen(start));
 }
 
-static bool is_among(const char *word, const char *list)
-{
-	return strstr(list, pool_printf("|%s|", word));
-}
-
 /* The processors that have AVX; GCC spells out what "native" stands for. */
 static bool arch_has_avx(const char *name)
 {
 	return starts(name, "znver") || starts(name, "bdver") || starts(name, "skylake") ||
 	       starts(name, "icelake") ||
-	       is_among(name, "|x86-64-v3|x86-64-v4|sandybridge|corei7-avx|ivybridge|core-avx-i|"
-			      "haswell|core-avx2|broadwell|cannonlake|cascadelake|cooperlake|"
-			      "tigerlake|rocketlake|alderlake|raptorlake|meteorlake|"
-			      "sapphirerapids|emeraldrapids|graniterapids|knl|knm|btver2|");
+	       is_listed(name, "|x86-64-v3|x86-64-v4|sandybridge|corei7-avx|ivybridge|core-avx-i|"
+			       "haswell|core-avx2|broadwell|cannonlake|cascadelake|cooperlake|"
+			       "tigerlake|rocketlake|alderlake|raptorlake|meteorlake|"
+			       "sapphirerapids|emeraldrapids|graniterapids|knl|knm|btver2|");
 }
 
 static void read_options(struct producer *producer, char *words)
@@ -37,18 +33,18 @@ static void read_options(struct producer *producer, char *words)
 			continue;
 		if (starts(word, "-march="))
 			by_arch = arch_has_avx(word + strlen("-march="));
-		if (starts(word, "-mavx") || is_among(word, "|-mfma|-mfma4|-mf16c|-mxop|"))
+		if (starts(word, "-mavx") || is_listed(word, "|-mfma|-mfma4|-mf16c|-mxop|"))
 			producer->has_avx = true;
-		if (is_among(word, "|-mno-avx|-mno-xsave|-mno-sse3|-mno-ssse3|-mno-sse4|"
-				   "-mno-sse4.1|-mno-sse4.2|"))
+		if (is_listed(word, "|-mno-avx|-mno-xsave|-mno-sse3|-mno-ssse3|-mno-sse4|"
+				    "-mno-sse4.1|-mno-sse4.2|"))
 			refuses_avx = true;
-		if (is_among(word, "|-msoft-float|-mgeneral-regs-only|-mno-sse|-mno-sse2|"
-				   "-mno-80387|-mno-fp-ret-in-387|-mno-altivec|-mabi=no-altivec|"))
+		if (is_listed(word, "|-msoft-float|-mgeneral-regs-only|-mno-sse|-mno-sse2|"
+				    "-mno-80387|-mno-fp-ret-in-387|-mno-altivec|-mabi=no-altivec|"))
 			producer->uses_fp_registers = false;
-		if (is_among(word, "|-mabi=ms|-fpcc-struct-return|-mrenesas|-mhitachi|") ||
+		if (is_listed(word, "|-mabi=ms|-fpcc-struct-return|-mrenesas|-mhitachi|") ||
 		    (!strcmp(word, "-mabi=elfv1") && !data_model.is_big_endian))
 			producer->has_other_convention = true;
-		if (is_among(word, "|-mabi=ieeelongdouble|-mlong-double-128|"))
+		if (is_listed(word, "|-mabi=ieeelongdouble|-mlong-double-128|"))
 			producer->has_ieee_long_double = true;
 		if (!strcmp(word, "-mabi=ibmlongdouble"))
 			producer->has_ibm_long_double = true;

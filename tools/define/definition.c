@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/pool.h"
+#include "base/word_list.h"
 #include "define/definition.h"
 
 /* The kernel's limits. */
@@ -51,8 +52,8 @@ static const char *event_name(struct event_lines *all, const struct site *site)
 /* Every event has fields of these names. */
 static bool is_reserved(const char *name)
 {
-	return strstr("|common_type|common_flags|common_preempt_count|common_pid|common_tgid|"
-		      "__probe_ip|__probe_ret_ip|__probe_func|", pool_printf("|%s|", name));
+	return is_listed(name, "|common_type|common_flags|common_preempt_count|common_pid|"
+			       "common_tgid|__probe_ip|__probe_ret_ip|__probe_func|");
 }
 
 /* A name that the user gave wins, wherever it stands. */

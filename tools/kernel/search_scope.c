@@ -3,7 +3,7 @@
 
 #include "base/file.h"
 #include "base/nearest.h"
-#include "base/pool.h"
+#include "base/word_list.h"
 #include "kernel/modules.h"
 #include "kernel/search_scope.h"
 #include "kernel/syscalls.h"
@@ -15,11 +15,6 @@ bool search_scope_has(const struct search_scope *searched, const struct symbol *
 		return searched->has_core;
 	return searched->has_modules &&
 	       (!searched->module || !strcmp(searched->module, symbol->module));
-}
-
-static bool is_one_of(const char *word, const char *list)
-{
-	return strstr(list, pool_printf("|%s|", word));
 }
 
 static bool no_such_module(const struct kernel *kernel, const char *name, const char *at,
@@ -77,17 +72,17 @@ bool check_no_foreign_prefix(const struct target *target, struct error *error)
 {
 	const char *scope = target->scopes[0], *at = target->at;
 
-	if (is_one_of(scope, "|t|tp|rawtracepoint|rt|") ||
+	if (is_listed(scope, "|t|tp|rawtracepoint|rt|") ||
 	    (target->nr_scopes == 1 && is_tracepoint_event(scope, target->function) &&
 	     !module_is_loaded(scope) && !module_is_built_in(scope)))
 		return fail_at(error, at, "a tracepoint's scope is tracepoint:") ||
 		       hint(error, "write tracepoint:%s", target->function);
 	if (!strcmp(scope, "syscalls"))
 		return fail_syscall_event(target, at, error);
-	if (is_one_of(scope, "|uprobe|uretprobe|u|ur|"))
+	if (is_listed(scope, "|uprobe|uretprobe|u|ur|"))
 		return fail_at(error, at, "a program's function needs no %s:", scope) ||
 		       hint(error, "write FILE:%s", target->function);
-	if (is_one_of(scope, "|kprobe|kretprobe|kfunc|fentry|fexit|k|kr|p|r|"))
+	if (is_listed(scope, "|kprobe|kretprobe|kfunc|fentry|fexit|k|kr|p|r|"))
 		return fail_at(error, at, "a kernel function needs no %s:", scope) ||
 		       hint(error, "write %s for whole calls, or %s%%entry for the entry alone",
 			    target->function, target->function);

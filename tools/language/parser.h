@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "base/pool.h"
+#include "base/word_list.h"
 #include "language/expression.h"
 #include "language/token.h"
 
@@ -60,7 +61,7 @@ static inline const char *expect_word(struct parser *parser, const char *wanted)
 
 static inline bool is_one_of(struct token token, const char *words)
 {
-	return token.kind == TOKEN_WORD && strstr(words, pool_printf("|%s|", token_text(token)));
+	return token.kind == TOKEN_WORD && is_listed(token_text(token), words);
 }
 
 /* starts_cast() tells whether @open begins a cast; parse_type_name() takes the rest of it. */

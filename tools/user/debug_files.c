@@ -11,6 +11,7 @@
 #include "base/file.h"
 #include "base/pool.h"
 #include "base/section.h"
+#include "base/word_list.h"
 #include "user/debug_files.h"
 
 /* A file is accepted by its build id, or without one by its checksum. */
@@ -233,7 +234,7 @@ static const char *find_hint(const struct binary *binary)
 			    "ld-linux-x86-64.so.2|ld-linux-aarch64.so.1|ld64.so.2|";
 	const char *package;
 
-	if (binary->soname && strstr(glibc, pool_printf("|%s|", binary->soname)))
+	if (binary->soname && is_listed(binary->soname, glibc))
 		return "install libc6-dbg (Debian) or glibc-debuginfo (Fedora)";
 	package = owning_package(binary);
 	if (package)

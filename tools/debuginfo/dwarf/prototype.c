@@ -13,6 +13,7 @@
 
 #include "arch/instruction.h"
 #include "base/pool.h"
+#include "base/word_list.h"
 #include "debuginfo/dwarf/function.h"
 
 /* The first version of clang that is known to describe every parameter. */
@@ -32,7 +33,7 @@ static void add_parameter(struct signature *signature, const char *text)
 		return;
 	if (signature->nr_plain == signature->count++ &&
 	    (strchr("*&", word[strlen(word) - 1]) ||
-	     strstr("|bool|char|short|int|long|float|double|", pool_printf("|%s|", word))))
+	     is_listed(word, "|bool|char|short|int|long|float|double|")))
 		signature->nr_plain++;
 }
 

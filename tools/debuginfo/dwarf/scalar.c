@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/pool.h"
+#include "base/word_list.h"
 #include "debuginfo/dwarf/type.h"
 
 /* Where long double is binary128, POWER's C library has functions with names of their own. */
@@ -18,7 +19,7 @@ static bool calls_ieee128_functions(struct debug_file *file)
 		const char *name = dwfl_module_getsym(file->module, i, &symbol, NULL) ?: "";
 
 		file->calls_ieee128 = strstr(name, "ieee128") && !strstr(name, "___ieee128_") &&
-				      !strstr(always, pool_printf("|%s|", name));
+				      !is_listed(name, always);
 	}
 	return file->calls_ieee128;
 }
