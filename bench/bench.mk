@@ -4,13 +4,18 @@
 include tools/tool.mk
 
 B := $(O)/bench
-BENCH_FILES := $B/measure $(O)/kwitness bench/cases
+BENCH_FILES := $B/measure $B/true $(O)/kwitness bench/cases
 ifneq ($(filter x86_64-%,$(shell $(CC) -dumpmachine)),)
 BENCH_FILES += $B/peer $B/peer.bpf.o
 endif
 
 $B/measure $B/peer: %: %.o
 	$(Q)$(LINK) $^ $(TOOL_LIBS) -o $@
+
+# A guest's own true is static, and so would never map the libc that is traced.
+$B/true:
+	$(Q)mkdir -p $B
+	$(Q)echo 'int main(void) { return 0; }' | $(CC) -x c - -o $@
 
 $B/peer.bpf.o: bench/peer.bpf.c bench/peer.h
 	$(Q)mkdir -p $B
