@@ -112,16 +112,18 @@ int main(int argc, char **argv)
 	static char output[1 << 16];
 	struct bpf_program *program;
 	struct ring_buffer *ring;
+	pid_t pid;
 
 	if (!object)
 		return 2;
+	pid = (pid_t)strtol(argv[2], NULL, 10);
 	job = argv[3];
 	bpf_object__for_each_program(program, object)
 		bpf_program__set_autoload(program, is_of_job(program));
 	if (bpf_object__load(object))
 		return 1;
 	bpf_object__for_each_program(program, object)
-		if (is_of_job(program) && !attach(program, (pid_t)strtol(argv[2], NULL, 10), argv[4]))
+		if (is_of_job(program) && !attach(program, pid, argv[4]))
 			return 1;
 	ring = ring_buffer__new(bpf_object__find_map_fd_by_name(object, "ring"), choose_printer(),
 				NULL, NULL);
