@@ -160,6 +160,38 @@ int kw_symbol_address(const char *name, size_t length, unsigned long *address)
 	return err ?: count > 1 ? -EADDRNOTAVAIL : count ? 0 : -ENOENT;
 }
 
+/* A function's split-off parts are its own; any other clone may be of a namesake. */
+static bool is_namesake(const char *after)
+{
+	if (*after == '.')
+		return !str_has_prefix(after, ".part.") && !str_has_prefix(after, ".cold");
+	return *after == '\n' || *after == '\t';
+}
+
+bool kw_is_sole_external_function(const char *name)
+{
+	size_t length = strlen(name);
+	bool is_external = false, is_hidden = false;
+	unsigned int count = 0;
+	const char *line, *end;
+
+	mutex_lock(&lock);
+	for (line = refresh() ? "" : list; (end = strchr(line, '\n')); line = end + 1) {
+		const char *after = line + NAME_COLUMN + length;
+
+		if (after > end || memcmp(line + NAME_COLUMN, name, length) || !is_namesake(after))
+			continue;
+		is_external = line[NAME_COLUMN - 2] == 'T' && after == end;
+		is_hidden = strspn(line, "0") == 2 * sizeof(long);
+		count++;
+	}
+	/* As in kw_symbol_address(). */
+	listed_at -= is_hidden;
+	mod_delayed_work(system_long_wq, &forgetting, KEPT_FOR);
+	mutex_unlock(&lock);
+	return count == 1 && is_external;
+}
+
 const char *kw_symbol_error(int err)
 {
 	if (err == -EADDRNOTAVAIL)

@@ -12,6 +12,9 @@
 int kw_symbol_address(const char *name, size_t length, unsigned long *address);
 const char *kw_symbol_error(int err);
 
+/* Whether the kernel itself has an external function of that name, and nothing else has it. */
+bool kw_is_sole_external_function(const char *name);
+
 /* Whether that is where the first copy of the per-CPU variables was. */
 bool kw_is_per_cpu_template(unsigned long address);
 
