@@ -7,6 +7,7 @@
 #include <sys/syscall.h>
 
 #include "fixture/request.h"
+#include "lib/device.h"
 #include "lib/files.h"
 #include "lib/server.h"
 #include "lib/stack.h"
@@ -55,6 +56,113 @@ TEST_F(files, entry_values_durations_and_stacks)
 		     "stack=\\{kwf_leaf\\+0x0/[^,]*,kwf_inner[^,]*,"
 		     "kwf_middle[^,]*,kwf_outer[^,]*,run_chain[^(]*\\}\n");
 	EXPECT_STREQ("a=-1 b=\"two\" c={11,-22} j=0x10000000000\n", our_values("many"));
+}
+
+static bool can_wrap(void)
+{
+	return has_wrappers() && exists(KERNEL_BTF);
+}
+
+static int count_wrapped(void)
+{
+	int count = 0;
+
+	for (const char *at = slurp(OURS "stats"); (at = strstr(at, " wrapped=1")); at++)
+		count++;
+	return count;
+}
+
+TEST_F(files, a_line_is_wrapped_only_where_that_is_certain_to_be_safe)
+{
+	const struct { const char *line; bool is_wrapped; } lines[] = {
+		{ "r vfs_read $arg1 +0($arg4) $retval $duration $kstack $comm", true },
+		{ "p vfs_read%return", true },
+		{ text("r %#jx", symbol_address("vfs_write", false)), true },
+		{ "r fput", true },		/* it returns nothing */
+		{ "r seq_printf", false },	/* variadic */
+		{ "r ip_make_skb", false },	/* ten parameters */
+		{ "r current_time", false },	/* it returns a struct */
+		{ "r from_kuid", false },	/* it takes one */
+		{ "r read_zero", false },	/* static */
+		{ "r kwf_count", false },	/* in a module */
+		{ "r9 vfs_read", false },
+		{ "r vfs_read $stack", false },
+		{ "r vfs_read $arg9", false },
+		{ "p vfs_read", false },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(lines); i++) {
+		add_probe("%s", lines[i].line);
+		EXPECT_EQ(lines[i].is_wrapped && can_wrap(), count_wrapped())
+			TH_LOG("%s", lines[i].line);
+		ASSERT_EQ(0, replace_in(OURS "probes", ""));
+	}
+}
+
+TEST_F(files, both_hooks_give_the_same_values)
+{
+	const char *values = "n=$arg3:u64 pos=@entry(+0($arg4)):s64 after=+0($arg4):s64 "
+			     "first=+u0($arg2):u8 got=$retval:s64 who=$comm stack=$kstack";
+	const char *seen[2];
+	char bytes[77];
+
+	write_text("greeting", "hello");
+	for (int has_limit = 0; has_limit < 2; has_limit++) {
+		int file = open("greeting", O_RDONLY);
+
+		reset_ours();
+		add_probe("r%s:rd vfs_read %s", has_limit ? "9" : "", values);
+		EXPECT_EQ(!has_limit && can_wrap(), count_wrapped());
+		ASSERT_EQ(1, lseek(file, 1, SEEK_SET));
+		ASSERT_EQ(0, replace_in(OURS "trace", "\n"));
+		EXPECT_EQ(4, read(file, bytes, sizeof(bytes)));
+		ASSERT_EQ(0, append_to(OURS "probes", "-:rd\n"));
+		seen[has_limit] = our_values("rd");
+		close(file);
+	}
+	EXPECT_MATCH(seen[0], "n=77 pos=1 after=5 first=101 got=4 who=\"debugfs\" "
+		     "stack=\\{vfs_read\\+0x0/[^,]*,ksys_read[^(]*\\}\n");
+	EXPECT_STREQ(seen[1], seen[0]);
+}
+
+TEST_F(files, sixteen_lines_are_wrapped_at_once)
+{
+	shell("for name in read write create mkdir rmdir unlink link symlink rename mknod truncate "
+	      "fallocate fsync_range getattr llseek readlink statfs; do "
+	      "echo r:$name vfs_$name; done >" OURS "probes");
+	EXPECT_EQ(can_wrap() ? 16 : 0, count_wrapped());
+	ASSERT_EQ(0, append_to(OURS "probes", "-:read\n-:write\nr:read vfs_read\n"));
+	EXPECT_EQ(can_wrap() ? 15 : 0, count_wrapped());
+}
+
+TEST_F(files, a_wrapped_call_outlives_its_line)
+{
+	int ends[2], status = -1;
+	char bytes[55];
+	pid_t reader;
+
+	ASSERT_EQ(0, pipe(ends));
+	add_probe("r:old vfs_read n=$arg3:u64");
+	if (can_wrap())
+		ASSERT_EQ(EWOULDBLOCK, unload_module("kwitness"));
+	reader = fork();
+	if (!reader)
+		_exit(read(ends[0], bytes, sizeof(bytes)) != 3 || memcmp(bytes, "abc", 3) != 0);
+	while (!strstr(slurp(text("/proc/%d/stat", reader)), ") S "))
+		usleep(10000);
+	add_probe("-:old\nr:new vfs_read n=$arg3:u64");
+	EXPECT_EQ(can_wrap(), count_wrapped());
+	ASSERT_EQ(0, replace_in(OURS "probes", ""));
+	EXPECT_EQ(can_wrap(), module_info().lingering_calls);
+	if (can_wrap())
+		EXPECT_EQ(EWOULDBLOCK, unload_module("kwitness"));
+
+	EXPECT_EQ(3, write(ends[1], "abc", 3));
+	waitpid(reader, &status, 0);
+	EXPECT_EQ(0, status);
+	EXPECT_EQ(NULL, strstr(slurp(OURS "trace"), "n=55\n"));
+	await_unloading("kwitness");
+	EXPECT_EQ(0, load_module("kwitness"));
 }
 
 TEST_F(files, floating_point_registers)

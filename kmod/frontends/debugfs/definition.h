@@ -54,7 +54,7 @@ struct kw_definition {
 	u32 max_calls;		/* or 0 */
 	char group[KW_MAX_NAME], name[KW_MAX_NAME];
 	const char *place;	/* as written, without %return */
-	bool is_user;
+	bool is_user, is_wrapped;
 
 	/* NULL once it is removed. It stays until its records have been consumed. */
 	struct kw_probe *probe;

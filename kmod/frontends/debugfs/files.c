@@ -26,6 +26,8 @@ static void show_counts(struct seq_file *out, const struct kw_definition *defini
 	for (i = 0; i < ARRAY_SIZE(causes); i++)
 		if (counts.lost[i])
 			seq_printf(out, " %s=%llu", causes[i], counts.lost[i]);
+	if (definition->is_wrapped)
+		seq_puts(out, " wrapped=1");
 	if (counts.state & KWITNESS_STATE_DEBUGGED)
 		seq_puts(out, " debugged=1");
 	if (counts.state & KWITNESS_STATE_COPIED)

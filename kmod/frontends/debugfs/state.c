@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <linux/moduleparam.h>
+#include <linux/module.h>
 
+#include "frontends/debugfs/prototype.h"
 #include "frontends/debugfs/scan.h"
 #include "frontends/debugfs/state.h"
 #include "sinks/ring.h"
@@ -8,6 +9,11 @@
 #define MAX_DEFINITIONS 8192
 /* Each user call probe has tables of its own, and a callback in every fork and exit. */
 #define MAX_USER_CALLS 256
+/*
+ * Each wrapped line has an ftrace callback of its own. Removing one waits for every task, and
+ * on some machines a call asks each of them in turn.
+ */
+#define MAX_WRAPPED 16
 
 static unsigned int buffer_kb = 1024;
 
@@ -64,6 +70,20 @@ static bool is_user_call(const struct kw_definition *definition)
 	return definition->is_user && definition->kind == KW_DEFINES_CALL;
 }
 
+/* The module's exit could not wait for a call that is inside a wrapper, so it must not begin. */
+static void set_wrapped(struct kw_definition *definition, bool is_wrapped)
+{
+	if (is_wrapped == definition->is_wrapped)
+		return;
+	definition->is_wrapped = is_wrapped;
+	kw_debugfs.nr_wrapped += is_wrapped ? 1 : -1;
+	/* An open file holds the module at both times. */
+	if (is_wrapped)
+		__module_get(THIS_MODULE);
+	else
+		module_put(THIS_MODULE);
+}
+
 static void end_all(struct list_head *definitions)
 {
 	struct kw_definition *definition, *next;
@@ -82,6 +102,7 @@ static void end_all(struct list_head *definitions)
 			kw_probe_read_counts(definition->probe, &counts);
 			kw_probe_free(definition->probe);
 		}
+		set_wrapped(definition, false);
 		definition->probe = NULL;
 		definition->nr_delivered = counts.delivered;
 		kw_debugfs.nr_live--;
@@ -177,9 +198,21 @@ static int start(struct kw_definition *definition, const struct kw_description *
 	definition->probe = probe;
 	list_add_tail(&probe->list, &kw_debugfs.probes);
 	err = kw_probe_arm(probe, why);
-	if (!err)
-		kw_probe_go_live(probe);
-	return err;
+	if (err)
+		return err;
+	set_wrapped(definition, probe->hook_id == KWITNESS_HOOK_WRAPPER);
+	kw_probe_go_live(probe);
+	return 0;
+}
+
+/* Wrappers share their room for calls, so a line that says how many it wants gets a kretprobe. */
+static bool may_wrap(const struct kw_line *line)
+{
+	const struct kw_definition *definition = line->definition;
+
+	return definition->kind == KW_DEFINES_CALL && !definition->is_user &&
+	       !definition->max_calls && kw_debugfs.nr_wrapped < MAX_WRAPPED &&
+	       kw_takes_only_registers(&line->description.place);
 }
 
 static int add(struct kw_line *line)
@@ -202,6 +235,7 @@ static int add(struct kw_line *line)
 	if (xa_alloc_cyclic(&kw_debugfs.by_id, &definition->id, definition, xa_limit_32b,
 			    &kw_debugfs.next_id, GFP_KERNEL) < 0)
 		return kw_refused(&line->mistake, place, kw_no_memory(&why), &why);
+	line->description.takes_only_registers = may_wrap(line);
 	line->definition = NULL;
 	kw_debugfs.nr_live++;
 	kw_debugfs.nr_user_calls += is_user_call(definition);

@@ -17,7 +17,7 @@ struct kw_debugfs {
 	struct kw_charge buffers;
 	struct list_head live;		/* definitions */
 	struct list_head probes;	/* theirs */
-	unsigned int nr_live, nr_user_calls;
+	unsigned int nr_live, nr_user_calls, nr_wrapped;
 	struct hlist_head point_groups;	/* the hooks' shared state for all probes with no return */
 	/* All definitions, including removed ones that still have records. */
 	struct xarray by_id;
