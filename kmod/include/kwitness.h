@@ -30,10 +30,17 @@ struct kwitness_call;
  * @max_calls:    how many can be in progress at once; 0 for 2048
  * @refusal:      out: why kwitness_register() failed, in words
  * @hook:         private; zero it, and all else that is not used
+ * @may_wrap:     allows the cheaper hook for a tracer with @on_return; see below
+ * @is_wrapped:   out: whether it got that hook
  *
  * Callbacks run in the context of the traced code, which may be an interrupt or
  * hold any lock, and with interrupts off. They must not sleep. A hit that one
  * of them causes is counted, and has no callbacks.
+ *
+ * By @may_wrap you vouch that the function is not variadic, and takes nothing on the
+ * stack, where it would find wrong arguments. Six integers or pointers of up to 64 bits
+ * fit in registers, unless it returns a struct. Whichever hook the tracer gets, its
+ * callbacks then have no general registers, and a stack only at the return.
  */
 struct kwitness_tracer {
 	const char *symbol;
@@ -48,6 +55,9 @@ struct kwitness_tracer {
 
 	const char *refusal;
 	struct kwitness_tracer_hook *hook;
+
+	bool may_wrap;
+	bool is_wrapped;
 };
 
 /**
@@ -64,7 +74,8 @@ int kwitness_register(struct kwitness_tracer *tracer);
  * @tracer: nothing happens if it is not registered
  *
  * Once this returns, no callback runs, even for calls that are in progress. Their
- * storage goes without notice, so it must own nothing.
+ * storage goes without notice, so it must own nothing. The caller's module may then
+ * be unloaded, though a wrapped call holds kwitness itself until it returns.
  *
  * Context: may sleep.
  */
@@ -74,7 +85,8 @@ void kwitness_unregister(struct kwitness_tracer *tracer);
  * struct kwitness_totals - what became of the calls so far
  * @hits:      those that reached kwitness
  * @delivered: those that had all their callbacks
- * @lost:      those that came during a callback or an overload, or whose task ended in them
+ * @lost:      those that came during a callback or an overload, or whose task ended in them;
+ *             in a wrapper, also those past max_calls or with little stack left
  * @missed:    those that the kernel did not pass on: in another probe, or past max_calls
  */
 struct kwitness_totals {
@@ -139,7 +151,7 @@ u64 kwitness_duration_ns(struct kwitness_call *call);
  * kernel has them. POWER's f0 to f31 always hold a double.
  *
  * Return: 0; -ENOENT if this CPU has no such register; -ERANGE if it is smaller
- * than @size; or -ENODATA if its value cannot be known here.
+ * than @size; or -ENODATA if its value cannot be known here, as with may_wrap.
  */
 int kwitness_read_register(struct kwitness_call *call, const char *name, void *buffer, size_t size);
 
@@ -185,7 +197,8 @@ struct kwitness_stack_entry {
  * @entries: out
  * @room:    how many fit there; at least 1
  *
- * Return: their number; or -EBUSY in an NMI that came during another unwinding.
+ * Return: their number; -EBUSY in an NMI that came during another unwinding; or
+ * -ENODATA in the on_entry of a tracer with may_wrap.
  */
 int kwitness_stack(struct kwitness_call *call, struct kwitness_stack_entry *entries,
 		   unsigned int room);

@@ -65,9 +65,12 @@ static void on_return(struct kwitness_tracer *tracer, struct kwitness_call *call
 	raw_spin_unlock(&lock);
 }
 
+/* What may_wrap vouches for: the build fails on a kernel that has changed the prototype. */
+static_assert(__same_type(vfs_read, ssize_t (struct file *, char __user *, size_t, loff_t *)));
+
 static struct kwitness_tracer tracer = {
 	.symbol = "vfs_read", .on_entry = on_entry, .on_return = on_return,
-	.storage_size = sizeof(struct file *),
+	.storage_size = sizeof(struct file *), .may_wrap = true,
 };
 
 static int __init read_latency_init(void)
@@ -76,6 +79,8 @@ static int __init read_latency_init(void)
 
 	if (err)
 		pr_err("read_latency: cannot trace vfs_read: %s\n", tracer.refusal);
+	else
+		pr_info("read_latency: by a %s\n", tracer.is_wrapped ? "wrapper" : "kretprobe");
 	return err;
 }
 module_init(read_latency_init);

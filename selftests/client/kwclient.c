@@ -26,6 +26,8 @@ static void say_stack(const char *title, const struct kwitness_stack_entry *entr
 	int i;
 
 	say("%s:", title);
+	if (count < 0)
+		say(" %d", count);
 	for (i = 0; i < count; i++)
 		if (entries[i].kind <= KWITNESS_STACK_INSTRUCTION)
 			say(" %s%#lx", entries[i].kind ? "@" : "", entries[i].address);
@@ -39,13 +41,16 @@ static void enter_level(struct kwitness_tracer *tracer, struct kwitness_call *ca
 {
 	unsigned long depth, by_name, by_number, result;
 	u8 *storage = kwitness_storage(call);
+	int register_err = tracer->may_wrap ? -ENODATA : 0;
 	bool was_zero = !memchr_inv(storage, 0, tracer->storage_size);
 
 	kwitness_argument(call, 1, &depth);
-	kwitness_read_register(call, FIRST_ARGUMENT, &by_name, sizeof(by_name));
-	kwitness_read_dwarf_register(call, FIRST_DWARF, &by_number, sizeof(by_number));
+	if (kwitness_read_register(call, FIRST_ARGUMENT, &by_name, sizeof(long)) != register_err ||
+	    kwitness_read_dwarf_register(call, FIRST_DWARF, &by_number, sizeof(long)) !=
+	    register_err)
+		say(" wrong");
 	memset(storage, depth + 1, tracer->storage_size);
-	if (!was_zero || by_name != depth || by_number != depth ||
+	if (!was_zero || by_name != (register_err ? 0 : depth) || by_number != by_name ||
 	    kwitness_result(call, &result) != -ENODATA)
 		say(" wrong");
 }
@@ -150,20 +155,34 @@ static void unregister_all(void)
 		kwitness_unregister(&tracers[i]);
 }
 
+static int register_all(bool may_wrap)
+{
+	struct kwitness_tracer *tracer;
+	int err = 0;
+
+	say("wrapped:");
+	for (tracer = tracers; tracer < tracers + ARRAY_SIZE(tracers) && !err; tracer++) {
+		tracer->may_wrap = may_wrap && tracer->on_return;
+		err = kwitness_register(tracer);
+		say(" %d", tracer->is_wrapped);
+	}
+	say("\n");
+	return err;
+}
+
 static int stop(const char *value, const struct kernel_param *parameter)
 {
 	unregister_all();
-	return 0;
+	return sysfs_streq(value, "wrap") ? register_all(true) : 0;
 }
 
-/* Writing to it unregisters. */
+/* Writing to it unregisters; "wrap" then registers again, with may_wrap. */
 static const struct kernel_param_ops report_operations = { .get = read_report, .set = stop };
 module_param_cb(report, &report_operations, NULL, 0600);
 
 static int __init client_init(void)
 {
-	size_t i;
-	int err = 0;
+	int err;
 
 	seq_buf_init(&report, text, sizeof(text) - 1);
 	say_own_stack();
@@ -171,9 +190,7 @@ static int __init client_init(void)
 	say_refusal((struct kwitness_tracer) { .tracepoint = "kwf_many", .on_return = on_leaf });
 	say_refusal((struct kwitness_tracer) { .symbol = "kwf_leaf" });
 	say_refusal((struct kwitness_tracer) { .symbol = "kwf_twin", .on_entry = on_leaf });
-	for (i = 0; i < ARRAY_SIZE(tracers) && !err; i++)
-		err = kwitness_register(&tracers[i]);
-	err = err ?: register_kprobe(&plain_probe);
+	err = register_all(false) ?: register_kprobe(&plain_probe);
 	if (err)
 		unregister_all();
 	return err;

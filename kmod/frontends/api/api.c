@@ -2,8 +2,10 @@
 /* Tracers of other modules. A record holds the arguments and then the result. */
 #include <linux/module.h>
 #include <linux/slab.h>
+#include <linux/timekeeping.h>
 
 #include "arch/arch.h"
+#include "arch/fp.h"
 #include "arch/register_names.h"
 #include "core/builder.h"
 #include "core/call.h"
@@ -17,7 +19,8 @@ struct kwitness_tracer_hook {
 	struct kw_probe *probe;
 };
 
-static struct kw_tasks all_tasks = { .ns = &init_pid_ns };
+/* Wrappers of one serial number share their room for calls, and that of debugfs is 0. */
+static struct kw_tasks all_tasks = { .ns = &init_pid_ns, .serial = U64_MAX };
 
 /* Reading the counts changes the probe, and may race with kwitness_unregister(). */
 static DEFINE_MUTEX(totals_lock);
@@ -27,7 +30,7 @@ static void tell(const struct kw_probe *probe, struct kwitness_record *record,
 {
 	struct kwitness_tracer *tracer =
 		container_of(probe->consumer, struct kwitness_tracer_hook, consumer)->tracer;
-	struct kwitness_call call = { probe, record, hit };
+	struct kwitness_call call = { probe, record, hit, tracer->may_wrap };
 
 	if (hit->at_return)
 		tracer->on_return(tracer, &call);
@@ -47,6 +50,8 @@ static const char *find_mistake(const struct kwitness_tracer *tracer)
 		return "a tracepoint takes no offset";
 	if (tracer->on_return && (tracer->tracepoint || tracer->offset))
 		return "a tracepoint or an offset has no return";
+	if (tracer->may_wrap && !tracer->on_return)
+		return "may_wrap needs on_return";
 	if (tracer->storage_size > KWITNESS_MAX_STORAGE)
 		return "storage_size is above KWITNESS_MAX_STORAGE";
 	if (tracer->nr_arguments > KWITNESS_MAX_ARGUMENTS)
@@ -72,11 +77,14 @@ static struct kw_probe *new_probe(struct kwitness_tracer_hook *hook, struct kw_r
 {
 	const struct kwitness_tracer *tracer = hook->tracer;
 	struct kw_builder *builder = kvzalloc(sizeof(*builder), GFP_KERNEL_ACCOUNT);
-	const struct kw_owner owner = { .tasks = &all_tasks, .consumer = &hook->consumer };
+	const struct kw_owner owner = {
+		.tasks = &all_tasks, .consumer = &hook->consumer, .known_since_ns = ktime_get_ns()
+	};
 	struct kw_description description = {
 		.is_tracepoint = tracer->tracepoint,
 		.place = { tracer->address, tracer->symbol ?: tracer->tracepoint, tracer->offset },
 		.max_calls = tracer->max_calls,
+		.takes_only_registers = tracer->may_wrap,
 	};
 	struct kw_probe *probe;
 
@@ -108,6 +116,7 @@ static int start(struct kwitness_tracer *tracer, struct kw_refusal *why)
 	}
 	mutex_lock(&totals_lock);
 	tracer->hook = hook;
+	tracer->is_wrapped = hook->probe->hook_id == KWITNESS_HOOK_WRAPPER;
 	kw_probe_go_live(hook->probe);
 	mutex_unlock(&totals_lock);
 	return 0;
@@ -143,6 +152,7 @@ void kwitness_unregister(struct kwitness_tracer *tracer)
 	mutex_lock(&totals_lock);
 	hook = tracer->hook;
 	tracer->hook = NULL;
+	tracer->is_wrapped = false;
 	mutex_unlock(&totals_lock);
 	if (!hook)
 		return;
@@ -209,6 +219,8 @@ static int read_words(const struct kwitness_call *call, struct kw_register reg, 
 
 	if (size > reg.size)
 		return -ERANGE;
+	if (call->may_be_wrapped && !kw_arch_has_fp_reg(reg.number))
+		return -ENODATA;
 	for (done = 0; done < size; done += sizeof(word)) {
 		if (!kw_fetch_register(call->probe->program, call->hit, reg.number++, &word))
 			return -ENODATA;

@@ -10,6 +10,8 @@ struct kwitness_call {
 	const struct kw_probe *probe;
 	struct kwitness_record *record;
 	const struct kw_hit *hit;
+	/* It is told what a wrapper knows and no more, so that it works alike under any hook. */
+	bool may_be_wrapped;
 };
 
 int kw_api_init(void);

@@ -61,6 +61,8 @@ static noinline int unwind(const struct kw_hit *hit, struct kwitness_stack_entry
 int kwitness_stack(struct kwitness_call *call, struct kwitness_stack_entry *entries,
 		   unsigned int room)
 {
+	if (call->may_be_wrapped && !call->hit->at_return)
+		return -ENODATA;
 	return unwind(call->hit, entries, room);
 }
 EXPORT_SYMBOL_GPL(kwitness_stack);
