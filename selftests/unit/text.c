@@ -59,6 +59,26 @@ TEST(no_control_code_gets_through)
 	EXPECT_STREQ("{\"$bytes\":\"eda080\"}", ESCAPED(json, "\xed\xa0\x80"));
 }
 
+/* Sixteen bytes are tested at once, and the rest one by one. */
+TEST(a_byte_is_escaped_alike_wherever_it_stands)
+{
+	static const char plain[] = "0123456789 abcdefghijklmnopqrstuvwxyz!~";
+	const int size = sizeof(plain) - 1;
+
+	for (int byte = 0; byte < 256; byte++) {
+		const char *alone = WRITTEN(escape_c(out, &(char) { byte }, 1));
+
+		for (int at = 0; at < size; at++) {
+			char text[sizeof(plain)];
+
+			strcpy(text, plain)[at] = byte;
+			ASSERT_STREQ(WRITTEN(fprintf(out, "%.*s%s%s", at, plain, alone,
+						     plain + at + 1)),
+				     WRITTEN(escape_c(out, text, size)));
+		}
+	}
+}
+
 TEST(a_cut_string_keeps_whole_characters)
 {
 	EXPECT_EQ(1, utf8_whole_length("a\xe2\x82", 3));
@@ -107,6 +127,16 @@ TEST(numbers_are_as_printf_has_them)
 {
 	EXPECT_EQ(0, strcmp(WRITTEN(for_many_numbers(out, print_forms)),
 			    WRITTEN(for_many_numbers(out, write_forms))));
+}
+
+/* The digits are split four and four, so this tries every value of each half. */
+TEST(every_group_of_digits_is_right)
+{
+	for (u64 group = 0; group < 10000; group++) {
+		ASSERT_STREQ(WRITTEN(print_forms(out, group)), WRITTEN(write_forms(out, group)));
+		ASSERT_STREQ(WRITTEN(print_forms(out, group * 10000 + 9999 - group)),
+			     WRITTEN(write_forms(out, group * 10000 + 9999 - group)));
+	}
 }
 
 TEST(errors_have_names)

@@ -71,6 +71,9 @@ static inline size_t ordinary_length(const char *text, size_t length)
 	};
 	size_t count = 0;
 
+	while (length - count >= sizeof(byte_vector) &&
+	       ordinary_in_vector(text + count) == sizeof(byte_vector))
+		count += sizeof(byte_vector);
 	while (count < length && is_ordinary[(u8)text[count]])
 		count++;
 	return count;

@@ -3,9 +3,25 @@
 #ifndef KW_ESCAPE_H
 #define KW_ESCAPE_H
 
+#include <endian.h>
 #include <stdio.h>
+#include <string.h>
 
 #include "base/base.h"
+
+/* Counts the leading bytes that are never escaped, among the sixteen at @text. */
+static inline size_t ordinary_in_vector(const char *text)
+{
+	byte_vector bytes;
+	u64 others[2];
+
+	memcpy(&bytes, text, sizeof(bytes));
+	bytes = (bytes < ' ') | (bytes == 0x7f) | (bytes == '"') | (bytes == '\\');
+	memcpy(others, &bytes, sizeof(others));
+	if (others[0])
+		return (size_t)__builtin_ctzll(le64toh(others[0])) / 8;
+	return others[1] ? 8 + (size_t)__builtin_ctzll(le64toh(others[1])) / 8 : sizeof(bytes);
+}
 
 /* Escapes text for a message. Returns the number of characters written. */
 size_t escape_plain(FILE *out, const char *text, size_t length);

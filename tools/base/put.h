@@ -13,11 +13,36 @@
 
 /* put_block() always copies this much, because a copy of a fixed size is a few instructions. */
 #define PUT_BLOCK 32
+/* How much may be written between put_begin() and put_end(). */
+#define PUT_ROOM 96
+
+/* Stands in for a buffer that lacks the room. */
+extern char put_spare[PUT_ROOM + 1];
 
 /* This is never true of a line-buffered or unbuffered stream, so those go through stdio. */
 static inline bool put_has_room(const FILE *out, size_t length)
 {
 	return (intptr_t)out->_IO_write_end - (intptr_t)out->_IO_write_ptr > (intptr_t)length;
+}
+
+/* Returns where to write several pieces at once. Nothing else may be put until put_end(). */
+static inline char *put_begin(const FILE *out)
+{
+	return put_has_room(out, PUT_ROOM) ? out->_IO_write_ptr : put_spare;
+}
+
+/* As long as the writing has not passed this address, there is PUT_ROOM more. */
+static inline const char *put_limit(const FILE *out, const char *start)
+{
+	return start == put_spare ? start : out->_IO_write_end - PUT_ROOM - 1;
+}
+
+static inline void put_end(FILE *out, const char *start, char *end)
+{
+	if (__builtin_expect(start == put_spare, 0))
+		fwrite_unlocked(start, 1, (size_t)(end - start), out);
+	else
+		out->_IO_write_ptr = end;
 }
 
 static inline void put_char(FILE *out, char character)

@@ -203,6 +203,7 @@ static bool attach_planned(const struct attacher *attacher, struct planned *plan
 		.returns_reference = planned->returns_reference,
 		.layout = planned->layout,
 		.nr_slots = planned->program.nr_slots,
+		.has_only_slots = !layout_has_data(&planned->layout),
 	};
 
 	if (!is_hooked && !attach_hooks(attacher, planned))

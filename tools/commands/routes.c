@@ -13,12 +13,6 @@ void routes_add(struct routes *routes, u32 probe, u32 place_id)
 	*pool_append(route->place_ids, route->count) = place_id;
 }
 
-const struct route *routes_find(const struct routes *routes, u32 probe)
-{
-	return probe - 1 < routes->count && routes->items[probe - 1].count ?
-		&routes->items[probe - 1] : NULL;
-}
-
 static void add_counts(struct kwitness_counts *sum, const struct kwitness_counts *counts)
 {
 	sum->hook = sum->hook ?: counts->hook;

@@ -21,8 +21,14 @@ struct routes {
 };
 
 void routes_add(struct routes *routes, u32 probe, u32 place_id);
+
 /* NULL if that probe has no place. */
-const struct route *routes_find(const struct routes *routes, u32 probe);
+static inline const struct route *routes_find(const struct routes *routes, u32 probe)
+{
+	return probe - 1 < routes->count && routes->items[probe - 1].count ?
+		&routes->items[probe - 1] : NULL;
+}
+
 /* Sets the counts of all places. If it fails, the session has the refusal. */
 bool routes_read_counts(const struct routes *routes, struct session *session, struct place *places,
 			size_t nr_places);

@@ -90,6 +90,17 @@ static bool is_full(const struct stream *stream)
 	return stream->is_cut_short || (stream->limit && stream->nr_written == stream->limit);
 }
 
+static bool is_sound(const struct kwitness_record *record, const struct place *place)
+{
+	return place->has_only_slots ? record_has_slots(record, place->nr_slots) :
+				       record_is_sound(record, &place->layout, place->nr_slots);
+}
+
+static bool has_stacks(const struct place *place)
+{
+	return place->layout.kernel_stack.has_slot || place->layout.user_stack.has_slot;
+}
+
 static void deliver(struct stream *stream, const struct route *route,
 		    const struct kwitness_record *record)
 {
@@ -98,7 +109,7 @@ static void deliver(struct stream *stream, const struct route *route,
 	for (size_t i = 0; i < route->count; i++) {
 		const struct place *place = &output->places[route->place_ids[i] - 1];
 
-		if (!record_is_sound(record, &place->layout, place->nr_slots)) {
+		if (!is_sound(record, place)) {
 			stream->is_damaged = true;
 			return;
 		}
@@ -108,7 +119,7 @@ static void deliver(struct stream *stream, const struct route *route,
 		}
 		stream->place = place;
 		stream->record = record;
-		if (!i)
+		if (!i && has_stacks(place))
 			stacks_present(stream->stacks, place, record);
 		output->format->record(output, place, record);
 		note_write_error(stream);

@@ -11,6 +11,8 @@ struct field {
 	const struct value *value;
 	struct type *bare;
 	bool is_number;		/* @form and @number are valid only if this is set */
+	bool is_spelled;	/* it is a number in digits, and its label fits one block */
+	bool is_string;		/* it is a pointer that was followed to its text */
 	enum number_form form;
 	struct slot_number number;
 	bool may_be_status;
@@ -26,9 +28,10 @@ struct record_fields {
 	struct fields values, result, entry_regs, exit_regs;
 };
 
-void fields_prepare(struct record_fields *fields, const struct layout *layout, bool is_json);
+void fields_prepare(struct record_fields *fields, const struct layout *layout,
+		    const struct renderer *renderer);
 
-/* Writes the same as render_value(), but is quicker for a plain number. */
+/* Writes the same as render_value(), but is quicker for a plain number or string. */
 void write_field(struct renderer *renderer, const struct field *field,
 		 const struct kwitness_record *record);
 
@@ -36,8 +39,18 @@ void write_field(struct renderer *renderer, const struct field *field,
 void write_fields(struct renderer *renderer, const struct fields *fields,
 		  const struct kwitness_record *record);
 
+s64 field_as_buffered_status(struct renderer *renderer, const struct field *result,
+			     const struct kwitness_record *record);
+
 /* Returns the result if it is signed or a pointer, and so could be an error; else 0. */
-s64 field_as_status(struct renderer *renderer, const struct field *result,
-		    const struct kwitness_record *record);
+static inline s64 field_as_status(struct renderer *renderer, const struct field *result,
+				  const struct kwitness_record *record)
+{
+	if (!result->may_be_status)
+		return 0;
+	if (result->is_number && record_has_number(record, &result->number))
+		return record_signed_number(record, &result->number);
+	return field_as_buffered_status(renderer, result, record);
+}
 
 #endif

@@ -7,21 +7,29 @@
 #include "output/errno_name.h"
 #include "output/number.h"
 #include "output/output.h"
+#include "output/spell.h"
 
 #define JSON_VERSION 1
 
 /* Inlined, so that the length of a literal key is known. */
+static inline ALWAYS_INLINE char *spell_key(char *at, const char *key)
+{
+	return spell_word(spell_word(spell_word(at, ",\""), key), "\":");
+}
+
+/* Keys are literals, far shorter than PUT_ROOM. */
 static inline ALWAYS_INLINE void write_key(FILE *out, const char *key)
 {
-	put_text(out, ",\"");
-	put_text(out, key);
-	put_text(out, "\":");
+	char *start = put_begin(out);
+
+	put_end(out, start, spell_key(start, key));
 }
 
 static inline ALWAYS_INLINE void add_number(FILE *out, const char *key, u64 number)
 {
-	write_key(out, key);
-	write_unsigned(out, number);
+	char *start = put_begin(out);
+
+	put_end(out, start, spell_unsigned(spell_key(start, key), number));
 }
 
 static void add_signed(FILE *out, const char *key, s64 number)
@@ -240,7 +248,8 @@ static void write_record(struct output *output, const struct place *place,
 	add_number(out, "tid", record->tid);
 	write_key(out, "comm");
 	escape_json(out, record->comm, strnlen(record->comm, sizeof(record->comm)));
-	json_add_string(out, "context", context_name(record->context));
+	if (record->context != KWITNESS_CONTEXT_TASK)
+		json_add_string(out, "context", context_name(record->context));
 	write_key(out, "values");
 	write_object(output, &fields->values, record);
 	if (fields->result.count) {

@@ -7,10 +7,8 @@
 
 #include "base/base.h"
 
-#define MAX_PLACES 8
-
 void write_unsigned(FILE *out, u64 number);
-/* WHOLE.FRACTION, with zeros before the fraction to make it @places digits. */
+/* WHOLE.FRACTION, with zeros before the fraction to make it @places digits, from 1 to 8. */
 void write_fixed_point(FILE *out, u64 whole, u32 fraction, unsigned int places);
 void write_signed(FILE *out, s64 number);
 void write_wide(FILE *out, u64 high, u64 low, bool is_signed);

@@ -59,21 +59,13 @@ const char *context_name(unsigned int context)
 	return context == KWITNESS_CONTEXT_HARDIRQ ? "hardirq" : "unknown";
 }
 
-const struct line_plan *plan_line(struct output *output, const struct place *place,
-				  opening_writer *write_opening)
+const struct line_plan *make_line_plan(struct output *output, const struct place *place,
+				       opening_writer *write_opening)
 {
 	struct line_plan *plan = pool_element(output->plans, output->nr_plans, place->id - 1);
 
-	if (!plan->opening.text) {
-		write_opening(phrase_begin(), place);
-		plan->opening = phrase_end();
-		fields_prepare(&plan->fields, &place->layout, output->renderer.is_json);
-	}
+	write_opening(phrase_begin(), place);
+	plan->opening = phrase_end();
+	fields_prepare(&plan->fields, &place->layout, &output->renderer);
 	return plan;
-}
-
-s64 status_of_call(struct output *output, const struct place *place, const struct field *result,
-		   const struct kwitness_record *record)
-{
-	return place->binary ? 0 : field_as_status(&output->renderer, result, record);
 }

@@ -22,6 +22,7 @@ struct place {
 	bool returns_reference;	/* the result's value is then that of what it refers to */
 	struct layout layout;
 	u32 nr_slots;
+	bool has_only_slots;	/* it is known that its records refer to no data */
 	struct kwitness_counts counts;
 };
 
@@ -72,8 +73,16 @@ bool place_is_system_call(const struct place *place);
 
 typedef void opening_writer(FILE *out, const struct place *place);
 
-const struct line_plan *plan_line(struct output *output, const struct place *place,
-				  opening_writer *write_opening);
+const struct line_plan *make_line_plan(struct output *output, const struct place *place,
+				       opening_writer *write_opening);
+
+static inline const struct line_plan *plan_line(struct output *output, const struct place *place,
+						opening_writer *write_opening)
+{
+	if (place->id <= output->nr_plans && output->plans[place->id - 1].opening.text)
+		return &output->plans[place->id - 1];
+	return make_line_plan(output, place, write_opening);
+}
 
 /* Writes a comma, the key and the string; or nothing if @text is NULL. */
 void json_add_string(FILE *out, const char *key, const char *text);
@@ -84,8 +93,11 @@ void json_add_flags(struct renderer *renderer, const struct layout *layout,
 void json_add_stacks(struct output *output, frame_writer *write);
 
 /* Returns the result if it could be an errno, else 0. A program's -1 does not mean EPERM. */
-s64 status_of_call(struct output *output, const struct place *place, const struct field *result,
-		   const struct kwitness_record *record);
+static inline s64 status_of_call(struct output *output, const struct place *place,
+				 const struct field *result, const struct kwitness_record *record)
+{
+	return place->binary ? 0 : field_as_status(&output->renderer, result, record);
+}
 
 /* Return the names that JSON uses. context_name() returns NULL for a task's own context. */
 const char *loss_name(unsigned int cause);

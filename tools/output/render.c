@@ -323,11 +323,24 @@ static void render(struct renderer *r, struct type *type, u64 offset, bool allow
 	}
 }
 
+static void note_retry(struct renderer *r, const struct value *value,
+		       const struct kwitness_record *record)
+{
+	if (!r->is_json && value_has_flag(value, record, KWITNESS_STATUS_F_RETRIED))
+		put_text(r->out, " (read at return)");
+}
+
 void render_value(struct renderer *renderer, const struct value *value,
 		  const struct kwitness_record *record)
 {
 	value_buffer_fill(&renderer->buffer, value, record);
 	render(renderer, value->type, 0, type_bare(value->type)->allows_nuls, 0);
-	if (!renderer->is_json && value_has_flag(value, record, KWITNESS_STATUS_F_RETRIED))
-		put_text(renderer->out, " (read at return)");
+	note_retry(renderer, value, record);
+}
+
+void render_string(struct renderer *renderer, const struct value *value,
+		   const struct kwitness_record *record)
+{
+	render_text(renderer, record_text(record, value->strings));
+	note_retry(renderer, value, record);
 }

@@ -20,6 +20,9 @@ struct renderer {
 
 void render_value(struct renderer *renderer, const struct value *value,
 		  const struct kwitness_record *record);
+/* The same, for a value_is_string(), which needs no buffer. */
+void render_string(struct renderer *renderer, const struct value *value,
+		   const struct kwitness_record *record);
 
 /* Writes a comma unless this is the first value, and then @name unless that is NULL. */
 void render_label(struct renderer *renderer, const char *name, bool *is_first);

@@ -8,6 +8,7 @@
 #include "base/put.h"
 #include "output/errno_name.h"
 #include "output/number.h"
+#include "output/spell.h"
 #include "output/text.h"
 
 /* The most places whose losses the summary lists one by one. */
@@ -30,29 +31,29 @@ static void set_colour(const struct output *output, const char *colour)
 		put_text(output->renderer.out, colour);
 }
 
+static char *spell_duration(char *at, u64 ns)
+{
+	if (ns < 1000)
+		return spell_word(spell_unsigned(at, ns), "ns>");
+	if (ns < 1000000)
+		return spell_word(spell_fixed_point(at, ns / 1000, ns / 100 % 10, 1), "us>");
+	if (ns < NS_PER_SECOND)
+		return spell_word(spell_fixed_point(at, ns / 1000000, ns / 10000 % 100, 2), "ms>");
+	return spell_word(spell_fixed_point(at, ns / NS_PER_SECOND, ns / 1000000 % 1000, 3), "s>");
+}
+
 static void write_duration(FILE *out, u64 ns)
 {
-	put_text(out, " <");
-	if (ns < 1000) {
-		write_unsigned(out, ns);
-		put_text(out, "ns>");
-	} else if (ns < 1000000) {
-		write_fixed_point(out, ns / 1000, ns / 100 % 10, 1);
-		put_text(out, "us>");
-	} else if (ns < NS_PER_SECOND) {
-		write_fixed_point(out, ns / 1000000, ns / 10000 % 100, 2);
-		put_text(out, "ms>");
-	} else {
-		write_fixed_point(out, ns / NS_PER_SECOND, ns / 1000000 % 1000, 3);
-		put_text(out, "s>");
-	}
+	char *start = put_begin(out);
+
+	put_end(out, start, spell_duration(spell_word(start, " <"), ns));
 }
 
 static void write_result(struct output *output, const struct place *place,
 			 const struct field *result, const struct kwitness_record *record)
 {
 	s64 status = status_of_call(output, place, result, record);
-	const char *name = errno_name(status);
+	const char *name = status < 0 ? errno_name(status) : NULL;
 	FILE *out = output->renderer.out;
 
 	put_text(out, " = ");
@@ -150,16 +151,33 @@ static void write_opening(FILE *out, const struct place *place)
 	}
 }
 
+/* Returns 0 if the task's name needs escaping, or fills its array. */
+static size_t ordinary_comm_length(const struct kwitness_record *record)
+{
+	size_t length = ordinary_in_vector(record->comm);
+
+	return length < sizeof(record->comm) && !record->comm[length] ? length : 0;
+}
+
 void text_write_origin(struct output *output, const struct kwitness_record *record)
 {
 	u64 time = max_u64(record->time_ns, output->start_ns) - output->start_ns;
+	size_t name_length = ordinary_comm_length(record);
 	FILE *out = output->renderer.out;
+	char *start = put_begin(out), *at;
 
-	write_fixed_point(out, time / NS_PER_SECOND, time % NS_PER_SECOND / 1000, 6);
-	put_char(out, ' ');
-	escape_c(out, record->comm, strnlen(record->comm, sizeof(record->comm)));
-	put_char(out, '/');
-	write_unsigned(out, record->tid);
+	at = spell_fixed_point(start, time / NS_PER_SECOND, time % NS_PER_SECOND / 1000, 6);
+	*at++ = ' ';
+	if (name_length) {
+		memcpy(at, record->comm, sizeof(record->comm));
+		at += name_length;
+	} else {
+		put_end(out, start, at);
+		escape_c(out, record->comm, strnlen(record->comm, sizeof(record->comm)));
+		at = start = put_begin(out);
+	}
+	*at = '/';
+	put_end(out, start, spell_unsigned(at + 1, record->tid));
 }
 
 void text_write_call(struct output *output, const struct place *place,
@@ -167,13 +185,12 @@ void text_write_call(struct output *output, const struct place *place,
 {
 	const struct line_plan *plan = plan_line(output, place, write_opening);
 	const struct record_fields *fields = &plan->fields;
-	const char *context = context_name(record->context);
 	struct renderer *renderer = &output->renderer;
 	FILE *out = renderer->out;
 
-	if (context) {
+	if (record->context != KWITNESS_CONTEXT_TASK) {
 		put_text(out, " [");
-		put_text(out, context);
+		put_text(out, context_name(record->context));
 		put_char(out, ']');
 	}
 	set_colour(output, BOLD);

@@ -59,9 +59,27 @@ static bool list_is_sound(const struct kwitness_record *record, const struct val
 bool record_is_sound(const struct kwitness_record *record, const struct layout *layout,
 		     u32 nr_slots)
 {
-	return record->nr_slots == nr_slots && record->size >= KWITNESS_DATA_OFFSET(nr_slots) &&
+	return record_has_slots(record, nr_slots) &&
 	       list_is_sound(record, &layout->values) && list_is_sound(record, &layout->result) &&
 	       (!layout->kernel_stack.has_slot || data_is_sound(record, layout->kernel_stack));
+}
+
+static bool list_has_data(const struct value_list *list)
+{
+	bool has = false;
+
+	for (size_t i = 0; i < list->count; i++) {
+		has |= list->items[i].nr_strings != 0;
+		for (size_t j = 0; j < list->items[i].nr_parts; j++)
+			has |= list->items[i].parts[j].is_data;
+	}
+	return has;
+}
+
+bool layout_has_data(const struct layout *layout)
+{
+	return list_has_data(&layout->values) || list_has_data(&layout->result) ||
+	       layout->kernel_stack.has_slot;
 }
 
 size_t record_kernel_stack(const struct kwitness_record *record, const struct layout *layout,
@@ -116,11 +134,18 @@ bool value_is_number(const struct value *value, struct slot_number *where)
 		return false;
 	*where = (struct slot_number) {
 		.slot = part->word.slot,
-		.bits = 8 * (unsigned int)part->size,
-		.is_signed = bare->is_signed,
 		.constant = part->word.constant,
+		.mask = UINT64_MAX >> (64 - 8 * part->size),
+		.top_bit = 1ULL << (8 * part->size - 1),
 	};
+	where->sign_bit = bare->is_signed ? where->top_bit : 0;
 	return true;
+}
+
+bool value_is_string(const struct value *value)
+{
+	return type_bare(value->type)->kind == TYPE_POINTER && value->nr_strings == 1 &&
+	       !value->strings->offset;
 }
 
 static void fill_part(struct value_buffer *buffer, const struct part *part)
@@ -209,28 +234,33 @@ u64 value_buffer_bits(const struct value_buffer *buffer, u64 first, unsigned int
 	return take_bits((u64)(window >> (first % 8)), 0, count, is_signed);
 }
 
+struct text record_text(const struct kwitness_record *record, const struct pointed_string *string)
+{
+	u8 status = status_of(record, string->word);
+	struct text text = {
+		.is_null = (status & KWITNESS_STATUS_MASK) == KWITNESS_STATUS_NULL &&
+			   !string->is_inline,
+		.is_truncated = status & KWITNESS_STATUS_F_TRUNCATED,
+	};
+
+	if (text.is_null)
+		return text;
+	text.absence = absence_of(record, string->word);
+	if (text.absence)
+		return text;
+	text.characters = data_of(record, string->word, &text.length);
+	if (text.is_truncated)
+		text.length = utf8_whole_length(text.characters, text.length);
+	return text;
+}
+
 bool value_buffer_string(const struct value_buffer *buffer, u64 offset, struct text *text)
 {
 	for (size_t i = 0; i < buffer->value->nr_strings; i++) {
-		const struct pointed_string *string = &buffer->value->strings[i];
-		u8 status = status_of(buffer->record, string->word);
-
-		if (string->offset != offset)
-			continue;
-		*text = (struct text) {
-			.is_null = (status & KWITNESS_STATUS_MASK) == KWITNESS_STATUS_NULL &&
-				   !string->is_inline,
-			.is_truncated = status & KWITNESS_STATUS_F_TRUNCATED,
-		};
-		if (text->is_null)
+		if (buffer->value->strings[i].offset == offset) {
+			*text = record_text(buffer->record, &buffer->value->strings[i]);
 			return true;
-		text->absence = absence_of(buffer->record, string->word);
-		if (text->absence)
-			return true;
-		text->characters = data_of(buffer->record, string->word, &text->length);
-		if (text->is_truncated)
-			text->length = utf8_whole_length(text->characters, text->length);
-		return true;
+		}
 	}
 	return false;
 }

@@ -25,6 +25,14 @@ struct text {
 bool record_is_sound(const struct kwitness_record *record, const struct layout *layout,
 		     u32 nr_slots);
 
+/* If it has none, record_has_slots() is all that record_is_sound() tests. */
+bool layout_has_data(const struct layout *layout);
+
+static inline bool record_has_slots(const struct kwitness_record *record, u32 nr_slots)
+{
+	return record->nr_slots == nr_slots && record->size >= KWITNESS_DATA_OFFSET(nr_slots);
+}
+
 /* Return the kernel stack's word count, and the user stack's token or 0. @layout must have it. */
 size_t record_kernel_stack(const struct kwitness_record *record, const struct layout *layout,
 			   const u64 **words);
@@ -39,25 +47,46 @@ bool value_has_flag(const struct value *value, const struct kwitness_record *rec
 /* Most values are one whole number in one slot, and need no buffer. */
 struct slot_number {
 	u32 slot;
-	unsigned int bits;
-	bool is_signed;
 	u64 constant;
+	u64 mask, top_bit;	/* of the number's own bits */
+	u64 sign_bit;		/* the top one, or 0 if it is unsigned */
 };
 
 bool value_is_number(const struct value *value, struct slot_number *where);
+/* Whether it is a pointer of which only the text is shown. */
+bool value_is_string(const struct value *value);
 
 static inline const u8 *record_statuses(const struct kwitness_record *record)
 {
 	return (const u8 *)record + KWITNESS_STATUS_OFFSET(record->nr_slots);
 }
 
-/* Returns false if the slot has a status or a flag, which only render_value() can show. */
-static inline bool record_number(const struct kwitness_record *record,
-				 const struct slot_number *where, u64 *number)
+/* False if the slot has a status or a flag, which only render_value() can show. */
+static inline bool record_has_number(const struct kwitness_record *record,
+				     const struct slot_number *where)
 {
-	*number = take_bits(record->slots[where->slot] + where->constant, 0, where->bits,
-			    where->is_signed);
 	return !record_statuses(record)[where->slot];
+}
+
+static inline u64 record_extended(const struct kwitness_record *record,
+				  const struct slot_number *where, u64 sign_bit)
+{
+	u64 bits = (record->slots[where->slot] + where->constant) & where->mask;
+
+	return (bits ^ sign_bit) - sign_bit;
+}
+
+static inline u64 record_number(const struct kwitness_record *record,
+				const struct slot_number *where)
+{
+	return record_extended(record, where, where->sign_bit);
+}
+
+/* As if its type were signed. */
+static inline s64 record_signed_number(const struct kwitness_record *record,
+				       const struct slot_number *where)
+{
+	return (s64)record_extended(record, where, where->top_bit);
 }
 
 /* @buffer starts out zero, and is used again for each value. */
@@ -73,6 +102,7 @@ enum absence value_buffer_total_absence(const struct value_buffer *buffer, u64 o
 u64 value_buffer_bits(const struct value_buffer *buffer, u64 first, unsigned int count,
 		      bool is_signed);
 
+struct text record_text(const struct kwitness_record *record, const struct pointed_string *string);
 /* Whether the pointer at @offset was followed to a string. */
 bool value_buffer_string(const struct value_buffer *buffer, u64 offset, struct text *text);
 /* Whether a string was read for the string_view or the counted array at @offset. */
