@@ -5,7 +5,8 @@
 #include "base/pool.h"
 #include "code/flow_analysis.h"
 
-enum { IS_START = 1, IS_COVERED = 2, IS_TARGET = 4 };
+/* What the walk has found at a byte. An inner byte is any of an instruction's but its first. */
+enum { IS_START = 1, IS_INNER = 2, IS_TARGET = 4, IS_DATA = 8, IS_COVERED = IS_START | IS_INNER };
 
 /* A path that is still to be followed, with the upper parts of addresses that it holds. */
 struct path {
@@ -135,9 +136,9 @@ static void follow(struct walk *walk, struct path path)
 			walk->analysis.has_other_exits = true;
 			return;
 		}
-		for (u64 i = 0; i < step.length; i++)
-			marks[i] |= IS_COVERED;
-		*marks |= IS_START;
+		for (u64 i = 1; i < step.length; i++)
+			marks[i] |= IS_INNER;
+		*marks |= step.flow == FLOW_DATA ? IS_START | IS_DATA : IS_START;
 		may_end = step.flow == FLOW_CALL || (may_end && step.is_padding);
 		if (!take_step(walk, &path, &step))
 			return;
@@ -146,7 +147,20 @@ static void follow(struct walk *walk, struct path path)
 	walk->analysis.has_other_exits |= !may_end;
 }
 
-/* Finds code that no direct jump leads to, such as a switch's cases or exception handlers. */
+/* Decoding is slow, and the marks tell this of an instruction that overlaps no other. */
+static u64 marked_length(const struct walk *walk, u64 offset)
+{
+	u64 end = offset + 1;
+
+	while (end < walk->code->size && walk->marks[end] & IS_INNER)
+		end++;
+	return end - offset;
+}
+
+/*
+ * Finds code that no direct jump leads to, such as a switch's cases or exception handlers.
+ * No instructions may overlap.
+ */
 static bool has_unreached_code(const struct walk *walk)
 {
 	const struct code *code = walk->code;
@@ -156,6 +170,10 @@ static bool has_unreached_code(const struct walk *walk)
 	while (end && !(walk->marks[end - 1] & IS_COVERED))
 		end--;
 	for (u64 offset = code->entry - code->address; offset < code->size; offset += step.length) {
+		if ((walk->marks[offset] & (IS_START | IS_DATA)) == IS_START) {
+			step.length = marked_length(walk, offset);
+			continue;
+		}
 		if (!code_decode(code, code->address + offset, &step))
 			return true;
 		if (step.flow == FLOW_DATA && offset + step.length >= end)
@@ -169,15 +187,9 @@ static bool has_unreached_code(const struct walk *walk)
 /* Finds a jump into the middle of an instruction, whose bytes a breakpoint would corrupt. */
 static bool has_overlap(const struct walk *walk)
 {
-	const struct code *code = walk->code;
-	struct instruction step;
-
-	for (u64 offset = 0; offset < code->size; offset++)
-		if (walk->marks[offset] & IS_START &&
-		    code_decode(code, code->address + offset, &step))
-			for (u64 i = 1; i < step.length; i++)
-				if (walk->marks[offset + i] & IS_START)
-					return true;
+	for (u64 offset = 0; offset < walk->code->size; offset++)
+		if ((walk->marks[offset] & IS_COVERED) == IS_COVERED)
+			return true;
 	return false;
 }
 

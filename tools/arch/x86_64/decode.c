@@ -149,8 +149,10 @@ static bool decode_evex(const u8 *bytes, size_t size, struct instruction *instru
 /* Capstone takes these traps for shorter than they are. Version 4 calls ud1 "ud2b". */
 static bool lacks_operands(const cs_insn *decoded)
 {
-	return !strcmp(decoded->mnemonic, "ud0") || !strcmp(decoded->mnemonic, "ud1") ||
-	       !strcmp(decoded->mnemonic, "ud2b");
+	const char *name = decoded->mnemonic;
+
+	return *name == 'u' && (!strcmp(name, "ud0") || !strcmp(name, "ud1") ||
+				!strcmp(name, "ud2b"));
 }
 
 static bool decode(const u8 *bytes, size_t size, u64 address, struct instruction *instruction)
