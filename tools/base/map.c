@@ -60,6 +60,12 @@ static void keep_entry(void *entry)
 {
 }
 
+void map_clear(struct map *map)
+{
+	tdestroy(map->root, keep_entry);
+	*map = (struct map) {};
+}
+
 /* A tree cannot change while it is walked, nor be searched once an entry has been freed. */
 void map_sweep(struct map *map, bool (*drop)(void *entry, void *context), void *context)
 {

@@ -14,6 +14,8 @@ void *map_find(const struct map *map, u64 key);
 /* Adds @entry, replacing any entry with the same key. */
 void map_put(struct map *map, void *entry);
 void map_remove(struct map *map, u64 key);
+/* Forgets all entries, and frees none. */
+void map_clear(struct map *map);
 size_t map_count(const struct map *map);
 
 /* Removes each entry for which @drop is true. @drop may free the entry, but not use the map. */

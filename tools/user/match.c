@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "base/file.h"
+#include "base/map.h"
 #include "base/pool.h"
 #include "kernel/modules.h"
 #include "site/source.h"
@@ -15,6 +16,7 @@ struct matcher {
 	const char *name, *version;
 	enum fit fit;		/* of all the matches so far */
 	struct sites *sites;
+	struct map taken;	/* the addresses of those sites that are in the present file */
 };
 
 const char *symbol_text(const struct binary_symbol *symbol)
@@ -80,20 +82,23 @@ static bool is_called(const char *suffix)
 }
 
 /* Several names for one function would report each call several times. */
-static void add_site(struct sites *sites, struct site site, const struct binary_symbol *symbol)
+static void add_site(struct matcher *matcher, struct site site, const struct binary_symbol *symbol)
 {
-	for (size_t i = sites->count; i--;)
-		if (sites->items[i].binary == site.binary &&
-		    sites->items[i].address == symbol->address)
-			return;
+	u64 *address;
+
+	if (map_find(&matcher->taken, symbol->address))
+		return;
+	address = pool_new(u64);
+	*address = symbol->address;
+	map_put(&matcher->taken, address);
 	site.binary_symbol = symbol;
 	site.symbol = symbol_text(symbol);
 	site.address = symbol->address;
 	site.offset = site.entry = symbol->entry;
-	sites_add(sites, site);
+	sites_add(matcher->sites, site);
 }
 
-static void add_symbol(struct sites *sites, struct binary *binary,
+static void add_symbol(struct matcher *matcher, struct binary *binary,
 		       const struct binary_symbol *symbol, bool is_go, bool is_by_llvm)
 {
 	struct source_name name = source_name_of(symbol->name, is_go);
@@ -110,13 +115,13 @@ static void add_symbol(struct sites *sites, struct binary *binary,
 	if (symbol->kind != STT_GNU_IFUNC) {
 		/* LLVM drops and reorders a static function's parameters, and keeps its name. */
 		site.may_be_private = symbol->binding == STB_LOCAL && is_by_llvm;
-		add_site(sites, site, symbol);
+		add_site(matcher, site, symbol);
 		return;
 	}
 	chosen = ifunc_implementations(binary, symbol);
 	site.ifunc = symbol;
 	for (size_t i = 0; i < chosen.count; i++)
-		add_site(sites, site, &chosen.items[i]);
+		add_site(matcher, site, &chosen.items[i]);
 }
 
 /* Whether it is a plain alias of an IFUNC's resolver, which a pattern does not mean. */
@@ -150,11 +155,14 @@ static void collect(struct matcher *matcher, struct binary *binary)
 		fit = name_fit(matcher->name, is_pattern, symbol->name, is_go);
 		if (!fit || fit < matcher->fit)
 			continue;
-		if (fit > matcher->fit)
+		if (fit > matcher->fit) {
 			matcher->sites->count = 0;
+			map_clear(&matcher->taken);
+		}
 		matcher->fit = fit;
-		add_symbol(matcher->sites, binary, symbol, is_go, is_by_llvm);
+		add_symbol(matcher, binary, symbol, is_go, is_by_llvm);
 	}
+	map_clear(&matcher->taken);
 }
 
 /* NAME@VERSION looks like FUNC@FILE unless it is quoted. Returns whether it took the file. */
