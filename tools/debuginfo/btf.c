@@ -10,20 +10,24 @@
 #include "debuginfo/btf.h"
 #include "debuginfo/btf_table.h"
 
-/* An index of the functions costs about as much as this many passes over them. */
+/* An index costs about as much as this many passes over the entries. */
 #define SCANS_PER_INDEX 4
 #define CHAIN_BITS 15
 /* Limits the types in one declaration. A few that refer to each other could make it endless. */
 #define MAX_NAMED_TYPES 1024
+
+/* Some entries, by the hash of their names: the first id, and by id the next. Or NULL. */
+struct name_chains {
+	u32 *first, *next;
+	u64 nr_searches;
+};
 
 struct btf_file {
 	struct btf_table table;
 	struct btf *of_elf;		/* or NULL */
 	struct btf_file *base;
 	struct map converted;
-	u64 nr_searches;
-	/* The functions, by the hash of their names: the first id, and by id the next. Or NULL. */
-	u32 *chains, *next;
+	struct name_chains functions, types;
 };
 
 struct converted {
@@ -250,25 +254,34 @@ static const char *function_name(const struct btf_file *file, u32 id)
 	return btf_is_func(raw) ? name_at(file, raw->name_off) : NULL;
 }
 
-static u32 *chain_of(const struct btf_file *file, const char *name)
+static u32 *chain_of(const struct name_chains *chains, const char *name)
 {
 	u64 hash = 0;
 
 	while (*name)
 		hash = (hash + (u8)*name++) * HASH_FACTOR;
-	return &file->chains[hash >> (64 - CHAIN_BITS)];
+	return &chains->first[hash >> (64 - CHAIN_BITS)];
 }
 
-static void index_functions(struct btf_file *file)
+/* @kinds has a bit for each of BTF's kinds. */
+static inline bool is_among(const struct btf_type *raw, u32 kinds)
 {
-	file->chains = pool_alloc(sizeof(u32) << CHAIN_BITS);
-	file->next = pool_reserve((file->table.end_id - file->table.first_id) * sizeof(u32));
-	for (u32 id = file->table.end_id; id-- > file->table.first_id;) {
-		const char *name = function_name(file, id);
-		u32 *chain = name ? chain_of(file, name) : NULL;
+	return kinds >> btf_kind(raw) & 1;
+}
+
+static void index_names(const struct btf_file *file, struct name_chains *chains, u32 kinds)
+{
+	const struct btf_table table = file->table;
+
+	chains->first = pool_alloc(sizeof(u32) << CHAIN_BITS);
+	chains->next = pool_reserve((table.end_id - table.first_id) * sizeof(u32));
+	for (u32 id = table.end_id; id-- > table.first_id;) {
+		const struct btf_type *raw = btf_table_entry(&table, id);
+		const char *name = is_among(raw, kinds) ? name_at(file, raw->name_off) : NULL;
+		u32 *chain = name ? chain_of(chains, name) : NULL;
 
 		if (chain) {
-			file->next[id - file->table.first_id] = *chain;
+			chains->next[id - table.first_id] = *chain;
 			*chain = id;
 		}
 	}
@@ -282,26 +295,33 @@ static inline bool is_called(const struct btf_file *file, const struct btf_type 
 	return *own == *name && !strcmp(own, name);
 }
 
-size_t btf_file_functions(struct btf_file *file, const char *name, const u32 **ids)
+/* Gives the entries in the order of their ids. @chains is always used with the same @kinds. */
+static size_t find_named(const struct btf_file *file, struct name_chains *chains, u32 kinds,
+			 const char *name, const u32 **ids)
 {
 	const struct btf_table table = file->table;
 	u32 *found = NULL;
 	size_t count = 0;
 
-	if (++file->nr_searches == SCANS_PER_INDEX)
-		index_functions(file);
-	if (file->chains) {
-		for (u32 id = *chain_of(file, name); id; id = file->next[id - table.first_id])
+	if (++chains->nr_searches == SCANS_PER_INDEX)
+		index_names(file, chains, kinds);
+	if (chains->first) {
+		for (u32 id = *chain_of(chains, name); id; id = chains->next[id - table.first_id])
 			if (is_called(file, btf_table_entry(&table, id), name))
 				*pool_append(found, count) = id;
 	} else {
 		for (u32 id = table.first_id; id < table.end_id; id++)
-			if (btf_is_func(btf_table_entry(&table, id)) &&
+			if (is_among(btf_table_entry(&table, id), kinds) &&
 			    is_called(file, btf_table_entry(&table, id), name))
 				*pool_append(found, count) = id;
 	}
 	*ids = found;
 	return count;
+}
+
+size_t btf_file_functions(struct btf_file *file, const char *name, const u32 **ids)
+{
+	return find_named(file, &file->functions, 1U << BTF_KIND_FUNC, name, ids);
 }
 
 struct type *btf_file_prototype(struct btf_file *file, u32 id)
@@ -340,13 +360,14 @@ static bool is_kind(const struct btf_type *raw, enum type_kind kind)
 
 struct lookup btf_file_type(struct btf_file *file, enum type_kind kind, const char *name)
 {
+	const u32 kinds = 1U << BTF_KIND_STRUCT | 1U << BTF_KIND_UNION | 1U << BTF_KIND_ENUM |
+			  1U << BTF_KIND_ENUM64 | 1U << BTF_KIND_TYPEDEF | 1U << BTF_KIND_INT;
 	struct lookup lookup = {};
+	const u32 *ids;
+	size_t count = find_named(file, &file->types, kinds, name, &ids);
 
-	for (u32 id = file->table.first_id; id < file->table.end_id; id++) {
-		const struct btf_type *raw = btf_table_entry(&file->table, id);
-
-		if (is_kind(raw, kind) && is_called(file, raw, name))
-			lookup_add_type(&lookup, convert(file, id, 0));
-	}
+	for (size_t i = 0; i < count; i++)
+		if (is_kind(btf_table_entry(&file->table, ids[i]), kind))
+			lookup_add_type(&lookup, convert(file, ids[i], 0));
 	return lookup;
 }
