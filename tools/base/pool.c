@@ -53,8 +53,11 @@ void *pool_grow(void *array, size_t count, size_t element_size)
 
 	if (count & (count - 1))
 		return array;
-	larger = pool_alloc((count ? 2 * count : 1) * element_size);
-	return count ? memcpy(larger, array, count * element_size) : larger;
+	if (!count)
+		return pool_alloc(element_size);
+	larger = pool_reserve(2 * count * element_size);
+	memset(mempcpy(larger, array, count * element_size), 0, count * element_size);
+	return larger;
 }
 
 char *pool_strndup(const char *text, size_t length)

@@ -9,7 +9,7 @@
 #define BLACKLIST_PAYS_FROM 12
 
 struct blacklist {
-	struct barred_range { u64 start, end; } *ranges;
+	struct barred_range { u64 start, end; } *ranges;	/* in order, and apart */
 	size_t count;		/* 0 if it is not known */
 };
 

@@ -97,8 +97,8 @@ static struct compat_call call_of(const struct symbol *symbol, const char *entry
 /* A weak symbol is the stub of a call that the kernel was built without. */
 static const char *entry_name(const struct symbol *symbol, const char *prefix)
 {
-	if (symbol->module || symbol->kind != 'T' || strchr(symbol->name, '.') ||
-	    strncmp(symbol->name, prefix, strlen(prefix)) != 0)
+	if (symbol->module || symbol->kind != 'T' || !symbol_starts_with(symbol, prefix) ||
+	    strchr(symbol->name, '.'))
 		return NULL;
 	return symbol->name + strlen(prefix);
 }

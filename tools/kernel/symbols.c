@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <ctype.h>
+#include <endian.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -70,21 +71,34 @@ static void note_boundary(struct symbols *symbols, const struct symbol *symbol)
 	}
 }
 
+/* All at once: each hex digit becomes its value, and then neighbours are joined. */
+static u32 parse_eight_digits(const char *text)
+{
+	const u64 each = 0x0101010101010101;
+	u64 parts;
+
+	memcpy(&parts, text, sizeof(parts));
+	parts = be64toh(parts);
+	parts = (parts & 15 * each) + 9 * (parts >> 6 & each);
+	parts = (parts | parts >> 4) & 0x00ff00ff00ff00ff;
+	parts = (parts | parts >> 8) & 0x0000ffff0000ffff;
+	return (u32)(parts | parts >> 16);
+}
+
 /* "ADDRESS KIND NAME", and in a module a tab and "[MODULE]". */
 static void parse_line(struct symbols *symbols, char *line, char *end)
 {
 	enum { DIGITS = 16 };
 	char *name = line + DIGITS + 3;
 	const char *module = NULL;
-	u64 address = 0;
+	u64 address;
 
 	if (end <= name || name[-3] != ' ' || name[-1] != ' ')
 		return;
 	/* The assembler's labels. */
 	if (*name == '$' || *name == '.')
 		return;
-	for (int i = 0; i < DIGITS; i++)
-		address = address << 4 | ((line[i] & 0xfU) + 9 * ((u8)line[i] >> 6));
+	address = (u64)parse_eight_digits(line) << 32 | parse_eight_digits(line + DIGITS / 2);
 	if (end[-1] == ']') {
 		char *tab = strchrnul(name, '\t');
 

@@ -42,6 +42,15 @@ bool symbol_is_function(const struct symbol *symbol);
 bool symbol_is_variable(const struct symbol *symbol);
 bool symbol_is_external(const struct symbol *symbol);
 
+/* Most names differ within a few bytes, which is sooner than a call of strncmp() begins. */
+static inline bool symbol_starts_with(const struct symbol *symbol, const char *prefix)
+{
+	for (const char *name = symbol->name; *prefix; prefix++, name++)
+		if (*name != *prefix)
+			return false;
+	return true;
+}
+
 static inline bool range_has(struct range range, u64 address)
 {
 	return address >= range.start && address < range.end;

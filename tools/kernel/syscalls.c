@@ -36,7 +36,7 @@ static const struct symbol *core_symbol(struct kernel *kernel, const char *name)
 	const struct symbols *symbols = kernel_symbols_starting(kernel, name);
 
 	for_each_symbol(symbol, symbols)
-		if (!symbol->module && !strcmp(symbol->name, name))
+		if (*symbol->name == *name && !symbol->module && !strcmp(symbol->name, name))
 			return symbol;
 	return NULL;
 }
@@ -59,7 +59,7 @@ static const char *own_name(struct kernel *kernel, const struct symbol *symbol)
 {
 	const char *prefix = kernel->arch->syscalls.prefix;
 
-	if (symbol->module || strncmp(symbol->name, prefix, strlen(prefix)) != 0 ||
+	if (symbol->module || !symbol_starts_with(symbol, prefix) ||
 	    strchr(symbol->name, '.') || !symbol_is_function(symbol))
 		return NULL;
 	return symbol->name + strlen(prefix);
@@ -72,7 +72,7 @@ static const char *own_name(struct kernel *kernel, const struct symbol *symbol)
 static bool is_in_table(struct kernel *kernel, const char *own)
 {
 	if (tracefs_has_syscalls())
-		return tracefs_syscall_format(own);
+		return tracefs_has_syscall(own);
 	for (size_t i = 0; i < ARRAY_SIZE(renamed); i++)
 		if (!strcmp(own, renamed[i].plain) && strcmp(own, "fadvise64") != 0 &&
 		    core_symbol(kernel,
@@ -186,10 +186,10 @@ bool match_syscalls(struct kernel *kernel, const struct probe_syntax *probe,
 		return fail_at(error, target->file_at ?: target->offset_at,
 			       "a system call takes no file, line or offset");
 	for_each_symbol(symbol, symbols) {
-		const char *own = own_name(kernel, symbol);
-
 		/* A weak symbol is the stub of a call that the kernel was built without. */
-		if (own && symbol->kind == 'T' && is_named(target, own) && is_in_table(kernel, own))
+		const char *own = symbol->kind == 'T' ? own_name(kernel, symbol) : NULL;
+
+		if (own && is_named(target, own) && is_in_table(kernel, own))
 			add_call(kernel, symbol, plain_name(own), sites);
 	}
 	add_compat_calls(kernel, target, sites);

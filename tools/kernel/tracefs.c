@@ -71,12 +71,26 @@ bool tracefs_is_readable(void)
 	return !access(path_of("events"), R_OK);
 }
 
+static const char *format_of(const char *syscall)
+{
+	return pool_printf("events/syscalls/sys_enter_%s/format", syscall);
+}
+
+bool tracefs_has_syscall(const char *name)
+{
+	return !access(path_of(format_of(name)), R_OK);
+}
+
 bool tracefs_has_syscalls(void)
 {
-	return !access(path_of("events/syscalls/sys_enter_read/format"), R_OK);
+	static int answer = -1;
+
+	if (answer < 0)
+		answer = tracefs_has_syscall("read");
+	return answer;
 }
 
 char *tracefs_syscall_format(const char *name)
 {
-	return read_whole(pool_printf("events/syscalls/sys_enter_%s/format", name));
+	return read_whole(format_of(name));
 }

@@ -11,6 +11,7 @@ bool is_tracepoint_event(const char *group, const char *name);
 
 bool tracefs_is_readable(void);
 bool tracefs_has_syscalls(void);
+bool tracefs_has_syscall(const char *name);
 /* Returns the format file of sys_enter_@name, in pool memory, or NULL. */
 char *tracefs_syscall_format(const char *name);
 
