@@ -197,7 +197,7 @@ static int check_probe(const struct kwitness_probe *probe, struct kw_refusal *wh
 struct probe_copy {
 	char symbol[MAX_SYMBOL_SIZE];
 	struct file *file;
-	u64 returns[KW_MAX_RETURNS];
+	u64 *returns;		/* they follow the ops */
 	struct kwitness_op ops[];
 };
 
@@ -275,15 +275,18 @@ static int add_copied(struct kw_session *session, struct kwitness_probe *probe,
 static int do_add(struct kw_session *session, union argument *arg, struct kw_refusal *why)
 {
 	struct kwitness_probe *probe = &arg->probe;
-	struct probe_copy *copy;
 	int err = check_probe(probe, why);
+	struct probe_copy *copy;
+	size_t nr_ops;
 
 	if (err)
 		return err;
-	copy = kvzalloc(struct_size(copy, ops, probe->nr_entry_ops + probe->nr_return_ops),
+	nr_ops = probe->nr_entry_ops + probe->nr_return_ops;
+	copy = kvzalloc(struct_size(copy, ops, nr_ops) + probe->nr_returns * sizeof(*copy->returns),
 			GFP_KERNEL_ACCOUNT);
 	if (!copy)
 		return kw_no_memory(why);
+	copy->returns = (u64 *)(copy->ops + nr_ops);
 	err = copy_probe(probe, copy, why) ?: add_copied(session, probe, copy, why);
 	if (copy->file)
 		fput(copy->file);
