@@ -51,10 +51,11 @@ static inline int kw_ftrace_lookup(unsigned long ip)
 
 	if (!ops)
 		return -ENOMEM;
-	err = ftrace_set_filter_ip(ops, ip, 0, 0);
+	/* Removing it from an empty filter fails sooner than adding it would succeed. */
+	err = ftrace_set_filter_ip(ops, ip, 1, 0);
 	ftrace_free_filter(ops);
 	kfree(ops);
-	return err;
+	return err == -ENOENT ? 0 : err;
 }
 
 #else
