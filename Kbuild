@@ -17,9 +17,9 @@ asflags-y := -I$(src)/kmod
 ccflags-remove-y := $(CC_FLAGS_FTRACE)
 CFLAGS_kmod/hooks/kprobe/kprobe_batch_point.o := $(CC_FLAGS_FTRACE)
 
-# Ubuntu has UBSAN everywhere, and each function clear its registers. In the two files that every
-# wrapped call runs through, that would add a fifth to its cost. Older kernels want the bare name.
-kw-hot := kmod/hooks/wrapper/redirect.o kmod/hooks/wrapper/wrapped_call.o
+# Ubuntu has UBSAN everywhere, and each function clear its registers. In the files that wrapped
+# calls run through, that would add a fifth to their cost. Older kernels want the bare name.
+kw-hot := $(addprefix kmod/,hooks/wrapper/entry.o hooks/wrapper/return.o core/call.o core/fetch.o)
 $(foreach object,$(kw-hot),$(eval CFLAGS_REMOVE_$(object) := -fzero-call-used-regs=used-gpr))
 # A kernel with KASAN is one for finding bugs.
 ifndef CONFIG_KASAN

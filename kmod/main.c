@@ -2,6 +2,7 @@
 #include <linux/module.h>
 
 #include "arch/instances.h"
+#include "arch/ram.h"
 #include "core/call.h"
 #include "core/clock.h"
 #include "core/module_loads.h"
@@ -18,6 +19,7 @@ static const struct {
 	void (*exit)(void);
 } parts[] = {
 	{ kw_clock_init, kw_clock_exit },
+	{ kw_ram_init, kw_ram_exit },
 	{ kw_call_init, kw_call_exit },
 	{ NULL, kw_site_exit },
 	{ kw_hooks_init, kw_hooks_exit },

@@ -24,15 +24,30 @@
  * Each folder has one, with:
  * KW_ARCH_ARGUMENT_REGISTERS, and kw_arch_argument(regs, n), which points to the nth from 0;
  * kw_arch_result(regs, n), likewise for the two words of a result;
- * kw_arch_set_wrappers_frame(regs, result, base), for an unwinder: see kw_wrapper_leave();
+ * kw_arch_set_wrappers_frame(regs, result), for an unwinder: see kw_wrapper_leave();
  * KW_ARCH_STACK_ARGUMENTS, how far the next is from the stack pointer at entry;
  * kw_arch_argument_number(n), KW_ARCH_RESULT_NUMBER and KW_ARCH_SP_NUMBER, in the ABI;
  * KW_ARCH_SP_OFFSET, in struct pt_regs;
  * kw_arch_set_callers_frame(regs), which sets the stack pointer, and what else an
  * unwinder needs, as they were at the entry of the function that uses it;
+ * kw_arch_undo_return(regs, address), which leaves a program as a call from there did;
  * kw_arch_tracepoint_is_unsafe(name).
  */
 #include "calling.h"
+
+static __always_inline unsigned int kw_argument_offset(unsigned int n)
+{
+	struct pt_regs regs;
+
+	return (void *)kw_arch_argument(&regs, n) - (void *)&regs;
+}
+
+static __always_inline unsigned int kw_result_offset(unsigned int n)
+{
+	struct pt_regs regs;
+
+	return (void *)kw_arch_result(&regs, n) - (void *)&regs;
+}
 
 /*
  * Each has a counter.h too, with kw_arch_counter(), which reads the CPU's cycle counter, and

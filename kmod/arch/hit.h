@@ -6,21 +6,19 @@
 
 struct pt_regs;
 
-/* The machine at the moment of a hit, as the hook saw it. */
+/* The machine at the moment of a hit, as the hook saw it. A larger one is slow to clear. */
 struct kw_hit {
 	struct pt_regs *regs;
 	unsigned long pc;
-	enum kwitness_context context;	/* not set at a return */
-	bool at_entry;
-	bool at_return;
-	bool via_ftrace;
-	bool may_sleep;			/* only a user probe's may */
-	bool in_tracepoint;
-	bool in_wrapper;
-
-	/* For unwinding: a kprobe's function; a tracepoint's loop. */
-	unsigned long function;
-	unsigned long iterator, iterator_size;
+	unsigned long function;		/* for unwinding: the probed one, or a tracepoint's loop */
+	u32 loop_size;
+	u8 context;			/* enum kwitness_context; not set at a return */
+	bool at_entry:1;
+	bool at_return:1;
+	bool via_ftrace:1;
+	bool may_sleep:1;		/* only a user probe's may */
+	bool in_tracepoint:1;
+	bool in_wrapper:1;
 };
 
 #endif

@@ -7,6 +7,7 @@
 
 #include "arch/arch.h"
 #include "arch/memory.h"
+#include "arch/words.h"
 #include "uapi/kwitness.h"
 
 /* Divides a page, so a string that ends before an unmapped one is read whole. */
@@ -92,6 +93,8 @@ long kw_read_string(char *to, unsigned long from, size_t max, u16 flags, bool *t
 
 		if (kw_read_memory(to + length, from + length, chunk, flags))
 			return -EFAULT;
+		while (length + sizeof(u64) <= end && !kw_nuls_in(kw_get_word(to + length)))
+			length += sizeof(u64);
 		for (; length < end; length++)
 			if (!to[length])
 				return length;

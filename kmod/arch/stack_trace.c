@@ -14,7 +14,8 @@ void kw_stack_trace_take(struct kw_stack_trace *trace, const struct kw_hit *hit)
 	if (!hit->in_tracepoint)
 		kw_stack_trace_add_exact(trace,
 					 hit->at_entry || hit->at_return ? hit->function : hit->pc);
-	is_whole = kw_arch_unwind(trace, hit);
+	/* At the entry, a wrapper has only the arguments. */
+	is_whole = !(hit->in_wrapper && hit->at_entry) && kw_arch_unwind(trace, hit);
 	if (trace->is_cut)
 		trace->words[trace->count++] = KWITNESS_FRAME_CUT;
 	else if (!is_whole)
@@ -22,6 +23,6 @@ void kw_stack_trace_take(struct kw_stack_trace *trace, const struct kw_hit *hit)
 
 	/* With several callbacks, or no static calls, a loop of the tracepoint's calls ours. */
 	if (hit->in_tracepoint && trace->count &&
-	    trace->words[0] - hit->iterator < hit->iterator_size)
+	    trace->words[0] - hit->function < hit->loop_size)
 		memmove(trace->words, trace->words + 1, --trace->count * sizeof(*trace->words));
 }

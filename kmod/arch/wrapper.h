@@ -1,14 +1,15 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * What each architecture's wrapper.S has. A function's ftrace site is redirected to a stub,
- * which gives the wrapper the probe's number: no register lasts that far if a BPF trampoline
- * comes in between. The wrapper calls kw_wrapper_enter(), the function's body, and
+ * What each architecture's wrapper.S has: a wrapper, which calls a function's body and then
  * kw_wrapper_leave(). Only the pointer to the call's slot stays on the stack meanwhile.
+ *
+ * Where sites are claimed, no register lasts from the site to the wrapper if a BPF trampoline comes
+ * in between. So the site is redirected to a stub that has the probe's number, and the wrapper
+ * calls kw_wrapper_enter(). On x86 nothing can come in between: the site's callback handles the
+ * entry, and goes on at kw_wrapper with the slot in the result's register.
  */
 #ifndef KW_ARCH_WRAPPER_H
 #define KW_ARCH_WRAPPER_H
-
-#define KW_NR_STUBS 8192
 
 /* KW_CAN_WRAP: only under the options that it has been tested with. */
 #if defined(CONFIG_CFI_CLANG) || defined(CONFIG_CFI) || !defined(CONFIG_DYNAMIC_FTRACE)
@@ -34,7 +35,11 @@
  * it is not: a BPF trampoline on such a site calls the body indirectly, which IBT punishes with a
  * panic, and may go on doing so after we have left. See hooks/wrapper/fallback.h for the way out.
  */
-#define KW_CLAIMS_SITES (!IS_ENABLED(CONFIG_X86_64))
+#ifdef CONFIG_X86_64
+#define KW_CLAIMS_SITES 0
+#else
+#define KW_CLAIMS_SITES 1
+#endif
 
 /* On a claimed site, a BPF program can still answer a redirected call before it reaches its stub. */
 #if !defined(CONFIG_X86_64) && defined(CONFIG_FUNCTION_ERROR_INJECTION) && \
@@ -42,11 +47,9 @@
 #define KW_CAN_BE_BYPASSED
 #endif
 
-#ifdef CONFIG_X86_64
-#define KW_STUB_SIZE 16
-#else
+#define KW_HAS_STUBS KW_CLAIMS_SITES
+#define KW_NR_STUBS 8192
 #define KW_STUB_SIZE 8
-#endif
 
 #ifndef __ASSEMBLY__
 
@@ -60,13 +63,14 @@ struct kw_wrapper_plan {
 	unsigned long body;
 };
 
-extern const char kw_stubs[];
+/* One of the two is there. */
+extern const char kw_stubs[], kw_wrapper[];
 /* Where every body returns to. */
 extern const char kw_wrapper_return[];
 
-struct kw_wrapper_plan kw_wrapper_enter(const unsigned long *arguments, unsigned long stub);
-/* The two words of @result are in the wrapper's frame. @base is x86's frame pointer. */
-void kw_wrapper_leave(const unsigned long *result, struct kw_call_slot *slot, unsigned long base);
+/* The wrapper saves @arguments, and later the words of @result, as they lie in a struct pt_regs. */
+struct kw_wrapper_plan kw_wrapper_enter(unsigned long *arguments, unsigned long stub);
+void kw_wrapper_leave(unsigned long *result, struct kw_call_slot *slot);
 
 /* The address of the function's ftrace site, or 0 if that is not certain. May sleep. */
 unsigned long kw_arch_ftrace_site(unsigned long start, unsigned long size);

@@ -3,7 +3,7 @@
 #include <linux/slab.h>
 
 #include "arch/stack_trace.h"
-#include "core/call.h"
+#include "core/call_stages.h"
 #include "core/clock.h"
 #include "core/limits.h"
 #include "core/power.h"
@@ -17,7 +17,7 @@ DEFINE_PER_CPU(bool, kw_recursion_guard);
 
 /* For the holder of the recursion guard. */
 struct scratch {
-	u64 point_record[KW_MAX_RECORD_SIZE / sizeof(u64)];
+	u64 point[(sizeof(struct kw_call) + KW_MAX_RECORD_SIZE) / sizeof(u64)];
 	u64 nr_tokens;
 	struct pt_regs regs;
 	struct kw_stack_trace trace;
@@ -30,8 +30,32 @@ struct pt_regs *kw_call_scratch_regs(void)
 	return &raw_cpu_ptr(scratches)->regs;
 }
 
+void kw_call_plan(struct kw_probe *probe)
+{
+	struct kw_program *program = probe->program;
+
+	kw_program_optimize(program, probe->ns);
+	probe->ring = probe->rings ? kw_rings_per_cpu(probe->rings) : NULL;
+	if (probe->consumer)
+		probe->entry_work |= KW_WORK_CONSUMER;
+	if (program->user_stack_slot != KW_NO_SLOT)
+		probe->entry_work |= program->filters_at_return ? KW_WORK_LATE_USER_STACK :
+								  KW_WORK_USER_STACK;
+	probe->return_work = probe->entry_work;
+	if (probe->ns != &init_pid_ns)
+		probe->entry_work |= KW_WORK_NAMESPACE;
+	if (program->steps->shortcut != KW_SHORTCUT_END)
+		probe->entry_work |= KW_WORK_STEPS;
+	if (program->return_steps->shortcut != KW_SHORTCUT_END)
+		probe->return_work |= KW_WORK_STEPS;
+	if (program->kernel_stack_slot != KW_NO_SLOT)
+		probe->return_work |= KW_WORK_KERNEL_STACK;
+	if (program->aggregate.is_wanted)
+		probe->return_work |= KW_WORK_AGGREGATION;
+}
+
 /* Takes the recursion guard. Returns false, with the loss counted, if it is held already. */
-static bool get_guard(struct kw_probe *probe, unsigned long *irq_flags)
+static __always_inline bool get_guard(struct kw_probe *probe, unsigned long *irq_flags)
 {
 	if (kw_recursion_guard_is_held()) {
 		kw_call_lost(probe, KWITNESS_LOSS_RECURSION);
@@ -41,7 +65,7 @@ static bool get_guard(struct kw_probe *probe, unsigned long *irq_flags)
 	return true;
 }
 
-static bool count_hit(struct kw_probe *probe, enum kwitness_context context)
+static __always_inline bool count_hit(struct kw_probe *probe, enum kwitness_context context)
 {
 	if (!READ_ONCE(probe->live) ||
 	    !kw_tasks_has_current(probe->tasks, context != KWITNESS_CONTEXT_TASK))
@@ -50,37 +74,10 @@ static bool count_hit(struct kw_probe *probe, enum kwitness_context context)
 	return true;
 }
 
-/* Returns whether the call passed its filters, and counts it if it did not. */
-static bool is_wanted(struct kw_probe *probe, enum kw_verdict verdict)
-{
-	if (verdict == KW_FILTERED)
-		this_cpu_inc(probe->counters->filtered);
-	else if (verdict == KW_UNDECIDED)
-		kw_call_lost(probe, KWITNESS_LOSS_UNREADABLE);
-	return verdict < KW_FILTERED;
-}
-
-static void identify_task(struct kw_probe *probe, struct kwitness_record *record)
-{
-	record->pid = kw_current_id(probe->tasks->ns, PIDTYPE_TGID);
-	record->tid = kw_current_id(probe->tasks->ns, PIDTYPE_PID);
-}
-
-static enum kw_verdict begin_record(struct kw_probe *probe, struct kwitness_record *record, u8 type,
-				    const struct kw_hit *hit)
-{
-	record->type = type;
-	record->context = hit->context;
-	record->probe = probe->id;
-	identify_task(probe, record);
-	kw_current_comm(record->comm);
-	return kw_fetch_entry(probe->program, hit, probe->tasks->ns, record);
-}
-
-static void set_slot(struct kwitness_record *record, u32 slot, u64 value)
+static void set_slot(struct kwitness_record *record, u32 slot, u64 value, u8 status)
 {
 	record->slots[slot] = value;
-	kw_status_bytes(record)[slot] = KWITNESS_STATUS_OK;
+	kw_status_bytes(record)[slot] = status;
 }
 
 static void tell_consumer(struct kw_probe *probe, struct kwitness_record *record,
@@ -91,8 +88,9 @@ static void tell_consumer(struct kw_probe *probe, struct kwitness_record *record
 	probe->consumer->tell(probe, record, hit);
 }
 
-static bool write_to_ring(struct kw_probe *probe, struct kwitness_record *record,
-			  const struct kw_hit *hit, enum kwitness_loss *cause)
+/* Counts the record, whatever becomes of it. So do the next two. */
+static noinline void write_to_ring(struct kw_probe *probe, struct kwitness_record *record,
+				   const struct kw_hit *hit)
 {
 	struct kw_stack_trace *trace = &raw_cpu_ptr(scratches)->trace;
 	size_t own = record->size, stack = 0, room;
@@ -102,65 +100,78 @@ static bool write_to_ring(struct kw_probe *probe, struct kwitness_record *record
 	if (probe->program->kernel_stack_slot != KW_NO_SLOT) {
 		kw_stack_trace_take(trace, hit);
 		stack = trace->count * sizeof(u64);
-		set_slot(record, probe->program->kernel_stack_slot, stack << 32 | own);
+		set_slot(record, probe->program->kernel_stack_slot, stack << 32 | own,
+			 KWITNESS_STATUS_OK);
 		record->size += stack;
 	}
 	to = kw_rings_claim(probe->rings, &room);
 	if (record->size > room) {
-		*cause = kw_rings_drop(probe->rings);
-		return false;
+		kw_call_lost(probe, kw_rings_drop(probe->rings));
+		return;
 	}
 	memcpy(to, record, own);
 	if (stack)
 		memcpy(to + own, trace->words, stack);
 	kw_rings_commit(probe->rings, own + stack);
-	return true;
+	raw_cpu_inc(probe->counters->delivered);
 }
 
-static void deliver(struct kw_probe *probe, struct kwitness_record *record,
-		    const struct kw_hit *hit)
+static noinline void add_to_tally(struct kw_probe *probe, struct kwitness_record *record)
 {
-	const struct kw_aggregation_spec *spec = &probe->program->aggregate;
 	enum kwitness_loss cause;
-	bool is_delivered = true;
 
-	record->cpu = raw_smp_processor_id();
-	while (!IS_ALIGNED(record->size, sizeof(u64)))
-		((u8 *)record)[record->size++] = 0;
-	if (probe->consumer)
-		tell_consumer(probe, record, hit);
-	else if (spec->is_wanted)
-		is_delivered = kw_aggregation_add(probe->aggregation, spec, record, &cause);
-	else
-		is_delivered = write_to_ring(probe, record, hit, &cause);
-	if (is_delivered)
+	if (kw_aggregation_add(probe->aggregation, &probe->program->aggregate, record, &cause))
 		raw_cpu_inc(probe->counters->delivered);
 	else
 		kw_call_lost(probe, cause);
 }
 
-/*
- * A user stack is sent ahead: it is large, and an exec replaces it. False, with the loss counted,
- * if it could not be sent. Only a hit that may sleep comes without the recursion guard.
- */
-static bool send_user_stack(struct kw_probe *probe, struct kwitness_record *record,
-			    const struct kw_hit *hit)
+void kw_call_deliver(struct kw_probe *probe, struct kwitness_record *record,
+		     const struct kw_hit *hit)
 {
+	struct kw_ring *ring;
+
+	record->probe = probe->id;
+	record->cpu = raw_smp_processor_id();
+	kw_fetch_end(record);
+	if (probe->return_work & KW_WORK_AGGREGATION)
+		return add_to_tally(probe, record);
+	if (probe->consumer) {
+		tell_consumer(probe, record, hit);
+	} else {
+		ring = raw_cpu_ptr(probe->ring);
+		if (probe->return_work & KW_WORK_KERNEL_STACK || !kw_ring_is_easy(ring, record->size))
+			return write_to_ring(probe, record, hit);
+		memcpy(kw_ring_next(ring), record, record->size);
+		kw_ring_advance(ring, record->size);
+	}
+	raw_cpu_inc(probe->counters->delivered);
+}
+
+/*
+ * A user stack is large, and so is sent in a record of its own. False, with the loss counted, if
+ * it could not be. Only a hit that may sleep comes without the recursion guard.
+ */
+static bool send_user_stack(struct kw_probe *probe, struct kw_call *call, const struct kw_hit *hit)
+{
+	const struct kw_user_mark *mark = hit->at_return ? &call->user_mark : NULL;
+	struct kwitness_record *record = kw_record_of(call);
 	unsigned long irq_flags = 0;
 	enum kwitness_loss cause;
 	bool is_sent;
 	u64 token;
 
-	if (probe->program->user_stack_slot == KW_NO_SLOT || !kw_user_stack_exists(hit))
+	set_slot(record, probe->program->user_stack_slot, 0, KWITNESS_STATUS_UNAVAILABLE);
+	if (!kw_user_stack_exists(record, hit, mark))
 		return true;
 	if (hit->may_sleep)
 		irq_flags = kw_recursion_guard_get();
 	token = ++raw_cpu_ptr(scratches)->nr_tokens * nr_cpu_ids + raw_smp_processor_id();
-	is_sent = kw_user_stack_write(probe, hit, token, &cause);
+	is_sent = kw_user_stack_write(probe, record, hit, mark, token, &cause);
 	if (hit->may_sleep)
 		kw_recursion_guard_put(irq_flags);
 	if (is_sent)
-		set_slot(record, probe->program->user_stack_slot, token);
+		set_slot(record, probe->program->user_stack_slot, token, KWITNESS_STATUS_OK);
 	else
 		kw_call_lost(probe, cause);
 	return is_sent;
@@ -173,23 +184,23 @@ static void withdraw_user_stack(struct kw_probe *probe, struct kwitness_record *
 	u32 slot = probe->program->user_stack_slot;
 	unsigned long irq_flags = 0;
 
-	/* None was sent, or a forked child has the token too. */
-	if (slot == KW_NO_SLOT || kw_status_bytes(record)[slot])
+	/* There was none, or a forked child has the token too. */
+	if (kw_status_bytes(record)[slot])
 		return;
 	if (hit->may_sleep)
 		irq_flags = kw_recursion_guard_get();
-	kw_user_stack_withdraw(probe, hit, record->slots[slot]);
+	kw_user_stack_withdraw(probe, record, record->slots[slot]);
 	if (hit->may_sleep)
 		kw_recursion_guard_put(irq_flags);
 }
 
-static void end_now(struct kwitness_record *record)
+static __always_inline void end_now(struct kwitness_record *record)
 {
 	u64 now = kw_now();
 
 	if (record->type == KWITNESS_RECORD_HIT)
 		record->time_ns = now;
-	kw_end_record(record, now);
+	record->duration_ns = kw_duration_until(record, now);
 }
 
 /* For a record whose values were fetched with interrupts on: it ends only now. */
@@ -199,43 +210,31 @@ static void deliver_late(struct kw_probe *probe, struct kwitness_record *record,
 	unsigned long irq_flags = kw_recursion_guard_get();
 
 	end_now(record);
-	deliver(probe, record, hit);
+	kw_call_deliver(probe, record, hit);
 	kw_recursion_guard_put(irq_flags);
 }
 
-static bool begin_call(struct kw_probe *probe, struct kw_call *call, const struct kw_hit *hit)
+bool kw_call_announce(struct kw_probe *probe, struct kw_call *call, const struct kw_hit *hit)
 {
-	struct kwitness_record *record = kw_record_of(call);
-
-	call->abandoned = false;
-	call->verdict = begin_record(probe, record, KWITNESS_RECORD_CALL, hit);
-	/* A user call is followed anyway, or a jump back to its entry would be a new call. */
-	if (call->verdict >= KW_FILTERED)
-		return hit->may_sleep || is_wanted(probe, call->verdict);
-	if (!send_user_stack(probe, record, hit))
-		return false;
-	if (call->verdict == KW_WANTED_WITH_RETRY) {
-		call->mm = current->mm;
-		call->exec_id = current->self_exec_id;
+	if (call->work & KW_WORK_LATE_USER_STACK) {
+		if (hit->may_sleep)
+			call->user_mark.pc = hit->pc;
+		else if (!kw_user_stack_can_wait(&call->user_mark))
+			call->work ^= KW_WORK_LATE_USER_STACK | KW_WORK_USER_STACK;
 	}
+	if (call->work & KW_WORK_USER_STACK && !send_user_stack(probe, call, hit))
+		return false;
 	if (probe->consumer)
-		tell_consumer(probe, record, hit);
-	/* The time is read last here and first at the return, so fetching is not timed. */
-	record->time_ns = kw_now();
+		tell_consumer(probe, kw_record_of(call), hit);
 	return true;
 }
 
-bool kw_call_begin(struct kw_probe *probe, struct kw_call *call, const struct kw_hit *hit)
+/* A filtered user call is followed anyway, or a jump back to its entry would be a new call. */
+static bool begin_user_call(struct kw_probe *probe, struct kw_call *call, const struct kw_hit *hit)
 {
-	bool is_traced;
-	u64 began;
-
-	if (kw_call_is_shed(probe))
-		return false;
-	began = kw_work_begin(hit->context);
-	is_traced = begin_call(probe, call, hit);
-	kw_work_end(hit->context, began);
-	return is_traced;
+	kw_call_open(probe, call, hit->regs);
+	call->verdict = kw_call_fetch(probe, call, probe->program->steps, hit);
+	return call->verdict >= KW_FILTERED || kw_call_start(probe, call, hit);
 }
 
 bool kw_call_entered(struct kw_probe *probe, struct kw_call *call, const struct kw_hit *hit)
@@ -246,43 +245,54 @@ bool kw_call_entered(struct kw_probe *probe, struct kw_call *call, const struct 
 
 	if (!count_hit(probe, hit->context))
 		return false;
+	call->abandoned = false;
 	if (hit->may_sleep)
-		return begin_call(probe, call, hit);
+		return begin_user_call(probe, call, hit);
 	if (kw_may_lose_power(&cause)) {
 		kw_call_lost(probe, cause);
 		return false;
 	}
 	if (!get_guard(probe, &irq_flags))
 		return false;
-	is_traced = kw_call_begin(probe, call, hit);
+	is_traced = kw_call_begin(probe, call, hit, true);
 	kw_recursion_guard_put(irq_flags);
 	return is_traced;
 }
 
-/* Returns whether the record is to be delivered. */
-static bool fetch_at_return(struct kw_probe *probe, struct kw_call *call, const struct kw_hit *hit)
+static __always_inline enum kw_verdict judge_return(const struct kw_program *program,
+						    struct kw_call *call, const struct kw_hit *hit)
 {
 	struct kwitness_record *record = kw_record_of(call);
 
-	end_now(record);
+	if (record->duration_ns < program->min_duration)
+		return KW_FILTERED;
 	/* After an exec the same address holds something else. */
-	if (call->verdict == KW_WANTED_WITH_RETRY)
-		kw_fetch_retry(probe->program, record,
-			       call->mm == current->mm && call->exec_id == current->self_exec_id);
-	if (is_wanted(probe, kw_fetch_return(probe->program, hit, probe->tasks->ns, record)))
-		return true;
-	withdraw_user_stack(probe, record, hit);
+	if (call->work & KW_WORK_RETRY)
+		kw_fetch_retry(program, record, call->mm == current->mm &&
+						call->exec_id == (u32)current->self_exec_id);
+	kw_fetch_result(program, hit->regs, record);
+	return call->work & KW_WORK_STEPS ? kw_fetch(program->return_steps, hit, record) : KW_WANTED;
+}
+
+/* Returns whether the record is to be delivered. */
+static __always_inline bool fetch_at_return(struct kw_probe *probe, struct kw_call *call,
+					    const struct kw_hit *hit)
+{
+	if (kw_call_is_wanted(probe, judge_return(probe->program, call, hit)))
+		return !(call->work & KW_WORK_LATE_USER_STACK) || send_user_stack(probe, call, hit);
+	if (call->work & KW_WORK_USER_STACK)
+		withdraw_user_stack(probe, kw_record_of(call), hit);
 	return false;
 }
 
 void kw_call_finish(struct kw_probe *probe, struct kw_call *call, const struct kw_hit *hit)
 {
-	enum kwitness_context context = kw_record_of(call)->context;
-	u64 began = kw_work_begin(context);
+	struct kwitness_record *record = kw_record_of(call);
+	u64 began = kw_work_begin(record->context);
 
 	if (fetch_at_return(probe, call, hit))
-		deliver(probe, kw_record_of(call), hit);
-	kw_work_end(context, began);
+		kw_call_deliver(probe, record, hit);
+	kw_work_end(record->context, began);
 }
 
 void kw_call_returned(struct kw_probe *probe, struct kw_call *call, const struct kw_hit *hit)
@@ -292,7 +302,10 @@ void kw_call_returned(struct kw_probe *probe, struct kw_call *call, const struct
 	if (!READ_ONCE(probe->live))
 		return;
 	if (hit->may_sleep) {
-		if (is_wanted(probe, call->verdict) && fetch_at_return(probe, call, hit))
+		if (!kw_call_is_wanted(probe, call->verdict))
+			return;
+		end_now(kw_record_of(call));
+		if (fetch_at_return(probe, call, hit))
 			deliver_late(probe, kw_record_of(call), hit);
 		return;
 	}
@@ -301,6 +314,7 @@ void kw_call_returned(struct kw_probe *probe, struct kw_call *call, const struct
 		this_cpu_dec(probe->counters->lost[KWITNESS_LOSS_ABANDONED]);
 	if (!get_guard(probe, &irq_flags))
 		return;
+	end_now(kw_record_of(call));
 	kw_call_finish(probe, call, hit);
 	kw_recursion_guard_put(irq_flags);
 }
@@ -326,7 +340,7 @@ void kw_call_turned_away(struct kw_probe *probe, enum kwitness_loss cause)
 
 void kw_call_share(struct kw_probe *probe, struct kw_call *call)
 {
-	if (probe->program->user_stack_slot != KW_NO_SLOT)
+	if (call->work & KW_WORK_USER_STACK)
 		kw_status_bytes(kw_record_of(call))[probe->program->user_stack_slot] |=
 			KWITNESS_STATUS_F_SHARED;
 }
@@ -334,40 +348,46 @@ void kw_call_share(struct kw_probe *probe, struct kw_call *call)
 void kw_call_inherit(struct kw_probe *probe, struct kw_call *call)
 {
 	this_cpu_inc(probe->counters->hits);
-	identify_task(probe, kw_record_of(call));
+	kw_record_ids(probe->ns, kw_record_of(call));
 }
 
 /* Returns whether the record is to be delivered. */
-static bool fetch_at_point(struct kw_probe *probe, struct kwitness_record *record,
-			   const struct kw_hit *hit)
+static __always_inline bool fetch_at_point(struct kw_probe *probe, struct kw_call *point,
+					   const struct kw_hit *hit)
 {
-	return is_wanted(probe, begin_record(probe, record, KWITNESS_RECORD_HIT, hit)) &&
-	       send_user_stack(probe, record, hit);
+	struct kwitness_record *record = kw_record_of(point);
+
+	kw_call_open(probe, point, hit->regs);
+	if (!kw_call_is_wanted(probe, kw_call_fetch(probe, point, probe->program->steps, hit)))
+		return false;
+	record->type = KWITNESS_RECORD_HIT;
+	record->context = hit->context;
+	kw_record_ids(probe->ns, record);
+	return !(point->work & KW_WORK_USER_STACK) || send_user_stack(probe, point, hit);
 }
 
 void kw_point_hit_sleeping(struct kw_probe *probe, const struct kw_hit *hit)
 {
-	struct kwitness_record *record;
+	struct kw_call *point;
 
 	if (!count_hit(probe, hit->context))
 		return;
-	record = kw_charge_alloc(&probe->charge, probe->program->max_record_size,
-				 KW_GFP_IN_HANDLER);
-	if (!record)
+	point = kw_charge_alloc(&probe->charge, kw_call_size(probe), KW_GFP_IN_HANDLER);
+	if (!point)
 		kw_call_lost(probe, KWITNESS_LOSS_TOO_DEEP);
-	else if (fetch_at_point(probe, record, hit))
-		deliver_late(probe, record, hit);
-	kfree(record);
+	else if (fetch_at_point(probe, point, hit))
+		deliver_late(probe, kw_record_of(point), hit);
+	kfree(point);
 }
 
 static void write_point(struct kw_probe *probe, const struct kw_hit *hit)
 {
-	struct kwitness_record *record = (void *)raw_cpu_ptr(scratches)->point_record;
+	struct kw_call *point = (void *)raw_cpu_ptr(scratches)->point;
 	u64 began = kw_work_begin(hit->context);
 
-	if (fetch_at_point(probe, record, hit)) {
-		end_now(record);
-		deliver(probe, record, hit);
+	if (fetch_at_point(probe, point, hit)) {
+		end_now(kw_record_of(point));
+		kw_call_deliver(probe, kw_record_of(point), hit);
 	}
 	kw_work_end(hit->context, began);
 }

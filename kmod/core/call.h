@@ -8,6 +8,7 @@
 
 #include "core/overload.h"
 #include "core/probe.h"
+#include "core/user_stack.h"
 
 /*
  * One call's storage, from the hook. It comes dirty, and may vanish without
@@ -16,8 +17,10 @@
 struct kw_call {
 	/* Which address space a string to be retried was in; never dereferenced. */
 	const struct mm_struct *mm;
-	u64 exec_id;
-	u8 verdict;	/* of the entry: enum kw_verdict */
+	struct kw_user_mark user_mark;	/* with KW_WORK_LATE_USER_STACK */
+	u32 exec_id;
+	u8 work;	/* for the return: enum kw_work */
+	u8 verdict;	/* of a user call's entry: enum kw_verdict */
 	bool abandoned;
 };
 
@@ -27,22 +30,16 @@ static inline struct kwitness_record *kw_record_of(struct kw_call *call)
 	return (struct kwitness_record *)(call + 1);
 }
 
-static inline void kw_end_record(struct kwitness_record *record, u64 now)
-{
-	/* The clock can step back by a few nanoseconds while it is being adjusted. */
-	record->duration_ns = max_t(s64, now - record->time_ns, 0);
-}
-
 static inline size_t kw_call_size(const struct kw_probe *probe)
 {
-	return sizeof(struct kw_call) + ALIGN(probe->program->max_record_size, sizeof(u64)) +
+	return sizeof(struct kw_call) + probe->program->max_record_size +
 	       (probe->consumer ? probe->consumer->storage_size : 0);
 }
 
 /* A consumer's own part of a call. With the record, it must fit KW_MAX_RECORD_SIZE. */
 static inline void *kw_storage_of(const struct kw_probe *probe, struct kwitness_record *record)
 {
-	return (void *)record + ALIGN(probe->program->max_record_size, sizeof(u64));
+	return (void *)record + probe->program->max_record_size;
 }
 
 /* @hardirqs is not 0 if the code that was hit serves an interrupt. */
@@ -53,16 +50,13 @@ static inline enum kwitness_context kw_context_of(unsigned int hardirqs)
 	return in_serving_softirq() ? KWITNESS_CONTEXT_SOFTIRQ : KWITNESS_CONTEXT_TASK;
 }
 
+/* Readies a probe's program, and decides its work. Once, when it has its tasks and sink. */
+void kw_call_plan(struct kw_probe *probe);
+
 /* Returns whether the call is traced. Only then may it be reported as returned or abandoned. */
 bool kw_call_entered(struct kw_probe *probe, struct kw_call *call, const struct kw_hit *hit);
 void kw_call_returned(struct kw_probe *probe, struct kw_call *call, const struct kw_hit *hit);
 void kw_call_abandoned(struct kw_probe *probe, struct kw_call *call);
-
-/* Entry and return for a hook that has counted the hit itself, and holds the recursion guard. */
-bool kw_call_begin(struct kw_probe *probe, struct kw_call *call, const struct kw_hit *hit);
-void kw_call_finish(struct kw_probe *probe, struct kw_call *call, const struct kw_hit *hit);
-/* Per-CPU registers for such a hook to fill in. Those that it leaves hold earlier hits' values. */
-struct pt_regs *kw_call_scratch_regs(void);
 
 /* Counts a call that was entered, and will have no record. */
 void kw_call_lost(struct kw_probe *probe, enum kwitness_loss cause);

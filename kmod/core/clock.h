@@ -35,7 +35,7 @@ static __always_inline bool kw_now_quickly(u64 *now)
 	*now = kw_clock.base_ns + (elapsed * kw_clock.factor >> KW_CLOCK_SHIFT);
 	/* Pairs with the barrier in on_time_update(). */
 	smp_rmb();
-	return likely(READ_ONCE(kw_clock.cycles) == cycles);
+	return likely(data_race(kw_clock.cycles) == cycles);
 }
 
 /* This may call functions that can be traced. */

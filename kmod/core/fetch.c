@@ -1,48 +1,32 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Runs verified programs, in any context. What verify.c proves is not checked again. */
-#include <linux/bitops.h>
+/* Runs verified programs, in every case. What verify.c proves is not checked again. */
 #include <linux/ptrace.h>
 #include <linux/sched.h>
 
 #include "arch/arch.h"
 #include "arch/instances.h"
 #include "arch/memory.h"
+#include "core/fetch.h"
 #include "core/fp.h"
-#include "core/program.h"
+#include "core/shortcuts.h"
 #include "core/tasks.h"
 #include "uapi/arithmetic.h"
 
 /* Never delivered: the slot holds a user address to be read again at return. */
 #define STATUS_PENDING 0x80
 
-static void *data_end(struct kwitness_record *record)
-{
-	return (void *)record + record->size;
-}
-
-/* Takes the @length bytes at data_end() into the record; returns the slot for them. */
-static u64 keep_data(struct kwitness_record *record, u32 length)
-{
-	u64 slot = (u64)length << 32 | record->size;
-
-	record->size += length;
-	return slot;
-}
-
 static u8 read_register(const struct kwitness_op *op, const struct kw_hit *hit, u64 *result)
 {
-	u64 saved = *(u64 *)((void *)hit->regs + op->imm);
+	const u64 *saved = (void *)hit->regs + op->imm;
 
 	switch (op->a) {
 	case KW_REG_PC:
-		saved = hit->pc;
-		break;
+		*result = hit->pc;
+		return KWITNESS_STATUS_OK;
 	case KW_REG_LINK:
 		/* A function returns through this register, so it held the new PC. */
-		saved = hit->at_return ? hit->pc : kw_real_return_address(saved, hit->at_entry);
-		if (!saved)
-			return KWITNESS_STATUS_UNAVAILABLE;
-		break;
+		*result = hit->at_return ? hit->pc : kw_real_return_address(*saved, hit->at_entry);
+		return *result ? KWITNESS_STATUS_OK : KWITNESS_STATUS_UNAVAILABLE;
 	case KW_REG_FTRACE_SCRATCH:
 		if (hit->via_ftrace)
 			return KWITNESS_STATUS_UNAVAILABLE;
@@ -53,7 +37,7 @@ static u8 read_register(const struct kwitness_op *op, const struct kw_hit *hit, 
 	case KW_REG_NONE:
 		return KWITNESS_STATUS_UNAVAILABLE;
 	}
-	*result = saved;
+	*result = *saved;
 	return KWITNESS_STATUS_OK;
 }
 
@@ -63,7 +47,7 @@ bool kw_fetch_register(const struct kw_program *program, const struct kw_hit *hi
 	struct kwitness_op op = { .imm = number };
 
 	return kw_resolve_register(&op) &&
-	       !(op.a == KW_REG_FP ? program->lacks_fp : hit->in_tracepoint) &&
+	       !(op.a == KW_REG_FP ? program->lacks_fp : hit->in_tracepoint || hit->in_wrapper) &&
 	       read_register(&op, hit, value) == KWITNESS_STATUS_OK;
 }
 
@@ -87,9 +71,9 @@ static u8 read_bytes(const struct kwitness_op *op, struct kwitness_record *recor
 {
 	u32 length = clamp_t(s64, wanted, 0, op->size);
 
-	if (length && kw_read_memory(data_end(record), address, length, op->flags))
+	if (length && kw_read_memory(kw_data_end(record), address, length, op->flags))
 		return KWITNESS_STATUS_FAULT;
-	*result = keep_data(record, length);
+	*result = kw_keep_data(record, length);
 	return wanted > length ? KWITNESS_STATUS_F_TRUNCATED : KWITNESS_STATUS_OK;
 }
 
@@ -104,29 +88,20 @@ static u8 read_text(const struct kwitness_op *op, struct kwitness_record *record
 		return KWITNESS_STATUS_NULL;
 	if (op->code == KWITNESS_OP_BUFFER)
 		return read_bytes(op, record, address, record->slots[op->b], result);
-	length = kw_read_string(data_end(record), address, op->size, op->flags, &truncated);
+	length = kw_read_string(kw_data_end(record), address, op->size, op->flags, &truncated);
 	if (length < 0)
 		return KWITNESS_STATUS_FAULT;
-	*result = keep_data(record, length);
+	*result = kw_keep_data(record, length);
 	return truncated ? KWITNESS_STATUS_F_TRUNCATED : KWITNESS_STATUS_OK;
-}
-
-static u64 read_comm(struct kwitness_record *record)
-{
-	kw_current_comm(data_end(record));
-	return keep_data(record, strnlen(data_end(record), TASK_COMM_LEN));
 }
 
 static u8 read_word(const struct kwitness_op *op, struct kwitness_record *record, u64 *result)
 {
 	u8 status = kw_status_bytes(record)[op->a];
-	u64 slot = record->slots[op->a];
 
 	if (status == STATUS_PENDING)
 		return KWITNESS_STATUS_UNAVAILABLE;
-	if (op->imm < KWITNESS_SLOT_LENGTH(slot))
-		memcpy(result, (void *)record + KWITNESS_SLOT_OFFSET(slot) + op->imm,
-		       min_t(u64, KWITNESS_SLOT_LENGTH(slot) - op->imm, sizeof(*result)));
+	*result = kw_word_of(record, record->slots[op->a], op->imm);
 	return status & KWITNESS_STATUS_MASK;
 }
 
@@ -184,10 +159,11 @@ static u8 run_on_slots(const struct kwitness_op *op, struct kwitness_record *rec
 	}
 }
 
-/* Runs any operation but the read of a plain register, which run() does inline for speed. */
-static noinline u8 run_op(const struct kwitness_op *op, const struct kw_hit *hit,
-			  struct pid_namespace *ns, struct kwitness_record *record)
+/* Runs any step but a REQUIRE or an end. It writes the slot, and returns the status for it. */
+static noinline u8 run_operation(const struct kw_step *step, const struct kw_hit *hit,
+				 struct kwitness_record *record)
 {
+	const struct kwitness_op *op = &step->op;
 	u8 outcome = KWITNESS_STATUS_OK;
 	u64 result = 0;
 
@@ -196,62 +172,48 @@ static noinline u8 run_op(const struct kwitness_op *op, const struct kw_hit *hit
 	else if (op->code == KWITNESS_OP_CONST)
 		result = op->imm;
 	else if (op->code == KWITNESS_OP_PID)
-		result = kw_current_id(ns, PIDTYPE_TGID);
+		result = kw_current_id(step->ns, PIDTYPE_TGID);
 	else if (op->code == KWITNESS_OP_DURATION)
 		result = record->duration_ns;
 	else if (op->code == KWITNESS_OP_COMM)
-		result = read_comm(record);
-	else if (op->code >= KWITNESS_OP_KERNEL_STACK)
-		outcome = KWITNESS_STATUS_UNAVAILABLE;
+		result = kw_keep_comm(record, hit->at_return ? current->comm : record->comm);
 	else
 		outcome = run_on_slots(op, record, &result);
 	record->slots[op->dst] = result;
 	return outcome;
 }
 
-static enum kw_verdict run(const struct kwitness_op *op, const struct kwitness_op *end,
-			   const struct kw_hit *hit, struct pid_namespace *ns,
-			   struct kwitness_record *record)
+enum kw_verdict kw_fetch(const struct kw_step *step, const struct kw_hit *hit,
+			 struct kwitness_record *record)
 {
+	enum kw_verdict verdict = KW_WANTED;
 	u8 *status = kw_status_bytes(record);
-	u8 seen = 0;
+	enum kw_stop stop;
 
-	for (; op < end; op++) {
-		if (op->code == KWITNESS_OP_REG && op->a == KW_REG_PLAIN) {
-			record->slots[op->dst] = *(u64 *)((void *)hit->regs + op->imm);
-			status[op->dst] = KWITNESS_STATUS_OK;
-		} else if (op->code != KWITNESS_OP_REQUIRE) {
-			status[op->dst] = run_op(op, hit, ns, record);
-			seen |= status[op->dst];
-		} else if (status[op->a]) {
-			if (!(op->flags & KWITNESS_OP_F_RETRY))
-				return KW_UNDECIDED;
-		} else if (!record->slots[op->a]) {
-			return KW_FILTERED;
+	for (; (stop = kw_take_shortcuts(&step, hit->regs, record, status)) == KW_STOP_NO_SHORTCUT;
+	     step++) {
+		const struct kwitness_op *op = &step->op;
+
+		if (op->code != KWITNESS_OP_REQUIRE) {
+			status[op->dst] = run_operation(step, hit, record);
+			if (status[op->dst] == STATUS_PENDING)
+				verdict = KW_WANTED_WITH_RETRY;
+		} else if (!(op->flags & KWITNESS_OP_F_RETRY)) {
+			/* Its shortcut takes every other case: the slot has failed. */
+			return KW_UNDECIDED;
 		}
 	}
-	return seen & STATUS_PENDING ? KW_WANTED_WITH_RETRY : KW_WANTED;
-}
-
-enum kw_verdict kw_fetch_entry(const struct kw_program *program, const struct kw_hit *hit,
-			       struct pid_namespace *ns, struct kwitness_record *record)
-{
-	record->nr_slots = program->nr_slots;
-	record->size = KWITNESS_DATA_OFFSET(program->nr_slots);
-	/* The padding after the status bytes, which no operation writes. */
-	if (program->nr_slots)
-		((u64 *)data_end(record))[-1] = 0;
-
-	return run(program->ops, program->ops + program->nr_entry_ops, hit, ns, record);
+	return stop == KW_STOP_AT_END ? verdict : KW_FILTERED;
 }
 
 void kw_fetch_retry(const struct kw_program *program, struct kwitness_record *record,
 		    bool same_memory)
 {
-	const struct kwitness_op *op;
 	u8 *status = kw_status_bytes(record);
+	const struct kw_step *step;
 
-	for (op = program->ops; op < program->ops + program->nr_entry_ops; op++) {
+	for (step = program->steps; step < program->return_steps; step++) {
+		const struct kwitness_op *op = &step->op;
 		u8 outcome = KWITNESS_STATUS_FAULT;
 		u64 result = 0;
 
@@ -265,11 +227,4 @@ void kw_fetch_retry(const struct kw_program *program, struct kwitness_record *re
 		record->slots[op->dst] = result;
 		status[op->dst] = outcome;
 	}
-}
-
-enum kw_verdict kw_fetch_return(const struct kw_program *program, const struct kw_hit *hit,
-				struct pid_namespace *ns, struct kwitness_record *record)
-{
-	return run(program->ops + program->nr_entry_ops, program->ops + program->nr_ops, hit, ns,
-		   record);
 }

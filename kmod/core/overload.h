@@ -31,6 +31,12 @@ static __always_inline bool kw_is_overloaded(void)
 	       (need_resched() && kw_task_is_overdue());
 }
 
+/* Whether a hit in this context is neither shed nor billed, and can do without the rest. */
+static __always_inline bool kw_cpu_is_calm(void)
+{
+	return likely(in_task() && !need_resched() && !raw_cpu_read(kw_paused_until));
+}
+
 /* Returns the start time for kw_work_end(), or 0 if this hit's time need not be billed. */
 static __always_inline u64 kw_work_begin(enum kwitness_context context)
 {

@@ -15,7 +15,7 @@
 /* Suspend or hibernation, from when one CPU is left, with interrupts off, until the wake-up. */
 static __always_inline bool kw_machine_is_suspending(void)
 {
-	return READ_ONCE(system_state) == SYSTEM_SUSPEND;
+	return data_race(system_state) == SYSTEM_SUSPEND;
 }
 
 /* Whether the idle task, which must be current, is in a state that powers the CPU down. */

@@ -8,6 +8,7 @@
 
 struct kw_hook_ops;
 struct kw_probe;
+struct kw_ring;
 struct kw_rings;
 struct kw_aggregation;
 struct kw_tasks;
@@ -28,16 +29,32 @@ struct kw_counters {
 	u64 ended_late;		/* calls that ended after the stop, if the hook sees those */
 };
 
+/* What a call needs at its entry or its return, besides the copying of registers. */
+enum kw_work {
+	KW_WORK_STEPS		= BIT(0),
+	KW_WORK_CONSUMER	= BIT(1),
+	KW_WORK_USER_STACK	= BIT(2),	/* send it; at the return, it has been sent */
+	KW_WORK_LATE_USER_STACK	= BIT(3),	/* see if it can wait; at the return, send it */
+	KW_WORK_NAMESPACE	= BIT(4),	/* only at the entry: ids are not the initial ones */
+	/* Only at the return. */
+	KW_WORK_KERNEL_STACK	= BIT(5),
+	KW_WORK_AGGREGATION	= BIT(6),
+	KW_WORK_RETRY		= BIT(7),
+};
+
 /*
  * Made, armed, live, stopped, freed: in this order, and serialised by its owner. Handlers read it
  * under RCU, and write only to @counters. It is the first member of its hook's own struct.
  */
 struct kw_probe {
 	bool live;
+	u8 entry_work, return_work;	/* enum kw_work */
 	u32 id;
 	struct kw_program *program;
 	struct kw_tasks *tasks;
+	struct pid_namespace *ns;	/* theirs; held, since a late hit may still use it */
 	struct kw_rings *rings;
+	struct kw_ring __percpu *ring;	/* of those */
 	struct kw_aggregation *aggregation;
 	const struct kw_consumer *consumer;
 	struct kw_counters __percpu *counters;

@@ -94,27 +94,11 @@ static int set_cgroup(struct kw_tasks *tasks, int descriptor)
 	return 0;
 }
 
-static bool is_in_cgroup(const struct kw_tasks *tasks)
-{
-	bool is_in;
-
-	preempt_disable_notrace();
-	is_in = cgroup_is_descendant(rcu_dereference_raw(current->cgroups)->dfl_cgrp,
-				     tasks->cgroup);
-	preempt_enable_notrace();
-	return is_in;
-}
-
 #else
 
 static int set_cgroup(struct kw_tasks *tasks, int descriptor)
 {
 	return -EBADF;
-}
-
-static bool is_in_cgroup(const struct kw_tasks *tasks)
-{
-	return false;
 }
 
 #endif
@@ -132,22 +116,6 @@ int kw_tasks_narrow(struct kw_tasks *tasks, const struct kwitness_narrow *narrow
 		strscpy_pad(tasks->comm, narrow->comm, sizeof(tasks->comm));
 	tasks->narrowing |= flags;
 	return 0;
-}
-
-static bool has_name(const struct kw_tasks *tasks)
-{
-	u64 own[TASK_COMM_LEN / sizeof(u64)], wanted[ARRAY_SIZE(own)];
-
-	/* memcmp() can be traced. */
-	kw_current_comm((char *)own);
-	memcpy(wanted, tasks->comm, sizeof(wanted));
-	return own[0] == wanted[0] && own[1] == wanted[1];
-}
-
-bool kw_tasks_admit_current(const struct kw_tasks *tasks)
-{
-	return (!(tasks->narrowing & KWITNESS_NARROW_COMM) || has_name(tasks)) &&
-	       (!(tasks->narrowing & KWITNESS_NARROW_CGROUP) || is_in_cgroup(tasks));
 }
 
 void kw_tasks_keep_only(struct kw_tasks *tasks, const unsigned long *kept)

@@ -3,10 +3,12 @@
 #ifndef KW_TASKS_H
 #define KW_TASKS_H
 
+#include <linux/cgroup.h>
 #include <linux/pid_namespace.h>
 #include <linux/sched.h>
 #include <linux/sched/signal.h>
 
+#include "arch/words.h"
 #include "compat.h"
 #include "core/refusal.h"
 
@@ -54,8 +56,30 @@ bool kw_mark_process(unsigned long *bitmap, pid_t pid);
 /* Under RCU: a task that runs in @mm, or NULL. */
 struct task_struct *kw_owner_of(struct mm_struct *mm);
 
+static __always_inline bool kw_current_is_named(const char *comm)
+{
+	return kw_get_word(current->comm) == kw_get_word(comm) &&
+	       kw_get_word(current->comm + sizeof(u64)) == kw_get_word(comm + sizeof(u64));
+}
+
+static __always_inline bool kw_current_is_in(struct cgroup *cgroup)
+{
+	bool is_in = false;
+
+#ifdef CONFIG_CGROUPS
+	preempt_disable_notrace();
+	is_in = cgroup_is_descendant(rcu_dereference_raw(current->cgroups)->dfl_cgrp, cgroup);
+	preempt_enable_notrace();
+#endif
+	return is_in;
+}
+
 /* Whether the current task has the wanted name and cgroup. It calls nothing that can be traced. */
-bool kw_tasks_admit_current(const struct kw_tasks *tasks);
+static __always_inline bool kw_tasks_admit_current(const struct kw_tasks *tasks)
+{
+	return (!(tasks->narrowing & KWITNESS_NARROW_COMM) || kw_current_is_named(tasks->comm)) &&
+	       (!(tasks->narrowing & KWITNESS_NARROW_CGROUP) || kw_current_is_in(tasks->cgroup));
+}
 
 static __always_inline bool kw_tasks_has_selected(const struct kw_tasks *tasks,
 						  unsigned long process)
@@ -87,18 +111,25 @@ static inline bool kw_has_user_state(void)
 	       !current->in_execve;
 }
 
-/* @type is PIDTYPE_TGID or PIDTYPE_PID. 0 if the task is not in @ns. */
-static inline pid_t kw_current_id(struct pid_namespace *ns, enum pid_type type)
+/* @type is PIDTYPE_TGID or PIDTYPE_PID. 0 if the task is not in @ns. It calls nothing. */
+static __always_inline pid_t kw_current_id(struct pid_namespace *ns, enum pid_type type)
 {
-	if (ns == &init_pid_ns)
+	const struct pid *pid;
+
+	if (likely(ns == &init_pid_ns))
 		return type == PIDTYPE_TGID ? current->tgid : current->pid;
-	return __task_pid_nr_ns(current, type, ns);
+	/* A task loses these at its very end. Any code that runs then has preemption off here. */
+	pid = type == PIDTYPE_TGID ? READ_ONCE(current->signal->pids[PIDTYPE_TGID]) :
+				     READ_ONCE(current->thread_pid);
+	if (!pid || pid->level < ns->level || pid->numbers[ns->level].ns != ns)
+		return 0;
+	return pid->numbers[ns->level].nr;
 }
 
 /* Fills TASK_COMM_LEN bytes. The kernel pads a name with NULs. */
 static __always_inline void kw_current_comm(char *to)
 {
-	memcpy(to, current->comm, TASK_COMM_LEN);
+	__builtin_memcpy(to, current->comm, TASK_COMM_LEN);
 }
 
 #endif

@@ -6,6 +6,7 @@
 
 #include "arch/arch.h"
 #include "arch/user.h"
+#include "core/call_stages.h"
 #include "core/clock.h"
 #include "core/tasks.h"
 #include "core/user_stack.h"
@@ -26,11 +27,18 @@ struct copy {
 	bool is_full;
 };
 
-bool kw_user_stack_exists(const struct kw_hit *hit)
+bool kw_user_stack_exists(const struct kwitness_record *record, const struct kw_hit *hit,
+			  const struct kw_user_mark *mark)
 {
+	struct pt_regs *regs = task_pt_regs(current);
+
 	/* In an NMI the registers may be half saved, and in an exec the memory is another's. */
-	return kw_has_user_state() && (hit->context == KWITNESS_CONTEXT_TASK || !in_nmi()) &&
-	       kw_arch_user_is_64bit(task_pt_regs(current));
+	if (!kw_has_user_state() || (record->context != KWITNESS_CONTEXT_TASK && in_nmi()) ||
+	    !kw_arch_user_is_64bit(regs))
+		return false;
+	/* A signal or a debugger may have moved the program since, though none was due. */
+	return !mark || hit->may_sleep ||
+	       (mark->pc == instruction_pointer(regs) && mark->sp == user_stack_pointer(regs));
 }
 
 static void *take_room(struct copy *copy, size_t size)
@@ -169,23 +177,34 @@ static void describe(struct kwitness_user_stack *stack, struct pt_regs *regs, u6
 		stack->regs[i] = saved_register(regs, i);
 }
 
-static void send(struct kw_probe *probe, const struct kw_hit *hit, struct kwitness_record *record,
-		 enum kwitness_record_type type, size_t size)
+/* Turns the registers after a user call's return into those at its entry, for an unwinder. */
+static void rewind_call(struct pt_regs *regs, const struct kw_hit *hit,
+			const struct kw_user_mark *mark)
+{
+	*regs = *hit->regs;
+	instruction_pointer_set(regs, mark->pc);
+	kw_arch_undo_return(regs, hit->pc);
+}
+
+/* Completes a record about the stack of @call. */
+static void send(struct kw_probe *probe, const struct kwitness_record *call,
+		 struct kwitness_record *record, enum kwitness_record_type type, size_t size)
 {
 	*record = (struct kwitness_record) {
 		.size = size,
 		.type = type,
-		.context = hit->context,
+		.context = call->context,
 		.probe = probe->id,
 		.cpu = smp_processor_id(),
-		.pid = kw_current_id(probe->tasks->ns, PIDTYPE_TGID),
-		.tid = kw_current_id(probe->tasks->ns, PIDTYPE_PID),
+		.pid = call->pid,
+		.tid = call->tid,
 		.time_ns = kw_now(),
 	};
 	kw_rings_commit(probe->rings, size);
 }
 
-bool kw_user_stack_write(struct kw_probe *probe, const struct kw_hit *hit, u64 token,
+bool kw_user_stack_write(struct kw_probe *probe, const struct kwitness_record *call,
+			 const struct kw_hit *hit, const struct kw_user_mark *mark, u64 token,
 			 enum kwitness_loss *cause)
 {
 	struct copy copy = { .budget = probe->program->user_stack_size };
@@ -193,6 +212,10 @@ bool kw_user_stack_write(struct kw_probe *probe, const struct kw_hit *hit, u64 t
 	struct kwitness_user_stack *stack;
 	struct kwitness_record *record;
 
+	if (mark && hit->may_sleep) {
+		regs = kw_call_scratch_regs();
+		rewind_call(regs, hit, mark);
+	}
 	copy.ring = kw_rings_claim(probe->rings, &copy.room);
 	record = take_room(&copy, sizeof(*record));
 	stack = take_room(&copy, sizeof(*stack));
@@ -205,11 +228,11 @@ bool kw_user_stack_write(struct kw_probe *probe, const struct kw_hit *hit, u64 t
 		*cause = kw_rings_drop(probe->rings);
 		return false;
 	}
-	send(probe, hit, record, KWITNESS_RECORD_USER_STACK, copy.size);
+	send(probe, call, record, KWITNESS_RECORD_USER_STACK, copy.size);
 	return true;
 }
 
-void kw_user_stack_withdraw(struct kw_probe *probe, const struct kw_hit *hit, u64 token)
+void kw_user_stack_withdraw(struct kw_probe *probe, const struct kwitness_record *call, u64 token)
 {
 	size_t room;
 	struct kwitness_record *record = kw_rings_claim(probe->rings, &room);
@@ -217,5 +240,5 @@ void kw_user_stack_withdraw(struct kw_probe *probe, const struct kw_hit *hit, u6
 	if (room < sizeof(*record) + sizeof(token))
 		return;
 	memcpy(record->slots, &token, sizeof(token));
-	send(probe, hit, record, KWITNESS_RECORD_UNUSED_STACK, sizeof(*record) + sizeof(token));
+	send(probe, call, record, KWITNESS_RECORD_UNUSED_STACK, sizeof(*record) + sizeof(token));
 }

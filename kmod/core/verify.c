@@ -75,7 +75,9 @@ struct verifier {
 	u8 holds[KW_MAX_SLOTS];
 	/* Read at the end, so not written again: keys, the value, and a retry's length. */
 	bool is_settled[KW_MAX_SLOTS];
-	u32 nr_slots;
+	/* It has the name at the entry, which the head of a record has too, at a fixed place. */
+	bool is_comm[KW_MAX_SLOTS];
+	u32 nr_slots, nr_keys;
 	u64 record_size;
 	bool at_entry, may_retry;
 };
@@ -138,6 +140,32 @@ static enum kwitness_reason note_stack(struct verifier *v, const struct kwitness
 	return KWITNESS_REASON_NONE;
 }
 
+static void add_key_word(struct verifier *v, u32 slot, size_t offset)
+{
+	struct kw_aggregation_spec *spec = &v->program->aggregate;
+
+	spec->words[spec->nr_words].offset = offset;
+	spec->words[spec->nr_words++].status_offset = KWITNESS_STATUS_OFFSET(v->nr_slots) + slot;
+}
+
+static enum kwitness_reason note_key(struct verifier *v, u32 slot)
+{
+	struct kw_aggregation_spec *spec = &v->program->aggregate;
+
+	if (v->nr_keys++ == KW_MAX_KEYS)
+		return KWITNESS_REASON_OP_KEYS;
+	if (v->is_comm[slot]) {
+		add_key_word(v, slot, offsetof(struct kwitness_record, comm[0]));
+		add_key_word(v, slot, offsetof(struct kwitness_record, comm[sizeof(u64)]));
+	} else if (holds(v, slot, DATA)) {
+		spec->texts[spec->nr_texts++] = slot;
+	} else {
+		add_key_word(v, slot, offsetof(struct kwitness_record, slots[slot]));
+	}
+	spec->key_kind = spec->nr_texts ? KW_KEY_WITH_TEXTS : KW_KEY_WORDS;
+	return KWITNESS_REASON_NONE;
+}
+
 static enum kwitness_reason note_spec(struct verifier *v, const struct kwitness_op *op)
 {
 	struct kw_program *program = v->program;
@@ -145,13 +173,8 @@ static enum kwitness_reason note_spec(struct verifier *v, const struct kwitness_
 
 	if (op->code != KWITNESS_OP_TALLY_DURATION)
 		v->is_settled[op->a] = true;
-	if (op->code == KWITNESS_OP_KEY) {
-		if (spec->nr_keys == KW_MAX_KEYS)
-			return KWITNESS_REASON_OP_KEYS;
-		spec->keys[spec->nr_keys].slot = op->a;
-		spec->keys[spec->nr_keys++].is_data = holds(v, op->a, DATA);
-		return KWITNESS_REASON_NONE;
-	}
+	if (op->code == KWITNESS_OP_KEY)
+		return note_key(v, op->a);
 	if (spec->is_wanted || program->kernel_stack_slot != KW_NO_SLOT ||
 	    program->user_stack_slot != KW_NO_SLOT)
 		return KWITNESS_REASON_OP_CODE;
@@ -185,6 +208,7 @@ static enum kwitness_reason verify_op(struct verifier *v, struct kwitness_op *op
 	if (op->dst >= v->nr_slots || v->holds[op->dst] > NUMBER || v->is_settled[op->dst])
 		return KWITNESS_REASON_OP_SLOT;
 	v->holds[op->dst] = rule.is_stack ? STACK : rule.makes_data ? DATA : NUMBER;
+	v->is_comm[op->dst] = op->code == KWITNESS_OP_COMM && v->at_entry;
 	if (rule.is_stack)
 		return note_stack(v, op);
 
@@ -198,113 +222,147 @@ static enum kwitness_reason verify_op(struct verifier *v, struct kwitness_op *op
 	return KWITNESS_REASON_NONE;
 }
 
-static void drop_aggregation_ops(struct kw_program *program)
+/* Stacks and tallies are made from the finished record, and so are no steps. */
+static void add_step(struct kw_program *program, const struct kwitness_op *op)
 {
-	u32 i, kept = 0, kept_at_entry = 0;
-
-	for (i = 0; i < program->nr_ops; i++) {
-		if (program->ops[i].code >= KWITNESS_OP_KEY)
-			continue;
-		program->ops[kept++] = program->ops[i];
-		kept_at_entry += i < program->nr_entry_ops;
-	}
-	program->nr_ops = kept;
-	program->nr_entry_ops = kept_at_entry;
+	if (op->code >= KWITNESS_OP_KERNEL_STACK && op->code != KWITNESS_OP_REQUIRE)
+		return;
+	program->steps[program->nr_steps++] = (struct kw_step) {
+		.op = *op, .shortcut = op->code == KWITNESS_OP_REQUIRE ? KW_SHORTCUT_REQUIRE : 0
+	};
+	program->filters_at_return |= program->return_steps && op->code == KWITNESS_OP_REQUIRE;
 }
 
-static int verify(struct kw_program *program, bool has_return, struct kw_refusal *why)
+static int verify_part(struct verifier *v, const struct kw_source *source, u32 first, u32 count,
+		       struct kw_refusal *why)
+{
+	u32 i;
+
+	for (i = first; i < first + count; i++) {
+		struct kwitness_op op = source->ops[i];
+		enum kwitness_reason reason = verify_op(v, &op);
+
+		if (reason == KWITNESS_REASON_OP_RECORD_SIZE || reason == KWITNESS_REASON_OP_KEYS)
+			return kw_refuse_at(why, -E2BIG, reason, i);
+		if (reason)
+			return kw_refuse_at(why, -EINVAL, reason, i);
+		add_step(v->program, &op);
+	}
+	v->program->steps[v->program->nr_steps++].shortcut = KW_SHORTCUT_END;
+	return 0;
+}
+
+static void lay_out_record(struct kw_program *program, u32 size)
+{
+	const struct kwitness_record first = {
+		.size = KWITNESS_DATA_OFFSET(program->nr_slots),
+		.type = KWITNESS_RECORD_CALL,
+		.nr_slots = program->nr_slots,
+	};
+
+	memcpy(&program->head, &first, sizeof(program->head));
+	program->result_offset = KW_NOWHERE;
+	program->result_status_offset = KW_NOWHERE;
+	program->is_wide = program->nr_slots > sizeof(u64);
+	program->max_record_size = clamp_t(u32, ALIGN(size, 8) + sizeof(u64),
+					   KWITNESS_DATA_OFFSET(KW_ALWAYS_COPIED),
+					   KW_MAX_RECORD_SIZE);
+}
+
+static int verify(struct kw_program *program, const struct kw_source *source,
+		  struct kw_refusal *why)
 {
 	struct verifier v = {
 		.program = program,
 		.nr_slots = program->nr_slots,
 		.record_size = KWITNESS_DATA_OFFSET(program->nr_slots),
+		.at_entry = true,
+		.may_retry = source->has_return,
 	};
+	int err;
 	u32 i;
 
 	BUILD_BUG_ON(KWITNESS_DATA_OFFSET(KW_MAX_SLOTS) > KW_MAX_RECORD_SIZE);
 	BUILD_BUG_ON(KW_MAX_RECORD_SIZE % 8);
 	BUILD_BUG_ON(KW_MAX_SLOTS - 1 > U8_MAX);
 
-	for (i = 0; i < program->nr_ops; i++) {
-		enum kwitness_reason reason;
-
-		v.at_entry = i < program->nr_entry_ops;
-		v.may_retry = has_return && v.at_entry;
-		reason = verify_op(&v, &program->ops[i]);
-		if (reason == KWITNESS_REASON_OP_RECORD_SIZE || reason == KWITNESS_REASON_OP_KEYS)
-			return kw_refuse_at(why, -E2BIG, reason, i);
-		if (reason)
-			return kw_refuse_at(why, -EINVAL, reason, i);
-	}
+	err = verify_part(&v, source, 0, source->nr_entry_ops, why);
+	if (err)
+		return err;
+	program->return_steps = program->steps + program->nr_steps;
+	v.at_entry = false;
+	v.may_retry = false;
+	err = verify_part(&v, source, source->nr_entry_ops, source->nr_return_ops, why);
+	if (err)
+		return err;
 	for (i = 0; i < v.nr_slots; i++)
 		if (v.holds[i] == NOTHING)
 			return kw_refuse_at(why, -EINVAL, KWITNESS_REASON_SLOT_UNWRITTEN, i);
-
-	program->max_record_size = ALIGN(v.record_size, 8);
-	drop_aggregation_ops(program);
+	lay_out_record(program, v.record_size);
 	return 0;
 }
 
 struct kw_program *kw_program_verify(const struct kw_source *source, struct kw_refusal *why)
 {
-	u32 nr_ops = source->nr_entry_ops + source->nr_return_ops;
-	struct kw_program *program;
+	struct kw_program *program = kvzalloc(kw_program_size(source), GFP_KERNEL_ACCOUNT);
 	int err;
 
-	program = kzalloc(struct_size(program, ops, nr_ops), GFP_KERNEL_ACCOUNT);
 	if (!program)
 		return ERR_PTR(kw_no_memory(why));
-	program->nr_entry_ops = source->nr_entry_ops;
-	program->nr_ops = nr_ops;
 	program->nr_slots = source->nr_slots;
 	program->kernel_stack_slot = KW_NO_SLOT;
 	program->user_stack_slot = KW_NO_SLOT;
-	memcpy(program->ops, source->ops, flex_array_size(program, ops, nr_ops));
-
-	err = verify(program, source->has_return, why);
+	err = verify(program, source, why);
 	if (err) {
-		kfree(program);
+		kvfree(program);
 		return ERR_PTR(err);
 	}
 	return program;
 }
 
+bool kw_op_uses_slot(const struct kwitness_op *op, u32 slot)
+{
+	const struct op_rule *rule = &rules[op->code];
+
+	return (!rule->has_no_dst && op->dst == slot) || (rule->a && op->a == slot) ||
+	       (rule->b && !(op->flags & KWITNESS_OP_F_IMM) && op->b == slot);
+}
+
 void kw_program_drop_fp(struct kw_program *program)
 {
-	struct kwitness_op *op;
+	struct kw_step *step;
 
 	program->lacks_fp = true;
-	for (op = program->ops; op < program->ops + program->nr_ops; op++)
-		if (op->code == KWITNESS_OP_REG && op->a == KW_REG_FP)
-			op->a = KW_REG_NONE;
+	kw_for_each_step(step, program)
+		if (step->op.code == KWITNESS_OP_REG && step->op.a == KW_REG_FP)
+			step->op.a = KW_REG_NONE;
 }
 
 static bool holds_argument(unsigned int offset)
 {
-	struct pt_regs regs;
 	unsigned int i;
 
 	for (i = 1; i < KW_ARCH_ARGUMENT_REGISTERS; i++)
-		if ((void *)kw_arch_argument(&regs, i) == (void *)&regs + offset)
+		if (kw_argument_offset(i) == offset)
 			return true;
 	return offset == KW_ARCH_SP_OFFSET && !KW_ARCH_LACKS_CALLERS_SP;
 }
 
 void kw_program_keep_arguments(struct kw_program *program)
 {
-	struct kwitness_op *op;
+	struct kw_step *step;
 
-	for (op = program->ops; op < program->ops + program->nr_ops; op++)
-		if (op->code == KWITNESS_OP_REG && op->a != KW_REG_FP &&
-		    (op->a != KW_REG_PLAIN || !holds_argument(op->imm)))
-			op->a = KW_REG_NONE;
+	kw_for_each_step(step, program)
+		if (step->op.code == KWITNESS_OP_REG && step->op.a != KW_REG_FP &&
+		    (step->op.a != KW_REG_PLAIN || !holds_argument(step->op.imm)))
+			step->op.a = KW_REG_NONE;
 }
 
 void kw_program_confine_to_user(struct kw_program *program)
 {
-	struct kwitness_op *op;
+	struct kw_step *step;
 
-	for (op = program->ops; op < program->ops + program->nr_ops; op++)
-		if (rules[op->code].flags & KWITNESS_OP_F_USER)
-			op->flags |= KWITNESS_OP_F_USER | KW_OP_F_PAGE_IN;
+	kw_for_each_step(step, program)
+		if (rules[step->op.code].flags & KWITNESS_OP_F_USER)
+			step->op.flags |= KWITNESS_OP_F_USER | KW_OP_F_PAGE_IN;
 }

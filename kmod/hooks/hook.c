@@ -4,6 +4,8 @@
 #include <linux/slab.h>
 
 #include "core/access.h"
+#include "core/call.h"
+#include "core/tasks.h"
 #include "hooks/hook.h"
 
 /* An estimate of a uprobe or a kprobe's slot, and of the entries of hash tables. */
@@ -90,7 +92,7 @@ static struct kw_probe *prepare(const struct kw_description *description, struct
 		return ERR_CAST(program);
 	probe = allocate(description, why);
 	if (IS_ERR(probe)) {
-		kfree(program);
+		kvfree(program);
 		return probe;
 	}
 	probe->program = program;
@@ -120,10 +122,8 @@ int kw_probe_dry_run(const struct kw_description *description, unsigned long *fu
 /* Estimates the bytes that a probe takes, with what the kernel keeps for it. */
 static u64 footprint(const struct kw_probe *probe, const struct kw_description *description)
 {
-	size_t nr_ops = description->source.nr_entry_ops + description->source.nr_return_ops;
-
 	return kmalloc_size_roundup(probe->hook->probe_size) +
-	       kmalloc_size_roundup(struct_size(probe->program, ops, nr_ops)) +
+	       kmalloc_size_roundup(kw_program_size(&description->source)) +
 	       sizeof(struct kw_counters) * num_possible_cpus() +
 	       PLACE_SIZE * (1 + description->user.nr_returns);
 }
@@ -138,9 +138,11 @@ struct kw_probe *kw_probe_new(const struct kw_description *description, u32 id,
 		return probe;
 	probe->id = id;
 	probe->tasks = owner->tasks;
+	probe->ns = get_pid_ns(owner->tasks ? owner->tasks->ns : &init_pid_ns);
 	probe->rings = owner->rings;
 	probe->aggregation = owner->aggregation;
 	probe->consumer = owner->consumer;
+	kw_call_plan(probe);
 	probe->counters = alloc_percpu_gfp(struct kw_counters, GFP_KERNEL_ACCOUNT);
 	if (probe->counters)
 		err = kw_charge_set(&probe->charge, footprint(probe, description), why) ?:
@@ -263,7 +265,9 @@ void kw_probe_destroy(struct kw_probe *probe)
 {
 	kw_charge_end(&probe->charge);
 	free_percpu(probe->counters);
-	kfree(probe->program);
+	if (probe->ns)
+		put_pid_ns(probe->ns);
+	kvfree(probe->program);
 	kfree(probe);
 }
 

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/cpu.h>
-#include <linux/jhash.h>
 #include <linux/random.h>
 #include <linux/slab.h>
 #include <linux/smp.h>
@@ -12,52 +11,6 @@
 #define UNSIGNED_BUCKETS	65
 #define SIGNED_BUCKETS		128
 #define BYTES_PER_CHAIN		512
-
-static const struct kwitness_record *first_record(const struct kwitness_tally *tally)
-{
-	return (const void *)(tally->buckets + tally->nr_buckets);
-}
-
-static const void *data_of(const struct kwitness_record *record, u64 slot)
-{
-	return (const void *)record + KWITNESS_SLOT_OFFSET(slot);
-}
-
-static u32 hash_of_key(const struct kw_aggregation_spec *how, const struct kwitness_record *record,
-		       u32 seed)
-{
-	u32 i, hash = record->probe + seed;
-
-	for (i = 0; i < how->nr_keys; i++) {
-		u64 slot = record->slots[how->keys[i].slot];
-
-		hash = how->keys[i].is_data ?
-		       jhash(data_of(record, slot), KWITNESS_SLOT_LENGTH(slot), hash) :
-		       jhash_2words(lower_32_bits(slot), upper_32_bits(slot), hash);
-	}
-	/* So a probe's id is the hash of its own tally alone. */
-	return how->nr_keys ? hash | BIT(31) : record->probe;
-}
-
-static bool have_same_key(const struct kw_aggregation_spec *how, const struct kwitness_record *one,
-			  const struct kwitness_record *other)
-{
-	u32 i;
-
-	for (i = 0; i < how->nr_keys; i++) {
-		u8 at = how->keys[i].slot;
-		u64 a = one->slots[at], b = other->slots[at];
-
-		if ((kw_status_bytes(one)[at] ^ kw_status_bytes(other)[at]) &
-		    ~KWITNESS_STATUS_F_RETRIED)
-			return false;
-		if (!how->keys[i].is_data ? a != b :
-		    KWITNESS_SLOT_LENGTH(a) != KWITNESS_SLOT_LENGTH(b) ||
-		    memcmp(data_of(one, a), data_of(other, b), KWITNESS_SLOT_LENGTH(a)))
-			return false;
-	}
-	return true;
-}
 
 /* NULL if there is no room. */
 static struct kwitness_tally *append(struct kw_aggregation *agg, struct kw_aggregation_table *table,
@@ -86,31 +39,12 @@ static struct kwitness_tally *append(struct kw_aggregation *agg, struct kw_aggre
 	return tally;
 }
 
-static __always_inline struct kwitness_tally *find(struct kw_aggregation *agg,
-						   struct kw_aggregation_table *table,
-						   const struct kw_aggregation_spec *how,
-						   const struct kwitness_record *record, u32 hash)
-{
-	u32 offset = table->chains[hash & agg->chain_mask];
-
-	while (offset) {
-		struct kwitness_tally *tally = (void *)table + offset;
-
-		if (tally->internal[KW_TALLY_HASH] == hash &&
-		    first_record(tally)->probe == record->probe &&
-		    have_same_key(how, first_record(tally), record))
-			return tally;
-		offset = tally->internal[KW_TALLY_NEXT];
-	}
-	return append(agg, table, how, record, hash);
-}
-
 bool kw_aggregation_add(struct kw_aggregation *agg, const struct kw_aggregation_spec *how,
 			const struct kwitness_record *record, enum kwitness_loss *cause)
 {
-	/* Pairs with the release in swap_table(); the loads are dependent ones. */
-	struct kw_aggregation_table *table = READ_ONCE(*raw_cpu_ptr(agg->tables));
+	struct kw_aggregation_table *table = kw_aggregation_table(agg);
 	struct kwitness_tally *tally;
+	u32 hash;
 
 	if (unlikely(!table)) {
 		*cause = KWITNESS_LOSS_NO_BUFFER;
@@ -120,15 +54,14 @@ bool kw_aggregation_add(struct kw_aggregation *agg, const struct kw_aggregation_
 		*cause = KWITNESS_LOSS_UNREADABLE;
 		return false;
 	}
-	tally = find(agg, table, how, record, hash_of_key(how, record, agg->seed));
+	hash = kw_aggregation_hash(agg, how, how->key_kind, record);
+	tally = kw_aggregation_find(agg, table, how, how->key_kind, record, hash) ?:
+		append(agg, table, how, record, hash);
 	if (unlikely(!tally)) {
 		*cause = KWITNESS_LOSS_TOO_MANY_KEYS;
 		return false;
 	}
-	if (how->slot == KW_NO_SLOT)
-		kw_aggregation_count(tally, record->duration_ns, false);
-	else
-		kw_aggregation_count(tally, record->slots[how->slot], how->is_signed);
+	kw_aggregation_count_record(tally, how, record);
 	return true;
 }
 
@@ -212,7 +145,7 @@ struct kw_aggregation *kw_aggregation_new(u64 size)
 		return NULL;
 	mutex_init(&agg->lock);
 	agg->size = size;
-	agg->seed = get_random_u32();
+	agg->secret = (struct kw_key_secret) { get_random_u64(), get_random_u64() | 1 };
 	agg->chain_mask = nr_chains - 1;
 	agg->start = ALIGN(struct_size(agg->spare, chains, nr_chains), sizeof(u64));
 	agg->tables = alloc_percpu_gfp(struct kw_aggregation_table *, GFP_KERNEL_ACCOUNT);

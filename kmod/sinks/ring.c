@@ -56,7 +56,7 @@ void kw_rings_commit(struct kw_rings *rings, size_t size)
 
 	kw_ring_advance(ring, size);
 	ring->easy_until = ring->head + rings->wakeup_size -
-			   min(used + KW_EASY_SIZE, rings->wakeup_size);
+			   min(used + KW_RING_OVERRUN, rings->wakeup_size);
 	if (used >= rings->wakeup_size)
 		wake_later(rings);
 }

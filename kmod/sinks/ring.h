@@ -12,7 +12,7 @@ struct kw_rings;
 /* One CPU's. */
 struct kw_ring {
 	u64 head;
-	/* Below this head, a small record neither lacks room nor has to wake the reader. */
+	/* A record that ends below this head neither lacks room nor has to wake the reader. */
 	u64 easy_until;
 	u64 mask;
 	/* One page for this, then the data, then the same data pages again. */
@@ -22,7 +22,8 @@ struct kw_ring {
 	struct page **pages;
 };
 
-#define KW_EASY_SIZE 256
+/* kw_ring_copy() reads and writes less than this beyond the end of a record. */
+#define KW_RING_OVERRUN 64
 
 /* @size is a power of two of at least a page. NULL if there is not the memory. */
 struct kw_rings *kw_rings_new(u64 size, u64 wakeup_size);
@@ -40,17 +41,39 @@ void kw_rings_commit(struct kw_rings *rings, size_t size);
 /* Returns the cause to count. */
 enum kwitness_loss kw_rings_drop(struct kw_rings *rings);
 
-/* For the fast path below: it writes KW_EASY_SIZE bytes at most, and never reads the tail. */
+/* For the fast path below, which never reads the tail. */
 struct kw_ring __percpu *kw_rings_per_cpu(struct kw_rings *rings);
 
-static __always_inline bool kw_ring_is_easy(const struct kw_ring *ring)
+static __always_inline bool kw_ring_is_easy(const struct kw_ring *ring, size_t size)
 {
-	return ring->head < ring->easy_until;
+	return ring->head + size < ring->easy_until;
 }
 
 static __always_inline void *kw_ring_next(const struct kw_ring *ring)
 {
 	return (void *)ring->shared + PAGE_SIZE + (ring->head & ring->mask);
+}
+
+/* Copies all but the probe and the CPU. Whole blocks are quicker than counting words. */
+static __always_inline void kw_ring_copy(struct kwitness_record *to,
+					 const struct kwitness_record *from, size_t size)
+{
+	const unsigned long first_block = 6, block = 4;
+	unsigned long i, at;
+
+	*(u64 *)to = *(u64 *)from;
+	*(u64 *)&to->pid = *(u64 *)&from->pid;
+	to->time_ns = from->time_ns;
+	to->duration_ns = from->duration_ns;
+	__builtin_memcpy(to->comm, from->comm, sizeof(to->comm));
+#pragma GCC unroll 6
+	for (i = 0; i < first_block; i++)
+		to->slots[i] = READ_ONCE(from->slots[i]);
+	for (at = first_block; unlikely(at * sizeof(u64) + sizeof(*to) < size); at += block) {
+#pragma GCC unroll 4
+		for (i = 0; i < block; i++)
+			to->slots[at + i] = READ_ONCE(from->slots[at + i]);
+	}
 }
 
 static __always_inline void kw_ring_advance(struct kw_ring *ring, size_t size)

@@ -19,6 +19,9 @@
 #define START " [^ ]+ __libc_start_main _start"
 #endif
 
+/* Every call passes it. But since one might not, its stack is taken at the return. */
+#define LATE "--slower=1ns"
+
 static const char *callers_in(const char *program, const char *way)
 {
 	char *printed;
@@ -62,6 +65,12 @@ static void expect_callers(struct __test_metadata *_metadata, const char *progra
 	for (size_t i = 0; i < length_of(exits); i++)
 		nr_same += !strcmp(in_getppid, stack_addresses(item(exits, i), "/ustack"));
 	EXPECT_EQ(1, nr_same);
+
+	trace = TRACE("--ustack", LATE, IN(program, "witness"), "syscall:getppid",
+		      SUBJECT(program, way));
+	EXPECT_MATCH(stack_addresses(only_call(trace, "witness"), "/ustack"), FRAME "%s", callers);
+	EXPECT_MATCH(stack_names(only_call(trace, "witness"), "/ustack"), " witness" FRAMES);
+	EXPECT_STREQ(in_getppid, stack_addresses(only_call(trace, "getppid"), "/ustack"));
 }
 
 #define TEST_WAY(name, program, way) \
@@ -195,9 +204,9 @@ TEST(a_file_that_was_overwritten_lends_no_names)
 		     stack_names(item(calls, 0), "/ustack"));
 }
 
-TEST(a_forked_child_and_a_call_across_exec)
+static void expect_fork_and_exec(struct __test_metadata *_metadata, const char *option)
 {
-	struct trace trace = TRACE("--ustack", IN("stacks", "split"), "syscall:getppid",
+	struct trace trace = TRACE("--ustack", option, IN("stacks", "split"), "syscall:getppid",
 				   SUBJECT("stacks", "fork"));
 	json_object *splits = lines_of(trace, "call", "split");
 
@@ -208,8 +217,35 @@ TEST(a_forked_child_and_a_call_across_exec)
 		EXPECT_MATCH(stack_names(item(lines_of(trace, "call", "getppid"), i), "/ustack"),
 			     " getppid ask_for_parent main" START);
 	}
-	trace = TRACE("--ustack", "syscall:execve", SUBJECT("stacks", "exec", test_file("primes")));
+	trace = TRACE("--ustack", option, "syscall:execve",
+		      SUBJECT("stacks", "exec", test_file("primes")));
 	EXPECT_MATCH(stack_names(only_call(trace, NULL), "/ustack"), " execve( execv)? main" START);
+}
+
+TEST(a_forked_child_and_a_call_across_exec)
+{
+	expect_fork_and_exec(_metadata, "--if=1");
+	expect_fork_and_exec(_metadata, LATE);
+}
+
+/* These calls move the program, so their stacks cannot wait for the return. */
+TEST(the_delivery_of_a_signal_and_the_return_from_it)
+{
+	const char *const functions[] = { "get_signal", "rt_sigreturn" };
+	struct trace traces[2];
+
+	personality(ADDR_NO_RANDOMIZE);
+	for (int i = 0; i < 2; i++)
+		traces[i] = TRACE("--ustack", i ? LATE : "--if=1", "get_signal",
+				  "syscall:rt_sigreturn", SUBJECT("stacks", "signal"));
+	for (size_t i = 0; i < ARRAY_SIZE(functions); i++) {
+		const char *early = stack_addresses(last_of(traces[0], "call", functions[i]),
+						    "/ustack");
+
+		EXPECT_MATCH(early, FRAME FRAME FRAMES);
+		EXPECT_STREQ(early, stack_addresses(last_of(traces[1], "call", functions[i]),
+						    "/ustack"));
+	}
 }
 
 TEST(the_making_of_a_thread)
@@ -370,15 +406,21 @@ TEST(after_a_flood_of_mappings)
 		     " [_a-z]*getppid" FRAMES " main" START);
 }
 
-TEST(a_goroutine)
+static void expect_goroutines(struct __test_metadata *_metadata, const char *option)
 {
-	json_object *calls = lines_of(TRACE("--ustack", IN("routines", "main.*"),
+	json_object *calls = lines_of(TRACE("--ustack", option, IN("routines", "main.*"),
 					    SUBJECT("routines")), "call", NULL);
 
 	ASSERT_GT(length_of(calls), 2);
 	for (size_t i = 0; i < length_of(calls); i++)
 		EXPECT_MATCH(stack_names(item(calls, i), "/ustack"),
 			     " main\\.[^ ]*" FRAMES " runtime\\.goexit[.a-z0]*");
+}
+
+TEST(a_goroutine)
+{
+	expect_goroutines(_metadata, "--if=1");
+	expect_goroutines(_metadata, LATE);
 }
 
 /* A second tracer counts the first one's look-ups. */
@@ -425,6 +467,23 @@ TEST(stacks_of_calls_that_are_turned_down_late_are_not_kept)
 	EXPECT_LT(memory_after(run, 3000), before + 300);
 	EXPECT_CONTAINS(stack_names(last_of(stop_trace(run), "call", "getpgid"), "/ustack"),
 			" syscall ");
+}
+
+/* The tool is stopped, and its buffer would hold a few dozen stacks. */
+TEST(a_call_that_is_turned_down_sends_no_stack)
+{
+	struct run *run = START_TRACE("--ustack", "--buffer=256K", "--if=(int)$retval < 0",
+				      text("-p%d", getpid()), "syscall:getpgid", "user:getsid");
+	struct trace trace;
+
+	kill(run->pid, SIGSTOP);
+	for (int i = 0; i < 1000; i++)
+		EXPECT_GE(getpgid(0) | getsid(0), 0);
+	EXPECT_EQ(-1, getpgid(-1) & getsid(-1));
+	kill(run->pid, SIGCONT);
+	trace = stop_trace(run);
+	EXPECT_CONTAINS(stack_names(only_call(trace, "getpgid"), "/ustack"), " main");
+	EXPECT_CONTAINS(stack_names(only_call(trace, "getsid"), "/ustack"), " main");
 }
 
 TEST(code_that_was_moved_keeps_its_names)

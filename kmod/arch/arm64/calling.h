@@ -26,8 +26,7 @@ static __always_inline unsigned long *kw_arch_result(struct pt_regs *regs, unsig
 	return kw_arch_argument(regs, n);
 }
 
-static inline void kw_arch_set_wrappers_frame(struct pt_regs *regs, const unsigned long *result,
-					      unsigned long base)
+static inline void kw_arch_set_wrappers_frame(struct pt_regs *regs, const unsigned long *result)
 {
 	regs->regs[29] = (unsigned long)(result + 2);
 }
@@ -38,6 +37,11 @@ static __always_inline void kw_arch_set_callers_frame(struct pt_regs *regs)
 	regs->sp = (unsigned long)__builtin_dwarf_cfa();
 #endif
 	regs->regs[29] = *(u64 *)__builtin_frame_address(0);
+}
+
+static inline void kw_arch_undo_return(struct pt_regs *regs, unsigned long address)
+{
+	regs->regs[30] = address;
 }
 
 static inline bool kw_arch_tracepoint_is_unsafe(const char *name)

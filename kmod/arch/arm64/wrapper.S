@@ -62,10 +62,6 @@ SYM_CODE_START_LOCAL(kw_wrapper)
 	ldp	x0, x1, [sp], #SAVED
 	cbz	x9, .Lstep_aside
 
-	stp	x0, x1, [x9]
-	stp	x2, x3, [x9, #16]
-	stp	x4, x5, [x9, #32]
-	stp	x6, x7, [x9, #48]
 	str	x9, [sp, #SLOT]
 	blr	x10
 SYM_INNER_LABEL(kw_wrapper_return, SYM_L_GLOBAL)

@@ -28,8 +28,7 @@ static __always_inline unsigned long *kw_arch_result(struct pt_regs *regs, unsig
 	return kw_arch_argument(regs, n);
 }
 
-static inline void kw_arch_set_wrappers_frame(struct pt_regs *regs, const unsigned long *result,
-					      unsigned long base)
+static inline void kw_arch_set_wrappers_frame(struct pt_regs *regs, const unsigned long *result)
 {
 	regs->gpr[1] = (unsigned long)(result - 4);
 }
@@ -37,6 +36,11 @@ static inline void kw_arch_set_wrappers_frame(struct pt_regs *regs, const unsign
 static __always_inline void kw_arch_set_callers_frame(struct pt_regs *regs)
 {
 	regs->gpr[1] = *(unsigned long *)__builtin_frame_address(0);
+}
+
+static inline void kw_arch_undo_return(struct pt_regs *regs, unsigned long address)
+{
+	regs->link = address;
 }
 
 /* These fire while the hash table is locked, and a module's own memory may need an entry there. */

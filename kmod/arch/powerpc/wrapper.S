@@ -63,9 +63,6 @@ SYM_CODE_START_LOCAL(kw_wrapper)
 	std	r11, SLOT(r1)
 	std	r2, BODYS_TOC(r1)
 	std	r12, OWN_TOC(r1)
-	.irp n, 3, 4, 5, 6, 7, 8, 9, 10
-	std	\n, 8 * (\n - 3)(r11)
-	.endr
 	/* After its ftrace site, a function may expect its return address in r0 too. */
 	addis	r12, r12, kw_wrapper_return@toc@ha
 	addi	r0, r12, kw_wrapper_return@toc@l

@@ -32,12 +32,11 @@ static __always_inline unsigned long *kw_arch_result(struct pt_regs *regs, unsig
 	return n ? &regs->dx : &regs->ax;
 }
 
-static inline void kw_arch_set_wrappers_frame(struct pt_regs *regs, const unsigned long *result,
-					      unsigned long base)
+static inline void kw_arch_set_wrappers_frame(struct pt_regs *regs, const unsigned long *result)
 {
-	/* Above the result is the return address, as at the entry; or else the frame at @base. */
-	regs->sp = (unsigned long)(result + 2);
-	regs->bp = base;
+	/* Above the result is the return address, as at the entry; or else the wrapper's frame. */
+	regs->sp = (unsigned long)(result + 3);
+	regs->bp = result[1];
 	regs->cs = __KERNEL_CS;
 }
 
@@ -45,6 +44,12 @@ static __always_inline void kw_arch_set_callers_frame(struct pt_regs *regs)
 {
 	/* Where the return address is. */
 	regs->sp = (unsigned long)__builtin_frame_address(0) + sizeof(long);
+}
+
+static inline void kw_arch_undo_return(struct pt_regs *regs, unsigned long address)
+{
+	/* The address is still on the stack. */
+	regs->sp -= sizeof(long);
 }
 
 static inline bool kw_arch_tracepoint_is_unsafe(const char *name)

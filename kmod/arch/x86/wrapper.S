@@ -15,58 +15,17 @@
 #define LINK 0
 #endif
 
-.macro end_frame
-	.if LINK
-	popq	%rbp
-	.endif
-.endm
-
 	.text
-	.balign KW_STUB_SIZE
-SYM_CODE_START_NOALIGN(kw_stubs)
-	.set number, 0
-	.rept KW_NR_STUBS
+/* rax points to the call's slot, which starts with the address of the body. */
+SYM_CODE_START(kw_wrapper)
 	UNWIND_HINT_FUNC
 	/* It is entered by a return. */
 	ANNOTATE_NOENDBR
-	movl	$number, %eax
-	jmp	kw_wrapper
-	.balign	KW_STUB_SIZE, 0xcc
-	.set number, number + 1
-	.endr
-SYM_CODE_END(kw_stubs)
-
-SYM_CODE_START_LOCAL(kw_wrapper)
-	UNWIND_HINT_FUNC
 	.if LINK
 	pushq	%rbp
 	movq	%rsp, %rbp
 	.endif
-	pushq	%r9
-	pushq	%r8
-	pushq	%rcx
-	pushq	%rdx
-	pushq	%rsi
-	pushq	%rdi
-	movq	%rsp, %rdi
-	movl	%eax, %esi
-	call	kw_wrapper_enter
-	movq	%rdx, %r11
-	popq	%rdi
-	popq	%rsi
-	popq	%rdx
-	popq	%rcx
-	popq	%r8
-	popq	%r9
-	testq	%rax, %rax
-	jz	.Lstep_aside
-
-	movq	%rdi, (%rax)
-	movq	%rsi, 8(%rax)
-	movq	%rdx, 16(%rax)
-	movq	%rcx, 24(%rax)
-	movq	%r8, 32(%rax)
-	movq	%r9, 40(%rax)
+	movq	(%rax), %r11
 	pushq	%rax
 	ANNOTATE_INTRA_FUNCTION_CALL
 	call	.Ljump_to_body
@@ -75,17 +34,18 @@ SYM_INNER_LABEL(kw_wrapper_return, SYM_L_GLOBAL)
 	ANNOTATE_NOENDBR
 	popq	%rsi
 	pushq	%rdx
+	/* In the place of rcx, for an unwinder. */
+	pushq	%rbp
 	pushq	%rax
 	movq	%rsp, %rdi
-	movq	%rbp, %rdx
 	call	kw_wrapper_leave
 	popq	%rax
+	popq	%rcx
 	popq	%rdx
-	end_frame
+	.if LINK
+	popq	%rbp
+	.endif
 	RET
-
-.Lstep_aside:
-	end_frame
 
 	/*
 	 * The body has no ENDBR, so it is entered by a return. The call before that keeps the

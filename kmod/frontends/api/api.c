@@ -9,6 +9,7 @@
 #include "arch/register_names.h"
 #include "core/builder.h"
 #include "core/call.h"
+#include "core/fetch.h"
 #include "core/symbols.h"
 #include "core/tasks.h"
 #include "frontends/api/api.h"

@@ -52,11 +52,12 @@ static void on_tracepoint(void *data, unsigned long a1, unsigned long a2, unsign
 		.pc = _RET_IP_,
 		.context = kw_context_of(hardirq_count()),
 		.in_tracepoint = true,
-		.iterator = hook->iterator,
-		.iterator_size = hook->iterator_size,
+		.function = hook->iterator,
+		.loop_size = hook->iterator_size,
 	};
 	unsigned int i;
 
+#pragma GCC unroll 8
 	for (i = 0; i < ARRAY_SIZE(arguments); i++)
 		*kw_arch_argument(&regs, i) = arguments[i];
 	kw_arch_set_callers_frame(&regs);

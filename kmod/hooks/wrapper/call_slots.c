@@ -5,6 +5,7 @@
 
 #include "core/charge.h"
 #include "hooks/wrapper/call_slots.h"
+#include "sinks/ring.h"
 
 /* A pool grows with each probe, until it has this many slots or bytes. */
 #define ENOUGH_SLOTS	32768
@@ -37,14 +38,12 @@ static DEFINE_MUTEX(lock);
 static LIST_HEAD(pools);
 static LIST_HEAD(chunks);
 
-struct kw_call_slot *kw_call_slot_take(const struct kw_call_slots *slots)
+struct kw_call_slot *kw_call_slot_take_other(const struct kw_call_slots *slots)
 {
 	struct kw_call_slot_cache *cache = raw_cpu_ptr(slots->caches);
 	struct kw_call_slot_pool *pool = slots->pool;
 	struct llist_node *node;
 
-	if (cache->spare)
-		return kw_call_slot_take_spare(slots);
 	if (cache->count)
 		return cache->more[--cache->count];
 	/* On the way to a crash kernel, other CPUs are stopped wherever they are. */
@@ -189,8 +188,10 @@ static bool make_room(struct kw_call_slot_pool *pool, u32 nr_calls)
 
 bool kw_call_slots_get(struct kw_call_slots *slots, u64 owner, size_t call_size, u32 nr_calls)
 {
-	size_t header = offsetof(struct kw_call_slot, call);
-	size_t slot_size = ALIGN(header + roundup_pow_of_two(call_size), SMP_CACHE_BYTES);
+	size_t least = offsetof(struct kw_call_slot, call) + call_size + KW_RING_OVERRUN;
+	/* Few sizes make for few pools. The largest calls are only a little over a page. */
+	size_t slot_size = least < SZ_4K ? ALIGN(roundup_pow_of_two(least), SMP_CACHE_BYTES) :
+					   SZ_4K + SZ_256;
 	struct kw_call_slot_pool *pool;
 
 	mutex_lock(&lock);

@@ -13,8 +13,7 @@
 #include "hooks/wrapper/wrapper.h"
 
 struct kw_call_slot {
-	/* Written by the wrapper itself, once the entry has been handled. */
-	unsigned long arguments[KW_ARCH_ARGUMENT_REGISTERS];
+	unsigned long body;		/* first, for a wrapper that has no stub */
 	struct task_struct *task;	/* NULL while it is free */
 	union {
 		struct kw_probe *probe;
@@ -41,22 +40,35 @@ struct kw_call_slot *kw_call_slot_at(unsigned long word);
 
 /* Takes the CPU's spare slot, or returns NULL. The recursion guard must be free. */
 static __always_inline struct kw_call_slot *
-kw_call_slot_take_spare(const struct kw_call_slots *slots)
+kw_call_slot_snatch_spare(const struct kw_call_slots *slots)
 {
 	return this_cpu_xchg(slots->caches->spare, NULL);
 }
 
 /* The rest are for the holder of the recursion guard. */
 
+/* The CPU's spare slot, or NULL. Whoever takes it must then call kw_call_slot_use_spare(). */
+static __always_inline struct kw_call_slot *kw_call_slot_spare(const struct kw_call_slots *slots)
+{
+	return raw_cpu_read(slots->caches->spare);
+}
+
+static __always_inline void kw_call_slot_use_spare(const struct kw_call_slots *slots)
+{
+	raw_cpu_write(slots->caches->spare, NULL);
+}
+
 void kw_call_slot_put_away(const struct kw_call_slots *slots, struct kw_call_slot *slot);
 
 static __always_inline bool kw_call_slot_become_spare(const struct kw_call_slots *slots,
 						      struct kw_call_slot *slot)
 {
+	struct kw_call_slot_cache __percpu *caches = slots->caches;
+
 	slot->task = NULL;
-	if (unlikely(raw_cpu_read(slots->caches->spare)))
+	if (unlikely(raw_cpu_read(caches->spare)))
 		return false;
-	raw_cpu_write(slots->caches->spare, slot);
+	raw_cpu_write(caches->spare, slot);
 	return true;
 }
 
@@ -67,7 +79,16 @@ static __always_inline void kw_call_slot_give(const struct kw_call_slots *slots,
 		kw_call_slot_put_away(slots, slot);
 }
 
+/* For a CPU that has no spare. */
+struct kw_call_slot *kw_call_slot_take_other(const struct kw_call_slots *slots);
+
 /* NULL if there is none left. */
-struct kw_call_slot *kw_call_slot_take(const struct kw_call_slots *slots);
+static __always_inline struct kw_call_slot *kw_call_slot_take(const struct kw_call_slots *slots)
+{
+	struct kw_call_slot *slot = kw_call_slot_spare(slots);
+
+	kw_call_slot_use_spare(slots);
+	return likely(slot) ? slot : kw_call_slot_take_other(slots);
+}
 
 #endif

@@ -34,20 +34,12 @@ static struct kw_call_slot **slot_in(struct kretprobe_instance *instance)
 static int on_entry(struct kretprobe_instance *instance, struct pt_regs *regs)
 {
 	struct entry *entry = container_of(regs, struct entry, regs);
-	unsigned long arguments[KW_ARCH_ARGUMENT_REGISTERS];
-	struct kw_call_slot *slot;
-	unsigned int i;
 
-	for (i = 0; i < ARRAY_SIZE(arguments); i++)
-		arguments[i] = *kw_arch_argument(regs, i);
 	entry->is_counted = true;
 	this_cpu_inc(entry->probe->counters->hits);
-	slot = kw_wrapper_enter(arguments, kw_stub_number(entry->probe)).slot;
-	if (!slot)
-		return 1;
-	memcpy(slot->arguments, arguments, sizeof(arguments));
-	*slot_in(instance) = slot;
-	return 0;
+	/* These registers are a copy, so the call does not go on at the wrapper. */
+	*slot_in(instance) = kw_wrapper_enter_at(entry->probe, regs);
+	return !*slot_in(instance);
 }
 
 static int on_return(struct kretprobe_instance *instance, struct pt_regs *regs)

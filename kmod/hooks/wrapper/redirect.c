@@ -2,128 +2,23 @@
 #include <linux/hashtable.h>
 #include <linux/module.h>
 #include <linux/slab.h>
-#include <linux/xarray.h>
 
 #include "arch/wrapper.h"
 #include "compat.h"
-#include "core/call.h"
-#include "core/power.h"
-#include "core/recursion_guard.h"
 #include "core/tasks.h"
 #include "hooks/kprobe/kprobe_batch.h"
+#include "hooks/wrapper/entry.h"
 #include "hooks/wrapper/fallback.h"
 #include "hooks/wrapper/redirect.h"
-
-/* Functions are at least this far apart. */
-#define SITE_SHIFT 4
-
-/* Probes that were armed together. Patching a thousand sites takes little longer than one. */
-struct kw_redirection {
-	struct ftrace_ops ops;
-	unsigned int nr_probes;
-	/* Those in the filter. An empty one would mean every function. */
-	unsigned int nr_sites;
-	unsigned long mask;
-	struct kw_probe *table[];	/* open addressing, by site */
-};
 
 /* Guards the probes' sites and redirections, and holds up the unloading of their modules. */
 static DEFINE_MUTEX(lock);
 static DEFINE_HASHTABLE(reserved, 10);
 
-/* The live patches whose init has not ended, by their modules' addresses. */
-static DEFINE_XARRAY(loading_patches);
+DEFINE_XARRAY(kw_loading_patches);
 
-/* Fills the gaps of a table, which spares the callback a test. */
 static struct kw_wrapping no_wrapping;
-static struct kw_probe *const nobody = &no_wrapping.kprobe.probe;
-
-static __always_inline unsigned long home_of(const struct kw_redirection *redirection,
-					     unsigned long site)
-{
-	return site >> SITE_SHIFT & redirection->mask;
-}
-
-static __always_inline void redirect(struct kw_probe *probe, struct ftrace_regs *regs)
-{
-	/* Here, because the stub is in use from now on, and the wrapper may be a long way off. */
-	this_cpu_inc(probe->counters->hits);
-	kw_ftrace_continue_at(regs, kw_wrapping(probe)->stub);
-}
-
-/*
- * @way_back is the callback's return address. A site that has no other callback, and no BPF
- * program, calls a trampoline that is ours alone.
- */
-static __always_inline bool may_redirect(const struct ftrace_ops *ops, unsigned long way_back)
-{
-	if (KW_CLAIMS_SITES)
-		return true;
-	/* A patch looks for tasks in the old function, and would not see one in its stub. */
-	if (IS_ENABLED(CONFIG_LIVEPATCH) && !xa_empty(&loading_patches))
-		return false;
-	return way_back - ops->trampoline < ops->trampoline_size;
-}
-
-static __always_inline bool must_be_missed(void)
-{
-	return kw_recursion_guard_is_held() || (KW_ARCH_NMI_SPLITS_PERCPU_OPS && in_nmi());
-}
-
-static noinline __noclone void on_any_site(unsigned long site, unsigned long way_back,
-					   struct ftrace_ops *ops, struct ftrace_regs *regs)
-{
-	struct kw_redirection *redirection = container_of(ops, struct kw_redirection, ops);
-	unsigned long at = home_of(redirection, site);
-	struct kw_probe *probe = redirection->table[at];
-	enum kwitness_loss cause;
-
-	while (READ_ONCE(kw_wrapping(probe)->site) != site) {
-		if (probe == nobody)
-			return;
-		at = (at + 1) & redirection->mask;
-		probe = redirection->table[at];
-	}
-	if (!READ_ONCE(probe->live) || !kw_tasks_has_current(probe->tasks, !in_task()))
-		return;
-	if (must_be_missed()) {
-		this_cpu_inc(probe->counters->missed);
-	} else if (kw_may_lose_power(&cause)) {
-		this_cpu_inc(probe->counters->hits);
-		kw_call_lost(probe, cause);
-	} else if (may_redirect(ops, way_back)) {
-		redirect(probe, regs);
-	} else {
-		kw_fallback_hook(probe, regs);
-	}
-}
-
-/* Idle tasks have the id 0. A thread that idles to cool its CPU has not, and can power it down. */
-static __always_inline bool may_be_idle(unsigned long process)
-{
-	return !process || (IS_ENABLED(CONFIG_CPU_PM) && is_idle_task(current));
-}
-
-/* The fast path of on_any_site(). It calls nothing that can be traced, so it needs no guard. */
-static void on_site(unsigned long site, unsigned long caller, struct ftrace_ops *ops,
-		    struct ftrace_regs *regs)
-{
-	struct kw_redirection *redirection = container_of(ops, struct kw_redirection, ops);
-	struct kw_probe *probe = redirection->table[home_of(redirection, site)];
-
-	if (likely(READ_ONCE(kw_wrapping(probe)->quick_site) == site)) {
-		const struct kw_tasks *tasks = probe->tasks;
-		unsigned long process = (unsigned int)current->tgid;
-
-		if (!kw_tasks_has_selected(tasks, process))
-			return;
-		if (likely(!may_be_idle(process) && process != tasks->skipped_id &&
-			   !must_be_missed() && !kw_machine_is_suspending() &&
-			   may_redirect(ops, _RET_IP_)))
-			return redirect(probe, regs);
-	}
-	on_any_site(site, _RET_IP_, ops, regs);
-}
+struct kw_probe *const kw_nobody = &no_wrapping.kprobe.probe;
 
 bool kw_redirect_reserve(struct kw_probe *probe)
 {
@@ -155,7 +50,7 @@ static struct kw_redirection *redirection_new(struct kw_probe **probes, unsigned
 
 	if (!redirection)
 		return NULL;
-	redirection->ops.func = on_site;
+	redirection->ops.func = kw_on_site;
 	redirection->ops.flags = KW_FTRACE_FLAGS_TO_CONTINUE;
 	if (KW_CLAIMS_SITES)
 		redirection->ops.flags |= FTRACE_OPS_FL_IPMODIFY;
@@ -163,10 +58,10 @@ static struct kw_redirection *redirection_new(struct kw_probe **probes, unsigned
 	redirection->nr_sites = count;
 	redirection->mask = size - 1;
 	for (at = 0; at < size; at++)
-		redirection->table[at] = nobody;
+		redirection->table[at] = kw_nobody;
 	for (i = 0; i < count; i++) {
-		at = home_of(redirection, kw_wrapping(probes[i])->site);
-		while (redirection->table[at] != nobody)
+		at = kw_home_of(redirection, kw_wrapping(probes[i])->site);
+		while (redirection->table[at] != kw_nobody)
 			at = (at + 1) & redirection->mask;
 		redirection->table[at] = probes[i];
 	}
@@ -263,11 +158,15 @@ void kw_redirect(struct kw_probe **probes, unsigned int count)
 
 void kw_redirect_all(struct list_head *probes)
 {
-	struct kw_probe **batch = kvmalloc_array(KW_NR_STUBS, sizeof(*batch), GFP_KERNEL), *probe;
+	struct kw_probe **batch, *probe;
 	unsigned int count = 0;
 
+	list_for_each_entry(probe, probes, list)
+		count++;
+	batch = kvmalloc_array(count, sizeof(*batch), GFP_KERNEL);
 	if (!batch)
 		return;
+	count = 0;
 	list_for_each_entry(probe, probes, list)
 		if (probe->hook == &kw_wrapper_hook && !probe->armed)
 			batch[count++] = probe;
@@ -357,17 +256,17 @@ static void forget(struct kw_probe *probe)
 	}
 	unregister(redirection);
 	for (at = 0; at <= redirection->mask; at++)
-		if (redirection->table[at] != nobody)
+		if (redirection->table[at] != kw_nobody)
 			WRITE_ONCE(redirection->table[at]->is_gone, true);
 }
 
 static void follow_patch(struct module *patch, unsigned long state)
 {
 	if (state != MODULE_STATE_COMING) {
-		xa_erase(&loading_patches, (unsigned long)patch);
+		xa_erase(&kw_loading_patches, (unsigned long)patch);
 		return;
 	}
-	xa_store(&loading_patches, (unsigned long)patch, patch, GFP_KERNEL | __GFP_NOFAIL);
+	xa_store(&kw_loading_patches, (unsigned long)patch, patch, GFP_KERNEL | __GFP_NOFAIL);
 	/* Tasks that were redirected until now reach their functions' bodies. */
 	synchronize_rcu_tasks();
 }
@@ -403,5 +302,5 @@ int kw_redirect_init(void)
 void kw_redirect_exit(void)
 {
 	unregister_module_notifier(&notifier);
-	xa_destroy(&loading_patches);
+	xa_destroy(&kw_loading_patches);
 }

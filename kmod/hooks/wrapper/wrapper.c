@@ -15,7 +15,7 @@
 #include "hooks/wrapper/redirect.h"
 #include "hooks/wrapper/wrapper.h"
 
-struct kw_probe *kw_probe_of_stub[KW_NR_STUBS] __read_mostly;
+struct kw_probe *kw_probe_of_stub[KW_HAS_STUBS ? KW_NR_STUBS : 1] __read_mostly;
 static DEFINE_IDA(stubs);
 
 /* Stopped probes that calls are still inside of. Each holds the module. */
@@ -30,11 +30,40 @@ static bool accepts(const struct kw_description *description)
 	return description->takes_only_registers && kw_kprobe_hook.accepts(description);
 }
 
+static bool is_saved(unsigned int offset, bool at_entry)
+{
+	unsigned int i;
+
+	for (i = 0; i < (at_entry ? KW_ARCH_ARGUMENT_REGISTERS : 2); i++)
+		if (offset == (at_entry ? kw_argument_offset(i) : kw_result_offset(i)))
+			return true;
+	return false;
+}
+
+/* False if the program needs a register that the wrapper does not have. */
+static bool can_run(const struct kw_program *program)
+{
+	const struct kw_step *step;
+	u32 i;
+
+	for (i = 0; i < program->nr_copied; i++)
+		if (!is_saved(program->copied[i], true))
+			return false;
+	kw_for_each_step(step, program) {
+		const struct kwitness_op *op = &step->op;
+
+		if (op->code == KWITNESS_OP_REG && op->a != KW_REG_FP && op->a != KW_REG_NONE &&
+		    (op->a != KW_REG_PLAIN || !is_saved(op->imm, step < program->return_steps)))
+			return false;
+	}
+	return true;
+}
+
 static bool is_eligible(struct kw_probe *probe)
 {
 	const struct kw_site *site = &kw_kprobe_of(probe)->site;
 
-	if (!KW_CAN_WRAP || site->is_unfit_to_wrap || !kw_wrapper_can_run(probe->program))
+	if (!KW_CAN_WRAP || site->is_unfit_to_wrap || !can_run(probe->program))
 		return false;
 	kw_wrapping(probe)->site = kw_arch_ftrace_site(site->function, site->size);
 	return kw_wrapping(probe)->site && kw_redirect_reserve(probe);
@@ -53,41 +82,53 @@ static bool is_still_there(struct kw_probe *probe, u64 known_since_ns)
 	return !kw_site_try(site, &ignored);
 }
 
+static bool get_stub(struct kw_probe *probe)
+{
+	int number;
+
+	if (!KW_HAS_STUBS)
+		return true;
+	number = ida_alloc_max(&stubs, KW_NR_STUBS - 1, GFP_KERNEL);
+	if (number < 0)
+		return false;
+	kw_probe_of_stub[number] = probe;
+	kw_wrapping(probe)->stub = (unsigned long)kw_stubs + number * KW_STUB_SIZE;
+	return true;
+}
+
+static void put_stub(struct kw_probe *probe)
+{
+	if (KW_HAS_STUBS)
+		ida_free(&stubs, (kw_wrapping(probe)->stub - (unsigned long)kw_stubs) / KW_STUB_SIZE);
+}
+
 /* Wraps the function if that is safe, and else gives it a kretprobe. */
 static int attach(struct kw_probe *probe, const struct kw_description *description,
 		  const struct kw_owner *owner, struct kw_refusal *why)
 {
 	struct kw_wrapping *wrapping = kw_wrapping(probe);
-	int number = -1;
 
 	if (!is_eligible(probe))
 		return kw_kprobe_register(probe, why);
-	if (is_still_there(probe, owner->known_since_ns) &&
-	    kw_call_slots_get(&wrapping->call_slots, probe->tasks->serial, kw_call_size(probe),
-			      probe->max_calls))
-		number = ida_alloc_max(&stubs, KW_NR_STUBS - 1, GFP_KERNEL);
-	if (number < 0) {
+	if (!is_still_there(probe, owner->known_since_ns) ||
+	    !kw_call_slots_get(&wrapping->call_slots, probe->tasks->serial, kw_call_size(probe),
+			       probe->max_calls) || !get_stub(probe)) {
 		kw_call_slots_put(&wrapping->call_slots);
 		kw_redirect_release(probe);
 		return kw_kprobe_register(probe, why);
 	}
 	probe->hook_id = KWITNESS_HOOK_WRAPPER;
-	kw_probe_of_stub[number] = probe;
-	wrapping->stub = (unsigned long)kw_stubs + number * KW_STUB_SIZE;
 	wrapping->body = wrapping->site + MCOUNT_INSN_SIZE;
-	kw_wrapper_choose_route(probe);
 	atomic_inc(&nr_wrapped);
 	return 0;
 }
 
 static void withdraw(struct kw_probe *probe)
 {
-	struct kw_wrapping *wrapping = kw_wrapping(probe);
-
 	kw_redirect_release(probe);
 	kw_fallback_put(probe);
-	kw_call_slots_put(&wrapping->call_slots);
-	ida_free(&stubs, kw_stub_number(probe));
+	kw_call_slots_put(&kw_wrapping(probe)->call_slots);
+	put_stub(probe);
 	atomic_dec(&nr_wrapped);
 }
 

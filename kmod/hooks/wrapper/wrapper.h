@@ -11,16 +11,6 @@ struct kw_call_slots {
 	struct kw_call_slot_pool *pool;
 };
 
-/* The fast paths at the return, for calls whose entry only keeps the argument registers. */
-enum kw_route {
-	KW_ROUTE_GENERAL,
-	KW_ROUTE_COPY_TO_RING,		/* arguments, and then at most the result */
-	KW_ROUTE_AGGREGATE,	/* with no key */
-};
-
-/* The status bytes of this many values fit one word. */
-#define KW_MAX_COPIED_SLOTS 8
-
 /* A wrapped probe, which outlives its stop while a call is inside it. Handlers only read it. */
 struct kw_wrapping {
 	/* It becomes a kretprobe in place if the function turns out not to be wrappable. */
@@ -28,15 +18,8 @@ struct kw_wrapping {
 
 	unsigned long quick_site;	/* @site while it is live, unless its tasks are narrowed */
 	unsigned long site;		/* 0 once the function has gone */
-	unsigned long stub, body;
+	unsigned long stub, body;	/* the first only with KW_HAS_STUBS */
 	struct kw_call_slots call_slots;
-
-	bool is_deferred;		/* all of its program can wait for the return */
-	enum kw_route route;
-	struct kw_ring __percpu *ring;
-	u64 head;			/* the first 8 bytes of a record from a task's context */
-	u8 arguments[KW_MAX_COPIED_SLOTS];	/* by slot */
-	unsigned long nr_arguments, nr_slots, record_size;
 
 	struct hlist_node by_site;
 	struct kw_redirection *redirection;
@@ -50,20 +33,22 @@ static __always_inline struct kw_wrapping *kw_wrapping(const struct kw_probe *pr
 	return container_of(probe, struct kw_wrapping, kprobe.probe);
 }
 
-extern struct kw_probe *kw_probe_of_stub[KW_NR_STUBS];
-
-static inline unsigned long kw_stub_number(const struct kw_probe *probe)
-{
-	return (kw_wrapping(probe)->stub - (unsigned long)kw_stubs) / KW_STUB_SIZE;
-}
+extern struct kw_probe *kw_probe_of_stub[];
 
 /* Counts the end of a call whose probe has stopped. Needs the recursion guard. */
 void kw_wrapper_ended_late(struct kw_probe *probe);
 
-/* False if the program needs a register that the wrapper does not have. */
-bool kw_wrapper_can_run(const struct kw_program *program);
+/* The copying of registers costs little more than the counting of its loss would. */
+static __always_inline bool kw_is_costly_at_entry(const struct kw_probe *probe)
+{
+	return probe->entry_work & ~(KW_WORK_NAMESPACE | KW_WORK_LATE_USER_STACK);
+}
 
-void kw_wrapper_choose_route(struct kw_probe *probe);
+/*
+ * Handles the entry of a call whose hit is counted, and whose return a kretprobe will hook.
+ * Returns its slot, or NULL if it is over. @regs need have only the arguments.
+ */
+struct kw_call_slot *kw_wrapper_enter_at(struct kw_probe *probe, struct pt_regs *regs);
 
 /* kw_wrapper_leave() for a call whose return a kretprobe has hooked. */
 void kw_wrapper_leave_at(struct pt_regs *regs, struct kw_call_slot *slot);

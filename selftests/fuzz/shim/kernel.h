@@ -27,6 +27,11 @@ typedef int atomic_t;
 #define __percpu
 #define __rcu
 #define noinline
+#define likely(condition)	(condition)
+#define unlikely(condition)	(condition)
+#define WRITE_ONCE(to, value)	((to) = (value))
+#undef __always_inline
+#define __always_inline		inline
 #define fallthrough		__attribute__((__fallthrough__))
 #define IS_ENABLED(option)	0
 #define BUILD_BUG_ON(condition)	_Static_assert(!(condition), "")
@@ -34,6 +39,8 @@ typedef int atomic_t;
 #define U8_MAX			UINT8_MAX
 #define U16_MAX			UINT16_MAX
 #define U32_MAX			UINT32_MAX
+#define U64_MAX			UINT64_MAX
+#define BITS_PER_BYTE		8
 #define SZ_1M			(1 << 20)
 #define PAGE_SHIFT		12
 #define THREAD_SIZE		16384UL
@@ -48,6 +55,9 @@ typedef int atomic_t;
 #define DIV_ROUND_UP(n, d)	(((n) + (d) - 1) / (d))
 #define ALIGN(n, to)		(DIV_ROUND_UP(n, to) * (to))
 #define BIT_ULL(n)		(0x1ULL << (n))
+#define BIT			BIT_ULL
+#define REPEAT_BYTE(byte)	(~0UL / 0xff * (byte))
+#define __ffs			__builtin_ctzl
 #define GENMASK_ULL(high, low)	(~0ULL >> (63 - (high)) & ~0ULL << (low))
 #define GENMASK			GENMASK_ULL
 #define lower_32_bits(n)	((u32)(n))
@@ -87,6 +97,8 @@ bool may_allocate(void);
 #define kstrdup(text, gfp)		(may_allocate() ? strdup(text) : NULL)
 #define kstrndup(text, size, gfp)	(may_allocate() ? strndup(text, size) : NULL)
 #define kfree(memory)			free((void *)(memory))
+#define kvzalloc			kzalloc
+#define kvfree				kfree
 #define flex_array_size(p, member, n)	((size_t)(n) * sizeof(*(p)->member))
 #define struct_size(p, member, n)	(sizeof(*(p)) + flex_array_size(p, member, n))
 long totalram_pages(void);

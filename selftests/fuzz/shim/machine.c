@@ -2,14 +2,19 @@
 #include "arch/fp.h"
 #include "arch/instances.h"
 #include "arch/memory.h"
+#include "arch/ram.h"
+#include "core/fetch.h"
 #include "core/fp.h"
-#include "core/program.h"
 #include "lib/fuzz.h"
 #include "shim/machine.h"
+
+#define HOLE_SIZE 256
 
 const struct machine_limits machine_limits = {
 	KW_MAX_OPS, KW_MAX_SLOTS, KW_MAX_RECORD_SIZE, KW_MAX_KEYS
 };
+
+struct task_struct current[1];
 
 /* It changes between a call's entry and its return, and all of the machine with it. */
 static u64 state;
@@ -27,29 +32,49 @@ bool kw_is_user_address(unsigned long address)
 	return (long)address >= 0;
 }
 
-static bool faults(unsigned long address, u16 flags)
+/* Memory is missing in small pieces, so that reads often end near one. */
+static bool faults(unsigned long address, size_t size, u16 flags)
 {
-	return !(scramble(state ^ address) % 4) ||
-	       (flags & KWITNESS_OP_F_USER && !kw_is_user_address(address));
+	for (u64 done = 0; done < size; done += HOLE_SIZE - (address + done) % HOLE_SIZE)
+		if (!(scramble(state ^ (address + done) / HOLE_SIZE) % 5))
+			return true;
+	return flags & KWITNESS_OP_F_USER && !kw_is_user_address(address);
+}
+
+static void copy_out(u8 *to, unsigned long from, size_t size)
+{
+	for (u64 word = word_at(from / 8); size--; word = ++from % 8 ? word : word_at(from / 8))
+		*to++ = word >> from % 8 * 8;
 }
 
 /* These two write all that they may, even if they fail. */
 int kw_read_memory(void *to, unsigned long from, size_t size, u16 flags)
 {
-	for (size_t done = 0; done < size; done += sizeof(u64))
-		memcpy(to + done, &(u64) { word_at(from + done) }, min(size - done, sizeof(u64)));
-	return faults(from, flags) ? -EFAULT : 0;
+	copy_out(to, from, size);
+	return faults(from, size, flags) ? -EFAULT : 0;
 }
 
 long kw_read_string(char *to, unsigned long from, size_t max, u16 flags, bool *truncated)
 {
-	if (kw_read_memory(to, from, max, flags))
+	size_t length;
+	char next;
+
+	copy_out((u8 *)to, from, max);
+	length = strnlen(to, max);
+	if (faults(from, min(length + 1, max), flags))
 		return -EFAULT;
-	*truncated = scramble(from) & 1;
-	for (size_t i = 0; *truncated && i < max; i++)
-		if (!to[i])
-			to[i] = 'x';
-	return (long)strnlen(to, max);
+	*truncated = length == max && (kw_read_memory(&next, from + max, 1, flags) || next);
+	return (long)length;
+}
+
+bool kw_is_surely_ram(unsigned long address)
+{
+	return address && scramble(address) % 4;
+}
+
+bool kw_load_ram(unsigned long address, u64 *word)
+{
+	return !kw_read_memory(word, address, sizeof(*word), 0);
 }
 
 bool kw_arch_has_fp_reg(u64 number)
@@ -62,7 +87,7 @@ bool kw_arch_has_fp_reg(u64 number)
 bool kw_read_fp(const struct kw_hit *hit, u32 number, u64 *value)
 {
 	CHECK(kw_arch_has_fp_reg(number));
-	if (faults(number, 0))
+	if (faults(number * HOLE_SIZE, 1, 0))
 		return false;
 	*value = word_at(number);
 	return true;
@@ -77,11 +102,20 @@ static void set_state(struct pt_regs *regs, u64 seed)
 {
 	state = scramble(seed);
 	kw_read_memory(regs, 0, sizeof(*regs), 0);
+	strncpy(current->comm, &"a \"task\"\n\xff of old"[state % 16], TASK_COMM_LEN);
+}
+
+static void drop_stack(struct kwitness_record *record, u32 slot)
+{
+	if (slot == KW_NO_SLOT)
+		return;
+	record->slots[slot] = 0;
+	kw_status_bytes(record)[slot] = KWITNESS_STATUS_UNAVAILABLE;
 }
 
 /* Storage comes dirty, and has not a byte to spare. */
 static struct kwitness_record *run(const struct kw_program *program, const struct machine_job *job,
-				   int dirt)
+				   int dirt, enum kw_verdict *outcome)
 {
 	size_t room = program->max_record_size;
 	struct kwitness_record *record = memset(malloc(room), dirt, room);
@@ -89,20 +123,26 @@ static struct kwitness_record *run(const struct kw_program *program, const struc
 	struct kw_hit hit = { .regs = &regs, .pc = 0x401000, .at_entry = true };
 	enum kw_verdict verdict;
 
-	*record = (struct kwitness_record) {
-		.type = job->has_return ? KWITNESS_RECORD_CALL : KWITNESS_RECORD_HIT,
-		.probe = 1, .comm = "task",
-	};
+	*record = (struct kwitness_record) {};
 	set_state(&regs, job->seed);
-	verdict = kw_fetch_entry(program, &hit, NULL, record);
+	kw_fetch_begin(program, &regs, record);
+	verdict = kw_fetch_entry(program, program->steps, &hit, record);
 	if (job->has_return && verdict < KW_FILTERED) {
 		set_state(&regs, job->seed + 1);
 		hit = (struct kw_hit) { .regs = &regs, .pc = 0x402000, .at_return = true };
 		record->duration_ns = word_at(1) >> 1;
 		if (verdict == KW_WANTED_WITH_RETRY)
 			kw_fetch_retry(program, record, state % 4);
-		verdict = kw_fetch_return(program, &hit, NULL, record);
+		kw_fetch_result(program, &regs, record);
+		verdict = record->duration_ns < program->min_duration ?
+			  KW_FILTERED : kw_fetch(program->return_steps, &hit, record);
 	}
+	record->type = job->has_return ? KWITNESS_RECORD_CALL : KWITNESS_RECORD_HIT;
+	record->probe = 1;
+	record->cpu = 0;
+	drop_stack(record, program->kernel_stack_slot);
+	drop_stack(record, program->user_stack_slot);
+	*outcome = verdict;
 	CHECK(verdict != KW_WANTED_WITH_RETRY && record->size <= room);
 	if (verdict == KW_WANTED)
 		return record;
@@ -143,11 +183,15 @@ static void check_program(const struct kw_program *program)
 			      spec->is_wanted ? spec->slot : KW_NO_SLOT };
 
 	CHECK(program->max_record_size <= KW_MAX_RECORD_SIZE && !(program->max_record_size % 8));
-	CHECK(program->user_stack_size <= KW_MAX_USER_STACK && spec->nr_keys <= KW_MAX_KEYS);
+	CHECK(program->user_stack_size <= KW_MAX_USER_STACK && spec->nr_texts <= KW_MAX_KEYS &&
+	      spec->nr_words <= ARRAY_SIZE(spec->words));
 	for (size_t i = 0; i < ARRAY_SIZE(slots); i++)
 		CHECK(slots[i] == KW_NO_SLOT || slots[i] < program->nr_slots);
-	for (u32 i = 0; i < spec->nr_keys; i++)
-		CHECK(spec->keys[i].slot < program->nr_slots);
+	for (u32 i = 0; i < spec->nr_texts; i++)
+		CHECK(spec->texts[i] < program->nr_slots);
+	for (u32 i = 0; i < spec->nr_words; i++)
+		CHECK(spec->words[i].offset < KWITNESS_STATUS_OFFSET(program->nr_slots) &&
+		      spec->words[i].status_offset < KWITNESS_DATA_OFFSET(program->nr_slots));
 }
 
 enum kwitness_reason machine_run(const struct machine_job *job, struct kwitness_record **record)
@@ -158,6 +202,7 @@ enum kwitness_reason machine_run(const struct machine_job *job, struct kwitness_
 	};
 	struct kw_refusal why = {};
 	struct kw_program *program = kw_program_verify(&source, &why);
+	enum kw_verdict verdict, verdict_again;
 	struct kwitness_record *again;
 
 	*record = NULL;
@@ -172,9 +217,11 @@ enum kwitness_reason machine_run(const struct machine_job *job, struct kwitness_
 	else if (job->seed % 8 == 3)
 		kw_program_drop_fp(program);
 
-	/* Any byte that differs would have been the kernel's own memory. */
-	*record = run(program, job, 0);
-	again = run(program, job, 0xff);
+	/* Any byte that differs would have been the kernel's own memory, or a shortcut's mistake. */
+	*record = run(program, job, 0, &verdict);
+	kw_program_optimize(program, NULL);
+	again = run(program, job, 0xff, &verdict_again);
+	CHECK(verdict == verdict_again);
 	CHECK(*record ? again && !memcmp(*record, again, again->size) : !again);
 	if (again)
 		check_record(job, again);

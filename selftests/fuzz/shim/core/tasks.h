@@ -4,6 +4,10 @@
 #define KW_TASKS_H
 
 #define kw_current_id(ns, type)	1234
-#define kw_current_comm(to)	memcpy(to, "a \"task\"\n\xff\0\0\0\0\0", TASK_COMM_LEN)
+#define kw_current_comm(to)	memcpy(to, current->comm, TASK_COMM_LEN)
+
+extern struct task_struct {
+	char comm[TASK_COMM_LEN];
+} current[1];
 
 #endif

@@ -1,0 +1,200 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The usual case of the usual steps, in which nothing fails. None of this calls anything. One that
+ * returns false has changed nothing that counts, and its step then goes the long way, in fetch.c.
+ */
+#ifndef KW_CORE_SHORTCUTS_H
+#define KW_CORE_SHORTCUTS_H
+
+#include "arch/ram.h"
+#include "arch/words.h"
+#include "core/program.h"
+
+static __always_inline void *kw_data_end(struct kwitness_record *record)
+{
+	return (void *)record + record->size;
+}
+
+/* Takes the @length bytes at kw_data_end() into the record; returns the slot for them. */
+static __always_inline u64 kw_keep_data(struct kwitness_record *record, u64 length)
+{
+	u64 offset = record->size;
+
+	record->size = offset + length;
+	return length << 32 | offset;
+}
+
+static __always_inline u64 kw_keep_comm(struct kwitness_record *record, const char *comm)
+{
+	void *to = kw_data_end(record);
+	u64 nuls;
+
+	__builtin_memcpy(to, comm, TASK_COMM_LEN);
+	nuls = kw_nuls_in(kw_get_word(to));
+	if (nuls)
+		return kw_keep_data(record, kw_first_nul(nuls));
+	nuls = kw_nuls_in(kw_get_word(to + sizeof(u64)));
+	return kw_keep_data(record, nuls ? sizeof(u64) + kw_first_nul(nuls) : TASK_COMM_LEN);
+}
+
+/* The result of a WORD, from the data that @slot refers to. */
+static __always_inline u64 kw_word_of(const struct kwitness_record *record, u64 slot, u64 at)
+{
+	const void *data = (void *)record + KWITNESS_SLOT_OFFSET(slot);
+	u64 length = KWITNESS_SLOT_LENGTH(slot);
+
+	if (at >= length)
+		return 0;
+	return length - at > sizeof(u64) ? kw_get_word(data + at) :
+					   kw_last_bytes(data + length, length - at);
+}
+
+static __always_inline void kw_keep_text(const struct kwitness_op *op,
+					 struct kwitness_record *record, u64 length)
+{
+	kw_status_bytes(record)[op->dst] = length > op->size ? KWITNESS_STATUS_F_TRUNCATED : 0;
+	record->slots[op->dst] = kw_keep_data(record, min_t(u64, length, op->size));
+}
+
+/* A word may reach into a page that is missing. The long way then reads only what it must. */
+static __always_inline bool kw_copy_string(const struct kwitness_op *op, u64 address,
+					   struct kwitness_record *record)
+{
+	void *to = kw_data_end(record);
+	u64 length, word;
+
+	for (length = 0; length <= op->size; length += sizeof(word)) {
+		if (!kw_load_ram(address + length, &word))
+			return false;
+		kw_put_word(to + length, word);
+		word = kw_nuls_in(word);
+		if (word) {
+			length += kw_first_nul(word);
+			break;
+		}
+	}
+	kw_keep_text(op, record, length);
+	return true;
+}
+
+static __always_inline bool kw_copy_buffer(const struct kwitness_op *op, u64 address,
+					   struct kwitness_record *record)
+{
+	s64 done, length = record->slots[op->b];
+	void *to = kw_data_end(record);
+	u64 word;
+
+	if (length < 0)
+		return false;
+	for (done = 0; done < min_t(s64, length, op->size); done += sizeof(word)) {
+		if (!kw_load_ram(address + done, &word))
+			return false;
+		kw_put_word(to + done, word);
+	}
+	kw_keep_text(op, record, length);
+	return true;
+}
+
+/* @status is NULL if it is known that no slot has failed. */
+static __always_inline bool kw_has_failed(const u8 *status, unsigned long slot)
+{
+	return status && unlikely(status[slot] & ~KWITNESS_STATUS_F_TRUNCATED);
+}
+
+static __always_inline void kw_set_number(struct kwitness_record *record, u8 *status,
+					  unsigned long slot, u64 value)
+{
+	record->slots[slot] = value;
+	if (status)
+		status[slot] = KWITNESS_STATUS_OK;
+}
+
+static __always_inline bool kw_load(const struct kw_step *step, struct kwitness_record *record,
+				    u8 *status)
+{
+	u64 word, address = record->slots[step->op.a] + step->op.imm;
+
+	if (kw_has_failed(status, step->op.a) || !kw_word_is_surely_ram(address) ||
+	    unlikely(!kw_load_ram(address, &word)))
+		return false;
+	kw_set_number(record, status, step->op.dst, word & step->mask);
+	return true;
+}
+
+static __always_inline bool kw_copy_text(const struct kw_step *step, struct kwitness_record *record,
+					 const u8 *status)
+{
+	const struct kwitness_op *op = &step->op;
+	u64 address = record->slots[op->a] + op->imm;
+
+	if (!kw_is_surely_ram(address))
+		return false;
+	if (step->shortcut == KW_SHORTCUT_STRING)
+		return kw_copy_string(op, address, record);
+	return !kw_has_failed(status, op->b) && kw_copy_buffer(op, address, record);
+}
+
+/* For RANGE to LOGIC, whose inputs have not failed. */
+static __always_inline u64 kw_calculate_quickly(const struct kw_step *step,
+						const struct kwitness_record *record)
+{
+	u64 a = record->slots[step->op.a];
+
+	if (step->shortcut == KW_SHORTCUT_RANGE)
+		return a - step->low <= step->span;
+	if (step->shortcut == KW_SHORTCUT_BITS)
+		return ((a >> step->shift & step->mask) ^ step->sign) - step->sign;
+	if (step->shortcut == KW_SHORTCUT_WORD)
+		return kw_word_of(record, a, step->op.imm);
+	return !!a + !!record->slots[step->op.b] >= step->low;
+}
+
+enum kw_stop { KW_STOP_AT_END, KW_STOP_FILTERED, KW_STOP_NO_SHORTCUT };
+
+/*
+ * Runs steps for as long as their shortcuts apply. Without one, *@next is left at the step that
+ * has none. @status is as above, and else the record's.
+ */
+static __always_inline enum kw_stop kw_take_shortcuts(const struct kw_step **next,
+						      const struct pt_regs *regs,
+						      struct kwitness_record *record, u8 *status)
+{
+	for (;; ++*next) {
+		const struct kw_step *step = *next;
+		const struct kwitness_op *op = &step->op;
+
+		if (step->shortcut == KW_SHORTCUT_LOAD) {
+			if (!kw_load(step, record, status))
+				break;
+		} else if (step->shortcut == KW_SHORTCUT_END) {
+			return KW_STOP_AT_END;
+		} else if (step->shortcut < KW_SHORTCUT_LOAD) {
+			if (!step->shortcut)
+				break;
+			kw_set_number(record, status, op->dst,
+				      step->shortcut == KW_SHORTCUT_COMM ?
+				      kw_keep_comm(record, record->comm) :
+				      kw_get_word((void *)regs + op->imm));
+		} else if (kw_has_failed(status, op->a)) {
+			break;
+		} else if (step->shortcut >= KW_SHORTCUT_STRING) {
+			if (!kw_copy_text(step, record, status))
+				break;
+		} else if (step->shortcut == KW_SHORTCUT_FILTER) {
+			if (record->slots[op->a] - step->low > step->span)
+				return KW_STOP_FILTERED;
+			kw_set_number(record, status, op->dst, 1);
+			++*next;
+		} else if (step->shortcut == KW_SHORTCUT_REQUIRE) {
+			if (!record->slots[op->a])
+				return KW_STOP_FILTERED;
+		} else if (step->shortcut == KW_SHORTCUT_LOGIC && kw_has_failed(status, op->b)) {
+			break;
+		} else {
+			kw_set_number(record, status, op->dst, kw_calculate_quickly(step, record));
+		}
+	}
+	return KW_STOP_NO_SHORTCUT;
+}
+
+#endif
