@@ -127,6 +127,15 @@ static inline struct page *kw_get_user_page(struct mm_struct *mm, unsigned long 
 #define PF_USER_WORKER 0
 #endif
 
+/* Whether the current task has any, or has had. Before 6.2 there were two contexts for them. */
+static __always_inline bool kw_has_perf_events(void)
+{
+	void *const *contexts = (void *const __force *)&current->perf_event_ctxp;
+	size_t size = sizeof_field(struct task_struct, perf_event_ctxp);
+
+	return READ_ONCE(contexts[0]) || (size > sizeof(void *) && READ_ONCE(contexts[1]));
+}
+
 #ifdef CONFIG_UPROBES
 
 /* 6.12 dropped the filter's second argument, and 6.13 gave the handler a third. */
@@ -149,6 +158,18 @@ struct kw_uprobe {
 	struct inode *inode;
 	loff_t offset;
 };
+
+/* Whether its place has no other consumer. Before 6.12, one cannot see those ahead of it. */
+static __always_inline bool kw_uprobe_is_alone(const struct kw_uprobe *uprobe)
+{
+#ifdef KW_HAVE_UPROBE_CONSUMER_LIST
+	const struct list_head *node = &uprobe->consumer.cons_node;
+
+	return READ_ONCE(node->next) == READ_ONCE(node->prev);
+#else
+	return false;
+#endif
+}
 
 /* Since 6.12 a uprobe has a handle, and its handlers outlive unregistering until a sync. */
 #ifdef KW_HAVE_UPROBE_NOSYNC

@@ -15,6 +15,8 @@ ccflags-$(call kw-has,linux/uprobes.h,^extern,^$$,uprobe_unregister_nosync) += \
 ccflags-$(call kw-has,linux/uprobes.h,^struct uprobe_consumer,^};,uprobe_filter_ctx) += \
 	-DKW_HAVE_UPROBE_FILTER_CTX
 ccflags-$(call kw-has,linux/uprobes.h,^struct uprobe_consumer,^};,data) += -DKW_HAVE_UPROBE_COOKIE
+ccflags-$(call kw-has,linux/uprobes.h,^struct uprobe_consumer,^};,cons_node) += \
+	-DKW_HAVE_UPROBE_CONSUMER_LIST
 ccflags-$(call kw-has,linux/uprobes.h,^,^,arch_uprobe_optimize) += -DKW_HAVE_UPROBE_OPTIMIZE
 ccflags-$(call kw-has,linux/fs.h,^,^,inode_get_mtime) += -DKW_HAVE_INODE_GET_MTIME
 ccflags-$(call kw-has,linux/fs.h,^,^,file_user_path) += -DKW_HAVE_FILE_USER_PATH

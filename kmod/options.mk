@@ -14,6 +14,6 @@ $(call kw-need,$(CONFIG_PERF_EVENTS),with CONFIG_PERF_EVENTS)
 $(call kw-need,$(if $(CONFIG_PPC64),$(CONFIG_VSX),y),with CONFIG_VSX)
 endif
 
-kw-left-out := $(if $(CONFIG_UPROBES),,hooks/uprobe/%) \
+kw-left-out := $(if $(CONFIG_UPROBES),,hooks/uprobe/% arch/%/emulate arch/%/emulation_plan) \
 	$(if $(CONFIG_DYNAMIC_FTRACE),,hooks/wrapper/% arch/%/wrapper hooks/kprobe/kprobe_batch) \
 	$(if $(CONFIG_DEBUG_FS),,frontends/debugfs/%)

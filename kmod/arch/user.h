@@ -3,9 +3,9 @@
 #ifndef KW_USER_H
 #define KW_USER_H
 
-#include <linux/types.h>
-
-struct pt_regs;
+#include <linux/bitops.h>
+#include <linux/hash.h>
+#include <linux/ptrace.h>
 
 #define KW_CODE_BEFORE	64
 #define KW_CODE_AFTER	32
@@ -40,6 +40,9 @@ static inline bool kw_arch_code_breaks_shadow_stack(const struct kw_code *code)
 }
 #endif
 
+/* Whether it is one of the commonest that uprobes are known to emulate. */
+bool kw_arch_code_is_emulated(const struct kw_code *code);
+
 bool kw_arch_code_follows_call(const struct kw_code *code);
 
 /* The length of an instruction that cannot be probed, and changes nothing that matters; or 0. */
@@ -48,23 +51,44 @@ unsigned int kw_arch_code_filler(const struct kw_code *code);
 /* Where a function will return to, at its entry. 0 if that cannot be read. May sleep. */
 unsigned long kw_arch_user_return_address(struct pt_regs *regs);
 
-/*
- * In the handler of a return instruction: false if its condition does not hold.
- * Otherwise moves the stack pointer of @regs, a copy, as the instruction will.
- */
-bool kw_arch_user_take_return(const struct kw_instruction *own, struct pt_regs *regs);
+/* In the handler of a return instruction: false if its condition does not hold. */
+bool kw_arch_user_will_return(const struct kw_instruction *own, const struct pt_regs *regs);
 
 /* If the last instruction was a return: the address that it took. May sleep. */
 unsigned long kw_arch_user_returned_to(struct pt_regs *regs);
 
 /* The stack pointer after a return, less that at the function's entry. */
-extern const unsigned int kw_arch_return_pops;
+#define KW_ARCH_RETURN_POPS (IS_ENABLED(CONFIG_X86) ? sizeof(u64) : 0)
+
+/* For a multiple of that. */
+static __always_inline void kw_arch_user_move_stack(struct pt_regs *regs, long distance)
+{
+#ifdef CONFIG_X86
+	regs->sp += distance;
+#endif
+}
 
 /* Whether uprobes take a debugger's trap instruction for their own. */
 extern const bool kw_arch_uprobes_take_any_trap;
 
 /* A hash of the registers that a function gives back unchanged. */
-u32 kw_arch_user_preserved(const struct pt_regs *regs);
+u64 kw_arch_user_preserved(const struct pt_regs *regs);
+
+/* Adds a word to a hash. Two series that differ in one word never have the same. */
+static __always_inline u64 kw_mix(u64 hash, u64 word)
+{
+	return rol64((hash ^ word) * GOLDEN_RATIO_64, 29);
+}
+
+static __always_inline u64 kw_mix_all(const void *words, size_t count)
+{
+	u64 hash = 0;
+	size_t i;
+
+	for (i = 0; i < count; i++)
+		hash = kw_mix(hash, ((const u64 *)words)[i]);
+	return hash;
+}
 
 bool kw_arch_user_is_64bit(struct pt_regs *regs);
 

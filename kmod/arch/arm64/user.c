@@ -1,11 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <linux/jhash.h>
 #include <linux/ptrace.h>
 #include <asm/insn.h>
 
 #include "arch/user.h"
 
-const unsigned int kw_arch_return_pops;
 const bool kw_arch_uprobes_take_any_trap;
 
 /* The instruction that is @distance instructions before the one in question. */
@@ -43,6 +41,13 @@ bool kw_arch_code_probeable(const struct kw_code *code)
 	       !is_inside_exclusive(code);
 }
 
+bool kw_arch_code_is_emulated(const struct kw_code *code)
+{
+	u32 own = instruction(code, 0);
+
+	return aarch64_insn_is_adrp(own) || aarch64_insn_is_b(own) || aarch64_insn_is_cbz(own);
+}
+
 bool kw_arch_code_follows_call(const struct kw_code *code)
 {
 	u32 last = instruction(code, 1);
@@ -61,7 +66,7 @@ unsigned long kw_arch_user_return_address(struct pt_regs *regs)
 	return procedure_link_pointer(regs);
 }
 
-bool kw_arch_user_take_return(const struct kw_instruction *own, struct pt_regs *regs)
+bool kw_arch_user_will_return(const struct kw_instruction *own, const struct pt_regs *regs)
 {
 	return true;
 }
@@ -71,10 +76,10 @@ unsigned long kw_arch_user_returned_to(struct pt_regs *regs)
 	return procedure_link_pointer(regs);
 }
 
-u32 kw_arch_user_preserved(const struct pt_regs *regs)
+u64 kw_arch_user_preserved(const struct pt_regs *regs)
 {
 	/* x19 to x29 */
-	return jhash(&regs->regs[19], 11 * sizeof(u64), 0);
+	return kw_mix_all(&regs->regs[19], 11);
 }
 
 bool kw_arch_user_is_64bit(struct pt_regs *regs)

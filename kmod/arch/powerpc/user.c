@@ -1,16 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <linux/jhash.h>
 #include <linux/ptrace.h>
 
+#include "arch/emulate.h"
 #include "arch/powerpc/code.h"
 
 /* ld r2,24(r1). The unwinder looks for it at each return address, to restore the TOC. */
 #define RESTORE_TOC 0xe8410018
+#define MFLR_R0 0x7c0802a6
 
 /* The BO field of a conditional branch. */
 enum { IF_CTR_ZERO = 2, IGNORE_CTR = 4, IF_BIT_SET = 8, IGNORE_BIT = 16 };
 
-const unsigned int kw_arch_return_pops;
 const bool kw_arch_uprobes_take_any_trap = true;
 
 static bool traps(u32 word)
@@ -25,6 +25,11 @@ bool kw_arch_code_probeable(const struct kw_code *code)
 
 	return !is_table_entry(own) && own != RESTORE_TOC && !traps(own) && primary(own) != SC &&
 	       !is_inside_reservation(code);
+}
+
+bool kw_arch_code_is_emulated(const struct kw_code *code)
+{
+	return instruction(code, 0) == MFLR_R0;
 }
 
 bool kw_arch_code_follows_call(const struct kw_code *code)
@@ -42,12 +47,27 @@ unsigned int kw_arch_code_filler(const struct kw_code *code)
 	return instruction(code, 0) == RESTORE_TOC ? sizeof(u32) : 0;
 }
 
+bool kw_arch_plan_emulation(const struct kw_code *code, struct kw_emulation *plan)
+{
+	return false;
+}
+
+bool kw_arch_plan_pops(const struct kw_emulation *plan)
+{
+	return false;
+}
+
+bool kw_arch_emulate(const struct kw_emulation *plan, struct pt_regs *regs)
+{
+	return false;
+}
+
 unsigned long kw_arch_user_return_address(struct pt_regs *regs)
 {
 	return regs->link;
 }
 
-bool kw_arch_user_take_return(const struct kw_instruction *own, struct pt_regs *regs)
+bool kw_arch_user_will_return(const struct kw_instruction *own, const struct pt_regs *regs)
 {
 	u32 word = own->words[0];
 	unsigned int options = word >> 21 & 31, bit = word >> 16 & 31;
@@ -62,10 +82,10 @@ unsigned long kw_arch_user_returned_to(struct pt_regs *regs)
 	return regs->link;
 }
 
-u32 kw_arch_user_preserved(const struct pt_regs *regs)
+u64 kw_arch_user_preserved(const struct pt_regs *regs)
 {
 	/* r14 to r31 */
-	return jhash(&regs->gpr[14], 18 * sizeof(u64), 0);
+	return kw_mix_all(&regs->gpr[14], 18);
 }
 
 bool kw_arch_user_is_64bit(struct pt_regs *regs)

@@ -1,14 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <linux/jhash.h>
 #include <linux/ptrace.h>
 #include <linux/string.h>
 
+#include "arch/emulate.h"
 #include "arch/memory.h"
-#include "arch/user.h"
 
 #define CALL_SIZE 5
 
-const unsigned int kw_arch_return_pops = sizeof(u64);
 const bool kw_arch_uprobes_take_any_trap = true;
 
 /* What uprobes refuse as a one-byte opcode. */
@@ -116,6 +114,12 @@ bool kw_arch_code_breaks_shadow_stack(const struct kw_code *code)
 
 #endif
 
+bool kw_arch_code_is_emulated(const struct kw_code *code)
+{
+	/* push */
+	return (code->at[code->at[0] == 0x41] & 0xf8) == 0x50;
+}
+
 bool kw_arch_code_follows_call(const struct kw_code *code)
 {
 	const u8 *at = (const u8 *)code + offsetof(struct kw_code, at);
@@ -141,7 +145,7 @@ unsigned int kw_arch_code_filler(const struct kw_code *code)
 		0 : prefixes + sizeof(long_nop);
 }
 
-static unsigned long stack_word(unsigned long address)
+static noinline unsigned long stack_word(unsigned long address)
 {
 	unsigned long word;
 
@@ -150,26 +154,27 @@ static unsigned long stack_word(unsigned long address)
 
 unsigned long kw_arch_user_return_address(struct pt_regs *regs)
 {
-	return stack_word(regs->sp);
+	unsigned long address;
+
+	return kw_read_stack_top(&address, regs->sp) ? address : stack_word(regs->sp);
 }
 
-bool kw_arch_user_take_return(const struct kw_instruction *own, struct pt_regs *regs)
+bool kw_arch_user_will_return(const struct kw_instruction *own, const struct pt_regs *regs)
 {
-	regs->sp += kw_arch_return_pops;
 	return true;
 }
 
 /* It lies in the red zone, where not even a signal overwrites it. */
 unsigned long kw_arch_user_returned_to(struct pt_regs *regs)
 {
-	return stack_word(regs->sp - kw_arch_return_pops);
+	return stack_word(regs->sp - KW_ARCH_RETURN_POPS);
 }
 
-u32 kw_arch_user_preserved(const struct pt_regs *regs)
+u64 kw_arch_user_preserved(const struct pt_regs *regs)
 {
-	const u64 kept[] = { regs->bx, regs->bp, regs->r12, regs->r13, regs->r14, regs->r15 };
+	u64 hash = kw_mix(kw_mix(kw_mix(0, regs->bx), regs->bp), regs->r12);
 
-	return jhash(kept, sizeof(kept), 0);
+	return kw_mix(kw_mix(kw_mix(hash, regs->r13), regs->r14), regs->r15);
 }
 
 bool kw_arch_user_is_64bit(struct pt_regs *regs)

@@ -5,11 +5,11 @@
 #include <linux/mm.h>
 #include <linux/mman.h>
 #include <linux/slab.h>
-#include <linux/workqueue.h>
 
 #include "core/tasks.h"
 #include "hooks/uprobe/breakpoint.h"
 #include "hooks/uprobe/debuggers.h"
+#include "hooks/uprobe/errand.h"
 #include "hooks/uprobe/uprobe_filter.h"
 
 /* Those of all sessions that are set, or are being set. */
@@ -21,13 +21,18 @@ static struct kw_breakpoint *breakpoint_of(struct uprobe_consumer *consumer)
 	return container_of(consumer, struct kw_breakpoint, uprobe.consumer);
 }
 
-bool kw_breakpoint_is_stale(const struct kw_breakpoint *breakpoint)
+static __always_inline bool is_stale(const struct kw_breakpoint *breakpoint)
 {
 	const struct inode *inode = breakpoint->uprobe.inode;
 	struct timespec64 modified = kw_inode_mtime(inode);
 
 	return !timespec64_equal(&modified, &breakpoint->modified) ||
 	       i_size_read(inode) != breakpoint->size;
+}
+
+bool kw_breakpoint_is_stale(const struct kw_breakpoint *breakpoint)
+{
+	return is_stale(breakpoint);
 }
 
 static bool belongs_in(struct kw_breakpoint *breakpoint, struct mm_struct *mm)
@@ -56,8 +61,10 @@ static int on_trap(KW_UPROBE_HANDLER_ARGS)
 	struct kw_breakpoint *breakpoint = breakpoint_of(consumer);
 	bool is_selected = breakpoint->tasks && kw_tasks_has_process(breakpoint->tasks, false);
 
-	if (is_selected && !kw_breakpoint_is_stale(breakpoint))
+	if (is_selected && !is_stale(breakpoint)) {
 		breakpoint->handler(breakpoint, regs);
+		kw_shortcut_take(&breakpoint->shortcut, &breakpoint->uprobe, regs);
+	}
 	kw_arch_uprobe_hit(&breakpoint->instruction);
 	return is_selected || kw_tasks_may_use(breakpoint->tasks, current->mm) ?
 		0 : UPROBE_HANDLER_REMOVE;
@@ -86,35 +93,8 @@ int kw_breakpoint_aim(struct kw_breakpoint *breakpoint, struct file *file, u64 o
 	memset(code, 0, sizeof(*code));
 	got = kernel_read(file, (void *)code + missing, sizeof(*code) - missing, &position);
 	memcpy(&breakpoint->instruction, code->at, sizeof(breakpoint->instruction));
+	kw_shortcut_plan(&breakpoint->shortcut, code, breakpoint->may_be_entry);
 	return min_t(ssize_t, got, 0);
-}
-
-struct errand {
-	struct work_struct work;
-	int (*task)(struct kw_breakpoint *breakpoint);
-	struct kw_breakpoint *breakpoint;
-	int err;
-};
-
-static void run_errand(struct work_struct *work)
-{
-	struct errand *errand = container_of(work, struct errand, work);
-
-	errand->err = errand->task(errand->breakpoint);
-}
-
-/* In a task that has been killed, the kernel fails to remove breakpoints, and leaks them. */
-static int in_worker(int (*task)(struct kw_breakpoint *), struct kw_breakpoint *breakpoint)
-{
-	struct errand errand = { .task = task, .breakpoint = breakpoint };
-
-	if (current_work())
-		return task(breakpoint);
-	INIT_WORK_ONSTACK(&errand.work, run_errand);
-	queue_work(system_long_wq, &errand.work);
-	flush_work(&errand.work);
-	destroy_work_on_stack(&errand.work);
-	return errand.err;
 }
 
 static u64 key_of(const struct kw_breakpoint *breakpoint)
@@ -153,8 +133,9 @@ static void release_place(struct kw_breakpoint *breakpoint)
 	mutex_unlock(&places_lock);
 }
 
-static int set(struct kw_breakpoint *breakpoint)
+static int set(void *data)
 {
+	struct kw_breakpoint *breakpoint = data;
 	int err = claim_place(breakpoint);
 
 	if (err)
@@ -162,16 +143,18 @@ static int set(struct kw_breakpoint *breakpoint)
 	err = kw_uprobe_register(&breakpoint->uprobe);
 	if (err)
 		release_place(breakpoint);
-	breakpoint->is_set = !err;
+	/* Pairs with kw_breakpoint_is_set(). */
+	smp_store_release(&breakpoint->is_set, !err);
+	cond_resched();
 	return err;
 }
 
 int kw_breakpoint_set(struct kw_breakpoint *breakpoint)
 {
-	return in_worker(set, breakpoint);
+	return kw_in_worker(set, breakpoint);
 }
 
-static int refuse(int err, struct kw_refusal *why)
+int kw_breakpoint_refuse(int err, struct kw_refusal *why)
 {
 	switch (err) {
 	case -EIO:
@@ -190,14 +173,9 @@ static int refuse(int err, struct kw_refusal *why)
 	}
 }
 
-/*
- * The kernel first looks at the instruction when it writes the breakpoint, and
- * tells nobody if that fails in a later mmap(). So a trial maps it for a moment.
- */
-int kw_breakpoint_try(struct kw_breakpoint *breakpoint, struct file *file, u64 offset,
-		      bool with_trial, struct kw_refusal *why)
+int kw_breakpoint_check(struct kw_breakpoint *breakpoint, struct file *file, u64 offset,
+			struct kw_refusal *why)
 {
-	unsigned long mapping = 0;
 	struct kw_code code;
 	int err;
 
@@ -205,23 +183,34 @@ int kw_breakpoint_try(struct kw_breakpoint *breakpoint, struct file *file, u64 o
 		return kw_refuse(why, -EILSEQ, KWITNESS_REASON_MID_INSTRUCTION);
 	err = kw_breakpoint_aim(breakpoint, file, offset, &code);
 	if (err || !kw_arch_code_probeable(&code))
-		return refuse(err ?: -EINVAL, why);
+		return kw_breakpoint_refuse(err ?: -EINVAL, why);
 	if (kw_arch_code_breaks_shadow_stack(&code))
 		return kw_refuse(why, -EINVAL, KWITNESS_REASON_SHADOW_STACK);
+	breakpoint->is_familiar = breakpoint->shortcut.is_open || kw_arch_code_is_emulated(&code);
+	return 0;
+}
+
+/*
+ * The kernel first looks at the instruction when it writes the breakpoint, and
+ * tells nobody if that fails in a later mmap(). So a trial maps it for a moment.
+ */
+int kw_breakpoint_try(struct kw_breakpoint *breakpoint)
+{
+	unsigned long mapping;
+	int err;
 
 	/* An exit closes its files after it has given up its memory. */
-	with_trial &= !!current->mm;
-	if (with_trial) {
-		mapping = vm_mmap(file, 0, PAGE_SIZE, PROT_READ, MAP_PRIVATE, offset & PAGE_MASK);
-		if (IS_ERR_VALUE(mapping))
-			return refuse(mapping, why);
-		breakpoint->trial_mm = current->mm;
-	}
+	if (!current->mm)
+		return kw_breakpoint_set(breakpoint);
+	mapping = vm_mmap(breakpoint->file, 0, PAGE_SIZE, PROT_READ, MAP_PRIVATE,
+			  breakpoint->uprobe.offset & PAGE_MASK);
+	if (IS_ERR_VALUE(mapping))
+		return mapping;
+	breakpoint->trial_mm = current->mm;
 	err = kw_breakpoint_set(breakpoint);
 	WRITE_ONCE(breakpoint->trial_mm, NULL);
-	if (with_trial)
-		vm_munmap(mapping, PAGE_SIZE);
-	return err ? refuse(err, why) : 0;
+	vm_munmap(mapping, PAGE_SIZE);
+	return err;
 }
 
 static bool spare_wants(KW_UPROBE_FILTER_ARGS)
@@ -235,8 +224,9 @@ static int ignore_trap(KW_UPROBE_HANDLER_ARGS)
 }
 
 /* Only registering writes breakpoints, and they stay for as long as any consumer wants them. */
-static int apply(struct kw_breakpoint *breakpoint)
+static int apply(void *data)
 {
+	struct kw_breakpoint *breakpoint = data;
 	int err;
 
 	breakpoint->spare = (struct kw_uprobe) {
@@ -247,33 +237,38 @@ static int apply(struct kw_breakpoint *breakpoint)
 	err = kw_uprobe_register(&breakpoint->spare);
 	if (!err)
 		kw_uprobe_unregister(&breakpoint->spare);
+	cond_resched();
 	return err;
 }
 
 int kw_breakpoint_apply(struct kw_breakpoint *breakpoint)
 {
 	return breakpoint->is_set && !kw_breakpoint_is_stale(breakpoint) ?
-		in_worker(apply, breakpoint) : 0;
+		kw_in_worker(apply, breakpoint) : 0;
 }
 
-static int clear(struct kw_breakpoint *breakpoint)
+static int clear(void *data)
 {
+	struct kw_breakpoint *breakpoint = data;
+
+	kw_shortcut_close(&breakpoint->shortcut);
 	kw_uprobe_unregister(&breakpoint->uprobe);
 	release_place(breakpoint);
-	breakpoint->is_set = false;
+	WRITE_ONCE(breakpoint->is_set, false);
+	cond_resched();
 	return 0;
 }
 
 void kw_breakpoint_clear(struct kw_breakpoint *breakpoint)
 {
 	if (breakpoint->is_set)
-		in_worker(clear, breakpoint);
+		kw_in_worker(clear, breakpoint);
 }
 
 /* Unregistering asks all the other consumers anew, about each process. */
 int kw_breakpoint_withdraw(struct kw_breakpoint *breakpoint)
 {
-	return in_worker(apply, breakpoint);
+	return kw_in_worker(apply, breakpoint);
 }
 
 static bool is_in(const struct kw_breakpoint *breakpoint, const struct kw_text *text)

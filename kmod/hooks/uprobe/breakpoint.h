@@ -6,12 +6,13 @@
 #include "arch/user.h"
 #include "compat.h"
 #include "core/refusal.h"
+#include "hooks/uprobe/shortcut.h"
 
 struct kw_uprobe_filter;
 struct kw_tasks;
 
 struct kw_breakpoint {
-	/* The owner fills in the first four members. */
+	/* The owner fills in the first five members. */
 	const struct kw_tasks *tasks;		/* NULL for none */
 	const struct kw_uprobe_filter *filter;	/* narrows where it is written; or NULL */
 	/* In a selected task, before the instruction. It may sleep. */
@@ -21,27 +22,43 @@ struct kw_breakpoint {
 	 * the process 0 stands for all that the filter no longer matches. Must not sleep.
 	 */
 	void (*on_leave)(struct kw_breakpoint *breakpoint, pid_t process, u32 reason);
+	bool may_be_entry;			/* of a function */
 
 	struct file *file;
 	struct kw_uprobe uprobe, spare;
 	struct hlist_node by_place;
 	/* The file as it was when the place was chosen. */
 	struct kw_instruction instruction;
+	struct kw_shortcut shortcut;
 	struct timespec64 modified;
 	loff_t size;
 	/* Gets the breakpoint whether it is selected or not, while that is being set. */
 	const struct mm_struct *trial_mm;
+	/* The kernel is known to accept the instruction. */
+	bool is_familiar;
 	bool is_set;
 };
+
+static inline bool kw_breakpoint_is_set(const struct kw_breakpoint *breakpoint)
+{
+	/* Pairs with the release that follows its registration. */
+	return smp_load_acquire(&breakpoint->is_set);
+}
 
 /* Chooses the place, and reads the code there. The caller keeps @file until after the sync. */
 int kw_breakpoint_aim(struct kw_breakpoint *breakpoint, struct file *file, u64 offset,
 		      struct kw_code *code);
 int kw_breakpoint_set(struct kw_breakpoint *breakpoint);
 
-/* Aims and sets it, or says why the place is refused. A return instruction needs no trial. */
-int kw_breakpoint_try(struct kw_breakpoint *breakpoint, struct file *file, u64 offset,
-		      bool with_trial, struct kw_refusal *why);
+/* Aims it, or says why the place is refused. */
+int kw_breakpoint_check(struct kw_breakpoint *breakpoint, struct file *file, u64 offset,
+			struct kw_refusal *why);
+
+/* Sets it, and fails if the kernel would later pass over the file or the instruction in silence. */
+int kw_breakpoint_try(struct kw_breakpoint *breakpoint);
+
+/* Gives the reason for an error from setting or trying. */
+int kw_breakpoint_refuse(int err, struct kw_refusal *why);
 
 /* Whether its file has been written to since aiming. No process gets it then. Never sleeps. */
 bool kw_breakpoint_is_stale(const struct kw_breakpoint *breakpoint);

@@ -132,22 +132,19 @@ static struct caller *add(struct kw_callers *callers, struct file *file, u64 off
 	return earlier;
 }
 
-/* The kernel writes no breakpoint into a shared or writable mapping, and does not say so. */
+/*
+ * Under the mm's lock: the file that is mapped at @address, or NULL. The kernel writes no
+ * breakpoint into a shared or writable mapping, and does not say so.
+ */
 static struct file *file_at(unsigned long address, u64 *offset)
 {
 	const unsigned long looked_at = VM_EXEC | VM_WRITE | VM_MAYSHARE | VM_HUGETLB;
-	struct vm_area_struct *vma;
-	struct file *file = NULL;
+	struct vm_area_struct *vma = vma_lookup(current->mm, address);
 
-	if (mmap_read_lock_killable(current->mm))
+	if (!vma || (vma->vm_flags & looked_at) != VM_EXEC)
 		return NULL;
-	vma = vma_lookup(current->mm, address);
-	if (vma && vma->vm_file && (vma->vm_flags & looked_at) == VM_EXEC) {
-		file = get_file(vma->vm_file);
-		*offset = ((u64)vma->vm_pgoff << PAGE_SHIFT) + address - vma->vm_start;
-	}
-	mmap_read_unlock(current->mm);
-	return file;
+	*offset = ((u64)vma->vm_pgoff << PAGE_SHIFT) + address - vma->vm_start;
+	return vma->vm_file;
 }
 
 static bool await_breakpoint(struct caller *caller)
@@ -186,15 +183,35 @@ static bool watch(struct kw_callers *callers, struct file *file, u64 offset, uns
 	return false;
 }
 
+/* The usual call finds its breakpoint in place, and writes nothing that other processes use. */
+static bool is_watched_already(struct kw_callers *callers, struct file *file, u64 offset,
+			       unsigned long address)
+{
+	struct caller *caller = find(callers, file, offset, ANYONES);
+	uprobe_opcode_t opcode;
+
+	return caller && kw_breakpoint_is_set(&caller->breakpoint) &&
+	       !kw_read_memory(&opcode, address + caller->filler, sizeof(opcode),
+			       KWITNESS_OP_F_USER) && opcode == UPROBE_SWBP_INSN;
+}
+
 bool kw_callers_watch(struct kw_callers *callers, unsigned long address,
 		      const struct kw_charge *charge)
 {
+	struct file *file;
+	bool is_watched;
 	u64 offset;
-	struct file *file = file_at(address, &offset);
-	bool is_watched = file && watch(callers, file, offset, address, charge);
 
-	if (file)
+	if (mmap_read_lock_killable(current->mm))
+		return false;
+	file = file_at(address, &offset);
+	is_watched = file && is_watched_already(callers, file, offset, address);
+	file = file && !is_watched ? get_file(file) : NULL;
+	mmap_read_unlock(current->mm);
+	if (file) {
+		is_watched = watch(callers, file, offset, address, charge);
 		fput(file);
+	}
 	return is_watched;
 }
 

@@ -37,12 +37,12 @@ static void add_own_work(struct callback_head *work)
 	set_thread_flag(TIF_NOTIFY_RESUME);
 }
 
-void kw_followup_add(const struct kw_followup *followup)
+bool kw_followup_add(const struct kw_followup *followup)
 {
 	unsigned int i;
 
 	if (current->flags & (PF_EXITING | PF_KTHREAD) || !try_module_get(THIS_MODULE))
-		return;
+		return false;
 	for_each_clear_bit(i, taken, NR_SLOTS) {
 		if (test_and_set_bit_lock(i, taken))
 			continue;
@@ -51,9 +51,10 @@ void kw_followup_add(const struct kw_followup *followup)
 			get_task_struct(followup->other);
 		WRITE_ONCE(was_used, true);
 		add_own_work(&slots[i].work);
-		return;
+		return true;
 	}
 	module_put(THIS_MODULE);
+	return false;
 }
 
 void kw_followups_exit(void)

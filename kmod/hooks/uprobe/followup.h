@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Work that a kprobe's handler leaves to its task, for when the system call has ended. */
+/* Work that a handler leaves to its task, for when the system call or the trap has ended. */
 #ifndef KW_FOLLOWUP_H
 #define KW_FOLLOWUP_H
 
@@ -14,8 +14,8 @@ struct kw_followup {
 	unsigned long arguments[2];
 };
 
-/* Queues a copy of @followup, unless the task is exiting or too many wait already. */
-void kw_followup_add(const struct kw_followup *followup);
+/* Queues a copy of @followup. False if the task is exiting, or too many wait already. */
+bool kw_followup_add(const struct kw_followup *followup);
 
 void kw_followups_exit(void);
 

@@ -12,61 +12,21 @@
 #ifndef KW_FRAMES_H
 #define KW_FRAMES_H
 
-#include <linux/hashtable.h>
 #include <linux/spinlock.h>
 
-#include "core/call.h"
+#include "hooks/uprobe/frame_pool.h"
 #include "hooks/uprobe/reserve.h"
 
-/* Where the current task stands. */
-struct kw_position {
-	unsigned long goroutine;	/* or 0 */
-	/* As at the entry of the call in question; in a goroutine, from the top of its stack. */
-	unsigned long sp;
-	unsigned long return_address;
-	u32 preserved;			/* see kw_arch_user_preserved() */
-	u32 callers;			/* a hash of the stack above, or 0 */
-};
-
-/* One probe's share. The last two are guarded by the lock of struct kw_frames. */
-struct kw_frame_pool {
-	struct kw_probe *probe;
-	bool has_other_exits, loops_to_entry;
-	u32 nr_calls;
-	struct list_head left;		/* oldest first */
-};
-
-struct kw_frame {
-	struct hlist_node by_position;
-	struct list_head in_stack, in_pool;
-	struct kw_stack *stack;
-	struct kw_frame_pool *pool;
-	struct kw_position entry;
-	/* A return to its caller is certain to be seen. */
-	bool is_watched;
-	/* It may have been left, so only its own return instruction can be believed. */
-	bool is_doubted;
-	/* It may have ended unseen, and the return that is seen be another call's. */
-	bool is_spoilt;
-	/* A forked child's copy; it counts as a hit only if it returns. */
-	bool is_inherited;
-	/* It was filtered or lost, and only holds its place. */
-	bool is_counted;
-	/* Of a ghost: a jump or a catch explains why none of its calls came back. */
-	bool is_explained;
-	u32 nr_ghosts;			/* the calls that a ghost stands for; else 0 */
-	struct rcu_head rcu;
-	struct kw_call call;		/* last: the record follows */
-};
-
 struct kw_frames {
-	/* Raw, because tracepoints take it. Never taken in an interrupt. */
-	raw_spinlock_t lock;
-	size_t bytes;
+	/* Each has the frames of some processes, and a lock. */
+	struct kw_shard *shards;
+	/* Whether any probe is on a function such as longjmp(). */
+	bool sees_jumps;
+	atomic_t nr_doubts;		/* the calls of kw_frames_doubt_all() */
+	atomic_long_t bytes;
+	/* Guards the pools' lists. It is taken inside a shard's lock, and not by the usual call. */
+	raw_spinlock_t left_lock ____cacheline_aligned;
 	struct kw_reserve reserve;	/* must be filled before a frame is pushed */
-	DECLARE_HASHTABLE(by_position, 14);
-	DECLARE_HASHTABLE(by_owner, 10);
-	DECLARE_HASHTABLE(by_process, 10);
 };
 
 /* @frames comes zeroed. Destroying it counts the left frames; no handler may run by then. */
@@ -75,18 +35,28 @@ void kw_frames_destroy(struct kw_frames *frames);
 
 /* The rest are for handlers, and are about the current task. */
 
-/* Called at an entry. Returns false if a call in progress has only looped back to it. */
+/*
+ * Ends the calls that an entry here shows to be over, and so frees their room. Returns false if a
+ * call in progress has only looped back to it.
+ */
 bool kw_frames_begin(struct kw_frames *frames, struct kw_frame_pool *pool,
 		     const struct kw_position *here);
 
 /* NULL if there is no room. The frame is the caller's, to push or to free. May sleep. */
 struct kw_frame *kw_frame_new(struct kw_frames *frames, struct kw_frame_pool *pool);
-bool kw_frame_push(struct kw_frames *frames, struct kw_frame *frame);
-void kw_frame_free(struct kw_frames *frames, struct kw_frame *frame);
+/* Does the work of kw_frames_begin() too, unless @has_begun. May sleep. */
+bool kw_frame_push(struct kw_frames *frames, struct kw_frame *frame, bool has_begun);
+void kw_frame_destroy(struct kw_frames *frames, struct kw_frame *frame);
+
+static __always_inline void kw_frame_free(struct kw_frames *frames, struct kw_frame *frame)
+{
+	if (!kw_frame_keep(frame))
+		kw_frame_destroy(frames, frame);
+}
 
 /*
  * Hands over the newest frame that ends here, or NULL: at a return instruction one
- * of @pool's, and with NULL for that, any with @here's return address.
+ * of @pool's, and with NULL for that, any with @here's return address. May sleep.
  */
 struct kw_frame *kw_frames_take(struct kw_frames *frames, const struct kw_frame_pool *pool,
 				const struct kw_position *here);

@@ -6,7 +6,6 @@
  */
 #include <linux/elf.h>
 #include <linux/file.h>
-#include <linux/jhash.h>
 #include <linux/slab.h>
 
 #include "arch/arch.h"
@@ -15,6 +14,7 @@
 #include "core/limits.h"
 #include "hooks/hook.h"
 #include "hooks/uprobe/callers.h"
+#include "hooks/uprobe/errand.h"
 #include "hooks/uprobe/frames.h"
 #include "hooks/uprobe/guards.h"
 
@@ -25,9 +25,9 @@ struct kw_uprobes {
 	struct kw_callers callers;
 	/* Whether any probe is in Go: then so may be any caller. */
 	bool has_goroutines;
-	/* Whether any is on a function such as longjmp(). */
-	bool sees_jumps;
 	bool has_guards;
+	/* The last file that has passed a trial. It is only compared. */
+	const struct inode *tried;
 };
 
 struct site {
@@ -51,35 +51,28 @@ static struct kw_user_hook *hook_of(struct kw_breakpoint *breakpoint)
 }
 
 /* A goroutine starts with the bounds of its stack. Code that Go did not compile has none. */
-static struct kw_position position_of(struct pt_regs *regs, unsigned long sp, bool in_goroutines)
+static noinline bool locate_in_goroutine(struct kw_position *here, struct pt_regs *regs)
 {
 	unsigned long goroutine = kw_arch_goroutine(regs), bounds[2];
 
-	if (in_goroutines && kw_read_own_memory(bounds, goroutine, sizeof(bounds)) &&
-	    bounds[0] <= sp && sp < bounds[1])
-		return (struct kw_position) { .goroutine = goroutine, .sp = sp - bounds[1] };
-	return (struct kw_position) { .sp = sp, .preserved = kw_arch_user_preserved(regs) };
+	if (!kw_read_own_memory(bounds, goroutine, sizeof(bounds)) || here->sp < bounds[0] ||
+	    here->sp >= bounds[1])
+		return false;
+	here->goroutine = goroutine;
+	here->sp -= bounds[1];
+	return true;
 }
 
-static struct kw_position position_after_return(struct pt_regs *regs, bool in_goroutines)
+static __always_inline void locate(struct kw_position *here, struct pt_regs *regs,
+				   unsigned long sp, bool in_goroutines)
 {
-	return position_of(regs, user_stack_pointer(regs) - kw_arch_return_pops, in_goroutines);
-}
-
-/* With no probe on longjmp(), only a hash of the stack tells a left call from a paused one. */
-static u32 hash_callers(const struct kw_uprobes *shared, const struct kw_position *here)
-{
-	u32 words[64];
-
-	/* What lies nearest may be the function's own to write. */
-	if (READ_ONCE(shared->sees_jumps) || here->goroutine ||
-	    !kw_read_own_memory(words, here->sp + KW_ARCH_STACK_ARGUMENTS, sizeof(words)))
-		return 0;
-	return jhash2(words, ARRAY_SIZE(words), 0);
+	*here = (struct kw_position) { .sp = sp };
+	if (!in_goroutines || !locate_in_goroutine(here, regs))
+		here->preserved = kw_arch_user_preserved(regs);
 }
 
 /* Another tracer may have put a return probe on a function that jumped here. */
-static unsigned long real_return_address(struct pt_regs *regs)
+static __always_inline unsigned long real_return_address(struct pt_regs *regs)
 {
 	const struct return_instance *hidden = current->utask->return_instances;
 	unsigned long address = kw_arch_user_return_address(regs);
@@ -111,67 +104,74 @@ static void on_entry(struct kw_breakpoint *breakpoint, struct pt_regs *regs)
 	struct kw_hit hit = hit_at(regs);
 	struct kw_position here;
 	struct kw_frame *frame;
+	bool needs_begin;
 
 	if (!READ_ONCE(probe->live))
 		return;
-	here = position_of(regs, user_stack_pointer(regs), hook->in_goroutines);
+	locate(&here, regs, user_stack_pointer(regs), hook->in_goroutines);
 	here.return_address = real_return_address(regs);
-	here.callers = hash_callers(hook->shared, &here);
-	if (!kw_frames_begin(frames, &hook->pool, &here))
-		return;
-	frame = kw_frame_new(frames, &hook->pool);
-	if (!frame) {
-		kw_call_turned_away(probe, KWITNESS_LOSS_TOO_DEEP);
-		return;
+	/* The usual call is no loop and has its room, so it takes the lock only once. */
+	frame = hook->pool.loops_to_entry ? NULL : kw_frame_reuse(&hook->pool);
+	needs_begin = !frame;
+	if (needs_begin) {
+		if (!kw_frames_begin(frames, &hook->pool, &here))
+			return;
+		frame = kw_frame_new(frames, &hook->pool);
+		if (!frame) {
+			kw_call_turned_away(probe, KWITNESS_LOSS_TOO_DEEP);
+			return;
+		}
 	}
 	frame->entry = here;
-	frame->is_watched = hook->pool.has_other_exits &&
-			    kw_callers_watch(&hook->shared->callers, here.return_address,
-					     &probe->charge);
+	memset(&frame->state, 0, sizeof(frame->state));
+	if (hook->pool.has_other_exits)
+		frame->is_watched = kw_callers_watch(&hook->shared->callers, here.return_address,
+						     &probe->charge);
 	frame->is_counted = !kw_call_entered(probe, &frame->call, &hit);
 	/* Even a call that was lost at its entry will return, and must not pass for another. */
-	if (kw_frame_push(frames, frame))
+	if (kw_frame_push(frames, frame, needs_begin))
 		return;
 	if (!frame->is_counted)
 		kw_call_lost(probe, KWITNESS_LOSS_TOO_DEEP);
 	kw_frame_free(frames, frame);
 }
 
-static void finish(struct kw_frames *frames, struct kw_frame *frame, struct pt_regs *regs,
-		   bool is_certain)
+static __always_inline void finish(struct kw_frames *frames, struct kw_frame *frame,
+				   struct pt_regs *regs, bool is_certain)
 {
 	struct kw_probe *probe = frame->pool->probe;
 	struct kw_hit hit = hit_at(regs);
 
-	if (frame->is_counted) {
-		kw_frame_free(frames, frame);
-		return;
-	}
 	hit.pc = frame->entry.return_address;
 	hit.at_return = true;
-	if (frame->is_inherited)
-		kw_call_inherit(probe, &frame->call);
-	if (is_certain && !frame->is_spoilt)
-		kw_call_returned(probe, &frame->call, &hit);
-	else
-		kw_call_lost(probe, KWITNESS_LOSS_RETURN_UNSEEN);
+	if (!frame->is_counted) {
+		if (frame->is_inherited)
+			kw_call_inherit(probe, &frame->call);
+		if (is_certain && !frame->is_spoilt)
+			kw_call_returned(probe, &frame->call, &hit);
+		else
+			kw_call_lost(probe, KWITNESS_LOSS_RETURN_UNSEEN);
+	}
 	kw_frame_free(frames, frame);
 }
 
 static void on_return(struct kw_breakpoint *breakpoint, struct pt_regs *regs)
 {
 	struct kw_user_hook *hook = hook_of(breakpoint);
-	struct pt_regs after = *regs;
+	struct kw_frames *frames = &hook->shared->frames;
 	struct kw_position here;
 	struct kw_frame *frame;
 
-	if (!kw_arch_user_take_return(&breakpoint->instruction, &after))
+	if (!kw_arch_user_will_return(&breakpoint->instruction, regs))
 		return;
-	here = position_after_return(&after, hook->in_goroutines);
-	here.callers = hash_callers(hook->shared, &here);
-	frame = kw_frames_take(&hook->shared->frames, &hook->pool, &here);
-	if (frame)
-		finish(&hook->shared->frames, frame, &after, true);
+	locate(&here, regs, user_stack_pointer(regs), hook->in_goroutines);
+	frame = kw_frames_take(frames, &hook->pool, &here);
+	if (!frame)
+		return;
+	/* The record has the stack pointer as the instruction will leave it. */
+	kw_arch_user_move_stack(regs, KW_ARCH_RETURN_POPS);
+	finish(frames, frame, regs, true);
+	kw_arch_user_move_stack(regs, -KW_ARCH_RETURN_POPS);
 }
 
 static void on_entry_and_return(struct kw_breakpoint *breakpoint, struct pt_regs *regs)
@@ -209,13 +209,14 @@ static void end_calls_at(struct kw_frames *frames, struct pt_regs *regs, unsigne
 static void on_arrival(struct kw_callers *callers, struct pt_regs *regs, unsigned long address)
 {
 	struct kw_uprobes *shared = container_of(callers, struct kw_uprobes, callers);
-	struct kw_position here = position_after_return(regs, READ_ONCE(shared->has_goroutines));
+	unsigned long sp = user_stack_pointer(regs) - KW_ARCH_RETURN_POPS;
+	struct kw_position here;
 
-	here.callers = hash_callers(shared, &here);
+	locate(&here, regs, sp, READ_ONCE(shared->has_goroutines));
 	end_calls_at(&shared->frames, regs, address, &here);
 	/* C code in a Go program can seem to be in a goroutine. */
 	if (here.goroutine) {
-		here = position_after_return(regs, false);
+		locate(&here, regs, sp, false);
 		end_calls_at(&shared->frames, regs, address, &here);
 	}
 }
@@ -223,16 +224,18 @@ static void on_arrival(struct kw_callers *callers, struct pt_regs *regs, unsigne
 static void on_jump(struct kw_breakpoint *breakpoint, struct pt_regs *regs)
 {
 	struct kw_user_hook *hook = hook_of(breakpoint);
-	struct kw_position here = position_of(regs, user_stack_pointer(regs), hook->in_goroutines);
+	struct kw_position here;
 
+	locate(&here, regs, user_stack_pointer(regs), hook->in_goroutines);
 	kw_frames_note_jump(&hook->shared->frames, &here);
 }
 
 static void on_catch(struct kw_breakpoint *breakpoint, struct pt_regs *regs)
 {
 	struct kw_user_hook *hook = hook_of(breakpoint);
-	struct kw_position here = position_of(regs, user_stack_pointer(regs), hook->in_goroutines);
+	struct kw_position here;
 
+	locate(&here, regs, user_stack_pointer(regs), hook->in_goroutines);
 	kw_frames_note_catch(&hook->shared->frames, &here);
 }
 
@@ -268,7 +271,7 @@ static int check_format(struct file *file, struct kw_refusal *why)
 	return 0;
 }
 
-static int set_sites(struct kw_user_hook *hook, const struct kw_user_place *place,
+static int aim_sites(struct kw_user_hook *hook, const struct kw_user_place *place,
 		     struct kw_refusal *why)
 {
 	static void (*const handlers[])(struct kw_breakpoint *, struct pt_regs *) = {
@@ -282,6 +285,7 @@ static int set_sites(struct kw_user_hook *hook, const struct kw_user_place *plac
 		hook->sites[i].breakpoint.tasks = hook->shared->callers.tasks;
 		hook->sites[i].breakpoint.handler = i ? on_return : handlers[place->kind];
 		hook->sites[i].breakpoint.on_leave = on_leave;
+		hook->sites[i].breakpoint.may_be_entry = !i;
 		if (i && place->returns[i - 1] == place->offset)
 			hook->sites[0].breakpoint.handler = on_entry_and_return;
 	}
@@ -291,10 +295,48 @@ static int set_sites(struct kw_user_hook *hook, const struct kw_user_place *plac
 
 		if (i && offset == place->offset)
 			continue;
-		err = kw_breakpoint_try(&hook->sites[i].breakpoint, hook->file, offset, !i, why);
+		err = kw_breakpoint_check(&hook->sites[i].breakpoint, hook->file, offset, why);
 		if (err)
 			return kw_refuse_at(why, err, why->reason, i);
 	}
+	return 0;
+}
+
+/* A return that is the entry too was not aimed. */
+static u32 first_unset(const struct kw_user_hook *hook, u32 i)
+{
+	while (i < hook->nr_sites &&
+	       (hook->sites[i].breakpoint.is_set || !hook->sites[i].breakpoint.file))
+		i++;
+	return i;
+}
+
+static int set_remaining_sites(void *data)
+{
+	struct kw_user_hook *hook = data;
+	int err = 0;
+	u32 i = 0;
+
+	while (!err && (i = first_unset(hook, i)) < hook->nr_sites)
+		err = kw_breakpoint_set(&hook->sites[i].breakpoint);
+	return err;
+}
+
+/* Neither a return instruction needs a trial, nor a familiar one in a file that has had one. */
+static int set_sites(struct kw_user_hook *hook, struct kw_refusal *why)
+{
+	struct kw_breakpoint *entry = &hook->sites[0].breakpoint;
+	int err = 0;
+
+	if (!entry->is_familiar || entry->uprobe.inode != hook->shared->tried)
+		err = kw_breakpoint_try(entry);
+	if (!err && first_unset(hook, 0) < hook->nr_sites)
+		err = kw_in_worker(set_remaining_sites, hook);
+	if (err) {
+		err = kw_breakpoint_refuse(err, why);
+		return kw_refuse_at(why, err, why->reason, first_unset(hook, 0));
+	}
+	hook->shared->tried = entry->uprobe.inode;
 	return 0;
 }
 
@@ -325,6 +367,7 @@ static bool clear_sites(struct kw_user_hook *hook)
 
 static void free_sites(struct kw_user_hook *hook)
 {
+	kw_frame_pool_destroy(&hook->pool);
 	fput(hook->file);
 	kvfree(hook->sites);
 }
@@ -340,7 +383,10 @@ static struct kw_uprobes *group_of(const struct kw_owner *owner)
 		if (group->hook == &kw_uprobe_hook)
 			return container_of(group, struct kw_uprobes, group);
 	shared = kvzalloc(sizeof(*shared), GFP_KERNEL_ACCOUNT);
-	err = shared ? kw_arch_uprobes_prepare() ?: kw_frames_init(&shared->frames) : -ENOMEM;
+	err = shared ? kw_arch_uprobes_prepare() : -ENOMEM;
+	/* A dry run has no tasks, and so no calls. */
+	if (!err && owner->tasks)
+		err = kw_frames_init(&shared->frames);
 	if (err) {
 		kvfree(shared);
 		return ERR_PTR(err);
@@ -363,7 +409,6 @@ static int attach(struct kw_probe *probe, const struct kw_description *descripti
 	int err;
 
 	err = IS_ERR(shared) ? kw_pass_on(why, PTR_ERR(shared)) : check_format(place->file, why);
-	/* A dry run has no tasks. */
 	if (!err && place->kind == KWITNESS_PROBE_USER_CALL && owner->tasks)
 		err = kw_reserve_fill(&shared->frames.reserve, why);
 	if (err)
@@ -375,21 +420,21 @@ static int attach(struct kw_probe *probe, const struct kw_description *descripti
 	}
 	hook->nr_sites = place->nr_returns + 1;
 	hook->sites = kvcalloc(hook->nr_sites, sizeof(*hook->sites), GFP_KERNEL_ACCOUNT);
-	if (!hook->sites)
+	if (!hook->sites || kw_frame_pool_init(&hook->pool, probe, &shared->frames.bytes)) {
+		kvfree(hook->sites);
 		return kw_no_memory(why);
+	}
 	probe->hook_id = KWITNESS_HOOK_UPROBE;
 	hook->shared = shared;
 	hook->file = get_file(place->file);
 	hook->in_goroutines = place->flags & KWITNESS_PROBE_GOROUTINES;
-	hook->pool.probe = probe;
 	hook->pool.has_other_exits = place->flags & KWITNESS_PROBE_OTHER_EXITS;
 	hook->pool.loops_to_entry = place->flags & KWITNESS_PROBE_LOOPS_TO_ENTRY;
-	INIT_LIST_HEAD(&hook->pool.left);
 	if (hook->in_goroutines)
 		WRITE_ONCE(shared->has_goroutines, true);
 	if (place->kind == KWITNESS_PROBE_USER_JUMP)
-		WRITE_ONCE(shared->sees_jumps, true);
-	err = set_sites(hook, place, why);
+		WRITE_ONCE(shared->frames.sees_jumps, true);
+	err = aim_sites(hook, place, why) ?: set_sites(hook, why);
 	if (err) {
 		if (clear_sites(hook))
 			kw_uprobe_sync();
@@ -424,10 +469,20 @@ static int dry_run(struct kw_probe *unused, const struct kw_description *descrip
 	return PTR_ERR_OR_ZERO(probe);
 }
 
-static int apply_all(struct list_head *probes)
+static bool has_user_probes(struct list_head *probes)
 {
 	struct kw_probe *probe;
-	bool any = false;
+
+	list_for_each_entry(probe, probes, list)
+		if (probe->hook == &kw_uprobe_hook)
+			return true;
+	return false;
+}
+
+static int apply_each(void *data)
+{
+	struct list_head *probes = data;
+	struct kw_probe *probe;
 	int err = 0;
 	u32 i;
 
@@ -436,15 +491,25 @@ static int apply_all(struct list_head *probes)
 			continue;
 		for (i = hook_of_probe(probe)->nr_sites; i-- && !err;)
 			err = kw_breakpoint_apply(&hook_of_probe(probe)->sites[i].breakpoint);
-		any = true;
 	}
-	if (any)
-		kw_uprobe_sync();
 	return err;
 }
 
-static void detach_all(struct list_head *probes)
+static int apply_all(struct list_head *probes)
 {
+	int err;
+
+	if (!has_user_probes(probes))
+		return 0;
+	err = kw_in_worker(apply_each, probes);
+	kw_uprobe_sync();
+	return err;
+}
+
+/* Returns whether any was set. */
+static int clear_each(void *data)
+{
+	struct list_head *probes = data;
 	struct kw_probe *probe;
 	bool any = false;
 
@@ -455,7 +520,12 @@ static void detach_all(struct list_head *probes)
 			probe->is_gone = true;
 		any |= clear_sites(hook_of_probe(probe));
 	}
-	if (any)
+	return any;
+}
+
+static void detach_all(struct list_head *probes)
+{
+	if (has_user_probes(probes) && kw_in_worker(clear_each, probes))
 		kw_uprobe_sync();
 }
 
@@ -479,7 +549,8 @@ static void free_group(struct kw_hook_group *group)
 	struct kw_uprobes *shared = container_of(group, struct kw_uprobes, group);
 
 	kw_callers_destroy(&shared->callers);
-	kw_frames_destroy(&shared->frames);
+	if (shared->callers.tasks)
+		kw_frames_destroy(&shared->frames);
 	if (shared->has_guards)
 		kw_guards_put();
 	kvfree(shared);
