@@ -25,6 +25,11 @@ $(TEST_PROGRAMS): %: %.o $(LIB_OBJECTS)
 $(O)/selftests/kwitness/symbols $(O)/selftests/kwitness/everything: \
 	$(filter-out %/main.o,$(TOOL_OBJECTS))
 
+$(O)/selftests/kwitness/user_emulation: $(O)/selftests/kwitness/emulation/samples.o
+$(O)/selftests/kwitness/emulation/samples.o: selftests/kwitness/emulation/samples.S
+	@mkdir -p $(@D)
+	$(Q)$(CC) -c $< -o $@
+
 # The programs that the tests trace. Each of these files adds to SUBJECTS.
 SUBJECTS :=
 include $(wildcard selftests/subjects/*.mk)

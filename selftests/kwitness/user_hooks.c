@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* User probes through the ABI, beside other tracers, and in numbers. */
-#include <link.h>
+#include <pthread.h>
+#include <setjmp.h>
+#include <ucontext.h>
 
 #include "lib/server.h"
 #include "lib/test.h"
@@ -13,30 +15,13 @@ static long __attribute__((noinline)) own_function(long n)
 	return n + 1;
 }
 
-static int find_offset(struct dl_phdr_info *object, size_t size, void *address)
-{
-	for (int i = 0; i < object->dlpi_phnum; i++) {
-		const Elf64_Phdr *segment = &object->dlpi_phdr[i];
-		uint64_t offset = *(uint64_t *)address - object->dlpi_addr - segment->p_vaddr;
-
-		if (segment->p_type == PT_LOAD && offset < segment->p_filesz) {
-			*(uint64_t *)address = segment->p_offset + offset;
-			return 1;
-		}
-	}
-	return 0;
-}
-
 static struct kwitness_probe probe_at(const void *code)
 {
-	uint64_t offset = (uintptr_t)code;
-
-	dl_iterate_phdr(find_offset, &offset);
 	return (struct kwitness_probe) {
 		.kind = KWITNESS_PROBE_USER_CALL,
 		.request.flags = KWITNESS_PROBE_OTHER_EXITS,
 		.file = open("/proc/self/exe", O_RDONLY | O_CLOEXEC),
-		.offset = offset,
+		.offset = offset_in_program(code),
 	};
 }
 
@@ -83,6 +68,131 @@ TEST(a_call_with_no_known_returns_and_a_process_selected_later)
 	stop_session(&session);
 	EXPECT_EQ(2, counts_of(&session, probe.id).delivered);
 	EXPECT_EQ(KWITNESS_HOOK_UPROBE, counts_of(&session, probe.id).hook);
+}
+
+static long __attribute__((noinline)) call_back(long n, void (*function)(void))
+{
+	function();
+	asm volatile("" : "+r"(n));
+	return n + 1;
+}
+
+/* All calls of call_back() come from this one place, and none is a tail call. */
+static long __attribute__((noinline)) enter(long n, void (*function)(void))
+{
+	long (*volatile callee)(long, void (*)(void)) = call_back;
+
+	return callee(n, function) + 1;
+}
+
+static struct session trace_call_back(unsigned int max_calls)
+{
+	struct kwitness_op entry = OP(REG, .imm = ARGUMENT_REGISTER);
+	struct kwitness_op exit = OP(REG, .dst = 1, .imm = RESULT_REGISTER);
+	struct kwitness_probe probe = probe_at(call_back);
+	struct session session = open_session();
+
+	probe.entry_ops = (uintptr_t)&entry;
+	probe.return_ops = (uintptr_t)&exit;
+	probe.nr_entry_ops = probe.nr_return_ops = 1;
+	probe.nr_slots = 2;
+	probe.max_calls = max_calls;
+	if (SEND(session.device, ADD, &probe))
+		give_up("cannot add the probe: %m");
+	start_session(&session);
+	return session;
+}
+
+static void do_nothing(void)
+{
+}
+
+TEST(storage_that_one_cpu_keeps_serves_another)
+{
+	long nr_cpus = sysconf(_SC_NPROCESSORS_ONLN);
+	struct session session = trace_call_back(1);
+
+	for (int i = 0; i < 2 * nr_cpus; i++) {
+		move_to_cpu((int)(i % nr_cpus));
+		EXPECT_EQ(i + 2, enter(i, do_nothing));
+	}
+	EXPECT_EQ(2 * nr_cpus, counts_of(&session, 1).delivered);
+}
+
+static jmp_buf way_out;
+
+static void jump_out(void)
+{
+	longjmp(way_out, 1);
+}
+
+static void leave_one_further_down(void)
+{
+	if (!setjmp(way_out))
+		enter(1, jump_out);
+}
+
+static void nest(void)
+{
+	enter(2, do_nothing);
+}
+
+TEST(a_call_that_one_process_has_left_gives_its_room_to_another)
+{
+	struct session session = trace_call_back(2);
+	struct kwitness_counts counts;
+	pid_t child = fork();
+
+	if (!child) {
+		enter(0, leave_one_further_down);
+		raise(SIGSTOP);
+		_exit(0);
+	}
+	waitpid(child, NULL, WUNTRACED);
+	enter(3, nest);
+	counts = counts_of(&session, 1);
+	kill(child, SIGKILL);
+	EXPECT_EQ(4, counts.hits);
+	EXPECT_EQ(3, counts.delivered);
+	EXPECT_EQ(1, counts.lost[KWITNESS_LOSS_ABANDONED]);
+}
+
+static ucontext_t coroutine, first_thread, second_thread;
+
+static void yield(void)
+{
+	swapcontext(&coroutine, &first_thread);
+}
+
+static void run_coroutine(void)
+{
+	enter(70, yield);
+}
+
+static void *resume(void *unused)
+{
+	swapcontext(&second_thread, &coroutine);
+	return NULL;
+}
+
+TEST(a_call_returns_in_another_thread)
+{
+	struct session session = trace_call_back(0);
+	const struct kwitness_record *record;
+	static char stack[1 << 17];
+	pthread_t thread;
+
+	getcontext(&coroutine);
+	coroutine.uc_stack = (stack_t) { .ss_sp = stack, .ss_size = sizeof(stack) };
+	coroutine.uc_link = &second_thread;
+	makecontext(&coroutine, run_coroutine, 0);
+	swapcontext(&first_thread, &coroutine);
+	ASSERT_EQ(0, pthread_create(&thread, NULL, resume, NULL));
+	pthread_join(thread, NULL);
+	record = next_record(&session);
+	ASSERT_NE(NULL, record);
+	EXPECT_EQ(70, record->slots[0]);
+	EXPECT_EQ(71, record->slots[1]);
 }
 
 /* A uprobe on each of these breaks the program or is silently never set. */

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
 #include <fcntl.h>
+#include <link.h>
 #include <sched.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
@@ -99,6 +100,28 @@ struct kwitness_probe probe_on(const char *function)
 		.kind = KWITNESS_PROBE_KERNEL_CALL,
 		.symbol = (uintptr_t)text("kwfixture:%s", function),
 	};
+}
+
+static int find_offset(struct dl_phdr_info *object, size_t size, void *address)
+{
+	for (int i = 0; i < object->dlpi_phnum; i++) {
+		const Elf64_Phdr *segment = &object->dlpi_phdr[i];
+		uint64_t offset = *(uint64_t *)address - object->dlpi_addr - segment->p_vaddr;
+
+		if (segment->p_type == PT_LOAD && offset < segment->p_filesz) {
+			*(uint64_t *)address = segment->p_offset + offset;
+			return 1;
+		}
+	}
+	return 0;
+}
+
+uint64_t offset_in_program(const void *code)
+{
+	uint64_t offset = (uintptr_t)code;
+
+	dl_iterate_phdr(find_offset, &offset);
+	return offset;
 }
 
 void add_offsets(const char *function, uint64_t gap, const char **words, size_t *count)

@@ -48,6 +48,9 @@ struct kwitness_probe probe_on(const char *function);
 /* One on kwf_count(), with these operations for its entry. */
 struct kwitness_probe probe_with(const struct kwitness_op *ops, __u32 nr_ops, __u32 nr_slots);
 
+/* Where that part of the running test is in its file. */
+uint64_t offset_in_program(const void *code);
+
 #define OP(name, ...) { .code = KWITNESS_OP_##name, __VA_ARGS__ }
 #define CONSTANT(slot, value) OP(CONST, .dst = (slot), .imm = (__u64)(value))
 
