@@ -63,7 +63,7 @@ static int on_trap(KW_UPROBE_HANDLER_ARGS)
 
 	if (is_selected && !is_stale(breakpoint)) {
 		breakpoint->handler(breakpoint, regs);
-		kw_shortcut_take(&breakpoint->shortcut, &breakpoint->uprobe, regs);
+		kw_bypass_take(&breakpoint->bypass, &breakpoint->uprobe, regs);
 	}
 	kw_arch_uprobe_hit(&breakpoint->instruction);
 	return is_selected || kw_tasks_may_use(breakpoint->tasks, current->mm) ?
@@ -93,7 +93,7 @@ int kw_breakpoint_aim(struct kw_breakpoint *breakpoint, struct file *file, u64 o
 	memset(code, 0, sizeof(*code));
 	got = kernel_read(file, (void *)code + missing, sizeof(*code) - missing, &position);
 	memcpy(&breakpoint->instruction, code->at, sizeof(breakpoint->instruction));
-	kw_shortcut_plan(&breakpoint->shortcut, code, breakpoint->may_be_entry);
+	kw_bypass_plan(&breakpoint->bypass, code, breakpoint->may_be_entry);
 	return min_t(ssize_t, got, 0);
 }
 
@@ -186,7 +186,7 @@ int kw_breakpoint_check(struct kw_breakpoint *breakpoint, struct file *file, u64
 		return kw_breakpoint_refuse(err ?: -EINVAL, why);
 	if (kw_arch_code_breaks_shadow_stack(&code))
 		return kw_refuse(why, -EINVAL, KWITNESS_REASON_SHADOW_STACK);
-	breakpoint->is_familiar = breakpoint->shortcut.is_open || kw_arch_code_is_emulated(&code);
+	breakpoint->is_familiar = breakpoint->bypass.is_open || kw_arch_code_is_emulated(&code);
 	return 0;
 }
 
@@ -251,7 +251,7 @@ static int clear(void *data)
 {
 	struct kw_breakpoint *breakpoint = data;
 
-	kw_shortcut_close(&breakpoint->shortcut);
+	kw_bypass_close(&breakpoint->bypass);
 	kw_uprobe_unregister(&breakpoint->uprobe);
 	release_place(breakpoint);
 	WRITE_ONCE(breakpoint->is_set, false);

@@ -6,7 +6,7 @@
 #include "arch/user.h"
 #include "compat.h"
 #include "core/refusal.h"
-#include "hooks/uprobe/shortcut.h"
+#include "hooks/uprobe/bypass.h"
 
 struct kw_uprobe_filter;
 struct kw_tasks;
@@ -29,7 +29,7 @@ struct kw_breakpoint {
 	struct hlist_node by_place;
 	/* The file as it was when the place was chosen. */
 	struct kw_instruction instruction;
-	struct kw_shortcut shortcut;
+	struct kw_bypass bypass;
 	struct timespec64 modified;
 	loff_t size;
 	/* Gets the breakpoint whether it is selected or not, while that is being set. */

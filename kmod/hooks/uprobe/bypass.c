@@ -8,7 +8,7 @@
 #include <linux/sched/task_stack.h>
 
 #include "hooks/uprobe/followup.h"
-#include "hooks/uprobe/shortcut.h"
+#include "hooks/uprobe/bypass.h"
 
 enum kw_skipping kw_skipping __read_mostly;
 
@@ -26,16 +26,16 @@ static struct {
  * Another tool's consumer that has just been called, and then removed, still has the word on top of
  * the stack replaced for its return probe. After a return, that word would be the caller's data.
  */
-void kw_shortcut_plan(struct kw_shortcut *shortcut, const struct kw_code *code, bool may_be_entry)
+void kw_bypass_plan(struct kw_bypass *bypass, const struct kw_code *code, bool may_be_entry)
 {
-	shortcut->is_open = kw_arch_plan_emulation(code, &shortcut->plan) &&
-			    !(may_be_entry && kw_arch_plan_pops(&shortcut->plan));
+	bypass->is_open = kw_arch_plan_emulation(code, &bypass->plan) &&
+			  !(may_be_entry && kw_arch_plan_pops(&bypass->plan));
 }
 
-void kw_shortcut_close(struct kw_shortcut *shortcut)
+void kw_bypass_close(struct kw_bypass *bypass)
 {
-	WRITE_ONCE(shortcut->is_open, false);
-	/* Fully ordered: a trial finds the shortcut closed at its start, or the count changed. */
+	WRITE_ONCE(bypass->is_open, false);
+	/* Fully ordered: a trial finds the bypass closed at its start, or the count changed. */
 	atomic_inc_return(&nr_closed);
 }
 
@@ -58,7 +58,7 @@ static void judge(const struct kw_followup *followup)
  * A failure to start the step would look like skipping. It fails only if there is no page to step
  * in and none can be made, or if the uprobe has gone meanwhile.
  */
-void kw_shortcut_try(const struct kw_shortcut *shortcut, struct pt_regs *regs)
+void kw_bypass_try(const struct kw_bypass *bypass, struct pt_regs *regs)
 {
 	static const struct kw_followup verdict = { .run = judge };
 
@@ -68,7 +68,7 @@ void kw_shortcut_try(const struct kw_shortcut *shortcut, struct pt_regs *regs)
 	trial.nr_closed = atomic_read_acquire(&nr_closed);
 	trial.after = *regs;
 	trial.moved_pc = instruction_pointer(regs) - UPROBE_SWBP_INSN_SIZE;
-	if (READ_ONCE(shortcut->is_open) && kw_arch_emulate(&shortcut->plan, &trial.after) &&
+	if (READ_ONCE(bypass->is_open) && kw_arch_emulate(&bypass->plan, &trial.after) &&
 	    kw_followup_add(&verdict))
 		instruction_pointer_set(regs, trial.moved_pc);
 	else
