@@ -48,7 +48,8 @@
 #endif
 
 #define KW_HAS_STUBS KW_CLAIMS_SITES
-#define KW_NR_STUBS 8192
+/* As many as the immediate of one instruction can number. */
+#define KW_NR_STUBS (32768 << IS_ENABLED(CONFIG_ARM64))
 #define KW_STUB_SIZE 8
 
 #ifndef __ASSEMBLY__

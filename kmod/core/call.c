@@ -8,6 +8,7 @@
 #include "core/limits.h"
 #include "core/power.h"
 #include "core/recursion_guard.h"
+#include "core/shortcuts.h"
 #include "core/tasks.h"
 #include "core/user_stack.h"
 #include "sinks/aggregation.h"
@@ -88,7 +89,7 @@ static void tell_consumer(struct kw_probe *probe, struct kwitness_record *record
 	probe->consumer->tell(probe, record, hit);
 }
 
-/* Counts the record, whatever becomes of it. So do the next two. */
+/* Counts the record, whatever becomes of it. So does the next. */
 static noinline void write_to_ring(struct kw_probe *probe, struct kwitness_record *record,
 				   const struct kw_hit *hit)
 {
@@ -118,9 +119,14 @@ static noinline void write_to_ring(struct kw_probe *probe, struct kwitness_recor
 
 static noinline void add_to_tally(struct kw_probe *probe, struct kwitness_record *record)
 {
+	const struct kw_aggregation_spec *how = &probe->program->aggregate;
 	enum kwitness_loss cause;
 
-	if (kw_aggregation_add(probe->aggregation, &probe->program->aggregate, record, &cause))
+	if (how->comm_slot != KW_NO_SLOT)
+		set_slot(record, how->comm_slot, kw_keep_comm(record, record->comm),
+			 KWITNESS_STATUS_OK);
+	kw_fetch_end(record);
+	if (kw_aggregation_add(probe->aggregation, how, record, &cause))
 		raw_cpu_inc(probe->counters->delivered);
 	else
 		kw_call_lost(probe, cause);
@@ -133,9 +139,9 @@ void kw_call_deliver(struct kw_probe *probe, struct kwitness_record *record,
 
 	record->probe = probe->id;
 	record->cpu = raw_smp_processor_id();
-	kw_fetch_end(record);
 	if (probe->return_work & KW_WORK_AGGREGATION)
 		return add_to_tally(probe, record);
+	kw_fetch_end(record);
 	if (probe->consumer) {
 		tell_consumer(probe, record, hit);
 	} else {
@@ -260,7 +266,8 @@ bool kw_call_entered(struct kw_probe *probe, struct kw_call *call, const struct 
 }
 
 static __always_inline enum kw_verdict judge_return(const struct kw_program *program,
-						    struct kw_call *call, const struct kw_hit *hit)
+						    struct kw_call *call, const struct kw_step *step,
+						    const struct kw_hit *hit)
 {
 	struct kwitness_record *record = kw_record_of(call);
 
@@ -271,26 +278,27 @@ static __always_inline enum kw_verdict judge_return(const struct kw_program *pro
 		kw_fetch_retry(program, record, call->mm == current->mm &&
 						call->exec_id == (u32)current->self_exec_id);
 	kw_fetch_result(program, hit->regs, record);
-	return call->work & KW_WORK_STEPS ? kw_fetch(program->return_steps, hit, record) : KW_WANTED;
+	return call->work & KW_WORK_STEPS ? kw_fetch(step, hit, record) : KW_WANTED;
 }
 
 /* Returns whether the record is to be delivered. */
 static __always_inline bool fetch_at_return(struct kw_probe *probe, struct kw_call *call,
-					    const struct kw_hit *hit)
+					    const struct kw_step *step, const struct kw_hit *hit)
 {
-	if (kw_call_is_wanted(probe, judge_return(probe->program, call, hit)))
+	if (kw_call_is_wanted(probe, judge_return(probe->program, call, step, hit)))
 		return !(call->work & KW_WORK_LATE_USER_STACK) || send_user_stack(probe, call, hit);
 	if (call->work & KW_WORK_USER_STACK)
 		withdraw_user_stack(probe, kw_record_of(call), hit);
 	return false;
 }
 
-void kw_call_finish(struct kw_probe *probe, struct kw_call *call, const struct kw_hit *hit)
+void kw_call_finish(struct kw_probe *probe, struct kw_call *call, const struct kw_step *step,
+		    const struct kw_hit *hit)
 {
 	struct kwitness_record *record = kw_record_of(call);
 	u64 began = kw_work_begin(record->context);
 
-	if (fetch_at_return(probe, call, hit))
+	if (fetch_at_return(probe, call, step, hit))
 		kw_call_deliver(probe, record, hit);
 	kw_work_end(record->context, began);
 }
@@ -305,7 +313,7 @@ void kw_call_returned(struct kw_probe *probe, struct kw_call *call, const struct
 		if (!kw_call_is_wanted(probe, call->verdict))
 			return;
 		end_now(kw_record_of(call));
-		if (fetch_at_return(probe, call, hit))
+		if (fetch_at_return(probe, call, probe->program->return_steps, hit))
 			deliver_late(probe, kw_record_of(call), hit);
 		return;
 	}
@@ -315,7 +323,7 @@ void kw_call_returned(struct kw_probe *probe, struct kw_call *call, const struct
 	if (!get_guard(probe, &irq_flags))
 		return;
 	end_now(kw_record_of(call));
-	kw_call_finish(probe, call, hit);
+	kw_call_finish(probe, call, probe->program->return_steps, hit);
 	kw_recursion_guard_put(irq_flags);
 }
 

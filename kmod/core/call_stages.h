@@ -116,8 +116,9 @@ static __always_inline bool kw_call_begin(struct kw_probe *probe, struct kw_call
 	return is_traced;
 }
 
-/* All of the return, for a record that has been given its duration. */
-void kw_call_finish(struct kw_probe *probe, struct kw_call *call, const struct kw_hit *hit);
+/* The return, from @step on, of a record that has been given its duration. */
+void kw_call_finish(struct kw_probe *probe, struct kw_call *call, const struct kw_step *step,
+		    const struct kw_hit *hit);
 
 /* Its last stage. Only a kernel stack and a consumer need @hit. */
 void kw_call_deliver(struct kw_probe *probe, struct kwitness_record *record,

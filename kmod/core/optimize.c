@@ -98,6 +98,8 @@ static enum kw_shortcut shortcut_for(const struct kw_program *program, struct kw
 	case KWITNESS_OP_STRING:
 	case KWITNESS_OP_BUFFER:
 		return shortcut_for_read(program, step);
+	case KWITNESS_OP_PID:
+		return KW_SHORTCUT_PID;
 	case KWITNESS_OP_COMM:
 		return step < program->return_steps ? KW_SHORTCUT_COMM : KW_SHORTCUT_NONE;
 	case KWITNESS_OP_WORD:
@@ -151,6 +153,22 @@ static void hoist_result(struct kw_program *program)
 	remove_step(program, step);
 }
 
+static void put_off_comm(struct kw_program *program)
+{
+	struct kw_step *step, *comm = NULL;
+
+	kw_for_each_step(step, program) {
+		if (comm && step->op.code == KWITNESS_OP_WORD && step->op.a == comm->op.dst)
+			return;
+		if (!comm && step->shortcut == KW_SHORTCUT_COMM)
+			comm = step;
+	}
+	if (!comm)
+		return;
+	program->aggregate.comm_slot = comm->op.dst;
+	remove_step(program, comm);
+}
+
 void kw_program_optimize(struct kw_program *program, struct pid_namespace *ns)
 {
 	struct kw_step *step;
@@ -159,9 +177,11 @@ void kw_program_optimize(struct kw_program *program, struct pid_namespace *ns)
 	kw_for_each_step(step, program) {
 		if (step->op.code == KWITNESS_OP_PID)
 			step->ns = ns;
-		else if (!step->shortcut)
+		if (!step->shortcut)
 			step->shortcut = shortcut_for(program, step);
 	}
 	hoist_duration(program);
 	hoist_result(program);
+	if (program->aggregate.is_wanted)
+		put_off_comm(program);
 }

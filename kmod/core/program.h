@@ -33,6 +33,8 @@ struct kw_aggregation_spec {
 		u16 offset, status_offset;
 	} words[2 * KW_MAX_KEYS];
 	u8 texts[KW_MAX_KEYS];
+	/* A COMM that no step reads is needed only by a new tally. Or KW_NO_SLOT. */
+	u32 comm_slot;
 };
 
 /* The shortcut that a step tries. kw_take_shortcuts() relies on their order. */
@@ -40,6 +42,7 @@ enum kw_shortcut {
 	KW_SHORTCUT_NONE,
 	KW_SHORTCUT_END,	/* of the entry's steps, or the return's; it has no operation */
 	KW_SHORTCUT_REGISTER,
+	KW_SHORTCUT_PID,
 	KW_SHORTCUT_COMM,	/* at the entry */
 	/* The rest read slot a. */
 	KW_SHORTCUT_LOAD,	/* of kernel memory: the word there & mask */

@@ -9,6 +9,7 @@
 #include "arch/ram.h"
 #include "arch/words.h"
 #include "core/program.h"
+#include "core/tasks.h"
 
 static __always_inline void *kw_data_end(struct kwitness_record *record)
 {
@@ -49,50 +50,34 @@ static __always_inline u64 kw_word_of(const struct kwitness_record *record, u64 
 					   kw_last_bytes(data + length, length - at);
 }
 
-static __always_inline void kw_keep_text(const struct kwitness_op *op,
-					 struct kwitness_record *record, u64 length)
+/* These two return the whole length, or more than the op's size; or if they fail, less than 0. */
+static __always_inline s64 kw_copy_string(void *to, u64 address, u64 size)
 {
-	kw_status_bytes(record)[op->dst] = length > op->size ? KWITNESS_STATUS_F_TRUNCATED : 0;
-	record->slots[op->dst] = kw_keep_data(record, min_t(u64, length, op->size));
-}
-
-/* A word may reach into a page that is missing. The long way then reads only what it must. */
-static __always_inline bool kw_copy_string(const struct kwitness_op *op, u64 address,
-					   struct kwitness_record *record)
-{
-	void *to = kw_data_end(record);
 	u64 length, word;
 
-	for (length = 0; length <= op->size; length += sizeof(word)) {
-		if (!kw_load_ram(address + length, &word))
-			return false;
+	for (length = 0; length <= size; length += sizeof(word)) {
+		/* It may reach into a missing page. The long way then reads only what it must. */
+		if (unlikely(!kw_load_ram(address + length, &word)))
+			return -EFAULT;
 		kw_put_word(to + length, word);
 		word = kw_nuls_in(word);
-		if (word) {
-			length += kw_first_nul(word);
-			break;
-		}
+		if (word)
+			return length + kw_first_nul(word);
 	}
-	kw_keep_text(op, record, length);
-	return true;
+	return length;
 }
 
-static __always_inline bool kw_copy_buffer(const struct kwitness_op *op, u64 address,
-					   struct kwitness_record *record)
+static __always_inline s64 kw_copy_buffer(void *to, u64 address, s64 size, s64 length)
 {
-	s64 done, length = record->slots[op->b];
-	void *to = kw_data_end(record);
+	s64 done, end = min(length, size);
 	u64 word;
 
-	if (length < 0)
-		return false;
-	for (done = 0; done < min_t(s64, length, op->size); done += sizeof(word)) {
-		if (!kw_load_ram(address + done, &word))
-			return false;
+	for (done = 0; done < end; done += sizeof(word)) {
+		if (unlikely(!kw_load_ram(address + done, &word)))
+			return -EFAULT;
 		kw_put_word(to + done, word);
 	}
-	kw_keep_text(op, record, length);
-	return true;
+	return length;
 }
 
 /* @status is NULL if it is known that no slot has failed. */
@@ -101,8 +86,8 @@ static __always_inline bool kw_has_failed(const u8 *status, unsigned long slot)
 	return status && unlikely(status[slot] & ~KWITNESS_STATUS_F_TRUNCATED);
 }
 
-static __always_inline void kw_set_number(struct kwitness_record *record, u8 *status,
-					  unsigned long slot, u64 value)
+static __always_inline void kw_set_slot(struct kwitness_record *record, u8 *status,
+					unsigned long slot, u64 value)
 {
 	record->slots[slot] = value;
 	if (status)
@@ -117,21 +102,42 @@ static __always_inline bool kw_load(const struct kw_step *step, struct kwitness_
 	if (kw_has_failed(status, step->op.a) || !kw_word_is_surely_ram(address) ||
 	    unlikely(!kw_load_ram(address, &word)))
 		return false;
-	kw_set_number(record, status, step->op.dst, word & step->mask);
+	kw_set_slot(record, status, step->op.dst, word & step->mask);
 	return true;
 }
 
 static __always_inline bool kw_copy_text(const struct kw_step *step, struct kwitness_record *record,
-					 const u8 *status)
+					 u8 *status)
 {
 	const struct kwitness_op *op = &step->op;
 	u64 address = record->slots[op->a] + op->imm;
+	s64 length, size = op->size;
 
 	if (!kw_is_surely_ram(address))
 		return false;
 	if (step->shortcut == KW_SHORTCUT_STRING)
-		return kw_copy_string(op, address, record);
-	return !kw_has_failed(status, op->b) && kw_copy_buffer(op, address, record);
+		length = kw_copy_string(kw_data_end(record), address, size);
+	else if (!kw_has_failed(status, op->b))
+		length = kw_copy_buffer(kw_data_end(record), address, size, record->slots[op->b]);
+	else
+		return false;
+	if (unlikely(length < 0))
+		return false;
+	kw_set_slot(record, status, op->dst, kw_keep_data(record, min(length, size)));
+	if (length > size)
+		kw_status_bytes(record)[op->dst] = KWITNESS_STATUS_F_TRUNCATED;
+	return true;
+}
+
+/* For REGISTER to COMM. */
+static __always_inline u64 kw_read_source(const struct kw_step *step, const struct pt_regs *regs,
+					  struct kwitness_record *record)
+{
+	if (step->shortcut == KW_SHORTCUT_REGISTER)
+		return kw_get_word((void *)regs + step->op.imm);
+	if (step->shortcut == KW_SHORTCUT_PID)
+		return kw_current_id(step->ns, PIDTYPE_TGID);
+	return kw_keep_comm(record, record->comm);
 }
 
 /* For RANGE to LOGIC, whose inputs have not failed. */
@@ -171,10 +177,7 @@ static __always_inline enum kw_stop kw_take_shortcuts(const struct kw_step **nex
 		} else if (step->shortcut < KW_SHORTCUT_LOAD) {
 			if (!step->shortcut)
 				break;
-			kw_set_number(record, status, op->dst,
-				      step->shortcut == KW_SHORTCUT_COMM ?
-				      kw_keep_comm(record, record->comm) :
-				      kw_get_word((void *)regs + op->imm));
+			kw_set_slot(record, status, op->dst, kw_read_source(step, regs, record));
 		} else if (kw_has_failed(status, op->a)) {
 			break;
 		} else if (step->shortcut >= KW_SHORTCUT_STRING) {
@@ -183,7 +186,7 @@ static __always_inline enum kw_stop kw_take_shortcuts(const struct kw_step **nex
 		} else if (step->shortcut == KW_SHORTCUT_FILTER) {
 			if (record->slots[op->a] - step->low > step->span)
 				return KW_STOP_FILTERED;
-			kw_set_number(record, status, op->dst, 1);
+			kw_set_slot(record, status, op->dst, 1);
 			++*next;
 		} else if (step->shortcut == KW_SHORTCUT_REQUIRE) {
 			if (!record->slots[op->a])
@@ -191,7 +194,7 @@ static __always_inline enum kw_stop kw_take_shortcuts(const struct kw_step **nex
 		} else if (step->shortcut == KW_SHORTCUT_LOGIC && kw_has_failed(status, op->b)) {
 			break;
 		} else {
-			kw_set_number(record, status, op->dst, kw_calculate_quickly(step, record));
+			kw_set_slot(record, status, op->dst, kw_calculate_quickly(step, record));
 		}
 	}
 	return KW_STOP_NO_SHORTCUT;

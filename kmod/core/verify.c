@@ -140,27 +140,30 @@ static enum kwitness_reason note_stack(struct verifier *v, const struct kwitness
 	return KWITNESS_REASON_NONE;
 }
 
-static void add_key_word(struct verifier *v, u32 slot, size_t offset)
+static void add_key_word(struct verifier *v, size_t offset, size_t status_offset)
 {
 	struct kw_aggregation_spec *spec = &v->program->aggregate;
 
 	spec->words[spec->nr_words].offset = offset;
-	spec->words[spec->nr_words++].status_offset = KWITNESS_STATUS_OFFSET(v->nr_slots) + slot;
+	spec->words[spec->nr_words++].status_offset = status_offset;
 }
 
 static enum kwitness_reason note_key(struct verifier *v, u32 slot)
 {
 	struct kw_aggregation_spec *spec = &v->program->aggregate;
+	const size_t comm = offsetof(struct kwitness_record, comm);
 
 	if (v->nr_keys++ == KW_MAX_KEYS)
 		return KWITNESS_REASON_OP_KEYS;
 	if (v->is_comm[slot]) {
-		add_key_word(v, slot, offsetof(struct kwitness_record, comm[0]));
-		add_key_word(v, slot, offsetof(struct kwitness_record, comm[sizeof(u64)]));
+		/* A name cannot fail, so any byte that all records share will do as its status. */
+		add_key_word(v, comm, offsetof(struct kwitness_record, nr_slots));
+		add_key_word(v, comm + sizeof(u64), offsetof(struct kwitness_record, nr_slots));
 	} else if (holds(v, slot, DATA)) {
 		spec->texts[spec->nr_texts++] = slot;
 	} else {
-		add_key_word(v, slot, offsetof(struct kwitness_record, slots[slot]));
+		add_key_word(v, offsetof(struct kwitness_record, slots[slot]),
+			     KWITNESS_STATUS_OFFSET(v->nr_slots) + slot);
 	}
 	spec->key_kind = spec->nr_texts ? KW_KEY_WITH_TEXTS : KW_KEY_WORDS;
 	return KWITNESS_REASON_NONE;
@@ -312,6 +315,7 @@ struct kw_program *kw_program_verify(const struct kw_source *source, struct kw_r
 	program->nr_slots = source->nr_slots;
 	program->kernel_stack_slot = KW_NO_SLOT;
 	program->user_stack_slot = KW_NO_SLOT;
+	program->aggregate.comm_slot = KW_NO_SLOT;
 	err = verify(program, source, why);
 	if (err) {
 		kvfree(program);

@@ -9,7 +9,7 @@
 
 /* A pool grows with each probe, until it has this many slots or bytes. */
 #define ENOUGH_SLOTS	32768
-#define ENOUGH_BYTES	SZ_32M
+#define ENOUGH_BYTES	SZ_8M
 #define SLOTS_PER_CPU	(1 + ARRAY_SIZE(((struct kw_call_slot_cache *)NULL)->more))
 
 struct chunk {

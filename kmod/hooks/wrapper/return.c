@@ -9,6 +9,7 @@
 #include "core/call_stages.h"
 #include "core/clock.h"
 #include "core/recursion_guard.h"
+#include "core/shortcuts.h"
 #include "hooks/wrapper/call_slots.h"
 #include "hooks/wrapper/fallback.h"
 #include "hooks/wrapper/wrapper.h"
@@ -20,8 +21,9 @@ static __always_inline struct pt_regs *regs_around(unsigned long *result)
 	return (void *)result - kw_result_offset(0);
 }
 
-/* For a call that has its duration. */
-static __always_inline void finish(struct kw_call_slot *slot, struct kw_hit *hit)
+/* For a call that has its duration, and has run the steps before @step. */
+static __always_inline void finish(struct kw_call_slot *slot, const struct kw_step *step,
+				   struct kw_hit *hit)
 {
 	struct kw_probe *probe = slot->probe;
 	u8 work = slot->call.work;
@@ -33,10 +35,11 @@ static __always_inline void finish(struct kw_call_slot *slot, struct kw_hit *hit
 	    !kw_is_costly_at_entry(probe) && !(work & KW_WORK_USER_STACK) &&
 	    kw_call_is_shed(probe))
 		return;
-	kw_call_finish(probe, &slot->call, hit);
+	kw_call_finish(probe, &slot->call, step, hit);
 }
 
-static __always_inline void finish_in_wrapper(unsigned long *result, struct kw_call_slot *slot)
+static __always_inline void finish_in_wrapper(unsigned long *result, struct kw_call_slot *slot,
+					      const struct kw_step *step)
 {
 	struct kw_hit hit = {
 		.regs = regs_around(result),
@@ -53,7 +56,7 @@ static __always_inline void finish_in_wrapper(unsigned long *result, struct kw_c
 		kw_arch_set_wrappers_frame(regs, result);
 		hit.regs = regs;
 	}
-	finish(slot, &hit);
+	finish(slot, step, &hit);
 }
 
 /* Gives the call its duration. Returns false, with the call counted, if its probe has stopped. */
@@ -91,7 +94,8 @@ void kw_wrapper_leave_at(struct pt_regs *regs, struct kw_call_slot *slot)
 	unsigned long irq_flags = kw_recursion_guard_get();
 
 	if (end_now(slot))
-		finish(slot, &(struct kw_hit) { .regs = regs, .pc = instruction_pointer(regs) });
+		finish(slot, slot->probe->program->return_steps,
+		       &(struct kw_hit) { .regs = regs, .pc = instruction_pointer(regs) });
 	go_back(slot->probe, slot, irq_flags);
 }
 
@@ -99,14 +103,29 @@ static noinline void leave_untimed(unsigned long *result, struct kw_call_slot *s
 				   unsigned long irq_flags)
 {
 	if (end_now(slot))
-		finish_in_wrapper(result, slot);
+		finish_in_wrapper(result, slot, slot->probe->program->return_steps);
 	go_back(slot->probe, slot, irq_flags);
 }
 
+static noinline void leave_from(unsigned long *result, struct kw_call_slot *slot,
+				unsigned long irq_flags, const struct kw_step *step)
+{
+	finish_in_wrapper(result, slot, step);
+	go_back(slot->probe, slot, irq_flags);
+}
+
+/* Most calls that have steps at the return end here, turned down. */
 static noinline void leave_with_work(unsigned long *result, struct kw_call_slot *slot,
 				     unsigned long irq_flags)
 {
-	finish_in_wrapper(result, slot);
+	struct kwitness_record *record = kw_record_of(&slot->call);
+	const struct kw_step *step = slot->probe->program->return_steps;
+
+	if (slot->call.work & (KW_WORK_RETRY | KW_WORK_USER_STACK) || !kw_cpu_is_calm() ||
+	    kw_take_shortcuts(&step, regs_around(result), record,
+			      kw_status_bytes(record)) != KW_STOP_FILTERED)
+		return leave_from(result, slot, irq_flags, step);
+	raw_cpu_inc(slot->probe->counters->filtered);
 	go_back(slot->probe, slot, irq_flags);
 }
 

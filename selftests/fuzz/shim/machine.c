@@ -219,6 +219,8 @@ enum kwitness_reason machine_run(const struct machine_job *job, struct kwitness_
 
 	/* Any byte that differs would have been the kernel's own memory, or a shortcut's mistake. */
 	*record = run(program, job, 0, &verdict);
+	/* A tally's name is left to its delivery, which is not run here. */
+	program->aggregate.is_wanted = false;
 	kw_program_optimize(program, NULL);
 	again = run(program, job, 0xff, &verdict_again);
 	CHECK(verdict == verdict_again);
