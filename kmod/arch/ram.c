@@ -11,7 +11,7 @@
 /* The kernel tells RAM from a device's memory in pieces of this size, or larger ones. */
 #define PIECE_PAGES (SZ_2M / PAGE_SIZE)
 
-struct kw_ram_window kw_ram_windows[2] __read_mostly;
+struct kw_ram_window kw_ram_windows[KW_NR_RAM_WINDOWS] __read_mostly;
 
 /* Keeps memory from leaving while the windows are being found. */
 static DEFINE_MUTEX(lock);
@@ -26,7 +26,7 @@ static void keep_if_longer(unsigned long first_pfn, unsigned long end_pfn)
 	struct kw_ram_window found = { address_of(first_pfn), PFN_PHYS(end_pfn - first_pfn - 1) };
 	unsigned int i;
 
-	for (i = 0; first_pfn < end_pfn && i < ARRAY_SIZE(kw_ram_windows); i++)
+	for (i = 0; first_pfn < end_pfn && i < KW_NR_RAM_WINDOWS; i++)
 		if (found.size > kw_ram_windows[i].size)
 			swap(found, kw_ram_windows[i]);
 }
@@ -56,7 +56,7 @@ static void find_windows(void)
 	keep_if_longer(first, pfn);
 }
 
-/* A device may take the place of memory that leaves. Only a size changes, so readers need no lock. */
+/* A device may take the place of memory that leaves. Readers see a size change, and no more. */
 static int on_memory_change(struct notifier_block *block, unsigned long event, void *data)
 {
 	const struct memory_notify *change = data;
@@ -68,7 +68,7 @@ static int on_memory_change(struct notifier_block *block, unsigned long event, v
 	start = address_of(change->start_pfn) - PAGE_SIZE;
 	end = address_of(change->start_pfn + change->nr_pages);
 	mutex_lock(&lock);
-	for (window = kw_ram_windows; window < kw_ram_windows + ARRAY_SIZE(kw_ram_windows); window++)
+	for (window = kw_ram_windows; window < kw_ram_windows + KW_NR_RAM_WINDOWS; window++)
 		if (start < window->start + window->size && end > window->start)
 			WRITE_ONCE(window->size, max(start, window->start) - window->start);
 	mutex_unlock(&lock);

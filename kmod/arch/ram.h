@@ -15,7 +15,8 @@ struct kw_ram_window {
 };
 
 /* The longest is first. There are two, as most machines have their devices just below 4 GiB. */
-extern struct kw_ram_window kw_ram_windows[2];
+#define KW_NR_RAM_WINDOWS 2
+extern struct kw_ram_window kw_ram_windows[KW_NR_RAM_WINDOWS];
 
 static __always_inline bool kw_is_in_window(unsigned long address, unsigned int window)
 {

@@ -41,7 +41,7 @@
 #define KW_CLAIMS_SITES 1
 #endif
 
-/* On a claimed site, a BPF program can still answer a redirected call before it reaches its stub. */
+/* On a claimed site, a BPF program can answer a redirected call before it reaches its stub. */
 #if !defined(CONFIG_X86_64) && defined(CONFIG_FUNCTION_ERROR_INJECTION) && \
 	defined(CONFIG_BPF_SYSCALL)
 #define KW_CAN_BE_BYPASSED

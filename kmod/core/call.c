@@ -146,7 +146,8 @@ void kw_call_deliver(struct kw_probe *probe, struct kwitness_record *record,
 		tell_consumer(probe, record, hit);
 	} else {
 		ring = raw_cpu_ptr(probe->ring);
-		if (probe->return_work & KW_WORK_KERNEL_STACK || !kw_ring_is_easy(ring, record->size))
+		if (probe->return_work & KW_WORK_KERNEL_STACK ||
+		    !kw_ring_is_easy(ring, record->size))
 			return write_to_ring(probe, record, hit);
 		memcpy(kw_ring_next(ring), record, record->size);
 		kw_ring_advance(ring, record->size);
@@ -266,7 +267,8 @@ bool kw_call_entered(struct kw_probe *probe, struct kw_call *call, const struct 
 }
 
 static __always_inline enum kw_verdict judge_return(const struct kw_program *program,
-						    struct kw_call *call, const struct kw_step *step,
+						    struct kw_call *call,
+						    const struct kw_step *step,
 						    const struct kw_hit *hit)
 {
 	struct kwitness_record *record = kw_record_of(call);

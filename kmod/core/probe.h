@@ -35,7 +35,7 @@ enum kw_work {
 	KW_WORK_CONSUMER	= BIT(1),
 	KW_WORK_USER_STACK	= BIT(2),	/* send it; at the return, it has been sent */
 	KW_WORK_LATE_USER_STACK	= BIT(3),	/* see if it can wait; at the return, send it */
-	KW_WORK_NAMESPACE	= BIT(4),	/* only at the entry: ids are not the initial ones */
+	KW_WORK_NAMESPACE	= BIT(4),	/* at the entry: ids are not the initial ones */
 	/* Only at the return. */
 	KW_WORK_KERNEL_STACK	= BIT(5),
 	KW_WORK_AGGREGATION	= BIT(6),

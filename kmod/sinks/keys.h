@@ -26,7 +26,8 @@ static __always_inline u64 kw_hash_words(const struct kw_aggregation_spec *how,
 	unsigned long i;
 
 	for (i = how->nr_words; i--;)
-		hash = kw_hash_word(hash, kw_get_word((void *)record + how->words[i].offset), secret);
+		hash = kw_hash_word(hash, kw_get_word((void *)record + how->words[i].offset),
+				    secret);
 	return hash;
 }
 

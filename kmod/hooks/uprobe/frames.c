@@ -432,7 +432,8 @@ static noinline struct kw_frame *search(struct kw_shard *shard, struct hlist_hea
 	if (ghost && !--ghost->nr_ghosts)
 		discard(ghost);
 	raw_spin_unlock(&shard->lock);
-	if (is_ambiguous && (!frame->callers || frame->callers != hash_callers(shard->frames, here)))
+	if (is_ambiguous &&
+	    (!frame->callers || frame->callers != hash_callers(shard->frames, here)))
 		frame->is_spoilt = true;
 	return frame;
 }

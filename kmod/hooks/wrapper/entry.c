@@ -104,8 +104,9 @@ static noinline struct kw_wrapper_plan enter_anyhow(struct kw_probe *probe, stru
 }
 
 /* For a call that is open in the CPU's spare slot, and has run the steps before @step. */
-static noinline struct kw_wrapper_plan enter_from(const struct kw_step *step, struct kw_probe *probe,
-						  struct pt_regs *regs, unsigned long irq_flags)
+static noinline struct kw_wrapper_plan enter_from(const struct kw_step *step,
+						  struct kw_probe *probe, struct pt_regs *regs,
+						  unsigned long irq_flags)
 {
 	const struct kw_call_slots *slots = &kw_wrapping(probe)->call_slots;
 	struct kw_call_slot *slot = kw_call_slot_spare(slots);
@@ -118,7 +119,8 @@ static noinline struct kw_wrapper_plan enter_from(const struct kw_step *step, st
 }
 
 /* The spare slot is only borrowed until the call is known to be wanted. */
-static noinline struct kw_wrapper_plan enter_with_steps(struct kw_probe *probe, struct pt_regs *regs)
+static noinline struct kw_wrapper_plan enter_with_steps(struct kw_probe *probe,
+							struct pt_regs *regs)
 {
 	unsigned long irq_flags = kw_recursion_guard_get();
 	struct kw_call_slot *slot = kw_call_slot_spare(&kw_wrapping(probe)->call_slots);

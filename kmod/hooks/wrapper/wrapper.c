@@ -98,8 +98,9 @@ static bool get_stub(struct kw_probe *probe)
 
 static void put_stub(struct kw_probe *probe)
 {
-	if (KW_HAS_STUBS)
-		ida_free(&stubs, (kw_wrapping(probe)->stub - (unsigned long)kw_stubs) / KW_STUB_SIZE);
+	if (!KW_HAS_STUBS)
+		return;
+	ida_free(&stubs, (kw_wrapping(probe)->stub - (unsigned long)kw_stubs) / KW_STUB_SIZE);
 }
 
 /* Wraps the function if that is safe, and else gives it a kretprobe. */

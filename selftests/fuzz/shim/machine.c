@@ -217,7 +217,7 @@ enum kwitness_reason machine_run(const struct machine_job *job, struct kwitness_
 	else if (job->seed % 8 == 3)
 		kw_program_drop_fp(program);
 
-	/* Any byte that differs would have been the kernel's own memory, or a shortcut's mistake. */
+	/* A byte that differs would be the kernel's own memory, or a shortcut's mistake. */
 	*record = run(program, job, 0, &verdict);
 	/* A tally's name is left to its delivery, which is not run here. */
 	program->aggregate.is_wanted = false;
