@@ -14,7 +14,7 @@
 /* False for an instruction that is left to the kernel. Its uprobes accept all the others. */
 bool kw_arch_plan_emulation(const struct kw_code *code, struct kw_emulation *plan);
 
-/* Whether it takes the return address off the stack. */
+/* Whether it may leave live data on top of the stack, in the place of the return address. */
 bool kw_arch_plan_pops(const struct kw_emulation *plan);
 
 /*

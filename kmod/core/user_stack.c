@@ -188,7 +188,8 @@ static void rewind_call(struct pt_regs *regs, const struct kw_hit *hit,
 
 /* Completes a record about the stack of @call. */
 static void send(struct kw_probe *probe, const struct kwitness_record *call,
-		 struct kwitness_record *record, enum kwitness_record_type type, size_t size)
+		 struct kwitness_record *record, enum kwitness_record_type type, size_t size,
+		 u64 now)
 {
 	*record = (struct kwitness_record) {
 		.size = size,
@@ -198,7 +199,7 @@ static void send(struct kw_probe *probe, const struct kwitness_record *call,
 		.cpu = smp_processor_id(),
 		.pid = call->pid,
 		.tid = call->tid,
-		.time_ns = kw_now(),
+		.time_ns = now,
 	};
 	kw_rings_commit(probe->rings, size);
 }
@@ -228,7 +229,9 @@ bool kw_user_stack_write(struct kw_probe *probe, const struct kwitness_record *c
 		*cause = kw_rings_drop(probe->rings);
 		return false;
 	}
-	send(probe, call, record, KWITNESS_RECORD_USER_STACK, copy.size);
+	/* A kernel call has ended already, and its record follows this one in the order of time. */
+	send(probe, call, record, KWITNESS_RECORD_USER_STACK, copy.size,
+	     mark && !hit->may_sleep ? call->time_ns + call->duration_ns : kw_now());
 	return true;
 }
 
@@ -240,5 +243,6 @@ void kw_user_stack_withdraw(struct kw_probe *probe, const struct kwitness_record
 	if (room < sizeof(*record) + sizeof(token))
 		return;
 	memcpy(record->slots, &token, sizeof(token));
-	send(probe, call, record, KWITNESS_RECORD_UNUSED_STACK, sizeof(*record) + sizeof(token));
+	send(probe, call, record, KWITNESS_RECORD_UNUSED_STACK, sizeof(*record) + sizeof(token),
+	     kw_now());
 }

@@ -33,7 +33,7 @@ static __always_inline bool kw_user_stack_can_wait(struct kw_user_mark *mark)
 	mark->sp = user_stack_pointer(regs);
 	number = syscall_get_nr(current, regs);
 	return number != __NR_execve && number != __NR_execveat && number != __NR_rt_sigreturn &&
-	       !task_sigpending(current);
+	       !task_sigpending(current) && !(current->flags & PF_EXITING);
 }
 
 /* Whether the record's user stack can be told at this moment. @mark is NULL, but at a return. */

@@ -178,7 +178,10 @@ TEST(a_cpu_that_interrupts_overload_pauses_and_goes_on)
 		/* The last call is the only one with its key. */
 		EXPECT_EQ(2, length_of(lines_of(trace, "stat", NULL)));
 	}
-	/* A wrapper leaves this one's work until the return. */
+	/* These two have all their work at the return. */
+	trace = STAT("-a", "--string-size=3000", "--by=@exit($arg2):string", "kwf_in_storm",
+		     WORKLOAD("storm"));
+	EXPECT_GT(overload_of(summary_of(trace, "kwf_in_storm")), 0);
 	trace = TRACE("-a", "--kstack", "--buffer=64K", "kwf_in_storm $arg1", WORKLOAD("storm"));
 	EXPECT_GT(overload_of(summary_of(trace, "kwf_in_storm")), 0);
 }

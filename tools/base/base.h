@@ -20,8 +20,8 @@ typedef int64_t s64;
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
 #define ALWAYS_INLINE __attribute__((always_inline))
 /* An operator works on all of a vector's elements at once, and a comparison gives -1 for true. */
-#define VECTOR(type, bytes) __typeof__(type __attribute__((vector_size(bytes))))
-#define byte_vector VECTOR(signed char, 16)
+#define VECTOR_OF(type, bytes) __typeof__(type __attribute__((vector_size(bytes))))
+#define byte_vector VECTOR_OF(signed char, 16)
 #define PRINTF_LIKE(format_at, first_at) __attribute__((format(printf, format_at, first_at)))
 
 static inline u64 min_u64(u64 a, u64 b)

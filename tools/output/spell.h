@@ -89,13 +89,13 @@ static inline ALWAYS_INLINE char *spell_fixed_point(char *at, u64 whole, u32 fra
 /* With "0x" before it. */
 static inline ALWAYS_INLINE char *spell_hex(char *at, u64 number)
 {
-	VECTOR(u8, 8) bytes;
-	VECTOR(u16, 16) pairs;
+	VECTOR_OF(u8, 8) bytes;
+	VECTOR_OF(u16, 16) pairs;
 	unsigned int nr_zeros = (unsigned int)__builtin_clzll(number | 1) / 4;
 	byte_vector digits;
 
-	bytes = (VECTOR(u8, 8))htobe64(number << 4 * nr_zeros);
-	pairs = __builtin_convertvector(bytes, VECTOR(u16, 16));
+	bytes = (VECTOR_OF(u8, 8))htobe64(number << 4 * nr_zeros);
+	pairs = __builtin_convertvector(bytes, VECTOR_OF(u16, 16));
 	/* Each byte becomes two, and its upper half comes first in memory. */
 	pairs = htole16(1) == 1 ? pairs >> 4 | pairs << 8 : pairs << 4 | pairs;
 	digits = (byte_vector)pairs & 15;

@@ -120,6 +120,16 @@ static bool load(u32 word, struct pt_regs *regs)
 	return true;
 }
 
+/* See kw_bypass_plan(): its top would be replaced, and not the address that has been pushed. */
+static bool has_shadow_stack(void)
+{
+#ifdef CONFIG_ARM64_GCS
+	return current->thread.gcs_el0_mode;
+#else
+	return false;
+#endif
+}
+
 /* Being aligned, the pair lies in one page. */
 static bool push_pair(u32 word, struct pt_regs *regs)
 {
@@ -128,7 +138,7 @@ static bool push_pair(u32 word, struct pt_regs *regs)
 	int err;
 
 	if (!is_plain_access(word, regs) || !IS_ALIGNED(address, STACK_ALIGNMENT) ||
-	    address >= TASK_SIZE_MAX)
+	    address >= TASK_SIZE_MAX || has_shadow_stack())
 		return false;
 	pagefault_disable();
 	err = put_user(register_or_zero(regs, word, 0), pair) ?:

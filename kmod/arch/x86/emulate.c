@@ -130,6 +130,9 @@ bool kw_arch_emulate(const struct kw_emulation *plan, struct pt_regs *regs)
 		return false;
 	if (plan->action == KW_RETURN)
 		return take_return(regs);
+	/* See kw_bypass_plan(): the shadow stack's top would be replaced, and not the real one. */
+	if (unlikely(has_shadow_stack()) && plan->target == offsetof(struct pt_regs, sp))
+		return false;
 	if (plan->action > KW_LOAD_ADDRESS)
 		return operate(plan, regs);
 	if (plan->action == KW_LOAD_ADDRESS)

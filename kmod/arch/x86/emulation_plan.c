@@ -237,5 +237,9 @@ bool kw_arch_plan_emulation(const struct kw_code *code, struct kw_emulation *pla
 
 bool kw_arch_plan_pops(const struct kw_emulation *plan)
 {
-	return plan->action == KW_RETURN;
+	if (plan->action == KW_SUB && plan->source == KW_IMMEDIATE && plan->immediate >= 8 &&
+	    plan->size == sizeof(u64))
+		return false;
+	return plan->action == KW_RETURN ||
+	       (plan->action > KW_NOTHING && plan->action < KW_CMP && plan->target == REG(sp));
 }

@@ -63,7 +63,9 @@ static int on_trap(KW_UPROBE_HANDLER_ARGS)
 
 	if (is_selected && !is_stale(breakpoint)) {
 		breakpoint->handler(breakpoint, regs);
-		kw_bypass_take(&breakpoint->bypass, &breakpoint->uprobe, regs);
+		/* A registration that fails half-way removes the uprobe, and closes no bypass. */
+		if (kw_breakpoint_is_set(breakpoint))
+			kw_bypass_take(&breakpoint->bypass, &breakpoint->uprobe, regs);
 	}
 	kw_arch_uprobe_hit(&breakpoint->instruction);
 	return is_selected || kw_tasks_may_use(breakpoint->tasks, current->mm) ?

@@ -3,16 +3,24 @@
 
 #include "hooks/uprobe/frame_pool.h"
 
+static int allocate_spares(void *data, struct kw_refusal *why)
+{
+	struct kw_frame_pool *pool = data;
+
+	pool->spares = alloc_percpu_gfp(struct kw_spares, GFP_KERNEL_ACCOUNT);
+	return pool->spares ? 0 : kw_no_memory(why);
+}
+
 int kw_frame_pool_init(struct kw_frame_pool *pool, struct kw_probe *probe,
-		       atomic_long_t *session_bytes)
+		       atomic_long_t *session_bytes, struct kw_refusal *why)
 {
 	BUILD_BUG_ON(offsetofend(struct kw_frame, call) != sizeof(struct kw_frame));
 	pool->probe = probe;
 	pool->frame_size = offsetof(struct kw_frame, call) + kw_call_size(probe);
 	pool->session_bytes = session_bytes;
 	INIT_LIST_HEAD(&pool->left);
-	pool->spares = alloc_percpu_gfp(struct kw_spares, GFP_KERNEL_ACCOUNT);
-	return pool->spares ? 0 : -ENOMEM;
+	return kw_charge_for(&probe->charge, sizeof(struct kw_spares) * num_possible_cpus(),
+			     allocate_spares, pool, why);
 }
 
 /* Any CPU's spare, or NULL. */

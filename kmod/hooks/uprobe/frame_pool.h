@@ -69,7 +69,7 @@ struct kw_frame {
 
 /* Both sleep. By the end, all frames but the spares must have been freed. */
 int kw_frame_pool_init(struct kw_frame_pool *pool, struct kw_probe *probe,
-		       atomic_long_t *session_bytes);
+		       atomic_long_t *session_bytes, struct kw_refusal *why);
 void kw_frame_pool_destroy(struct kw_frame_pool *pool);
 
 /* Takes the room for one frame, if need be from any CPU's spare. Neither sleeps. */

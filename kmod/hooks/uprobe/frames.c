@@ -3,6 +3,7 @@
 #include <linux/hashtable.h>
 #include <linux/sched/signal.h>
 #include <linux/slab.h>
+#include <linux/vmalloc.h>
 
 #include "arch/arch.h"
 #include "arch/memory.h"
@@ -671,14 +672,23 @@ static const struct kw_event events[] = {
 	{}
 };
 
-int kw_frames_init(struct kw_frames *frames)
+static void free_shards(struct kw_frames *frames)
+{
+	vfree(frames->shards);
+	kw_charge_end(&frames->charge);
+}
+
+int kw_frames_init(struct kw_frames *frames, struct kw_refusal *why)
 {
 	unsigned int i;
 	int err;
 
-	frames->shards = kvcalloc(NR_SHARDS, sizeof(*frames->shards), GFP_KERNEL_ACCOUNT);
-	if (!frames->shards)
+	frames->shards = kw_charge_vzalloc(&frames->charge, NR_SHARDS * sizeof(*frames->shards),
+					   why);
+	if (!frames->shards) {
+		free_shards(frames);
 		return -ENOMEM;
+	}
 	raw_spin_lock_init(&frames->left_lock);
 	for (i = 0; i < NR_SHARDS; i++) {
 		raw_spin_lock_init(&frames->shards[i].lock);
@@ -686,8 +696,8 @@ int kw_frames_init(struct kw_frames *frames)
 	}
 	err = kw_events_attach(events, frames);
 	if (err)
-		kvfree(frames->shards);
-	return err;
+		free_shards(frames);
+	return err ? kw_pass_on(why, err) : 0;
 }
 
 void kw_frames_spoil(struct kw_frames *frames, pid_t process)
@@ -738,6 +748,6 @@ void kw_frames_destroy(struct kw_frames *frames)
 		}
 		kfree(shard->spare_stack);
 	}
-	kvfree(frames->shards);
+	free_shards(frames);
 	kw_reserve_destroy(&frames->reserve);
 }

@@ -26,11 +26,12 @@ struct kw_frames {
 	atomic_long_t bytes;
 	/* Guards the pools' lists. It is taken inside a shard's lock, and not by the usual call. */
 	raw_spinlock_t left_lock ____cacheline_aligned;
+	struct kw_charge charge;	/* of the shards */
 	struct kw_reserve reserve;	/* must be filled before a frame is pushed */
 };
 
 /* @frames comes zeroed. Destroying it counts the left frames; no handler may run by then. */
-int kw_frames_init(struct kw_frames *frames);
+int kw_frames_init(struct kw_frames *frames, struct kw_refusal *why);
 void kw_frames_destroy(struct kw_frames *frames);
 
 /* The rest are for handlers, and are about the current task. */

@@ -373,7 +373,7 @@ static void free_sites(struct kw_user_hook *hook)
 }
 
 /* Returns the owner's group, which is made for its first user probe, or an ERR_PTR. */
-static struct kw_uprobes *group_of(const struct kw_owner *owner)
+static struct kw_uprobes *group_of(const struct kw_owner *owner, struct kw_refusal *why)
 {
 	struct kw_uprobes *shared;
 	struct kw_hook_group *group;
@@ -385,8 +385,10 @@ static struct kw_uprobes *group_of(const struct kw_owner *owner)
 	shared = kvzalloc(sizeof(*shared), GFP_KERNEL_ACCOUNT);
 	err = shared ? kw_arch_uprobes_prepare() : -ENOMEM;
 	/* A dry run has no tasks, and so no calls. */
-	if (!err && owner->tasks)
-		err = kw_frames_init(&shared->frames);
+	if (err)
+		err = kw_pass_on(why, err);
+	else if (owner->tasks)
+		err = kw_frames_init(&shared->frames, why);
 	if (err) {
 		kvfree(shared);
 		return ERR_PTR(err);
@@ -405,10 +407,10 @@ static int attach(struct kw_probe *probe, const struct kw_description *descripti
 {
 	const struct kw_user_place *place = &description->user;
 	struct kw_user_hook *hook = hook_of_probe(probe);
-	struct kw_uprobes *shared = group_of(owner);
+	struct kw_uprobes *shared = group_of(owner, why);
 	int err;
 
-	err = IS_ERR(shared) ? kw_pass_on(why, PTR_ERR(shared)) : check_format(place->file, why);
+	err = PTR_ERR_OR_ZERO(shared) ?: check_format(place->file, why);
 	if (!err && place->kind == KWITNESS_PROBE_USER_CALL && owner->tasks)
 		err = kw_reserve_fill(&shared->frames.reserve, why);
 	if (err)
@@ -420,9 +422,11 @@ static int attach(struct kw_probe *probe, const struct kw_description *descripti
 	}
 	hook->nr_sites = place->nr_returns + 1;
 	hook->sites = kvcalloc(hook->nr_sites, sizeof(*hook->sites), GFP_KERNEL_ACCOUNT);
-	if (!hook->sites || kw_frame_pool_init(&hook->pool, probe, &shared->frames.bytes)) {
+	err = hook->sites ? kw_frame_pool_init(&hook->pool, probe, &shared->frames.bytes, why) :
+			    kw_no_memory(why);
+	if (err) {
 		kvfree(hook->sites);
-		return kw_no_memory(why);
+		return err;
 	}
 	probe->hook_id = KWITNESS_HOOK_UPROBE;
 	hook->shared = shared;

@@ -30,8 +30,8 @@ static __always_inline void finish(struct kw_call_slot *slot, const struct kw_st
 
 	hit->at_return = true;
 	hit->function = probe->function;
-	/* A call that takes a stack now can be shed now, unless its entry could or has sent one. */
-	if (work & (KW_WORK_KERNEL_STACK | KW_WORK_LATE_USER_STACK) &&
+	/* A costly return can be shed, unless its entry could be, or has sent a stack. */
+	if (work & (KW_WORK_STEPS | KW_WORK_KERNEL_STACK | KW_WORK_LATE_USER_STACK) &&
 	    !kw_is_costly_at_entry(probe) && !(work & KW_WORK_USER_STACK) &&
 	    kw_call_is_shed(probe))
 		return;
