@@ -178,7 +178,7 @@ static void expect_refusal(struct __test_metadata *_metadata)
 	EXPECT_END(TOOL("trace", "--time=1ms", FUNCTION " $retval", "kwf_leaf $retval",
 			"kwf_sleep $retval", "kwf_count $retval"), 1, cause);
 	reset_ours();
-	EXPECT_EQ(EBUSY, append_to(OURS "probes", "r:late " FUNCTION "\n"));
+	EXPECT_EQ(EBUSY, append_to(OURS "probes", "r2048:late " FUNCTION "\n"));
 	EXPECT_CONTAINS(slurp(OURS "error_log"), cause);
 	call_function();
 }

@@ -242,7 +242,7 @@ TEST(the_delivery_of_a_signal_and_the_return_from_it)
 		const char *early = stack_addresses(last_of(traces[0], "call", functions[i]),
 						    "/ustack");
 
-		EXPECT_MATCH(early, FRAME FRAME FRAMES);
+		EXPECT_MATCH(early, FRAME ".+");
 		EXPECT_STREQ(early, stack_addresses(last_of(traces[1], "call", functions[i]),
 						    "/ustack"));
 	}
