@@ -20,6 +20,7 @@ extern struct kw_ram_window kw_ram_windows[KW_NR_RAM_WINDOWS];
 
 static __always_inline bool kw_is_in_window(unsigned long address, unsigned int window)
 {
+	/* Either size will do: whoever shrinks it then waits for this handler. */
 	return address - kw_ram_windows[window].start < data_race(kw_ram_windows[window].size);
 }
 

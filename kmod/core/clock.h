@@ -35,6 +35,7 @@ static __always_inline bool kw_now_quickly(u64 *now)
 	*now = kw_clock.base_ns + (elapsed * kw_clock.factor >> KW_CLOCK_SHIFT);
 	/* Pairs with the barrier in on_time_update(). */
 	smp_rmb();
+	/* The barrier makes this a new load, which the compiler may fold into the comparison. */
 	return likely(data_race(kw_clock.cycles) == cycles);
 }
 

@@ -15,6 +15,7 @@
 /* Suspend or hibernation, from when one CPU is left, with interrupts off, until the wake-up. */
 static __always_inline bool kw_machine_is_suspending(void)
 {
+	/* It takes or loses this value only while no other CPU runs. */
 	return data_race(system_state) == SYSTEM_SUSPEND;
 }
 

@@ -191,9 +191,9 @@ static __always_inline enum kw_stop kw_take_shortcuts(const struct kw_step **nex
 		} else if (step->shortcut == KW_SHORTCUT_REQUIRE) {
 			if (!record->slots[op->a])
 				return KW_STOP_FILTERED;
-		} else if (step->shortcut == KW_SHORTCUT_LOGIC && kw_has_failed(status, op->b)) {
-			break;
 		} else {
+			if (step->shortcut == KW_SHORTCUT_LOGIC && kw_has_failed(status, op->b))
+				break;
 			kw_set_slot(record, status, op->dst, kw_calculate_quickly(step, record));
 		}
 	}

@@ -218,12 +218,15 @@ static void kill_tool(pid_t traced)
 	finish_tool(run);
 }
 
-/* Its probes are still there when the module is unloaded. */
+/* Its probes are still there when the module is unloaded, but for one that may be wrapped. */
 static void use_debugfs(pid_t traced)
 {
+	const bool may_wrap = one_in(2);
+
 	if (!exists(OURS "probes"))
 		return;
-	if (replace_in(OURS "probes", "r64:call " SHARED_FUNCTION " $arg2 $retval $kstack\n"))
+	if (replace_in(OURS "probes", text("r%s:call " SHARED_FUNCTION " $arg2 $retval $kstack\n",
+					   may_wrap ? "" : "64")))
 		give_up("%s", slurp(OURS "error_log"));
 	add_probe("r:user %s:%#jx $arg2 $retval", test_file(own_name()), user_offset());
 	append_to(OURS "probes", "r64:fixture kwfixture:kwf_count\nt kwf_passing\n");
@@ -235,6 +238,8 @@ static void use_debugfs(pid_t traced)
 	}
 	if (!strstr(slurp(OURS "stats"), "hits"))
 		give_up("debugfs has no counts");
+	if (may_wrap && append_to(OURS "probes", "-:call\n"))
+		give_up("%s", slurp(OURS "error_log"));
 }
 
 static void reload(const char *module)

@@ -71,7 +71,8 @@ TEST(a_byte_is_escaped_alike_wherever_it_stands)
 		for (int at = 0; at < size; at++) {
 			char text[sizeof(plain)];
 
-			strcpy(text, plain)[at] = byte;
+			memcpy(text, plain, sizeof(plain));
+			text[at] = (char)byte;
 			ASSERT_STREQ(WRITTEN(fprintf(out, "%.*s%s%s", at, plain, alone,
 						     plain + at + 1)),
 				     WRITTEN(escape_c(out, text, size)));

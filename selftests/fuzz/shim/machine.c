@@ -102,7 +102,8 @@ static void set_state(struct pt_regs *regs, u64 seed)
 {
 	state = scramble(seed);
 	kw_read_memory(regs, 0, sizeof(*regs), 0);
-	strncpy(current->comm, &"a \"task\"\n\xff of old"[state % 16], TASK_COMM_LEN);
+	memcpy(current->comm, "a \"task\"\n\xff of old", TASK_COMM_LEN);
+	memset(current->comm + state % TASK_COMM_LEN, 0, TASK_COMM_LEN - state % TASK_COMM_LEN);
 }
 
 static void drop_stack(struct kwitness_record *record, u32 slot)
