@@ -21,7 +21,7 @@
 #define POLL_US 50000
 /* A tracer that took less than this during a poll has nothing to do. */
 #define RESTING_NS 500000
-#define MAX_RESTS 100
+#define MAX_RESTS 6000
 
 struct pace {
 	size_t nr_rounds, nr_calls;

@@ -47,7 +47,8 @@ bool kw_call_announce(struct kw_probe *probe, struct kw_call *call, const struct
 /* After the entry's steps. A record that gets no more data may be copied to a ring as it is. */
 static __always_inline void kw_call_seal(struct kw_call *call)
 {
-	if (!(call->work & (KW_WORK_STEPS | KW_WORK_RETRY | KW_WORK_AGGREGATION)))
+	if (kw_record_of(call)->size % sizeof(u64) &&
+	    !(call->work & (KW_WORK_STEPS | KW_WORK_RETRY | KW_WORK_AGGREGATION)))
 		kw_fetch_end(kw_record_of(call));
 }
 
