@@ -133,7 +133,11 @@ static noinline void leave_with_work(unsigned long *result, struct kw_call_slot 
 static noinline void deliver(struct kw_probe *probe, struct kw_call_slot *slot,
 			     unsigned long irq_flags)
 {
-	kw_call_deliver(probe, kw_record_of(&slot->call), NULL);
+	struct kwitness_record *record = kw_record_of(&slot->call);
+	u64 began = kw_work_begin(record->context);
+
+	kw_call_deliver(probe, record, NULL);
+	kw_work_end(record->context, began);
 	go_back(probe, slot, irq_flags);
 }
 
