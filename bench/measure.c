@@ -192,7 +192,7 @@ int main(int argc, char **argv)
 	unlink(OUTPUT);
 	output = open(OUTPUT, O_RDWR | O_CREAT | O_EXCL | O_APPEND, 0600);
 	zero = open("/dev/zero", O_RDONLY);
-	while (argc > 4 && load->name && strcmp(load->name, argv[1]))
+	while (argc > 4 && load->name && strcmp(load->name, argv[1]) != 0)
 		load++;
 	if (argc <= 4 || !load->name || output < 0)
 		fail("usage: measure read|open|step|truncate held|alongside RECORD COMMAND...");

@@ -189,7 +189,7 @@ static void on_fault(int signal, siginfo_t *info, void *data)
 	fault = (struct fault) {
 		(uintptr_t)info->si_addr, PC_IN(context), info->si_code, fault.count + 1
 	};
-	PC_IN(context) = (uintptr_t)sample_end;
+	PC_IN(context) = (typeof(PC_IN(context)))sample_end;
 }
 
 static void catch(int signal, void (*handler)(int, siginfo_t *, void *))

@@ -20,7 +20,7 @@ typedef int64_t s64;
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
 #define ALWAYS_INLINE __attribute__((always_inline))
 /* An operator works on all of a vector's elements at once, and a comparison gives -1 for true. */
-#define VECTOR_OF(type, bytes) __typeof__(type __attribute__((vector_size(bytes))))
+#define VECTOR_OF(type, bytes) __typeof__(__typeof__(type) __attribute__((vector_size(bytes))))
 #define byte_vector VECTOR_OF(signed char, 16)
 #define PRINTF_LIKE(format_at, first_at) __attribute__((format(printf, format_at, first_at)))
 

@@ -417,6 +417,7 @@ static bool may_be_ghosts(struct hlist_head *bucket, const struct kw_frame *fram
 static noinline struct kw_frame *search(struct kw_shard *shard, struct hlist_head *bucket,
 					const struct kw_frame_pool *pool,
 					const struct kw_position *here)
+	__releases(&shard->lock)
 {
 	struct kw_frame *frame, *ghost;
 	bool is_ambiguous = false;

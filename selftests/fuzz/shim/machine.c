@@ -8,7 +8,7 @@
 #include "lib/fuzz.h"
 #include "shim/machine.h"
 
-#define HOLE_SIZE 256
+#define HOLE_SIZE 256UL
 
 const struct machine_limits machine_limits = {
 	KW_MAX_OPS, KW_MAX_SLOTS, KW_MAX_RECORD_SIZE, KW_MAX_KEYS
