@@ -37,7 +37,7 @@ static __always_inline bool kw_call_is_wanted(struct kw_probe *probe, enum kw_ve
 	if (verdict == KW_FILTERED)
 		this_cpu_inc(probe->counters->filtered);
 	else if (verdict == KW_UNDECIDED)
-		this_cpu_inc(probe->counters->lost[KWITNESS_LOSS_UNREADABLE]);
+		kw_call_lost(probe, KWITNESS_LOSS_UNREADABLE);
 	return verdict < KW_FILTERED;
 }
 

@@ -134,6 +134,11 @@ bool kw_op_uses_slot(const struct kwitness_op *op, u32 slot);
 /* Makes it quicker, and changes no result. Once, after the above. Ids will be those of @ns. */
 void kw_program_optimize(struct kw_program *program, struct pid_namespace *ns);
 
+static __always_inline const void *kw_data_of(const struct kwitness_record *record, u64 slot)
+{
+	return (const void *)record + KWITNESS_SLOT_OFFSET(slot);
+}
+
 static inline u8 *kw_status_bytes(const struct kwitness_record *record)
 {
 	return (u8 *)record + KWITNESS_STATUS_OFFSET(record->nr_slots);

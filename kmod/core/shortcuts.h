@@ -41,7 +41,7 @@ static __always_inline u64 kw_keep_comm(struct kwitness_record *record, const ch
 /* The result of a WORD, from the data that @slot refers to. */
 static __always_inline u64 kw_word_of(const struct kwitness_record *record, u64 slot, u64 at)
 {
-	const void *data = (void *)record + KWITNESS_SLOT_OFFSET(slot);
+	const void *data = kw_data_of(record, slot);
 	u64 length = KWITNESS_SLOT_LENGTH(slot);
 
 	if (at >= length)

@@ -2,11 +2,6 @@
 /* A text is read by words, from its end. */
 #include "sinks/keys.h"
 
-static const void *text_of(const struct kwitness_record *record, u64 slot)
-{
-	return (const void *)record + KWITNESS_SLOT_OFFSET(slot);
-}
-
 u64 kw_hash_texts(const struct kw_aggregation_spec *how, const struct kwitness_record *record,
 		  const struct kw_key_secret *secret, u64 hash)
 {
@@ -18,7 +13,7 @@ u64 kw_hash_texts(const struct kw_aggregation_spec *how, const struct kwitness_r
 
 		hash = kw_hash_word(hash, left, secret);
 		for (; left > 0; left -= sizeof(u64))
-			hash = kw_hash_word(hash, kw_last_bytes(text_of(record, slot) + left,
+			hash = kw_hash_word(hash, kw_last_bytes(kw_data_of(record, slot) + left,
 								min(left, 8L)), secret);
 	}
 	return hash;
@@ -45,7 +40,7 @@ bool kw_have_same_texts(const struct kw_aggregation_spec *how, const struct kwit
 		if ((kw_status_bytes(one)[at] ^ kw_status_bytes(other)[at]) &
 		    ~KWITNESS_STATUS_F_RETRIED ||
 		    KWITNESS_SLOT_LENGTH(a) != KWITNESS_SLOT_LENGTH(b) ||
-		    !is_same_text(text_of(one, a), text_of(other, b), KWITNESS_SLOT_LENGTH(a)))
+		    !is_same_text(kw_data_of(one, a), kw_data_of(other, b), KWITNESS_SLOT_LENGTH(a)))
 			return false;
 	}
 	return true;

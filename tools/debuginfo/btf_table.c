@@ -1,22 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "base/pool.h"
 #include "debuginfo/btf_table.h"
-
-/* What follows an entry of each kind: once, and for each of its items. */
-static const struct {
-	u8 once, each;
-} tails[] = {
-	[BTF_KIND_INT] = { .once = sizeof(u32) },
-	[BTF_KIND_ARRAY] = { .once = sizeof(struct btf_array) },
-	[BTF_KIND_STRUCT] = { .each = sizeof(struct btf_member) },
-	[BTF_KIND_UNION] = { .each = sizeof(struct btf_member) },
-	[BTF_KIND_ENUM] = { .each = sizeof(struct btf_enum) },
-	[BTF_KIND_FUNC_PROTO] = { .each = sizeof(struct btf_param) },
-	[BTF_KIND_VAR] = { .once = sizeof(struct btf_var) },
-	[BTF_KIND_DATASEC] = { .each = sizeof(struct btf_var_secinfo) },
-	[BTF_KIND_DECL_TAG] = { .once = sizeof(u32) },
-	[BTF_KIND_ENUM64] = { .each = 3 * sizeof(u32) },
-};
+#include "uapi/btf_tails.h"
 
 static bool index_entries(struct btf_table *table, size_t size)
 {
@@ -27,11 +12,11 @@ static bool index_entries(struct btf_table *table, size_t size)
 		const struct btf_type *entry = (const struct btf_type *)(table->entries + at);
 		size_t kind = btf_kind(entry);
 
-		if (!kind || kind >= ARRAY_SIZE(tails))
+		if (!kind || kind >= ARRAY_SIZE(kwitness_btf_tails))
 			return false;
 		offsets[count++] = (u32)at;
-		at += sizeof(*entry) + tails[kind].once;
-		at += (size_t)tails[kind].each * btf_vlen(entry);
+		at += sizeof(*entry) + kwitness_btf_tails[kind].once;
+		at += (size_t)kwitness_btf_tails[kind].each * btf_vlen(entry);
 	}
 	table->offsets = offsets;
 	table->end_id = table->first_id + count;

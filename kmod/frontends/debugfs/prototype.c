@@ -14,6 +14,7 @@
 #include "arch/arch.h"
 #include "core/symbols.h"
 #include "frontends/debugfs/prototype.h"
+#include "uapi/btf_tails.h"
 
 #define GFP_OPTIONAL (GFP_KERNEL_ACCOUNT | __GFP_NORETRY | __GFP_NOWARN)
 #define MAX_QUALIFIERS 32
@@ -23,22 +24,6 @@ struct types {
 	u32 count;
 	const char *names;
 	u32 names_size;
-};
-
-/* What follows a struct btf_type of each kind: once, and for each member. */
-static const struct {
-	u8 once, each;
-} trailers[] = {
-	[BTF_KIND_INT] = { .once = sizeof(u32) },
-	[BTF_KIND_ARRAY] = { .once = sizeof(struct btf_array) },
-	[BTF_KIND_STRUCT] = { .each = sizeof(struct btf_member) },
-	[BTF_KIND_UNION] = { .each = sizeof(struct btf_member) },
-	[BTF_KIND_ENUM] = { .each = sizeof(struct btf_enum) },
-	[BTF_KIND_FUNC_PROTO] = { .each = sizeof(struct btf_param) },
-	[BTF_KIND_VAR] = { .once = sizeof(struct btf_var) },
-	[BTF_KIND_DATASEC] = { .each = sizeof(struct btf_var_secinfo) },
-	[BTF_KIND_DECL_TAG] = { .once = sizeof(struct btf_decl_tag) },
-	[BTF_KIND_ENUM64] = { .each = sizeof(struct btf_enum64) },
 };
 
 static void *read_whole(struct file *file, size_t *size)
@@ -96,11 +81,11 @@ static bool index_types(const struct btf_header *btf, size_t size, struct types 
 		const struct btf_type *type = at;
 		u32 kind = BTF_INFO_KIND(type->info);
 
-		if (kind >= ARRAY_SIZE(trailers))
+		if (kind >= ARRAY_SIZE(kwitness_btf_tails))
 			return false;
 		types->by_id[types->count] = type;
-		at += sizeof(*type) + trailers[kind].once +
-		      trailers[kind].each * BTF_INFO_VLEN(type->info);
+		at += sizeof(*type) + kwitness_btf_tails[kind].once +
+		      kwitness_btf_tails[kind].each * BTF_INFO_VLEN(type->info);
 	}
 	return at == end;
 }
