@@ -103,6 +103,9 @@ enum kwitness_reason {
 							 * takes a pointer on every possible CPU
 							 */
 #define KWITNESS_FEATURE_TEXT_BUFFERS	(1ULL << 10)	/* BUFFER takes F_RETRY and F_NULLABLE */
+#define KWITNESS_FEATURE_DECODING	(1ULL << 11)	/* CURRENT to GLOB, PATH to CGROUP, PATTERN,
+							 * and F_KERNEL
+							 */
 
 /* KWITNESS_IOC_INFO. All fields are results. */
 struct kwitness_info {
@@ -200,6 +203,12 @@ enum kwitness_op_code {
 	/* dst = a && b, or a || b. One input that decides it is enough: the other may fail. */
 	KWITNESS_OP_BOTH	= 8,
 	KWITNESS_OP_EITHER	= 9,
+	KWITNESS_OP_CURRENT	= 10,	/* dst = what enum kwitness_current imm names */
+	KWITNESS_OP_SWAP	= 11,	/* dst = the lowest size (1 to 8) bytes of a, reversed */
+	KWITNESS_OP_GLOB	= 12,	/* dst = whether a's data matches the PATTERNs before it;
+					 * unavailable if that depends on bytes that were cut off,
+					 * or wait for the return
+					 */
 
 	/* dst = a OP b, or a OP imm with KWITNESS_OP_F_IMM, in 64 bits. */
 	KWITNESS_OP_ADD		= 16,
@@ -219,11 +228,25 @@ enum kwitness_op_code {
 	KWITNESS_OP_GT		= 30,
 	KWITNESS_OP_GE		= 31,
 
-	/* dst refers to data: it is not written again, and read only by WORD and KEY. */
+	/* dst refers to data: it is not written again, and read only by WORD, GLOB and KEY. */
 	KWITNESS_OP_BYTES	= 32,	/* the size bytes at a + imm */
 	KWITNESS_OP_BUFFER	= 33,	/* b bytes at a + imm, at most size; none if b < 0 */
 	KWITNESS_OP_STRING	= 34,	/* the string at a + imm: at most size bytes, no NUL */
 	KWITNESS_OP_COMM	= 35,	/* the current task's name */
+	/* These make at most size bytes of text. docs/abi.md has its forms. */
+	KWITNESS_OP_PATH	= 36,	/* of mount a and dentry b; with F_IMM, of the struct path
+					 * at a + imm
+					 */
+	KWITNESS_OP_FD		= 37,	/* what the task's descriptor (int)a is open for */
+	KWITNESS_OP_SOCKET	= 38,	/* the two ends of the struct sock at a + imm */
+	KWITNESS_OP_SOCKADDR	= 39,	/* the address of b bytes at a + imm; b < 0: not known */
+	KWITNESS_OP_IPV4	= 40,	/* the address in the lowest 4 bytes of a */
+	KWITNESS_OP_IPV6	= 41,	/* the one whose first 8 bytes are a, and the rest b */
+	KWITNESS_OP_STRINGS	= 42,	/* for each string in the NULL-ended array at a + imm:
+					 * a status byte, its characters and a NUL
+					 */
+	KWITNESS_OP_GATHER	= 43,	/* the bytes of the b struct iovec at a + imm */
+	KWITNESS_OP_CGROUP	= 44,	/* the path of the current task's, of version 2 */
 
 	/* These too end the use of dst. Each can be used once, among the entry operations. */
 	KWITNESS_OP_KERNEL_STACK = 48,	/* dst refers to __u64 words: see enum kwitness_frame */
@@ -240,6 +263,24 @@ enum kwitness_op_code {
 	KWITNESS_OP_KEY		= 65,	/* a is a part of the tally's key */
 	KWITNESS_OP_TALLY	= 66,	/* of the number in a */
 	KWITNESS_OP_TALLY_DURATION = 67,
+	/*
+	 * Adds the lowest size (1 to 8) bytes of imm to the next GLOB's pattern. In that, * is any
+	 * text, ? any one character of UTF-8, and a backslash makes the next byte plain.
+	 */
+	KWITNESS_OP_PATTERN	= 68,
+};
+
+#define KWITNESS_MAX_PATTERN	1024
+
+/* Ids of tasks are those of a record's namespace. */
+enum kwitness_current {
+	KWITNESS_CURRENT_TID	= 0,
+	KWITNESS_CURRENT_PPID	= 1,
+	KWITNESS_CURRENT_UID	= 2,	/* the real ones, in the initial user namespace */
+	KWITNESS_CURRENT_GID	= 3,
+	KWITNESS_CURRENT_CPU	= 4,
+	KWITNESS_CURRENT_TASK	= 5,	/* the address of its struct task_struct */
+	KWITNESS_CURRENT_TIME	= 6,	/* CLOCK_MONOTONIC, in nanoseconds */
 };
 
 /*
@@ -253,15 +294,21 @@ enum kwitness_frame {
 	KWITNESS_FRAME_CUT	= 3,	/* there was no room for the rest */
 };
 
-#define KWITNESS_OP_F_IMM	(1U << 0)	/* ADD to GE */
+#define KWITNESS_OP_F_IMM	(1U << 0)	/* ADD to GE, PATH */
 #define KWITNESS_OP_F_SIGNED	(1U << 1)	/* BITS, DIV, MOD, SHR, LT to GE, TALLY */
 #define KWITNESS_OP_F_USER	(1U << 2)	/* reads of memory: a kernel address faults */
-#define KWITNESS_OP_F_RETRY	(1U << 3)	/* STRING, BUFFER at entry: user memory that faults
-						 * is read again at return, so a BUFFER's b is not
-						 * written again. REQUIRE at entry: a failed slot
-						 * lets the call go on
+#define KWITNESS_OP_F_RETRY	(1U << 3)	/* STRING, BUFFER, SOCKADDR, GATHER at entry: user
+						 * memory that faults is read again at return, so
+						 * b is not written again. REQUIRE at entry: a
+						 * failed slot lets the call go on
 						 */
 #define KWITNESS_OP_F_NULLABLE	(1U << 4)	/* BUFFER: the address 0 gives STATUS_NULL */
+#define KWITNESS_OP_F_KERNEL	(1U << 5)	/* reads of memory: a user address faults. Without
+						 * it, a user probe's reads all have F_USER
+						 */
+#define KWITNESS_OP_F_CWD	(1U << 6)	/* FD: AT_FDCWD gives the working directory */
+#define KWITNESS_OP_F_JOINED	(1U << 7)	/* STRINGS: one text, with spaces between them */
+#define KWITNESS_OP_F_BYTES	(1U << 8)	/* GATHER: b counts bytes, and not buffers */
 
 /* Fields that an operation does not use must be zero. */
 struct kwitness_op {
@@ -624,11 +671,11 @@ enum kwitness_status {
 	KWITNESS_STATUS_OK		= 0,
 	KWITNESS_STATUS_FAULT		= 1,
 	KWITNESS_STATUS_UNAVAILABLE	= 2,
-	KWITNESS_STATUS_NULL		= 3,	/* STRING, BUFFER: the address was 0 */
+	KWITNESS_STATUS_NULL		= 3,	/* of data: the address was 0 */
 };
 
 #define KWITNESS_STATUS_MASK		0x0f
-#define KWITNESS_STATUS_F_TRUNCATED	0x10	/* STRING, BUFFER: there was more */
+#define KWITNESS_STATUS_F_TRUNCATED	0x10	/* of data: there was more */
 #define KWITNESS_STATUS_F_RETRIED	0x20	/* likewise: read at return instead */
 #define KWITNESS_STATUS_F_SHARED	0x40	/* USER_STACK: a forked child has the token too */
 

@@ -44,7 +44,7 @@ struct options {
 	struct query query;
 
 	enum output_format format;
-	bool tree, regs, kstack, ustack, for_debugfs, only_kprobes;
+	bool tree, regs, kstack, ustack, for_debugfs, only_kprobes, wall_clock;
 	const char *output;
 	/* 0 unless given. */
 	u64 time_ns, interval_ns, count, buffer, max_calls, string_size, stack_size;

@@ -200,6 +200,12 @@ static enum status make_report(struct report *report, struct error *error)
 {
 	if (!open_input(report, error))
 		return STATUS_FAILED;
+	report->output.shows_wall_clock = report->options->wall_clock;
+	if (report->output.shows_wall_clock && !report->output.start_realtime_ns) {
+		error_set(error, NULL, "--clock wall: kwitness %s did not record the time of day",
+			  report->recording.release);
+		return STATUS_USAGE;
+	}
 	if (!selection_prepare(&report->selection, report->options, &report->output, error))
 		return STATUS_USAGE;
 	return open_output(report, error) && write_report(report, error) ? STATUS_OK :

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
 #include <string.h>
-#include <time.h>
 
 #include "base/pool.h"
 #include "commands/stream.h"
@@ -24,14 +23,6 @@ struct own_counts {
 static struct own_counts *own_counts_of(struct stream *stream, const struct place *place)
 {
 	return pool_element(stream->own_counts, stream->nr_own_counts, place->id - 1);
-}
-
-u64 monotonic_ns(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return (u64)now.tv_sec * NS_PER_SECOND + (u64)now.tv_nsec;
 }
 
 /* Call right after writing, while errno still tells why. */

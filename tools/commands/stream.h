@@ -3,6 +3,7 @@
 #ifndef KW_STREAM_H
 #define KW_STREAM_H
 
+#include "base/clock.h"
 #include "commands/routes.h"
 #include "kernel/symbolizer.h"
 #include "output/output.h"
@@ -32,8 +33,6 @@ struct stream {
 	bool is_damaged, is_cut_short;
 	int write_error;		/* an errno, or 0 */
 };
-
-u64 monotonic_ns(void);
 
 /* The caller has set the fields above @nr_written, and the session is live. */
 void stream_begin(struct stream *stream);

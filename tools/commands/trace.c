@@ -129,7 +129,7 @@ static bool set_up_session(struct trace *trace, struct error *error)
 	if (!set_up_buffers(session, options, nr_places, error) ||
 	    !select_tasks(session, options, trace->child.pid, trace->cgroup, error))
 		return false;
-	trace->selected_ns = boot_time_ns();
+	trace->selected_ns = clock_ns(CLOCK_BOOTTIME);
 	return is_stat(trace) || rings_map(&trace->stream.rings, session, error);
 }
 
@@ -161,6 +161,7 @@ static bool open_output(struct trace *trace, struct error *error)
 	if (options->format == FORMAT_RECORDING)
 		trace->output.format = &recording_format;
 	trace->output.renderer.out = out;
+	trace->output.shows_wall_clock = options->wall_clock;
 	trace->output.arch = arch_running()->name;
 	trace->output.kernel = kernel_release();
 	return choose_replacing(trace, error);
@@ -209,6 +210,8 @@ static bool go_live(struct trace *trace, struct error *error)
 		if (signals_stop_requested())
 			break;
 	}
+	output->start_realtime_ns = clock_ns(CLOCK_REALTIME) -
+				    (monotonic_ns() - output->start_ns);
 	/* The counts also tell which hook each place has got, which the output shows. */
 	routes_read_counts(routes, session, output->places, output->nr_places);
 	return true;

@@ -44,6 +44,23 @@ enum type_style {
 	STYLE_SYMBOL,
 	STYLE_BYTES,
 	STYLE_NULL,	/* nullptr_t, whose bits mean nothing */
+	STYLE_BIG_ENDIAN,
+	STYLE_COUNTED,	/* an array that is a whole value, and ends where its data does */
+	/* Of a pointer that was followed. */
+	STYLE_UNQUOTED,
+	STYLE_STRINGS,	/* the data is that of a KWITNESS_OP_STRINGS */
+	/* The rest are spelled by output/notation.c. */
+	STYLE_NAMED,	/* an enumerator, or else decimal */
+	STYLE_FLAGS,	/* enumerators with masks, and the other bits in hex */
+	STYLE_MODE,	/* likewise, and the other bits in octal */
+	STYLE_SET,	/* as flags; but if it has most of them, those that it lacks */
+	STYLE_ERRNO,
+	STYLE_WAIT_STATUS,	/* its enumerators are the signals */
+	STYLE_KERNEL_DEVICE,
+	STYLE_USER_DEVICE,
+	STYLE_IP,	/* 4 or 16 bytes */
+	STYLE_TASK,	/* 16 bytes of a name, and 4 of an id */
+	NR_STYLES,
 };
 
 enum float_format {
@@ -70,6 +87,7 @@ struct member {
 struct enumerator {
 	const char *name;
 	u64 value;
+	u64 mask;	/* among flags: the bits that must be as in @value */
 };
 
 /* What only the function knows about one of its parameters, or its result. */
@@ -106,6 +124,9 @@ struct type {
 	size_t nr_members;
 	struct enumerator *enumerators;
 	size_t nr_enumerators;
+
+	/* What decode/natural_types.c has made of it, or NULL. */
+	struct type *in_host_order, *natural;
 
 	/* Reads a struct's members when first needed, which also ends the recursion. */
 	void (*load)(struct type *type);

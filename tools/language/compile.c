@@ -5,6 +5,7 @@
 #include "language/aggregation.h"
 #include "language/capture.h"
 #include "language/compile.h"
+#include "language/failure.h"
 #include "language/filter.h"
 
 struct compiler {
@@ -176,17 +177,27 @@ static void add_registers(struct compiler *compiler, struct value_list *list, en
 	}
 }
 
+static void resolve_value(const struct program *program, struct value *value)
+{
+	value->name = pool_strdup(value->name);
+	type_detach(value->type);
+	for (size_t i = 0; i < value->nr_parts; i++)
+		program_resolve(program, &value->parts[i].word);
+	for (size_t i = 0; i < value->nr_strings; i++)
+		program_resolve(program, &value->strings[i].word);
+	for (size_t i = 0; i < value->nr_decodings; i++) {
+		struct decoding *decoding = &value->decodings[i];
+
+		for (size_t j = 0; j < decoding->nr_guards; j++)
+			program_resolve(program, &decoding->guards[j].word);
+		resolve_value(program, &decoding->value);
+	}
+}
+
 static void resolve(const struct program *program, struct value_list *list)
 {
-	for (struct value *value = list->items; value && value < list->items + list->count;
-	     value++) {
-		value->name = pool_strdup(value->name);
-		type_detach(value->type);
-		for (size_t i = 0; i < value->nr_parts; i++)
-			program_resolve(program, &value->parts[i].word);
-		for (size_t i = 0; i < value->nr_strings; i++)
-			program_resolve(program, &value->strings[i].word);
-	}
+	for (size_t i = 0; i < list->count; i++)
+		resolve_value(program, &list->items[i]);
 }
 
 static bool shows_symbols(struct type *type, unsigned int depth)
@@ -275,6 +286,8 @@ static bool add_probe(const struct compilation *part, const struct scope *scope,
 	if (!compile_filter(&compiler.evaluator, &options, layout) ||
 	    !(is_aggregated ? add_keys(&compiler) : add_shown(&compiler, part->probe)))
 		return false;
+	if (!is_aggregated)
+		compile_error_number(&compiler.evaluator, layout);
 	if (scope->linked_pc)
 		add_load_bias(program, layout);
 	if (is_aggregated && !compile_aggregation(&compiler.evaluator, &options, layout))
@@ -290,6 +303,8 @@ static bool add_probe(const struct compilation *part, const struct scope *scope,
 static void resolve_layout(const struct program *program, struct layout *layout)
 {
 	program_resolve(program, &layout->load_bias);
+	program_resolve(program, &layout->has_failed);
+	program_resolve(program, &layout->error_number);
 	program_resolve(program, &layout->kernel_stack);
 	program_resolve(program, &layout->user_stack);
 	resolve(program, &layout->values);

@@ -34,6 +34,27 @@ struct value {
 	struct pointed_string *strings;
 	size_t nr_strings;
 	bool may_be_counted;	/* text that may have a length, so it is shown as an address */
+	const char *format;	/* the :TYPE whose text it is, such as "path"; or NULL */
+	/* The first whose guards all hold is the form in which people see it. */
+	struct decoding *decodings;
+	size_t nr_decodings;
+};
+
+/* It holds if the word was read, and its bits under @mask are as @wanted; or if not, as told. */
+struct guard {
+	struct word word;
+	u64 mask, wanted;
+	bool is_negated;
+};
+
+#define MAX_GUARDS 3
+
+/* What a value means: the names of its flags, or the path of a descriptor. */
+struct decoding {
+	struct guard guards[MAX_GUARDS];
+	size_t nr_guards;
+	bool is_beside;		/* text shows it after the plain value, and not in its place */
+	struct value value;	/* has no decodings of its own */
 };
 
 struct value_list {
@@ -55,6 +76,9 @@ struct layout {
 	struct word load_bias;		/* has a slot only if a program's symbols are shown */
 	struct word kernel_stack, user_stack;	/* have slots if they are asked for */
 	struct measure measure;		/* in stat, whose keys are the values */
+	/* For a function that fails through errno: 1 if it has failed, and the error's number. */
+	bool has_error_number;
+	struct word has_failed, error_number;
 	bool has_aggregates;		/* a value or the result is a struct, union or array */
 	bool lacks_types;		/* the function's prototype is not known */
 	bool cannot_fail;		/* for --errors: the result's type cannot be an error */

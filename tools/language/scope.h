@@ -31,6 +31,8 @@ struct scope {
 	enum trust trust;
 	/* Its arguments came in registers, even where they are now read from a saved copy. */
 	bool is_system_call;
+	/* What its parameters and result mean, as decode/system_calls.h spells it; or NULL. */
+	const char *meanings;
 	/* If set, it gives the place of an argument with no declaration. */
 	argument_placer *place_argument;
 	enum origin register_origin;
@@ -49,6 +51,8 @@ struct scope {
 				   const char *name);
 	/* A global whose type is not known is void. */
 	bool (*find_global)(const struct scope *scope, const char *name, struct variable *global);
+	/* Or NULL. False if no enum has that name, or they disagree on its value. */
+	bool (*find_enumerator)(const struct scope *scope, const char *name, s64 *value);
 	void *context;
 };
 

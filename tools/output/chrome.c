@@ -2,6 +2,7 @@
 /* The Trace Event Format: a call is a complete event on its thread, and a hit an instant one. */
 #include "base/escape.h"
 #include "base/pool.h"
+#include "output/decoding.h"
 #include "output/documents.h"
 #include "output/errno_name.h"
 #include "output/number.h"
@@ -135,6 +136,7 @@ static void write_record(struct output *output, const struct place *place,
 		json_add_string(out, "errno",
 				errno_name(status_of_call(output, place, result, record)));
 	}
+	json_add_text(&output->renderer, &place->layout, record);
 	json_add_flags(&output->renderer, &place->layout, record);
 	add_object(output, ",\"entry_regs\":", &plan->fields.entry_regs, record);
 	add_object(output, ",\"exit_regs\":", &plan->fields.exit_regs, record);

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "base/pool.h"
+#include "output/decoding.h"
 #include "output/fields.h"
 #include "output/spell.h"
 
@@ -33,8 +34,10 @@ static struct fields prepare(const struct value_list *list, const struct rendere
 		field->bare = type_bare(value->type);
 		field->is_number = value_is_number(value, &field->number);
 		field->form = number_form_of(field->bare);
+		field->is_decoded = value->nr_decodings && !is_json;
 		field->is_spelled = field->is_number && is_in_digits(field->form) &&
-				    field->label.length <= PUT_BLOCK && !renderer->is_for_perfetto;
+				    field->label.length <= PUT_BLOCK && !field->is_decoded &&
+				    !renderer->is_for_perfetto;
 		field->is_string = value_is_string(value);
 		field->may_be_status = may_be_status(field->bare);
 	}
@@ -78,6 +81,8 @@ void write_field(struct renderer *renderer, const struct field *field,
 
 		put_end(renderer->out, start,
 			spell_number(start, field->form, number, renderer->is_json));
+	} else if (field->is_decoded) {
+		render_decoded(renderer, field->value, record);
 	} else if (field->is_number && record_has_number(record, &field->number)) {
 		render_number_as(renderer, field->form, record_number(record, &field->number));
 	} else if (field->is_string) {

@@ -13,6 +13,7 @@ struct field {
 	bool is_number;		/* @form and @number are valid only if this is set */
 	bool is_spelled;	/* it is a number in digits, and its label fits one block */
 	bool is_string;		/* it is a pointer that was followed to its text */
+	bool is_decoded;	/* it has decodings, and they are written in its place */
 	enum number_form form;
 	struct slot_number number;
 	bool may_be_status;
@@ -31,7 +32,7 @@ struct record_fields {
 void fields_prepare(struct record_fields *fields, const struct layout *layout,
 		    const struct renderer *renderer);
 
-/* Writes the same as render_value(), but is quicker for a plain number or string. */
+/* Writes the same as render_decoded(), or in JSON render_value(), but more quickly. */
 void write_field(struct renderer *renderer, const struct field *field,
 		 const struct kwitness_record *record);
 

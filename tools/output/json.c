@@ -4,6 +4,7 @@
 
 #include "base/escape.h"
 #include "base/put.h"
+#include "output/decoding.h"
 #include "output/errno_name.h"
 #include "output/number.h"
 #include "output/output.h"
@@ -89,6 +90,9 @@ static void begin(struct output *output)
 	output->renderer.is_json = true;
 	fprintf(out, "{\"type\":\"header\",\"version\":%d,\"start_ns\":\"%llu\"", JSON_VERSION,
 		(unsigned long long)output->start_ns);
+	if (output->start_realtime_ns)
+		fprintf(out, ",\"start_realtime_ns\":\"%llu\"",
+			(unsigned long long)output->start_realtime_ns);
 	json_add_string(out, "arch", output->arch);
 	json_add_string(out, "kernel", output->kernel);
 	put_text(out, "}\n");
@@ -121,6 +125,17 @@ static void write_object(struct output *output, const struct fields *fields,
 	put_char(output->renderer.out, '}');
 }
 
+static bool is_flagged(struct renderer *renderer, const struct value *value,
+		       const struct kwitness_record *record, u8 flag)
+{
+	const struct decoding *decoding = decoding_of(value, record);
+
+	if (decoding && value_has_flag(&decoding->value, record, flag))
+		return true;
+	return flag == KWITNESS_STATUS_F_TRUNCATED ? value_is_cut(&renderer->buffer, value, record) :
+						     value_has_flag(value, record, flag);
+}
+
 static void add_flagged(struct renderer *renderer, const char *key, const struct layout *layout,
 			const struct kwitness_record *record, u8 flag)
 {
@@ -132,9 +147,7 @@ static void add_flagged(struct renderer *renderer, const char *key, const struct
 		const struct value *value = i < count ? &layout->values.items[i] :
 							layout->result.items;
 
-		if (flag == KWITNESS_STATUS_F_TRUNCATED ?
-		    !value_is_cut(&renderer->buffer, value, record) :
-		    !value_has_flag(value, record, flag))
+		if (!is_flagged(renderer, value, record, flag))
 			continue;
 		if (!is_open)
 			write_key(out, key);
@@ -258,6 +271,7 @@ static void write_record(struct output *output, const struct place *place,
 		json_add_string(out, "errno",
 				errno_name(status_of_call(output, place, result, record)));
 	}
+	json_add_text(&output->renderer, layout, record);
 	json_add_flags(&output->renderer, layout, record);
 	add_registers(output, fields, record);
 	json_add_stacks(output, write_frame);

@@ -37,6 +37,8 @@ struct output {
 	struct renderer renderer;
 	const char *arch, *kernel;
 	u64 start_ns;
+	u64 start_realtime_ns;	/* the same moment on CLOCK_REALTIME, or 0 if it is not known */
+	bool shows_wall_clock;
 	/* The stacks of the record that is being written; NULL if they are not asked for. */
 	const struct stack *kernel_stack, *user_stack;
 	struct place *places;	/* by id, from 1; more may come while a trace runs */
@@ -92,11 +94,20 @@ void json_add_flags(struct renderer *renderer, const struct layout *layout,
 /* Writes the keys "kstack" and "ustack" of the record that is being written. */
 void json_add_stacks(struct output *output, frame_writer *write);
 
-/* Returns the result if it could be an errno, else 0. A program's -1 does not mean EPERM. */
+/* Returns the call's error as a negative number, or else something else. */
 static inline s64 status_of_call(struct output *output, const struct place *place,
 				 const struct field *result, const struct kwitness_record *record)
 {
-	return place->binary ? 0 : field_as_status(&output->renderer, result, record);
+	u64 has_failed, number;
+
+	if (!place->binary)
+		return field_as_status(&output->renderer, result, record);
+	/* A program's -1 does not mean EPERM. */
+	if (!place->layout.has_error_number ||
+	    record_word(record, place->layout.has_failed, &has_failed) || !has_failed ||
+	    record_word(record, place->layout.error_number, &number))
+		return 0;
+	return -(s64)(int32_t)number;
 }
 
 /* Return the names that JSON uses. context_name() returns NULL for a task's own context. */

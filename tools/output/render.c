@@ -1,10 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <byteswap.h>
 #include <string.h>
 
 #include "base/escape.h"
 #include "base/put.h"
 #include "debuginfo/extent.h"
 #include "output/float.h"
+#include "output/notation.h"
 #include "output/number.h"
 #include "output/render.h"
 
@@ -65,6 +67,44 @@ static void render_text(struct renderer *r, struct text text)
 		escape_c(r->out, text.characters, text.length);
 		put_text(r->out, text.is_truncated ? "\"..." : "\"");
 	}
+}
+
+static void render_strings(struct renderer *r, struct text list)
+{
+	bool is_first = true;
+	struct text item;
+
+	put_char(r->out, '[');
+	while (take_listed_string(&list, &item)) {
+		render_label(r, NULL, &is_first);
+		render_text(r, item);
+	}
+	put_text(r->out, list.is_truncated && !r->is_json ? "]..." : "]");
+}
+
+static void render_followed(struct renderer *r, enum type_style style, struct text text)
+{
+	bool is_read = !text.absence && !text.is_null;
+
+	if (is_read && style == STYLE_STRINGS) {
+		render_strings(r, text);
+	} else if (is_read && style == STYLE_UNQUOTED && !r->is_json) {
+		escape_c(r->out, text.characters, text.length);
+		put_text(r->out, text.is_truncated ? "..." : "");
+	} else {
+		render_text(r, text);
+	}
+}
+
+static void render_notation(struct renderer *r, struct type *type, u64 offset)
+{
+	enum absence absence = value_buffer_absence(&r->buffer, offset, type_size(type));
+	const char *text = absence ? NULL : notation_of(type, r->buffer.bytes + offset);
+
+	if (text)
+		render_word(r, text);
+	else
+		render_absence(r, absence ?: ABSENT_UNAVAILABLE);
 }
 
 static void render_symbol(struct renderer *r, u64 address, bool only_start)
@@ -192,6 +232,10 @@ static void render_scalar(struct renderer *r, struct type *type, u64 first, u64 
 		render_absence(r, absence ?: ABSENT_UNAVAILABLE);
 	else if (bits > 64)
 		render_wide(r, type, first, bits);
+	else if (type->style == STYLE_BIG_ENDIAN)
+		render_number_as(r, FORM_UNSIGNED,
+				 bswap_64(value_buffer_bits(&r->buffer, first, (u32)bits, false)) >>
+				 (64 - bits));
 	else
 		render_number(r, type,
 			      value_buffer_bits(&r->buffer, first, (unsigned int)bits,
@@ -263,19 +307,24 @@ static void render_raw(struct renderer *r, struct type *type, u64 offset, bool a
 static void render_array(struct renderer *r, struct type *type, u64 offset, bool allows_nuls,
 			 unsigned int depth)
 {
-	u64 step = type_size(type->target);
-	bool is_first = true;
+	u64 step = type_size(type->target), length = type->length;
+	bool is_first = true, is_counted = step && type->style == STYLE_COUNTED;
 
 	if (type->style == STYLE_BYTES || (type_is_char(type->target) && !type->is_vector)) {
 		render_raw(r, type, offset, allows_nuls);
 		return;
 	}
+	if (is_counted)
+		length = r->buffer.size / step;
 	put_char(r->out, '[');
-	for (u64 i = 0; step && i < type->length; i++) {
+	for (u64 i = 0; step && i < length; i++) {
 		render_label(r, NULL, &is_first);
 		render(r, type->target, offset + i * step, false, depth + 1);
 	}
 	put_char(r->out, ']');
+	if (is_counted && !r->is_json &&
+	    value_has_flag(r->buffer.value, r->buffer.record, KWITNESS_STATUS_F_TRUNCATED))
+		put_text(r->out, "...");
 }
 
 static bool find_string(const struct value_buffer *buffer, struct type *type, u64 offset,
@@ -299,7 +348,7 @@ static void render(struct renderer *r, struct type *type, u64 offset, bool allow
 
 	type = type_whole(type);
 	if (find_string(&r->buffer, type, offset, &text)) {
-		render_text(r, text);
+		render_followed(r, type->style, text);
 		return;
 	}
 	absence = value_buffer_total_absence(&r->buffer, offset, type_size(type));
@@ -310,6 +359,8 @@ static void render(struct renderer *r, struct type *type, u64 offset, bool allow
 	if (absence || depth >= TYPE_MAX_DEPTH || type->kind == TYPE_UNKNOWN ||
 	    type->is_incomplete) {
 		render_absence(r, absence ?: ABSENT_UNAVAILABLE);
+	} else if (type->style >= STYLE_NAMED) {
+		render_notation(r, type, offset);
 	} else if (type_is_record(type)) {
 		put_char(r->out, '{');
 		render_members(r, type, offset, depth, &is_first);
@@ -341,6 +392,7 @@ void render_value(struct renderer *renderer, const struct value *value,
 void render_string(struct renderer *renderer, const struct value *value,
 		   const struct kwitness_record *record)
 {
-	render_text(renderer, record_text(record, value->strings));
+	render_followed(renderer, type_bare(value->type)->style,
+			record_text(record, value->strings));
 	note_retry(renderer, value, record);
 }

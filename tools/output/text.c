@@ -2,6 +2,7 @@
 /* One line per call, for people. Losses and the summary go to standard error. */
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "base/escape.h"
@@ -59,7 +60,10 @@ static void write_result(struct output *output, const struct place *place,
 	put_text(out, " = ");
 	if (name) {
 		set_colour(output, RED);
-		write_signed(out, status);
+		if (place->binary)
+			write_field(&output->renderer, result, record);
+		else
+			write_signed(out, status);
 		put_char(out, ' ');
 		put_text(out, name);
 		set_colour(output, PLAIN);
@@ -159,6 +163,20 @@ static size_t ordinary_comm_length(const struct kwitness_record *record)
 	return length < sizeof(record->comm) && !record->comm[length] ? length : 0;
 }
 
+static char *spell_time_of_day(char *at, u64 realtime_ns)
+{
+	time_t seconds = (time_t)(realtime_ns / NS_PER_SECOND);
+	static char text[sizeof("23:59:59.")];
+	static time_t known = -1;
+	struct tm fields;
+
+	if (seconds != known && localtime_r(&seconds, &fields))
+		strftime(text, sizeof(text), "%H:%M:%S.", &fields);
+	known = seconds;
+	return spell_last_digits(spell_word(at, text),
+				 eight_digits(realtime_ns % NS_PER_SECOND / 1000), 6);
+}
+
 void text_write_origin(struct output *output, const struct kwitness_record *record)
 {
 	u64 time = max_u64(record->time_ns, output->start_ns) - output->start_ns;
@@ -166,7 +184,10 @@ void text_write_origin(struct output *output, const struct kwitness_record *reco
 	FILE *out = output->renderer.out;
 	char *start = put_begin(out), *at;
 
-	at = spell_fixed_point(start, time / NS_PER_SECOND, time % NS_PER_SECOND / 1000, 6);
+	if (output->shows_wall_clock)
+		at = spell_time_of_day(start, output->start_realtime_ns + time);
+	else
+		at = spell_fixed_point(start, time / NS_PER_SECOND, time % NS_PER_SECOND / 1000, 6);
 	*at++ = ' ';
 	if (name_length) {
 		memcpy(at, record->comm, sizeof(record->comm));

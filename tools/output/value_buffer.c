@@ -41,18 +41,25 @@ static bool data_is_sound(const struct kwitness_record *record, struct word word
 	return (u64)KWITNESS_SLOT_OFFSET(slot) + KWITNESS_SLOT_LENGTH(slot) <= record->size;
 }
 
+static bool value_is_sound(const struct kwitness_record *record, const struct value *value)
+{
+	for (size_t i = 0; i < value->nr_parts; i++)
+		if (value->parts[i].is_data && !data_is_sound(record, value->parts[i].word))
+			return false;
+	for (size_t i = 0; i < value->nr_strings; i++)
+		if (!data_is_sound(record, value->strings[i].word))
+			return false;
+	for (size_t i = 0; i < value->nr_decodings; i++)
+		if (!value_is_sound(record, &value->decodings[i].value))
+			return false;
+	return true;
+}
+
 static bool list_is_sound(const struct kwitness_record *record, const struct value_list *list)
 {
-	for (size_t i = 0; i < list->count; i++) {
-		const struct value *value = &list->items[i];
-
-		for (size_t j = 0; j < value->nr_parts; j++)
-			if (value->parts[j].is_data && !data_is_sound(record, value->parts[j].word))
-				return false;
-		for (size_t j = 0; j < value->nr_strings; j++)
-			if (!data_is_sound(record, value->strings[j].word))
-				return false;
-	}
+	for (size_t i = 0; i < list->count; i++)
+		if (!value_is_sound(record, &list->items[i]))
+			return false;
 	return true;
 }
 
@@ -64,15 +71,23 @@ bool record_is_sound(const struct kwitness_record *record, const struct layout *
 	       (!layout->kernel_stack.has_slot || data_is_sound(record, layout->kernel_stack));
 }
 
+static bool value_has_data(const struct value *value)
+{
+	bool has = value->nr_strings;
+
+	for (size_t i = 0; i < value->nr_parts; i++)
+		has |= value->parts[i].is_data;
+	for (size_t i = 0; i < value->nr_decodings; i++)
+		has |= value_has_data(&value->decodings[i].value);
+	return has;
+}
+
 static bool list_has_data(const struct value_list *list)
 {
 	bool has = false;
 
-	for (size_t i = 0; i < list->count; i++) {
-		has |= list->items[i].nr_strings != 0;
-		for (size_t j = 0; j < list->items[i].nr_parts; j++)
-			has |= list->items[i].parts[j].is_data;
-	}
+	for (size_t i = 0; i < list->count; i++)
+		has |= value_has_data(&list->items[i]);
 	return has;
 }
 
@@ -122,6 +137,25 @@ bool value_has_flag(const struct value *value, const struct kwitness_record *rec
 	return false;
 }
 
+enum absence value_absence(const struct value *value, const struct kwitness_record *record)
+{
+	enum absence absence = PRESENT;
+
+	for (size_t i = 0; i < value->nr_parts; i++) {
+		absence = absence_of(record, value->parts[i].word);
+		if (!absence)
+			return PRESENT;
+	}
+	return !value->nr_parts && value->nr_strings ? record_text(record, value->strings).absence :
+						       absence;
+}
+
+enum absence record_word(const struct kwitness_record *record, struct word word, u64 *number)
+{
+	*number = word.constant + (word.has_slot ? record->slots[word.slot] : 0);
+	return absence_of(record, word);
+}
+
 bool value_is_number(const struct value *value, struct slot_number *where)
 {
 	const struct type *bare = type_bare(value->type);
@@ -130,7 +164,7 @@ bool value_is_number(const struct value *value, struct slot_number *where)
 	if (value->nr_parts != 1 || value->nr_strings || part->is_data || part->offset ||
 	    part->size != bare->size || part->size - 1 >= sizeof(u64) ||
 	    (bare->kind != TYPE_INT && bare->kind != TYPE_POINTER) || !part->word.has_slot ||
-	    part->word.absence)
+	    part->word.absence || bare->style > STYLE_NULL)
 		return false;
 	*where = (struct slot_number) {
 		.slot = part->word.slot,
@@ -252,6 +286,26 @@ struct text record_text(const struct kwitness_record *record, const struct point
 	if (text.is_truncated)
 		text.length = utf8_whole_length(text.characters, text.length);
 	return text;
+}
+
+bool take_listed_string(struct text *list, struct text *item)
+{
+	const char *nul = list->length > 1 ? memchr(list->characters + 1, 0, list->length - 1) :
+					     NULL;
+
+	if (!nul)
+		return false;
+	*item = (struct text) {
+		.absence = *list->characters & KWITNESS_STATUS_MASK ? ABSENT_FAULT : PRESENT,
+		.is_truncated = *list->characters & KWITNESS_STATUS_F_TRUNCATED,
+		.characters = list->characters + 1,
+		.length = (size_t)(nul - list->characters - 1),
+	};
+	list->length -= item->length + 2;
+	list->characters = nul + 1;
+	if (item->is_truncated)
+		item->length = utf8_whole_length(item->characters, item->length);
+	return true;
 }
 
 bool value_buffer_string(const struct value_buffer *buffer, u64 offset, struct text *text)

@@ -11,7 +11,7 @@ struct value_buffer {
 	/* Parts that are absent are left zero. */
 	u8 *bytes;
 	size_t capacity;
-	u64 size;	/* below the type's only for :bytes[EXPR] */
+	u64 size;	/* below the type's only for :bytes[EXPR], and STYLE_COUNTED */
 };
 
 struct text {
@@ -43,6 +43,11 @@ u64 record_user_stack(const struct kwitness_record *record, const struct layout 
 bool record_has_flag(const struct kwitness_record *record, u8 flag);
 /* Whether any slot of @value has one of these flags. */
 bool value_has_flag(const struct value *value, const struct kwitness_record *record, u8 flag);
+
+/* Returns why no part of @value was read, or PRESENT if some was. */
+enum absence value_absence(const struct value *value, const struct kwitness_record *record);
+/* Sets @number, which counts only if this returns PRESENT. */
+enum absence record_word(const struct kwitness_record *record, struct word word, u64 *number);
 
 /* Most values are one whole number in one slot, and need no buffer. */
 struct slot_number {
@@ -103,6 +108,8 @@ u64 value_buffer_bits(const struct value_buffer *buffer, u64 first, unsigned int
 		      bool is_signed);
 
 struct text record_text(const struct kwitness_record *record, const struct pointed_string *string);
+/* Takes the first string off the data of a KWITNESS_OP_STRINGS. False if none is left. */
+bool take_listed_string(struct text *list, struct text *item);
 /* Whether the pointer at @offset was followed to a string. */
 bool value_buffer_string(const struct value_buffer *buffer, u64 offset, struct text *text);
 /* Whether a string was read for the string_view or the counted array at @offset. */

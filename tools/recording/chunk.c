@@ -181,8 +181,8 @@ bool read_signature(struct chunk_reader *reader, struct error *error)
 		       hint(error, "report reads what 'kwitness record' writes");
 	if (size < sizeof(signature))
 		return fail(error, "%s was cut short before its first record", reader->name);
-	return version == RECORDING_VERSION ||
-	       fail(error, "%s has format version %u, and this kwitness reads version %d",
+	return (version && version <= RECORDING_VERSION) ||
+	       fail(error, "%s has format version %u, and this kwitness reads 1 to %d",
 		    reader->name, version, RECORDING_VERSION) ||
 	       hint(error, "use the release that recorded it, or a later one");
 }

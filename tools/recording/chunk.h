@@ -7,7 +7,7 @@
 
 #include "base/error.h"
 
-#define RECORDING_VERSION 1
+#define RECORDING_VERSION 2
 #define MAX_CHUNK_SIZE (16 << 20)
 
 /* Numbers given out here are never reused. */
@@ -46,6 +46,12 @@ struct cursor {
 
 /* Notes @problem unless @holds. Returns whether the cursor is still without a problem. */
 bool cursor_check(struct cursor *cursor, bool holds, const char *problem);
+/* Whether it has the fields that follow: in an earlier version, a chunk may end before them. */
+static inline bool cursor_has_more(const struct cursor *cursor)
+{
+	return !cursor->problem && cursor->at < cursor->end;
+}
+
 /* Returns NULL if the chunk has fewer bytes left. */
 const void *take_bytes(struct cursor *cursor, u64 size);
 u64 take_number(struct cursor *cursor);

@@ -5,12 +5,17 @@
 
 /* Limits of one value: how many parts or strings it has, and where its recorded bytes end. */
 #define MAX_PARTS	256
+#define MAX_DECODINGS	64
 #define MAX_IMAGE_SIZE	(1 << 20)
 
 _Static_assert(ABSENT_FAULT == 1 && ABSENT_UNAVAILABLE == 2 && ABSENT_OPTIMIZED_OUT == 3 &&
 	       NAMED_BY_PARAMETER == 1 && NAMED_BY_USER == 2, "recordings hold these numbers");
 
-enum { IS_POINT = 1, IS_IN_PROGRAM = 2, LACKS_TYPES = 4, RETURNS_REFERENCE = 8 };
+enum {
+	IS_POINT = 1, IS_IN_PROGRAM = 2, LACKS_TYPES = 4, RETURNS_REFERENCE = 8,
+	HAS_ERROR_NUMBER = 16,
+};
+
 enum { IS_DATA = 1, IS_WIDENED = 2 };
 
 static void draft_word(struct draft *draft, struct word word)
@@ -50,6 +55,34 @@ static void draft_list(struct draft *draft, struct type_writer *types,
 		draft_value(draft, types, &list->items[i]);
 }
 
+static void draft_decoding(struct draft *draft, struct type_writer *types,
+			   const struct decoding *decoding)
+{
+	draft_number(draft, decoding->nr_guards);
+	for (size_t i = 0; i < decoding->nr_guards; i++) {
+		draft_word(draft, decoding->guards[i].word);
+		draft_number(draft, decoding->guards[i].mask);
+		draft_number(draft, decoding->guards[i].wanted);
+		draft_number(draft, decoding->guards[i].is_negated);
+	}
+	draft_number(draft, decoding->is_beside);
+	draft_value(draft, types, &decoding->value);
+	draft_optional_text(draft, decoding->value.format);
+}
+
+static void draft_meanings(struct draft *draft, struct type_writer *types,
+			   const struct value_list *list)
+{
+	for (size_t i = 0; i < list->count; i++) {
+		const struct value *value = &list->items[i];
+
+		draft_optional_text(draft, value->format);
+		draft_number(draft, value->nr_decodings);
+		for (size_t j = 0; j < value->nr_decodings; j++)
+			draft_decoding(draft, types, &value->decodings[j]);
+	}
+}
+
 void draft_place(struct draft *draft, struct type_writer *types, const struct place *place)
 {
 	draft_text(draft, place->name);
@@ -63,13 +96,18 @@ void draft_place(struct draft *draft, struct type_writer *types, const struct pl
 	draft_number(draft, place->line);
 	draft_number(draft, place->is_point * IS_POINT | (place->binary ? IS_IN_PROGRAM : 0) |
 			    place->layout.lacks_types * LACKS_TYPES |
-			    place->returns_reference * RETURNS_REFERENCE);
+			    place->returns_reference * RETURNS_REFERENCE |
+			    place->layout.has_error_number * HAS_ERROR_NUMBER);
 	draft_number(draft, place->counts.hook);
 	draft_number(draft, place->nr_slots);
 	draft_list(draft, types, &place->layout.values);
 	draft_list(draft, types, &place->layout.result);
 	draft_list(draft, types, &place->layout.entry_regs);
 	draft_list(draft, types, &place->layout.exit_regs);
+	draft_meanings(draft, types, &place->layout.values);
+	draft_meanings(draft, types, &place->layout.result);
+	draft_word(draft, place->layout.has_failed);
+	draft_word(draft, place->layout.error_number);
 }
 
 struct layout_reader {
@@ -137,24 +175,54 @@ static bool is_wholly_absent(const struct value *value)
 	       part->size == type_size(value->type) && !type_is_empty(value->type);
 }
 
+static void read_value(struct layout_reader *reader, struct value *value)
+{
+	struct cursor *cursor = reader->cursor;
+	struct stored_type stored;
+
+	value->name = keep_text(cursor);
+	value->naming = take_at_most(cursor, NAMED_BY_USER);
+	stored = take_type(cursor, reader->types);
+	value->type = stored.type;
+	read_parts(reader, value);
+	read_strings(reader, value);
+	reader->nr_pieces += 1 + (is_wholly_absent(value) ? stored.nr_members : stored.nr_pieces);
+	cursor_check(cursor, reader->nr_pieces <= MAX_PIECES_SHOWN,
+		     "a probe's values have too many members");
+}
+
 static void read_list(struct layout_reader *reader, struct value_list *list)
+{
+	for (size_t left = take_count(reader->cursor, 5); left && !reader->cursor->problem; left--)
+		read_value(reader, pool_append(list->items, list->count));
+}
+
+static void read_decoding(struct layout_reader *reader, struct decoding *decoding)
 {
 	struct cursor *cursor = reader->cursor;
 
-	for (size_t left = take_count(cursor, 5); left && !cursor->problem; left--) {
-		struct value *value = pool_append(list->items, list->count);
-		struct stored_type stored;
+	decoding->nr_guards = take_at_most(cursor, MAX_GUARDS);
+	for (size_t i = 0; i < decoding->nr_guards; i++) {
+		decoding->guards[i].word = take_word(reader, false);
+		decoding->guards[i].mask = take_number(cursor);
+		decoding->guards[i].wanted = take_number(cursor);
+		decoding->guards[i].is_negated = take_at_most(cursor, 1);
+	}
+	decoding->is_beside = take_at_most(cursor, 1);
+	read_value(reader, &decoding->value);
+	decoding->value.format = keep_optional_text(cursor);
+}
 
-		value->name = keep_text(cursor);
-		value->naming = take_at_most(cursor, NAMED_BY_USER);
-		stored = take_type(cursor, reader->types);
-		value->type = stored.type;
-		read_parts(reader, value);
-		read_strings(reader, value);
-		reader->nr_pieces += 1 + (is_wholly_absent(value) ? stored.nr_members :
-								    stored.nr_pieces);
-		cursor_check(cursor, reader->nr_pieces <= MAX_PIECES_SHOWN,
-			     "a probe's values have too many members");
+static void read_meanings(struct layout_reader *reader, struct value_list *list)
+{
+	struct cursor *cursor = reader->cursor;
+
+	for (size_t i = 0; i < list->count; i++) {
+		struct value *value = &list->items[i];
+
+		value->format = keep_optional_text(cursor);
+		for (u64 left = take_at_most(cursor, MAX_DECODINGS); left && !cursor->problem; left--)
+			read_decoding(reader, pool_append(value->decodings, value->nr_decodings));
 	}
 }
 
@@ -192,6 +260,14 @@ void read_place(struct cursor *cursor, const struct type_table *types, struct pl
 	reader.allows_data = false;
 	read_list(&reader, &layout->entry_regs);
 	read_list(&reader, &layout->exit_regs);
+	if (!cursor_has_more(cursor))
+		return;
+	reader.allows_data = true;
+	read_meanings(&reader, &layout->values);
+	read_meanings(&reader, &layout->result);
+	layout->has_error_number = flags & HAS_ERROR_NUMBER;
+	layout->has_failed = take_word(&reader, false);
+	layout->error_number = take_word(&reader, false);
 }
 
 void draft_counts(struct draft *draft, const struct kwitness_counts *counts)

@@ -11,7 +11,8 @@ _Static_assert(TYPE_VOID == 0 && TYPE_INT == 1 && TYPE_BOOL == 2 && TYPE_ENUM ==
 	       TYPE_FLOAT == 4 && TYPE_POINTER == 5 && TYPE_REFERENCE == 6 && TYPE_ARRAY == 7 &&
 	       TYPE_STRUCT == 8 && TYPE_UNION == 9 && TYPE_FUNCTION == 10 && TYPE_UNKNOWN == 13 &&
 	       STYLE_HEX == 1 && STYLE_WORD == 2 && STYLE_SYMBOL == 3 && STYLE_BYTES == 4 &&
-	       STYLE_NULL == 5 && FLOAT_BRAIN == 1 && FLOAT_X87 == 2 && FLOAT_IBM == 3,
+	       STYLE_NULL == 5 && STYLE_BIG_ENDIAN == 6 && STYLE_NAMED == 10 && STYLE_TASK == 19 &&
+	       FLOAT_BRAIN == 1 && FLOAT_X87 == 2 && FLOAT_IBM == 3,
 	       "recordings hold these numbers");
 
 enum {
@@ -75,6 +76,8 @@ static void draft_type(struct type_writer *writer, struct draft *draft, struct t
 		draft_optional_text(draft, type->enumerators[i].name);
 		draft_number(draft, type->enumerators[i].value);
 	}
+	for (size_t i = 0; type->style >= STYLE_NAMED && i < nr_enumerators; i++)
+		draft_number(draft, type->enumerators[i].mask);
 }
 
 static u64 write_at(struct type_writer *writer, struct type *type, bool is_pointed_to,
@@ -126,7 +129,8 @@ static struct type *take_inner(struct cursor *cursor, const struct type_table *t
 				   MAX_PIECES_SHOWN + 1);
 	cursor_check(cursor, outer->height <= MAX_HEIGHT && outer->nr_members <= MAX_PIECES_SHOWN,
 		     "a type is nested too deeply");
-	cursor_check(cursor, inner.type->style != STYLE_BYTES, "raw bytes are part of a type");
+	cursor_check(cursor, inner.type->style != STYLE_BYTES && inner.type->style != STYLE_COUNTED,
+		     "data of no fixed length is part of a type");
 	return inner.type;
 }
 
@@ -172,6 +176,8 @@ static void read_enumerators(struct cursor *cursor, struct type *type)
 		type->enumerators[i].name = keep_optional_text(cursor) ?: "";
 		type->enumerators[i].value = take_number(cursor);
 	}
+	for (size_t i = 0; type->style >= STYLE_NAMED && i < type->nr_enumerators; i++)
+		type->enumerators[i].mask = take_number(cursor);
 }
 
 void read_type(struct cursor *cursor, struct type_table *table)
@@ -183,7 +189,7 @@ void read_type(struct cursor *cursor, struct type_table *table)
 	type->kind = take_at_most(cursor, TYPE_UNKNOWN);
 	cursor_check(cursor, type->kind != TYPE_TYPEDEF && type->kind != TYPE_CONST,
 		     "a type is of no known kind");
-	type->style = take_at_most(cursor, STYLE_NULL);
+	type->style = take_at_most(cursor, NR_STYLES - 1);
 	type->format = take_at_most(cursor, FLOAT_IBM);
 	flags = take_number(cursor);
 	type->is_signed = flags & IS_SIGNED;

@@ -67,6 +67,7 @@ static void begin(struct output *output)
 	draft_text(draft, output->kernel);
 	draft_number(draft, output->start_ns);
 	draft_number(draft, output->nr_places);
+	draft_number(draft, output->start_realtime_ns);
 	write_chunk(out, CHUNK_SESSION, draft);
 	for (size_t i = 0; i < output->nr_places; i++) {
 		const struct place *place = &output->places[i];

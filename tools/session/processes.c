@@ -5,7 +5,6 @@
 #include <glob.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "base/file.h"
@@ -16,14 +15,6 @@ enum { STATE_FIELD, PARENT_FIELD, START_FIELD = 19 };
 
 /* The kernel keeps this many bytes of a task's name. */
 #define NAME_LENGTH 15
-
-u64 boot_time_ns(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_BOOTTIME, &now);
-	return (u64)now.tv_sec * NS_PER_SECOND + (u64)now.tv_nsec;
-}
 
 /* Parses /proc/PID/stat. The name may hold brackets and spaces, so it ends at the last ')'. */
 static void add_process(struct processes *processes, char *line)

@@ -26,6 +26,4 @@ struct processes processes_read(int cgroup);
 struct process *processes_find(struct processes processes, pid_t pid);
 bool process_has_thread_called(const struct process *process, const char *name);
 
-u64 boot_time_ns(void);
-
 #endif
