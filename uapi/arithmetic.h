@@ -34,6 +34,8 @@ static inline __u64 kwitness_result_of(const struct kwitness_op *op, __u64 a, __
 	switch (op->code) {
 	case KWITNESS_OP_BITS:
 		return kwitness_bits(op, a);
+	case KWITNESS_OP_SWAP:
+		return __builtin_bswap64(a) >> (64 - 8 * op->size);
 	case KWITNESS_OP_ADD:
 		return a + b;
 	case KWITNESS_OP_SUB:
@@ -69,7 +71,7 @@ static inline __u64 kwitness_result_of(const struct kwitness_op *op, __u64 a, __
 	}
 }
 
-/* Runs BITS, or one of ADD to GE. Returns 0, and leaves *@result alone, if it is unavailable. */
+/* Runs BITS, SWAP, or ADD to GE. Returns 0, and leaves *@result alone, if it is unavailable. */
 static inline _Bool kwitness_calculate(const struct kwitness_op *op, __u64 a, __u64 b,
 				       __u64 *result)
 {

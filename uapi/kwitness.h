@@ -270,7 +270,7 @@ enum kwitness_op_code {
 	KWITNESS_OP_PATTERN	= 68,
 };
 
-#define KWITNESS_MAX_PATTERN	1024
+#define KWITNESS_MAX_PATTERN	256
 
 /* Ids of tasks are those of a record's namespace. */
 enum kwitness_current {

@@ -67,10 +67,24 @@ static int read_kernel(void *to, unsigned long from, size_t size)
 	return copy_from_kernel_nofault(to, (const void *)from, size) ? -EFAULT : 0;
 }
 
+/* A user probe has interrupts on, and so would not hold up the removal of memory. */
+static int read_only_kernel(void *to, unsigned long from, size_t size)
+{
+	unsigned long irq_flags;
+	int err;
+
+	local_irq_save(irq_flags);
+	err = kw_is_user_address(from) ? -EFAULT : read_kernel(to, from, size);
+	local_irq_restore(irq_flags);
+	return err;
+}
+
 int kw_read_memory(void *to, unsigned long from, size_t size, u16 flags)
 {
 	if (!size)
 		return 0;
+	if (unlikely(flags & KWITNESS_OP_F_KERNEL))
+		return read_only_kernel(to, from, size);
 	if (kw_is_user_address(from))
 		return read_user(to, from, size, flags);
 	return flags & KWITNESS_OP_F_USER ? -EFAULT : read_kernel(to, from, size);

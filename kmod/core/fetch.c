@@ -1,16 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Runs verified programs, in every case. What verify.c proves is not checked again. */
+#include <linux/irqflags.h>
 #include <linux/ptrace.h>
 #include <linux/sched.h>
 
 #include "arch/arch.h"
 #include "arch/instances.h"
 #include "arch/memory.h"
+#include "core/current.h"
 #include "core/fetch.h"
 #include "core/fp.h"
 #include "core/shortcuts.h"
 #include "core/tasks.h"
+#include "decode/decode.h"
 #include "uapi/arithmetic.h"
+#include "uapi/glob.h"
 
 /* Never delivered: the slot holds a user address to be read again at return. */
 #define STATUS_PENDING 0x80
@@ -77,22 +81,88 @@ static u8 read_bytes(const struct kwitness_op *op, struct kwitness_record *recor
 	return wanted > length ? KWITNESS_STATUS_F_TRUNCATED : KWITNESS_STATUS_OK;
 }
 
-/* A STRING or a BUFFER. */
+static u8 decode_object(const struct kwitness_op *op, u64 a, u64 b, struct kw_text *text)
+{
+	if (op->code == KWITNESS_OP_CGROUP)
+		return kw_add_cgroup(text);
+	if (op->code == KWITNESS_OP_FD)
+		return kw_add_descriptor(text, a, op->flags & KWITNESS_OP_F_CWD);
+	if (!a)
+		return KWITNESS_STATUS_NULL;
+	if (op->flags & KWITNESS_OP_F_USER)
+		return KWITNESS_STATUS_FAULT;
+	if (op->code == KWITNESS_OP_SOCKET)
+		return kw_add_socket(text, a + op->imm);
+	return op->flags & KWITNESS_OP_F_IMM ? kw_add_path_at(text, a + op->imm) :
+					       kw_add_path(text, a, b);
+}
+
+/* PATH to CGROUP. For those that read a program's memory, @a is the whole address. */
+static u8 decode(const struct kwitness_op *op, struct kwitness_record *record, u64 a, u64 *result)
+{
+	struct kw_text text = { .start = kw_data_end(record), .size = op->size };
+	u8 status = KWITNESS_STATUS_OK;
+	const u64 both[] = { a, record->slots[op->b] };
+	unsigned long irq_flags;
+
+	if (op->code <= KWITNESS_OP_SOCKET || op->code == KWITNESS_OP_CGROUP) {
+		local_irq_save(irq_flags);
+		status = decode_object(op, a, both[1], &text);
+		local_irq_restore(irq_flags);
+	} else if (op->code == KWITNESS_OP_IPV4) {
+		kw_add_ipv4(&text, (const u8 *)both);
+	} else if (op->code == KWITNESS_OP_IPV6) {
+		kw_add_ipv6(&text, (const u8 *)both);
+	} else if (op->code == KWITNESS_OP_SOCKADDR) {
+		status = kw_add_sockaddr(&text, a, both[1], op->flags);
+	} else if (op->code == KWITNESS_OP_STRINGS) {
+		status = kw_add_strings(&text, a, op->flags);
+	} else {
+		status = kw_add_gathered(&text, a, both[1], op->flags);
+	}
+	if (status)
+		return status;
+	*result = kw_keep_data(record, text.length);
+	return text.is_cut ? KWITNESS_STATUS_F_TRUNCATED : KWITNESS_STATUS_OK;
+}
+
+/* A STRING, a BUFFER, a SOCKADDR, STRINGS or a GATHER. */
 static u8 read_text(const struct kwitness_op *op, struct kwitness_record *record, u64 address,
 		    u64 *result)
 {
 	bool truncated;
 	long length;
 
-	if (!address && (op->code == KWITNESS_OP_STRING || op->flags & KWITNESS_OP_F_NULLABLE))
+	if (!address && (op->code != KWITNESS_OP_BUFFER || op->flags & KWITNESS_OP_F_NULLABLE))
 		return KWITNESS_STATUS_NULL;
 	if (op->code == KWITNESS_OP_BUFFER)
 		return read_bytes(op, record, address, record->slots[op->b], result);
+	if (op->code != KWITNESS_OP_STRING)
+		return decode(op, record, address, result);
 	length = kw_read_string(kw_data_end(record), address, op->size, op->flags, &truncated);
 	if (length < 0)
 		return KWITNESS_STATUS_FAULT;
 	*result = kw_keep_data(record, length);
 	return truncated ? KWITNESS_STATUS_F_TRUNCATED : KWITNESS_STATUS_OK;
+}
+
+static u8 match(const struct kw_step *step, struct kwitness_record *record, u64 *result)
+{
+	u8 status = kw_status_bytes(record)[step->op.a];
+	u64 slot = record->slots[step->op.a];
+	enum kwitness_match outcome;
+	const char *text;
+
+	if (status == STATUS_PENDING)
+		return KWITNESS_STATUS_UNAVAILABLE;
+	if (status & KWITNESS_STATUS_MASK)
+		return status == KWITNESS_STATUS_NULL ? KWITNESS_STATUS_OK : status;
+	text = kw_data_of(record, slot);
+	outcome = kwitness_glob(step->pattern, step->pattern_end, text,
+				text + KWITNESS_SLOT_LENGTH(slot),
+				status & KWITNESS_STATUS_F_TRUNCATED);
+	*result = outcome == KWITNESS_MATCH_YES;
+	return outcome == KWITNESS_MATCH_UNKNOWN ? KWITNESS_STATUS_UNAVAILABLE : KWITNESS_STATUS_OK;
 }
 
 static u8 read_word(const struct kwitness_op *op, struct kwitness_record *record, u64 *result)
@@ -139,13 +209,27 @@ static u8 run_on_slots(const struct kwitness_op *op, struct kwitness_record *rec
 	case KWITNESS_OP_BITS:
 		*result = kwitness_bits(op, a);
 		return KWITNESS_STATUS_OK;
+	case KWITNESS_OP_SWAP:
+		return calculate(op, a, 0, result);
+	case KWITNESS_OP_PATH:
+	case KWITNESS_OP_IPV6:
+		if (!(op->flags & KWITNESS_OP_F_IMM) && status[op->b])
+			return status[op->b];
+		fallthrough;
+	case KWITNESS_OP_FD:
+	case KWITNESS_OP_SOCKET:
+	case KWITNESS_OP_IPV4:
+		return decode(op, record, a, result);
 	case KWITNESS_OP_BYTES:
 		return read_bytes(op, record, a + op->imm, op->size, result);
 	case KWITNESS_OP_BUFFER:
+	case KWITNESS_OP_SOCKADDR:
+	case KWITNESS_OP_GATHER:
 		if (status[op->b])
 			return status[op->b];
 		fallthrough;
 	case KWITNESS_OP_STRING:
+	case KWITNESS_OP_STRINGS:
 		outcome = read_text(op, record, a + op->imm, result);
 		if (outcome != KWITNESS_STATUS_FAULT || !(op->flags & KWITNESS_OP_F_RETRY) ||
 		    !kw_is_user_address(a + op->imm))
@@ -177,6 +261,12 @@ static noinline u8 run_operation(const struct kw_step *step, const struct kw_hit
 		result = record->duration_ns;
 	else if (op->code == KWITNESS_OP_COMM)
 		result = kw_keep_comm(record, hit->at_return ? current->comm : record->comm);
+	else if (op->code == KWITNESS_OP_CURRENT)
+		outcome = kw_read_current(op->imm, step->ns, &result);
+	else if (op->code == KWITNESS_OP_CGROUP)
+		outcome = decode(op, record, 0, &result);
+	else if (op->code == KWITNESS_OP_GLOB)
+		outcome = match(step, record, &result);
 	else
 		outcome = run_on_slots(op, record, &result);
 	record->slots[op->dst] = result;
@@ -217,7 +307,7 @@ void kw_fetch_retry(const struct kw_program *program, struct kwitness_record *re
 		u8 outcome = KWITNESS_STATUS_FAULT;
 		u64 result = 0;
 
-		if ((op->code != KWITNESS_OP_STRING && op->code != KWITNESS_OP_BUFFER) ||
+		if (op->code == KWITNESS_OP_REQUIRE || !(op->flags & KWITNESS_OP_F_RETRY) ||
 		    status[op->dst] != STATUS_PENDING)
 			continue;
 		if (same_memory)

@@ -75,7 +75,8 @@ static enum kw_shortcut shortcut_for_read(const struct kw_program *program, stru
 {
 	const struct kwitness_op *op = &step->op;
 
-	if (op->flags & KWITNESS_OP_F_USER)
+	/* A read with F_KERNEL may be a user probe's, which has interrupts on. */
+	if (op->flags & (KWITNESS_OP_F_USER | KWITNESS_OP_F_KERNEL))
 		return KW_SHORTCUT_NONE;
 	if (op->code == KWITNESS_OP_LOAD) {
 		step->mask = GENMASK_ULL(op->size * BITS_PER_BYTE - 1, 0);
@@ -158,7 +159,8 @@ static void put_off_comm(struct kw_program *program)
 	struct kw_step *step, *comm = NULL;
 
 	kw_for_each_step(step, program) {
-		if (comm && step->op.code == KWITNESS_OP_WORD && step->op.a == comm->op.dst)
+		if (comm && step->op.a == comm->op.dst &&
+		    (step->op.code == KWITNESS_OP_WORD || step->op.code == KWITNESS_OP_GLOB))
 			return;
 		if (!comm && step->shortcut == KW_SHORTCUT_COMM)
 			comm = step;
@@ -175,7 +177,7 @@ void kw_program_optimize(struct kw_program *program, struct pid_namespace *ns)
 
 	hoist_registers(program);
 	kw_for_each_step(step, program) {
-		if (step->op.code == KWITNESS_OP_PID)
+		if (step->op.code == KWITNESS_OP_PID || step->op.code == KWITNESS_OP_CURRENT)
 			step->ns = ns;
 		if (!step->shortcut)
 			step->shortcut = shortcut_for(program, step);

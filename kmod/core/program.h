@@ -67,7 +67,8 @@ struct kw_step {
 	union {
 		struct { u64 mask, sign; };
 		struct { u64 low, span; };
-		struct pid_namespace *ns;	/* of a PID */
+		struct pid_namespace *ns;	/* of a PID or a CURRENT */
+		struct { const char *pattern, *pattern_end; };
 	};
 };
 
@@ -97,7 +98,7 @@ struct kw_program {
 	u32 user_stack_size;
 	struct kw_aggregation_spec aggregate;
 
-	/* The entry's steps and an end, then the return's and an end. */
+	/* The entry's steps and an end, then the return's and an end. Then any patterns. */
 	u32 nr_steps;
 	struct kw_step *return_steps;
 	struct kw_step steps[];
@@ -125,7 +126,7 @@ void kw_program_drop_fp(struct kw_program *program);
 /* For a tracepoint: makes the general registers that hold no argument unavailable. */
 void kw_program_keep_arguments(struct kw_program *program);
 
-/* For a user probe: it reads only user memory, pages that in, and so sleeps. */
+/* For a user probe: its reads without F_KERNEL are of user memory, page that in, and sleep. */
 void kw_program_confine_to_user(struct kw_program *program);
 
 /* Whether an operation of a verified program reads or writes that slot. */

@@ -112,19 +112,22 @@ static inline bool kw_has_user_state(void)
 }
 
 /* @type is PIDTYPE_TGID or PIDTYPE_PID. 0 if the task is not in @ns. It calls nothing. */
-static __always_inline pid_t kw_current_id(struct pid_namespace *ns, enum pid_type type)
+static __always_inline pid_t kw_task_id(const struct task_struct *task, struct pid_namespace *ns,
+					enum pid_type type)
 {
 	const struct pid *pid;
 
 	if (likely(ns == &init_pid_ns))
-		return type == PIDTYPE_TGID ? current->tgid : current->pid;
+		return type == PIDTYPE_TGID ? task->tgid : task->pid;
 	/* A task loses these at its very end. Any code that runs then has preemption off here. */
-	pid = type == PIDTYPE_TGID ? READ_ONCE(current->signal->pids[PIDTYPE_TGID]) :
-				     READ_ONCE(current->thread_pid);
+	pid = type == PIDTYPE_TGID ? READ_ONCE(task->signal->pids[PIDTYPE_TGID]) :
+				     READ_ONCE(task->thread_pid);
 	if (!pid || pid->level < ns->level || pid->numbers[ns->level].ns != ns)
 		return 0;
 	return pid->numbers[ns->level].nr;
 }
+
+#define kw_current_id(ns, type) kw_task_id(current, ns, type)
 
 /* Fills TASK_COMM_LEN bytes. The kernel pads a name with NULs. */
 static __always_inline void kw_current_comm(char *to)

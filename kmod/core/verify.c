@@ -23,18 +23,23 @@ struct op_rule {
 
 #define BINARY(extra) { .known = true, .a = true, .b = true, .flags = KWITNESS_OP_F_IMM | (extra) }
 #define READS_MEMORY .known = true, .a = true, .imm = true
+#define MAKES_DATA .makes_data = true, .max_size = U32_MAX
+#define SPACES (KWITNESS_OP_F_USER | KWITNESS_OP_F_KERNEL)
 
 static const struct op_rule rules[] = {
 	[KWITNESS_OP_CONST]	= { .known = true, .imm = true },
 	[KWITNESS_OP_REG]	= { .known = true, .imm = true },
 	[KWITNESS_OP_PID]	= { .known = true },
-	[KWITNESS_OP_LOAD]	= { READS_MEMORY, .flags = KWITNESS_OP_F_USER, .max_size = 8 },
+	[KWITNESS_OP_LOAD]	= { READS_MEMORY, .flags = SPACES, .max_size = 8 },
 	[KWITNESS_OP_BITS]	= { .known = true, .a = true, .imm = true,
 				    .flags = KWITNESS_OP_F_SIGNED, .max_size = 64 },
 	[KWITNESS_OP_DURATION]	= { .known = true },
 	[KWITNESS_OP_WORD]	= { .known = true, .a = true, .imm = true },
 	[KWITNESS_OP_BOTH]	= { .known = true, .a = true, .b = true },
 	[KWITNESS_OP_EITHER]	= { .known = true, .a = true, .b = true },
+	[KWITNESS_OP_CURRENT]	= { .known = true, .imm = true },
+	[KWITNESS_OP_SWAP]	= { .known = true, .a = true, .max_size = 8 },
+	[KWITNESS_OP_GLOB]	= { .known = true, .a = true },
 	[KWITNESS_OP_ADD]	= BINARY(0),
 	[KWITNESS_OP_SUB]	= BINARY(0),
 	[KWITNESS_OP_MUL]	= BINARY(0),
@@ -51,14 +56,26 @@ static const struct op_rule rules[] = {
 	[KWITNESS_OP_LE]	= BINARY(KWITNESS_OP_F_SIGNED),
 	[KWITNESS_OP_GT]	= BINARY(KWITNESS_OP_F_SIGNED),
 	[KWITNESS_OP_GE]	= BINARY(KWITNESS_OP_F_SIGNED),
-	[KWITNESS_OP_BYTES]	= { READS_MEMORY, .makes_data = true, .max_size = U32_MAX,
-				    .flags = KWITNESS_OP_F_USER },
-	[KWITNESS_OP_BUFFER]	= { READS_MEMORY, .makes_data = true, .max_size = U32_MAX,
-				    .flags = KWITNESS_OP_F_USER | KWITNESS_OP_F_RETRY |
-					     KWITNESS_OP_F_NULLABLE, .b = true },
-	[KWITNESS_OP_STRING]	= { READS_MEMORY, .makes_data = true, .max_size = U32_MAX,
-				    .flags = KWITNESS_OP_F_USER | KWITNESS_OP_F_RETRY },
+	[KWITNESS_OP_BYTES]	= { READS_MEMORY, MAKES_DATA, .flags = SPACES },
+	[KWITNESS_OP_BUFFER]	= { READS_MEMORY, MAKES_DATA, .b = true,
+				    .flags = SPACES | KWITNESS_OP_F_RETRY | KWITNESS_OP_F_NULLABLE },
+	[KWITNESS_OP_STRING]	= { READS_MEMORY, MAKES_DATA,
+				    .flags = SPACES | KWITNESS_OP_F_RETRY },
 	[KWITNESS_OP_COMM]	= { .known = true, .makes_data = true },
+	[KWITNESS_OP_PATH]	= { .known = true, MAKES_DATA, .a = true, .b = true,
+				    .flags = SPACES | KWITNESS_OP_F_IMM },
+	[KWITNESS_OP_FD]	= { .known = true, MAKES_DATA, .a = true,
+				    .flags = KWITNESS_OP_F_CWD },
+	[KWITNESS_OP_SOCKET]	= { READS_MEMORY, MAKES_DATA, .flags = SPACES },
+	[KWITNESS_OP_SOCKADDR]	= { READS_MEMORY, MAKES_DATA, .b = true,
+				    .flags = SPACES | KWITNESS_OP_F_RETRY },
+	[KWITNESS_OP_IPV4]	= { .known = true, MAKES_DATA, .a = true },
+	[KWITNESS_OP_IPV6]	= { .known = true, MAKES_DATA, .a = true, .b = true },
+	[KWITNESS_OP_STRINGS]	= { READS_MEMORY, MAKES_DATA,
+				    .flags = SPACES | KWITNESS_OP_F_JOINED },
+	[KWITNESS_OP_GATHER]	= { READS_MEMORY, MAKES_DATA, .b = true,
+				    .flags = SPACES | KWITNESS_OP_F_RETRY | KWITNESS_OP_F_BYTES },
+	[KWITNESS_OP_CGROUP]	= { .known = true, MAKES_DATA },
 	[KWITNESS_OP_KERNEL_STACK] = { .known = true, .is_stack = true },
 	[KWITNESS_OP_USER_STACK] = { .known = true, .is_stack = true,
 				     .max_size = KW_MAX_USER_STACK },
@@ -68,6 +85,7 @@ static const struct op_rule rules[] = {
 	[KWITNESS_OP_TALLY]	= { .known = true, .has_no_dst = true, .a = true,
 				    .flags = KWITNESS_OP_F_SIGNED },
 	[KWITNESS_OP_TALLY_DURATION] = { .known = true, .has_no_dst = true },
+	[KWITNESS_OP_PATTERN]	= { .known = true, .has_no_dst = true, .imm = true, .max_size = 8 },
 };
 
 struct verifier {
@@ -80,6 +98,10 @@ struct verifier {
 	u32 nr_slots, nr_keys;
 	u64 record_size;
 	bool at_entry, may_retry;
+	/* That of the next GLOB. A PATTERN is no step, so the room for its own takes its bytes. */
+	char pattern[KWITNESS_MAX_PATTERN];
+	u32 pattern_length;
+	char *patterns;
 };
 
 static bool fields_valid(const struct verifier *v, const struct kwitness_op *op,
@@ -93,6 +115,10 @@ static bool fields_valid(const struct verifier *v, const struct kwitness_op *op,
 		return false;
 	if (op->code == KWITNESS_OP_BITS && op->imm > 64 - op->size)
 		return false;
+	if (op->code == KWITNESS_OP_CURRENT && op->imm > KWITNESS_CURRENT_TIME)
+		return false;
+	if ((op->flags & SPACES) == SPACES)
+		return false;
 	return v->may_retry || !(op->flags & KWITNESS_OP_F_RETRY);
 }
 
@@ -104,7 +130,7 @@ static bool holds(const struct verifier *v, u16 slot, enum slot_holds what)
 static bool inputs_valid(const struct verifier *v, const struct kwitness_op *op,
 			 const struct op_rule *rule)
 {
-	if (op->code == KWITNESS_OP_WORD)
+	if (op->code == KWITNESS_OP_WORD || op->code == KWITNESS_OP_GLOB)
 		return holds(v, op->a, DATA);
 	if (op->code == KWITNESS_OP_KEY && holds(v, op->a, DATA))
 		return true;
@@ -187,6 +213,15 @@ static enum kwitness_reason note_spec(struct verifier *v, const struct kwitness_
 	return KWITNESS_REASON_NONE;
 }
 
+static enum kwitness_reason note_pattern(struct verifier *v, const struct kwitness_op *op)
+{
+	if (op->size > sizeof(v->pattern) - v->pattern_length)
+		return KWITNESS_REASON_OP_FIELD;
+	memcpy(v->pattern + v->pattern_length, &op->imm, op->size);
+	v->pattern_length += op->size;
+	return KWITNESS_REASON_NONE;
+}
+
 static enum kwitness_reason verify_op(struct verifier *v, struct kwitness_op *op)
 {
 	struct op_rule rule;
@@ -204,9 +239,11 @@ static enum kwitness_reason verify_op(struct verifier *v, struct kwitness_op *op
 
 	if (!inputs_valid(v, op, &rule))
 		return KWITNESS_REASON_OP_SLOT;
+	if (op->code == KWITNESS_OP_PATTERN)
+		return note_pattern(v, op);
 	if (rule.has_no_dst)
 		return op->code == KWITNESS_OP_REQUIRE ? KWITNESS_REASON_NONE : note_spec(v, op);
-	if (op->code == KWITNESS_OP_BUFFER && op->flags & KWITNESS_OP_F_RETRY)
+	if (rule.b && op->flags & KWITNESS_OP_F_RETRY)
 		v->is_settled[op->b] = true;
 	if (op->dst >= v->nr_slots || v->holds[op->dst] > NUMBER || v->is_settled[op->dst])
 		return KWITNESS_REASON_OP_SLOT;
@@ -226,14 +263,24 @@ static enum kwitness_reason verify_op(struct verifier *v, struct kwitness_op *op
 }
 
 /* Stacks and tallies are made from the finished record, and so are no steps. */
-static void add_step(struct kw_program *program, const struct kwitness_op *op)
+static void add_step(struct verifier *v, const struct kwitness_op *op)
 {
+	struct kw_program *program = v->program;
+	struct kw_step *step = &program->steps[program->nr_steps];
+
 	if (op->code >= KWITNESS_OP_KERNEL_STACK && op->code != KWITNESS_OP_REQUIRE)
 		return;
-	program->steps[program->nr_steps++] = (struct kw_step) {
+	program->nr_steps++;
+	*step = (struct kw_step) {
 		.op = *op, .shortcut = op->code == KWITNESS_OP_REQUIRE ? KW_SHORTCUT_REQUIRE : 0
 	};
 	program->filters_at_return |= program->return_steps && op->code == KWITNESS_OP_REQUIRE;
+	if (op->code != KWITNESS_OP_GLOB)
+		return;
+	step->pattern_end = v->patterns;
+	v->patterns -= v->pattern_length;
+	step->pattern = memcpy(v->patterns, v->pattern, v->pattern_length);
+	v->pattern_length = 0;
 }
 
 static int verify_part(struct verifier *v, const struct kw_source *source, u32 first, u32 count,
@@ -249,7 +296,7 @@ static int verify_part(struct verifier *v, const struct kw_source *source, u32 f
 			return kw_refuse_at(why, -E2BIG, reason, i);
 		if (reason)
 			return kw_refuse_at(why, -EINVAL, reason, i);
-		add_step(v->program, &op);
+		add_step(v, &op);
 	}
 	v->program->steps[v->program->nr_steps++].shortcut = KW_SHORTCUT_END;
 	return 0;
@@ -281,6 +328,7 @@ static int verify(struct kw_program *program, const struct kw_source *source,
 		.record_size = KWITNESS_DATA_OFFSET(program->nr_slots),
 		.at_entry = true,
 		.may_retry = source->has_return,
+		.patterns = (char *)program + kw_program_size(source),
 	};
 	int err;
 	u32 i;
@@ -367,6 +415,7 @@ void kw_program_confine_to_user(struct kw_program *program)
 	struct kw_step *step;
 
 	kw_for_each_step(step, program)
-		if (rules[step->op.code].flags & KWITNESS_OP_F_USER)
+		if (rules[step->op.code].flags & KWITNESS_OP_F_USER &&
+		    !(step->op.flags & KWITNESS_OP_F_KERNEL))
 			step->op.flags |= KWITNESS_OP_F_USER | KW_OP_F_PAGE_IN;
 }

@@ -17,7 +17,7 @@
 
 #define MODULE "kwitness"
 /* The latest of the features that do not depend on the kernel. A module with it has them all. */
-#define NEEDED_FEATURE KWITNESS_FEATURE_TEXT_BUFFERS
+#define NEEDED_FEATURE KWITNESS_FEATURE_DECODING
 
 bool device_request(int device, unsigned long command, struct kwitness_request *request,
 		    size_t size)

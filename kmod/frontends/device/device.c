@@ -48,7 +48,7 @@ static int do_info(struct kw_session *session, union argument *arg, struct kw_re
 		.machine = ELF_ARCH,
 		.features = KWITNESS_FEATURE_FP_REGISTERS | KWITNESS_FEATURE_STACKS |
 			    KWITNESS_FEATURE_CONDITIONS | KWITNESS_FEATURE_TALLIES |
-			    KWITNESS_FEATURE_TEXT_BUFFERS,
+			    KWITNESS_FEATURE_TEXT_BUFFERS | KWITNESS_FEATURE_DECODING,
 		.release = KW_RELEASE,
 		.min_ring_size = KW_MIN_RING_SIZE,
 		.max_ring_size = KW_MAX_RING_SIZE,

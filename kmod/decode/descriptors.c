@@ -1,0 +1,65 @@
+// SPDX-License-Identifier: GPL-2.0
+/* What the current task's descriptors are open for. */
+#include <linux/fdtable.h>
+#include <linux/fs_struct.h>
+#include <linux/magic.h>
+#include <linux/nospec.h>
+#include <linux/sched.h>
+#include <net/sock.h>
+
+#include "decode/decode.h"
+#include "decode/peek.h"
+
+/* No reference is taken: dropping it could free the file, in any context. */
+static unsigned long file_of(unsigned int descriptor)
+{
+	const struct fdtable *table = current->files ? rcu_dereference_raw(current->files->fdt) :
+						       NULL;
+
+	if (!table || descriptor >= table->max_fds)
+		return 0;
+	descriptor = array_index_nospec(descriptor, table->max_fds);
+	return (unsigned long)rcu_dereference_raw(table->fd[descriptor]);
+}
+
+/* 0 unless it is a socket's. The name that a unix socket has in a folder is not. */
+static unsigned long sock_of(unsigned long dentry)
+{
+	bool failed = false;
+	unsigned long at = KW_PEEK(struct dentry, dentry, d_sb, &failed);
+
+	if (KW_PEEK(struct super_block, at, s_magic, &failed) != SOCKFS_MAGIC)
+		return 0;
+	at = KW_PEEK(struct dentry, dentry, d_inode, &failed);
+	return KW_PEEK(struct socket_alloc, at - offsetof(struct socket_alloc, vfs_inode), socket.sk,
+		       &failed);
+}
+
+/* Another thread may change what is there at any time. */
+static u8 add_shared_path(struct kw_text *text, unsigned long path)
+{
+	bool failed = false;
+	unsigned long mount = KW_PEEK(struct path, path, mnt, &failed);
+	unsigned long dentry = KW_PEEK(struct path, path, dentry, &failed), sock = sock_of(dentry);
+	u8 status = sock ? kw_add_socket(text, sock) : kw_add_path(text, mount, dentry);
+
+	/* The text counts only if it was all read before this. */
+	smp_rmb();
+	return KW_PEEK(struct path, path, mnt, &failed) == mount &&
+	       KW_PEEK(struct path, path, dentry, &failed) == dentry ?
+	       status : KWITNESS_STATUS_UNAVAILABLE;
+}
+
+u8 kw_add_descriptor(struct kw_text *text, int descriptor, bool takes_cwd)
+{
+	unsigned long file = file_of(descriptor);
+	u8 status;
+
+	if (descriptor == AT_FDCWD && takes_cwd && current->fs)
+		return add_shared_path(text, (unsigned long)&current->fs->pwd);
+	if (!file)
+		return KWITNESS_STATUS_UNAVAILABLE;
+	status = add_shared_path(text, file + offsetof(struct file, f_path));
+	/* A closed file's memory is used for the next one at once. */
+	return file_of(descriptor) == file ? status : KWITNESS_STATUS_UNAVAILABLE;
+}

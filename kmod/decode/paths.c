@@ -1,0 +1,237 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Paths of files and cgroups. d_path() waits for a rename to end, which the traced code may be in
+ * the middle of, and trusts its pointers.
+ */
+#include <linux/cgroup.h>
+#include <linux/dcache.h>
+#include <linux/fs_struct.h>
+#include <linux/mount.h>
+#include <linux/sched.h>
+
+#include "arch/words.h"
+#include "decode/decode.h"
+#include "decode/peek.h"
+#include "decode/pseudo_files.h"
+
+/* Components and mounts together. */
+#define MAX_STEPS 256
+#define MAX_WALKS 4
+
+/*
+ * How the kernel's private struct mount begins. Were it laid out otherwise, as with
+ * CONFIG_RANDSTRUCT, a walk across a mount would reach no root, and so fail.
+ */
+struct mount_head {
+	struct hlist_node hash;
+	struct mount_head *parent;
+	struct dentry *mountpoint;
+	struct vfsmount mount;
+};
+
+/* A path is found from its end. Of its bytes, only those from 0 to below @size are stored. */
+struct walk {
+	char *start;
+	long at, size;
+	bool *has_failed;
+	/* Any rename of a component changes the first. The second is odd during one. */
+	u32 sum_of_counts, bits_of_counts;
+};
+
+static __always_inline void prepend_char(struct walk *walk, char character)
+{
+	if ((unsigned long)--walk->at < walk->size)
+		walk->start[walk->at] = character;
+}
+
+static __always_inline void prepend_word(struct walk *walk, const char *word, long length)
+{
+	while (length--)
+		prepend_char(walk, word[length]);
+}
+
+#define prepend_literal(walk, word) prepend_word(walk, word, sizeof(word) - 1)
+
+static __always_inline void prepend_name(struct walk *walk, unsigned long name, long length)
+{
+	long first = walk->at - length, end = min(walk->at, walk->size);
+
+	walk->at = first;
+	if (likely(first >= (long)sizeof(u64) && end - first == length)) {
+		/* The last word begins before the name, where a later step writes. */
+		while (length > 0) {
+			length -= sizeof(u64);
+			kw_put_word(walk->start + first + length,
+				    kw_peek(name + length, walk->has_failed));
+		}
+	} else if (end > max(first, 0L)) {
+		name -= min(first, 0L);
+		first = max(first, 0L);
+		*walk->has_failed |= !!kw_read_memory(walk->start + first, name, end - first,
+						      KWITNESS_OP_F_KERNEL);
+	}
+	prepend_char(walk, '/');
+}
+
+static __always_inline bool prepend_dentry(struct walk *walk, unsigned long dentry)
+{
+	u32 count = KW_PEEK(struct dentry, dentry, d_seq, walk->has_failed), length;
+
+	walk->sum_of_counts += count;
+	walk->bits_of_counts |= count;
+	/* Pairs with the writer's side of d_seq. */
+	smp_rmb();
+	length = hashlen_len(KW_PEEK(struct dentry, dentry, d_name.hash_len, walk->has_failed));
+	if (unlikely(length > PATH_MAX))
+		return false;
+	prepend_name(walk, KW_PEEK(struct dentry, dentry, d_name.name, walk->has_failed), length);
+	return true;
+}
+
+/* Returns false unless it reaches the task's root, or the top of a tree of mounts. */
+static __always_inline bool walk_up(struct walk *walk, unsigned long mount, unsigned long dentry)
+{
+	const unsigned long to_head = offsetof(struct mount_head, mount);
+	/* A task that is ending has no root any more, and so sees it all. */
+	const struct fs_struct *fs = current->fs;
+	unsigned long root = fs ? (unsigned long)READ_ONCE(fs->root.dentry) : 0;
+	bool *failed = walk->has_failed, is_reachable = true;
+	unsigned long top = KW_PEEK(struct vfsmount, mount, mnt_root, failed), parent;
+	int steps = MAX_STEPS;
+	long end;
+
+	if (unlikely(!KW_PEEK(struct dentry, dentry, d_hash.pprev, failed)) &&
+	    KW_PEEK(struct dentry, dentry, d_parent, failed) != dentry)
+		prepend_literal(walk, " (deleted)");
+	end = walk->at;
+	while (dentry != root || !fs || mount != (unsigned long)READ_ONCE(fs->root.mnt)) {
+		if (unlikely(!steps-- || *failed))
+			return false;
+		if (dentry != top) {
+			if (unlikely(!prepend_dentry(walk, dentry)))
+				return false;
+			parent = KW_PEEK(struct dentry, dentry, d_parent, failed);
+			if (unlikely(parent == dentry))
+				return false;
+			dentry = parent;
+			continue;
+		}
+		parent = KW_PEEK(struct mount_head, mount - to_head, parent, failed) + to_head;
+		dentry = KW_PEEK(struct mount_head, mount - to_head, mountpoint, failed);
+		if (parent == mount) {
+			if (dentry != top)
+				return false;
+			is_reachable = !fs;
+			break;
+		}
+		mount = parent;
+		top = KW_PEEK(struct vfsmount, mount, mnt_root, failed);
+	}
+	if (walk->at == end)
+		prepend_char(walk, '/');
+	/* As getcwd() has it: the rest is not a path that this task could open. */
+	if (!is_reachable)
+		prepend_literal(walk, "(unreachable)");
+	return true;
+}
+
+/*
+ * A walk begins at the end of the room. If it does not fit, the next begins as far beyond that as
+ * it takes for the path's start to be kept. Returns whether this one has done it.
+ */
+static __always_inline bool finish_walk(struct kw_text *text, const struct walk *walk, long *end)
+{
+	long length = *end - walk->at, i = 0;
+
+	if (unlikely(*end != max(length, walk->size))) {
+		*end = max(length, walk->size);
+		return false;
+	}
+	for (; walk->at && i + (long)sizeof(u64) <= length; i += sizeof(u64))
+		kw_put_word(walk->start + i, kw_get_word(walk->start + walk->at + i));
+	for (; walk->at && i < length; i++)
+		WRITE_ONCE(walk->start[i], walk->start[walk->at + i]);
+	text->length += min(length, walk->size);
+	text->is_cut = length > walk->size;
+	return true;
+}
+
+static __always_inline struct walk begin_walk(const struct kw_text *text, long end, bool *failed)
+{
+	return (struct walk) {
+		.start = text->start + text->length, .at = end, .size = text->size - text->length,
+		.has_failed = failed,
+	};
+}
+
+u8 kw_add_path(struct kw_text *text, unsigned long mount, unsigned long dentry)
+{
+	long end = text->size - text->length;
+	u64 earlier_sum = U64_MAX;
+	bool has_failed = false;
+	int tries;
+
+	for (tries = 0; tries < MAX_WALKS; tries++) {
+		struct walk walk = begin_walk(text, end, &has_failed);
+		unsigned int renames = raw_read_seqcount(&rename_lock.seqcount);
+		bool is_whole, is_calm;
+
+		has_failed = false;
+		is_whole = walk_up(&walk, mount, dentry) && !has_failed;
+		is_calm = !read_seqcount_retry(&rename_lock.seqcount, renames & ~1);
+		if (unlikely(!is_whole) && (is_calm || kw_is_pseudo_file(dentry)))
+			break;
+		/* Renames go on all the time on a big machine. Only those on this path matter. */
+		if (is_whole &&
+		    (is_calm || (walk.sum_of_counts == earlier_sum && !(walk.bits_of_counts & 1))) &&
+		    finish_walk(text, &walk, &end))
+			return KWITNESS_STATUS_OK;
+		earlier_sum = is_whole ? walk.sum_of_counts : U64_MAX;
+	}
+	if (kw_is_pseudo_file(dentry))
+		return kw_add_pseudo_file(text, dentry);
+	return has_failed ? KWITNESS_STATUS_FAULT : KWITNESS_STATUS_UNAVAILABLE;
+}
+
+u8 kw_add_path_at(struct kw_text *text, unsigned long path)
+{
+	bool has_failed = false;
+	unsigned long mount = KW_PEEK(struct path, path, mnt, &has_failed);
+	unsigned long dentry = KW_PEEK(struct path, path, dentry, &has_failed);
+
+	return has_failed ? KWITNESS_STATUS_FAULT : kw_add_path(text, mount, dentry);
+}
+
+#ifdef CONFIG_CGROUPS
+/* A cgroup of version 2 cannot be renamed, and outlives its children. */
+u8 kw_add_cgroup(struct kw_text *text)
+{
+	struct cgroup *own = rcu_dereference_raw(current->cgroups)->dfl_cgrp, *cgroup;
+	long end = text->size - text->length;
+	bool has_failed = false;
+	struct walk walk;
+
+	if (own->level > MAX_STEPS)
+		return KWITNESS_STATUS_UNAVAILABLE;
+	do {
+		walk = begin_walk(text, end, &has_failed);
+		for (cgroup = own; cgroup->level; cgroup = cgroup_parent(cgroup)) {
+			const char *name = (const char __force *)READ_ONCE(cgroup->kn->name);
+			long length = 0;
+
+			while (READ_ONCE(name[length]))
+				length++;
+			prepend_word(&walk, name, length);
+			prepend_char(&walk, '/');
+		}
+		if (!own->level)
+			prepend_char(&walk, '/');
+	} while (!finish_walk(text, &walk, &end));
+	return KWITNESS_STATUS_OK;
+}
+#else
+u8 kw_add_cgroup(struct kw_text *text)
+{
+	return KWITNESS_STATUS_UNAVAILABLE;
+}
+#endif
