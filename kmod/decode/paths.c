@@ -16,7 +16,7 @@
 
 /* Components and mounts together. */
 #define MAX_STEPS 256
-#define MAX_WALKS 4
+#define MAX_TRIES 3
 
 /*
  * How the kernel's private struct mount begins. Were it laid out otherwise, as with
@@ -35,7 +35,8 @@ struct walk {
 	long at, size;
 	bool *has_failed;
 	/* Any rename of a component changes the first. The second is odd during one. */
-	u32 sum_of_counts, bits_of_counts;
+	u64 stamp;
+	u32 bits_of_counts;
 };
 
 static __always_inline void prepend_char(struct walk *walk, char character)
@@ -77,7 +78,7 @@ static __always_inline bool prepend_dentry(struct walk *walk, unsigned long dent
 {
 	u32 count = KW_PEEK(struct dentry, dentry, d_seq, walk->has_failed), length;
 
-	walk->sum_of_counts += count;
+	walk->stamp = rol64(walk->stamp, 7) + dentry + count;
 	walk->bits_of_counts |= count;
 	/* Pairs with the writer's side of d_seq. */
 	smp_rmb();
@@ -164,14 +165,23 @@ static __always_inline struct walk begin_walk(const struct kw_text *text, long e
 	};
 }
 
+/* Renames go on all the time on a big machine. A second walk tells if one was on this path. */
+static noinline bool is_unchanged(unsigned long mount, unsigned long dentry, u64 stamp)
+{
+	bool has_failed = false;
+	struct walk walk = { .has_failed = &has_failed };
+
+	return walk_up(&walk, mount, dentry) && !has_failed && walk.stamp == stamp &&
+	       !(walk.bits_of_counts & 1);
+}
+
 u8 kw_add_path(struct kw_text *text, unsigned long mount, unsigned long dentry)
 {
 	long end = text->size - text->length;
-	u64 earlier_sum = U64_MAX;
 	bool has_failed = false;
 	int tries;
 
-	for (tries = 0; tries < MAX_WALKS; tries++) {
+	for (tries = 0; tries < MAX_TRIES; tries++) {
 		struct walk walk = begin_walk(text, end, &has_failed);
 		unsigned int renames = raw_read_seqcount(&rename_lock.seqcount);
 		bool is_whole, is_calm;
@@ -179,14 +189,11 @@ u8 kw_add_path(struct kw_text *text, unsigned long mount, unsigned long dentry)
 		has_failed = false;
 		is_whole = walk_up(&walk, mount, dentry) && !has_failed;
 		is_calm = !read_seqcount_retry(&rename_lock.seqcount, renames & ~1);
-		if (unlikely(!is_whole) && (is_calm || kw_is_pseudo_file(dentry)))
+		if (unlikely(!is_whole) && is_calm)
 			break;
-		/* Renames go on all the time on a big machine. Only those on this path matter. */
-		if (is_whole &&
-		    (is_calm || (walk.sum_of_counts == earlier_sum && !(walk.bits_of_counts & 1))) &&
+		if (is_whole && (likely(is_calm) || is_unchanged(mount, dentry, walk.stamp)) &&
 		    finish_walk(text, &walk, &end))
 			return KWITNESS_STATUS_OK;
-		earlier_sum = is_whole ? walk.sum_of_counts : U64_MAX;
 	}
 	if (kw_is_pseudo_file(dentry))
 		return kw_add_pseudo_file(text, dentry);

@@ -20,7 +20,7 @@ objects = $(patsubst %.c,$(O)/%.o,$(wildcard $(1)))
 OF_MODULE := $(O)/line $(O)/program
 OF_TOOL := $(O)/language $(O)/recording $(O)/btf $(O)/elf
 MACHINE := $(call objects,$(patsubst %,kmod/core/%.c,verify optimize fetch) kmod/arch/x86/regs.c \
-	$F/shim/*.c)
+	$(patsubst %,kmod/decode/%.c,text addresses vectors) $F/shim/*.c)
 LINE := $(call objects,$(patsubst %,kmod/frontends/debugfs/%.c,line field fetch_arg print decimal) \
 	kmod/core/builder.c kmod/core/refusal.c kmod/arch/register_names.c)
 ON_SHIM := $(MACHINE) $(LINE) $(call objects,$F/line.c $F/program.c)

@@ -1,10 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <linux/fs.h>
+
 #include "frontends/debugfs/fetch_arg.h"
 #include "frontends/debugfs/scan.h"
 
 /* Each call in progress has room for the longest, so a call's strings are kept shorter. */
 #define LONGEST_IN_CALL	1024
 #define SHORTEST_STRING	8
+
+#define TYPES "uN, sN, xN, fN, char, string, ustring, symbol, symstr, %pd, %pD"
 
 static bool take_bits(const char **at, u8 *size)
 {
@@ -34,9 +38,10 @@ static bool take_element_type(const char **at, struct kw_field *field)
 {
 	static const char *const names[] = {
 		[KW_STYLE_UNSIGNED] = "u", [KW_STYLE_SIGNED] = "s", [KW_STYLE_HEX] = "x",
-		[KW_STYLE_FLOAT] = "f", [KW_STYLE_SYMBOL] = "symbol",
+		[KW_STYLE_FLOAT] = "f", [KW_STYLE_CHARACTER] = "char", [KW_STYLE_SYMBOL] = "symbol",
 		[KW_STYLE_SYMBOL_STRING] = "symstr", [KW_STYLE_STRING] = "string",
-		[KW_STYLE_USER_STRING] = "ustring",
+		[KW_STYLE_USER_STRING] = "ustring", [KW_STYLE_DENTRY_NAME] = "%pd",
+		[KW_STYLE_FILE_NAME] = "%pD",
 	};
 	int style = ARRAY_SIZE(names);
 
@@ -46,6 +51,8 @@ static bool take_element_type(const char **at, struct kw_field *field)
 	if (style < 0)
 		return false;
 	field->style = style;
+	if (style == KW_STYLE_CHARACTER)
+		field->size = 1;
 	return style > KW_STYLE_FLOAT ||
 	       (take_bits(at, &field->size) && (style != KW_STYLE_FLOAT || field->size >= 4));
 }
@@ -60,8 +67,7 @@ static int take_type(struct kw_compiler *compiler, const char **at, struct kw_fi
 			return kw_mistake(compiler->mistake, start,
 					  "expected a bit-field that fits, such as b3@4/32");
 	} else if (!take_element_type(at, field) || (**at && **at != '[')) {
-		return kw_mistake(compiler->mistake, start,
-				  "the types are uN, sN, xN, fN, string, ustring, symbol, symstr");
+		return kw_mistake(compiler->mistake, start, "the types are " TYPES);
 	}
 	if (!kw_take(at, "["))
 		return 0;
@@ -88,6 +94,28 @@ static void emit_string(struct kw_compiler *compiler, const struct kw_field *fie
 		.code = KWITNESS_OP_STRING, .dst = slot, .a = slot, .imm = offset,
 		.flags = (is_user ? KWITNESS_OP_F_USER : 0) | (may_retry ? KWITNESS_OP_F_RETRY : 0),
 	});
+}
+
+static void follow_pointer(struct kw_compiler *compiler, struct kw_operand *operand, u64 offset)
+{
+	kw_load_operand(compiler, operand, sizeof(long));
+	operand->is_in_memory = true;
+	operand->is_user = false;
+	operand->offset = offset;
+}
+
+/* From a pointer to a file or a dentry, on to the characters of its name. */
+static int find_name(struct kw_compiler *compiler, const struct kw_field *field,
+		     struct kw_operand *operand, const char *type)
+{
+	if (field->count || compiler->definition->is_user)
+		return kw_mistake(compiler->mistake, type,
+				  "that takes one pointer to an object of the kernel's");
+	if (field->style == KW_STYLE_FILE_NAME)
+		follow_pointer(compiler, operand, offsetof(struct file, f_path.dentry));
+	follow_pointer(compiler, operand, offsetof(struct dentry, d_name.name));
+	follow_pointer(compiler, operand, 0);
+	return 0;
 }
 
 /* As in tracefs, a single string lies at the address, and an array is of pointers. */
@@ -234,6 +262,10 @@ static int compile_value(struct kw_compiler *compiler, const char *at, struct kw
 	if (err)
 		return err;
 	at += *at == ':';
+	if (field->style >= KW_STYLE_DENTRY_NAME)
+		err = find_name(compiler, field, &operand, at);
+	if (err)
+		return err;
 	return is_string(field) ? finish_strings(compiler, field, &operand, at) :
 				  finish_numbers(compiler, field, &operand, at);
 }

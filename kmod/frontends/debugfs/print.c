@@ -110,6 +110,10 @@ static void print_number(const struct printer *printer, const struct kw_field *f
 		seq_buf_printf(out, "0x%llx", value);
 	} else if (field->style == KW_STYLE_FLOAT) {
 		kw_print_float(out, value, size);
+	} else if (field->style == KW_STYLE_CHARACTER) {
+		seq_buf_printf(out, value == '\'' ? "'\\" : "'");
+		print_escaped(out, &(char) { value }, 1);
+		seq_buf_printf(out, "'");
 	} else {
 		seq_buf_printf(out, "%s", quote);
 		print_symbol(printer, value, false);

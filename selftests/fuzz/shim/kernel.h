@@ -8,6 +8,7 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <linux/types.h>
+#include <netinet/in.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -121,7 +122,20 @@ struct path {
 #define dentry_open(path, flags, cred)	(kzalloc(1, 0) ?: ERR_PTR(-ENOMEM))
 #define path_put(path)			((void)(path))
 #define fput				kfree
-struct file;
+
+struct file {
+	long other;
+	struct path f_path;
+};
+
+struct dentry {
+	struct { u64 hash_len; const char *name; } d_name;
+};
+
+#define local_irq_save(flags)		((flags) = 0)
+#define local_irq_restore(flags)	((void)(flags))
+#define in_compat_syscall()		0
+#define UNIX_PATH_MAX			108
 
 /* The registers are x86's, on any machine. */
 #define __KERNEL_CS 0x10

@@ -3,8 +3,10 @@
 #include "arch/instances.h"
 #include "arch/memory.h"
 #include "arch/ram.h"
+#include "core/current.h"
 #include "core/fetch.h"
 #include "core/fp.h"
+#include "decode/decode.h"
 #include "lib/fuzz.h"
 #include "shim/machine.h"
 
@@ -98,6 +100,39 @@ unsigned long kw_real_return_address(unsigned long link, bool at_entry)
 	return link;
 }
 
+u8 kw_read_current(enum kwitness_current what, struct pid_namespace *ns, u64 *result)
+{
+	CHECK(what <= KWITNESS_CURRENT_TIME);
+	*result = word_at(what);
+	return KWITNESS_STATUS_OK;
+}
+
+/* The kernel's objects are only strings here. The guests' tests give their walks wild pointers. */
+u8 kw_add_path_at(struct kw_text *text, unsigned long path)
+{
+	return kw_add_string(text, path, 0) ? KWITNESS_STATUS_OK : KWITNESS_STATUS_FAULT;
+}
+
+u8 kw_add_path(struct kw_text *text, unsigned long mount, unsigned long dentry)
+{
+	return kw_add_path_at(text, mount ^ dentry);
+}
+
+u8 kw_add_descriptor(struct kw_text *text, int descriptor, bool takes_cwd)
+{
+	return kw_add_path_at(text, descriptor);
+}
+
+u8 kw_add_socket(struct kw_text *text, unsigned long sock)
+{
+	return kw_add_path_at(text, sock);
+}
+
+u8 kw_add_cgroup(struct kw_text *text)
+{
+	return kw_add_path_at(text, 1);
+}
+
 static void set_state(struct pt_regs *regs, u64 seed)
 {
 	state = scramble(seed);
@@ -165,7 +200,7 @@ static void check_record(const struct machine_job *job, const struct kwitness_re
 		const struct kwitness_op *op = &job->ops[i];
 		u64 offset, length;
 
-		if (op->code < KWITNESS_OP_BYTES || op->code > KWITNESS_OP_COMM ||
+		if (op->code < KWITNESS_OP_BYTES || op->code > KWITNESS_OP_CGROUP ||
 		    status[op->dst] & KWITNESS_STATUS_MASK)
 			continue;
 		offset = KWITNESS_SLOT_OFFSET(record->slots[op->dst]);
