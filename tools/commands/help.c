@@ -98,15 +98,17 @@ static const char probe_help[] =
 	"  kwitness trace ./a.out:scale libm.so.6:pow -- ./a.out\n"
 	"  kwitness trace './a.out:main@main.c:42 $vars' -- ./a.out\n"
 	"\n"
-	"A PROBE is one word, in single quotes: 'TARGET [VALUE...]'\n"
+	"A PROBE is one word, in single quotes: 'TARGET [VALUE...] [if EXPR]'\n"
 	"  TARGET   [SCOPE:]FUNC[@FILE[:LINE]][+OFFSET][%entry]; FUNC may hold * ? [ ]\n"
 	"  SCOPE    a kernel module, a program, or a library's path or soname;\n"
 	"           or tracepoint, tracepoint:GROUP or syscall\n"
 	"  VALUE    [NAME=]EXPR[:TYPE]; without any, all the parameters\n"
 	"  EXPR     C, on parameters and globals: p->a.b[2], *p, &p->a, (struct s *)p\n"
-	"           $params $vars $arg1 $retval $duration $comm $pid %REGISTER (%xmm0 too)\n"
+	"           $params $vars $arg1 $retval $duration %REGISTER (%xmm0 too)\n"
+	"           $comm $pid $tid $ppid $uid $gid $cpu $cgroup $task $now; errno; O_CREAT\n"
 	"           @exit(EXPR) reads memory and registers at the return\n"
-	"  TYPE     u8..u64 s8..s64 x8..x64 f32 f64 string ustring symbol bytes[N] u32[N]\n";
+	"  TYPE     u8..u64 s8..s64 x8..x64 f32 f64 string ustring symbol bytes[N] u32[N]\n"
+	"           strings path fd sockaddr ipv4 ipv6 be16..be64 errno signal flags(O_) raw\n";
 
 static const char tracing_help[] =
 	"\nAll tasks are traced until Ctrl-C, or COMMAND and its descendants until it ends.\n"

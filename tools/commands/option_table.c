@@ -154,13 +154,14 @@ const struct option_row option_table[] = {
 	{ "if", "EXPR", 0, TRACING | REPORT, .heading = "Which calls (all must hold)",
 	  QUERY(take_condition),
 	  .help = { "those for which EXPR is true, as in '$comm == \"cat\"';\n"
-		    "it can have == != < <= > >= && || !",
+		    "it can have == != < <= > >= && || !, and ~ for a pattern",
 		    [VERB_REPORT] = "those for which EXPR is true; it sees the recorded\n"
-				    "values, $retval, $duration, $comm and $pid" } },
+				    "values, $retval, $duration, $comm, $pid and $tid" } },
 	{ "slower", "TIME", 0, TRACING | REPORT, QUERY(take_least_duration),
 	  .help = { "those that take at least so long, such as 10ms" } },
 	{ "errors", NULL, 0, TRACING | REPORT, FLAG(query.only_errors),
-	  .help = { "those that return a negative number or an ERR_PTR" } },
+	  .help = { "those that return a negative number or an ERR_PTR, or\n"
+		    "that fail as the C library's functions do" } },
 
 	{ "kstack", NULL, 0, TRACE | RECORD, .heading = "What a record holds", FLAG(kstack),
 	  .help = { "add the kernel stack" } },

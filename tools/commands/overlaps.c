@@ -92,6 +92,9 @@ static void share_hook(struct entry *entries, size_t count, const struct compile
 
 		if (planned->is_repeat)
 			continue;
+		/* A program has one verdict for the whole record. */
+		if (entries[i].syntax->condition)
+			return;
 		*pool_append(parts, nr_parts) = (struct compilation) {
 			entries[i].syntax, planned->is_lenient, pool_new(struct layout)
 		};

@@ -41,6 +41,20 @@ static const char *counted_caveat(const struct plan *plan, const struct layout *
 	return NULL;
 }
 
+/* Those who test errno mostly mean the one that the call has set. */
+static const char *errno_caveat(const struct plan *plan, const struct scope *scope,
+				const struct query *query)
+{
+	bool is_used = node_uses_untimed(plan->syntax.condition, "errno");
+
+	for (size_t i = 0; i < query->nr_conditions; i++)
+		is_used |= node_uses_untimed(query->conditions[i].expression, "errno");
+	for (size_t i = 0; i < query->nr_keys; i++)
+		is_used |= node_uses_untimed(query->keys[i].syntax.expression, "errno");
+	return is_used && scope->has_return && scope->linked_pc ?
+	       "errno is read at entry, like any variable; the call's own is @exit(errno)" : NULL;
+}
+
 static bool compile_in(const struct scope *scope, struct planned *planned,
 		       const struct compilation *parts, size_t count,
 		       struct compile_options options, struct error *error)
@@ -76,8 +90,8 @@ static const char *unfit_label(const struct plan *plan, const struct scope *scop
 {
 	if (scope->never_returns && (query->only_errors || query->only_slow))
 		return "that never return";
-	if (plan->syntax.nr_values || query->nr_conditions || query->nr_keys ||
-	    query->measured.text || !query->only_errors)
+	if (plan->syntax.nr_values || plan->syntax.condition || query->nr_conditions ||
+	    query->nr_keys || query->measured.text || !query->only_errors)
 		return "without those values";
 	return "whose result is not known";
 }
@@ -105,6 +119,7 @@ static const char *plan_function(struct plan *plan, const struct site *site, boo
 					     "pointer, so it is never an error",
 					     plan->syntax.target.is_pattern ? "some functions" :
 									      scope.function);
+	planned.caveat = errno_caveat(plan, &scope, &options->query) ?: planned.caveat;
 	planned.caveat = planned.caveat ?: counted_caveat(plan, &planned.layout);
 	*pool_append(plan->items, plan->count) = planned;
 	return NULL;

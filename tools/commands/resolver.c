@@ -12,6 +12,16 @@ bool resolver_open_kernel(struct resolver *resolver, struct error *error)
 	return resolver->has_kernel;
 }
 
+struct type *resolver_find_kernel_struct(void *resolver, const char *name)
+{
+	struct lookup lookup = {};
+
+	if (resolver_open_kernel(resolver, &(struct error) {}))
+		lookup = object_find_type(&((struct resolver *)resolver)->kernel.core, TYPE_STRUCT,
+					  name);
+	return lookup.ambiguous ? NULL : lookup.type;
+}
+
 bool resolver_init(struct resolver *resolver, const struct options *options, struct error *error)
 {
 	*resolver = (struct resolver) {

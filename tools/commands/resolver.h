@@ -16,6 +16,8 @@ struct resolver {
 /* Fails if the options name debug information that is of no use. */
 bool resolver_init(struct resolver *resolver, const struct options *options, struct error *error);
 bool resolver_open_kernel(struct resolver *resolver, struct error *error);
+/* For struct kernel_types. */
+struct type *resolver_find_kernel_struct(void *resolver, const char *name);
 
 /* Finds at least one, or fails with the likely reason. */
 bool resolver_find_sites(struct resolver *resolver, const struct probe_syntax *probe,

@@ -14,6 +14,7 @@ static bool compile_filters(struct selection *selection, struct error *error)
 {
 	const struct output *output = selection->output;
 	const struct place *left_out = NULL, *infallible = NULL;
+	bool is_foreign = !arch_running() || strcmp(arch_running()->name, output->arch) != 0;
 	size_t nr_left_out = 0;
 
 	for (size_t i = 0; i < output->nr_places; i++) {
@@ -23,7 +24,8 @@ static bool compile_filters(struct selection *selection, struct error *error)
 
 		own->filter = pool_new(struct record_filter);
 		own->is_left_out = !record_filter_compile(own->filter, place,
-							  &selection->options->query, &refusal);
+							  &selection->options->query, is_foreign,
+							  &refusal);
 		if (own->is_left_out && !nr_left_out++) {
 			*error = refusal;
 			left_out = place;

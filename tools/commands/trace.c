@@ -99,6 +99,7 @@ static bool plan_probes(struct trace *trace, struct error *error)
 		.user_stack_size = (u32)user_stack_size(options),
 		.query = options->query,
 		.max_keys = trace->session.info.max_keys,
+		.kernel = { resolver_find_kernel_struct, &trace->resolver },
 	};
 
 	for (size_t i = 0; i < options->nr_probes; i++) {

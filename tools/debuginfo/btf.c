@@ -371,3 +371,25 @@ struct lookup btf_file_type(struct btf_file *file, enum type_kind kind, const ch
 			lookup_add_type(&lookup, convert(file, ids[i], 0));
 	return lookup;
 }
+
+size_t btf_file_enumerator(struct btf_file *file, const char *name, s64 *value)
+{
+	size_t count = 0;
+
+	for (u32 id = file->table.first_id; id < file->table.end_id; id++) {
+		const struct btf_type *raw = btf_table_entry(&file->table, id);
+
+		for (u32 i = 0; btf_is_any_enum(raw) && i < btf_vlen(raw); i++) {
+			u32 offset = btf_is_enum64(raw) ? btf_enum64(raw)[i].name_off :
+							  btf_enum(raw)[i].name_off;
+			s64 own;
+
+			if (strcmp(name_at(file, offset) ?: "", name) != 0)
+				continue;
+			own = (s64)convert(file, id, 0)->enumerators[i].value;
+			count += !count || own != *value;
+			*value = own;
+		}
+	}
+	return count;
+}

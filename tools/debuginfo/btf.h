@@ -21,5 +21,7 @@ size_t btf_file_neighbours(struct btf_file *file, u32 own, size_t each_side, con
 
 /* Looks among this file's own types. TYPE_TYPEDEF stands for any name without a keyword. */
 struct lookup btf_file_type(struct btf_file *file, enum type_kind kind, const char *name);
+/* Finds one among this file's own enums. Returns 0, 1, or more if they disagree on its value. */
+size_t btf_file_enumerator(struct btf_file *file, const char *name, s64 *value);
 
 #endif

@@ -22,12 +22,20 @@ static bool find_global(const struct scope *scope, const char *name, struct vari
 	return find_global_variable(scope->context, name, global);
 }
 
+static bool find_enumerator(const struct scope *scope, const char *name, s64 *value)
+{
+	const struct site *site = scope->context;
+
+	return object_find_enumerator(site->object, name, value);
+}
+
 struct scope kernel_scope(const struct site *site)
 {
 	struct scope scope = site_scope(site, site->object->kernel->arch);
 
 	scope.find_type = find_type;
 	scope.find_global = find_global;
+	scope.find_enumerator = find_enumerator;
 	return scope;
 }
 

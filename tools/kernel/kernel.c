@@ -189,3 +189,28 @@ struct lookup object_find_type(struct object *object, enum type_kind kind, const
 	};
 	return lookup;
 }
+
+struct known_enumerator {
+	const char *name;
+	size_t nr_values;
+	s64 value;
+};
+
+bool object_find_enumerator(struct object *object, const char *name, s64 *value)
+{
+	struct known_enumerator *known = NULL;
+
+	for (size_t i = 0; i < object->nr_known_enumerators; i++)
+		if (!strcmp(object->known_enumerators[i].name, name))
+			known = &object->known_enumerators[i];
+	if (!known) {
+		known = pool_append(object->known_enumerators, object->nr_known_enumerators);
+		known->name = name;
+		if (object_btf(object))
+			known->nr_values = btf_file_enumerator(object->btf, name, &known->value);
+	}
+	if (!known->nr_values && object->module)
+		return object_find_enumerator(&object->kernel->core, name, value);
+	*value = known->value;
+	return known->nr_values == 1;
+}

@@ -25,6 +25,8 @@ struct object {
 
 	struct known_type *known_types;
 	size_t nr_known_types;
+	struct known_enumerator *known_enumerators;
+	size_t nr_known_enumerators;
 };
 
 struct kernel {
@@ -61,7 +63,8 @@ struct debug_file *object_debug(struct object *object);
 /* What to do to get DWARF for it. */
 const char *object_debug_hint(const struct object *object);
 
-/* Searches the object's own types, and then the kernel's. */
+/* These search the object's own types, and then the kernel's; the second only in BTF. */
 struct lookup object_find_type(struct object *object, enum type_kind kind, const char *name);
+bool object_find_enumerator(struct object *object, const char *name, s64 *value);
 
 #endif

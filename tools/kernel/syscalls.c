@@ -4,6 +4,7 @@
 
 #include "base/nearest.h"
 #include "base/pool.h"
+#include "decode/system_calls.h"
 #include "kernel/compat_calls.h"
 #include "kernel/describe.h"
 #include "kernel/syscalls.h"
@@ -287,6 +288,7 @@ void describe_syscall(const struct site *syscall, struct scope *scope)
 
 	*scope = kernel_scope(syscall);
 	scope->is_system_call = true;
+	scope->meanings = system_call_meanings(syscall->name);
 	scope->place_argument = place_argument;
 	scope->register_origin = has_wrappers(kernel) ? ORIGIN_SAVED_REGISTERS : ORIGIN_PROGRAM;
 	scope->register_problem = "a system call's general registers would be the kernel's own";

@@ -4,6 +4,7 @@
 
 #include "language/evaluate.h"
 #include "language/literal.h"
+#include "language/number_formats.h"
 
 static bool is_pointer(const struct operand *operand)
 {
@@ -29,6 +30,7 @@ bool operand_as_scalar(const struct evaluator *e, const char *at, struct operand
 			       "this needs a pointer or an integer of up to 64 bits, not '%s'",
 			       type_declaration(operand->type, "")) ||
 		       (type->kind == TYPE_FLOAT && hint(e->error, NO_FLOAT_ARITHMETIC));
+	operand_to_host_order(e, operand);
 	*word = operand_number(e->program, operand);
 	return true;
 }
@@ -41,7 +43,8 @@ static struct type *promoted(const struct operand *operand)
 		return type_integer(POINTER_SIZE, false);
 	if (type->size < 4 || (operand->bit_size && operand->bit_size < 32))
 		return type_integer(4, true);
-	return type->kind == TYPE_INT ? type : type_integer(type->size, type->is_signed);
+	return type->kind == TYPE_INT && type->style < STYLE_NAMED ? type :
+	       type_integer(type->size, type->is_signed);
 }
 
 static struct type *common_type(struct type *a, struct type *b)

@@ -4,7 +4,12 @@
 #include <string.h>
 
 #include "base/nearest.h"
+#include "base/word_list.h"
+#include "decode/decoder.h"
 #include "language/capture.h"
+#include "language/format_names.h"
+#include "language/number_formats.h"
+#include "language/text_formats.h"
 
 /* More than any record holds, yet too few for an array's size to overflow. */
 #define MAX_ELEMENTS (1U << 24)
@@ -119,6 +124,7 @@ static bool capture_scalar(const struct capture *c, struct operand *operand, str
 	struct type *from = type_bare(operand->type);
 	bool is_number = type_is_integer(from) || from->kind == TYPE_POINTER;
 
+	operand_to_host_order(c->evaluator, operand);
 	if (is_number && type->kind != TYPE_FLOAT && from->size < type->size) {
 		*operand = operand_of_word(type, operand_number(c->evaluator->program, operand));
 	} else if (is_number && from->size >= type->size) {
@@ -132,9 +138,40 @@ static bool capture_scalar(const struct capture *c, struct operand *operand, str
 	return capture_declared(c, operand);
 }
 
+static bool capture_made_text(const struct capture *c, const struct operand *operand,
+			      const struct value_syntax *syntax)
+{
+	struct text_format format = {
+		syntax->format, syntax->format_at, syntax->expression, syntax->length
+	};
+	struct data_request request;
+
+	if (!request_text(c->evaluator, format, operand, c->when, &request))
+		return false;
+	value_set_text(c->evaluator->program, c->value, request, request.code != KWITNESS_OP_SOCKADDR);
+	return true;
+}
+
+static bool capture_decoded(const struct capture *c, struct operand *operand,
+			    const struct value_syntax *syntax)
+{
+	struct number_format format = {
+		syntax->format, syntax->set, syntax->format_at, syntax->expression
+	};
+
+	if (syntax->length && !is_listed(syntax->format, COUNTED_FORMATS))
+		return fail_at(c->evaluator->error, syntax->length->at, ":%s takes no length",
+			       syntax->format);
+	if (is_listed(syntax->format, MADE_FORMATS))
+		return capture_made_text(c, operand, syntax);
+	return apply_number_format(c->evaluator, format, c->when, operand) &&
+	       capture_declared(c, operand);
+}
+
 static const char *const formats[] = {
 	"u8", "u16", "u32", "u64", "s8", "s16", "s32", "s64", "x8", "x16", "x32", "x64",
-	"f32", "f64", "symbol", "string", "ustring", "bytes", "raw",
+	"f32", "f64", "symbol", "string", "ustring", "bytes", "raw", "strings", "path", "fd",
+	"sockaddr", "ipv4", "ipv6", "be16", "be32", "be64", "errno", "signal", "flags",
 };
 
 static bool check_format(const struct capture *c, const struct value_syntax *syntax)
@@ -150,7 +187,8 @@ static bool check_format(const struct capture *c, const struct value_syntax *syn
 	error_set(error, syntax->format_at, "there is no type :%s", syntax->format);
 	nearest_suggest(&nearest, error);
 	return hint(error, "there are u8 to u64, s8 to s64, x8 to x64, f32, f64, symbol, string,\n"
-			   "string[N], ustring, bytes[N], raw, and arrays such as u32[4]");
+			   "string[N], ustring, bytes[N], raw, arrays such as u32[4], strings,\n"
+			   "path, fd, sockaddr, ipv4, ipv6, be16 to be64, errno, signal, flags(O_)");
 }
 
 static struct type *scalar_format(const char *name)
@@ -178,6 +216,8 @@ bool capture_formatted(const struct capture *c, struct operand *operand,
 			       syntax->expression->name) ||
 		       hint(error, "write &%s for an array, or (char *)%s for a pointer",
 			    syntax->expression->name, syntax->expression->name);
+	if (is_listed(format, MADE_FORMATS NUMBER_FORMATS))
+		return capture_decoded(c, operand, syntax);
 	if (strstr(format, "string"))
 		return capture_string(c, operand, syntax->length,
 				      format[0] == 'u' ? KWITNESS_OP_F_USER : 0);

@@ -2,7 +2,12 @@
 /* Comparisons, &&, || and !. Each gives 1 or 0, and fails if what decides it cannot be read. */
 #include <string.h>
 
+#include "base/pool.h"
+#include "base/word_list.h"
 #include "language/evaluate.h"
+#include "language/format_names.h"
+#include "language/named_constants.h"
+#include "language/number_formats.h"
 
 /* Each side of a comparison is read at entry, unless it uses $retval. */
 static enum when when_of(const struct node *side, enum when when)
@@ -21,7 +26,8 @@ static bool as_enumerator(const struct node *node, const struct operand *other,
 {
 	const struct type *type = type_bare(other->type);
 
-	for (size_t i = 0; node->kind == NODE_NAME && i < type->nr_enumerators; i++) {
+	for (size_t i = 0; node->kind == NODE_NAME && type->kind == TYPE_ENUM &&
+	     i < type->nr_enumerators; i++) {
 		if (strcmp(type->enumerators[i].name, node->name) != 0)
 			continue;
 		*result = operand_of_word(other->type, word_constant(type->enumerators[i].value));
@@ -30,24 +36,34 @@ static bool as_enumerator(const struct node *node, const struct operand *other,
 	return false;
 }
 
-/* A name that means nothing else may be an enumerator of the other side's type. */
+/* The other side's own enumerator goes before any other constant of that name. */
+static bool is_enumerator_of(const struct evaluator *e, const struct node *node,
+			     const struct operand *other, struct operand *result)
+{
+	struct operand own;
+
+	if (!as_enumerator(node, other, &own) || names_a_variable(e, node->name))
+		return false;
+	*result = own;
+	return true;
+}
+
 static bool evaluate_sides(const struct evaluator *e, const struct node *node, enum when when,
 			   struct operand *left, struct operand *right)
 {
-	struct error of_left;
+	bool has_left = evaluate_side(e, node->left, when, left), has_right;
+	struct error of_left = *e->error;
 
-	if (evaluate_side(e, node->left, when, left)) {
-		if (evaluate_side(e, node->right, when, right) ||
-		    as_enumerator(node->right, left, right))
-			return true;
-		return type_holds_characters(left->type) && node->right->kind == NODE_NAME &&
-		       hint(e->error, "a string goes in quotes: \"%s\"", node->right->name);
-	}
-	of_left = *e->error;
-	if (evaluate_side(e, node->right, when, right) && as_enumerator(node->left, right, left))
+	if (has_left && is_enumerator_of(e, node->right, left, right))
 		return true;
-	*e->error = of_left;
-	return false;
+	has_right = evaluate_side(e, node->right, when, right);
+	if (has_right && is_enumerator_of(e, node->left, right, left))
+		return true;
+	if (!has_left)
+		*e->error = of_left;
+	else if (!has_right && type_holds_characters(left->type) && node->right->kind == NODE_NAME)
+		error_add_hint(e->error, "a string goes in quotes: \"%s\"", node->right->name);
+	return has_left && has_right;
 }
 
 /*
@@ -106,13 +122,45 @@ static bool is_character(const struct evaluator *e, const struct node *literal,
 	       evaluate_side(e, other, when, &operand) && type_is_integer(operand.type);
 }
 
+static bool equals_literal(const struct evaluator *e, const struct node *node, enum when when,
+			   const struct node *literal, struct word *truth)
+{
+	struct operand operand;
+
+	if (node_is_cgroup(node) || (node->format && is_listed(node->format, MADE_FORMATS)))
+		return evaluate_match(e, node, when, literal, false, truth);
+	if (!node_is_string(node) && evaluate(e, node, when, &operand) && has_notation(operand.type))
+		return evaluate_notation_equality(e, &operand, literal, truth);
+	return evaluate_string_equality(e, node, when, literal, truth);
+}
+
+/* Beside an :errno, the name of an error stands for it with either sign. */
+static const struct node *literal_of(const struct node *node)
+{
+	const struct node *name = node->right;
+
+	if (name->kind == NODE_UNARY && name->operator == '-')
+		name = name->left;
+	if (node->code > KWITNESS_OP_NE || strcmp(node->left->format ?: "", "errno") != 0 ||
+	    name->kind != NODE_NAME || !errno_named(name->name))
+		return node->left->kind == NODE_STRING ? node->left : node->right;
+	return memcpy(pool_new(struct node), &(struct node) {
+		.kind = NODE_STRING, .at = name->at, .name = name->name, .length = strlen(name->name)
+	}, sizeof(*name));
+}
+
 static bool compare(const struct evaluator *e, const struct node *node, enum when when,
 		    struct word *truth)
 {
-	const struct node *literal = node->left->kind == NODE_STRING ? node->left : node->right;
+	const struct node *literal = literal_of(node);
 	const struct node *other = literal == node->left ? node->right : node->left;
 	struct operand left, right;
 
+	if (node->code == KWITNESS_OP_GLOB && node->right->kind != NODE_STRING)
+		return fail_at(e->error, node->right->at, "a pattern is one string in quotes");
+	if (node->code == KWITNESS_OP_GLOB)
+		return evaluate_match(e, node->left, when_of(node->left, when), node->right, true,
+				      truth);
 	if (literal->kind != NODE_STRING || is_character(e, literal, other, when)) {
 		if (node_is_string(node->left) || node_is_string(node->right))
 			return fail_at(e->error, node->at,
@@ -122,8 +170,8 @@ static bool compare(const struct evaluator *e, const struct node *node, enum whe
 		       compare_numbers(e, node, &left, &right, truth);
 	}
 	if (node->code != KWITNESS_OP_EQ && node->code != KWITNESS_OP_NE)
-		return fail_at(e->error, node->at, "strings take only == and !=");
-	if (!evaluate_string_equality(e, other, when_of(other, when), literal, truth))
+		return fail_at(e->error, node->at, "strings take only ==, != and ~");
+	if (!equals_literal(e, other, when_of(other, when), literal, truth))
 		return false;
 	if (node->code == KWITNESS_OP_NE)
 		*truth = program_not(e->program, *truth);
@@ -151,6 +199,9 @@ bool evaluate_truth(const struct evaluator *e, const struct node *node, enum whe
 		*truth = program_logic(e->program, node->code, *truth, right);
 		return true;
 	default:
+		if (node->format && is_listed(node->format, MADE_FORMATS))
+			return fail_at(e->error, node->format_at, "text is neither true nor false") ||
+			       hint(e->error, "compare it, as in file:path ~ \"/etc/*\"");
 		if (!evaluate_side(e, node, when, &operand) ||
 		    !operand_as_scalar(e, node->at, &operand, truth))
 			return false;

@@ -1,17 +1,25 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Whether a string equals a literal: it is read into the record, and compared by words. */
+/* Whether a string equals a literal, or matches a pattern. It is read into the record for that. */
 #include <string.h>
 
+#include "base/pool.h"
+#include "base/word_list.h"
 #include "language/evaluate.h"
+#include "language/format_names.h"
+#include "language/number_formats.h"
+#include "language/text_formats.h"
 
 /* Bounds the program: each 8 bytes take three operations, at entry and again at the return. */
 #define MAX_LITERAL 512
+/* A pattern such as "*.conf" needs the end of a text, so more is read than would be shown. */
+#define SIZE_FOR_PATTERNS 1024
 
 struct subject {
 	struct word data;
 	u64 size;		/* how many bytes are compared */
 	struct word is_possible;	/* 0 for NULL, and for an array that is too short */
 	bool may_come_late, is_counted;
+	bool is_for_pattern;	/* @size is then only a limit */
 };
 
 static bool read_comm(const struct evaluator *e, const struct node *literal, enum when when,
@@ -96,7 +104,8 @@ static bool read_string(const struct evaluator *e, const struct node *node, enum
 		request.moment = operand.chunks[0].moment;
 		/* A full array has no NUL. An array of one element is an old-style flexible one. */
 		if (type->length > 1) {
-			subject->is_possible = word_constant(wanted <= type_size(type));
+			subject->is_possible = word_constant(subject->is_for_pattern ||
+							     wanted <= type_size(type));
 			subject->size = min_u64(subject->size, type_size(type));
 		}
 	} else {
@@ -107,12 +116,14 @@ static bool read_string(const struct evaluator *e, const struct node *node, enum
 							      request.address, word_constant(0));
 	}
 	if (operand.extent == EXTENT_COUNTED) {
-		count_subject(e, operand.length, wanted, subject);
+		if (!subject->is_for_pattern)
+			count_subject(e, operand.length, wanted, subject);
 		request.code = KWITNESS_OP_BUFFER;
 		request.length = operand.length;
 	}
 	subject->may_come_late = e->scope->has_return;
 	request.size = subject->size ?: 1;
+	request.may_shrink = subject->is_for_pattern;
 	request.flags = subject->may_come_late ? KWITNESS_OP_F_RETRY : 0;
 	if (node->format && !strcmp(node->format, "ustring"))
 		request.flags |= KWITNESS_OP_F_USER;
@@ -120,17 +131,26 @@ static bool read_string(const struct evaluator *e, const struct node *node, enum
 	return true;
 }
 
+/* When the characters are read; @when is for the pointer to them. */
+static enum when when_of_contents(const struct node *node, enum when when)
+{
+	if (node->kind == NODE_ENTRY)
+		return WHEN_ENTRY;
+	return node_comes_from_exit(node) ? WHEN_RETURN : when;
+}
+
+static enum moment moment_to_compare(const struct evaluator *e, const struct subject *subject)
+{
+	return subject->may_come_late && !e->is_early ? AT_RETURN : AT_ENTRY;
+}
+
 bool evaluate_string_equality(const struct evaluator *e, const struct node *node, enum when when,
 			      const struct node *literal, struct word *truth)
 {
 	struct subject subject = { .size = literal->length + 1, .is_possible = word_constant(1) };
-	enum when contents = when;
+	enum when contents = when_of_contents(node, when);
 	enum moment moment;
 
-	if (node->kind == NODE_ENTRY)
-		contents = WHEN_ENTRY;
-	else if (node_comes_from_exit(node))
-		contents = WHEN_RETURN;
 	if (literal->length > MAX_LITERAL)
 		return fail_at(e->error, literal->at, "a string here may have %d bytes at most",
 			       MAX_LITERAL);
@@ -147,7 +167,7 @@ bool evaluate_string_equality(const struct evaluator *e, const struct node *node
 		return fail_at(e->error, literal->at, "this string ends at its first NUL") ||
 		       hint(e->error, "give it a length, as in buf:string[count]");
 
-	moment = subject.may_come_late && !e->is_early ? AT_RETURN : AT_ENTRY;
+	moment = moment_to_compare(e, &subject);
 	*truth = subject.is_possible;
 	for (u64 at = 0; at < subject.size; at += sizeof(u64)) {
 		struct word actual = program_data_word(e->program, subject.data, at, moment);
@@ -158,5 +178,83 @@ bool evaluate_string_equality(const struct evaluator *e, const struct node *node
 					word_constant(wanted));
 		*truth = program_logic(e->program, KWITNESS_OP_BOTH, *truth, actual);
 	}
+	return true;
+}
+
+static bool read_made_text(const struct evaluator *e, const struct node *node, enum when when,
+			   enum when contents, struct subject *subject)
+{
+	struct text_format format = { node->format, node->format_at, node, node->string_length };
+	struct data_request request = text_request(e, KWITNESS_OP_CGROUP, word_constant(0),
+						   moment_of(contents));
+	struct operand operand;
+
+	if (!node_is_cgroup(node) && (!evaluate(e, node, when, &operand) ||
+				      !request_text(e, format, &operand, contents, &request)))
+		return false;
+	if (request.code == KWITNESS_OP_STRINGS)
+		request.flags |= KWITNESS_OP_F_JOINED;
+	request.size = max_u64(request.size, subject->size);
+	subject->may_come_late = request.flags & KWITNESS_OP_F_RETRY;
+	subject->data = program_data(e->program, request);
+	return true;
+}
+
+static bool read_for_pattern(const struct evaluator *e, const struct node *node, enum when when,
+			     struct subject *subject)
+{
+	enum when contents = when_of_contents(node, when);
+	struct data_request request;
+	struct operand operand;
+
+	if (node_is_comm(node)) {
+		subject->data = program_source(e->program, KWITNESS_OP_COMM, 0, moment_of(contents));
+		return true;
+	}
+	if (node_is_cgroup(node) || (node->format && is_listed(node->format, MADE_FORMATS)))
+		return read_made_text(e, node, when, contents, subject);
+	if (!evaluate(e, node, when, &operand))
+		return false;
+	if (node_is_string(node) || !has_notation(operand.type))
+		return read_string(e, node, when, contents, subject);
+	if (!request_ip_text(e, &operand, &request))
+		return fail_at(e->error, node->at, "this is a number, so it takes no pattern") ||
+		       hint(e->error, "test it as in flags & O_CREAT, or sig == SIGTERM");
+	subject->data = program_data(e->program, request);
+	return true;
+}
+
+static char *quote_pattern(const struct node *literal, size_t *length)
+{
+	char *pattern = pool_alloc(2 * literal->length + 1);
+
+	*length = 0;
+	for (size_t i = 0; i < literal->length; i++) {
+		if (literal->name[i] && strchr("*?\\", literal->name[i]))
+			pattern[(*length)++] = '\\';
+		pattern[(*length)++] = literal->name[i];
+	}
+	return pattern;
+}
+
+bool evaluate_match(const struct evaluator *e, const struct node *node, enum when when,
+		    const struct node *literal, bool is_pattern, struct word *truth)
+{
+	struct subject subject = { .is_possible = word_constant(1), .is_for_pattern = true };
+	size_t length = literal->length;
+	const char *pattern = is_pattern ? literal->name : quote_pattern(literal, &length);
+	bool needs_end = is_pattern && length && memchr(pattern, '*', length - 1);
+
+	if (length > KWITNESS_MAX_PATTERN)
+		return fail_at(e->error, literal->at, "a string here may have %d bytes at most",
+			       KWITNESS_MAX_PATTERN);
+	if (node->kind == NODE_EXIT && !need_return(e, node->at, "@exit()", when))
+		return false;
+	subject.size = max_u64(e->string_size, needs_end ? SIZE_FOR_PATTERNS : length + 1);
+	if (!read_for_pattern(e, node, when, &subject))
+		return false;
+	*truth = program_logic(e->program, KWITNESS_OP_BOTH, subject.is_possible,
+			       program_glob(e->program, subject.data, pattern, length,
+					    moment_to_compare(e, &subject)));
 	return true;
 }

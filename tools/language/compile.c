@@ -2,17 +2,20 @@
 #include <string.h>
 
 #include "base/pool.h"
+#include "decode/decoder.h"
+#include "decode/natural_types.h"
 #include "language/aggregation.h"
 #include "language/capture.h"
 #include "language/compile.h"
 #include "language/failure.h"
 #include "language/filter.h"
+#include "language/text_formats.h"
 
 struct compiler {
 	struct evaluator evaluator;
 	const struct compile_options *options;
 	struct layout *layout;
-	bool is_raw;	/* the value being compiled has :raw */
+	enum decoding_depth depth;
 };
 
 static struct capture new_value(struct compiler *compiler, struct value_list *list,
@@ -23,7 +26,7 @@ static struct capture new_value(struct compiler *compiler, struct value_list *li
 	*value = (struct value) { .name = name };
 	return (struct capture) {
 		&compiler->evaluator, at, when, compiler->options->string_size, value,
-		compiler->is_raw
+		compiler->evaluator.is_raw
 	};
 }
 
@@ -49,6 +52,14 @@ static bool check_name(struct compiler *compiler, const char *name, const char *
 	       hint(error, "give one a name of its own, as in other=%s", name);
 }
 
+static void decode(const struct compiler *compiler, struct value *value,
+		   const struct variable *variable, const char *name, enum when when)
+{
+	if (!compiler->evaluator.is_raw && !compiler->evaluator.program->is_for_text)
+		decode_value(&compiler->evaluator, value, variable, name, moment_of(when),
+			     compiler->depth);
+}
+
 /* The user did not name this variable, so it becomes unavailable and does not fail the probe. */
 static void add_variable(struct compiler *compiler, struct value_list *list,
 			 const struct variable *variable, enum when when)
@@ -61,6 +72,8 @@ static void add_variable(struct compiler *compiler, struct value_list *list,
 	if (!capture_declared(&capture, &operand)) {
 		operand = operand_of_word(type_word(), word_absent(ABSENT_UNAVAILABLE));
 		capture_declared(&capture, &operand);
+	} else {
+		decode(compiler, capture.value, variable, variable->name, when);
 	}
 }
 
@@ -93,7 +106,7 @@ static bool add_group(struct compiler *compiler, const struct value_syntax *synt
 	const struct evaluator *e = &compiler->evaluator;
 	const struct node *node = syntax->expression;
 
-	if (syntax->is_named || (syntax->format && !compiler->is_raw))
+	if (syntax->is_named || (syntax->format && !compiler->evaluator.is_raw))
 		return fail_at(e->error, node->at,
 			       "$%s is several values: it takes no name, and no type but :raw",
 			       node->name);
@@ -111,6 +124,37 @@ static bool is_parameter(const struct scope *scope, const struct node *node)
 	return node->kind == NODE_SPECIAL && !strncmp(node->name, "arg", 3);
 }
 
+static bool add_task_text(const struct capture *capture, const struct value_syntax *syntax)
+{
+	const struct evaluator *e = capture->evaluator;
+	const struct node *node = syntax->expression;
+
+	if (syntax->length ||
+	    (syntax->format && !e->is_raw && strcmp(syntax->format, "string") != 0))
+		return fail_at(e->error, syntax->format_at, "%s is a string",
+			       node_is_comm(node) ? "$comm" : "$cgroup");
+	if (capture->when == WHEN_RETURN && !need_return(e, node->at, "@exit()", WHEN_ENTRY))
+		return false;
+	if (node_is_comm(node))
+		capture_comm(capture);
+	else if (e->program->is_for_text)
+		return fail_at(e->error, node->at, "a definition cannot hold $cgroup");
+	else
+		value_set_text(e->program, capture->value,
+			       text_request(e, KWITNESS_OP_CGROUP, word_constant(0),
+					    moment_of(capture->when)), true);
+	return true;
+}
+
+/* The name of the variable or member that it is; or "". */
+static const char *last_name(const struct node *node)
+{
+	while (node->kind == NODE_ENTRY || node->kind == NODE_EXIT)
+		node = node->left;
+	return node->kind == NODE_NAME || node->kind == NODE_MEMBER || node->kind == NODE_ARROW ?
+	       node->name : "";
+}
+
 static bool add_value(struct compiler *compiler, const struct value_syntax *syntax)
 {
 	const struct evaluator *e = &compiler->evaluator;
@@ -120,7 +164,7 @@ static bool add_value(struct compiler *compiler, const struct value_syntax *synt
 	struct capture capture;
 	struct operand operand;
 
-	if (compiler->is_raw && syntax->length)
+	if (compiler->evaluator.is_raw && syntax->length)
 		return fail_at(e->error, syntax->length->at, ":raw takes no length");
 	if (node_is_special(node, "params") || node_is_special(node, "vars"))
 		return add_group(compiler, syntax);
@@ -131,15 +175,8 @@ static bool add_value(struct compiler *compiler, const struct value_syntax *synt
 	if (syntax->is_named)
 		capture.value->naming = NAMED_BY_USER;
 
-	if (node_is_comm(node)) {
-		if (syntax->length || (syntax->format && !compiler->is_raw &&
-				       strcmp(syntax->format, "string") != 0))
-			return fail_at(e->error, syntax->format_at, "$comm is a string");
-		if (contents_late && !need_return(e, node->at, "@exit()", WHEN_ENTRY))
-			return false;
-		capture_comm(&capture);
-		return true;
-	}
+	if (node_is_comm(node) || node_is_cgroup(node))
+		return add_task_text(&capture, syntax);
 	if (node->kind == NODE_ENTRY && syntax->length &&
 	    (late || node_comes_from_exit(syntax->length)))
 		return fail_at(e->error, syntax->length->at, "this length is not known at entry") ||
@@ -149,8 +186,16 @@ static bool add_value(struct compiler *compiler, const struct value_syntax *synt
 	if (!syntax->is_named && !syntax->length && !operand.is_referent &&
 	    is_parameter(e->scope, node))
 		capture.value->naming = NAMED_BY_PARAMETER;
-	return syntax->format ? capture_formatted(&capture, &operand, syntax) :
-				capture_declared(&capture, &operand);
+	if (syntax->format)
+		return capture_formatted(&capture, &operand, syntax);
+	/* A bit-field has lost its place in the bytes, and so its byte order. */
+	if (operand.bit_size && type_is_big_endian(operand.type))
+		operand.type = type_bare(operand.type);
+	if (!capture_declared(&capture, &operand))
+		return false;
+	decode(compiler, capture.value, node_is_special(node, "retval") ? &e->scope->result :
+	       parameter_named_by(e->scope, node), last_name(node), capture.when);
+	return true;
 }
 
 static void add_unavailable(struct compiler *compiler, size_t keep, const char *name)
@@ -234,9 +279,9 @@ static bool add_named(struct compiler *compiler, const struct value_syntax *synt
 	bool is_added;
 
 	compiler->evaluator.error->source = source;
-	compiler->is_raw = value_is_raw(syntax);
+	compiler->evaluator.is_raw = value_is_raw(syntax);
 	is_added = add_value(compiler, syntax);
-	compiler->is_raw = false;
+	compiler->evaluator.is_raw = false;
 	if (is_added)
 		return true;
 	if (compiler->options->is_lenient)
@@ -254,6 +299,14 @@ static bool add_keys(struct compiler *compiler)
 	return true;
 }
 
+static bool are_all_raw(const struct probe_syntax *probe)
+{
+	for (size_t i = 0; i < probe->nr_values; i++)
+		if (!value_is_raw(&probe->values[i]))
+			return false;
+	return probe->nr_values;
+}
+
 static bool add_shown(struct compiler *compiler, const struct probe_syntax *probe)
 {
 	const struct scope *scope = compiler->evaluator.scope;
@@ -264,8 +317,10 @@ static bool add_shown(struct compiler *compiler, const struct probe_syntax *prob
 	for (size_t i = 0; i < probe->nr_values; i++)
 		if (!add_named(compiler, &probe->values[i], probe->text))
 			return false;
+	compiler->evaluator.is_raw = are_all_raw(probe);
 	if (scope->has_return && type_bare(scope->result.type)->kind != TYPE_VOID)
 		add_variable(compiler, &layout->result, &scope->result, WHEN_RETURN);
+	compiler->evaluator.is_raw = false;
 	if (compiler->options->all_registers)
 		add_registers(compiler, &layout->entry_regs, WHEN_ENTRY);
 	if (compiler->options->all_registers && scope->has_return)
@@ -273,13 +328,31 @@ static bool add_shown(struct compiler *compiler, const struct probe_syntax *prob
 	return true;
 }
 
+static void add_own_condition(struct query *query, const struct probe_syntax *probe)
+{
+	struct clause *all = pool_alloc((query->nr_conditions + 1) * sizeof(*all));
+
+	*all = (struct clause) { probe->text, probe->condition };
+	for (size_t i = 0; i < query->nr_conditions; i++)
+		all[i + 1] = query->conditions[i];
+	query->conditions = all;
+	query->nr_conditions++;
+}
+
 static bool add_probe(const struct compilation *part, const struct scope *scope,
-		      struct compile_options options, struct program *program, struct error *error)
+		      struct compile_options options, enum decoding_depth depth,
+		      struct program *program, struct error *error)
 {
 	struct layout *layout = part->layout;
-	struct compiler compiler = { { scope, program, error, false }, &options, layout, false };
+	struct compiler compiler = {
+		{ scope, program, error, .string_size = options.string_size,
+		  .kernel = options.kernel },
+		&options, layout, depth
+	};
 	bool is_aggregated = options.query.is_aggregated;
 
+	if (part->probe->condition)
+		add_own_condition(&options.query, part->probe);
 	options.is_lenient = part->is_lenient;
 	*layout = (struct layout) { .lacks_types = !scope->prototype };
 	error->source = part->probe->text;
@@ -315,18 +388,33 @@ static void resolve_layout(const struct program *program, struct layout *layout)
 				 list_has_aggregates(&layout->result);
 }
 
-bool compile_together(const struct compilation *parts, size_t count, const struct scope *scope,
-		      const struct compile_options *options, struct program *program,
-		      struct error *error)
+static bool add_probes(const struct compilation *parts, size_t count, const struct scope *scope,
+		       const struct compile_options *options, enum decoding_depth depth,
+		       struct program *program, struct error *error)
 {
 	*program = (struct program) {
 		.linked_pc = scope->linked_pc, .register_origin = scope->register_origin
 	};
 	for (size_t i = 0; i < count; i++)
-		if (!add_probe(&parts[i], scope, *options, program, error))
+		if (!add_probe(&parts[i], scope, *options, depth, program, error))
 			return false;
 	error->source = parts->probe->text;
-	if (!program_finish(program, &options->limits, error)) {
+	return true;
+}
+
+bool compile_together(const struct compilation *parts, size_t count, const struct scope *scope,
+		      const struct compile_options *options, struct program *program,
+		      struct error *error)
+{
+	/* A tally keeps one record for all calls with its key, so only the key can be decoded. */
+	enum decoding_depth depth = options->query.is_aggregated ? DECODE_NUMBERS : DECODE_ALL;
+
+	if (!add_probes(parts, count, scope, options, depth, program, error))
+		return false;
+	/* What nobody asked for must not make the record too large. */
+	if (!program_finish(program, &options->limits, error) &&
+	    (!add_probes(parts, count, scope, options, DECODE_NUMBERS, program, error) ||
+	     !program_finish(program, &options->limits, error))) {
 		error->at = parts->probe->target.function_at;
 		return false;
 	}
@@ -349,7 +437,8 @@ bool compile_for_text(const struct value_syntax *syntax, const struct scope *sco
 	static const struct compile_options options = { .string_size = 1 };
 	struct layout layout = {};
 	struct compiler compiler = {
-		{ scope, program, error, false }, &options, &layout, value_is_raw(syntax)
+		{ scope, program, error, .is_raw = value_is_raw(syntax) }, &options, &layout,
+		DECODE_NUMBERS
 	};
 
 	*program = (struct program) { .is_for_text = true };

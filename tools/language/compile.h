@@ -3,6 +3,7 @@
 #ifndef KW_COMPILE_H
 #define KW_COMPILE_H
 
+#include "language/kernel_types.h"
 #include "language/layout.h"
 #include "language/probe.h"
 #include "language/query.h"
@@ -15,6 +16,7 @@ struct compile_options {
 	u32 user_stack_size;	/* 0 for no user stack */
 	struct query query;
 	u32 max_keys;
+	struct kernel_types kernel;
 	/* A value that cannot be compiled at this place becomes unavailable, and is no error. */
 	bool is_lenient;
 };

@@ -5,6 +5,7 @@
 #include "base/nearest.h"
 #include "base/pool.h"
 #include "language/evaluate.h"
+#include "language/number_formats.h"
 
 #define MEMBERS_LISTED 24
 
@@ -305,5 +306,5 @@ bool evaluate(const struct evaluator *e, const struct node *node, enum when when
 	if (!evaluate_node(e, node, when, result))
 		return false;
 	operand_follow_reference(e->program, result, moment_of(when));
-	return true;
+	return !node->format_at || apply_clause_format(e, node, when, result);
 }

@@ -4,6 +4,7 @@
 #define KW_EVALUATE_H
 
 #include "language/expression.h"
+#include "language/kernel_types.h"
 #include "language/operand.h"
 #include "language/scope.h"
 
@@ -16,6 +17,12 @@ struct evaluator {
 	struct error *error;
 	/* Strings are compared at entry, even if they may have to be read again at the return. */
 	bool is_early;
+	/* The plain C view: a __be16 is its bits, and not the number that it stands for. */
+	bool is_raw;
+	/* It is for a recording from another architecture, whose constants may be other ones. */
+	bool is_foreign;
+	u64 string_size;
+	struct kernel_types kernel;
 };
 
 /* When registers and memory are read. WHEN_ENTRY_ONLY is inside an explicit @entry(). */
@@ -35,6 +42,10 @@ bool evaluate_name(const struct evaluator *e, const struct node *node, enum when
 /* Evaluates a variable or the result. Text gets the length that another parameter gives it. */
 struct operand evaluate_variable(const struct evaluator *e, const struct variable *variable,
 				 enum moment moment);
+/* Returns the declared parameter that @node is, by its name or as $argN; or NULL. */
+const struct variable *parameter_named_by(const struct scope *scope, const struct node *node);
+/* Whether a variable has that name, so that no constant can. */
+bool names_a_variable(const struct evaluator *e, const char *name);
 bool evaluate_special(const struct evaluator *e, const struct node *node, enum when when,
 		      struct operand *result);
 bool evaluate_register(const struct evaluator *e, const struct node *node, enum when when,
@@ -65,5 +76,8 @@ bool evaluate_truth(const struct evaluator *e, const struct node *node, enum whe
 		    struct word *truth);
 bool evaluate_string_equality(const struct evaluator *e, const struct node *node, enum when when,
 			      const struct node *literal, struct word *truth);
+/* For ~, and for == of the text that the module makes. */
+bool evaluate_match(const struct evaluator *e, const struct node *node, enum when when,
+		    const struct node *literal, bool is_pattern, struct word *truth);
 
 #endif

@@ -4,6 +4,7 @@
 
 #include "base/pool.h"
 #include "language/expression.h"
+#include "language/format_names.h"
 #include "language/literal.h"
 #include "language/parser.h"
 #include "uapi/kwitness.h"
@@ -214,6 +215,7 @@ static struct binary_operator operator_of(struct token token)
 		{ " & ", 5, NODE_BINARY, 0 },
 		{ " == ", 6, NODE_COMPARISON, KWITNESS_OP_EQ },
 		{ " != ", 6, NODE_COMPARISON, KWITNESS_OP_NE },
+		{ " ~ ", 6, NODE_COMPARISON, KWITNESS_OP_GLOB },
 		{ " < ", 7, NODE_COMPARISON, KWITNESS_OP_LT },
 		{ " <= ", 7, NODE_COMPARISON, KWITNESS_OP_LE },
 		{ " > ", 7, NODE_COMPARISON, KWITNESS_OP_GT },
@@ -224,6 +226,9 @@ static struct binary_operator operator_of(struct token token)
 	};
 	const char *text = pool_printf(" %s ", token_text(token));
 
+	/* Before anything but a pattern, it begins the next value of a list. */
+	if (token_is(token, "~") && token_after(token).kind != TOKEN_STRING)
+		return (struct binary_operator) {};
 	for (size_t i = 0; i < ARRAY_SIZE(operators); i++)
 		if (strstr(operators[i].text, text))
 			return operators[i];
@@ -262,6 +267,18 @@ static struct node *parse_length(struct parser *parser)
 	return node;
 }
 
+/* The (O_) of :flags(O_). */
+static bool parse_set(struct parser *parser, const char *format, const char **set)
+{
+	if (strcmp(format, "flags") != 0)
+		return true;
+	if (!accept(parser, "("))
+		return fail_at(parser->error, parser->token.at, ":flags needs to be told which") ||
+		       hint(parser->error, "write :flags(O_), :flags(PROT_) or the like");
+	*set = expect_word(parser, "what the flags' names begin with");
+	return *set && expect(parser, ")");
+}
+
 /* Users also write a value's :TYPE in a clause such as --if. There an integer type is a cast. */
 static struct node *parse_operand(struct parser *parser)
 {
@@ -271,15 +288,18 @@ static struct node *parse_operand(struct parser *parser)
 	if (!node || !parser->is_clause || !accept(parser, ":"))
 		return node;
 	type = parser->token;
-	if (is_one_of(type, "|string|ustring|raw|")) {
+	if (is_one_of(type, TEXT_FORMATS NUMBER_FORMATS "|raw|")) {
+		node->format_at = type.at;
 		node->format = token_text(take(parser));
-		if (!node_is_string(node) || !accept(parser, "["))
+		if (!parse_set(parser, node->format, &node->set))
+			return NULL;
+		if (!is_listed(node->format, COUNTED_FORMATS) || !accept(parser, "["))
 			return node;
 		node->string_length = parse_length(parser);
 		return node->string_length ? node : NULL;
 	}
 	if (!is_one_of(type, "|u8|u16|u32|u64|s8|s16|s32|s64|x8|x16|x32|x64|")) {
-		unexpected(parser, "a type such as u32, s64 or string");
+		unexpected(parser, "a type such as u32, s64, string or path");
 		return NULL;
 	}
 	take(parser);
@@ -316,7 +336,7 @@ static bool parse_format(struct parser *parser, struct value_syntax *value)
 {
 	value->format_at = parser->token.at;
 	value->format = expect_word(parser, "a type such as u32, x64 or string");
-	if (!value->format)
+	if (!value->format || !parse_set(parser, value->format, &value->set))
 		return false;
 	if (!accept(parser, "["))
 		return true;
@@ -395,6 +415,8 @@ struct node *parse_clause(const char *text, struct error *error)
 		return node;
 	unexpected(&parser, "an operator");
 	if (token_is(parser.token, "="))
-		error_add_hint(error, "the comparisons are == != < <= > >=");
+		error_add_hint(error, "the comparisons are == != < <= > >=, and ~ for a pattern");
+	else if (token_is(parser.token, "~"))
+		error_add_hint(error, "a pattern goes in quotes, as in name ~ \"/etc/*\"");
 	return NULL;
 }

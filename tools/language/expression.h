@@ -20,7 +20,7 @@ enum node_kind {
 	NODE_INDEX,	/* left[right] */
 	NODE_UNARY,	/* operator left */
 	NODE_BINARY,	/* left operator right; shifts are '<' and '>' */
-	NODE_COMPARISON,	/* left code right */
+	NODE_COMPARISON,	/* left code right; that of ~ is GLOB */
 	NODE_LOGIC,	/* likewise: && and || */
 	NODE_NOT,
 	NODE_CAST,
@@ -49,10 +49,10 @@ struct node {
 	struct type_name cast;
 	/*
 	 * For a register that is a whole value: its TYPE without [N], and whether it had an [N].
-	 * For an operand in a clause: "string", "ustring" or "raw" if it has that TYPE, and any
-	 * [EXPR] after it.
+	 * For an operand in a clause: its TYPE, unless that is an integer's, which is a cast; where
+	 * that stands; and any (SET) or [EXPR] after it.
 	 */
-	const char *format;
+	const char *format, *format_at, *set;
 	bool has_length;
 	struct node *string_length;
 	struct node *left, *right;
@@ -66,6 +66,7 @@ struct value_syntax {
 	struct node *expression;
 	const char *format_at;
 	const char *format;	/* TYPE without its [N], or NULL */
+	const char *set;	/* the name in :flags(O_), or NULL */
 	struct node *length;	/* that N, or NULL */
 };
 
@@ -80,10 +81,13 @@ bool parse_values(const char *text, struct value_syntax **values, size_t *count,
 struct node *parse_clause(const char *text, struct error *error);
 
 bool node_is_special(const struct node *node, const char *name);
-/* Whether it is $comm, alone or inside @entry() or @exit(). */
+/* Whether it is $comm or $cgroup, alone or inside @entry() or @exit(). */
 bool node_is_comm(const struct node *node);
-/* Whether the syntax alone makes it a string: it is $comm, or has :string or :ustring. */
+bool node_is_cgroup(const struct node *node);
+/* Whether the syntax alone makes it a string: it is $comm or $cgroup, or its TYPE is text. */
 bool node_is_string(const struct node *node);
+/* Whether it uses that name outside @exit() and @entry(). @node may be NULL. */
+bool node_uses_untimed(const struct node *node, const char *name);
 /* Whether it is a literal such as 'c', which is a number or a string as the other operand is. */
 bool node_is_character(const struct node *node);
 /* Whether it uses $retval, so that all of it is read at the return. @node may be NULL. */

@@ -5,8 +5,9 @@
 
 #include "base/nearest.h"
 #include "base/pool.h"
+#include "base/word_list.h"
 #include "language/evaluate.h"
-#include "output/errno_name.h"
+#include "language/named_constants.h"
 
 #define MAX_ARGUMENT 32
 
@@ -57,11 +58,27 @@ static const struct variable *find_variable(const struct scope *scope, const cha
 	return NULL;
 }
 
+const struct variable *parameter_named_by(const struct scope *scope, const struct node *node)
+{
+	const struct variable *variable = NULL;
+	size_t index = SIZE_MAX;
+
+	if (node->kind == NODE_NAME)
+		variable = find_variable(scope, node->name);
+	if (variable)
+		index = (size_t)(variable - scope->variables);
+	else if (node->kind == NODE_SPECIAL && !strncmp(node->name, "arg", 3))
+		index = strtoul(node->name + 3, NULL, 10) - 1;
+	return scope->prototype && index < scope->nr_parameters ? &scope->variables[index] : NULL;
+}
+
 static bool no_such_name(const struct evaluator *e, const struct node *node)
 {
 	const struct scope *scope = e->scope;
 	struct nearest nearest = { .wanted = node->name };
 
+	if (is_foreign_constant(e, node->name))
+		return fail_foreign(e, node->at, node->name);
 	if (!scope->prototype)
 		return fail_untyped(e, node->at, pool_printf("the name '%s'", node->name));
 	error_set(e->error, node->at, "%s has no parameter '%s', and no global has that name",
@@ -81,22 +98,6 @@ static bool no_such_name(const struct evaluator *e, const struct node *node)
 			       "locals exist only at a point, such as %s@file.c:LINE or %s+0x10",
 			       scope->function, scope->function);
 	return false;
-}
-
-/* Knows NULL, true, false and error numbers, since debug information has no macros. */
-static bool find_constant(const char *name, struct operand *result)
-{
-	s64 number = !strcmp(name, "true");
-
-	if (!strcmp(name, "NULL") || !strcmp(name, "nullptr")) {
-		*result = operand_of_word(type_pointer(type_void()), word_constant(0));
-		return true;
-	}
-	for (s64 code = 1; *name == 'E' && !number && code <= MAX_ERRNO; code++)
-		if (!strcmp(errno_name(-code) ?: "", name))
-			number = code;
-	*result = operand_of_word(type_integer(4, true), word_constant((u64)number));
-	return number || !strcmp(name, "false");
 }
 
 static enum extent extent_of(const struct scope *scope, const struct variable *variable,
@@ -142,9 +143,15 @@ bool evaluate_name(const struct evaluator *e, const struct node *node, enum when
 		*result = evaluate_variable(e, variable, AT_ENTRY);
 	else if (e->scope->find_global(e->scope, node->name, &global))
 		*result = operand_of_variable(e->program, &global, moment_of(when));
-	else if (e->program->is_for_text || !find_constant(node->name, result))
+	else if (e->program->is_for_text || !evaluate_constant(e, node->name, result))
 		return no_such_name(e, node);
 	return true;
+}
+
+bool names_a_variable(const struct evaluator *e, const char *name)
+{
+	return find_variable(e->scope, name) ||
+	       e->scope->find_global(e->scope, name, &(struct variable) {});
 }
 
 /* An argument that has no declaration is taken to be one word. */
@@ -200,13 +207,61 @@ static bool evaluate_result(const struct evaluator *e, const struct node *node, 
 	return true;
 }
 
+static const struct {
+	const char *name, *type;
+} facts[] = {
+	[KWITNESS_CURRENT_TID] = { "tid", "pid_t" },
+	[KWITNESS_CURRENT_PPID] = { "ppid", "pid_t" },
+	[KWITNESS_CURRENT_UID] = { "uid", "uid_t" },
+	[KWITNESS_CURRENT_GID] = { "gid", "gid_t" },
+	[KWITNESS_CURRENT_CPU] = { "cpu", "int" },
+	[KWITNESS_CURRENT_TASK] = { "task", NULL },
+	[KWITNESS_CURRENT_TIME] = { "now", "u64" },
+};
+
+static bool evaluate_fact(const struct evaluator *e, const struct node *node, size_t index,
+			  enum when when, struct operand *result)
+{
+	struct type *type;
+
+	if (e->program->is_for_text)
+		return fail_at(e->error, node->at, "a definition cannot hold $%s", node->name);
+	if (facts[index].type)
+		type = type_builtin(facts[index].type);
+	else if (e->kernel.find_struct)
+		type = type_pointer(e->kernel.find_struct(e->kernel.context, "task_struct") ?:
+				    type_void());
+	else
+		type = type_pointer(type_void());
+	*result = operand_of_word(type, program_source(e->program, KWITNESS_OP_CURRENT, index,
+						       moment_of(when)));
+	return true;
+}
+
+static bool no_such_special(const struct evaluator *e, const struct node *node)
+{
+	static const char *const names[] = {
+		"params", "vars", "comm", "cgroup", "retval", "duration", "pid", "arg1"
+	};
+	struct nearest nearest = { .wanted = node->name, .prefix = "$" };
+
+	error_set(e->error, node->at, "there is no $%s", node->name);
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
+		nearest_offer(&nearest, names[i]);
+	for (size_t i = 0; i < ARRAY_SIZE(facts); i++)
+		nearest_offer(&nearest, facts[i].name);
+	if (find_variable(e->scope, node->name))
+		error_add_hint(e->error, "a parameter takes no $: write %s", node->name);
+	else if (!nearest_suggest(&nearest, e->error))
+		error_add_hint(e->error, "there are $params, $vars, $argN, $retval, $duration,\n"
+					 "$comm, $pid, $tid, $ppid, $uid, $gid, $cpu, $cgroup, "
+					 "$task and $now");
+	return false;
+}
+
 bool evaluate_special(const struct evaluator *e, const struct node *node, enum when when,
 		      struct operand *result)
 {
-	static const char *const names[] = {
-		"params", "vars", "comm", "retval", "duration", "pid", "arg1"
-	};
-	struct nearest nearest = { .wanted = node->name, .prefix = "$" };
 	const char *digits = strncmp(node->name, "arg", 3) ? "" : node->name + 3;
 
 	if (*digits && !digits[strspn(digits, "0123456789")])
@@ -224,19 +279,12 @@ bool evaluate_special(const struct evaluator *e, const struct node *node, enum w
 					  program_source(e->program, KWITNESS_OP_PID, 0, AT_ENTRY));
 		return true;
 	}
-	if (node_is_special(node, "params") || node_is_special(node, "vars") ||
-	    node_is_special(node, "comm"))
+	for (size_t i = 0; i < ARRAY_SIZE(facts); i++)
+		if (node_is_special(node, facts[i].name))
+			return evaluate_fact(e, node, i, when, result);
+	if (is_listed(node->name, "|params|vars|comm|cgroup|"))
 		return fail_at(e->error, node->at, "$%s must stand alone", node->name);
-
-	error_set(e->error, node->at, "there is no $%s", node->name);
-	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
-		nearest_offer(&nearest, names[i]);
-	if (find_variable(e->scope, node->name))
-		error_add_hint(e->error, "a parameter takes no $: write %s", node->name);
-	else if (!nearest_suggest(&nearest, e->error))
-		error_add_hint(e->error, "there are $params, $vars, $argN, $retval, "
-					 "$duration, $comm and $pid");
-	return false;
+	return no_such_special(e, node);
 }
 
 static bool find_type(const struct evaluator *e, const struct type_name *name, struct type **type)

@@ -2,7 +2,9 @@
 /* What the shape of an expression tells, before any type is known. */
 #include <string.h>
 
+#include "base/word_list.h"
 #include "language/expression.h"
+#include "language/format_names.h"
 
 bool node_is_special(const struct node *node, const char *name)
 {
@@ -17,15 +19,33 @@ bool node_comes_from_exit(const struct node *node)
 	       node_comes_from_exit(node->right) || node_comes_from_exit(node->string_length);
 }
 
+static const struct node *untimed(const struct node *node)
+{
+	return node->kind == NODE_EXIT || node->kind == NODE_ENTRY ? node->left : node;
+}
+
 bool node_is_comm(const struct node *node)
 {
-	return node_is_special(node->kind == NODE_EXIT || node->kind == NODE_ENTRY ? node->left :
-										     node, "comm");
+	return node_is_special(untimed(node), "comm");
+}
+
+bool node_is_cgroup(const struct node *node)
+{
+	return node_is_special(untimed(node), "cgroup");
 }
 
 bool node_is_string(const struct node *node)
 {
-	return node_is_comm(node) || (node->format && strstr(node->format, "string"));
+	return node_is_comm(node) || node_is_cgroup(node) ||
+	       (node->format && is_listed(node->format, TEXT_FORMATS));
+}
+
+bool node_uses_untimed(const struct node *node, const char *name)
+{
+	if (!node || node != untimed(node))
+		return false;
+	return (node->kind == NODE_NAME && !strcmp(node->name, name)) ||
+	       node_uses_untimed(node->left, name) || node_uses_untimed(node->right, name);
 }
 
 bool node_is_character(const struct node *node)

@@ -7,6 +7,7 @@
 
 #include "base/pool.h"
 #include "language/probe.h"
+#include "language/token.h"
 
 #define SPACES " \t\r\n\v\f"
 
@@ -156,6 +157,13 @@ bool target_names(const struct target *target, const char *name)
 				      strcmp(target->function, name));
 }
 
+static bool parse_condition(const char *at, struct probe_syntax *probe, struct error *error)
+{
+	probe->condition = parse_clause(at, error);
+	error->source = probe->text;
+	return probe->condition;
+}
+
 bool parse_probe(const char *text, struct probe_syntax *probe, struct error *error)
 {
 	const char *at = text + strspn(text, SPACES), *end;
@@ -171,6 +179,8 @@ bool parse_probe(const char *text, struct probe_syntax *probe, struct error *err
 		       hint(error, "give each function as an argument of its own");
 
 	for (at = end + strspn(end, SPACES ","); *at; at = end + strspn(end, SPACES ",")) {
+		if (token_is(token_first(at, strchr(at, '\0')), "if") && at[2] != '=')
+			return parse_condition(at + 2, probe, error);
 		if (probe->nr_values == MAX_VALUES)
 			return fail_at(error, at, "a probe may have %d values at most", MAX_VALUES);
 		if (!find_word_end(at, true, &end, error) ||

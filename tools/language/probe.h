@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The syntax of a PROBE: [SCOPE:]FUNC[@FILE[:LINE]][+OFFSET][%entry] [VALUE...] */
+/* The syntax of a PROBE: [SCOPE:]FUNC[@FILE[:LINE]][+OFFSET][%entry] [VALUE...] [if EXPR] */
 #ifndef KW_PROBE_H
 #define KW_PROBE_H
 
@@ -30,6 +30,7 @@ struct probe_syntax {
 	struct target target;
 	struct value_syntax *values;
 	size_t nr_values;
+	struct node *condition;	/* or NULL */
 };
 
 /* The result points into @text. */

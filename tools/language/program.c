@@ -10,6 +10,8 @@
 /* Past this many steps the program will be refused, so duplicates are no longer looked for. */
 #define SEARCH_LIMIT 4096
 
+#define OP(name) (1ULL << KWITNESS_OP_##name)
+
 static bool has_result(const struct kwitness_op *op)
 {
 	return op->code < KWITNESS_OP_REQUIRE;
@@ -17,24 +19,34 @@ static bool has_result(const struct kwitness_op *op)
 
 static bool makes_data(const struct kwitness_op *op)
 {
-	return op->code >= KWITNESS_OP_BYTES && op->code <= KWITNESS_OP_COMM;
+	return op->code >= KWITNESS_OP_BYTES && op->code <= KWITNESS_OP_CGROUP;
+}
+
+static bool is_among(const struct kwitness_op *op, u64 codes)
+{
+	return op->code < 64 && codes >> op->code & 1;
 }
 
 static bool reads_a(const struct kwitness_op *op)
 {
-	if (!has_result(op))
-		return op->code != KWITNESS_OP_TALLY_DURATION;
-	return op->code != KWITNESS_OP_CONST && op->code != KWITNESS_OP_REG &&
-	       op->code != KWITNESS_OP_PID && op->code != KWITNESS_OP_DURATION &&
-	       op->code < KWITNESS_OP_COMM;
+	return op->code != KWITNESS_OP_TALLY_DURATION &&
+	       !is_among(op, OP(CONST) | OP(REG) | OP(PID) | OP(DURATION) | OP(CURRENT) | OP(COMM) |
+			     OP(CGROUP) | OP(KERNEL_STACK) | OP(USER_STACK));
 }
 
 static bool reads_b(const struct kwitness_op *op)
 {
-	if (op->code >= KWITNESS_OP_ADD && op->code <= KWITNESS_OP_GE)
+	if ((op->code >= KWITNESS_OP_ADD && op->code <= KWITNESS_OP_GE) ||
+	    op->code == KWITNESS_OP_PATH)
 		return !(op->flags & KWITNESS_OP_F_IMM);
-	return op->code == KWITNESS_OP_BUFFER || op->code == KWITNESS_OP_BOTH ||
-	       op->code == KWITNESS_OP_EITHER;
+	return is_among(op, OP(BUFFER) | OP(BOTH) | OP(EITHER) | OP(SOCKADDR) | OP(IPV6) |
+			    OP(GATHER));
+}
+
+static bool reads_memory(const struct kwitness_op *op)
+{
+	return is_among(op, OP(LOAD) | OP(BYTES) | OP(BUFFER) | OP(STRING) | OP(PATH) | OP(SOCKET) |
+			    OP(SOCKADDR) | OP(STRINGS) | OP(GATHER));
 }
 
 bool step_reads_a(const struct step *step)
@@ -45,7 +57,8 @@ bool step_reads_a(const struct step *step)
 static bool same_step(const struct step *x, const struct step *y)
 {
 	return !memcmp(&x->op, &y->op, sizeof(x->op)) && x->a == y->a && x->b == y->b &&
-	       x->moment == y->moment && x->may_shrink == y->may_shrink;
+	       x->moment == y->moment && x->may_shrink == y->may_shrink &&
+	       x->pattern == y->pattern;
 }
 
 static void trace_origin(const struct program *program, struct step *step)
@@ -54,10 +67,17 @@ static void trace_origin(const struct program *program, struct step *step)
 
 	if (code == KWITNESS_OP_REG && program->register_origin)
 		step->origin = step->moment == AT_ENTRY ? program->register_origin : ORIGIN_PROGRAM;
+	if (code == KWITNESS_OP_CURRENT && step->op.imm == KWITNESS_CURRENT_TASK &&
+	    program->linked_pc)
+		step->origin = ORIGIN_KERNEL;
 	if (reads_a(&step->op))
 		step->origin = program->steps[step->a].origin;
-	if (!step->origin || (code != KWITNESS_OP_LOAD && !makes_data(&step->op)))
+	if (!step->origin || !reads_memory(&step->op))
 		return;
+	if (step->origin == ORIGIN_KERNEL && !(step->op.flags & KWITNESS_OP_F_USER)) {
+		step->op.flags |= KWITNESS_OP_F_KERNEL;
+		return;
+	}
 	if (step->origin == ORIGIN_PROGRAM)
 		step->op.flags |= KWITNESS_OP_F_USER;
 	step->origin = ORIGIN_PROGRAM;
@@ -151,7 +171,43 @@ struct word program_data(struct program *program, struct data_request request)
 		return word_absent(request.length.absence);
 	if (reads_b(&step.op))
 		step.b = slot_for(program, request.length);
+	if (!reads_a(&step.op))
+		return add_step(program, step);
+	/* These take a number, and have no room for an offset. */
+	if (!request.address.absence &&
+	    (!reads_memory(&step.op) || (request.code == KWITNESS_OP_PATH && reads_b(&step.op))))
+		request.address = (struct word) {
+			.has_slot = true, .slot = slot_for(program, request.address)
+		};
 	return add_read(program, step, request.address);
+}
+
+struct word program_swap(struct program *program, struct word word, u64 size)
+{
+	struct step step = { .op = { .code = KWITNESS_OP_SWAP, .size = (u32)size } };
+
+	if (word.absence)
+		return word;
+	step.a = slot_for(program, word);
+	return add_step(program, step);
+}
+
+struct word program_glob(struct program *program, struct word data, const char *pattern,
+			 size_t length, enum moment moment)
+{
+	struct step step = {
+		.op.code = KWITNESS_OP_GLOB, .a = data.slot, .moment = moment,
+		.pattern = pattern, .pattern_length = length,
+	};
+
+	return data.absence ? data : add_step(program, step);
+}
+
+bool program_may_read_kernel(const struct program *program, struct word address)
+{
+	enum origin origin = address.has_slot ? program->steps[address.slot].origin : ORIGIN_ANY;
+
+	return program->linked_pc ? origin == ORIGIN_KERNEL : origin != ORIGIN_PROGRAM;
 }
 
 /* Whether the slot has no bits set above the lowest @count. */
@@ -163,7 +219,7 @@ static bool fits_unsigned(const struct program *program, struct word word, unsig
 		return false;
 	if (op->code == KWITNESS_OP_BITS)
 		return !op->flags && op->size <= count;
-	return op->code == KWITNESS_OP_LOAD && op->size * 8 <= count;
+	return is_among(op, OP(LOAD) | OP(SWAP)) && op->size * 8 <= count;
 }
 
 struct word program_bits(struct program *program, struct word word, unsigned int first,
@@ -349,7 +405,7 @@ static u64 record_size(const struct program *program, struct step **order, size_
 
 		if (op->code == KWITNESS_OP_COMM)
 			size += COMM_SIZE;
-		else if (op->code >= KWITNESS_OP_BYTES && op->code < KWITNESS_OP_COMM)
+		else if (makes_data(op))
 			size += order[i]->may_shrink ? min_u64(op->size, cap) : op->size;
 	}
 	return size;
@@ -380,26 +436,46 @@ static bool too_many(struct error *error, const char *what, size_t needed, u32 l
 	       hint(error, "spread them over two probes on the same function");
 }
 
+static void add_op(struct program *program, const struct step *step, struct kwitness_op op)
+{
+	program->ops[program->nr_entry_ops + program->nr_return_ops] = op;
+	program->nr_entry_ops += step->moment == AT_ENTRY;
+	program->nr_return_ops += step->moment != AT_ENTRY;
+}
+
+static void add_ops(struct program *program, const struct step *step)
+{
+	for (size_t at = 0; at < step->pattern_length; at += sizeof(u64)) {
+		struct kwitness_op piece = {
+			.code = KWITNESS_OP_PATTERN,
+			.size = (u32)min_u64(step->pattern_length - at, sizeof(u64)),
+		};
+
+		memcpy(&piece.imm, step->pattern + at, piece.size);
+		add_op(program, step, piece);
+	}
+	add_op(program, step, step->op);
+}
+
 bool program_finish(struct program *program, const struct program_limits *limits,
 		    struct error *error)
 {
 	struct step **order = pool_alloc(program->nr_steps * sizeof(struct step *));
-	size_t count = schedule(program, order);
+	size_t count = schedule(program, order), nr_ops = count;
 
-	if (count > limits->ops)
-		return too_many(error, "operations", count, limits->ops);
+	for (size_t i = 0; i < count; i++)
+		nr_ops += round_up(order[i]->pattern_length, sizeof(u64)) / sizeof(u64);
+	if (nr_ops > limits->ops)
+		return too_many(error, "operations", nr_ops, limits->ops);
 	assign_slots(program, order, count);
 	if (program->nr_slots > limits->slots)
 		return too_many(error, "slots", program->nr_slots, limits->slots);
 	if (!fit_record(program, order, count, limits->record_size, error))
 		return false;
 
-	program->ops = pool_alloc(count * sizeof(*program->ops));
-	for (size_t i = 0; i < count; i++) {
-		program->ops[i] = order[i]->op;
-		program->nr_entry_ops += order[i]->moment == AT_ENTRY;
-	}
-	program->nr_return_ops = (u32)count - program->nr_entry_ops;
+	program->ops = pool_alloc(nr_ops * sizeof(*program->ops));
+	for (size_t i = 0; i < count; i++)
+		add_ops(program, order[i]);
 	return true;
 }
 

@@ -31,6 +31,7 @@ enum origin {
 	ORIGIN_ANY,
 	ORIGIN_SAVED_REGISTERS,		/* it points to a program's saved registers */
 	ORIGIN_PROGRAM,
+	ORIGIN_KERNEL,			/* in a user probe, it came from $task */
 };
 
 struct step {
@@ -40,6 +41,8 @@ struct step {
 	enum origin origin;
 	bool may_shrink;	/* op.size is only the default limit for a string or buffer */
 	bool kept;
+	const char *pattern;	/* of a GLOB */
+	size_t pattern_length;
 	u32 last_reader;	/* its index plus one; 0 if there is none */
 };
 
@@ -101,6 +104,11 @@ struct word program_bits(struct program *program, struct word word, unsigned int
 struct word program_binary(struct program *program, u16 code, bool is_signed, struct word a,
 			   struct word b);
 
+/* Reverses the lowest @size bytes. */
+struct word program_swap(struct program *program, struct word word, u64 size);
+/* Whether an address is the kernel's own, and not one that a traced program made up. */
+bool program_may_read_kernel(const struct program *program, struct word address);
+
 /* These take and give truth values, 1 or 0. @code is KWITNESS_OP_BOTH or _EITHER. */
 struct word program_logic(struct program *program, u16 code, struct word a, struct word b);
 struct word program_not(struct program *program, struct word truth);
@@ -108,10 +116,10 @@ struct word program_not(struct program *program, struct word truth);
 enum moment program_moment(const struct program *program, struct word word);
 
 struct data_request {
-	u16 code;		/* BYTES, BUFFER or STRING */
+	u16 code;		/* of any operation that makes data, but COMM */
 	u16 flags;
-	struct word address;
-	struct word length;	/* BUFFER */
+	struct word address;	/* or whatever else its slot a has */
+	struct word length;	/* likewise, b */
 	u64 size;
 	bool may_shrink;
 	enum moment moment;
@@ -122,6 +130,10 @@ struct word program_data(struct program *program, struct data_request request);
 #define DATA_LENGTH_OFFSET UINT64_MAX
 struct word program_data_word(struct program *program, struct word data, u64 offset,
 			      enum moment moment);
+
+/* Gives 1 or 0. @pattern must last until the program is finished. */
+struct word program_glob(struct program *program, struct word data, const char *pattern,
+			 size_t length, enum moment moment);
 
 /* Adds an operation with no result, such as REQUIRE. An absent @input fails at every hit. */
 void program_effect(struct program *program, u16 code, u16 flags, struct word input);

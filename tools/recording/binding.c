@@ -3,6 +3,8 @@
 #include <string.h>
 
 #include "base/pool.h"
+#include "base/word_list.h"
+#include "language/format_names.h"
 #include "recording/binding.h"
 
 #define NAMES_LISTED 16
@@ -38,15 +40,50 @@ static bool find_variable(const struct scope *scope, const char *name, struct va
 	return true;
 }
 
+static bool find_in_type(struct type *type, const char *name, s64 *value, unsigned int depth)
+{
+	for (size_t i = 0; i < type->nr_enumerators; i++) {
+		*value = (s64)type->enumerators[i].value;
+		if (type->style != STYLE_SET && !strcmp(type->enumerators[i].name, name))
+			return true;
+	}
+	for (size_t i = 0; depth < TYPE_MAX_DEPTH && i < type->nr_members; i++)
+		if (find_in_type(type->members[i].type, name, value, depth + 1))
+			return true;
+	return false;
+}
+
+/* A recording has the names of its own values, with the numbers that they had there. */
+static bool find_enumerator(const struct scope *scope, const char *name, s64 *value)
+{
+	const struct binding *binding = scope->context;
+
+	for (size_t i = 0; i < binding->nr_values; i++)
+		if (find_in_type(binding->values[i].value->type, name, value, 0))
+			return true;
+	return false;
+}
+
+static void add_decodings(struct binding *binding, const struct value *value,
+			  const struct node *expression)
+{
+	for (size_t i = 0; i < value->nr_decodings; i++)
+		*pool_append(binding->values, binding->nr_values) = (struct bound_value) {
+			&value->decodings[i].value, expression, &value->decodings[i]
+		};
+}
+
 static void add_values(struct binding *binding, const struct value_list *list, const char *before,
 		       const char *after)
 {
 	for (size_t i = 0; i < list->count; i++) {
 		const char *text = pool_printf("%s%s%s", before, list->items[i].name, after);
+		const struct node *expression = parse_clause(text, &(struct error) {});
 
 		*pool_append(binding->values, binding->nr_values) = (struct bound_value) {
-			&list->items[i], parse_clause(text, &(struct error) {})
+			&list->items[i], .expression = expression
 		};
+		add_decodings(binding, &list->items[i], expression);
 	}
 }
 
@@ -59,10 +96,12 @@ void binding_init(struct binding *binding, const struct place *place)
 	*scope = (struct scope) {
 		.function = place->title,
 		.has_return = !place->is_point,
+		.linked_pc = place->binary ? place->address + place->offset : 0,
 		.result.type = type_void(),
 		.caveat = "it was recorded without types",
 		.find_type = find_no_type,
 		.find_global = find_variable,
+		.find_enumerator = find_enumerator,
 		.context = binding,
 	};
 	add_values(binding, &layout->values, "", "");
@@ -73,6 +112,8 @@ void binding_init(struct binding *binding, const struct place *place)
 			.value = layout->result.items
 		};
 		place_variable(binding, binding->nr_values - 1, &scope->result);
+		add_decodings(binding, layout->result.items,
+			      parse_clause("$retval", &(struct error) {}));
 	}
 	if (!layout->lacks_types)
 		scope->prototype = type_new(TYPE_FUNCTION, NULL, 0, scope->result.type);
@@ -87,7 +128,7 @@ bool fail_unrecorded(const struct binding *binding, const char *at, struct error
 		names = pool_printf("%s%s, ", names, values->items[i].name);
 	error_set(error, at, "--if needs a value that was not recorded for %s",
 		  binding->place->title);
-	error_add_hint(error, "it has %s%s%s%s$comm and $pid", names,
+	error_add_hint(error, "it has %s%s%s%s$comm, $pid and $tid", names,
 		       values->count > NAMES_LISTED ? "..., " : "",
 		       binding->place->layout.result.count ? "$retval, " : "",
 		       binding->place->is_point ? "" : "$duration, ");
@@ -143,12 +184,26 @@ static bool was_read_then(const struct bound_value *bound, enum timing timing)
 static bool is_in_every_record(const struct node *node)
 {
 	return node_is_special(node, "retval") || node_is_special(node, "duration") ||
-	       node_is_special(node, "pid") || node_is_special(node, "comm");
+	       node_is_special(node, "pid") || node_is_special(node, "tid") ||
+	       node_is_special(node, "comm");
 }
 
 static struct node *copy_of(const struct node *node)
 {
 	return memcpy(pool_new(struct node), node, sizeof(*node));
+}
+
+static bool asks_for_made_text(const struct node *node)
+{
+	return node->format && is_listed(node->format, MADE_FORMATS);
+}
+
+/* The text that a :TYPE asks for is only there if it was recorded, or came as a decoding. */
+static bool has_format(const struct bound_value *bound, const struct node *node)
+{
+	if (bound->decoding || asks_for_made_text(node))
+		return node->format && is_same_text(bound->value->format, node->format);
+	return true;
 }
 
 static struct node *find_recorded(const struct binding *binding, const struct node *node,
@@ -157,14 +212,16 @@ static struct node *find_recorded(const struct binding *binding, const struct no
 	for (size_t i = 0; i < binding->nr_values; i++) {
 		const struct bound_value *bound = &binding->values[i];
 
-		if (!is_same(bound->expression, node) || !was_read_then(bound, timing))
+		if (!is_same(bound->expression, node) || !has_format(bound, node) ||
+		    !was_read_then(bound, timing))
 			continue;
 		/* Every record has these. A recorded copy helps only as $retval:string. */
 		if (is_in_every_record(node) && (node_is_comm(node) || !bound->value->nr_strings))
 			continue;
 		return copy_of(&(struct node) {
 			.kind = NODE_NAME, .at = node->at, .name = variable_name(i),
-			.format = node->format,
+			.format = asks_for_made_text(node) ? "string" : node->format,
+			.format_at = node->format_at, .set = node->set,
 		});
 	}
 	return NULL;
@@ -186,6 +243,8 @@ static struct node *find_in_recorded(const struct binding *binding, const struct
 
 static bool needs_the_machine(const struct node *node, enum timing timing)
 {
+	if (asks_for_made_text(node))
+		return true;
 	switch (node->kind) {
 	case NODE_ARROW:
 	case NODE_REGISTER:
@@ -252,10 +311,10 @@ static struct node *bind_node(struct binding *binding, const struct node *node,
 
 	timing = timing_of(node, parent, timing);
 	copy = find_recorded(binding, node, timing);
-	if (!copy && node->kind == NODE_ARROW)
+	if (!copy && node->kind == NODE_ARROW && !asks_for_made_text(node))
 		copy = find_in_recorded(binding, node, timing);
 	copy = copy ?: bind_unrecorded(binding, node, timing, error);
-	if (!copy || !node->string_length)
+	if (!copy || !node->string_length || asks_for_made_text(node))
 		return copy;
 	copy->string_length = bind_node(binding, node->string_length, node, timing, error);
 	return copy->string_length ? copy : NULL;

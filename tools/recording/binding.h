@@ -23,6 +23,7 @@ struct binding {
 struct bound_value {
 	const struct value *value;
 	const struct node *expression;	/* its name, parsed; or NULL */
+	const struct decoding *decoding;	/* that @value is of; or NULL */
 };
 
 void binding_init(struct binding *binding, const struct place *place);

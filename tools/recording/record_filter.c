@@ -1,8 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <arpa/inet.h>
+
 #include "base/pool.h"
 #include "language/filter.h"
+#include "output/decoding.h"
 #include "recording/record_filter.h"
 #include "uapi/arithmetic.h"
+#include "uapi/glob.h"
 
 #define ALL_BITS UINT64_MAX
 
@@ -12,6 +16,12 @@ struct cell {
 	/* The bits of the number that are certain: a string may have been cut inside a word. */
 	u64 known;
 	struct text text;
+};
+
+/* A step's room for text that is not in the record as it is needed. */
+struct scratch {
+	char *bytes;
+	size_t capacity;
 };
 
 static const struct step *input_of(const struct record_filter *filter, const struct step *step)
@@ -74,7 +84,7 @@ static bool can_run(const struct record_filter *filter, const struct step *step)
 	if (op->code == KWITNESS_OP_LOAD || op->code == KWITNESS_OP_STRING ||
 	    op->code == KWITNESS_OP_BUFFER)
 		return reads_what_was_recorded(filter, step);
-	if (op->code == KWITNESS_OP_BITS)
+	if (op->code == KWITNESS_OP_BITS || op->code == KWITNESS_OP_SWAP)
 		return !lacks_number(filter, input_of(filter, step));
 	if (op->code < KWITNESS_OP_ADD || op->code > KWITNESS_OP_GE)
 		return true;
@@ -101,14 +111,20 @@ static bool bind_query(struct binding *binding, struct query *query, struct erro
 }
 
 bool record_filter_compile(struct record_filter *filter, const struct place *place,
-			   const struct query *query, struct error *error)
+			   const struct query *query, bool is_foreign, struct error *error)
 {
-	struct evaluator evaluator = { &filter->binding.scope, &filter->program, error, false };
+	struct evaluator evaluator = {
+		&filter->binding.scope, &filter->program, error, .is_foreign = is_foreign,
+		.string_size = UINT32_MAX,
+	};
 	struct compile_options options = { .query = *query };
 	struct layout layout = {};
 
 	*filter = (struct record_filter) { .program.is_for_recording = true };
 	binding_init(&filter->binding, place);
+	/* The record itself tells whether such a function has failed. */
+	filter->needs_failure = query->only_errors && place->layout.has_error_number;
+	options.query.only_errors &= !filter->needs_failure;
 	if (!bind_query(&filter->binding, &options.query, error))
 		return false;
 	if (!compile_filter(&evaluator, &options, &layout)) {
@@ -121,6 +137,7 @@ bool record_filter_compile(struct record_filter *filter, const struct place *pla
 	filter->cannot_fail = layout.cannot_fail ||
 			     (query->only_errors && place->returns_reference);
 	filter->cells = pool_alloc(filter->program.nr_steps * sizeof(*filter->cells));
+	filter->scratches = pool_alloc(filter->program.nr_steps * sizeof(*filter->scratches));
 	filter->buffers = pool_alloc(filter->binding.nr_values * sizeof(*filter->buffers));
 	return true;
 }
@@ -204,7 +221,7 @@ static struct cell combine(const struct kwitness_op *op, const struct cell *a, s
 {
 	__u64 number;
 
-	if (op->code == KWITNESS_OP_BITS || op->flags & KWITNESS_OP_F_IMM)
+	if (op->code < KWITNESS_OP_ADD || op->flags & KWITNESS_OP_F_IMM)
 		b = certain(op->imm);
 	if (op->code == KWITNESS_OP_EQ && (a->number ^ b.number) & a->known & b.known)
 		return certain(0);
@@ -214,6 +231,68 @@ static struct cell combine(const struct kwitness_op *op, const struct cell *a, s
 	return certain(number);
 }
 
+static char *room_in(struct scratch *scratch, size_t size)
+{
+	if (size >= scratch->capacity) {
+		scratch->capacity = 2 * size + 1;
+		scratch->bytes = pool_alloc(scratch->capacity);
+	}
+	return scratch->bytes;
+}
+
+/* As with KWITNESS_OP_F_JOINED. */
+static struct text joined(struct text list, char *room)
+{
+	struct text all = { .characters = room, .is_truncated = list.is_truncated }, item;
+
+	if (list.absence || list.is_null)
+		return list;
+	for (bool is_first = true; take_listed_string(&list, &item); is_first = false) {
+		if (item.absence)
+			return item;
+		if (!is_first)
+			room[all.length++] = ' ';
+		memcpy(room + all.length, item.characters, item.length);
+		all.length += item.length;
+	}
+	return all;
+}
+
+static struct cell ip_text(u16 code, const struct cell *a, const struct cell *b, char *room)
+{
+	const u64 bytes[] = { a->number, b->number };
+	bool is_ipv6 = code == KWITNESS_OP_IPV6;
+
+	if (a->known != ALL_BITS || (is_ipv6 && b->known != ALL_BITS))
+		return (struct cell) { .text.absence = ABSENT_UNAVAILABLE };
+	inet_ntop(is_ipv6 ? AF_INET6 : AF_INET, bytes, room, INET6_ADDRSTRLEN);
+	return (struct cell) { .text = { .characters = room, .length = strlen(room) } };
+}
+
+static struct cell match(const struct step *step, struct text text)
+{
+	const char *start = text.characters ?: "";
+	enum kwitness_match outcome = kwitness_glob(step->pattern,
+						    step->pattern + step->pattern_length, start,
+						    start + text.length, text.is_truncated);
+
+	return text.absence || outcome == KWITNESS_MATCH_UNKNOWN ?
+	       (struct cell) {} : certain(outcome == KWITNESS_MATCH_YES);
+}
+
+/* A buffer may go on past what was recorded of it, unless its @length says otherwise. */
+static struct text counted(struct text text, const struct cell *length, u64 size)
+{
+	u64 wanted = (s64)length->number < 0 ? 0 : length->number;
+
+	text.is_truncated |= text.length < size;
+	if (length->known == ALL_BITS && wanted <= text.length) {
+		text.length = wanted;
+		text.is_truncated = false;
+	}
+	return text;
+}
+
 static struct cell run_step(struct record_filter *filter, const struct step *step,
 			    const struct kwitness_record *record)
 {
@@ -221,7 +300,10 @@ static struct cell run_step(struct record_filter *filter, const struct step *ste
 	const struct step *input = input_of(filter, step);
 	const struct value_buffer *buffer = is_value(input) ? &filter->buffers[input->op.imm] :
 							      NULL;
+	struct scratch *scratch = &filter->scratches[step - filter->program.steps];
 	const struct kwitness_op *op = &step->op;
+	const struct bound_value *bound;
+	struct cell cell;
 	struct text text;
 
 	switch (op->code) {
@@ -229,24 +311,37 @@ static struct cell run_step(struct record_filter *filter, const struct step *ste
 		return certain(op->imm);
 	case KWITNESS_OP_PID:
 		return certain(record->pid);
+	case KWITNESS_OP_CURRENT:
+		return certain(record->tid);
 	case KWITNESS_OP_DURATION:
 		return certain(record->duration_ns);
 	case KWITNESS_OP_COMM:
 		return (struct cell) { .text = { .characters = record->comm,
 						 .length = strnlen(record->comm, COMM_SIZE) } };
 	case KWITNESS_OP_REG:
-		value_buffer_fill(&filter->buffers[op->imm], filter->binding.values[op->imm].value,
-				  record);
-		return (struct cell) {};
+		bound = &filter->binding.values[op->imm];
+		value_buffer_fill(&filter->buffers[op->imm], bound->value, record);
+		/* Its number tells the loads whether the value means anything in this record. */
+		return certain(!bound->decoding || decoding_applies(bound->decoding, record));
 	case KWITNESS_OP_LOAD:
-		return buffer ? load(buffer, op) : word_of(text_from(a->text, op->imm, 1), 0);
+		if (!buffer)
+			return word_of(text_from(a->text, op->imm, 1), 0);
+		cell = a->number ? load(buffer, op) : (struct cell) { .text.absence = ABSENT_FAULT };
+		if (buffer->value->type->style == STYLE_STRINGS)
+			cell.text = joined(cell.text, room_in(scratch, cell.text.length));
+		return cell;
 	case KWITNESS_OP_STRING:
 	case KWITNESS_OP_BUFFER:
 		text = buffer ? text_from(text_in_array(buffer, op), 0, op->size) :
 			       text_from(a->text, op->imm, op->size);
-		/* A buffer may go on past what was recorded of it. */
-		text.is_truncated |= op->code == KWITNESS_OP_BUFFER && text.length < op->size;
-		return (struct cell) { .text = text };
+		return (struct cell) {
+			.text = op->code == KWITNESS_OP_BUFFER ? counted(text, b, op->size) : text
+		};
+	case KWITNESS_OP_IPV4:
+	case KWITNESS_OP_IPV6:
+		return ip_text(op->code, a, b, room_in(scratch, INET6_ADDRSTRLEN));
+	case KWITNESS_OP_GLOB:
+		return match(step, a->text);
 	case KWITNESS_OP_WORD:
 		return word_of(a->text, op->imm);
 	case KWITNESS_OP_BOTH:
@@ -277,7 +372,12 @@ static enum verdict verdict_at(const struct record_filter *filter, enum moment m
 
 enum verdict record_filter_judge(struct record_filter *filter, const struct kwitness_record *record)
 {
-	if (filter->cannot_fail)
+	u64 has_failed = 1;
+
+	if (filter->needs_failure &&
+	    record_word(record, filter->binding.place->layout.has_failed, &has_failed))
+		return VERDICT_UNREADABLE;
+	if (filter->cannot_fail || !has_failed)
 		return VERDICT_FILTERED;
 	/* A step comes after those that it reads. */
 	for (size_t i = 0; i < filter->program.nr_steps; i++)

@@ -11,15 +11,17 @@ struct record_filter {
 	struct binding binding;
 	struct program program;
 	struct cell *cells;	/* one for each step */
+	struct scratch *scratches;	/* likewise */
 	struct value_buffer *buffers;	/* one for each of the binding's values */
 	bool cannot_fail;	/* for --errors: the result's type cannot be an error */
+	bool needs_failure;	/* for --errors: the layout's has_failed decides */
 };
 
 enum verdict { VERDICT_WANTED, VERDICT_FILTERED, VERDICT_UNREADABLE };
 
-/* @filter must not move afterwards. */
+/* @filter must not move afterwards. A recording @is_foreign if it is of another architecture. */
 bool record_filter_compile(struct record_filter *filter, const struct place *place,
-			   const struct query *query, struct error *error);
+			   const struct query *query, bool is_foreign, struct error *error);
 enum verdict record_filter_judge(struct record_filter *filter,
 				 const struct kwitness_record *record);
 

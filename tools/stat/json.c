@@ -2,6 +2,7 @@
 /* The stat lines of JSON. Scripts depend on every key here. */
 #include "base/escape.h"
 #include "base/put.h"
+#include "output/decoding.h"
 #include "stat/report.h"
 
 static void write_key(struct renderer *renderer, const struct value_list *keys,
@@ -16,6 +17,7 @@ static void write_key(struct renderer *renderer, const struct value_list *keys,
 		render_value(renderer, &keys->items[i], record);
 	}
 	put_text(out, keys->count > 1 ? "]" : "");
+	json_add_text(renderer, &(struct layout) { .values = *keys }, record);
 	for (size_t i = 0; i < keys->count; i++) {
 		const struct value *key = &keys->items[i];
 

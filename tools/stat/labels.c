@@ -109,7 +109,8 @@ static bool find_text(struct value_buffer *buffer, const struct value *value,
 
 	value_buffer_fill(buffer, value, record);
 	if (type->kind == TYPE_POINTER)
-		return value_buffer_string(buffer, 0, text) && !text->absence && !text->is_null;
+		return type->style != STYLE_STRINGS && value_buffer_string(buffer, 0, text) &&
+		       !text->absence && !text->is_null;
 	if (type->kind != TYPE_ARRAY || !type_is_char(type->target) || type->is_vector ||
 	    value_buffer_absence(buffer, 0, type->length))
 		return false;

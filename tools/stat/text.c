@@ -4,6 +4,7 @@
 
 #include "base/escape.h"
 #include "base/put.h"
+#include "output/decoding.h"
 #include "stat/report.h"
 
 #define BAR_WIDTH 40
@@ -22,7 +23,7 @@ static void write_key(struct renderer *renderer, const struct value_list *keys,
 
 	for (size_t i = 0; i < keys->count; i++) {
 		render_label(renderer, keys->items[i].name, &is_first);
-		render_value(renderer, &keys->items[i], record);
+		render_decoded(renderer, &keys->items[i], record);
 	}
 }
 

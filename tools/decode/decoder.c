@@ -1,0 +1,136 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <string.h>
+
+#include "base/pool.h"
+#include "decode/decoder.h"
+#include "decode/natural_types.h"
+#include "decode/system_calls.h"
+
+static struct decoder with_guard(struct decoder d, struct guard guard)
+{
+	d.guards[d.nr_guards++] = guard;
+	return d;
+}
+
+struct decoder decoder_if(struct decoder d, struct word word, u64 mask, u64 wanted)
+{
+	return with_guard(d, (struct guard) { word, mask, wanted, false });
+}
+
+struct decoder decoder_unless(struct decoder d, struct word word, u64 mask, u64 wanted)
+{
+	return with_guard(d, (struct guard) { word, mask, wanted, true });
+}
+
+struct value *add_decoding(struct decoder d, struct type *type, bool is_beside)
+{
+	struct decoding *decoding = pool_append(d.value->decodings, d.value->nr_decodings);
+
+	*decoding = (struct decoding) {
+		.nr_guards = d.nr_guards,
+		.is_beside = is_beside,
+		.value = { .name = "", .type = type },
+	};
+	for (size_t i = 0; i < d.nr_guards; i++) {
+		decoding->guards[i] = d.guards[i];
+		program_keep(d.e->program, d.guards[i].word);
+	}
+	return &decoding->value;
+}
+
+void value_add_part(struct program *program, struct value *value, struct part part)
+{
+	program_keep(program, part.word);
+	*pool_append(value->parts, value->nr_parts) = part;
+}
+
+void value_add_text(struct program *program, struct value *value, u64 offset,
+		    struct data_request request)
+{
+	struct word word = program_data(program, request);
+
+	program_keep(program, word);
+	*pool_append(value->strings, value->nr_strings) = (struct pointed_string) {
+		.offset = offset, .word = word
+	};
+}
+
+struct type *text_type(enum type_style style)
+{
+	struct type *type = type_pointer(type_builtin("char"));
+
+	type->style = style;
+	return type;
+}
+
+void value_set_text(struct program *program, struct value *value, struct data_request request,
+		    bool is_quoted)
+{
+	static const char *const formats[] = {
+		[KWITNESS_OP_STRING] = "string", [KWITNESS_OP_PATH] = "path", [KWITNESS_OP_FD] = "fd",
+		[KWITNESS_OP_SOCKADDR] = "sockaddr", [KWITNESS_OP_STRINGS] = "strings",
+	};
+
+	value->type = text_type(request.code == KWITNESS_OP_STRINGS ? STYLE_STRINGS :
+				is_quoted ? STYLE_DECLARED : STYLE_UNQUOTED);
+	value->format = request.code < ARRAY_SIZE(formats) ? formats[request.code] : NULL;
+	value_add_text(program, value, 0, request);
+}
+
+void add_text(struct decoder d, struct data_request request, bool is_beside)
+{
+	value_set_text(d.e->program, add_decoding(d, NULL, is_beside), request,
+		       !is_beside && request.code != KWITNESS_OP_SOCKADDR);
+}
+
+void add_restyled(struct decoder d, struct type *type)
+{
+	value_add_part(d.e->program, add_decoding(d, type, false),
+		       (struct part) { .size = type_size(type), .word = d.word });
+}
+
+/* The same bytes and strings, under a type in which some members have a notation. */
+static void add_natural(struct decoder d, const char *name)
+{
+	struct type *type = type_natural(d.value->type, name);
+	struct value *natural;
+
+	if (type == d.value->type)
+		return;
+	natural = add_decoding(d, type, false);
+	for (size_t i = 0; i < d.value->nr_parts; i++)
+		*pool_append(natural->parts, natural->nr_parts) = d.value->parts[i];
+	for (size_t i = 0; i < d.value->nr_strings; i++)
+		*pool_append(natural->strings, natural->nr_strings) = d.value->strings[i];
+}
+
+static bool is_one_number(const struct value *value)
+{
+	return value->nr_parts == 1 && !value->nr_strings && !value->parts->is_data &&
+	       !value->parts->word.absence &&
+	       (type_is_integer(value->type) || type_bare(value->type)->kind == TYPE_POINTER);
+}
+
+void decode_value(const struct evaluator *e, struct value *value, const struct variable *variable,
+		  const char *name, enum moment moment, enum decoding_depth depth)
+{
+	struct decoder d = { .e = e, .value = value, .moment = moment, .depth = depth };
+	const char *meaning = meaning_of(e->scope, variable);
+
+	value->type = type_in_host_order(value->type);
+	if (value->nr_decodings)
+		return;
+	if (is_one_number(value)) {
+		d.word = value->parts->word;
+		/* A call that has failed returns no descriptor and no address, but an error. */
+		if (meaning && variable == &e->scope->result)
+			d = decoder_unless(d, d.word, 1ULL << (8 * value->parts->size - 1),
+					   1ULL << (8 * value->parts->size - 1));
+		if (meaning)
+			decode_argument(d, meaning);
+		else if (depth == DECODE_ALL)
+			decode_kernel_object(d);
+	}
+	if (!meaning && !value->nr_decodings)
+		add_natural(d, name);
+}
