@@ -89,14 +89,14 @@ static __always_inline bool prepend_dentry(struct walk *walk, unsigned long dent
 	return true;
 }
 
-/* Returns false unless it reaches the task's root, or the top of a tree of mounts. */
+/* Returns false unless it reaches the task's root or, as /proc does, the top of another tree. */
 static __always_inline bool walk_up(struct walk *walk, unsigned long mount, unsigned long dentry)
 {
 	const unsigned long to_head = offsetof(struct mount_head, mount);
 	/* A task that is ending has no root any more, and so sees it all. */
 	const struct fs_struct *fs = current->fs;
 	unsigned long root = fs ? (unsigned long)READ_ONCE(fs->root.dentry) : 0;
-	bool *failed = walk->has_failed, is_reachable = true;
+	bool *failed = walk->has_failed;
 	unsigned long top = KW_PEEK(struct vfsmount, mount, mnt_root, failed), parent;
 	int steps = MAX_STEPS;
 	long end;
@@ -122,7 +122,6 @@ static __always_inline bool walk_up(struct walk *walk, unsigned long mount, unsi
 		if (parent == mount) {
 			if (dentry != top)
 				return false;
-			is_reachable = !fs;
 			break;
 		}
 		mount = parent;
@@ -130,9 +129,6 @@ static __always_inline bool walk_up(struct walk *walk, unsigned long mount, unsi
 	}
 	if (walk->at == end)
 		prepend_char(walk, '/');
-	/* As getcwd() has it: the rest is not a path that this task could open. */
-	if (!is_reachable)
-		prepend_literal(walk, "(unreachable)");
 	return true;
 }
 

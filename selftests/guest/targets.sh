@@ -13,7 +13,8 @@ NOT_SERVED=4
 # Debian 13's static libdw lacks some of its own objects, and cannot be linked.
 SYSROOT_SUITE=bookworm
 SYSROOT_PACKAGES=(libelf-dev libdw-dev libbpf-dev libcapstone-dev libiberty-dev zlib1g-dev liblzma-dev
-	libbz2-dev libzstd-dev libjson-c-dev)
+	libbz2-dev libzstd-dev libjson-c-dev
+	strace libunwind8 liblzma5)
 
 say() {
 	echo "kwitness: $*" >&2

@@ -18,6 +18,7 @@
 #include "fixture/request.h"
 #include "kselftest.h"
 #include "lib/machine.h"
+#include "lib/tool.h"
 
 #define KALLSYMS "/proc/kallsyms"
 
@@ -257,6 +258,13 @@ void move_to_cpu(int cpu)
 	CPU_SET(cpu, &set);
 	if (sched_setaffinity(0, sizeof(set), &set))
 		give_up("cannot move to CPU %d: %m", cpu);
+}
+
+void enter_own_network(void)
+{
+	if (unshare(CLONE_NEWNET))
+		give_up("cannot make a network namespace: %m");
+	shell("ip link set lo up");
 }
 
 void install_modules(const char *index)

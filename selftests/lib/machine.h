@@ -53,5 +53,7 @@ void replace_file(const char *path, const char *substitute);
 /* For this process, @index is modules.dep, and kwitness.ko lies beside it. */
 void install_modules(const char *index);
 void move_to_cpu(int cpu);
+/* Gives the calling process a network of its own, with only a loopback. */
+void enter_own_network(void);
 
 #endif

@@ -38,6 +38,7 @@ json_object *summary_of(struct trace trace, const char *probe);
 
 /* By JSON pointer, as in "/values/count". A number may be a "0x" string. */
 json_object *field(json_object *object, const char *path);
+#define has_field(object, path) (!json_pointer_get(object, path, NULL))
 uint64_t number_at(json_object *object, const char *path);
 const char *string_at(json_object *object, const char *path);
 

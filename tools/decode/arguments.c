@@ -232,7 +232,8 @@ static const struct {
 	{ "protocol", "AF_NETLINK", "NETLINK_" },
 	{ "option", "SOL_SOCKET", "SO_" }, { "option", "SOL_TCP", "TCP_" },
 	{ "option", "SOL_IP", "IP_" }, { "option", "SOL_IPV6", "IPV6_" },
-	{ "prctl", "PR_SET_NAME", "string" }, { "prctl", "PR_SET_PDEATHSIG", "SIG" },
+	{ "prctl", "PR_SET_NAME", "string" }, { "prctl", "PR_GET_NAME", ">string" },
+	{ "prctl", "PR_SET_PDEATHSIG", "SIG" },
 	{ "prctl", "PR_CAPBSET_READ", "CAP_" }, { "prctl", "PR_CAPBSET_DROP", "CAP_" },
 };
 

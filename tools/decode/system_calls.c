@@ -143,7 +143,7 @@ static const struct {
 	{ "|setreuid|setregid|", "signed signed" },
 	{ "|setresuid|setresgid|", "signed signed signed" },
 	{ "|sethostname|", "data:2" },
-	{ "|getrandom|", "- - GRND_" },
+	{ "|getrandom|", ">data - GRND_" },
 	{ "|prctl|", "PR_ prctl?1" },
 	{ "|arch_prctl|", "hex hex" },
 	{ "|seccomp|", "SECCOMP_" },

@@ -96,12 +96,12 @@ static struct word following_length(const struct evaluator *e, const struct node
 	return operand_number(e->program, &length);
 }
 
-/* glibc declares a socket's address as a union of the pointers to each kind. */
+/* glibc declares a socket's address as a union of pointers, whose members GCC leaves out. */
 static bool is_transparent_union(struct type *type)
 {
 	type = type_whole(type);
-	return type->kind == TYPE_UNION && type->size == POINTER_SIZE && type->nr_members &&
-	       type_bare(type->members->type)->kind == TYPE_POINTER;
+	return type->kind == TYPE_UNION && type->size == POINTER_SIZE &&
+	       (!type->nr_members || type_bare(type->members->type)->kind == TYPE_POINTER);
 }
 
 static bool request_contents(const struct evaluator *e, struct text_format format,

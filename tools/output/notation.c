@@ -4,6 +4,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "output/errno_name.h"
 #include "output/notation.h"
@@ -52,8 +53,10 @@ static void add_flags(struct notation *n, const struct type *type, u64 number)
 {
 	const char *separator = "";
 	u64 taken = 0;
+	/* Permissions alone are written as for chmod. */
+	bool has_names = type->style != STYLE_MODE || number > ALLPERMS;
 
-	for (size_t i = 0; i < type->nr_enumerators; i++) {
+	for (size_t i = 0; has_names && i < type->nr_enumerators; i++) {
 		const struct enumerator *flag = &type->enumerators[i];
 
 		if ((number & flag->mask) != flag->value || flag->mask & taken)
