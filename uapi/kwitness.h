@@ -339,6 +339,10 @@ enum kwitness_register {
 	KWITNESS_REG_ARM64_FPCR	= 0x8211,
 	KWITNESS_REG_PPC_FPSCR	= 0x8220,
 	KWITNESS_REG_PPC_VSCR	= 0x8221,
+
+	/* The thread pointer, which is r13 on POWER. Unavailable except in a user probe. */
+	KWITNESS_REG_X86_FS_BASE = 0x8300,
+	KWITNESS_REG_ARM64_TPIDR = 0x8310,
 };
 
 /*

@@ -3,6 +3,9 @@
  * A task's FP state is either in the CPU, and then its copy in memory is stale,
  * or in memory, and then the CPU has someone else's. Each architecture's fp.c
  * finds out which, and reads it there. It changes neither.
+ *
+ * A thread pointer that pt_regs lacks is read here too. Only at KW_FP_IN_USER is
+ * the CPU's certain to be the current task's: a task switch loads it early.
  */
 #ifndef KW_ARCH_FP_H
 #define KW_ARCH_FP_H

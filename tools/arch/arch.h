@@ -58,6 +58,22 @@ struct go_registers {
 	bool floats_are_doubles;	/* in the upper word of a vector register, as on POWER */
 };
 
+/* Where thread-local variables are: by the psABI, and by glibc for the vector of their blocks. */
+struct thread_abi {
+	u32 pointer;		/* the register, in the module's ABI */
+	bool blocks_are_below;	/* or else they follow a control block of @control_size */
+	u32 control_size;
+	u32 pointer_bias;	/* how far the pointer is past the start of those */
+	u32 offset_bias;	/* what is taken off an offset in a block */
+	int vector_at;		/* from the pointer to the address of the vector */
+	bool has_module_zero;	/* which makes the offset beside it one from the pointer */
+	/* Types of relocation. Descriptors are optional. */
+	u32 fixed_type, module_type, offset_type, descriptor_type;
+	/* The code of the descriptor's function that only returns its argument. */
+	u64 fixed_resolver;
+	u8 fixed_resolver_size;
+};
+
 /*
  * To port the tool, add a folder beside x86_64/ with:
  *
@@ -94,6 +110,7 @@ struct arch {
 	struct frame_facts frame;
 	struct syscall_abi syscalls;
 	struct go_registers go;
+	struct thread_abi threads;
 	enum float_format long_double;	/* unless a compiler option changes it */
 
 	/* Optional: how far calls enter after a function's address, by its symbol or its code. */

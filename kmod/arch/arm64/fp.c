@@ -19,6 +19,8 @@ const char *const kw_arch_fp_functions[] = {
 
 bool kw_arch_has_fp_reg(u64 number)
 {
+	if (number == KWITNESS_REG_ARM64_TPIDR)
+		return true;
 	return system_supports_fpsimd() &&
 	       (kw_fp_in_bank(number, KWITNESS_REG_VECTOR(0, 0), VECTOR_COUNT, VECTOR_WORDS) ||
 		number == KWITNESS_REG_ARM64_FPSR || number == KWITNESS_REG_ARM64_FPCR);
@@ -92,6 +94,11 @@ bool kw_arch_read_fp(u32 number, enum kw_fp_moment moment, u64 *value)
 {
 	bool at_rest = moment == KW_FP_IN_USER;
 
+	if (number == KWITNESS_REG_ARM64_TPIDR) {
+		if (at_rest)
+			*value = read_sysreg(tpidr_el0);
+		return at_rest;
+	}
 	/* A 32-bit task has other registers under the same names. */
 	if (is_compat_task() || (!at_rest && may_be_moving()))
 		return false;

@@ -40,5 +40,6 @@ const struct kw_register_bank kw_arch_register_banks[] = {
 	VIEW("s", 4, KW_NO_DWARF), VIEW("h", 2, KW_NO_DWARF), VIEW("b", 1, KW_NO_DWARF),
 	{ "fpsr", 0, 0, 4, KW_HOLDS_BITS, KW_NO_DWARF, KWITNESS_REG_ARM64_FPSR },
 	{ "fpcr", 0, 0, 4, KW_HOLDS_BITS, KW_NO_DWARF, KWITNESS_REG_ARM64_FPCR },
+	{ "tpidr_el0", 0, 0, 8, KW_HOLDS_BITS, KW_NO_DWARF, KWITNESS_REG_ARM64_TPIDR },
 	{}
 };

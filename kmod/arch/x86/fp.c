@@ -2,6 +2,7 @@
 #include <linux/compat.h>
 #include <linux/sched/task_stack.h>
 #include <asm/fpu/api.h>
+#include <asm/fsgsbase.h>
 
 #include "arch/fp.h"
 
@@ -31,7 +32,7 @@ static bool is_vector(u64 number, unsigned int count, unsigned int words)
 
 bool kw_arch_has_fp_reg(u64 number)
 {
-	if (is_vector(number, LOW_COUNT, XMM_WORDS))
+	if (is_vector(number, LOW_COUNT, XMM_WORDS) || number == KWITNESS_REG_X86_FS_BASE)
 		return true;
 	if (is_vector(number, LOW_COUNT, YMM_WORDS))
 		return boot_cpu_has(X86_FEATURE_AVX) && cpu_has_xfeatures(XFEATURE_MASK_YMM, NULL);
@@ -195,6 +196,12 @@ bool kw_arch_read_fp(u32 number, enum kw_fp_moment moment, u64 *value)
 	const struct fpstate *state = current_fpstate();
 	bool vector = is_vector(number, 2 * LOW_COUNT, ZMM_WORDS);
 
+	if (number == KWITNESS_REG_X86_FS_BASE) {
+		if (moment != KW_FP_IN_USER)
+			return false;
+		*value = x86_fsbase_read_cpu();
+		return true;
+	}
 	if (state->is_guest)
 		return false;
 	if (!test_thread_flag(TIF_NEED_FPU_LOAD)) {

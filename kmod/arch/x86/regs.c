@@ -60,5 +60,6 @@ const struct kw_register_bank kw_arch_register_banks[] = {
 	{ "mxcsr", 0, 0, 4, KW_HOLDS_BITS, 64, KWITNESS_REG_X86_MXCSR },
 	{ "fcw", 0, 0, 2, KW_HOLDS_BITS, 65, KWITNESS_REG_X86_FCW },
 	{ "fsw", 0, 0, 2, KW_HOLDS_BITS, 66, KWITNESS_REG_X86_FSW },
+	{ "fs_base", 0, 0, 8, KW_HOLDS_BITS, KW_NO_DWARF, KWITNESS_REG_X86_FS_BASE },
 	{}
 };

@@ -30,6 +30,7 @@ static const struct fp_bank banks[] = {
 	VIEW("s", 4, NO_REGISTER), VIEW("h", 2, NO_REGISTER), VIEW("b", 1, NO_REGISTER),
 	{ "fpsr", 0, 0, 4, KWITNESS_REG_ARM64_FPSR, NO_REGISTER, HOLDS_LOW_BITS },
 	{ "fpcr", 0, 0, 4, KWITNESS_REG_ARM64_FPCR, NO_REGISTER, HOLDS_LOW_BITS },
+	{ "tpidr_el0", 0, 0, 8, KWITNESS_REG_ARM64_TPIDR, NO_REGISTER, HOLDS_LOW_BITS },
 };
 
 static bool add_fp_value(struct location *location, struct fp_register reg, u64 size, bool is_float)
@@ -66,6 +67,13 @@ const struct arch arch_arm64 = {
 		"__arm64_compat_sys_", "__arm64_sys_", { 0, 8, 16, 24, 32, 40 },
 	},
 	.go = { { 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15 }, 16, 0, 16, false },
+	.threads = {
+		.pointer = KWITNESS_REG_ARM64_TPIDR, .control_size = 16,
+		.fixed_type = R_AARCH64_TLS_TPREL, .module_type = R_AARCH64_TLS_DTPMOD,
+		.offset_type = R_AARCH64_TLS_DTPREL, .descriptor_type = R_AARCH64_TLSDESC,
+		/* ldr x0, [x0, #8]; ret */
+		.fixed_resolver = 0xd65f03c0f9400400, .fixed_resolver_size = 8,
+	},
 	.long_double = FLOAT_IEEE,
 	.unwind = &unwind_arm64,
 	.decoder = &decoder_arm64,

@@ -84,6 +84,11 @@ const struct arch arch_ppc64le = {
 	.frame = { 31, 288, 0x7f8, 33, 13 },
 	.syscalls = { .prefix = "sys_", .first_register = 3, .saved = { 24, 32, 40, 48, 56, 64 } },
 	.go = { { 3, 4, 5, 6, 7, 8, 9, 10, 14, 15, 16, 17 }, 12, 1, 12, true },
+	.threads = {
+		.pointer = 13, .pointer_bias = 0x7000, .offset_bias = 0x8000, .vector_at = -0x7008,
+		.has_module_zero = true, .fixed_type = R_PPC64_TPREL64,
+		.module_type = R_PPC64_DTPMOD64, .offset_type = R_PPC64_DTPREL64,
+	},
 	.long_double = FLOAT_IBM,
 	.llvm_low_halves = 1200,
 	.unwind = &unwind_ppc64le,

@@ -34,6 +34,7 @@ static const struct fp_bank banks[] = {
 	{ "mxcsr", 0, 0, 4, KWITNESS_REG_X86_MXCSR, 64, HOLDS_LOW_BITS },
 	{ "fcw", 0, 0, 2, KWITNESS_REG_X86_FCW, 65, HOLDS_LOW_BITS },
 	{ "fsw", 0, 0, 2, KWITNESS_REG_X86_FSW, 66, HOLDS_LOW_BITS },
+	{ "fs_base", 0, 0, 8, KWITNESS_REG_X86_FS_BASE, NO_REGISTER, HOLDS_LOW_BITS },
 };
 
 /* Every push and pop renumbers the x87 stack, so a location there is not trusted. */
@@ -78,6 +79,13 @@ const struct arch arch_x86_64 = {
 		"__ia32_compat_sys_", "__ia32_sys_", { 40, 88, 96, 104, 112, 32 },
 	},
 	.go = { { 0, 3, 2, 5, 4, 8, 9, 10, 11 }, 9, 0, 15, false },
+	.threads = {
+		.pointer = KWITNESS_REG_X86_FS_BASE, .blocks_are_below = true, .vector_at = 8,
+		.fixed_type = R_X86_64_TPOFF64, .module_type = R_X86_64_DTPMOD64,
+		.offset_type = R_X86_64_DTPOFF64, .descriptor_type = R_X86_64_TLSDESC,
+		/* mov 8(%rax),%rax; ret */
+		.fixed_resolver = 0xc308408b48, .fixed_resolver_size = 5,
+	},
 	.long_double = FLOAT_X87,
 	.has_ms_abi = true,
 	.llvm_splits_pairs = true,
