@@ -11,6 +11,14 @@
 struct debug_file;
 struct debug_function;
 
+/* What DWARF tells of a variable that may be thread-local. */
+struct thread_local_clues {
+	const char *name;	/* as in the source */
+	/* If it has no offset: its mangled name, and for a static one the file compiled. */
+	const char *symbol, *unit;
+	u64 offset;		/* in the file's block */
+};
+
 /* What the caller knows about where the file is loaded. An address is 0 if it is not known. */
 struct debug_mapping {
 	/* Where a file that is loaded whole is in memory, by any one symbol. */
@@ -29,6 +37,9 @@ struct debug_mapping {
 	const char *code_path;
 	/* The path of the file that dwz moved shared DWARF to, or NULL. @build_id is in hex. */
 	const char *(*find_supplement)(void *context, const char *link, const char *build_id);
+	/* Or NULL. Gives the address in the thread at a hit; false if there is no such one. */
+	bool (*find_thread_local)(void *context, const struct thread_local_clues *clues,
+				  struct piece *address);
 	void *context;
 	/*
 	 * Set if nothing runs the file. A kernel's addresses are then a program's: as linked, or

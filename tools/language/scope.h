@@ -15,6 +15,41 @@ enum trust {
 	TRUST_PROTOTYPE,	/* the prototype tells all that decides their places */
 };
 
+/* The results by which a function tells that it may have failed. */
+enum failing_result {
+	FAILS_NEVER,		/* or its result does not tell */
+	FAILS_BY_ANY,
+	FAILS_BY_MINUS_ONE,	/* also EOF, MAP_FAILED and SIG_ERR */
+	FAILS_BY_NULL,
+	FAILS_BY_NEGATIVE,
+	FAILS_BY_POSITIVE,
+	FAILS_BY_NONZERO,
+	FAILS_BY_SHORT_COUNT,	/* less than the parameter nmemb */
+};
+
+/* What must hold as well, where such a result can also be a success. */
+enum failing_proof {
+	PROOF_NONE,
+	PROOF_SIZE,		/* neither of the parameters size and nmemb is 0 */
+	PROOF_NEW_ERRNO,
+	PROOF_STREAM,		/* the parameter stream has its error flag, and is not at its end */
+};
+
+enum error_source { ERROR_IN_ERRNO, ERROR_IN_RESULT, ERROR_ELSEWHERE };
+
+struct failure {
+	enum failing_result result;
+	enum failing_proof proof;
+	enum error_source source;
+};
+
+/* A function of the C library. Its DWARF, if there is any, may have other names for all this. */
+struct standard_function {
+	const char *name;	/* "open" also for open64 and __open */
+	struct type *prototype;
+	struct failure failure;
+};
+
 struct scope;
 typedef void argument_placer(const struct scope *scope, size_t index, struct variable *argument);
 
@@ -33,6 +68,8 @@ struct scope {
 	bool is_system_call;
 	/* What its parameters and result mean, as decode/system_calls.h spells it; or NULL. */
 	const char *meanings;
+	/* At the entry of one of the C library's common functions; else NULL. */
+	const struct standard_function *standard;
 	/* If set, it gives the place of an argument with no declaration. */
 	argument_placer *place_argument;
 	enum origin register_origin;

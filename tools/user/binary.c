@@ -55,7 +55,7 @@ struct root root_of_process(pid_t pid)
 	return (struct root) { pool_adopt_descriptor(open(root, O_PATH | O_CLOEXEC)), root };
 }
 
-static bool find_segment(const struct binary *binary, u32 type, u64 address, GElf_Phdr *segment)
+bool binary_segment(const struct binary *binary, u32 type, u64 address, GElf_Phdr *segment)
 {
 	for (int i = 0; gelf_getphdr(binary->elf, i, segment); i++)
 		if (segment->p_type == type &&
@@ -68,7 +68,7 @@ bool binary_code_offset(const struct binary *binary, u64 address, u64 *offset)
 {
 	GElf_Phdr segment;
 
-	if (!find_segment(binary, PT_LOAD, address, &segment) || !(segment.p_flags & PF_X))
+	if (!binary_segment(binary, PT_LOAD, address, &segment) || !(segment.p_flags & PF_X))
 		return false;
 	*offset = segment.p_offset + address - segment.p_vaddr;
 	return true;
@@ -80,7 +80,8 @@ const u8 *binary_read(const struct binary *binary, u64 address, u64 *size)
 	struct stat status;
 	u8 *bytes;
 
-	if (!find_segment(binary, PT_LOAD, address, &segment) || fstat(binary->descriptor, &status))
+	if (!binary_segment(binary, PT_LOAD, address, &segment) ||
+	    fstat(binary->descriptor, &status))
 		return NULL;
 	*size = min_u64(*size, segment.p_vaddr + segment.p_filesz - address);
 	if (*size > (u64)status.st_size)
@@ -95,7 +96,7 @@ bool binary_copy(const struct binary *binary, u64 address, void *to, size_t size
 {
 	GElf_Phdr segment;
 
-	return find_segment(binary, PT_LOAD, address, &segment) &&
+	return binary_segment(binary, PT_LOAD, address, &segment) &&
 	       pread(binary->descriptor, to, size,
 		     (off_t)(segment.p_offset + address - segment.p_vaddr)) == (ssize_t)size;
 }
@@ -153,7 +154,7 @@ u64 binary_function_extent(const struct binary *binary, u64 address)
 	GElf_Phdr segment;
 	u64 low = 0, high;
 
-	if (!find_segment(binary, PT_GNU_EH_FRAME, 0, &segment) ||
+	if (!binary_segment(binary, PT_GNU_EH_FRAME, 0, &segment) ||
 	    !binary_copy(binary, segment.p_vaddr, &index, sizeof(index)) || index.version != 1 ||
 	    index.count_encoding != DW_EH_PE_udata4 ||
 	    index.table_encoding != (DW_EH_PE_datarel | DW_EH_PE_sdata4))

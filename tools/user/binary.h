@@ -23,6 +23,7 @@ struct root root_of_process(pid_t pid);
 struct binary_symbol {
 	const char *name;	/* mangled, and without its version */
 	const char *version;	/* or NULL */
+	const char *unit;	/* of a local one: the file compiled, if that is told */
 	const char *title;	/* see binary_name_at() */
 	u64 address, size;
 	u8 kind, binding;	/* STT_*, STB_* */
@@ -45,16 +46,20 @@ struct binary {
 	Elf *elf;
 	GElf_Ehdr header;
 	const struct arch *arch;
+	struct programs *programs;	/* in which its libraries are found; or NULL */
 
 	bool is_library, is_static;
 	/* From its dynamic section; each may be NULL. */
 	const char *soname, *rpath, *runpath;
 	struct paths needed;
 
-	/* The rest is filled when first needed, by symbols.c and debug_files.c. */
+	/* The rest is filled when first needed, by the files of this folder. */
 	const struct paths *debug_folders;
 	bool sought_symbols, sought_debug_path, sought_debug;
-	struct binary_symbols symbols;
+	struct binary_symbols symbols, thread_locals;
+	struct relocations *relocations;
+	struct c_library *c_library;
+	const char *told_problem;	/* the last one with a thread-local variable */
 	const char *debug_path;
 	struct debug_file *debug;
 	const char *debug_problem, *debug_hint;
@@ -63,6 +68,9 @@ struct binary {
 /* The pool takes @descriptor over. Fails for all but a program or library of @arch. */
 bool binary_load(struct binary *binary, int descriptor, const struct arch *arch,
 		 struct error *error);
+
+/* The first segment of that type; for PT_LOAD, the one that has @address in the file. */
+bool binary_segment(const struct binary *binary, u32 type, u64 address, GElf_Phdr *segment);
 
 /* Where code at this linked address is in the file. False if it is not code. */
 bool binary_code_offset(const struct binary *binary, u64 address, u64 *offset);

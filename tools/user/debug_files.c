@@ -13,6 +13,7 @@
 #include "base/section.h"
 #include "base/word_list.h"
 #include "user/debug_files.h"
+#include "user/thread_locals.h"
 
 /* A file is accepted by its build id, or without one by its checksum. */
 struct search {
@@ -177,6 +178,12 @@ static struct lookup find_definition(void *context, enum type_kind kind, const c
 	return debug_file_type(((struct binary *)context)->debug, kind, name);
 }
 
+static bool find_thread_local(void *context, const struct thread_local_clues *clues,
+			      struct piece *address)
+{
+	return thread_local_described(context, clues, address);
+}
+
 struct debug_file *binary_debug(struct binary *binary)
 {
 	const char *own = pool_printf("/proc/self/fd/%d", binary->descriptor), *path = own;
@@ -184,6 +191,7 @@ struct debug_file *binary_debug(struct binary *binary)
 		.is_program = true,
 		.find_definition = find_definition,
 		.find_supplement = find_supplement,
+		.find_thread_local = find_thread_local,
 		.context = binary,
 	};
 	struct error error = {};

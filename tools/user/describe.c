@@ -8,6 +8,7 @@
 #include "user/describe.h"
 #include "user/standard.h"
 #include "user/symbols.h"
+#include "user/thread_locals.h"
 
 #define INLINED_CALLS_SHOWN 4
 
@@ -51,8 +52,14 @@ static bool find_global(const struct scope *scope, const char *name, struct vari
 	const struct site *site = scope->context;
 	struct binary *binary = site->binary;
 
+	/* It is a macro, which DWARF does not describe, unless the program has no C library. */
+	if (!strcmp(name, "errno") && !find_untyped_global(binary, name, global)) {
+		find_errno(binary, global);
+		return true;
+	}
 	return (binary->debug && debug_file_global(binary->debug, site->debug, name, global)) ||
-	       find_untyped_global(binary, name, global);
+	       find_untyped_global(binary, name, global) ||
+	       find_untyped_thread_local(binary, name, global);
 }
 
 /* A resolver returns a pointer to the function, which may itself be in assembly. */
@@ -98,35 +105,34 @@ static const char *why_untyped(const struct site *site)
 			   site->name, lack ? ": " : "", lack ?: "");
 }
 
-static void describe_without_dwarf(const struct site *site, struct scope *scope)
+static void describe_without_dwarf(const struct site *site, struct type *standard,
+				   struct scope *scope)
 {
 	struct binary *binary = site->binary;
 	struct lookup prototype = {};
 
 	if (site->kind == SITE_ENTRY)
-		prototype.type = standard_prototype(binary, site->name) ?:
-				 prototype_from_resolver(site);
+		prototype.type = standard ?: prototype_from_resolver(site);
 	site_describe_without_dwarf(site, prototype, scope);
 	/* These doubts hold for a whole file, which is said once and not for each function. */
 	if (!prototype.type &&
 	    (!scope->caveat || site->kind != SITE_ENTRY || site->language == LANGUAGE_GO))
 		scope->caveat = why_untyped(site);
-	if (binary->debug)
-		return;
-	scope->caveat_hint = binary_debug_hint(binary);
-	if (!scope->caveat)
-		scope->caveat = pool_printf("%s has no debug information: its floating-point "
-					    "functions get the C standard's types", binary->path);
+	if (!binary->debug && scope->caveat)
+		scope->caveat_hint = binary_debug_hint(binary);
 }
 
 void describe_user_function(const struct site *site, struct scope *scope)
 {
+	const struct standard_function *standard = standard_function_at(site);
+
 	*scope = site_scope(site, site->binary->arch);
+	scope->standard = standard;
 	scope->linked_pc = site->address + site->offset;
 	scope->find_type = find_type;
 	scope->find_global = find_global;
 	if (!site_describe_by_dwarf(site, scope))
-		describe_without_dwarf(site, scope);
+		describe_without_dwarf(site, standard ? standard->prototype : NULL, scope);
 	else if (scope->trust == TRUST_LOCATIONS && go_uses_registers(site))
 		go_place_result(scope->arch, &scope->result);
 }

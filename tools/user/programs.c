@@ -51,7 +51,7 @@ struct binary *programs_adopt(struct programs *programs, const struct root *root
 	}
 	binary = pool_new(struct binary);
 	*binary = (struct binary) {
-		.next = programs->opened, .path = path, .root = root,
+		.next = programs->opened, .path = path, .root = root, .programs = programs,
 		.device = status.st_dev, .inode = status.st_ino,
 		.debug_folders = &programs->debug_folders,
 	};

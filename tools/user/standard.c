@@ -1,100 +1,149 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <stdlib.h>
 #include <string.h>
 
-#include "base/pool.h"
+#include "base/word_list.h"
 #include "debuginfo/producer.h"
 #include "user/standard.h"
+#include "user/standard_floats.h"
+#include "user/standard_table.h"
+#include "user/symbols.h"
 
-/*
- * The result, then the parameters. r is a double, or a float if the name has an f added;
- * d is always a double; i and l are int and long; s is a string; a capital is a pointer.
- */
-static const struct family {
-	const char *letters, *parameters, *names;
-} families[] = {
-	{ "rr", "x",
-	  "|acos|acosh|asin|asinh|atan|atanh|cbrt|ceil|cos|cosh|erf|erfc|exp|exp2|exp10|expm1|fabs"
-	  "|floor|j0|j1|lgamma|log|log10|log1p|log2|logb|nearbyint|rint|round|roundeven|sin|sinh"
-	  "|sqrt|tan|tanh|tgamma|trunc|y0|y1|" },
-	{ "rrr", "x y", "|copysign|fdim|fmax|fmin|fmod|hypot|nextafter|pow|remainder|" },
-	{ "rrr", "y x", "|atan2|" },
-	{ "rrrr", "x y z", "|fma|" },
-	{ "rrrI", "x y quo", "|remquo|" },
-	{ "rri", "x exp", "|ldexp|scalbn|" },
-	{ "rrl", "x exp", "|scalbln|" },
-	{ "rrI", "x exp", "|frexp|" },
-	{ "rrR", "x iptr", "|modf|" },
-	{ "rir", "n x", "|jn|yn|" },
-	{ "vrRR", "x sin cos", "|sincos|" },
-	{ "ir", "x", "|ilogb|" },
-	{ "lr", "x", "|lrint|llrint|lround|llround|" },
-	{ "rs", "tagp", "|nan|" },
-	{ "ds", "nptr", "|atof|" },
-	{ "dsS", "nptr endptr", "|strtod|" },
-	{ "rsS", "nptr endptr", "|strto|" },
-	{ "dll", "time1 time0", "|difftime|" },
-	{ "d", "", "|drand48|" },
+/* glibc keeps old versions of these, which take other parameters. */
+#define CHANGED "|pthread_getaffinity_np|pthread_setaffinity_np|" \
+		"sched_getaffinity|sched_setaffinity|"
+
+struct entry {
+	const char *name;	/* in the declaration, so it ends with | or ( */
+	const char *declaration;
+	const struct failure *failure;
 };
 
-static struct type *type_of_letter(char letter, const char *real)
+static int compare_entries(const void *left, const void *right)
 {
-	switch (letter) {
-	case 'r':
-		return type_builtin(real);
-	case 'd':
-		return type_builtin("double");
-	case 'i':
-		return type_builtin("int");
-	case 'l':
-		return type_builtin("long");
-	case 's':
-		return type_pointer(type_new(TYPE_CONST, NULL, 0, type_builtin("char")));
-	case 'S':
-		return type_pointer(type_pointer(type_builtin("char")));
-	case 'v':
-		return type_builtin("void");
-	default:
-		return type_pointer(type_of_letter(letter == 'R' ? 'r' : 'i', real));
-	}
+	const struct entry *a = left, *b = right;
+	size_t a_length = strcspn(a->name, "|("), b_length = strcspn(b->name, "|(");
+
+	return (int)a_length - (int)b_length ?: memcmp(a->name, b->name, a_length);
 }
 
-static struct type *prototype_of(const struct family *family, const char *real)
+/* A pattern looks up thousands of names. The index outlives every pool. */
+static const struct entry *find_entry(const char *name)
+{
+	static struct entry *entries;
+	static size_t count;
+
+	if (entries)
+		return bsearch(&(struct entry) { .name = name }, entries, count, sizeof(*entries),
+			       compare_entries);
+	for (const struct standard_group *group = standard_groups; group->declarations; group++) {
+		for (const char *const *text = group->declarations; *text; text++) {
+			for (const char *at = declaration_names(*text); at[-1] != '(';
+			     at += strcspn(at, "|(") + 1) {
+				entries = must_realloc(entries, (count + 1) * sizeof(*entries));
+				entries[count++] = (struct entry) { at, *text, &group->failure };
+			}
+		}
+	}
+	if (!entries)
+		return NULL;
+	qsort(entries, count, sizeof(*entries), compare_entries);
+	return find_entry(name);
+}
+
+const struct standard_function *standard_function_named(const char *name)
 {
 	static const struct producer any_compiler = { .is_c = true, .uses_fp_registers = true };
-	struct type *prototype = type_new(TYPE_FUNCTION, NULL, 0,
-					  type_of_letter(family->letters[0], real));
-	char *names = pool_strdup(family->parameters);
+	const struct entry *entry = name[strcspn(name, "|(")] ? NULL : find_entry(name);
+	struct type *prototype = entry ? declaration_prototype(entry->declaration) :
+					 standard_float_prototype(name);
+	struct standard_function *function;
 
+	if (!prototype)
+		return NULL;
 	prototype->target->role.producer = &any_compiler;
-	for (const char *letter = family->letters + 1; *letter; letter++)
-		*pool_append(prototype->members, prototype->nr_members) = (struct member) {
-			.name = strsep(&names, " "), .type = type_of_letter(*letter, real)
-		};
-	return prototype;
+	function = pool_new(struct standard_function);
+	*function = (struct standard_function) { .name = name, .prototype = prototype };
+	if (entry) {
+		name = declaration_names(entry->declaration);
+		function->name = pool_strndup(name, strcspn(name, "|("));
+		function->failure = *entry->failure;
+	}
+	return function;
 }
 
-static const struct family *family_of(const char *name, size_t length)
-{
-	const char *wanted = pool_printf("|%.*s|", (int)length, name);
-
-	for (size_t i = 0; i < ARRAY_SIZE(families); i++)
-		if (strstr(families[i].names, wanted))
-			return &families[i];
-	return NULL;
-}
-
-struct type *standard_prototype(const struct binary *binary, const char *name)
+static bool is_c_library(const struct binary *binary)
 {
 	const char *soname = binary->soname ?: "";
-	size_t length = strlen(name);
-	const struct family *family;
 
-	if (strcmp(soname, "libm.so.6") != 0 && strcmp(soname, "libc.so.6") != 0 &&
-	    strncmp(soname, "libc.musl-", 10) != 0)
+	return is_listed(soname, "|libc.so.6|libm.so.6|libpthread.so.0|libdl.so.2|librt.so.1|") ||
+	       !strncmp(soname, "libc.musl-", 10);
+}
+
+static bool has_glibc_inside(struct binary *binary)
+{
+	const struct binary_symbols *variables = binary_thread_locals(binary);
+
+	for (size_t i = 0; binary->is_static && i < variables->count; i++)
+		if (!strcmp(variables->items[i].name, "__libc_errno"))
+			return true;
+	return false;
+}
+
+/* ISO C keeps these for its library, though some only as external names. */
+static bool is_reserved(const struct binary_symbol *symbol)
+{
+	const char *name = symbol->name;
+
+	if (!strncmp(name, "__", 2) || !strncmp(name, "_IO_", 4))
+		return true;
+	return symbol->binding != STB_LOCAL &&
+	       (is_listed(pool_printf("%.3s", name), "|mem|str|wcs|") ||
+		is_listed(name, "|atoi|atol|atoll|bsearch|getenv|qsort|"));
+}
+
+/* A static program may have a read() of its own, but not one that is also called __read. */
+static bool has_reserved_name(struct binary_symbols aliases)
+{
+	for (size_t i = 0; i < aliases.count; i++)
+		if (is_reserved(&aliases.items[i]))
+			return true;
+	return false;
+}
+
+static struct binary_symbols aliases_at(struct binary *binary, u64 address)
+{
+	const struct binary_symbols *all = binary_symbols(binary);
+	struct binary_symbols aliases = {
+		.items = (struct binary_symbol *)binary_symbol_at(binary, address)
+	};
+
+	while (aliases.items && aliases.items + aliases.count < all->items + all->count &&
+	       aliases.items[aliases.count].address == address)
+		aliases.count++;
+	return aliases;
+}
+
+const struct standard_function *standard_function_at(const struct site *site)
+{
+	const struct standard_function *found = NULL;
+	struct binary *binary = site->binary;
+	struct binary_symbols aliases;
+
+	if (site->kind != SITE_ENTRY || (!is_c_library(binary) && !has_glibc_inside(binary)))
 		return NULL;
-	family = family_of(name, length);
-	if (family)
-		return prototype_of(family, "double");
-	family = length && name[length - 1] == 'f' ? family_of(name, length - 1) : NULL;
-	return family ? prototype_of(family, "float") : NULL;
+	aliases = aliases_at(binary, site->ifunc ? site->ifunc->address : site->address);
+	if (!is_c_library(binary) && !site->ifunc && !has_reserved_name(aliases))
+		return NULL;
+	for (size_t i = 0; i < aliases.count; i++) {
+		const struct binary_symbol *alias = &aliases.items[i];
+
+		/* The linker makes a static program's hidden symbols local. */
+		if ((alias->binding == STB_LOCAL && is_c_library(binary)) ||
+		    (!alias->is_default && is_listed(alias->name, CHANGED)))
+			continue;
+		if (!found || !strcmp(alias->name, site->name))
+			found = standard_function_named(alias->name) ?: found;
+	}
+	return found;
 }

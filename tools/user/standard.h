@@ -1,14 +1,15 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/*
- * The C library's floating-point functions, as the C standard and POSIX declare
- * them. Untyped, their results would be read from an integer register.
- */
+/* Recognises the C library's common functions, whose types need no debug information. */
 #ifndef KW_STANDARD_H
 #define KW_STANDARD_H
 
-#include "user/binary.h"
+#include "language/scope.h"
+#include "site/site.h"
 
-/* Returns NULL unless @binary is the C library, and @name a standard floating-point function. */
-struct type *standard_prototype(const struct binary *binary, const char *name);
+/* Returns NULL unless @site is the entry of one, under any of its names. */
+const struct standard_function *standard_function_at(const struct site *site);
+
+/* By an exported name alone; or NULL. */
+const struct standard_function *standard_function_named(const char *name);
 
 #endif

@@ -76,27 +76,33 @@ static bool is_in_code_section(Elf *elf, const GElf_Sym *symbol)
 }
 
 static void add_table(const struct binary *binary, Elf *elf, const char *section,
-		      struct binary_symbols *symbols)
+		      struct binary_symbols *symbols, struct binary_symbols *thread_locals)
 {
 	struct table table = open_table(elf, section);
+	const char *unit = NULL;
 	GElf_Sym raw;
 
 	for (int i = 1; gelf_getsym(table.symbols, i, &raw); i++) {
 		const char *name = elf_strptr(elf, table.names, raw.st_name);
 		u8 kind = GELF_ST_TYPE(raw.st_info), binding = GELF_ST_BIND(raw.st_info);
+		struct binary_symbols *list = kind == STT_TLS ? thread_locals : symbols;
 		struct binary_symbol *symbol;
 
+		if (kind == STT_FILE)
+			unit = name && *name ? name : NULL;
 		/* Hand-written assembly often leaves the type out. */
 		if (kind == STT_NOTYPE && binding != STB_LOCAL && raw.st_size &&
 		    is_in_code_section(elf, &raw))
 			kind = STT_FUNC;
 		if (!name || !*name || raw.st_shndx == SHN_UNDEF || raw.st_shndx == SHN_ABS ||
-		    (kind != STT_FUNC && kind != STT_GNU_IFUNC && kind != STT_OBJECT))
+		    (kind != STT_FUNC && kind != STT_GNU_IFUNC && kind != STT_OBJECT &&
+		     (kind != STT_TLS || !raw.st_size)))
 			continue;
-		symbol = pool_append(symbols->items, symbols->count);
+		symbol = pool_append(list->items, list->count);
 		*symbol = (struct binary_symbol) {
 			.name = name, .address = raw.st_value, .size = raw.st_size,
 			.kind = kind, .binding = binding,
+			.unit = binding == STB_LOCAL ? unit : NULL,
 		};
 		if (binary->arch->local_entry)
 			symbol->entry = binary->arch->local_entry(raw.st_other);
@@ -106,10 +112,10 @@ static void add_table(const struct binary *binary, Elf *elf, const char *section
 
 struct binary_symbols binary_own_symbols(const struct binary *binary)
 {
-	struct binary_symbols symbols = {};
+	struct binary_symbols symbols = {}, ignored = {};
 
-	add_table(binary, binary->elf, ".dynsym", &symbols);
-	add_table(binary, binary->elf, ".symtab", &symbols);
+	add_table(binary, binary->elf, ".dynsym", &symbols, &ignored);
+	add_table(binary, binary->elf, ".symtab", &symbols, &ignored);
 	return symbols;
 }
 
@@ -132,16 +138,23 @@ const struct binary_symbols *binary_symbols(struct binary *binary)
 	if (binary->sought_symbols)
 		return symbols;
 	binary->sought_symbols = true;
-	*symbols = binary_own_symbols(binary);
+	add_table(binary, binary->elf, ".dynsym", symbols, &binary->thread_locals);
+	add_table(binary, binary->elf, ".symtab", symbols, &binary->thread_locals);
 	if (!elf_stored_section(binary->elf, ".symtab") && binary_debug_path(binary)) {
 		int apart = pool_adopt_descriptor(open(binary->debug_path, O_RDONLY | O_CLOEXEC));
 
 		add_table(binary, elf_adopt(elf_begin(apart, ELF_C_READ, NULL)), ".symtab",
-			  symbols);
+			  symbols, &binary->thread_locals);
 	}
 	if (symbols->count)
 		qsort(symbols->items, symbols->count, sizeof(*symbols->items), compare_symbols);
 	return symbols;
+}
+
+const struct binary_symbols *binary_thread_locals(struct binary *binary)
+{
+	binary_symbols(binary);
+	return &binary->thread_locals;
 }
 
 const struct binary_symbol *binary_symbol_at(struct binary *binary, u64 address)

@@ -14,6 +14,9 @@ struct binary_symbols binary_own_symbols(const struct binary *binary);
  */
 const struct binary_symbols *binary_symbols(struct binary *binary);
 
+/* Its thread-local variables, which those leave out. An address is an offset in its block. */
+const struct binary_symbols *binary_thread_locals(struct binary *binary);
+
 /* The symbol that @address is in or at, or NULL. */
 const struct binary_symbol *binary_symbol_at(struct binary *binary, u64 address);
 

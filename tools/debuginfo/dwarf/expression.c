@@ -81,6 +81,17 @@ static struct piece address_in_memory(struct debug_file *file, Dwarf_Addr linked
 	}
 }
 
+static struct piece address_in_thread(const struct reader *reader, struct piece offset)
+{
+	const struct debug_mapping *mapping = &reader->file->mapping;
+	struct thread_local_clues clues = { .name = reader->name, .offset = offset.offset };
+	struct piece address;
+
+	return mapping->find_thread_local && reader->name && is_constant(offset) &&
+	       mapping->find_thread_local(mapping->context, &clues, &address) ? address :
+										PIECE_UNAVAILABLE;
+}
+
 enum absence entry_register(const struct reader *reader, const Dwarf_Op *op, u64 *dwarf)
 {
 	Dwarf_Attribute outer = reader->attribute, inner;
@@ -254,6 +265,10 @@ static bool apply(struct stack_machine *machine, const Dwarf_Op *op)
 		*top = (struct entry) { .piece = load(top->piece, op->atom == DW_OP_deref ?
 									 POINTER_SIZE :
 									 op->number) };
+		return true;
+	case DW_OP_form_tls_address:
+	case DW_OP_GNU_push_tls_address:
+		*top = (struct entry) { .piece = address_in_thread(machine->reader, top->piece) };
 		return true;
 	case DW_OP_convert:
 	case DW_OP_GNU_convert:

@@ -9,7 +9,7 @@
 /* The variables that have one unqualified name. */
 struct candidates {
 	const char *name;
-	bool wants_one_external;
+	bool wants_one_external, wants_declarations;
 	Dwarf_Die *dies;
 	size_t count;
 };
@@ -38,7 +38,8 @@ static bool add_candidate(struct walk *walk, Dwarf_Die *die)
 
 	/* A constant of a class or a namespace may have no more than its declaration. */
 	if ((tag != DW_TAG_variable && tag != DW_TAG_member) || !die_is_named(die, all->name) ||
-	    ((tag == DW_TAG_member || die_flag(die, DW_AT_declaration)) &&
+	    ((tag == DW_TAG_member ||
+	      (die_flag(die, DW_AT_declaration) && !all->wants_declarations)) &&
 	     !dwarf_hasattr(die, DW_AT_const_value)))
 		return false;
 	*pool_append(all->dies, all->count) = *die;
@@ -98,6 +99,52 @@ static void choose(struct choice *choice, const struct candidates *all)
 	}
 }
 
+static bool find_thread_local(struct debug_file *file, const struct thread_local_clues *clues,
+			      struct piece *address)
+{
+	return file->mapping.find_thread_local &&
+	       file->mapping.find_thread_local(file->mapping.context, clues, address);
+}
+
+/* On arm64, compilers give a thread-local variable no location, so its symbol has to. */
+static void locate_by_symbol(struct debug_file *file, Dwarf_Die *die, struct variable *global)
+{
+	Dwarf_Die unit = die_source_unit(die);
+	Dwarf_Attribute attribute;
+	struct thread_local_clues clues = {
+		.name = dwarf_diename(die),
+		.symbol = dwarf_formstring(dwarf_attr_integrate(die, DW_AT_linkage_name,
+								&attribute)) ?: dwarf_diename(die),
+		.unit = is_external(die) ? NULL : dwarf_diename(&unit) ?: "",
+	};
+	struct candidates namesakes = { .name = clues.name };
+	struct walk walk = { .visit = add_candidate, .context = &namesakes };
+	struct piece address;
+
+	/* A static one's symbol is known only by its file and the last part of its name. */
+	if (clues.unit)
+		walk_unit(&walk, &unit);
+	if (namesakes.count > 1 || !find_thread_local(file, &clues, &address))
+		return;
+	address.size = type_size(global->type);
+	address.in_memory = !address.absence;
+	global->location = (struct location) { .nr_pieces = 1, .pieces = { address } };
+}
+
+/* Another file's thread-local variable is only declared here. */
+static void choose_declaration(struct choice *choice)
+{
+	struct thread_local_clues clues = { .name = choice->name, .symbol = choice->name };
+	struct candidates all = { .name = choice->name, .wants_declarations = true };
+	struct walk walk = { .visit = add_candidate, .context = &all };
+	struct piece ignored;
+
+	if (!find_thread_local(choice->file, &clues, &ignored))
+		return;
+	walk_file(&walk, choice->file->dwarf);
+	choose(choice, &all);
+}
+
 bool debug_file_global(struct debug_file *file, struct debug_function *function, const char *name,
 		       struct variable *global)
 {
@@ -115,9 +162,14 @@ bool debug_file_global(struct debug_file *file, struct debug_function *function,
 	if (!choice.rank || !unit_is_plain_c(&function->unit) ||
 	    choice.unit != function->unit.addr)
 		choose(&choice, candidates_in_file(file, own.name));
+	if (!choice.rank)
+		choose_declaration(&choice);
 	if (!choice.rank || choice.is_ambiguous)
 		return false;
 	*global = (struct variable) { .name = name, .type = die_type(file, &choice.die) };
 	die_locate_global(file, &choice.die, global);
+	if (global->location.pieces->absence == ABSENT_OPTIMIZED_OUT &&
+	    !dwarf_hasattr(&choice.die, DW_AT_location))
+		locate_by_symbol(file, &choice.die, global);
 	return true;
 }

@@ -242,6 +242,7 @@ static void locate(struct reader *reader, Dwarf_Die *die, struct variable *varia
 	Dwarf_Op *ops;
 	size_t count;
 
+	reader->name = dwarf_diename(die);
 	variable->location = (struct location) {};
 	if (die_location_attribute(die, DW_AT_location, &reader->attribute)) {
 		int found = 1;

@@ -27,6 +27,7 @@ struct progress {
 struct reader {
 	struct debug_file *file;
 	const struct point *point;	/* NULL for a global */
+	const char *name;
 	struct type *type;
 	Dwarf_Attribute attribute;
 	/* A list says when the value is there; a single location for the scope does not. */
