@@ -82,6 +82,15 @@ static bool promote_floats(const struct code *code, struct variable *parameters,
 	return takes_doubles;
 }
 
+/* To copy a struct of two words, GCC may move junk into a register and at once overwrite it. */
+static bool is_overwritten(const struct code *code, const struct transfer *move, u64 next)
+{
+	struct transfer later = next < code->address + code->size ? transfer_at(code, next) :
+								    (struct transfer) {};
+
+	return move->to && later.to == move->to && later.from && !(later.from & move->to);
+}
+
 /* Code that is not optimized begins by storing the registers that have its arguments. */
 static register_set registers_taken(struct debug_function *function, const struct code *code)
 {
@@ -93,7 +102,8 @@ static register_set registers_taken(struct debug_function *function, const struc
 	     instruction.flow == FLOW_NEXT; at += instruction.length) {
 		struct transfer transfer = transfer_at(code, at);
 
-		taken |= transfer.from & ~changed;
+		if (!is_overwritten(code, &transfer, at + instruction.length))
+			taken |= transfer.from & ~changed;
 		changed |= transfer.changed;
 	}
 	return taken & code->arch->decoder->arguments;
