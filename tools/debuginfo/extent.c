@@ -27,7 +27,7 @@ static struct folded fold_name(const char *name)
 	return folded;
 }
 
-static bool is_called(const struct member *member, const char *list)
+bool member_is_called(const struct member *member, const char *list)
 {
 	return is_listed(fold_name(member->name).text, list);
 }
@@ -75,7 +75,7 @@ bool member_allows_nuls(const struct member *member)
 }
 
 /* An offset in a file is no length of a string, as in truncate(). */
-static bool can_count(const struct member *member)
+bool member_can_count(const struct member *member)
 {
 	struct type *type = member->type;
 
@@ -93,12 +93,13 @@ static bool is_wide(const struct member *member)
 
 static bool is_length(const struct member *member)
 {
-	return can_count(member) && is_called(member, is_wide(member) ? LENGTHS : "|len|");
+	return member_can_count(member) &&
+	       member_is_called(member, is_wide(member) ? LENGTHS : "|len|");
 }
 
 static bool may_be_length(const struct member *member)
 {
-	return can_count(member) && ends_in(member, LENGTHS SIZES COUNTS);
+	return member_can_count(member) && ends_in(member, LENGTHS SIZES COUNTS);
 }
 
 static bool points_to_length(const struct member *member)
@@ -128,8 +129,8 @@ static bool is_named_after(const struct member *count, const struct member *poin
 
 	if (length > 3 && !strcmp(stem.text + length - 3, "ptr"))
 		length -= 3;
-	for (size_t kept = length; can_count(count) && kept && (kept == length || is_beside);
-	     kept--)
+	for (size_t kept = length;
+	     member_can_count(count) && kept && (kept == length || is_beside); kept--)
 		/* A file's length is not that of its name. */
 		if (!strncmp(own.text, stem.text, kept) && is_listed(own.text + kept, suffixes))
 			return kept != 4 || strncmp(own.text, "file", 4) != 0;
@@ -147,12 +148,12 @@ static enum extent extent_by_next(const struct member *pointer, bool follows_ano
 	const struct member *next = pointer + 1;
 
 	if (suggests_c_string(pointer->name))
-		return is_called(next, is_wide(next) ? LENGTHS COUNTS : LENGTHS) ? EXTENT_DOUBTED :
-										   EXTENT_TO_NUL;
+		return member_is_called(next, is_wide(next) ? LENGTHS COUNTS : LENGTHS) ?
+		       EXTENT_DOUBTED : EXTENT_TO_NUL;
 	if (!follows_another && (suggests_buffer(pointer->name) || is_length(next)))
 		return EXTENT_COUNTED;
-	if (is_wide(next) || !is_called(next, COUNTS) || suggests_buffer(pointer->name) ||
-	    is_called(pointer, "|s|p|b|cp|ptr|str|string|src|in|input|text|chars|"))
+	if (is_wide(next) || !member_is_called(next, COUNTS) || suggests_buffer(pointer->name) ||
+	    member_is_called(pointer, "|s|p|b|cp|ptr|str|string|src|in|input|text|chars|"))
 		return EXTENT_DOUBTED;
 	return EXTENT_TO_NUL;
 }
@@ -176,8 +177,8 @@ enum extent parameter_extent(const struct type *prototype, size_t index, size_t 
 			(is_end_of_range(other) && i && i - index <= 1 && holds_bytes(other - 1));
 	}
 	*length = index + 1;
-	if (*length < prototype->nr_members && can_count(own + 1) &&
-	    is_called(own + 1, LENGTHS SIZES COUNTS))
+	if (*length < prototype->nr_members && member_can_count(own + 1) &&
+	    member_is_called(own + 1, LENGTHS SIZES COUNTS))
 		return extent_by_next(own, index && holds_bytes(own - 1));
 	return is_doubted ? EXTENT_DOUBTED : EXTENT_TO_NUL;
 }
@@ -249,82 +250,13 @@ static enum extent extent_among(struct members all, size_t index, struct member 
 										  EXTENT_TO_NUL;
 }
 
-static const struct {
-	const char *name;	/* a template's ends where its further arguments begin */
-	const char *lengths;
-	bool is_text;
-} views[] = {
-	{ "basic_string_view<char,", "|mlen|size|", true },
-	{ "basic_string<char,", "|mstringlength|", true },
-	{ "string", "|len|", true },
-	{ "&str", "|length|", true },
-	{ "&mut str", "|length|", true },
-	{ "String", "|len|", true },
-	{ "[]uint8", "|len|", false },
-	{ "&[u8]", "|length|", false },
-	{ "&mut [u8]", "|length|", false },
-	{ "Vec<u8,", "|len|", false },
-	{ "qstr", "|len|", false },
-};
-
-struct view_search {
-	const char *lengths;
-	struct string_view *view;
-	unsigned int nr_pointers, nr_lengths;
-};
-
-/* Rust has its pointer several structs deep. */
-static void search_view(struct view_search *search, struct type *type, u64 bit_offset,
-			unsigned int depth)
-{
-	type = type_whole(type);
-	for (size_t i = 0; depth < TYPE_MAX_DEPTH && i < type->nr_members; i++) {
-		struct member member = type->members[i];
-
-		member.bit_offset += bit_offset;
-		if (type_is_record(member.type))
-			search_view(search, member.type, member.bit_offset, depth + 1);
-		else if (type_bare(member.type)->kind == TYPE_POINTER && !search->nr_pointers++)
-			search->view->pointer_offset = member.bit_offset / 8;
-		else if (can_count(&member) && is_called(&member, search->lengths) &&
-			 !search->nr_lengths++)
-			search->view->length = member;
-	}
-}
-
-static bool has_name(const struct type *type, const char *wanted)
-{
-	const char *name = type->name ?: "";
-	size_t length = strlen(wanted);
-
-	/* Past the namespaces. */
-	for (const char *at = name; *at && *at != '<'; at++)
-		if (*at == ':')
-			name = at + 1;
-	return !strncmp(name, wanted, length) && (!name[length] || wanted[length - 1] == ',');
-}
-
-bool type_is_view(struct type *type, struct string_view *view)
-{
-	type = type_bare(type);
-	for (size_t i = 0; type->kind == TYPE_STRUCT && i < ARRAY_SIZE(views); i++) {
-		struct view_search search = { .lengths = views[i].lengths, .view = view };
-
-		if (!has_name(type, views[i].name))
-			continue;
-		search_view(&search, type, 0, 0);
-		view->is_text = views[i].is_text;
-		return search.nr_pointers == 1 && search.nr_lengths == 1;
-	}
-	return false;
-}
-
 enum extent member_extent(struct type *record, const struct member *member, struct member *length)
 {
 	struct members all = {};
 	struct string_view view;
 
-	if (type_is_view(record, &view) && view.pointer_offset == member->bit_offset / 8) {
+	if (type_is_view(record, &view) && view.form == VIEW_COUNTED &&
+	    view.pointer_offset == member->bit_offset / 8) {
 		*length = view.length;
 		return EXTENT_COUNTED;
 	}

@@ -3,7 +3,7 @@
 #ifndef DEBUGINFO_EXTENT_H
 #define DEBUGINFO_EXTENT_H
 
-#include "debuginfo/type.h"
+#include "debuginfo/view.h"
 
 enum extent {
 	EXTENT_TO_NUL,
@@ -17,14 +17,9 @@ enum extent member_extent(struct type *record, const struct member *member, stru
 enum extent result_extent(const struct type *prototype);
 enum extent local_extent(const char *name);
 
-/* A library's type that consists of a pointer to bytes and their number. */
-struct string_view {
-	u64 pointer_offset;
-	struct member length;
-	bool is_text;		/* or else they are bytes, and text only if :string asks */
-};
-
-bool type_is_view(struct type *type, struct string_view *view);
+/* Whether its name, in lower case and without underscores, is in the @list of is_listed(). */
+bool member_is_called(const struct member *member, const char *list);
+bool member_can_count(const struct member *member);
 
 /* Whether it is a char array in which what follows a NUL may be part of the value. */
 bool member_allows_nuls(const struct member *member);

@@ -59,7 +59,10 @@ struct producer producer_parse(const char *text)
 {
 	struct producer producer = { .uses_fp_registers = true };
 	const char *number = strstr(text, "clang version ");
+	const char *rustc = strstr(text, "rustc version 1.");
 
+	if (rustc)
+		producer.rustc_version = (unsigned int)strtoul(strchr(rustc, '.') + 1, NULL, 10);
 	if (number) {
 		producer.compiler = COMPILER_CLANG;
 		number += strlen("clang version ");

@@ -10,7 +10,8 @@ enum compiler { COMPILER_OTHER, COMPILER_GCC, COMPILER_CLANG };
 struct producer {
 	enum compiler compiler;
 	unsigned int version;	/* the major one; 0 if it is not known */
-	bool is_c, is_cxx;
+	unsigned int rustc_version;	/* the minor one; 0 for any other compiler */
+	bool is_c, is_cxx, is_rust, is_go;
 	/* The unit is in a program, and no option keeps its values out of FP registers. */
 	bool uses_fp_registers;
 	/* An option has changed the convention itself. */

@@ -63,6 +63,38 @@ enum type_style {
 	NR_STYLES,
 };
 
+/* What a struct or union stands for, if not just its members. */
+enum shape {
+	SHAPE_PLAIN,
+	SHAPE_TEXT,	/* a string of Go, under any name */
+	SHAPE_TUPLE,	/* Go's several results, and Rust's () */
+	SHAPE_VARIANTS,	/* a union: the tag, which is void if there is none, and the variants */
+	/* The rest are made by language/contents.c, for what was read of a value. */
+	SHAPE_SEQUENCE,	/* the length, and an array of the first elements */
+	SHAPE_LIST,	/* the length, and each of the first elements */
+	SHAPE_ERROR,	/* Go's error: see enum error_member */
+	NR_SHAPES,
+};
+
+/* The last two are read only if the dynamic type has them. */
+enum error_member { ERROR_TABLE, ERROR_DATA, ERROR_TYPE, ERROR_MESSAGE, ERROR_ERRNO, NR_IN_ERROR };
+
+/* Which kind of vector or slice of a standard library a struct is. */
+enum container {
+	CONTAINER_NONE,
+	CONTAINER_VIEW,
+	CONTAINER_FIXED,	/* a view whose type has the length */
+	CONTAINER_OWNER,
+};
+
+/* The dynamic types of a Go program's errors, each by the address of its methods, as linked. */
+struct error_types {
+	struct type *names;	/* an enum */
+	u64 of_errno;		/* or 0 */
+	u64 *with_message;
+	size_t nr_with_message;
+};
+
 enum float_format {
 	FLOAT_IEEE,	/* the binary format of that size */
 	FLOAT_BRAIN,	/* the upper half of a float */
@@ -82,6 +114,9 @@ struct member {
 	unsigned int align;	/* 0 unless declared */
 	bool is_base;		/* it has a name only if its members cannot be shown in line */
 	bool is_virtual;	/* in a virtual base, which has no fixed offset */
+	/* Of a variant. The one without a tag is in use if no other is. */
+	bool has_tag;
+	u64 tag;
 };
 
 struct enumerator {
@@ -114,11 +149,17 @@ struct type {
 	bool is_complex;	/* a struct of "real" and "imag" */
 	bool is_class;		/* a struct, union or enum of C++ */
 	bool is_atomic;
+	bool is_borrow;		/* a pointer that is a reference of Rust */
+	enum shape shape;	/* this and the next three are known once the members are loaded */
+	bool is_standard;	/* a struct of Rust's own library */
+	enum container container;
+	struct type *element;	/* of a container whose pointer does not tell */
+	const struct error_types *error_types;	/* set if it is Go's error */
 	enum float_format format;
 	enum passing passing;	/* use type_passing() */
 	struct role role;
 	struct type *target;	/* what is pointed to, held, returned or renamed */
-	u64 length;		/* of an array; 0 if it is flexible */
+	u64 length;		/* of an array, 0 if it is flexible; or of CONTAINER_FIXED */
 
 	struct member *members;
 	size_t nr_members;

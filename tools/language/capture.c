@@ -1,26 +1,22 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Captures values by their declared types. */
 #include "base/pool.h"
-#include "language/capture.h"
+#include "language/contents.h"
+#include "language/room.h"
 
 /* The most strings followed in one struct or array; further pointers are shown as addresses. */
 #define MAX_INNER_STRINGS 32
 /* Values that the user did not name must not fill a record. A reference can stay an address. */
 #define MAX_REFERENT		256
-#define ROOM_FOR_REFERENTS	1536
-#define ROOM_FOR_VALUES		3584
 /* The most members and elements in a value. Unions or wrong sizes can give any number. */
 #define MAX_SHOWN		(1 << 19)
-/* Bytes of a record: a slot with its status, and the least that a string is cut to. */
-#define SLOT_COST		9
-#define STRING_COST		(SLOT_COST + 32)
 
 static struct program *program_of(const struct capture *c)
 {
 	return c->evaluator->program;
 }
 
-static void add_part(const struct capture *c, struct part part)
+void capture_part(const struct capture *c, struct part part)
 {
 	program_keep(program_of(c), part.word);
 	*pool_append(c->value->parts, c->value->nr_parts) = part;
@@ -48,6 +44,8 @@ static struct word read_string(const struct capture *c, const struct operand *ho
 		.moment = is_pointer ? moment_of(c->when) : holder->chunks[0].moment,
 	};
 
+	if (holder->is_view && holder->has_moment)
+		request.moment = holder->referent_moment;
 	if (holder->extent == EXTENT_COUNTED && !c->is_raw) {
 		request.code = KWITNESS_OP_BUFFER;
 		request.length = holder->length;
@@ -64,10 +62,8 @@ static struct type *string_type(void)
 	return type_pointer(type_builtin("char"));
 }
 
-static void add_bytes(const struct capture *c, const struct operand *operand)
+static void add_bytes(const struct capture *c, const struct operand *operand, u64 offset)
 {
-	u64 offset = 0;
-
 	for (size_t i = 0; i < operand->nr_chunks; offset += operand->chunks[i++].size) {
 		const struct chunk *chunk = &operand->chunks[i];
 		bool is_data = chunk->in_memory && chunk->size > sizeof(u64);
@@ -82,7 +78,7 @@ static void add_bytes(const struct capture *c, const struct operand *operand)
 			});
 		else if (chunk->in_memory)
 			word = program_load(program_of(c), word, chunk->size, chunk->moment);
-		add_part(c, (struct part) {
+		capture_part(c, (struct part) {
 			offset, chunk->size, is_data, word, chunk->is_widened
 		});
 	}
@@ -120,6 +116,16 @@ static bool may_hold_strings(struct type *type)
 	       (type->kind == TYPE_POINTER && type_size(type->target) == 1);
 }
 
+bool capture_text(const struct capture *c, const struct operand *operand, u64 offset)
+{
+	struct operand pointer;
+
+	if (!operand_of_view(program_of(c), operand, false, &pointer))
+		return false;
+	add_string(c, offset, true, read_string(c, &pointer, true, 0));
+	return true;
+}
+
 static void add_strings(const struct capture *c, const struct operand *operand, u64 offset,
 			unsigned int depth);
 
@@ -153,21 +159,30 @@ static void add_inner_strings(const struct capture *c, const struct operand *ope
 static void add_strings(const struct capture *c, const struct operand *operand, u64 offset,
 			unsigned int depth)
 {
-	struct operand pointer;
+	struct string_view view;
 
-	if (c->value->nr_strings == MAX_INNER_STRINGS || depth == TYPE_MAX_DEPTH)
+	if (c->value->nr_strings >= MAX_INNER_STRINGS || depth == TYPE_MAX_DEPTH ||
+	    (depth && !c->at && !program_has_room(program_of(c), ROOM_FOR_CONTENTS, 0)))
+		return;
+	/* The pointers of a vector of char lead to no strings. */
+	if (decodes(c) && (type_is_sequence(operand->type, &view) ||
+			   (type_is_record(operand->type) && capture_text(c, operand, offset))))
 		return;
 	if (points_to_string(operand) && has_known_end(c, operand))
 		add_string(c, offset, false, read_string(c, operand, true, KWITNESS_OP_F_NULLABLE));
 	else if (points_to_string(operand))
-		c->value->may_be_counted = !depth;
-	else if (decodes(c) && operand_of_view(program_of(c), operand, false, &pointer))
-		add_string(c, offset, true, read_string(c, &pointer, true, 0));
+		c->value->may_be_counted = !depth && !offset;
 	else if (decodes(c) && operand->extent == EXTENT_COUNTED && is_char_array(operand->type) &&
 		 operand_is_in_memory(operand) && type_size(operand->type))
 		add_string(c, offset, true, read_string(c, operand, false, 0));
 	else
 		add_inner_strings(c, operand, offset, depth);
+}
+
+void capture_in_place(const struct capture *c, const struct operand *operand, u64 offset)
+{
+	add_bytes(c, operand, offset);
+	add_strings(c, operand, offset, 0);
 }
 
 static bool is_flexible(struct type *type)
@@ -189,9 +204,10 @@ bool capture_string_at(const struct capture *c, const struct operand *operand, u
 bool capture_view(const struct capture *c, const struct operand *operand, bool takes_bytes,
 		  u16 flags)
 {
+	struct operand whole = operand_behind_borrow(program_of(c), operand, moment_of(c->when));
 	struct operand pointer;
 
-	if (!operand_of_view(program_of(c), operand, takes_bytes, &pointer))
+	if (!operand_of_view(program_of(c), &whole, takes_bytes, &pointer))
 		return false;
 	c->value->type = string_type();
 	add_string(c, 0, true, read_string(c, &pointer, true, flags));
@@ -210,25 +226,16 @@ static bool capture_char_array(const struct capture *c, const struct operand *ar
 	return capture_declared(c, &address);
 }
 
-static u64 room_used(const struct program *program)
-{
-	u64 used = 0;
-
-	for (size_t i = 0; i < program->nr_steps; i++) {
-		const struct step *step = &program->steps[i];
-
-		if (step->op.code == KWITNESS_OP_BYTES)
-			used += step->op.size;
-		if (step->kept)
-			used += step->may_shrink ? STRING_COST : SLOT_COST;
-	}
-	return used;
-}
-
 static bool can_show(struct type *type)
 {
 	type = type_whole(type);
 	return type_size(type) && type->kind != TYPE_UNKNOWN && !type->is_incomplete;
+}
+
+static bool can_follow(const struct capture *c, struct type *target)
+{
+	return can_show(target) && type_size(target) <= MAX_REFERENT &&
+	       program_has_room(program_of(c), ROOM_FOR_REFERENT, 0);
 }
 
 /* Only for references in $params, and results: evaluate() follows those that the user named. */
@@ -236,8 +243,7 @@ static bool capture_reference(const struct capture *c, struct operand operand)
 {
 	struct type *target = type_bare(operand.type)->target;
 
-	if (can_show(target) && type_size(target) <= MAX_REFERENT &&
-	    room_used(program_of(c)) <= ROOM_FOR_REFERENTS) {
+	if (can_follow(c, target) || (decodes(c) && type_refers_to_view(operand.type))) {
 		operand_follow_reference(program_of(c), &operand, moment_of(c->when));
 		return capture_declared(c, &operand);
 	}
@@ -259,6 +265,22 @@ static bool capture_too_many(const struct capture *c, const struct operand *oper
 	       hint(c->evaluator->error, "name the members that you need");
 }
 
+/* A reference of Rust stays a pointer for scripts, and people see the enum that it leads to. */
+static void decode_borrowed_enum(const struct capture *c, const struct operand *borrow)
+{
+	struct type *target = type_whole(type_bare(borrow->type)->target);
+	struct capture inner = *c;
+	struct operand referent;
+
+	if (target->shape != SHAPE_VARIANTS || !can_follow(c, target))
+		return;
+	referent = operand_in_memory(target, operand_number(program_of(c), borrow),
+				     moment_of(c->when));
+	inner.value = &pool_append(c->value->decodings, c->value->nr_decodings)->value;
+	inner.value->name = c->value->name;
+	capture_contents(&inner, &referent);
+}
+
 bool capture_declared(const struct capture *c, const struct operand *operand)
 {
 	struct error *error = c->evaluator->error;
@@ -269,10 +291,13 @@ bool capture_declared(const struct capture *c, const struct operand *operand)
 	if (operand->is_referent && !can_show(type))
 		return capture_reference(c, operand_of_word(type_pointer(type),
 							    operand->chunks[0].word));
+	if (!c->at && (type_is_text(type) || type_has_contents(type)) &&
+	    !program_has_room(program_of(c), ROOM_FOR_CONTENTS, 0))
+		return fail(error, "this value does not fit in a record");
 	if (decodes(c) && capture_view(c, operand, false, 0))
 		return true;
 	if (!c->at && type_size(type) > MAX_REFERENT && !operand->chunks[0].word.absence &&
-	    room_used(program_of(c)) + type_size(type) > ROOM_FOR_VALUES)
+	    !program_has_room(program_of(c), ROOM_FOR_VALUE, type_size(type)))
 		return fail(error, "this value does not fit in a record");
 	if (is_char_array(type) && operand_is_in_memory(operand) &&
 	    (is_flexible(type) || (operand->extent == EXTENT_COUNTED && decodes(c))))
@@ -287,9 +312,14 @@ bool capture_declared(const struct capture *c, const struct operand *operand)
 		       hint(error, "add one, such as :u64, or a cast");
 	if (!program_of(c)->is_for_text && type_count_shown(type) > MAX_SHOWN)
 		return capture_too_many(c, operand);
+	if (decodes(c) && type_has_contents(type)) {
+		capture_contents(c, operand);
+		return true;
+	}
 	c->value->type = operand->type;
-	add_bytes(c, operand);
-	add_strings(c, operand, 0, 0);
+	capture_in_place(c, operand, 0);
+	if (decodes(c) && type->is_borrow)
+		decode_borrowed_enum(c, operand);
 	return true;
 }
 
@@ -304,7 +334,7 @@ void capture_data(const struct capture *c, struct data_request request)
 {
 	c->value->type = type_array(type_integer(1, false), request.size);
 	c->value->type->style = STYLE_BYTES;
-	add_part(c, (struct part) {
+	capture_part(c, (struct part) {
 		.size = request.size, .is_data = true, .word = program_data(program_of(c), request)
 	});
 }

@@ -88,7 +88,9 @@ static inline bool list_has_aggregates(const struct value_list *list)
 {
 	for (size_t i = 0; i < list->count; i++)
 		if (type_is_record(list->items[i].type) ||
-		    type_bare(list->items[i].type)->kind == TYPE_ARRAY)
+		    type_bare(list->items[i].type)->kind == TYPE_ARRAY ||
+		    (list->items[i].nr_decodings &&
+		     type_is_record(list->items[i].decodings->value.type)))
 			return true;
 	return false;
 }

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <string.h>
 
-#include "language/operand.h"
+#include "language/elements.h"
 
 struct operand operand_of_word(struct type *type, struct word word)
 {
@@ -207,10 +207,34 @@ void operand_follow_reference(struct program *program, struct operand *operand, 
 {
 	struct type *type = type_bare(operand->type);
 
+	if (!operand->has_moment)
+		operand->referent_moment = moment;
+	operand->has_moment = true;
 	if (type->kind != TYPE_REFERENCE)
 		return;
 	*operand = operand_in_memory(type->target, operand_number(program, operand), moment);
 	operand->is_referent = true;
+}
+
+struct operand operand_behind_borrow(struct program *program, const struct operand *operand,
+				     enum moment moment)
+{
+	struct type *type = type_bare(operand->type);
+
+	if (!type->is_borrow || !type_refers_to_view(type))
+		return *operand;
+	return operand_in_memory(type->target, operand_number(program, operand), moment);
+}
+
+struct word word_only_if(struct program *program, struct word word, struct word truth)
+{
+	u64 offset = word.has_slot ? word.constant : 0;
+
+	if (word_is_constant(truth))
+		return truth.constant ? word : word_absent(ABSENT_UNAVAILABLE);
+	/* The module makes a division by zero unavailable. One serves all offsets from a slot. */
+	return word_plus(program_binary(program, KWITNESS_OP_DIV, false, word_plus(word, -offset),
+					truth), offset);
 }
 
 static struct word bytes_at(struct program *program, const struct operand *operand, u64 offset,
@@ -243,8 +267,8 @@ static struct word bit_field(struct program *program, const struct operand *oper
 	return program_bits(program, word, first, count, type_bare(member->type)->is_signed);
 }
 
-static struct operand plain_member(struct program *program, const struct operand *operand,
-				   const struct member *member)
+struct operand operand_plain_member(struct program *program, const struct operand *operand,
+				    const struct member *member)
 {
 	struct operand result;
 
@@ -263,17 +287,49 @@ static struct operand plain_member(struct program *program, const struct operand
 static struct word member_number(struct program *program, const struct operand *operand,
 				 const struct member *member)
 {
-	struct operand number = plain_member(program, operand, member);
+	struct operand number = operand_plain_member(program, operand, member);
 
 	return operand_number(program, &number);
+}
+
+/* Whether @variant is the one that the tag of @operand chooses. */
+static struct word is_in_use(struct program *program, const struct operand *operand,
+			     const struct member *variant)
+{
+	struct type *type = type_whole(operand->type);
+	struct word tag = bytes_at(program, operand, type->members->bit_offset / 8,
+				   type_size(type->members->type));
+	struct word truth = word_constant(1);
+
+	tag = program_bits(program, tag, 0, 8 * (u32)type_size(type->members->type), false);
+	if (variant->has_tag)
+		return program_binary(program, KWITNESS_OP_EQ, false, tag,
+				      word_constant(variant->tag));
+	for (size_t i = 1; i < type->nr_members; i++) {
+		const struct member *other = &type->members[i];
+
+		if (other->has_tag)
+			truth = program_logic(program, KWITNESS_OP_BOTH, truth,
+					      program_binary(program, KWITNESS_OP_NE, false, tag,
+							     word_constant(other->tag)));
+		else if (strcmp(other->name ?: "", variant->name ?: "") != 0)
+			return word_absent(ABSENT_UNAVAILABLE);
+	}
+	return truth;
 }
 
 struct operand operand_member(struct program *program, const struct operand *operand,
 			      const struct member *member)
 {
-	struct operand result = plain_member(program, operand, member);
+	struct operand result = operand_plain_member(program, operand, member);
 	struct member length = {};
 
+	if (type_whole(operand->type)->shape == SHAPE_VARIANTS) {
+		struct word truth = is_in_use(program, operand, member);
+
+		for (size_t i = 0; i < result.nr_chunks; i++)
+			result.chunks[i].word = word_only_if(program, result.chunks[i].word, truth);
+	}
 	result.is_dentry_name = !strcmp(member->name ?: "", "d_name");
 	/* A definition in text can give no length, and for a dentry's name needs none. */
 	if (type_holds_characters(result.type) &&
@@ -287,15 +343,25 @@ struct operand operand_member(struct program *program, const struct operand *ope
 bool operand_of_view(struct program *program, const struct operand *operand, bool takes_bytes,
 		     struct operand *pointer)
 {
+	struct operand whole = operand_behind_borrow(program, operand, operand->referent_moment);
+	struct type *type = type_whole(whole.type);
 	struct string_view view;
+	struct elements text;
 
-	if (!type_is_view(operand->type, &view) || !(view.is_text || takes_bytes))
+	/* A recording has the text at the value's own offset, so there is no @pointer to make. */
+	if (program->is_for_recording && type->shape == SHAPE_SEQUENCE)
+		return takes_bytes && type_size(type_bare(type->members[1].type)->target) == 1;
+	if (!type_is_view(type, &view) || !(view.is_text || takes_bytes))
 		return false;
-	*pointer = operand_slice(program, operand, view.pointer_offset,
-				 type_pointer(type_builtin("char")));
+	if (program->is_for_recording)
+		return true;
+	text = operand_elements(program, &whole, &view);
+	*pointer = operand_of_word(type_pointer(type_builtin("char")), text.address);
 	pointer->is_view = true;
 	pointer->extent = EXTENT_COUNTED;
-	pointer->length = member_number(program, operand, &view.length);
+	pointer->length = text.count;
+	pointer->has_moment = view.is_owner;
+	pointer->referent_moment = elements_moment(&whole, &view, AT_ENTRY);
 	return true;
 }
 

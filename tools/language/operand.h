@@ -27,6 +27,9 @@ struct operand {
 	unsigned int bit_size;	/* of a bit-field, which arithmetic promotes by its width */
 	bool is_referent;	/* it was reached through a reference */
 	bool is_view;		/* the pointer of a string_view, which may be NULL if empty */
+	/* When to read what a reference of Rust, or the pointer of a string's owner, leads to. */
+	bool has_moment;
+	enum moment referent_moment;
 	size_t nr_chunks;
 	struct chunk chunks[MAX_PIECES];
 };
@@ -51,6 +54,9 @@ struct operand operand_slice(struct program *program, const struct operand *oper
 /* Returns the low bits of a number that is at least as wide as @type. */
 struct operand operand_narrow(struct program *program, const struct operand *operand,
 			      struct type *type);
+/* The first leaves out what other members tell: its length, or that it is not in use. */
+struct operand operand_plain_member(struct program *program, const struct operand *operand,
+				    const struct member *member);
 struct operand operand_member(struct program *program, const struct operand *operand,
 			      const struct member *member);
 
@@ -63,6 +69,13 @@ void operand_set_length(struct operand *operand, struct word length);
 void operand_derive(struct operand *operand, const struct operand *from);
 /* If it is a reference, makes it what that refers to, as it is at @moment. */
 void operand_follow_reference(struct program *program, struct operand *operand, enum moment moment);
+
+/* Returns the string or sequence that a reference of Rust leads to; any other operand as it is. */
+struct operand operand_behind_borrow(struct program *program, const struct operand *operand,
+				     enum moment moment);
+
+/* Returns @word where @truth is 1. Elsewhere it is unavailable, so nothing is read through it. */
+struct word word_only_if(struct program *program, struct word word, struct word truth);
 
 /* Returns the value of an operand of 8 bytes at most, extended to 64 bits by its own sign. */
 struct word operand_number(struct program *program, const struct operand *operand);

@@ -8,7 +8,7 @@
 #include "output/float.h"
 #include "output/notation.h"
 #include "output/number.h"
-#include "output/render.h"
+#include "output/shape.h"
 
 static void render(struct renderer *r, struct type *type, u64 offset, bool allows_nuls,
 		   unsigned int depth);
@@ -27,7 +27,7 @@ static void quote_inexact(struct renderer *r)
 		put_char(r->out, '"');
 }
 
-static void render_word(struct renderer *r, const char *word)
+void render_word(struct renderer *r, const char *word)
 {
 	if (r->is_json)
 		escape_json(r->out, word, strlen(word));
@@ -42,7 +42,7 @@ static void render_hex(struct renderer *r, u64 number)
 	quote(r);
 }
 
-static void render_absence(struct renderer *r, enum absence absence)
+void render_absence(struct renderer *r, enum absence absence)
 {
 	static const char *const names[] = {
 		[ABSENT_FAULT] = "fault",
@@ -123,7 +123,7 @@ static void render_symbol(struct renderer *r, u64 address, bool only_start)
 	}
 }
 
-static const char *enumerator_name(const struct type *type, u64 number)
+const char *enumerator_name(const struct type *type, u64 number)
 {
 	unsigned int bits = 8 * (unsigned int)min_u64(type->size ?: 1, sizeof(number));
 
@@ -352,6 +352,10 @@ static void render(struct renderer *r, struct type *type, u64 offset, bool allow
 		return;
 	}
 	absence = value_buffer_total_absence(&r->buffer, offset, type_size(type));
+	if (!absence && type->shape >= SHAPE_TUPLE && depth < TYPE_MAX_DEPTH) {
+		render_shape(r, type, offset, depth);
+		return;
+	}
 	/* An empty class has a size, but no bytes of it are passed, so none are missing. */
 	if (absence == ABSENT_UNAVAILABLE && type_is_record(type) && type_is_empty(type) &&
 	    type->kind != TYPE_UNION)
@@ -372,6 +376,11 @@ static void render(struct renderer *r, struct type *type, u64 offset, bool allow
 	} else {
 		render_scalar(r, type, 8 * offset, 8 * type_size(type));
 	}
+}
+
+void render_at(struct renderer *renderer, struct type *type, u64 offset, unsigned int depth)
+{
+	render(renderer, type, offset, false, depth);
 }
 
 static void note_retry(struct renderer *r, const struct value *value,

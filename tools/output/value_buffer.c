@@ -4,6 +4,7 @@
 #include "base/escape.h"
 #include "base/pool.h"
 #include "debuginfo/extent.h"
+#include "output/decoding.h"
 #include "output/float.h"
 #include "output/value_buffer.h"
 
@@ -197,7 +198,7 @@ static void fill_part(struct value_buffer *buffer, const struct part *part)
 		number = float_narrowed(number);
 	length = min_u64(length, part->size);
 	memcpy(buffer->bytes + part->offset, from, length);
-	if (part->is_data && length < part->size)
+	if (part->is_data && length < part->size && !type_is_record(buffer->value->type))
 		buffer->size = part->offset + length;
 }
 
@@ -241,6 +242,11 @@ enum absence value_buffer_absence(const struct value_buffer *buffer, u64 offset,
 
 		if (shared && absence_of(buffer->record, part->word))
 			return absence_of(buffer->record, part->word);
+		/* The elements of a sequence end where their data does. */
+		if (shared && part->is_data && type_is_record(buffer->value->type) &&
+		    min_u64(offset + size - part->offset, part->size) >
+		    KWITNESS_SLOT_LENGTH(buffer->record->slots[part->word.slot]))
+			return ABSENT_UNAVAILABLE;
 		found += shared;
 	}
 	return found == size ? PRESENT : ABSENT_UNAVAILABLE;
@@ -266,6 +272,83 @@ u64 value_buffer_bits(const struct value_buffer *buffer, u64 first, unsigned int
 
 	memcpy(&window, buffer->bytes + first / 8, (first % 8 + count + 7) / 8);
 	return take_bits((u64)(window >> (first % 8)), 0, count, is_signed);
+}
+
+enum absence value_buffer_member(const struct value_buffer *buffer, const struct member *member,
+				 u64 offset, u64 *number)
+{
+	u64 start = offset + member->bit_offset / 8, size = type_size(member->type);
+	enum absence absence = size && size <= sizeof(u64) ?
+			       value_buffer_absence(buffer, start, size) : ABSENT_UNAVAILABLE;
+
+	*number = absence ? 0 : value_buffer_bits(buffer, 8 * start, 8 * (u32)size, false);
+	return absence;
+}
+
+enum absence value_buffer_variant(const struct value_buffer *buffer, const struct type *type,
+				  u64 offset, const struct member **variant)
+{
+	u64 tag = 0, nr_untagged = 0;
+	enum absence absence = type_size(type->members->type) ?
+			       value_buffer_member(buffer, type->members, offset, &tag) : PRESENT;
+
+	for (size_t i = 1; i < type->nr_members && !absence; i++) {
+		const struct member *member = &type->members[i];
+
+		if (member->has_tag && member->tag != tag)
+			continue;
+		*variant = member;
+		if (member->has_tag)
+			return PRESENT;
+		nr_untagged++;
+	}
+	return absence ?: nr_untagged == 1 ? PRESENT : ABSENT_UNAVAILABLE;
+}
+
+struct member sequence_element(const struct type *type, u64 index)
+{
+	struct member element = type->members[type->shape == SHAPE_LIST ? 1 + index : 1];
+
+	if (type->shape == SHAPE_SEQUENCE) {
+		element.type = type_bare(element.type)->target;
+		element.bit_offset += 8 * index * type_size(element.type);
+	}
+	return element;
+}
+
+static enum absence element_absence(const struct value_buffer *buffer, const struct type *type,
+				    u64 offset, u64 index)
+{
+	struct member element = sequence_element(type, index);
+
+	return value_buffer_absence(buffer, offset + element.bit_offset / 8,
+				    type_size(element.type));
+}
+
+struct sequence value_buffer_sequence(const struct value_buffer *buffer, const struct type *type,
+				      u64 offset)
+{
+	struct sequence sequence = {};
+	u64 count;
+
+	sequence.absence = value_buffer_member(buffer, type->members, offset, &count);
+	/* Only an object that is not yet constructed has a negative length. */
+	if (sequence.absence || (s64)count < 0)
+		return (struct sequence) { .absence = sequence.absence ?: ABSENT_UNAVAILABLE };
+	if (type->shape == SHAPE_LIST) {
+		sequence.nr_read = min_u64(count, type->nr_members - 1);
+	} else if (count) {
+		const struct member *array = &type->members[1];
+		u64 most = min_u64(count, type_bare(array->type)->length);
+		u64 start = offset + array->bit_offset / 8, size = type_size(array->type);
+
+		sequence.absence = value_buffer_total_absence(buffer, start, size);
+		while (sequence.nr_read < most &&
+		       !element_absence(buffer, type, offset, sequence.nr_read))
+			sequence.nr_read++;
+	}
+	sequence.is_cut = !sequence.absence && sequence.nr_read < count;
+	return sequence;
 }
 
 struct text record_text(const struct kwitness_record *record, const struct pointed_string *string)
@@ -339,8 +422,27 @@ bool value_buffer_array_goes_on(const struct value_buffer *buffer, u64 offset, u
 }
 
 static bool has_cut_array(const struct value_buffer *buffer, struct type *type, u64 offset,
+			  bool allows_nuls, unsigned int depth);
+
+static bool is_cut_sequence(const struct value_buffer *buffer, struct type *type, u64 offset,
+			    unsigned int depth)
+{
+	struct sequence sequence = value_buffer_sequence(buffer, type, offset);
+
+	for (u64 i = 0; i < sequence.nr_read && !sequence.is_cut; i++) {
+		struct member element = sequence_element(type, i);
+
+		sequence.is_cut = type_is_record(element.type) &&
+				  has_cut_array(buffer, element.type,
+						offset + element.bit_offset / 8, false, depth + 1);
+	}
+	return sequence.is_cut;
+}
+
+static bool has_cut_array(const struct value_buffer *buffer, struct type *type, u64 offset,
 			  bool allows_nuls, unsigned int depth)
 {
+	const struct member *variant;
 	struct string_view view;
 	struct text text;
 	bool has = false;
@@ -350,6 +452,12 @@ static bool has_cut_array(const struct value_buffer *buffer, struct type *type, 
 	    value_buffer_total_absence(buffer, offset, type_size(type)) ||
 	    (type_is_view(type, &view) && value_buffer_inline_string(buffer, offset, &text)))
 		return false;
+	if (type->shape == SHAPE_SEQUENCE || type->shape == SHAPE_LIST)
+		return is_cut_sequence(buffer, type, offset, depth);
+	if (type->shape == SHAPE_VARIANTS)
+		return !value_buffer_variant(buffer, type, offset, &variant) &&
+		       has_cut_array(buffer, variant->type, offset + variant->bit_offset / 8, false,
+				     depth + 1);
 	if (type->kind == TYPE_ARRAY && type_is_char(type->target))
 		return allows_nuls && !type->is_vector &&
 		       !value_buffer_absence(buffer, offset, type->length) &&
@@ -372,9 +480,12 @@ static bool has_cut_array(const struct value_buffer *buffer, struct type *type, 
 bool value_is_cut(struct value_buffer *buffer, const struct value *value,
 		  const struct kwitness_record *record)
 {
+	const struct decoding *decoding = decoding_of(value, record);
 	struct type *type = type_bare(value->type);
 
-	if (value_has_flag(value, record, KWITNESS_STATUS_F_TRUNCATED))
+	if (value_has_flag(value, record, KWITNESS_STATUS_F_TRUNCATED) ||
+	    (decoding && type_bare(decoding->value.type)->shape &&
+	     value_is_cut(buffer, &decoding->value, record)))
 		return true;
 	if (!type_is_record(type) && type->kind != TYPE_ARRAY)
 		return false;

@@ -107,6 +107,24 @@ enum absence value_buffer_total_absence(const struct value_buffer *buffer, u64 o
 u64 value_buffer_bits(const struct value_buffer *buffer, u64 first, unsigned int count,
 		      bool is_signed);
 
+/* Reads a member of the record at @offset, which is a number of 8 bytes at most, with no sign. */
+enum absence value_buffer_member(const struct value_buffer *buffer, const struct member *member,
+				 u64 offset, u64 *number);
+/* Finds the variant in use of the SHAPE_VARIANTS at @offset. */
+enum absence value_buffer_variant(const struct value_buffer *buffer, const struct type *type,
+				  u64 offset, const struct member **variant);
+
+struct sequence {
+	enum absence absence;
+	u64 nr_read;
+	bool is_cut;
+};
+
+/* These two take a SHAPE_SEQUENCE or a SHAPE_LIST. */
+struct sequence value_buffer_sequence(const struct value_buffer *buffer, const struct type *type,
+				      u64 offset);
+struct member sequence_element(const struct type *type, u64 index);
+
 struct text record_text(const struct kwitness_record *record, const struct pointed_string *string);
 /* Takes the first string off the data of a KWITNESS_OP_STRINGS. False if none is left. */
 bool take_listed_string(struct text *list, struct text *item);
@@ -116,7 +134,7 @@ bool value_buffer_string(const struct value_buffer *buffer, u64 offset, struct t
 bool value_buffer_inline_string(const struct value_buffer *buffer, u64 offset, struct text *text);
 /* Whether the char array at @offset has other bytes than NULs after its first NUL. */
 bool value_buffer_array_goes_on(const struct value_buffer *buffer, u64 offset, u64 size);
-/* Whether the value has a string that was cut, or a char array whose data goes on past a NUL. */
+/* Whether the value has anything that was cut, or a char array whose data goes on past a NUL. */
 bool value_is_cut(struct value_buffer *buffer, const struct value *value,
 		  const struct kwitness_record *record);
 

@@ -12,7 +12,8 @@ _Static_assert(TYPE_VOID == 0 && TYPE_INT == 1 && TYPE_BOOL == 2 && TYPE_ENUM ==
 	       TYPE_STRUCT == 8 && TYPE_UNION == 9 && TYPE_FUNCTION == 10 && TYPE_UNKNOWN == 13 &&
 	       STYLE_HEX == 1 && STYLE_WORD == 2 && STYLE_SYMBOL == 3 && STYLE_BYTES == 4 &&
 	       STYLE_NULL == 5 && STYLE_BIG_ENDIAN == 6 && STYLE_NAMED == 10 && STYLE_TASK == 19 &&
-	       FLOAT_BRAIN == 1 && FLOAT_X87 == 2 && FLOAT_IBM == 3,
+	       FLOAT_BRAIN == 1 && FLOAT_X87 == 2 && FLOAT_IBM == 3 && SHAPE_TEXT == 1 &&
+	       SHAPE_VARIANTS == 3 && SHAPE_ERROR == 6,
 	       "recordings hold these numbers");
 
 enum {
@@ -51,6 +52,15 @@ static void draft_members(struct type_writer *writer, struct draft *draft, const
 	}
 }
 
+static void draft_shape(struct draft *draft, const struct type *type)
+{
+	draft_number(draft, type->shape);
+	for (size_t i = 1; type->shape == SHAPE_VARIANTS && i < type->nr_members; i++) {
+		draft_number(draft, type->members[i].has_tag);
+		draft_number(draft, type->members[i].tag);
+	}
+}
+
 /* No record holds what a pointer points to, so such a struct is only declared. */
 static void draft_type(struct type_writer *writer, struct draft *draft, struct type *type,
 		       bool is_pointed_to, unsigned int depth)
@@ -78,6 +88,8 @@ static void draft_type(struct type_writer *writer, struct draft *draft, struct t
 	}
 	for (size_t i = 0; type->style >= STYLE_NAMED && i < nr_enumerators; i++)
 		draft_number(draft, type->enumerators[i].mask);
+	if (type->shape && !is_incomplete)
+		draft_shape(draft, type);
 }
 
 static u64 write_at(struct type_writer *writer, struct type *type, bool is_pointed_to,
@@ -180,6 +192,35 @@ static void read_enumerators(struct cursor *cursor, struct type *type)
 		type->enumerators[i].mask = take_number(cursor);
 }
 
+/* Those who write a shape rely on it to have these members. */
+static bool fits_shape(const struct type *type)
+{
+	switch (type->shape) {
+	case SHAPE_VARIANTS:
+		return type->kind == TYPE_UNION && type->nr_members &&
+		       type_size(type->members->type) <= sizeof(u64);
+	case SHAPE_SEQUENCE:
+		return type->nr_members == 2 && type->members[1].type->kind == TYPE_ARRAY;
+	case SHAPE_LIST:
+		return type->nr_members;
+	case SHAPE_ERROR:
+		return type->nr_members == NR_IN_ERROR;
+	default:
+		return !type->shape || type->kind == TYPE_STRUCT;
+	}
+}
+
+static void read_shape(struct cursor *cursor, struct type *type)
+{
+	type->shape = take_at_most(cursor, NR_SHAPES - 1);
+	if (!cursor_check(cursor, fits_shape(type), "a type lacks the members of its shape"))
+		return;
+	for (size_t i = 1; type->shape == SHAPE_VARIANTS && i < type->nr_members; i++) {
+		type->members[i].has_tag = take_at_most(cursor, 1);
+		type->members[i].tag = take_number(cursor);
+	}
+}
+
 void read_type(struct cursor *cursor, struct type_table *table)
 {
 	struct type *type = pool_new(struct type);
@@ -209,6 +250,8 @@ void read_type(struct cursor *cursor, struct type_table *table)
 						  type_void();
 	read_members(cursor, table, &stored);
 	read_enumerators(cursor, type);
+	if (cursor_has_more(cursor))
+		read_shape(cursor, type);
 	if (!cursor->problem)
 		*pool_append(table->items, table->count) = stored;
 }

@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "arch/go.h"
+#include "debuginfo/rust.h"
 #include "site/trust.h"
 
 struct scope site_scope(const struct site *site, const struct arch *arch)
@@ -34,19 +36,32 @@ const char *site_convention_doubt(const struct site *site)
 	return NULL;
 }
 
+static bool may_lack_result(const struct site *site)
+{
+	return site->is_clone || (debug_function_is_private_call(site->debug) &&
+				  !debug_function_keeps_result(site->debug));
+}
+
 /* Rust promises nothing, but returns a lone number or pointer where C does. */
 static bool has_plain_result(const struct site *site, const struct scope *scope)
 {
 	enum debug_language language = debug_function_language(site->debug);
 	struct type *type = scope->result.type;
 
-	if (site->is_clone || (debug_function_is_private_call(site->debug) &&
-			       !debug_function_keeps_result(site->debug)))
+	if (may_lack_result(site))
 		return false;
 	if (language == LANGUAGE_C)
 		return !scope->arch->is_foreign || !type_is_record(type);
 	return language == LANGUAGE_RUST && !scope->arch->is_foreign && !type_is_record(type) &&
 	       type_size(type) <= sizeof(u64);
+}
+
+static void mend_variables(const struct site *site, struct scope *scope)
+{
+	if (debug_function_language(site->debug) != LANGUAGE_GO)
+		return;
+	for (size_t i = 0; i < scope->nr_variables; i++)
+		go_restore_padding(&scope->variables[i]);
 }
 
 bool site_describe_by_dwarf(const struct site *site, struct scope *scope)
@@ -61,6 +76,7 @@ bool site_describe_by_dwarf(const struct site *site, struct scope *scope)
 								 &scope->nr_variables);
 		scope->nr_parameters = scope->prototype->nr_members;
 		scope->result.type = type_void();
+		mend_variables(site, scope);
 		return true;
 	}
 	scope_declare(scope, debug_function_prototype(debug));
@@ -71,6 +87,9 @@ bool site_describe_by_dwarf(const struct site *site, struct scope *scope)
 	}
 	if (has_plain_result(site, scope))
 		arch_place_call(scope->arch, &scope->result, NULL, 0);
+	else if (debug_function_language(debug) == LANGUAGE_RUST && !scope->arch->is_foreign &&
+		 is_at_entry(site) && !may_lack_result(site))
+		debug_function_place_rust_result(debug, &scope->result);
 	/* With regparm, the convention that would fill the gaps differs between functions. */
 	if (scope->arch->has_regparm)
 		debug_function_described(debug, scope->arch, site->offset, scope->variables);
@@ -78,6 +97,7 @@ bool site_describe_by_dwarf(const struct site *site, struct scope *scope)
 		debug_function_locate(debug, scope->arch, site->offset, scope->variables);
 	if (site->kind == SITE_INSIDE)
 		scope_add_locals(scope, debug, site->offset);
+	mend_variables(site, scope);
 	return true;
 }
 

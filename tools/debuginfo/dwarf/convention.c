@@ -5,11 +5,11 @@
  * 15 leaves no mark; and to any function, it passes nothing for a parameter that is unused.
  */
 #include <stdlib.h>
-#include <string.h>
 
 #include "arch/instruction.h"
 #include "base/pool.h"
 #include "debuginfo/dwarf/location.h"
+#include "debuginfo/rust.h"
 
 struct call_site {
 	u64 callee;
@@ -231,7 +231,7 @@ static bool is_scalar(struct type *type)
 
 /*
  * Unoptimized Rust has its parameters in the frame, so DWARF knows nothing at the entry.
- * It passes scalars as C does, but has its own rules for all else.
+ * But nothing has changed its call, so that is as rustc's own rules have it.
  */
 static bool is_plain_rust(struct debug_function *function)
 {
@@ -239,8 +239,7 @@ static bool is_plain_rust(struct debug_function *function)
 
 	return debug_function_language(function) == LANGUAGE_RUST &&
 	       !function_is_optimized(function) && !is_marked(function) &&
-	       function_parameters(function, &dies) &&
-	       type_size(die_type(function->file, &function->code)) <= sizeof(u64);
+	       function_parameters(function, &dies);
 }
 
 static bool keeps_result(struct debug_function *function, unsigned int depth)
@@ -266,16 +265,10 @@ bool debug_function_keeps_result(struct debug_function *function)
 	return keeps_result(function, MAX_TAIL_CALLS);
 }
 
-/* Before version 1.65, Rust had LLVM 14. */
 static bool is_unmarked_rust(struct debug_function *function)
 {
-	enum { FIRST_WITH_MARKS = 65 };
-	static const char prefix[] = "rustc version 1.";
-	Dwarf_Die unit = function_source_unit(function);
-	const char *version = strstr(die_string(&unit, DW_AT_producer) ?: "", prefix);
-
-	return version && strtoul(version + strlen(prefix), NULL, 10) < FIRST_WITH_MARKS &&
-	       function_is_optimized(function);
+	return debug_function_language(function) == LANGUAGE_RUST &&
+	       !function_marks_changes(function) && function_is_optimized(function);
 }
 
 bool debug_function_is_private_call(struct debug_function *function)
@@ -320,8 +313,14 @@ void debug_function_locate(struct debug_function *function, const struct arch *a
 	if (offset > function->entry - function->symbol || function->nr_places ||
 	    !follows_convention(function))
 		return;
+	if (is_rust && !arch->is_foreign) {
+		debug_function_place_rust_parameters(function, parameters);
+		return;
+	}
 	count = function_parameters(function, &dies);
 	prototype = debug_function_prototype(function);
+	if (is_rust && type_size(prototype->target) > sizeof(u64))
+		return;
 	if (is_rust)
 		prototype->target = type_void();
 	placed = place_by_convention(function, prototype);

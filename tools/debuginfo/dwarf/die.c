@@ -192,6 +192,14 @@ bool die_follow(Dwarf_Die *die, unsigned int name, Dwarf_Die *target)
 	       dwarf_formref_die(&attribute, target);
 }
 
+bool die_find_child(Dwarf_Die *parent, int tag, Dwarf_Die *child)
+{
+	for_each_child(child, parent)
+		if (dwarf_tag(child) == tag)
+			return true;
+	return false;
+}
+
 bool op_is_register(const Dwarf_Op *op, u64 *dwarf)
 {
 	if (op->atom != DW_OP_regx && (op->atom < DW_OP_reg0 || op->atom > DW_OP_reg31))

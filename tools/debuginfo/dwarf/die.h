@@ -66,6 +66,7 @@ bool die_flag(Dwarf_Die *die, unsigned int attribute);
 u64 die_number(Dwarf_Die *die, unsigned int attribute, u64 otherwise);
 /* The DIE that an attribute refers to, in its type unit if it has one. */
 bool die_follow(Dwarf_Die *die, unsigned int name, Dwarf_Die *target);
+bool die_find_child(Dwarf_Die *parent, int tag, Dwarf_Die *child);
 /* The parameters of @function that its instance @code takes; all of them if @code is NULL. */
 size_t die_parameters(Dwarf_Die *function, Dwarf_Die *code, Dwarf_Die **parameters);
 bool die_location_attribute(Dwarf_Die *die, unsigned int name, Dwarf_Attribute *attribute);

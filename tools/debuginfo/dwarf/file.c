@@ -335,6 +335,8 @@ const struct producer *unit_producer(struct debug_file *file, Dwarf_Die *unit)
 	known->producer = producer_parse(die_string(unit, DW_AT_producer) ?: "");
 	known->producer.is_c = unit_is_plain_c(unit);
 	known->producer.is_cxx = unit_is_cxx(unit);
+	known->producer.is_rust = dwarf_srclang(unit) == DW_LANG_Rust;
+	known->producer.is_go = dwarf_srclang(unit) == DW_LANG_Go;
 	known->producer.uses_fp_registers &= file->mapping.is_program;
 	map_put(&file->producers, known);
 	return &known->producer;

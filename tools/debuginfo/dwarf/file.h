@@ -37,6 +37,7 @@ struct debug_file {
 	struct definitions *definitions;
 	struct inline_index *inlines;
 	struct sections *sections;
+	struct error_types *error_types;
 	struct map scopes, calls, producers;	/* by unit */
 	void *globals, *records;		/* trees of tsearch(), by name */
 	bool sought_ieee128, calls_ieee128;
@@ -69,6 +70,8 @@ enum binding debug_file_binding(struct debug_file *file, Dwarf_Addr address, Dwa
 /* name.c */
 /* Returns the name with its namespaces and classes, or NULL if the DIE has none. */
 const char *die_qualified_name(struct debug_file *file, Dwarf_Die *die);
+/* The name of the namespace or class that holds it, even an inline one; or NULL. */
+const char *die_scope_name(struct debug_file *file, Dwarf_Die *die);
 /* Returns the unqualified name: "price" for "shop::price". */
 const char *name_last_part(const char *name);
 /* Whether @wanted is @qualified, less any of its outer scopes. */

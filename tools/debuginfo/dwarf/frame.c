@@ -201,6 +201,16 @@ static bool is_callers_slot(const struct reader *reader, u64 from_cfa)
 	       (!first || reader->is_list || !type_holds(reader->type, type_is_floating));
 }
 
+/* Where Rust passes a value's address on the stack, LLVM describes that slot as the value. */
+static bool may_hold_address(const struct reader *reader)
+{
+	struct debug_function *function = reader->point->function;
+
+	return !reader->is_list && type_size(reader->type) > POINTER_SIZE &&
+	       debug_function_language(function) == LANGUAGE_RUST &&
+	       function_has_rust_symbol(function);
+}
+
 static struct piece slot_by_cfa(const struct reader *reader, u64 offset)
 {
 	const struct point *point = reader->point;
@@ -211,7 +221,8 @@ static struct piece slot_by_cfa(const struct reader *reader, u64 offset)
 	if (point->pc != point->function->entry && !find_rule(reader->file, point->pc, &rule))
 		return PIECE_UNAVAILABLE;
 	if (is_callers_slot(reader, offset))
-		return register_plus(point, rule.reg, rule.offset + offset);
+		return may_hold_address(reader) ? PIECE_UNAVAILABLE :
+		       register_plus(point, rule.reg, rule.offset + offset);
 	if (!may_be_stored(reader) || point->pc == point->function->entry ||
 	    (is_entry_rule(point, &rule) && has_frame(point)) ||
 	    (rule.reg == arch->stack_pointer && (s64)(rule.offset + offset) < -red_zone))
@@ -227,7 +238,7 @@ static struct piece slot_by_register(const struct reader *reader, u64 dwarf, u64
 	bool is_callers = find_body_rule(point, &body) && body.reg == dwarf &&
 			  is_callers_slot(reader, offset - body.offset);
 
-	if (is_callers && is_entry)
+	if (is_callers && (is_entry || may_hold_address(reader)))
 		return slot_by_cfa(reader, offset - body.offset);
 	if (is_entry || (!is_callers && !may_be_stored(reader)) || !is_base_in_place(point, dwarf))
 		return PIECE_UNAVAILABLE;

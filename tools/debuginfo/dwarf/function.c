@@ -49,6 +49,22 @@ bool function_is_by_llvm(struct debug_function *function)
 	       debug_function_language(function) != LANGUAGE_GO;
 }
 
+bool function_marks_changes(struct debug_function *function)
+{
+	/* Before version 1.65, Rust had LLVM 14. */
+	enum { FIRST_WITH_MARKS = 65 };
+	Dwarf_Die unit = function_source_unit(function);
+
+	return unit_producer(function->file, &unit)->rustc_version >= FIRST_WITH_MARKS;
+}
+
+bool function_has_rust_symbol(struct debug_function *function)
+{
+	const char *symbol = die_linkage_name(&function->code) ?: "";
+
+	return !strncmp(symbol, "_ZN", 3) || !strncmp(symbol, "_R", 2);
+}
+
 bool function_lacks_tracking(struct debug_function *function)
 {
 	const char *option = strstr(producer_of(function), " -fno-var-tracking");
@@ -76,19 +92,49 @@ static bool has_list(struct walk *walk, Dwarf_Die *die)
 	       dwarf_getlocation(&attribute, &ops, &count);
 }
 
+/* Unoptimized Rust has a list for a parameter that comes by its address, from after the entry. */
+static bool is_behind_late_address(const struct debug_function *function, Dwarf_Die *die)
+{
+	Dwarf_Addr base, low, high;
+	Dwarf_Attribute attribute;
+	ptrdiff_t next = 0;
+	bool is_found = false;
+	Dwarf_Op *ops;
+	size_t count;
+
+	while ((next = dwarf_getlocations(dwarf_attr(die, DW_AT_location, &attribute), next, &base,
+					  &low, &high, &ops, &count)) > 0) {
+		if (low <= function->entry || count - 1 > 1 || ops->atom < DW_OP_breg0 ||
+		    ops->atom > DW_OP_breg31 ||
+		    (count == 2 ? ops[1].atom != DW_OP_deref : ops->number))
+			return false;
+		is_found = true;
+	}
+	return is_found;
+}
+
 static bool is_outside_frame(struct walk *walk, Dwarf_Die *die)
 {
+	struct debug_function *function = walk->context;
 	Dwarf_Op *ops;
+	size_t count;
 
 	if (dwarf_tag(die) != DW_TAG_formal_parameter)
 		return has_list(walk, die);
-	return !die_expression(die, DW_AT_location, &ops) || ops->atom != DW_OP_fbreg;
+	count = die_expression(die, DW_AT_location, &ops);
+	if (count && ops->atom == DW_OP_fbreg)
+		return false;
+	if (debug_function_language(function) != LANGUAGE_RUST)
+		return true;
+	/* With a frame pointer, a slot may still go by the stack pointer. */
+	return count ? ops->atom != DW_OP_breg0 + function->file->arch->stack_pointer :
+		       !is_behind_late_address(function, die);
 }
 
 bool function_is_optimized(struct debug_function *function)
 {
 	enum debug_language language = debug_function_language(function);
-	struct walk walk = { .visit = has_list, .enters_code = true };
+	struct walk walk = { .visit = has_list, .context = function, .enters_code = true };
 	Dwarf_Half version = 0;
 
 	if (!function->has_die || language == LANGUAGE_GO || language == LANGUAGE_OTHER)

@@ -48,6 +48,10 @@ struct line_place {
 /* function.c */
 Dwarf_Die function_source_unit(struct debug_function *function);
 bool function_is_by_llvm(struct debug_function *function);
+/* Of Rust: whether DWARF would tell if the optimizer had dropped a parameter or the result. */
+bool function_marks_changes(struct debug_function *function);
+/* Of Rust: whether its symbol is mangled, as that of a function for C to call seldom is. */
+bool function_has_rust_symbol(struct debug_function *function);
 /* Whether GCC was told not to follow variables from place to place. */
 bool function_lacks_tracking(struct debug_function *function);
 /* Returns true in case of doubt. */

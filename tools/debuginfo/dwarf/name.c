@@ -72,6 +72,13 @@ const char *die_qualified_name(struct debug_file *file, Dwarf_Die *die)
 	return name;
 }
 
+const char *die_scope_name(struct debug_file *file, Dwarf_Die *die)
+{
+	Dwarf_Die scope;
+
+	return find_parent(file, die, &scope) ? dwarf_diename(&scope) : NULL;
+}
+
 const char *name_last_part(const char *name)
 {
 	const char *last = name;

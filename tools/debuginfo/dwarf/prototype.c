@@ -223,6 +223,52 @@ static bool has_prototype(struct debug_function *function)
 	return dwarf_hasattr_integrate(&function->code, DW_AT_prototyped) || unit_has_types(&unit);
 }
 
+static bool is_go_result(struct debug_function *function, Dwarf_Die *die)
+{
+	Dwarf_Die origin = die_origin(die);
+
+	return dwarf_tag(die) == DW_TAG_formal_parameter && !function_takes(function, &origin);
+}
+
+/* The compiler calls a result without a name ~r0, ~r1 and so on, by its position. */
+static bool add_go_result(struct type *tuple, const char *name, struct type *type)
+{
+	size_t position = tuple->nr_members;
+
+	*pool_append(tuple->members, tuple->nr_members) = (struct member) {
+		.name = *name == '~' ? pool_printf("r%zu", position) : name,
+		.type = type,
+		.bit_offset = 8 * tuple->size,
+	};
+	tuple->size += round_up(type_size(type), POINTER_SIZE);
+	return *name != '~' || (name[1] && strtoul(name + 2, NULL, 10) == position);
+}
+
+/* Only the concrete instance lists the results without names; it lists them twice if it defers. */
+static struct type *go_results(struct debug_function *function)
+{
+	struct type *tuple = type_new(TYPE_STRUCT, "results", 0, NULL);
+	const char *seen = "|";
+	bool is_in_order = true;
+	Dwarf_Die die;
+
+	tuple->shape = SHAPE_TUPLE;
+	for_each_child(&die, &function->code) {
+		const char *name = dwarf_diename(&die) ?: "~";
+
+		if (!is_go_result(function, &die) || is_listed(name, seen))
+			continue;
+		seen = pool_printf("%s%s|", seen, name);
+		is_in_order &= add_go_result(tuple, name, die_type(function->file, &die));
+	}
+	for_each_child(&die, &function->declared)
+		if (is_go_result(function, &die) && !is_listed(dwarf_diename(&die) ?: "~", seen))
+			return unknown_type(0);
+	if (tuple->nr_members > 1)
+		return is_in_order ? tuple : unknown_type(0);
+	return tuple->nr_members ? tuple->members->type : type_void();
+}
+
 struct type *debug_function_prototype(struct debug_function *function)
 {
 	struct type *prototype;
@@ -240,12 +286,9 @@ struct type *debug_function_prototype(struct debug_function *function)
 			continue;
 		if (function_takes(function, &die))
 			prototype->members[kept++] = prototype->members[index];
-		else
-			prototype->target = die_type(function->file, &die);
 		index++;
 	}
-	if (index > kept + 1)
-		prototype->target = unknown_type(0);
+	prototype->target = go_results(function);
 	prototype->nr_members = kept;
 	return prototype;
 }

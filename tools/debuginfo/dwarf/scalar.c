@@ -103,6 +103,11 @@ void read_base(const struct type_reader *reader, Dwarf_Die *die, struct type *ty
 	/* DWARF does not record a _BitInt's width, and the bits above that are arbitrary. */
 	if (strstr(type->name ?: "", "_BitInt") || strstr(type->name ?: "", "_ExtInt"))
 		return;
+	if (reader->producer->is_rust && die_is_named(die, "()")) {
+		type->kind = TYPE_STRUCT;
+		type->shape = SHAPE_TUPLE;
+		return;
+	}
 	switch (die_number(die, DW_AT_encoding, 0)) {
 	case DW_ATE_signed:
 	case DW_ATE_signed_char:

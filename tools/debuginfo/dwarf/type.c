@@ -108,7 +108,7 @@ static struct type *read_atomic(struct type_reader *reader, Dwarf_Die *die)
 	return type;
 }
 
-static void read_member(const struct record_origin *record, Dwarf_Die *die, struct member *member)
+void read_member(const struct record_origin *record, Dwarf_Die *die, struct member *member)
 {
 	struct type_reader reader = record->reader;
 
@@ -123,6 +123,11 @@ static void load_members(struct type *type)
 	struct record_origin *origin = type->source;
 	Dwarf_Die die;
 
+	if (type->shape == SHAPE_VARIANTS &&
+	    die_find_child(&origin->die, DW_TAG_variant_part, &die)) {
+		load_variants(origin, &die, type);
+		return;
+	}
 	for_each_child(&die, &origin->die)
 		if (takes_room(&die))
 			read_member(origin, &die, pool_append(type->members, type->nr_members));
@@ -131,6 +136,7 @@ static void load_members(struct type *type)
 		return;
 	type->passing = class_passing(&origin->reader, &origin->die);
 	name_bases(type);
+	mark_library_type(&origin->reader, &origin->die, type);
 }
 
 struct definition {
@@ -177,18 +183,15 @@ static void load_definition(struct type *type)
 					(!strncmp(name, "std::", 5) &&
 					 !strncmp(type->name, "basic_string<", 13)))) {
 		type->passing = PASS_BY_REFERENCE;
+		define_standard_string(&origin->reader, &origin->die, type);
 	}
 }
 
-/* Rust's enums: which members exist depends on the value. */
-static bool has_variants(Dwarf_Die *die)
+/* A line of "kwitness define" cannot choose among variants. */
+static bool can_read_variants(const struct type_reader *reader, Dwarf_Die *part)
 {
-	Dwarf_Die child;
-
-	for_each_child(&child, die)
-		if (dwarf_tag(&child) == DW_TAG_variant_part)
-			return true;
-	return false;
+	return reader->producer->is_rust && !reader->file->mapping.offline_arch &&
+	       variants_are_understood(part);
 }
 
 /* Only in a damaged file is a record inside itself. */
@@ -204,9 +207,11 @@ static bool nests_endlessly(const struct type_reader *reader, const Dwarf_Die *d
 static void read_record(const struct type_reader *reader, Dwarf_Die *die, struct type *type)
 {
 	struct record_origin *origin;
+	Dwarf_Die part;
+	bool has_variants = !reader->producer->is_c && !reader->producer->is_cxx &&
+			    die_find_child(die, DW_TAG_variant_part, &part);
 
-	if (nests_endlessly(reader, die) ||
-	    (!reader->producer->is_c && !reader->producer->is_cxx && has_variants(die)))
+	if (nests_endlessly(reader, die) || (has_variants && !can_read_variants(reader, &part)))
 		return;
 	origin = pool_new(struct record_origin);
 	origin->reader = (struct type_reader) {
@@ -214,9 +219,10 @@ static void read_record(const struct type_reader *reader, Dwarf_Die *die, struct
 	};
 	origin->die = *die;
 	origin->nr_members = reader->holder ? reader->holder->nr_members : pool_new(size_t);
-	type->kind = dwarf_tag(die) == DW_TAG_union_type ? TYPE_UNION : TYPE_STRUCT;
+	type->kind = has_variants || dwarf_tag(die) == DW_TAG_union_type ? TYPE_UNION : TYPE_STRUCT;
+	type->shape = has_variants ? SHAPE_VARIANTS : SHAPE_PLAIN;
 	type->is_class = reader->producer->is_cxx;
-	type->is_incomplete = die_flag(die, DW_AT_declaration);
+	type->is_incomplete = !has_variants && die_flag(die, DW_AT_declaration);
 	type->align = (unsigned int)die_number(die, DW_AT_alignment, 0);
 	type->source = origin;
 	if (!type->is_incomplete)
@@ -280,7 +286,9 @@ static struct type *read_by_tag(struct type_reader *reader, Dwarf_Die *die, stru
 {
 	switch (dwarf_tag(die)) {
 	case DW_TAG_pointer_type:
-		return type_pointer(read_type_of(reader, die));
+		type = type_pointer(read_type_of(reader, die));
+		type->is_borrow = reader->producer->is_rust && *(dwarf_diename(die) ?: "") == '&';
+		break;
 	case DW_TAG_reference_type:
 		return type_new(TYPE_REFERENCE, "&", POINTER_SIZE, read_type_of(reader, die));
 	case DW_TAG_rvalue_reference_type:
@@ -291,6 +299,9 @@ static struct type *read_by_tag(struct type_reader *reader, Dwarf_Die *die, stru
 	case DW_TAG_template_alias:
 		type = type_new(TYPE_TYPEDEF, type->name, 0, read_type_of(reader, die));
 		type->align = (unsigned int)die_number(die, DW_AT_alignment, 0);
+		if (reader->producer->is_go && die_is_named(die, "error") &&
+		    type_bare(type)->kind == TYPE_STRUCT)
+			type_bare(type)->error_types = go_error_types(reader->file, die);
 		break;
 	case DW_TAG_const_type:
 		return type_new(TYPE_CONST, NULL, 0, read_type_of(reader, die));
