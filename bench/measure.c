@@ -18,6 +18,7 @@
 #include <unistd.h>
 
 #define OUTPUT "/tmp/kwitness-bench.out"
+#define DEEP_FILE "/tmp/kwitness-bench/folder/file"
 #define POLL_US 50000
 /* A tracer that took less than this during a poll has nothing to do. */
 #define RESTING_NS 500000
@@ -33,7 +34,7 @@ static const struct pace flat_out = { 3, 10000, 0 };
 static const struct pace in_bursts = { 200, 500, 10000 };
 static const struct pace *pace;
 
-static int zero, output;
+static int zero, deep, output;
 static pid_t tracer;
 static clockid_t tracers_clock;
 
@@ -58,6 +59,13 @@ static bool read_byte(long number)
 	return read(zero, &byte, 1) == 1;
 }
 
+static bool read_deep_file(long number)
+{
+	char byte;
+
+	return read(deep, &byte, 1) == 0;
+}
+
 static bool open_missing_file(long number)
 {
 	return openat(AT_FDCWD, "/dev/kwitness-bench-missing", O_RDONLY) < 0;
@@ -78,6 +86,7 @@ static const struct load {
 	bool (*call)(long number);
 } loads[] = {
 	{ "read", read_byte },
+	{ "deep", read_deep_file },
 	{ "open", open_missing_file },
 	{ "step", call_step },
 	{ "truncate", call_truncate },
@@ -192,10 +201,11 @@ int main(int argc, char **argv)
 	unlink(OUTPUT);
 	output = open(OUTPUT, O_RDWR | O_CREAT | O_EXCL | O_APPEND, 0600);
 	zero = open("/dev/zero", O_RDONLY);
+	deep = open(DEEP_FILE, O_RDONLY | O_CLOEXEC);
 	while (argc > 4 && load->name && strcmp(load->name, argv[1]) != 0)
 		load++;
 	if (argc <= 4 || !load->name || output < 0)
-		fail("usage: measure read|open|step|truncate held|alongside RECORD COMMAND...");
+		fail("usage: measure read|deep|open|step|truncate held|alongside RECORD COMMAND...");
 	pace = strcmp(argv[2], "held") ? &in_bursts : &flat_out;
 	bare = time_one_call(load);
 	start_tracer(argv + 4);

@@ -75,9 +75,13 @@ static enum kw_shortcut shortcut_for_read(const struct kw_program *program, stru
 {
 	const struct kwitness_op *op = &step->op;
 
-	/* A read with F_KERNEL may be a user probe's, which has interrupts on. */
+	/* A user probe has interrupts on, and each of its reads has one of these. */
 	if (op->flags & (KWITNESS_OP_F_USER | KWITNESS_OP_F_KERNEL))
 		return KW_SHORTCUT_NONE;
+	if (op->code == KWITNESS_OP_FD)
+		return KW_SHORTCUT_FD;
+	if (op->code == KWITNESS_OP_PATH)
+		return op->flags & KWITNESS_OP_F_IMM ? KW_SHORTCUT_PATH : KW_SHORTCUT_NONE;
 	if (op->code == KWITNESS_OP_LOAD) {
 		step->mask = GENMASK_ULL(op->size * BITS_PER_BYTE - 1, 0);
 		return KW_SHORTCUT_LOAD;
@@ -98,6 +102,8 @@ static enum kw_shortcut shortcut_for(const struct kw_program *program, struct kw
 	case KWITNESS_OP_LOAD:
 	case KWITNESS_OP_STRING:
 	case KWITNESS_OP_BUFFER:
+	case KWITNESS_OP_PATH:
+	case KWITNESS_OP_FD:
 		return shortcut_for_read(program, step);
 	case KWITNESS_OP_PID:
 		return KW_SHORTCUT_PID;

@@ -54,6 +54,8 @@ enum kw_shortcut {
 	KW_SHORTCUT_FILTER,	/* a RANGE, and the REQUIRE of it that follows */
 	KW_SHORTCUT_STRING,	/* in kernel memory, by words */
 	KW_SHORTCUT_BUFFER,	/* likewise */
+	KW_SHORTCUT_PATH,
+	KW_SHORTCUT_FD,
 };
 
 struct kw_step {

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * The usual case of the usual steps, in which nothing fails. None of this calls anything. One that
- * returns false has changed nothing that counts, and its step then goes the long way, in fetch.c.
+ * The usual case of the usual steps, in which nothing fails. None of this calls anything that
+ * can be traced. One that returns false has changed nothing that counts, and its step then goes the
+ * long way, in fetch.c.
  */
 #ifndef KW_CORE_SHORTCUTS_H
 #define KW_CORE_SHORTCUTS_H
@@ -10,6 +11,7 @@
 #include "arch/words.h"
 #include "core/program.h"
 #include "core/tasks.h"
+#include "decode/decode.h"
 
 static __always_inline void *kw_data_end(struct kwitness_record *record)
 {
@@ -113,10 +115,14 @@ static __always_inline bool kw_copy_text(const struct kw_step *step, struct kwit
 	u64 address = record->slots[op->a] + op->imm;
 	s64 length, size = op->size;
 
-	if (!kw_is_surely_ram(address))
+	if (unlikely(step->shortcut == KW_SHORTCUT_FD))
+		length = kw_copy_descriptors_path(kw_data_end(record), size, address);
+	else if (!kw_is_surely_ram(address))
 		return false;
-	if (step->shortcut == KW_SHORTCUT_STRING)
+	else if (step->shortcut == KW_SHORTCUT_STRING)
 		length = kw_copy_string(kw_data_end(record), address, size);
+	else if (step->shortcut == KW_SHORTCUT_PATH)
+		length = kw_copy_path(kw_data_end(record), size, address);
 	else if (!kw_has_failed(status, op->b))
 		length = kw_copy_buffer(kw_data_end(record), address, size, record->slots[op->b]);
 	else

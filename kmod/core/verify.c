@@ -414,8 +414,11 @@ void kw_program_confine_to_user(struct kw_program *program)
 {
 	struct kw_step *step;
 
-	kw_for_each_step(step, program)
-		if (rules[step->op.code].flags & KWITNESS_OP_F_USER &&
-		    !(step->op.flags & KWITNESS_OP_F_KERNEL))
+	kw_for_each_step(step, program) {
+		if (step->op.code == KWITNESS_OP_FD)
+			step->op.flags |= KWITNESS_OP_F_KERNEL;
+		else if (rules[step->op.code].flags & SPACES &&
+			 !(step->op.flags & KWITNESS_OP_F_KERNEL))
 			step->op.flags |= KWITNESS_OP_F_USER | KW_OP_F_PAGE_IN;
+	}
 }

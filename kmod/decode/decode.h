@@ -26,4 +26,11 @@ u8 kw_add_descriptor(struct kw_text *text, int descriptor, bool takes_cwd);
 u8 kw_add_socket(struct kw_text *text, unsigned long sock);
 u8 kw_add_cgroup(struct kw_text *text);
 
+/*
+ * Shortcuts for kw_add_path_at() and kw_add_descriptor(), which call nothing that can be traced.
+ * They return the length, or less than 0 for all but the usual case.
+ */
+long kw_copy_path(char *to, long size, unsigned long path);
+long kw_copy_descriptors_path(char *to, long size, unsigned int descriptor);
+
 #endif

@@ -1,26 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What the current task's descriptors are open for. */
-#include <linux/fdtable.h>
 #include <linux/fs_struct.h>
 #include <linux/magic.h>
-#include <linux/nospec.h>
 #include <linux/sched.h>
 #include <net/sock.h>
 
 #include "decode/decode.h"
+#include "decode/descriptors.h"
 #include "decode/peek.h"
-
-/* No reference is taken: dropping it could free the file, in any context. */
-static unsigned long file_of(unsigned int descriptor)
-{
-	const struct fdtable *table = current->files ? rcu_dereference_raw(current->files->fdt) :
-						       NULL;
-
-	if (!table || descriptor >= table->max_fds)
-		return 0;
-	descriptor = array_index_nospec(descriptor, table->max_fds);
-	return (unsigned long)rcu_dereference_raw(table->fd[descriptor]);
-}
 
 /* 0 unless it is a socket's. The name that a unix socket has in a folder is not. */
 static unsigned long sock_of(unsigned long dentry)
@@ -52,7 +39,7 @@ static u8 add_shared_path(struct kw_text *text, unsigned long path)
 
 u8 kw_add_descriptor(struct kw_text *text, int descriptor, bool takes_cwd)
 {
-	unsigned long file = file_of(descriptor);
+	unsigned long file = kw_file_of(descriptor);
 	u8 status;
 
 	if (descriptor == AT_FDCWD && takes_cwd && current->fs)
@@ -61,5 +48,5 @@ u8 kw_add_descriptor(struct kw_text *text, int descriptor, bool takes_cwd)
 		return KWITNESS_STATUS_UNAVAILABLE;
 	status = add_shared_path(text, file + offsetof(struct file, f_path));
 	/* A closed file's memory is used for the next one at once. */
-	return file_of(descriptor) == file ? status : KWITNESS_STATUS_UNAVAILABLE;
+	return kw_file_of(descriptor) == file ? status : KWITNESS_STATUS_UNAVAILABLE;
 }

@@ -6,28 +6,17 @@
 #include <linux/cgroup.h>
 #include <linux/dcache.h>
 #include <linux/fs_struct.h>
-#include <linux/mount.h>
 #include <linux/sched.h>
 
 #include "arch/words.h"
 #include "decode/decode.h"
+#include "decode/mount_head.h"
 #include "decode/peek.h"
 #include "decode/pseudo_files.h"
 
 /* Components and mounts together. */
 #define MAX_STEPS 256
 #define MAX_TRIES 3
-
-/*
- * How the kernel's private struct mount begins. Were it laid out otherwise, as with
- * CONFIG_RANDSTRUCT, a walk across a mount would reach no root, and so fail.
- */
-struct mount_head {
-	struct hlist_node hash;
-	struct mount_head *parent;
-	struct dentry *mountpoint;
-	struct vfsmount mount;
-};
 
 /* A path is found from its end. Of its bytes, only those from 0 to below @size are stored. */
 struct walk {
@@ -92,7 +81,6 @@ static __always_inline bool prepend_dentry(struct walk *walk, unsigned long dent
 /* Returns false unless it reaches the task's root or, as /proc does, the top of another tree. */
 static __always_inline bool walk_up(struct walk *walk, unsigned long mount, unsigned long dentry)
 {
-	const unsigned long to_head = offsetof(struct mount_head, mount);
 	/* A task that is ending has no root any more, and so sees it all. */
 	const struct fs_struct *fs = current->fs;
 	unsigned long root = fs ? (unsigned long)READ_ONCE(fs->root.dentry) : 0;
@@ -117,8 +105,9 @@ static __always_inline bool walk_up(struct walk *walk, unsigned long mount, unsi
 			dentry = parent;
 			continue;
 		}
-		parent = KW_PEEK(struct mount_head, mount - to_head, parent, failed) + to_head;
-		dentry = KW_PEEK(struct mount_head, mount - to_head, mountpoint, failed);
+		parent = kw_peek(mount + KW_FROM_MOUNT(parent), failed) +
+			 offsetof(struct mount_head, mount);
+		dentry = kw_peek(mount + KW_FROM_MOUNT(mountpoint), failed);
 		if (parent == mount) {
 			if (dentry != top)
 				return false;

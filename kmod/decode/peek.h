@@ -19,8 +19,9 @@ static __always_inline u64 kw_peek(unsigned long address, bool *has_failed)
 	return kw_peek_slowly(address, has_failed);
 }
 
-/* For a member of 8 bytes. Of a smaller one, cast the result. */
+/* Of a member that has less than 8 bytes, cast the result. POWER loads only whole words quickly. */
 #define KW_PEEK(type, object, member, has_failed) \
-	kw_peek((object) + offsetof(type, member), has_failed)
+	(kw_peek((object) + round_down(offsetof(type, member), sizeof(u64)), has_failed) >> \
+	 offsetof(type, member) % sizeof(u64) * BITS_PER_BYTE)
 
 #endif

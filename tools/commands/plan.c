@@ -115,8 +115,7 @@ static const char *plan_function(struct plan *plan, const struct site *site, boo
 		planned.caveat_hint = scope.caveat_hint;
 	}
 	if (planned.layout.cannot_fail && !planned.caveat)
-		planned.caveat = pool_printf("--errors: the result of %s is neither signed nor a "
-					     "pointer, so it is never an error",
+		planned.caveat = pool_printf("--errors: the result of %s never tells of an error",
 					     plan->syntax.target.is_pattern ? "some functions" :
 									      scope.function);
 	planned.caveat = errno_caveat(plan, &scope, &options->query) ?: planned.caveat;

@@ -42,8 +42,7 @@ static bool compile_filters(struct selection *selection, struct error *error)
 		       nr_left_out > 1 ? pool_printf(" and %zu more", nr_left_out - 1) : "",
 		       error->cause);
 	if (infallible)
-		notice("--errors: the result of %s is neither signed nor a pointer, "
-		       "so it is never an error", infallible->title);
+		notice("--errors: the result of %s never tells of an error", infallible->title);
 	return true;
 }
 

@@ -128,6 +128,16 @@ u8 kw_add_socket(struct kw_text *text, unsigned long sock)
 	return kw_add_path_at(text, sock);
 }
 
+long kw_copy_path(char *to, long size, unsigned long path)
+{
+	return -1;
+}
+
+long kw_copy_descriptors_path(char *to, long size, unsigned int descriptor)
+{
+	return -1;
+}
+
 u8 kw_add_cgroup(struct kw_text *text)
 {
 	return kw_add_path_at(text, 1);
