@@ -41,7 +41,8 @@ $(DECLARED): $L/declared-%: $(LANGUAGES_FROM)/declared.cc $L/libcxx.o
 	$(Q)$(cxx-gcc) $@.o $@-caller.o $L/libcxx.o -o $@
 
 $(ENUMS): $L/enums-O%: $(LANGUAGES_FROM)/enums.rs
-	$(Q)$(RUSTC) --edition 2021 --target $(RUST_TARGET) -C linker=$(CC) -g -C opt-level=$* $< -o $@
+	$(Q)MAKEFLAGS= $(RUSTC) --edition 2021 --target $(RUST_TARGET) -C linker=$(CC) -g \
+		-C opt-level=$* $< -o $@
 
 $(SLICES): $L/slices-O%: $(LANGUAGES_FROM)/slices.go
 	$(Q)GOARCH=$(GO_ARCH) CGO_ENABLED=0 GOCACHE=$(abspath $(O))/go GOPATH=$(abspath $(O))/go \
