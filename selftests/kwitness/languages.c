@@ -182,7 +182,8 @@ TEST_F(rust, parameters)
 static bool is_right_or_marked(const char *actual, const char *expected)
 {
 	return !strcmp(actual, expected) || !strcmp(actual, UNAVAILABLE) ||
-	       !strcmp(actual, UNAVAILABLE " " UNAVAILABLE);
+	       !strcmp(actual, UNAVAILABLE " " UNAVAILABLE) ||
+	       !strcmp(actual, "{'$error':'optimized_out'}");
 }
 
 /* Optimized code may have left its convention, and may then have no result to show. */
@@ -263,7 +264,7 @@ TEST_F(go, values)
 				   PROBE("main.nested o->sizes o->err none"), PROBE("main.divide"),
 				   PROBE("main.split"), PROBE("main.deferring"),
 				   PROBE("main.spilled"), PROBE("main.blank"),
-				   PROBE("main.attempt"), RUN);
+				   PROBE("main.attempt"), PROBE("main.partly"), RUN);
 	json_object *blanks = lines_of(trace, "call", "main.blank");
 
 	EXPECT_ALL(trace, "main.slices", "/values",
@@ -274,6 +275,8 @@ TEST_F(go, values)
 		    "{'values':{'o->sizes':[1,2],'o->err':{'message':'cold'},'none':[]}}");
 	EXPECT_JSON(only_call(trace, "main.mixed"),
 		    "{'values':{'o':{'id':7,'name':'tea','sizes':[1,2]},'last':'end'}}");
+	EXPECT_TRUE(is_right_or_marked(all_of(trace, "call", "main.partly", "/values/last"),
+				       "'end'"));
 	padded = all_of(trace, "call", "main.padded", "/values/g");
 	if (variant->is_optimized || !is_right_or_marked(padded, gappy))
 		EXPECT_STREQ(gappy, padded);
@@ -291,7 +294,7 @@ TEST_F(go, values)
 		   "null '*errors.errorString' '*fmt.wrapError' '*main.failure' 'syscall.Errno'");
 	EXPECT_ALL(trace, "main.attempt", "/retval/1/message",
 		   "null 'plain' 'wrapped: plain' null null");
-	EXPECT_ALL(trace, "main.attempt", "/retval/1/errno", "null null null null 2");
+	EXPECT_EQ(ENOENT, number_at(CALL(trace, "main.attempt", 4), "/retval/1/errno"));
 }
 
 TEST(go_text_and_filters_from_a_recording)

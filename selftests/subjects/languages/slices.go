@@ -35,6 +35,7 @@ type failure struct{ code int }
 func (f *failure) Error() string { return "failure" }
 
 var total int
+var kept string
 
 //go:noinline
 func slices(numbers []int, points []point, words []string) {
@@ -52,8 +53,16 @@ func nested(o *order, none []int) {
 }
 
 //go:noinline
-func mixed(small int8, ratio float64, p point, pair [2]int, o order, last string) {
-	total += int(small) + int(ratio) + int(p.x) + pair[1] + o.id + len(last)
+func mixed(small int8, ratio float64, o order, last string) {
+	total += int(small) + int(ratio) + o.id
+	kept = last
+}
+
+// On the stack, DWARF has only the half of last that is used.
+//
+//go:noinline
+func partly(o order, n int, last string) {
+	total += o.id + n + len(last)
 }
 
 //go:noinline
@@ -116,7 +125,8 @@ func main() {
 	slices([]int{1, -2, 3}, []point{{1, 2}, {3, 4}}, []string{"one", ""})
 	named("sir", row{4, 5}, []byte("hi"))
 	nested(&o, nil)
-	mixed(-1, 2.5, point{1, 2}, [2]int{3, 4}, o, "end")
+	mixed(-1, 2.5, o, "end")
+	partly(o, 1, "end")
 	padded(gappy{true, 5, 6, []int{8}})
 	spilled()
 	total, _ = blank(total)

@@ -118,16 +118,51 @@ static bool is_argument_register(const struct frame_facts *facts, u64 dwarf)
 	       dwarf - facts->first_float_argument < facts->nr_float_arguments;
 }
 
-static bool is_too_early(const struct reader *reader)
+static size_t count_fields(struct type *type, unsigned int depth)
 {
-	return !reader->point || (!reader->point->is_optimized && is_in_prologue(reader->point));
+	size_t count = 0;
+
+	type = type_whole(type);
+	if (type->kind != TYPE_STRUCT || depth == TYPE_MAX_DEPTH)
+		return type_size(type) != 0;
+	for (size_t i = 0; i < type->nr_members; i++)
+		count += count_fields(type->members[i].type, depth + 1);
+	return count;
+}
+
+/* Go's lists leave out the fields that a function never uses, and do not tell which those are. */
+static bool lacks_fields(const struct reader *reader)
+{
+	Dwarf_Attribute attribute = reader->attribute;
+	Dwarf_Addr base, low, high;
+	size_t most = 1, count;
+	ptrdiff_t next = 0;
+	Dwarf_Op *ops;
+
+	if (!reader->is_list || debug_function_language(reader->point->function) != LANGUAGE_GO)
+		return false;
+	while ((next = dwarf_getlocations(&attribute, next, &base, &low, &high, &ops,
+					  &count)) > 0) {
+		size_t nr_pieces = 0;
+
+		for (size_t i = 0; i < count; i++)
+			nr_pieces += ops[i].atom == DW_OP_piece;
+		most = max_u64(most, nr_pieces);
+	}
+	return most < count_fields(reader->type, 0);
+}
+
+static bool is_unusable(const struct reader *reader)
+{
+	return !reader->point || (!reader->point->is_optimized && is_in_prologue(reader->point)) ||
+	       lacks_fields(reader);
 }
 
 bool register_is_filled(const struct reader *reader, u64 dwarf)
 {
 	const struct point *point = reader->point;
 
-	if (is_too_early(reader))
+	if (is_unusable(reader))
 		return false;
 	if (reader->is_list)
 		return true;
@@ -247,7 +282,7 @@ static struct piece slot_by_register(const struct reader *reader, u64 dwarf, u64
 
 struct piece frame_slot_by_cfa(const struct reader *reader, u64 offset)
 {
-	return is_too_early(reader) ? PIECE_UNAVAILABLE : slot_by_cfa(reader, offset);
+	return is_unusable(reader) ? PIECE_UNAVAILABLE : slot_by_cfa(reader, offset);
 }
 
 struct piece frame_slot(const struct reader *reader, u64 offset)
@@ -255,7 +290,7 @@ struct piece frame_slot(const struct reader *reader, u64 offset)
 	Dwarf_Op *base;
 	u64 dwarf;
 
-	if (is_too_early(reader) || !find_frame_base(reader->point, &base))
+	if (is_unusable(reader) || !find_frame_base(reader->point, &base))
 		return PIECE_UNAVAILABLE;
 	if (base->atom == DW_OP_call_frame_cfa)
 		return slot_by_cfa(reader, offset);
@@ -277,7 +312,7 @@ struct piece frame_register(const struct reader *reader, u64 dwarf, u64 offset)
 {
 	const struct point *point = reader->point;
 
-	if (is_too_early(reader))
+	if (is_unusable(reader))
 		return PIECE_UNAVAILABLE;
 	/* GCC's lists follow every change of a register; LLVM's leave out the epilogue. */
 	if ((!reader->is_list || point->is_by_llvm) && is_base(point, dwarf))
