@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Those who write a shape take its members for granted, so the reader must refuse any others. */
-#include "kselftest_harness.h"
 #include "recording/types.h"
+#include "kselftest_harness.h"
+
+#define HEADER_SIZE 12
+#define HAS_SHAPE 64
 
 /* The numbers of the types that every test begins with. */
 enum { BYTE, WIDE, ARRAY };
@@ -16,7 +19,9 @@ static const char *problem_of(enum type_kind kind, u64 size, const u8 *members, 
 	struct cursor cursor;
 
 	draft_number(&draft, kind);
-	draft_bytes(&draft, "\0\0\0\0", 4);
+	draft_bytes(&draft, "\0\0", 2);
+	draft_number(&draft, HAS_SHAPE);
+	draft_optional_text(&draft, NULL);
 	draft_number(&draft, size);
 	if (kind == TYPE_ARRAY)
 		draft_number(&draft, BYTE);
@@ -30,7 +35,8 @@ static const char *problem_of(enum type_kind kind, u64 size, const u8 *members, 
 	draft_number(&draft, shape);
 	for (size_t i = 1; shape == SHAPE_VARIANTS && i < count; i++)
 		draft_bytes(&draft, "\1\7", 2);
-	cursor = (struct cursor) { draft.bytes, draft.bytes + draft.size, NULL };
+	cursor = (struct cursor) { .at = draft.bytes + HEADER_SIZE };
+	cursor.end = cursor.at + draft.size;
 	read_type(&cursor, &table);
 	return cursor.problem ?: "";
 }

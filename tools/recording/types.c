@@ -18,7 +18,7 @@ _Static_assert(TYPE_VOID == 0 && TYPE_INT == 1 && TYPE_BOOL == 2 && TYPE_ENUM ==
 
 enum {
 	IS_SIGNED = 1, IS_INCOMPLETE = 2, IS_VECTOR = 4, IS_COMPLEX = 8, IS_CLASS = 16,
-	ALLOWS_NULS = 32,
+	ALLOWS_NULS = 32, HAS_SHAPE = 64,
 };
 
 enum { IS_BASE = 1, IS_VIRTUAL = 2 };
@@ -66,6 +66,7 @@ static void draft_type(struct type_writer *writer, struct draft *draft, struct t
 		       bool is_pointed_to, unsigned int depth)
 {
 	bool is_incomplete = type->is_incomplete || (is_pointed_to && type_is_record(type));
+	bool has_shape = type->shape && !is_incomplete;
 	size_t nr_enumerators = is_pointed_to ? 0 : type->nr_enumerators;
 
 	draft_number(draft, type->kind);
@@ -73,7 +74,8 @@ static void draft_type(struct type_writer *writer, struct draft *draft, struct t
 	draft_number(draft, type->format);
 	draft_number(draft, type->is_signed * IS_SIGNED | is_incomplete * IS_INCOMPLETE |
 			    type->is_vector * IS_VECTOR | type->is_complex * IS_COMPLEX |
-			    type->is_class * IS_CLASS | type->allows_nuls * ALLOWS_NULS);
+			    type->is_class * IS_CLASS | type->allows_nuls * ALLOWS_NULS |
+			    has_shape * HAS_SHAPE);
 	draft_optional_text(draft, type->name);
 	draft_number(draft, type->kind == TYPE_ARRAY ? type->length : type->size);
 	if (has_target(type))
@@ -88,7 +90,7 @@ static void draft_type(struct type_writer *writer, struct draft *draft, struct t
 	}
 	for (size_t i = 0; type->style >= STYLE_NAMED && i < nr_enumerators; i++)
 		draft_number(draft, type->enumerators[i].mask);
-	if (type->shape && !is_incomplete)
+	if (has_shape)
 		draft_shape(draft, type);
 }
 
@@ -250,7 +252,7 @@ void read_type(struct cursor *cursor, struct type_table *table)
 						  type_void();
 	read_members(cursor, table, &stored);
 	read_enumerators(cursor, type);
-	if (cursor_has_more(cursor))
+	if (flags & HAS_SHAPE)
 		read_shape(cursor, type);
 	if (!cursor->problem)
 		*pool_append(table->items, table->count) = stored;
