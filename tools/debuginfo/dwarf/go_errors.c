@@ -27,14 +27,16 @@ static const char *type_of_table(const char *symbol)
 /* The Error() of each of these returns the string that the struct begins with. */
 static bool begins_with_message(struct debug_file *file, Dwarf_Die *unit, const char *name)
 {
-	struct type *type;
+	Dwarf_Die first, type;
+	struct dies found;
 
 	if (!is_listed(name, "|*errors.errorString|*fmt.wrapError|*fmt.wrapErrors|"))
 		return false;
-	type = type_whole(find_type(file, unit, TYPE_STRUCT, name + 1).type ?: type_void());
-	return type->nr_members && !type->members->bit_offset &&
-	       is_listed(type->members->name ?: "", "|s|msg|") &&
-	       type_whole(type->members->type)->shape == SHAPE_TEXT;
+	found = find_type_dies(file, unit, TYPE_STRUCT, name + 1);
+	return found.count && die_find_child(found.items, DW_TAG_member, &first) &&
+	       !die_number(&first, DW_AT_data_member_location, 1) &&
+	       is_listed(dwarf_diename(&first) ?: "", "|s|msg|") &&
+	       die_follow(&first, DW_AT_type, &type) && die_is_named(&type, "string");
 }
 
 const struct error_types *go_error_types(struct debug_file *file, Dwarf_Die *error)

@@ -43,10 +43,9 @@ static void mark_cxx(const struct type_reader *reader, Dwarf_Die *die, struct ty
 		mark_span(type);
 }
 
-static void mark_rust(const struct type_reader *reader, Dwarf_Die *die, struct type *type)
+static bool mark_rust(const struct type_reader *reader, Dwarf_Die *die, struct type *type,
+		      Dwarf_Die *element)
 {
-	Dwarf_Die parameter;
-
 	type->is_standard = is_in(reader, die, "core::") || is_in(reader, die, "alloc::") ||
 			    is_in(reader, die, "std::");
 	if (starts(type->name, "&[") || starts(type->name, "&mut [")) {
@@ -54,14 +53,16 @@ static void mark_rust(const struct type_reader *reader, Dwarf_Die *die, struct t
 	} else if (starts(type->name, "alloc::boxed::Box<[")) {
 		type->container = CONTAINER_OWNER;
 	} else if (starts(type->name, "Vec<") && is_in(reader, die, "alloc::vec::Vec<") &&
-		   die_find_child(die, DW_TAG_template_type_parameter, &parameter)) {
+		   die_find_child(die, DW_TAG_template_type_parameter, element)) {
 		/* In later releases its pointer is one to bytes, whatever it holds. */
-		type->element = die_type(reader->file, &parameter);
 		type->container = CONTAINER_OWNER;
+		return true;
 	}
+	return false;
 }
 
-void mark_library_type(const struct type_reader *reader, Dwarf_Die *die, struct type *type)
+bool mark_library_type(const struct type_reader *reader, Dwarf_Die *die, struct type *type,
+		       Dwarf_Die *element)
 {
 	const struct producer *producer = reader->producer;
 	u64 go_kind = producer->is_go ? die_number(die, DW_AT_GO_KIND, 0) : 0;
@@ -72,8 +73,7 @@ void mark_library_type(const struct type_reader *reader, Dwarf_Die *die, struct 
 		type->shape = SHAPE_TEXT;
 	else if (producer->is_cxx && type->name)
 		mark_cxx(reader, die, type);
-	else if (producer->is_rust && type->name)
-		mark_rust(reader, die, type);
+	return producer->is_rust && type->name && mark_rust(reader, die, type, element);
 }
 
 static void add_word(struct type *record, const char *name, struct type *type)

@@ -108,7 +108,7 @@ static struct type *read_atomic(struct type_reader *reader, Dwarf_Die *die)
 	return type;
 }
 
-void read_member(const struct record_origin *record, Dwarf_Die *die, struct member *member)
+static void read_member(const struct record_origin *record, Dwarf_Die *die, struct member *member)
 {
 	struct type_reader reader = record->reader;
 
@@ -125,7 +125,7 @@ static void load_members(struct type *type)
 
 	if (type->shape == SHAPE_VARIANTS &&
 	    die_find_child(&origin->die, DW_TAG_variant_part, &die)) {
-		load_variants(origin, &die, type);
+		load_variants(origin, read_member, &die, type);
 		return;
 	}
 	for_each_child(&die, &origin->die)
@@ -136,7 +136,8 @@ static void load_members(struct type *type)
 		return;
 	type->passing = class_passing(&origin->reader, &origin->die);
 	name_bases(type);
-	mark_library_type(&origin->reader, &origin->die, type);
+	if (mark_library_type(&origin->reader, &origin->die, type, &die))
+		type->element = die_type(origin->reader.file, &die);
 }
 
 struct definition {

@@ -32,19 +32,21 @@ enum passing class_passing(const struct type_reader *reader, Dwarf_Die *class);
 
 /* variants.c: @part is a DW_TAG_variant_part. */
 bool variants_are_understood(Dwarf_Die *part);
-void load_variants(const struct record_origin *origin, Dwarf_Die *part, struct type *type);
+typedef void member_reader(const struct record_origin *record, Dwarf_Die *die,
+			   struct member *member);
+void load_variants(const struct record_origin *origin, member_reader *read, Dwarf_Die *part,
+		   struct type *type);
 
-/* library.c */
-void mark_library_type(const struct type_reader *reader, Dwarf_Die *die, struct type *type);
+/* library.c: the first returns true if the type of @element is that of its elements. */
+bool mark_library_type(const struct type_reader *reader, Dwarf_Die *die, struct type *type,
+		       Dwarf_Die *element);
 /* clang only declares std::string. Gives it the members that its library's ABI has fixed. */
 void define_standard_string(const struct type_reader *reader, Dwarf_Die *die, struct type *type);
 
 /* go_errors.c: @error is the DIE of that type. */
 const struct error_types *go_error_types(struct debug_file *file, Dwarf_Die *error);
 
-/* type.c */
-void read_member(const struct record_origin *record, Dwarf_Die *die, struct member *member);
-/* The first returns the type that @die describes, the second the type that it has. */
+/* type.c: the first returns the type that @die describes, the second the type that it has. */
 struct type *die_as_type(struct debug_file *file, Dwarf_Die *die);
 struct type *die_type(struct debug_file *file, Dwarf_Die *die);
 /* The type of the function @declared, as its instance @code takes its parameters. */

@@ -58,13 +58,14 @@ static bool read_tag(Dwarf_Die *variant, struct type *type, u64 *tag)
 	return true;
 }
 
-void load_variants(const struct record_origin *origin, Dwarf_Die *part, struct type *type)
+void load_variants(const struct record_origin *origin, member_reader *read, Dwarf_Die *part,
+		   struct type *type)
 {
 	struct member tag = { .type = type_void() };
 	Dwarf_Die child, die;
 
 	if (die_follow(part, DW_AT_discr, &die))
-		read_member(origin, &die, &tag);
+		read(origin, &die, &tag);
 	tag.name = NULL;
 	*pool_append(type->members, type->nr_members) = tag;
 	for_each_child(&child, part) {
@@ -73,7 +74,7 @@ void load_variants(const struct record_origin *origin, Dwarf_Die *part, struct t
 		if (dwarf_tag(&child) != DW_TAG_variant ||
 		    !die_find_child(&child, DW_TAG_member, &die))
 			continue;
-		read_member(origin, &die, &variant);
+		read(origin, &die, &variant);
 		variant.has_tag = read_tag(&child, tag.type, &variant.tag);
 		/* One that cannot exist is still listed, with a tag that may be another's. */
 		if (!is_impossible(variant.type, 0))
