@@ -306,7 +306,9 @@ enum kwitness_frame {
 #define KWITNESS_OP_F_KERNEL	(1U << 5)	/* reads of memory: a user address faults. Without
 						 * it, a user probe's reads all have F_USER
 						 */
-#define KWITNESS_OP_F_CWD	(1U << 6)	/* FD: AT_FDCWD gives the working directory */
+#define KWITNESS_OP_F_CWD	(1U << 6)	/* FD: AT_FDCWD gives the working directory. Without
+						 * it, all negative numbers give an empty text
+						 */
 #define KWITNESS_OP_F_JOINED	(1U << 7)	/* STRINGS: one text, with spaces between them */
 #define KWITNESS_OP_F_BYTES	(1U << 8)	/* GATHER: b counts bytes, and not buffers */
 

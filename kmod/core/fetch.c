@@ -284,6 +284,8 @@ enum kw_verdict kw_fetch(const struct kw_step *step, const struct kw_hit *hit,
 	     step++) {
 		const struct kwitness_op *op = &step->op;
 
+		if (kw_copy_name(step, record, status))
+			continue;
 		if (op->code != KWITNESS_OP_REQUIRE) {
 			status[op->dst] = run_operation(step, hit, record);
 			if (status[op->dst] == STATUS_PENDING)

@@ -115,15 +115,11 @@ static __always_inline bool kw_copy_text(const struct kw_step *step, struct kwit
 	u64 address = record->slots[op->a] + op->imm;
 	s64 length, size = op->size;
 
-	if (unlikely(step->shortcut == KW_SHORTCUT_FD))
-		length = kw_copy_descriptors_path(kw_data_end(record), size, address);
-	else if (!kw_is_surely_ram(address))
+	if (!kw_is_surely_ram(address))
 		return false;
-	else if (step->shortcut == KW_SHORTCUT_STRING)
+	if (step->shortcut == KW_SHORTCUT_STRING)
 		length = kw_copy_string(kw_data_end(record), address, size);
-	else if (step->shortcut == KW_SHORTCUT_PATH)
-		length = kw_copy_path(kw_data_end(record), size, address);
-	else if (!kw_has_failed(status, op->b))
+	else if (step->shortcut == KW_SHORTCUT_BUFFER && !kw_has_failed(status, op->b))
 		length = kw_copy_buffer(kw_data_end(record), address, size, record->slots[op->b]);
 	else
 		return false;
@@ -132,6 +128,28 @@ static __always_inline bool kw_copy_text(const struct kw_step *step, struct kwit
 	kw_set_slot(record, status, op->dst, kw_keep_data(record, min(length, size)));
 	if (length > size)
 		kw_status_bytes(record)[op->dst] = KWITNESS_STATUS_F_TRUNCATED;
+	return true;
+}
+
+/* For PATH and FD. Their calls make the caller save registers, so they are not among the rest. */
+static __always_inline bool kw_copy_name(const struct kw_step *step, struct kwitness_record *record,
+					 u8 *status)
+{
+	const struct kwitness_op *op = &step->op;
+	u64 input = record->slots[op->a];
+	long length;
+
+	if (step->shortcut < KW_SHORTCUT_PATH || kw_has_failed(status, op->a))
+		return false;
+	if (step->shortcut == KW_SHORTCUT_PATH)
+		length = kw_copy_path(kw_data_end(record), op->size, input + op->imm);
+	else if ((int)input >= 0)
+		length = kw_copy_descriptors_path(kw_data_end(record), op->size, input);
+	else
+		length = op->flags & KWITNESS_OP_F_CWD ? -1 : 0;
+	if (unlikely(length < 0))
+		return false;
+	kw_set_slot(record, status, op->dst, kw_keep_data(record, length));
 	return true;
 }
 

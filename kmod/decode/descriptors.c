@@ -44,6 +44,8 @@ u8 kw_add_descriptor(struct kw_text *text, int descriptor, bool takes_cwd)
 
 	if (descriptor == AT_FDCWD && takes_cwd && current->fs)
 		return add_shared_path(text, (unsigned long)&current->fs->pwd);
+	if (descriptor < 0 && !takes_cwd)
+		return KWITNESS_STATUS_OK;
 	if (!file)
 		return KWITNESS_STATUS_UNAVAILABLE;
 	status = add_shared_path(text, file + offsetof(struct file, f_path));

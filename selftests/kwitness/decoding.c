@@ -141,7 +141,7 @@ TEST(a_recording_reads_as_the_trace_did)
 			"syscall:read", EVERYCALL), 0, "0 lost");
 	EXPECT_CONTAINS(TOOL("report")->out,
 			"(dfd=AT_FDCWD, filename=\"file\", flags=O_RDWR|O_CREAT|O_TRUNC|O_DSYNC, "
-			"mode=0640) = 3</tmp/", "/file>, buf=\"Jell\", count=4) = 4 <",
+			"mode=0640) = ", "</tmp/", "/file>, buf=\"Jell\", count=4) = 4 <",
 			"flags=MAP_PRIVATE|MAP_ANONYMOUS|MAP_NORESERVE, fd=-1, off=0x0) = 0x",
 			"argv=[\"missing\", \"two words\", \"\"], envp=0x0) = -2 ENOENT",
 			"umyaddr=127.0.0.1:8080, addrlen=16");
@@ -150,6 +150,20 @@ TEST(a_recording_reads_as_the_trace_did)
 	EXPECT_END(TOOL("report", "--if", "dfd == AT_FDCWD && $retval:fd ~ '*/file'"), 0,
 		   " 1 delivered");
 	EXPECT_END(TOOL("report", "--if", "mode:fd == 'x'"), 2, "was not recorded");
+}
+
+TEST(the_c_librarys_wrappers_read_as_their_system_calls)
+{
+	struct trace trace;
+
+	enter_own_network();
+	trace = TRACE(IN("everycall", "open"), IN("everycall", "read"), IN("everycall", "close"),
+		      EVERYCALL);
+	EXPECT_CONTAINS(json_object_to_json_string(field(last_call(trace, "open"), "/text")),
+			"O_RDWR|O_CREAT|O_TRUNC|O_DSYNC", "/file");
+	EXPECT_CONTAINS(json_object_to_json_string(field(last_call(trace, "read"), "/text")),
+			"\"Jell\"", "/file");
+	EXPECT_JSON(last_call(trace, "close"), "{'text':{'fd':" UNAVAILABLE "},'errno':'EBADF'}");
 }
 
 TEST(keys)
@@ -161,7 +175,8 @@ TEST(keys)
 	json_object *rows = lines_of(trace, "stat", NULL);
 
 	ASSERT_EQ(2, length_of(rows));
-	EXPECT_JSON(item(rows, 0), "{'key':[0,'3'],'text':{'flags':'O_RDONLY'},'count':2}");
+	EXPECT_JSON(item(rows, 0), "{'text':{'flags':'O_RDONLY'},'count':2}");
+	EXPECT_GE(atoi(string_at(item(rows, 0), "/key/1")), 3);
 	EXPECT_JSON(item(rows, 1), "{'key':[0,'ENOENT'],'count':1}");
 	EXPECT_CONTAINS(TOOL("stat", "--format=prometheus", "--by=argv:strings",
 			     "syscall:execve if argv:strings == '/bin/true a b'", "--", "sh", "-c",

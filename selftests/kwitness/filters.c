@@ -80,7 +80,7 @@ TEST(errors)
 	/* The top bit is set in both of these results. */
 	EXPECT_JSON(summary_of(trace, "kwf_kinds"), "{'hits':1,'filtered':1}");
 	EXPECT_JSON(summary_of(trace, "kwf_strings"), "{'hits':1,'filtered':1}");
-	EXPECT_END(trace.run, 0, "kwf_kinds is neither signed nor a pointer");
+	EXPECT_END(trace.run, 0, "kwf_kinds never tells of an error");
 }
 
 static pid_t start_sleeper(uint64_t token, long nr_sleepers)

@@ -26,6 +26,7 @@ static void with_small_disk(void)
 static const char *without_times(json_object *line)
 {
 	json_object_object_del(line, "start_ns");
+	json_object_object_del(line, "start_realtime_ns");
 	json_object_object_del(line, "time_ns");
 	json_object_object_del(line, "duration_ns");
 	return json_object_to_json_string(line);
@@ -79,9 +80,9 @@ TEST(a_reference_is_never_an_error)
 	const char *probe = IN("classes-gcc-O2", "refer");
 
 	EXPECT_END(TOOL("trace", "--errors", probe, SUBJECT("classes-gcc-O2")), 0,
-		   "never an error", "0 delivered, 1 filtered");
+		   "never tells of an error", "0 delivered, 1 filtered");
 	EXPECT_END(TOOL("record", probe, SUBJECT("classes-gcc-O2")), 0, "1 delivered");
-	EXPECT_END(TOOL("report", "--errors"), 0, "never an error", "0 delivered, 1 filtered");
+	EXPECT_END(TOOL("report", "--errors"), 0, "never tells of an error", "0 delivered, 1 filtered");
 }
 
 TEST(a_full_disk_leaves_every_whole_record)

@@ -54,7 +54,8 @@ static void decode_descriptor(struct decoder d)
 {
 	add_restyled(decoder_if(d, d.word, INT_SIGN, INT_SIGN), type_builtin("int"));
 	if (d.depth == DECODE_ALL)
-		add_text(d, text_request(d.e, KWITNESS_OP_FD, d.word, d.moment), true);
+		add_text(decoder_if(d, d.word, INT_SIGN, 0),
+			 text_request(d.e, KWITNESS_OP_FD, d.word, d.moment), true);
 }
 
 static void decode_folder(struct decoder d)

@@ -6,9 +6,7 @@
 #include "decode/system_calls.h"
 
 /* Text that is declared const, and a umode_t, need no word: their types say enough. */
-static const struct {
-	const char *names, *meanings;
-} calls[] = {
+const struct system_call system_calls[] = {
 	{ "|read|", "fd >data" },
 	{ "|write|", "fd data:3" },
 	{ "|pread64|", "fd >data" },
@@ -149,14 +147,44 @@ static const struct {
 	{ "|seccomp|", "SECCOMP_" },
 	{ "|io_uring_setup|perf_event_open|userfaultfd|", "= fd" },
 	{ "|io_uring_enter|io_uring_register|", "fd" },
+	{}
 };
 
 const char *system_call_meanings(const char *name)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(calls); i++)
-		if (is_listed(name, calls[i].names))
-			return calls[i].meanings;
+	for (const struct system_call *call = system_calls; call->names; call++)
+		if (is_listed(name, call->names))
+			return call->meanings;
 	return NULL;
+}
+
+const char *library_meanings(const char *name)
+{
+	/* These take and return the same as the system call, in the same layout. */
+	static const char wrappers[] =
+		"|read|write|readv|writev|preadv|pwritev|open|openat|creat|close|fsync|fdatasync"
+		"|fchdir|fchmod|ftruncate|listen|dup|dup2|dup3|pipe|pipe2|lseek|fcntl|ioctl|flock"
+		"|sendfile|stat|lstat|fstat|statx|access|readlink|readlinkat|mkdirat|unlinkat"
+		"|renameat|mmap|mprotect|madvise|socket|socketpair|bind|connect|accept|accept4"
+		"|getsockname|getpeername|sendto|recvfrom|sendmsg|recvmsg|shutdown|setsockopt"
+		"|getsockopt|poll|epoll_create1|epoll_ctl|epoll_wait|execve|wait4|kill|nanosleep"
+		"|clock_gettime|getrlimit|setrlimit|";
+	static const char *const others[][2] = {
+		{ "|pread|", "fd >data" },
+		{ "|pwrite|", "fd data:3" },
+		{ "|send|", "fd data:3 - MSG_" },
+		{ "|recv|", "fd >data:3 - MSG_" },
+		{ "|fstatat|", "folder - >stat AT_" },
+		{ "|waitpid|", "- >status WNOHANG" },
+		{ "|execv|execvp|", "- strings" },
+		{ "|raise|signal|sigaction|", "SIG" },
+		{ "|fdopen|fdopendir|isatty|", "fd" },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(others); i++)
+		if (is_listed(name, others[i][0]))
+			return others[i][1];
+	return is_listed(name, wrappers) ? system_call_meanings(name) : NULL;
 }
 
 const char *meaning_of(const struct scope *scope, const struct variable *variable)

@@ -15,8 +15,18 @@
 
 #include "language/scope.h"
 
-/* Returns NULL for a call that needs no decoding, or is not known. */
+struct system_call {
+	const char *names;	/* for is_listed() */
+	const char *meanings;
+};
+
+/* The last has no names. */
+extern const struct system_call system_calls[];
+
+/* These return NULL for one that needs no decoding, or is not known. */
 const char *system_call_meanings(const char *name);
+/* For a function of the C library, by its standard name. */
+const char *library_meanings(const char *name);
 
 /* Returns the word for a parameter or the result of @scope, or NULL. @variable may be NULL. */
 const char *meaning_of(const struct scope *scope, const struct variable *variable);

@@ -4,6 +4,7 @@
 
 #include "arch/call.h"
 #include "base/pool.h"
+#include "decode/system_calls.h"
 #include "user/debug_files.h"
 #include "user/describe.h"
 #include "user/standard.h"
@@ -128,6 +129,7 @@ void describe_user_function(const struct site *site, struct scope *scope)
 
 	*scope = site_scope(site, site->binary->arch);
 	scope->standard = standard;
+	scope->meanings = standard ? library_meanings(standard->name) : NULL;
 	scope->linked_pc = site->address + site->offset;
 	scope->find_type = find_type;
 	scope->find_global = find_global;

@@ -118,23 +118,16 @@ static noinline struct kw_wrapper_plan enter_from(const struct kw_step *step,
 	return go_on_and_put(probe, regs, slot, irq_flags);
 }
 
-/* The spare slot is only borrowed until the call is known to be wanted. */
-static noinline struct kw_wrapper_plan enter_with_steps(struct kw_probe *probe,
-							struct pt_regs *regs)
+/* Ends the entry of a call that is open in the spare slot, once its shortcuts have stopped. */
+static __always_inline struct kw_wrapper_plan enter_after(enum kw_stop stop,
+							  const struct kw_step *step,
+							  struct kw_probe *probe,
+							  struct kw_call_slot *slot,
+							  struct pt_regs *regs,
+							  unsigned long irq_flags)
 {
-	unsigned long irq_flags = kw_recursion_guard_get();
-	struct kw_call_slot *slot = kw_call_slot_spare(&kw_wrapping(probe)->call_slots);
-	struct kwitness_record *record;
-	const struct kw_step *step;
-	enum kw_stop stop;
+	struct kwitness_record *record = kw_record_of(&slot->call);
 
-	if (unlikely(!slot || is_late(probe) || probe->entry_work & ~WORK_IN_LINE ||
-		     !kw_cpu_is_calm() || stack_is_short(regs)))
-		return enter_anyhow(probe, regs, irq_flags);
-	record = kw_record_of(&slot->call);
-	kw_call_open(probe, &slot->call, regs);
-	step = probe->program->steps;
-	stop = kw_take_shortcuts(&step, regs, record, NULL);
 	if (stop == KW_STOP_FILTERED) {
 		raw_cpu_inc(probe->counters->filtered);
 		return go_on_and_put(probe, regs, NULL, irq_flags);
@@ -149,6 +142,43 @@ static noinline struct kw_wrapper_plan enter_with_steps(struct kw_probe *probe,
 		record->time_ns = ktime_get_mono_fast_ns();
 	kw_call_slot_use_spare(&kw_wrapping(probe)->call_slots);
 	return go_on_and_put(probe, regs, slot, irq_flags);
+}
+
+/* Goes on from a step that the shortcuts in line have stopped at. */
+static noinline struct kw_wrapper_plan enter_with_paths(const struct kw_step *step,
+							struct kw_probe *probe,
+							struct pt_regs *regs,
+							unsigned long irq_flags)
+{
+	struct kw_call_slot *slot = kw_call_slot_spare(&kw_wrapping(probe)->call_slots);
+	struct kwitness_record *record = kw_record_of(&slot->call);
+	enum kw_stop stop = KW_STOP_NO_SHORTCUT;
+
+	while (stop == KW_STOP_NO_SHORTCUT && kw_copy_name(step, record, NULL)) {
+		step++;
+		stop = kw_take_shortcuts(&step, regs, record, NULL);
+	}
+	return enter_after(stop, step, probe, slot, regs, irq_flags);
+}
+
+/* The spare slot is only borrowed until the call is known to be wanted. */
+static noinline struct kw_wrapper_plan enter_with_steps(struct kw_probe *probe,
+							struct pt_regs *regs)
+{
+	unsigned long irq_flags = kw_recursion_guard_get();
+	struct kw_call_slot *slot = kw_call_slot_spare(&kw_wrapping(probe)->call_slots);
+	const struct kw_step *step;
+	enum kw_stop stop;
+
+	if (unlikely(!slot || is_late(probe) || probe->entry_work & ~WORK_IN_LINE ||
+		     !kw_cpu_is_calm() || stack_is_short(regs)))
+		return enter_anyhow(probe, regs, irq_flags);
+	kw_call_open(probe, &slot->call, regs);
+	step = probe->program->steps;
+	stop = kw_take_shortcuts(&step, regs, kw_record_of(&slot->call), NULL);
+	if (unlikely(stop == KW_STOP_NO_SHORTCUT))
+		return enter_with_paths(step, probe, regs, irq_flags);
+	return enter_after(stop, step, probe, slot, regs, irq_flags);
 }
 
 /* Puts back the slot that enter() has taken, and begins anew. */
