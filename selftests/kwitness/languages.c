@@ -76,8 +76,8 @@ TEST_F(cxx, values)
 	call = only_call(trace, "unlike");
 	EXPECT_TRUE(json_object_is_type(field(call, "/values/bits"), json_type_object));
 	EXPECT_TRUE(json_object_is_type(field(call, "/values/wide"), json_type_object));
-	EXPECT_EQ(12, number_at(call, "/values/mine/__end_") -
-		  number_at(call, "/values/mine/__begin_"));
+	EXPECT_EQ(12, number_at(call, "/values/mine/end_") -
+		  number_at(call, "/values/mine/begin_"));
 }
 
 TEST_F(cxx, filters_and_recordings)

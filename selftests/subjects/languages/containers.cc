@@ -27,7 +27,7 @@ struct tree {
 
 namespace own {
 template <typename T, typename Allocator = void> struct vector {
-	T *__begin_, *__end_;
+	T *begin_, *end_;
 };
 }
 
