@@ -14,14 +14,17 @@ static inline const char *kwitness_next_character(const char *at, const char *en
 	return at;
 }
 
-/* If the text @is_cut, more of it follows @end. Takes at most the product of the two lengths. */
+/* A traced program could choose its text to need the product of the two lengths. */
+#define KWITNESS_MAX_GLOB_STEPS 16384
+
+/* If the text @is_cut, more of it follows @end. */
 static inline enum kwitness_match kwitness_glob(const char *pattern, const char *pattern_end,
 						const char *text, const char *end, _Bool is_cut)
 {
 	/* Only the last star need ever take more: the pattern after it, and the text after it. */
 	const char *after_star = 0, *resume = 0;
 
-	for (;;) {
+	for (int steps = 0; steps < KWITNESS_MAX_GLOB_STEPS; steps++) {
 		_Bool has_more = pattern < pattern_end;
 		_Bool is_escaped = pattern_end - pattern > 1 && *pattern == '\\';
 
@@ -47,6 +50,7 @@ static inline enum kwitness_match kwitness_glob(const char *pattern, const char 
 			return KWITNESS_MATCH_NO;
 		}
 	}
+	return KWITNESS_MATCH_UNKNOWN;
 }
 
 #endif

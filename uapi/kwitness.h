@@ -206,8 +206,8 @@ enum kwitness_op_code {
 	KWITNESS_OP_CURRENT	= 10,	/* dst = what enum kwitness_current imm names */
 	KWITNESS_OP_SWAP	= 11,	/* dst = the lowest size (1 to 8) bytes of a, reversed */
 	KWITNESS_OP_GLOB	= 12,	/* dst = whether a's data matches the PATTERNs before it;
-					 * unavailable if that depends on bytes that were cut off,
-					 * or wait for the return
+					 * unavailable if that depends on bytes that were cut off
+					 * or wait for the return, or takes too many steps
 					 */
 
 	/* dst = a OP b, or a OP imm with KWITNESS_OP_F_IMM, in 64 bits. */

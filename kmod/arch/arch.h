@@ -113,4 +113,7 @@ bool kw_arch_is_device_memory(unsigned long address);
 /* As copy_from_user_nofault(), and safe in any traced code. The task must have an mm. */
 long kw_arch_read_user(void *to, const void __user *from, size_t size);
 
+/* Whether the pointers that the current task has passed to the kernel have 32 bits. */
+bool kw_arch_in_32bit_call(void);
+
 #endif

@@ -10,6 +10,9 @@ static u8 read_parent(struct pid_namespace *ns, u64 *result)
 {
 	bool has_parent;
 
+	/* An idle task has none, though it points to the task that made it. */
+	if (!current->pid)
+		return KWITNESS_STATUS_OK;
 	preempt_disable_notrace();
 	has_parent = pid_alive(current);
 	if (has_parent)

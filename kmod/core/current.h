@@ -6,7 +6,7 @@
 
 struct pid_namespace;
 
-/* Runs a KWITNESS_OP_CURRENT, in any context. Returns the status. */
+/* Runs a KWITNESS_OP_CURRENT, in any context. *@result is 0 before. Returns the status. */
 u8 kw_read_current(enum kwitness_current what, struct pid_namespace *ns, u64 *result);
 
 #endif

@@ -19,7 +19,7 @@ void kw_add_ipv4(struct kw_text *text, const u8 *bytes);
 void kw_add_ipv6(struct kw_text *text, const u8 *bytes);
 void kw_add_endpoint(struct kw_text *text, bool is_ipv6, const u8 *bytes, u32 scope, u16 port);
 
-/* These follow the kernel's objects, which stay in place while interrupts are off. */
+/* These follow the kernel's objects, which stay while interrupts are off. @text is empty. */
 u8 kw_add_path(struct kw_text *text, unsigned long mount, unsigned long dentry);
 u8 kw_add_path_at(struct kw_text *text, unsigned long path);
 u8 kw_add_descriptor(struct kw_text *text, int descriptor, bool takes_cwd);

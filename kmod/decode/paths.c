@@ -1,9 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Paths of files and cgroups. d_path() waits for a rename to end, which the traced code may be in
+ * The path of any file. d_path() waits for a rename to end, which the traced code may be in
  * the middle of, and trusts its pointers.
  */
-#include <linux/cgroup.h>
 #include <linux/dcache.h>
 #include <linux/fs_struct.h>
 #include <linux/sched.h>
@@ -13,6 +12,7 @@
 #include "decode/mount_head.h"
 #include "decode/peek.h"
 #include "decode/pseudo_files.h"
+#include "decode/renames.h"
 
 /* Components and mounts together. */
 #define MAX_STEPS 256
@@ -34,13 +34,14 @@ static __always_inline void prepend_char(struct walk *walk, char character)
 		walk->start[walk->at] = character;
 }
 
-static __always_inline void prepend_word(struct walk *walk, const char *word, long length)
+static __always_inline void mark_deleted(struct walk *walk)
 {
-	while (length--)
-		prepend_char(walk, word[length]);
-}
+	static const char mark[] = " (deleted)";
+	int i = sizeof(mark) - 1;
 
-#define prepend_literal(walk, word) prepend_word(walk, word, sizeof(word) - 1)
+	while (i--)
+		prepend_char(walk, mark[i]);
+}
 
 static __always_inline void prepend_name(struct walk *walk, unsigned long name, long length)
 {
@@ -91,7 +92,7 @@ static __always_inline bool walk_up(struct walk *walk, unsigned long mount, unsi
 
 	if (unlikely(!KW_PEEK(struct dentry, dentry, d_hash.pprev, failed)) &&
 	    KW_PEEK(struct dentry, dentry, d_parent, failed) != dentry)
-		prepend_literal(walk, " (deleted)");
+		mark_deleted(walk);
 	end = walk->at;
 	while (dentry != root || !fs || mount != (unsigned long)READ_ONCE(fs->root.mnt)) {
 		if (unlikely(!steps-- || *failed))
@@ -137,17 +138,9 @@ static __always_inline bool finish_walk(struct kw_text *text, const struct walk 
 		kw_put_word(walk->start + i, kw_get_word(walk->start + walk->at + i));
 	for (; walk->at && i < length; i++)
 		WRITE_ONCE(walk->start[i], walk->start[walk->at + i]);
-	text->length += min(length, walk->size);
+	text->length = min(length, walk->size);
 	text->is_cut = length > walk->size;
 	return true;
-}
-
-static __always_inline struct walk begin_walk(const struct kw_text *text, long end, bool *failed)
-{
-	return (struct walk) {
-		.start = text->start + text->length, .at = end, .size = text->size - text->length,
-		.has_failed = failed,
-	};
 }
 
 /* Renames go on all the time on a big machine. A second walk tells if one was on this path. */
@@ -162,18 +155,18 @@ static noinline bool is_unchanged(unsigned long mount, unsigned long dentry, u64
 
 u8 kw_add_path(struct kw_text *text, unsigned long mount, unsigned long dentry)
 {
-	long end = text->size - text->length;
+	long end = text->size;
 	bool has_failed = false;
 	int tries;
 
 	for (tries = 0; tries < MAX_TRIES; tries++) {
-		struct walk walk = begin_walk(text, end, &has_failed);
-		unsigned int renames = raw_read_seqcount(&rename_lock.seqcount);
+		struct walk walk = { text->start, end, text->size, &has_failed };
+		unsigned int renames = kw_renames_begin();
 		bool is_whole, is_calm;
 
 		has_failed = false;
 		is_whole = walk_up(&walk, mount, dentry) && !has_failed;
-		is_calm = !read_seqcount_retry(&rename_lock.seqcount, renames & ~1);
+		is_calm = !kw_renames_since(renames);
 		if (unlikely(!is_whole) && is_calm)
 			break;
 		if (is_whole && (likely(is_calm) || is_unchanged(mount, dentry, walk.stamp)) &&
@@ -193,37 +186,3 @@ u8 kw_add_path_at(struct kw_text *text, unsigned long path)
 
 	return has_failed ? KWITNESS_STATUS_FAULT : kw_add_path(text, mount, dentry);
 }
-
-#ifdef CONFIG_CGROUPS
-/* A cgroup of version 2 cannot be renamed, and outlives its children. */
-u8 kw_add_cgroup(struct kw_text *text)
-{
-	struct cgroup *own = rcu_dereference_raw(current->cgroups)->dfl_cgrp, *cgroup;
-	long end = text->size - text->length;
-	bool has_failed = false;
-	struct walk walk;
-
-	if (own->level > MAX_STEPS)
-		return KWITNESS_STATUS_UNAVAILABLE;
-	do {
-		walk = begin_walk(text, end, &has_failed);
-		for (cgroup = own; cgroup->level; cgroup = cgroup_parent(cgroup)) {
-			const char *name = (const char __force *)READ_ONCE(cgroup->kn->name);
-			long length = 0;
-
-			while (READ_ONCE(name[length]))
-				length++;
-			prepend_word(&walk, name, length);
-			prepend_char(&walk, '/');
-		}
-		if (!own->level)
-			prepend_char(&walk, '/');
-	} while (!finish_walk(text, &walk, &end));
-	return KWITNESS_STATUS_OK;
-}
-#else
-u8 kw_add_cgroup(struct kw_text *text)
-{
-	return KWITNESS_STATUS_UNAVAILABLE;
-}
-#endif

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <linux/dma-buf.h>
 #include <linux/fs.h>
 #include <linux/magic.h>
 #include <linux/ns_common.h>
@@ -49,6 +50,15 @@ static u8 add_namespace(struct kw_text *text, unsigned long inode)
 	return add_named(text, "", at, "") ?: kw_add_inode(text, inode);
 }
 
+static u8 add_label(struct kw_text *text, unsigned long dentry)
+{
+	bool failed = false;
+	unsigned long buffer = KW_PEEK(struct dentry, dentry, d_fsdata, &failed);
+	unsigned long label = KW_PEEK(struct dma_buf, buffer, name, &failed);
+
+	return label || failed ? add_named(text, "", label, "") : KWITNESS_STATUS_OK;
+}
+
 u8 kw_add_pseudo_file(struct kw_text *text, unsigned long dentry)
 {
 	bool failed = false;
@@ -70,7 +80,7 @@ u8 kw_add_pseudo_file(struct kw_text *text, unsigned long dentry)
 		kw_add_word(text, "anon_inode:[pidfd]");
 		return KWITNESS_STATUS_OK;
 	case DMA_BUF_MAGIC:
-		return add_named(text, "/", name, ":");
+		return add_named(text, "/", name, ":") ?: add_label(text, dentry);
 	case TMPFS_MAGIC:
 	case RAMFS_MAGIC:
 	case HUGETLBFS_MAGIC:

@@ -9,6 +9,7 @@
 #include "decode/decode.h"
 #include "decode/descriptors.h"
 #include "decode/mount_head.h"
+#include "decode/renames.h"
 
 #define LONGEST 256L
 #define MAX_MOUNTS 8
@@ -72,7 +73,7 @@ static __always_inline char *walk_up(char *at, const char *limit, u64 mount, u64
 
 long kw_copy_path(char *to, long size, unsigned long path)
 {
-	unsigned int renames = raw_read_seqcount(&rename_lock.seqcount) & ~1;
+	unsigned int renames = kw_renames_begin();
 	char *end = to + min(size, LONGEST) - sizeof(u64), *at;
 	const struct fs_struct *fs = current->fs;
 	u64 mount, dentry, is_hashed;
@@ -84,7 +85,7 @@ long kw_copy_path(char *to, long size, unsigned long path)
 	    !LOAD(struct dentry, dentry, d_hash.pprev, &is_hashed) || unlikely(!is_hashed))
 		return -1;
 	at = walk_up(end, to + sizeof(u64), mount, dentry, &fs->root);
-	if (unlikely(!at || at == end || read_seqcount_retry(&rename_lock.seqcount, renames)))
+	if (unlikely(!at || at == end || kw_renames_since(renames)))
 		return -1;
 	length = end - at;
 	do {

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Arrays that point to text: argv, and struct iovec. */
-#include <linux/compat.h>
 #include <linux/minmax.h>
 
+#include "arch/arch.h"
 #include "arch/memory.h"
 #include "decode/decode.h"
 
@@ -12,7 +12,8 @@
 /* Some system calls of 32-bit programs enter the same function as those of 64-bit ones. */
 static bool read_element(unsigned long array, unsigned long index, u16 flags, u64 *element)
 {
-	size_t width = flags & KWITNESS_OP_F_USER && in_compat_syscall() ? sizeof(u32) : sizeof(u64);
+	bool is_narrow = flags & KWITNESS_OP_F_USER && kw_arch_in_32bit_call();
+	size_t width = is_narrow ? sizeof(u32) : sizeof(u64);
 
 	*element = 0;
 	return !kw_read_memory(element, array + index * width, width, flags);

@@ -57,6 +57,7 @@ static int run_page(struct __test_metadata *_metadata, const char *name)
 	const char *output = NULL, *rest = NULL;
 	int nr_commands = 0;
 
+	enter_own_network();
 	setenv("PATH", text("%s:%s", test_folder(), getenv("PATH")), 1);
 	for (const char *line = strsep(&page, "\n"); line; line = strsep(&page, "\n")) {
 		if (!strncmp(line, PROMPT, strlen(PROMPT))) {

@@ -21,7 +21,7 @@ TEST(kernel_types)
 {
 	struct run *run = START_TRACE(FIXTURE_TYPES, "kwf_notations $params *packet "
 		"raw=port:raw plus=port+1 hex=port:x16 a=port:be16 b=$arg2:ipv4 c=packet->target:ipv6 "
-		"d=&packet->saddr:ipv4 e=(u16)packet->header.dest f=*packet:raw");
+		"d=&packet->saddr:ipv4 e=(u16)packet->header.dest f=*packet:raw g=(__be16)port");
 	json_object *call;
 
 	run_scenario("notations", 0, 0);
@@ -29,7 +29,7 @@ TEST(kernel_types)
 	EXPECT_JSON(call, "{'values':{'port':8080,'daddr':2130706433,'cookie':4294967298,"
 		    "'device':271651184,'mode':17389,'*packet':{'header':{'source':53},'mode':420},"
 		    "'raw':36895,'plus':8081,'hex':'0x1f90','a':8080,'b':'127.0.0.1',"
-		    "'c':'2001:db8::1','d':'192.168.0.1','e':8080,'f':{'header':{'dest':36895}}}}");
+		    "'c':'2001:db8::1','d':'192.168.0.1','e':8080,'g':8080,'f':{'header':{'dest':36895}}}}");
 	EXPECT_JSON(call, "{'text':{'daddr':'127.0.0.1','device':'259:70000',"
 		    "'mode':'S_IFDIR|S_ISVTX|0755','*packet':{'header':{'dest':8080},"
 		    "'saddr':'192.168.0.1','target':'2001:db8::1','mode':'0644'}}}");
@@ -64,6 +64,7 @@ TEST(conditions_on_numbers)
 	expect_all(_metadata, "kwf_notations $params *packet", "notations", 0, WORDS(
 		"port == 8080 && port:raw == 36895 && port > 256 && packet->header.source == 53",
 		"daddr == '127.0.0.1' && daddr:ipv4 != '127.0.0.2' && daddr >> 24 == 127",
+		"(daddr & ~0xff):ipv4 == '127.0.0.0' && ((u32)daddr):ipv4 ~ '127.*'",
 		"daddr:ipv4 ~ '127.*.1' && !(packet->saddr ~ '10.*')",
 		"packet->target == '2001:0db8::0:1' && packet->target:ipv6 ~ '2001:db8:*'",
 		"(mode & S_IFMT) == S_IFDIR && mode:flags(S_) == 'S_IFDIR | S_ISVTX | 0755'",
@@ -152,13 +153,55 @@ TEST(a_recording_reads_as_the_trace_did)
 	EXPECT_END(TOOL("report", "--if", "mode:fd == 'x'"), 2, "was not recorded");
 }
 
+/* Each must pass just one call, live and in a recording. */
+TEST(a_condition_sees_what_is_shown)
+{
+	static const char *const cases[][2] = {
+		{ "read", "buf == 'Jell'" }, { "readv", "vec ~ 'oone*'" },
+		{ "sendto", "buff == 'ping'" }, { "recvfrom", "ubuf ~ 'p*g'" },
+		{ "accept4", "upeer_sockaddr:sockaddr ~ '127.0.0.1:*'" },
+		{ "mount", "type == 'tmpfs'" }, { "mmap", "fd < 0 && fd == -1 && !prot" },
+		{ "faccessat2", "ENOENT == $retval:errno" }, { "execve", "-ENOENT == $retval:errno" },
+	};
+	const char *live[2 * ARRAY_SIZE(cases)] = { "trace", "--json" };
+	const char *recorded[2 * ARRAY_SIZE(cases)] = { "record" };
+	const char *const *command = WORDS(EVERYCALL);
+	struct trace trace;
+
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
+		live[2 + i] = text("syscall:%s if %s", cases[i][0], cases[i][1]);
+		recorded[1 + i] = text("syscall:%s", cases[i][0]);
+	}
+	for (size_t i = 0; command[i]; i++)
+		live[2 + ARRAY_SIZE(cases) + i] = recorded[1 + ARRAY_SIZE(cases) + i] = command[i];
+	enter_own_network();
+	trace = trace_of(finish_tool(start_tool(live, NULL)));
+	enter_own_network();
+	EXPECT_END(finish_tool(start_tool(recorded, NULL)), 0, "0 lost");
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
+		struct trace later = trace_of(TOOL("report", "--json", "--if", cases[i][1]));
+
+		EXPECT_EQ(1, length_of(lines_of(trace, "call", cases[i][0])))
+			TH_LOG("%s", cases[i][1]);
+		EXPECT_EQ(1, length_of(lines_of(later, "call", cases[i][0])))
+			TH_LOG("report: %s", cases[i][1]);
+	}
+	/* With MSG_TRUNC, nobody knows what it has stored. */
+	EXPECT_JSON(summary_of(trace, "recvfrom"), "{'lost':{'unreadable':1}}");
+}
+
 TEST(the_c_librarys_wrappers_read_as_their_system_calls)
 {
 	struct trace trace;
 
 	enter_own_network();
 	trace = TRACE(IN("everycall", "open"), IN("everycall", "read"), IN("everycall", "close"),
-		      EVERYCALL);
+		      IN("everycall", "execve"), IN("everycall", "writev"), EVERYCALL);
+	EXPECT_CONTAINS(json_object_to_json_string(field(last_call(trace, "execve"), "/text")),
+			"[ \"missing\", \"two words\", \"\" ]");
+	EXPECT_CONTAINS(json_object_to_json_string(field(last_call(trace, "writev"), "/text")),
+			"\"one two\"");
+	EXPECT_END(TOOL("stat", "--by=$retval:errno", IN("everycall", "open")), 2, "@exit(errno)");
 	EXPECT_CONTAINS(json_object_to_json_string(field(last_call(trace, "open"), "/text")),
 			"O_RDWR|O_CREAT|O_TRUNC|O_DSYNC", "/file");
 	EXPECT_CONTAINS(json_object_to_json_string(field(last_call(trace, "read"), "/text")),

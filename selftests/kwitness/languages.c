@@ -113,6 +113,17 @@ TEST(cxx_plain_views)
 	EXPECT_ALL(trace, "spans", "/values/letters", "'hi'");
 }
 
+TEST(an_index_is_checked)
+{
+	const char *program = "containers-libcxx-O2";
+	struct trace trace = TRACE(IN(program, "vectors a=numbers[1] b=points[numbers[0]].y "
+						"c=numbers[3] d=numbers[-1] e=words[0]"),
+				   SUBJECT(program));
+
+	EXPECT_JSON(only_call(trace, "vectors"),
+		    "{'values':{'a':-2,'b':4,'c':" UNAVAILABLE ",'d':" UNAVAILABLE ",'e':'one'}}");
+}
+
 TEST(cxx_text)
 {
 	const char *program = "containers-gcc-O2";

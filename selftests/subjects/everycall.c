@@ -129,12 +129,14 @@ static void exchange(int client, int server)
 	int epoll = epoll_create1(EPOLL_CLOEXEC);
 
 	epoll_ctl(epoll, EPOLL_CTL_ADD, server, &event);
-	sendto(client, TEXT("ping"), 4, MSG_NOSIGNAL, NULL, 0);
+	sendto(client, TEXT("pings"), 4, MSG_NOSIGNAL, NULL, 0);
 	epoll_pwait(epoll, &event, 1, -1, NULL);
 	ppoll(polled, 2, &(struct timespec) { 1, 5 }, NULL);
 	recvfrom(server, buffer, sizeof(buffer), MSG_DONTWAIT, NULL, NULL);
 	sendmsg(client, &(struct msghdr) { .msg_iov = &word, .msg_iovlen = 1 }, 0);
 	recvmsg(server, &(struct msghdr) { .msg_iov = halves, .msg_iovlen = 2 }, MSG_CMSG_CLOEXEC);
+	sendto(client, TEXT("lost"), 4, 0, NULL, 0);
+	recvfrom(server, buffer, 4, MSG_TRUNC, NULL, NULL);
 	shutdown(client, SHUT_WR);
 }
 
@@ -148,6 +150,7 @@ static void use_sockets(void)
 
 	setsockopt(listener, SOL_SOCKET, SO_REUSEADDR, &on, sizeof(on));
 	setsockopt(client, SOL_TCP, TCP_NODELAY, &on, sizeof(on));
+	setsockopt(client, SOL_TCP, TCP_CONGESTION, TEXT("reno"), 4);
 	bind(listener, (void *)&address, sizeof(address));
 	listen(listener, 5);
 	connect(client, (void *)&address, sizeof(address));

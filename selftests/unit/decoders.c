@@ -78,6 +78,9 @@ TEST(patterns_match_as_in_fnmatch)
 	EXPECT_EQ(KWITNESS_MATCH_NO, match("/etc/*", "/usr/bin", 5));
 	EXPECT_EQ(KWITNESS_MATCH_YES, match("\\*?\\", "*\xc3\xa9\\", 4));
 	EXPECT_EQ(KWITNESS_MATCH_NO, match("\\*", "a", 1));
+	EXPECT_EQ(KWITNESS_MATCH_NO, match("*x*", pool_printf("%04000d", 0), 4000));
+	EXPECT_EQ(KWITNESS_MATCH_UNKNOWN,
+		  match(pool_printf("*%0200d", 1), pool_printf("%04000d", 0), 4000));
 }
 
 TEST(a_name_has_one_value)

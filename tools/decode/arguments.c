@@ -78,17 +78,38 @@ static void decode_strings(struct decoder d, unsigned int other)
 }
 
 /* With a size, the result may be more than that: the length that it would have taken. */
-static void decode_data(struct decoder d, unsigned int size)
+static struct word data_length(struct decoder d, unsigned int size)
 {
 	struct word length = d.moment == AT_RETURN ? result(d) : parameter(d, size), excess;
 
-	if (d.moment == AT_RETURN && size) {
-		excess = calculate(d, KWITNESS_OP_MUL,
-				   calculate(d, KWITNESS_OP_GT, length, parameter(d, size)),
-				   calculate(d, KWITNESS_OP_SUB, length, parameter(d, size)));
-		length = calculate(d, KWITNESS_OP_SUB, length, excess);
-	}
-	add_counted(d, KWITNESS_OP_BUFFER, 0, length);
+	if (d.moment == AT_ENTRY || !size)
+		return length;
+	excess = calculate(d, KWITNESS_OP_MUL,
+			   calculate(d, KWITNESS_OP_GT, length, parameter(d, size)),
+			   calculate(d, KWITNESS_OP_SUB, length, parameter(d, size)));
+	return calculate(d, KWITNESS_OP_SUB, length, excess);
+}
+
+static void decode_data(struct decoder d, unsigned int size)
+{
+	add_counted(d, KWITNESS_OP_BUFFER, 0, data_length(d, size));
+}
+
+/* With MSG_TRUNC the result does not tell how much was stored: TCP then stores nothing. */
+static struct word received_length(struct decoder d, unsigned int flags)
+{
+	const struct constant_set *set;
+	struct word mask = word_constant(constant_named("MSG_TRUNC", &set)->value);
+	struct word is_whole = program_not(d.e->program,
+					   calculate(d, KWITNESS_OP_AND, parameter(d, flags), mask));
+
+	/* A division by zero is unavailable. */
+	return program_binary(d.e->program, KWITNESS_OP_DIV, true, result(d), is_whole);
+}
+
+static void decode_received(struct decoder d, unsigned int flags)
+{
+	add_counted(d, KWITNESS_OP_BUFFER, 0, received_length(d, flags));
 }
 
 static void decode_iovec(struct decoder d, unsigned int count)
@@ -147,7 +168,7 @@ static void add_header_number(struct decoder d, struct value *value, const char 
 	});
 }
 
-static void decode_message(struct decoder d, unsigned int other)
+static void decode_message(struct decoder d, unsigned int flags)
 {
 	struct value *value = add_decoding(d, type_new(TYPE_STRUCT, "msghdr", MSGHDR_SIZE, NULL),
 					   false);
@@ -161,7 +182,7 @@ static void decode_message(struct decoder d, unsigned int other)
 	if (d.moment == AT_RETURN) {
 		name.length = filled_length(d, name.length,
 					    header_word(d, AT_RETURN, MSG_NAMELEN, 32));
-		data.length = result(d);
+		data.length = received_length(d, flags);
 		data.flags |= KWITNESS_OP_F_BYTES;
 	}
 	add_member(value->type, "msg_name", MSG_NAME, text_type(STYLE_UNQUOTED));
@@ -211,13 +232,27 @@ static void decode_events(struct decoder d, unsigned int other)
 	add_array(d, structure_type("epoll_event"), result(d));
 }
 
-/* Most options of a socket are one int. */
+static struct decoder if_parameter_is(struct decoder d, unsigned int position, const char *name)
+{
+	const struct constant_set *set;
+
+	return decoder_if(d, parameter(d, position), UINT32_MAX, constant_named(name, &set)->value);
+}
+
+/* Most options of a socket are one int. Their level and their name are parameters 2 and 3. */
 static void decode_setting(struct decoder d, unsigned int size)
 {
+	static const char *const texts[][2] = {
+		{ "SOL_SOCKET", "SO_BINDTODEVICE" }, { "SOL_SOCKET", "SO_PEERSEC" },
+		{ "SOL_TCP", "TCP_CONGESTION" }, { "SOL_TCP", "TCP_ULP" },
+	};
 	struct word length = parameter(d, size);
 
 	if (d.moment == AT_RETURN)
 		length = program_load(d.e->program, length, sizeof(int), AT_RETURN);
+	for (size_t i = 0; i < ARRAY_SIZE(texts); i++)
+		add_counted(if_parameter_is(if_parameter_is(d, 2, texts[i][0]), 3, texts[i][1]),
+			    KWITNESS_OP_BUFFER, 0, length);
 	decode_structure(decoder_if(d, length, UINT32_MAX, sizeof(int)), structure_type("int"));
 }
 
@@ -240,12 +275,9 @@ static const struct {
 
 static void decode_choice(struct decoder d, const char *name, unsigned int selector)
 {
-	const struct constant_set *set;
-
 	for (size_t i = 0; i < ARRAY_SIZE(choices); i++)
 		if (!strcmp(choices[i].name, name))
-			decode_argument(decoder_if(d, parameter(d, selector), UINT32_MAX,
-						   constant_named(choices[i].constant, &set)->value),
+			decode_argument(if_parameter_is(d, selector, choices[i].constant),
 					choices[i].meaning);
 }
 
@@ -259,6 +291,7 @@ static void decode_pointer(struct decoder d, const char *name, unsigned int othe
 		{ "iovec", decode_iovec }, { "sockaddr", decode_sockaddr },
 		{ "message", decode_message }, { "polled", decode_polled },
 		{ "events", decode_events }, { "setting", decode_setting },
+		{ "received", decode_received },
 	};
 	struct type *structure;
 

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "base/pool.h"
+#include "base/word_list.h"
 #include "decode/decoder.h"
 #include "decode/natural_types.h"
 #include "decode/system_calls.h"
@@ -67,7 +68,8 @@ void value_set_text(struct program *program, struct value *value, struct data_re
 		    bool is_quoted)
 {
 	static const char *const formats[] = {
-		[KWITNESS_OP_STRING] = "string", [KWITNESS_OP_PATH] = "path", [KWITNESS_OP_FD] = "fd",
+		[KWITNESS_OP_STRING] = "contents", [KWITNESS_OP_BUFFER] = "contents",
+		[KWITNESS_OP_GATHER] = "contents", [KWITNESS_OP_PATH] = "path", [KWITNESS_OP_FD] = "fd",
 		[KWITNESS_OP_SOCKADDR] = "sockaddr", [KWITNESS_OP_STRINGS] = "strings",
 	};
 
@@ -77,8 +79,29 @@ void value_set_text(struct program *program, struct value *value, struct data_re
 	value_add_text(program, value, 0, request);
 }
 
+static struct word under_guards(struct decoder d, struct word address)
+{
+	struct program *program = d.e->program;
+
+	for (const struct guard *guard = d.guards; guard < d.guards + d.nr_guards; guard++) {
+		struct word bits = program_binary(program, KWITNESS_OP_AND, false, guard->word,
+						  word_constant(guard->mask));
+
+		bits = program_binary(program, guard->is_negated ? KWITNESS_OP_NE : KWITNESS_OP_EQ,
+				      false, bits, word_constant(guard->wanted));
+		address = program_binary(program, KWITNESS_OP_MUL, false, address, bits);
+	}
+	return address;
+}
+
 void add_text(struct decoder d, struct data_request request, bool is_beside)
 {
+	if (d.request) {
+		*d.request = request;
+		d.request->address = under_guards(d, request.address);
+		d.request->flags |= request.code == KWITNESS_OP_BUFFER ? KWITNESS_OP_F_NULLABLE : 0;
+		return;
+	}
 	value_set_text(d.e->program, add_decoding(d, NULL, is_beside), request,
 		       !is_beside && request.code != KWITNESS_OP_SOCKADDR);
 }
@@ -133,4 +156,28 @@ void decode_value(const struct evaluator *e, struct value *value, const struct v
 	}
 	if (!meaning && !value->nr_decodings)
 		add_natural(d, name);
+}
+
+bool request_decoded(const struct evaluator *e, const struct node *node,
+		     struct data_request *request)
+{
+	const struct variable *variable = parameter_named_by(e->scope, node);
+	const char *meaning = meaning_of(e->scope, variable) ?: "";
+	const char *name = meaning + (*meaning == '>');
+	struct part part = { .size = POINTER_SIZE };
+	struct operand operand;
+
+	if (e->program->is_for_text ||
+	    !is_listed(pool_strndup(name, strcspn(name, ":")), "|data|received|string|iovec|sockaddr|"))
+		return false;
+	operand = evaluate_variable(e, variable, AT_ENTRY);
+	/* Text that is declared so has its length already. */
+	if (name == meaning && operand.extent == EXTENT_COUNTED)
+		return false;
+	*request = (struct data_request) {};
+	decode_argument((struct decoder) {
+		e, &(struct value) { .parts = &part }, operand_number(e->program, &operand),
+		.depth = DECODE_ALL, .request = request,
+	}, meaning);
+	return request->code;
 }

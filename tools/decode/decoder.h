@@ -18,6 +18,13 @@ enum decoding_depth {
 void decode_value(const struct evaluator *e, struct value *value, const struct variable *variable,
 		  const char *name, enum moment moment, enum decoding_depth depth);
 
+/*
+ * If @node is a parameter whose decoding is its contents, gives the request for those. So a
+ * condition sees the text that is shown. Where that is not shown, the address is 0.
+ */
+bool request_decoded(const struct evaluator *e, const struct node *node,
+		     struct data_request *request);
+
 /* Makes @value the text that the module answers @request with. */
 void value_set_text(struct program *program, struct value *value, struct data_request request,
 		    bool is_quoted);
@@ -31,6 +38,7 @@ struct decoder {
 	enum decoding_depth depth;
 	struct guard guards[MAX_GUARDS];
 	size_t nr_guards;
+	struct data_request *request;	/* if set, add_text() only fills this in */
 };
 
 struct decoder decoder_if(struct decoder d, struct word word, u64 mask, u64 wanted);

@@ -29,7 +29,7 @@ bool type_is_struct_called(struct type *type, const char *name)
 bool type_is_big_endian(struct type *type)
 {
 	return type_size(type) && type_size(type) <= sizeof(u64) &&
-	       (type_bare(type)->style == STYLE_BIG_ENDIAN ||
+	       (type_bare(type)->style == STYLE_BIG_ENDIAN || type_bare(type)->style == STYLE_IP ||
 		is_integer_called(type, "|__be16|__be32|__be64|"));
 }
 

@@ -6,7 +6,7 @@
  *	O_, SIG		a set of decode/constants.h
  *	hex, stat	a notation or a struct of decode/structures.c
  *	fd, strings	a decoder of decode/arguments.c
- *	data:3		the same, and parameter 3 has its length
+ *	data:3		the same, and it needs parameter 3, here for its length
  *	option?2	it depends on the value of parameter 2
  *	>data		the call fills it, so it is read at the return, unless that has failed
  */

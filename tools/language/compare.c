@@ -4,6 +4,8 @@
 
 #include "base/pool.h"
 #include "base/word_list.h"
+#include "decode/decoder.h"
+#include "decode/system_calls.h"
 #include "language/evaluate.h"
 #include "language/format_names.h"
 #include "language/named_constants.h"
@@ -89,6 +91,17 @@ static bool needs_unknown_sign(const struct node *comparison, const struct node 
 	       code == (is_left ? KWITNESS_OP_GE : KWITNESS_OP_LE);
 }
 
+/* mmap() declares its descriptor unsigned long, and yet the one that is shown as -1 equals -1. */
+static void narrow_descriptor(const struct evaluator *e, const struct node *side,
+			      const struct node *other, struct operand *operand)
+{
+	const char *meaning = meaning_of(e->scope, parameter_named_by(e->scope, side));
+
+	if (meaning && is_listed(meaning, "|fd|folder|") && !side->format &&
+	    !node_exceeds_int(other) && type_size(operand->type) >= sizeof(int))
+		*operand = operand_narrow(e->program, operand, type_builtin("int"));
+}
+
 static bool compare_numbers(const struct evaluator *e, const struct node *node,
 			    struct operand *left, struct operand *right, struct word *truth)
 {
@@ -100,6 +113,8 @@ static bool compare_numbers(const struct evaluator *e, const struct node *node,
 		return fail_at(e->error, node->at,
 			       "a string can be compared only with one in quotes") ||
 		       hint(e->error, "to compare the addresses, cast one to (void *)");
+	narrow_descriptor(e, node->left, node->right, left);
+	narrow_descriptor(e, node->right, node->left, right);
 	if (!operand_as_scalar(e, node->left->at, left, &a) ||
 	    !operand_as_scalar(e, node->right->at, right, &b))
 		return false;
@@ -127,23 +142,22 @@ static bool equals_literal(const struct evaluator *e, const struct node *node, e
 {
 	struct operand operand;
 
-	if (node_is_cgroup(node) || (node->format && is_listed(node->format, MADE_FORMATS)))
+	if (node_is_cgroup(node) || (node->format ? is_listed(node->format, MADE_FORMATS) :
+				     request_decoded(e, node, &(struct data_request) {})))
 		return evaluate_match(e, node, when, literal, false, truth);
 	if (!node_is_string(node) && evaluate(e, node, when, &operand) && has_notation(operand.type))
 		return evaluate_notation_equality(e, &operand, literal, truth);
 	return evaluate_string_equality(e, node, when, literal, truth);
 }
 
-/* Beside an :errno, the name of an error stands for it with either sign. */
-static const struct node *literal_of(const struct node *node)
+/* Beside an :errno, the name of an error stands for it with either sign. Else NULL. */
+static const struct node *as_error_name(const struct node *name, const struct node *other)
 {
-	const struct node *name = node->right;
-
 	if (name->kind == NODE_UNARY && name->operator == '-')
 		name = name->left;
-	if (node->code > KWITNESS_OP_NE || strcmp(node->left->format ?: "", "errno") != 0 ||
-	    name->kind != NODE_NAME || !errno_named(name->name))
-		return node->left->kind == NODE_STRING ? node->left : node->right;
+	if (strcmp(other->format ?: "", "errno") != 0 || name->kind != NODE_NAME ||
+	    !errno_named(name->name))
+		return NULL;
 	return memcpy(pool_new(struct node), &(struct node) {
 		.kind = NODE_STRING, .at = name->at, .name = name->name, .length = strlen(name->name)
 	}, sizeof(*name));
@@ -152,10 +166,13 @@ static const struct node *literal_of(const struct node *node)
 static bool compare(const struct evaluator *e, const struct node *node, enum when when,
 		    struct word *truth)
 {
-	const struct node *literal = literal_of(node);
-	const struct node *other = literal == node->left ? node->right : node->left;
+	bool is_turned = node->left->kind == NODE_STRING || as_error_name(node->left, node->right);
+	const struct node *literal = is_turned ? node->left : node->right;
+	const struct node *other = is_turned ? node->right : node->left;
 	struct operand left, right;
 
+	if (node->code == KWITNESS_OP_EQ || node->code == KWITNESS_OP_NE)
+		literal = as_error_name(literal, other) ?: literal;
 	if (node->code == KWITNESS_OP_GLOB && node->right->kind != NODE_STRING)
 		return fail_at(e->error, node->right->at, "a pattern is one string in quotes");
 	if (node->code == KWITNESS_OP_GLOB)

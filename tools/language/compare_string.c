@@ -4,6 +4,7 @@
 
 #include "base/pool.h"
 #include "base/word_list.h"
+#include "decode/decoder.h"
 #include "language/evaluate.h"
 #include "language/format_names.h"
 #include "language/number_formats.h"
@@ -62,6 +63,7 @@ static bool evaluate_subject(const struct evaluator *e, const struct node *node,
 			operand->type = type_array(type_builtin("char"), 1);
 		else
 			*operand = pointer;
+		operand->is_view |= e->program->is_for_recording;
 	}
 	if (!node->string_length)
 		return true;
@@ -125,6 +127,8 @@ static bool read_string(const struct evaluator *e, const struct node *node, enum
 	request.size = subject->size ?: 1;
 	request.may_shrink = subject->is_for_pattern;
 	request.flags = subject->may_come_late ? KWITNESS_OP_F_RETRY : 0;
+	if (operand.is_view && e->program->is_for_recording)
+		request.flags |= OF_RECORDED_VIEW;
 	if (node->format && !strcmp(node->format, "ustring"))
 		request.flags |= KWITNESS_OP_F_USER;
 	subject->data = program_data(e->program, request);
@@ -181,17 +185,9 @@ bool evaluate_string_equality(const struct evaluator *e, const struct node *node
 	return true;
 }
 
-static bool read_made_text(const struct evaluator *e, const struct node *node, enum when when,
-			   enum when contents, struct subject *subject)
+static bool read_requested(const struct evaluator *e, struct data_request request,
+			   struct subject *subject)
 {
-	struct text_format format = { node->format, node->format_at, node, node->string_length };
-	struct data_request request = text_request(e, KWITNESS_OP_CGROUP, word_constant(0),
-						   moment_of(contents));
-	struct operand operand;
-
-	if (!node_is_cgroup(node) && (!evaluate(e, node, when, &operand) ||
-				      !request_text(e, format, &operand, contents, &request)))
-		return false;
 	if (request.code == KWITNESS_OP_STRINGS)
 		request.flags |= KWITNESS_OP_F_JOINED;
 	request.size = max_u64(request.size, subject->size);
@@ -203,6 +199,7 @@ static bool read_made_text(const struct evaluator *e, const struct node *node, e
 static bool read_for_pattern(const struct evaluator *e, const struct node *node, enum when when,
 			     struct subject *subject)
 {
+	struct text_format format = { node->format, node->format_at, node, node->string_length };
 	enum when contents = when_of_contents(node, when);
 	struct data_request request;
 	struct operand operand;
@@ -211,10 +208,16 @@ static bool read_for_pattern(const struct evaluator *e, const struct node *node,
 		subject->data = program_source(e->program, KWITNESS_OP_COMM, 0, moment_of(contents));
 		return true;
 	}
-	if (node_is_cgroup(node) || (node->format && is_listed(node->format, MADE_FORMATS)))
-		return read_made_text(e, node, when, contents, subject);
+	if (node_is_cgroup(node))
+		return read_requested(e, text_request(e, KWITNESS_OP_CGROUP, word_constant(0),
+						      moment_of(contents)), subject);
+	if (!node->format && request_decoded(e, node, &request))
+		return read_requested(e, request, subject);
 	if (!evaluate(e, node, when, &operand))
 		return false;
+	if (node->format && is_listed(node->format, MADE_FORMATS))
+		return request_text(e, format, &operand, contents, &request) &&
+		       read_requested(e, request, subject);
 	if (node_is_string(node) || !has_notation(operand.type))
 		return read_string(e, node, when, contents, subject);
 	if (!request_ip_text(e, &operand, &request))

@@ -4,6 +4,8 @@
 
 #include "base/nearest.h"
 #include "base/pool.h"
+#include "decode/natural_types.h"
+#include "language/elements.h"
 #include "language/evaluate.h"
 #include "language/number_formats.h"
 
@@ -139,6 +141,9 @@ static bool evaluate_index(const struct evaluator *e, const struct node *node, s
 			       type_text(index->type));
 	if (type_bare(left->type)->kind == TYPE_ARRAY)
 		return index_array(e, node, left, index, result);
+	if (operand_element(e->program, left, operand_number(e->program, index), moment_of(when),
+			    result))
+		return true;
 	if (type_bare(left->type)->style == STYLE_WORD)
 		left->type = type_pointer(type_word());
 	if (type_bare(left->type)->kind != TYPE_POINTER)
@@ -212,6 +217,9 @@ static bool evaluate_cast(const struct evaluator *e, const struct node *node,
 	/* A bool argument or result fills only the lowest byte of its register. */
 	if (type_bare(type)->kind == TYPE_BOOL && type_bare(operand->type)->style == STYLE_WORD)
 		*operand = operand_narrow(e->program, operand, type_integer(1, false));
+	/* It is in that order already. */
+	if (type_is_big_endian(type) && type_is_big_endian(operand->type))
+		operand->type = type_integer(type_size(operand->type), false);
 	if (!operand_as_scalar(e, node->at, operand, &word))
 		return false;
 	*result = operand_of_word(type, type_bare(type)->kind == TYPE_BOOL ?

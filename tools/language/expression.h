@@ -90,6 +90,8 @@ bool node_is_string(const struct node *node);
 bool node_uses_untimed(const struct node *node, const char *name);
 /* Whether it is a literal such as 'c', which is a number or a string as the other operand is. */
 bool node_is_character(const struct node *node);
+/* Whether it is a number that no int can be. */
+bool node_exceeds_int(const struct node *node);
 /* Whether it uses $retval, so that all of it is read at the return. @node may be NULL. */
 bool node_holds_result(const struct node *node);
 /* Whether it uses @exit(), so that what it points to is read at the return. @node may be NULL. */

@@ -34,7 +34,7 @@ struct value {
 	struct pointed_string *strings;
 	size_t nr_strings;
 	bool may_be_counted;	/* text that may have a length, so it is shown as an address */
-	const char *format;	/* the :TYPE whose text it is, such as "path"; or NULL */
+	const char *format;	/* the :TYPE whose text it is, "contents", or NULL */
 	/* The first whose guards all hold is the form in which people see it. */
 	struct decoding *decodings;
 	size_t nr_decodings;
@@ -47,7 +47,7 @@ struct guard {
 	bool is_negated;
 };
 
-#define MAX_GUARDS 3
+#define MAX_GUARDS 4
 
 /* What a value means: the names of its flags, or the path of a descriptor. */
 struct decoding {

@@ -53,6 +53,11 @@ bool node_is_character(const struct node *node)
 	return node->kind == NODE_STRING && *node->at == '\'' && node->length == 1;
 }
 
+bool node_exceeds_int(const struct node *node)
+{
+	return node->kind == NODE_NUMBER && node->number > INT32_MAX;
+}
+
 bool node_holds_result(const struct node *node)
 {
 	/* The sides of a comparison or of && and || each have their own moment. */

@@ -31,6 +31,16 @@ static bool is_unbounded(const struct operand *operand)
 	return type_bare(operand->type)->kind == TYPE_VOID && operand_is_in_memory(operand);
 }
 
+/* Arithmetic on a __be32 is on the number that it stands for, as in (daddr & ~0xff):ipv4. */
+static bool is_in_host_order(const struct evaluator *e, const struct operand *operand)
+{
+	struct word word = operand->chunks[0].word;
+
+	return type_is_integer(operand->type) && !type_is_big_endian(operand->type) &&
+	       !operand_is_in_memory(operand) && word.has_slot &&
+	       e->program->steps[word.slot].is_swapped;
+}
+
 static bool apply_ip(const struct evaluator *e, struct number_format format, enum when when,
 		     struct operand *operand)
 {
@@ -40,6 +50,10 @@ static bool apply_ip(const struct evaluator *e, struct number_format format, enu
 	if (type_bare(operand->type)->kind == TYPE_POINTER || (is_untyped(operand) && size > 8))
 		*operand = operand_in_memory(type, operand_number(e->program, operand),
 					     moment_of(when));
+	else if (size == sizeof(u32) && is_in_host_order(e, operand))
+		*operand = operand_of_word(type, program_swap(e->program,
+							      operand_number(e->program, operand),
+							      size));
 	else if (type_size(operand->type) == size || is_untyped(operand) || is_unbounded(operand))
 		*operand = operand_slice(e->program, operand, 0, type);
 	else
@@ -70,14 +84,26 @@ static const struct constant_set *find_set(const struct evaluator *e, struct num
 	return NULL;
 }
 
-/* A kernel function's result is an error only if it is negative: openat's 3 is not ESRCH. */
-static struct type *errno_type(const struct evaluator *e, const struct node *source, u64 size)
+static bool is_result(const struct node *node)
 {
+	while (node->kind == NODE_CAST)
+		node = node->left;
+	return node_is_special(node, "retval");
+}
+
+/* A kernel function's result is an error only if it is negative: openat's 3 is not ESRCH. */
+static struct type *errno_type(const struct evaluator *e, struct number_format format, u64 size)
+{
+	const struct standard_function *standard = e->scope->standard;
 	struct type *type = type_styled(size, STYLE_ERRNO);
 
-	while (source->kind == NODE_CAST)
-		source = source->left;
-	if (!node_is_special(source, "retval") || e->scope->linked_pc)
+	if (is_result(format.source) && standard && standard->failure.source != ERROR_IN_RESULT) {
+		error_set(e->error, format.at, "the result of %s is no error's number",
+			  e->scope->function);
+		error_add_hint(e->error, "write @exit(errno):errno, with --errors");
+		return NULL;
+	}
+	if (!is_result(format.source) || e->scope->linked_pc)
 		return type;
 	type->style = STYLE_NAMED;
 	for (s64 code = -1; code >= -MAX_ERRNO; code--)
@@ -98,7 +124,7 @@ static struct type *named_type(const struct evaluator *e, struct number_format f
 	const struct constant_set *set;
 
 	if (!strcmp(format.name, "errno"))
-		return errno_type(e, format.source, size);
+		return errno_type(e, format, size);
 	if (!strcmp(format.name, "signal"))
 		return signal_type(STYLE_NAMED, size);
 	/* It has the names that were recorded. */

@@ -94,6 +94,10 @@ static struct word add_step(struct program *program, struct step step)
 	if (step.moment == AT_RETURN)
 		step.op.flags &= (u16)~KWITNESS_OP_F_RETRY;
 	trace_origin(program, &step);
+	step.is_swapped = step.op.code == KWITNESS_OP_SWAP ||
+			  (!reads_memory(&step.op) &&
+			   ((reads_a(&step.op) && program->steps[step.a].is_swapped) ||
+			    (reads_b(&step.op) && program->steps[step.b].is_swapped)));
 
 	while (i < program->nr_steps && !same_step(&program->steps[i], &step))
 		i++;

@@ -41,6 +41,7 @@ struct step {
 	enum origin origin;
 	bool may_shrink;	/* op.size is only the default limit for a string or buffer */
 	bool kept;
+	bool is_swapped;	/* it is a SWAP, or was calculated from one */
 	const char *pattern;	/* of a GLOB */
 	size_t pattern_length;
 	u32 last_reader;	/* its index plus one; 0 if there is none */
@@ -128,6 +129,8 @@ struct data_request {
 struct word program_data(struct program *program, struct data_request request);
 /* program_data_word() gives 8 bytes of @data; in a recording, this offset gives its length. */
 #define DATA_LENGTH_OFFSET UINT64_MAX
+/* A flag for a read in a recording: it is of a view's text, and never of the view's own bytes. */
+#define OF_RECORDED_VIEW (1U << 15)
 struct word program_data_word(struct program *program, struct word data, u64 offset,
 			      enum moment moment);
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <string.h>
 
+#include "decode/decoder.h"
 #include "decode/natural_types.h"
 #include "language/text_formats.h"
 
@@ -110,6 +111,7 @@ static bool request_contents(const struct evaluator *e, struct text_format forma
 {
 	bool is_list = !strcmp(format.name, "strings");
 	u16 code = is_list ? KWITNESS_OP_STRINGS : KWITNESS_OP_SOCKADDR;
+	struct data_request own;
 
 	if (operand_is_address(operand) || is_transparent_union(operand->type))
 		*request = text_request(e, code, operand_number(e->program, operand),
@@ -120,6 +122,11 @@ static bool request_contents(const struct evaluator *e, struct text_format forma
 		return fail_unfit(e, format, "a pointer", operand);
 	if (is_list)
 		return true;
+	if (!format.length && when != WHEN_ENTRY_ONLY && request_decoded(e, format.source, &own) &&
+	    own.code == code) {
+		*request = own;
+		return true;
+	}
 	request->length = following_length(e, format.source);
 	return !format.length || evaluate_length(e, format.length, when, &request->length);
 }

@@ -198,31 +198,71 @@ static bool asks_for_made_text(const struct node *node)
 	return node->format && is_listed(node->format, MADE_FORMATS);
 }
 
-/* The text that a :TYPE asks for is only there if it was recorded, or came as a decoding. */
-static bool has_format(const struct bound_value *bound, const struct node *node)
+/* The other side of the comparison that @node is a side of; or NULL. */
+static const struct node *other_side(const struct node *node, const struct node *parent)
 {
-	if (bound->decoding || asks_for_made_text(node))
-		return node->format && is_same_text(bound->value->format, node->format);
-	return true;
+	if (!parent || parent->kind != NODE_COMPARISON)
+		return NULL;
+	return parent->left == node ? parent->right : parent->left;
+}
+
+static bool has_decoding(const struct value *value, const char *format)
+{
+	for (size_t i = 0; i < value->nr_decodings; i++)
+		if (is_same_text(value->decodings[i].value.format, format))
+			return true;
+	return false;
+}
+
+/* Whether it is the form of the value that @node asks for: a number, or one of its texts. */
+static bool has_format(const struct bound_value *bound, const struct node *node,
+		       const struct node *other)
+{
+	bool is_text = !node->format && other && other->kind == NODE_STRING;
+	const char *format = bound->value->format;
+
+	if (asks_for_made_text(node))
+		return is_same_text(format, node->format);
+	if (bound->decoding)
+		return is_text && is_listed(format ?: "", "|contents|sockaddr|");
+	if (is_text)
+		return !has_decoding(bound->value, "contents") &&
+		       !has_decoding(bound->value, "sockaddr");
+	return !is_same_text(format, "fd");
+}
+
+static struct node *refer_to(const struct binding *binding, size_t index, const struct node *node,
+			     const struct node *other)
+{
+	struct node *name = copy_of(&(struct node) {
+		.kind = NODE_NAME, .at = node->at, .name = variable_name(index),
+		.format = asks_for_made_text(node) ? "string" : node->format,
+		.format_at = node->format_at, .set = node->set,
+	});
+
+	/* A descriptor is compared as an int, however it is declared. */
+	if (node->format || !other || node_exceeds_int(other) ||
+	    !has_decoding(binding->values[index].value, "fd"))
+		return name;
+	return copy_of(&(struct node) {
+		.kind = NODE_CAST, .at = node->at, .left = name,
+		.cast = { node->at, TYPE_TYPEDEF, .name = "int" },
+	});
 }
 
 static struct node *find_recorded(const struct binding *binding, const struct node *node,
-				  enum timing timing)
+				  const struct node *other, enum timing timing)
 {
 	for (size_t i = 0; i < binding->nr_values; i++) {
 		const struct bound_value *bound = &binding->values[i];
 
-		if (!is_same(bound->expression, node) || !has_format(bound, node) ||
+		if (!is_same(bound->expression, node) || !has_format(bound, node, other) ||
 		    !was_read_then(bound, timing))
 			continue;
 		/* Every record has these. A recorded copy helps only as $retval:string. */
 		if (is_in_every_record(node) && (node_is_comm(node) || !bound->value->nr_strings))
 			continue;
-		return copy_of(&(struct node) {
-			.kind = NODE_NAME, .at = node->at, .name = variable_name(i),
-			.format = asks_for_made_text(node) ? "string" : node->format,
-			.format_at = node->format_at, .set = node->set,
-		});
+		return refer_to(binding, i, node, other);
 	}
 	return NULL;
 }
@@ -237,7 +277,7 @@ static struct node *find_in_recorded(const struct binding *binding, const struct
 	struct node *member = copy_of(arrow);
 
 	member->kind = NODE_MEMBER;
-	member->left = find_recorded(binding, &whole, timing);
+	member->left = find_recorded(binding, &whole, NULL, timing);
 	return member->left ? member : NULL;
 }
 
@@ -310,7 +350,7 @@ static struct node *bind_node(struct binding *binding, const struct node *node,
 	struct node *copy;
 
 	timing = timing_of(node, parent, timing);
-	copy = find_recorded(binding, node, timing);
+	copy = find_recorded(binding, node, other_side(node, parent), timing);
 	if (!copy && node->kind == NODE_ARROW && !asks_for_made_text(node))
 		copy = find_in_recorded(binding, node, timing);
 	copy = copy ?: bind_unrecorded(binding, node, timing, error);

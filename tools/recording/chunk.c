@@ -169,6 +169,7 @@ bool read_signature(struct chunk_reader *reader, struct error *error)
 	size_t size = fread(&signature, 1, sizeof(signature), reader->in);
 	u32 version = le32toh(signature.version);
 
+	reader->version = version;
 	reader->next_offset = size;
 	if (ferror(reader->in)) {
 		fail_unreadable(reader, error);
@@ -220,6 +221,8 @@ enum reading read_chunk(struct chunk_reader *reader, struct error *error)
 		return fail_damaged(reader, "a chunk has a wrong checksum", error);
 	reader->next_offset += sizeof(header) + size;
 	reader->type = le16toh(header.type);
-	reader->cursor = (struct cursor) { .at = reader->buffer, .end = reader->buffer + size };
+	reader->cursor = (struct cursor) {
+		.at = reader->buffer, .end = reader->buffer + size, .version = reader->version
+	};
 	return READ_OK;
 }

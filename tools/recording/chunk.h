@@ -42,16 +42,11 @@ void write_chunk(FILE *out, enum chunk_type type, struct draft *draft);
 struct cursor {
 	const u8 *at, *end;
 	const char *problem;
+	u32 version;	/* of the format, which tells the fields that a chunk has */
 };
 
 /* Notes @problem unless @holds. Returns whether the cursor is still without a problem. */
 bool cursor_check(struct cursor *cursor, bool holds, const char *problem);
-/* Whether it has the fields that follow: in an earlier version, a chunk may end before them. */
-static inline bool cursor_has_more(const struct cursor *cursor)
-{
-	return !cursor->problem && cursor->at < cursor->end;
-}
-
 /* Returns NULL if the chunk has fewer bytes left. */
 const void *take_bytes(struct cursor *cursor, u64 size);
 u64 take_number(struct cursor *cursor);
@@ -68,6 +63,7 @@ struct chunk_reader {
 	FILE *in;
 	const char *name;
 	u64 offset, next_offset;	/* of the chunk that was read last, and of the next */
+	u32 version;
 	u16 type;
 	struct cursor cursor;
 	u8 *buffer;

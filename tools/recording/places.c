@@ -260,7 +260,7 @@ void read_place(struct cursor *cursor, const struct type_table *types, struct pl
 	reader.allows_data = false;
 	read_list(&reader, &layout->entry_regs);
 	read_list(&reader, &layout->exit_regs);
-	if (!cursor_has_more(cursor))
+	if (cursor->version < 2)
 		return;
 	reader.allows_data = true;
 	read_meanings(&reader, &layout->values);

@@ -66,7 +66,7 @@ static void read_session(struct recording *recording, u64 *nr_places)
 	output->kernel = keep_text(cursor);
 	output->start_ns = take_number(cursor);
 	*nr_places = take_at_most(cursor, UINT32_MAX);
-	output->start_realtime_ns = cursor_has_more(cursor) ? take_number(cursor) : 0;
+	output->start_realtime_ns = cursor->version > 1 ? take_number(cursor) : 0;
 }
 
 static void read_opening_chunk(struct recording *recording, u64 *nr_places)

@@ -162,6 +162,15 @@ static struct cell load(const struct value_buffer *buffer, const struct kwitness
 	return cell;
 }
 
+/* A buffer that was not filled matches no text. What a negative descriptor is, is not known. */
+static struct cell unmeant(const struct value *value)
+{
+	return (struct cell) {
+		.known = strcmp(value->format ?: "", "fd") ? ALL_BITS : 0,
+		.text.absence = ABSENT_UNAVAILABLE,
+	};
+}
+
 static struct text text_in_array(const struct value_buffer *buffer, const struct kwitness_op *op)
 {
 	u64 size = op->imm < buffer->size ? min_u64(buffer->size - op->imm, op->size) : 0;
@@ -169,6 +178,8 @@ static struct text text_in_array(const struct value_buffer *buffer, const struct
 
 	if (value_buffer_inline_string(buffer, op->imm, &text))
 		return text;
+	if (op->flags & OF_RECORDED_VIEW)
+		return (struct text) { .absence = ABSENT_UNAVAILABLE };
 	text = (struct text) { .absence = value_buffer_absence(buffer, op->imm, size ?: 1) };
 	if (text.absence)
 		return text;
@@ -326,7 +337,7 @@ static struct cell run_step(struct record_filter *filter, const struct step *ste
 	case KWITNESS_OP_LOAD:
 		if (!buffer)
 			return word_of(text_from(a->text, op->imm, 1), 0);
-		cell = a->number ? load(buffer, op) : (struct cell) { .text.absence = ABSENT_FAULT };
+		cell = a->number ? load(buffer, op) : unmeant(buffer->value);
 		if (buffer->value->type->style == STYLE_STRINGS)
 			cell.text = joined(cell.text, room_in(scratch, cell.text.length));
 		return cell;

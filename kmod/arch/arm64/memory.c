@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <linux/compat.h>
 #include <linux/mm.h>
 #include <linux/sched/task_stack.h>
 #include <linux/uaccess.h>
@@ -41,4 +42,9 @@ static bool has_own_tables(void)
 long kw_arch_read_user(void *to, const void __user *from, size_t size)
 {
 	return has_own_tables() ? kw_copy_from_user_ram(to, from, size) : -EFAULT;
+}
+
+bool kw_arch_in_32bit_call(void)
+{
+	return in_compat_syscall();
 }

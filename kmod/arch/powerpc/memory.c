@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <linux/compat.h>
 #include <linux/mm.h>
 #include <linux/uaccess.h>
 
@@ -65,4 +66,9 @@ long kw_arch_read_user(void *to, const void __user *from, size_t size)
 	err = kw_copy_from_user_ram(to, from, size);
 	user_access_restore(access);
 	return err;
+}
+
+bool kw_arch_in_32bit_call(void)
+{
+	return in_compat_syscall();
 }

@@ -47,3 +47,9 @@ long kw_arch_read_user(void *to, const void __user *from, size_t size)
 		return -EFAULT;
 	return kw_copy_from_user_ram(to, from, size);
 }
+
+/* in_compat_syscall() takes the -1 that a trap leaves in orig_ax for one of x32's numbers. */
+bool kw_arch_in_32bit_call(void)
+{
+	return in_ia32_syscall();
+}

@@ -134,7 +134,6 @@ struct dentry {
 
 #define local_irq_save(flags)		((flags) = 0)
 #define local_irq_restore(flags)	((void)(flags))
-#define in_compat_syscall()		0
 #define UNIX_PATH_MAX			108
 
 /* The registers are x86's, on any machine. */

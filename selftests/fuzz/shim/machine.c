@@ -69,6 +69,11 @@ long kw_read_string(char *to, unsigned long from, size_t max, u16 flags, bool *t
 	return (long)length;
 }
 
+bool kw_arch_in_32bit_call(void)
+{
+	return state % 3 == 1;
+}
+
 bool kw_is_surely_ram(unsigned long address)
 {
 	return address && scramble(address) % 4;
