@@ -121,12 +121,16 @@ static bool is_among(const char *word, const char *list)
 static bool agree(const struct call *ours, const struct call *theirs)
 {
 	/* These stand for 0, or name what we show as a number. */
-	static const char only_theirs[] = " NULL IPPROTO_IP AT_STATX_SYNC_AS_STAT BTRFS_IOC_CLONE "
-					  "ARCH_SET_FS ";
-	/* It leaves out an unused mode, joins no buffers, and has other names for two signals. */
-	static const char only_ours[] = " SIGRT_0 SIGRT_1 SIG_DFL ";
+	static const char only_theirs[] = " NULL IPPROTO_IP AT_STATX_SYNC_AS_STAT ARCH_SET_FS ";
+	/* strace has other names for these, and joins no buffers. */
+	static const char only_ours[] = " SIGRT_0 SIGRT_1 ";
 	bool is_gathered = strstr(theirs->line, "iov_base");
 
+	/* Here strace shows a name as a number, and a buffer that was never filled. */
+	if (strstr(theirs->line, "TCP_CONGESTION"))
+		return has_word(ours, "reno");
+	if (strstr(theirs->line, "MSG_TRUNC"))
+		return strstr(ours->line, "<unavailable>");
 	for (size_t i = 0; i < ours->nr_words; i++) {
 		const char *word = ours->words[i] + 1;
 
