@@ -205,7 +205,7 @@ int main(int argc, char **argv)
 	while (argc > 4 && load->name && strcmp(load->name, argv[1]) != 0)
 		load++;
 	if (argc <= 4 || !load->name || output < 0)
-		fail("usage: measure read|deep|open|step|truncate held|alongside RECORD COMMAND...");
+		fail("usage: measure LOAD held|alongside RECORD COMMAND...");
 	pace = strcmp(argv[2], "held") ? &in_bursts : &flat_out;
 	bare = time_one_call(load);
 	start_tracer(argv + 4);

@@ -58,7 +58,8 @@ static const struct op_rule rules[] = {
 	[KWITNESS_OP_GE]	= BINARY(KWITNESS_OP_F_SIGNED),
 	[KWITNESS_OP_BYTES]	= { READS_MEMORY, MAKES_DATA, .flags = SPACES },
 	[KWITNESS_OP_BUFFER]	= { READS_MEMORY, MAKES_DATA, .b = true,
-				    .flags = SPACES | KWITNESS_OP_F_RETRY | KWITNESS_OP_F_NULLABLE },
+				    .flags = SPACES | KWITNESS_OP_F_RETRY |
+					     KWITNESS_OP_F_NULLABLE },
 	[KWITNESS_OP_STRING]	= { READS_MEMORY, MAKES_DATA,
 				    .flags = SPACES | KWITNESS_OP_F_RETRY },
 	[KWITNESS_OP_COMM]	= { .known = true, .makes_data = true },

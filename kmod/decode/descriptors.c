@@ -18,8 +18,8 @@ static unsigned long sock_of(unsigned long dentry)
 	if (KW_PEEK(struct super_block, at, s_magic, &failed) != SOCKFS_MAGIC)
 		return 0;
 	at = KW_PEEK(struct dentry, dentry, d_inode, &failed);
-	return KW_PEEK(struct socket_alloc, at - offsetof(struct socket_alloc, vfs_inode), socket.sk,
-		       &failed);
+	at -= offsetof(struct socket_alloc, vfs_inode);
+	return KW_PEEK(struct socket_alloc, at, socket.sk, &failed);
 }
 
 /* Another thread may change what is there at any time. */

@@ -30,7 +30,8 @@ struct walk {
 
 static __always_inline void prepend_char(struct walk *walk, char character)
 {
-	if ((unsigned long)--walk->at < walk->size)
+	walk->at--;
+	if ((unsigned long)walk->at < walk->size)
 		walk->start[walk->at] = character;
 }
 

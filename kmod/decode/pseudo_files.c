@@ -18,7 +18,7 @@ bool kw_is_pseudo_file(unsigned long dentry)
 	unsigned long operations = KW_PEEK(struct dentry, dentry, d_op, &has_failed);
 
 	return operations && KW_PEEK(struct dentry, dentry, d_parent, &has_failed) == dentry &&
-	       KW_PEEK(struct dentry_operations, operations, d_dname, &has_failed);
+	       KW_PEEK(const struct dentry_operations, operations, d_dname, &has_failed);
 }
 
 u8 kw_add_inode(struct kw_text *text, unsigned long inode)

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The usual path: short, below the task's root, in RAM's direct map, and with no rename going on. */
+/* The usual path: short, below the task's root, in RAM's direct map, with no rename going on. */
 #include <linux/dcache.h>
 #include <linux/fs.h>
 #include <linux/fs_struct.h>
@@ -14,7 +14,8 @@
 #define LONGEST 256L
 #define MAX_MOUNTS 8
 
-#define LOAD(type, object, member, into) likely(kw_load_ram((object) + offsetof(type, member), into))
+#define LOAD(type, object, member, into) \
+	likely(kw_load_ram((object) + offsetof(type, member), into))
 
 /* Returns where the path then begins, or NULL. It writes a word's length before that too. */
 static __always_inline char *prepend_dentry(char *at, const char *limit, u64 *dentry)
@@ -95,7 +96,7 @@ long kw_copy_path(char *to, long size, unsigned long path)
 	return length;
 }
 
-/* Another thread may close it meanwhile, and a closed file's memory is used for the next at once. */
+/* Another thread may close it meanwhile, and a closed file's memory is used again at once. */
 long kw_copy_descriptors_path(char *to, long size, unsigned int descriptor)
 {
 	unsigned long file = kw_file_of(descriptor);

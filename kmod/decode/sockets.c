@@ -66,7 +66,8 @@ static u8 add_inet(struct kw_text *text, unsigned long sock, const struct sock_c
 #endif
 	/* A closed socket has given its port back, but still knows it. */
 	if (!port && common->skc_state == TCP_CLOSE)
-		port = ntohs((__force __be16)KW_PEEK(struct inet_sock, sock, inet_sport, &has_failed));
+		port = ntohs((__force __be16)KW_PEEK(struct inet_sock, sock, inet_sport,
+						     &has_failed));
 	if (has_failed)
 		return KWITNESS_STATUS_FAULT;
 	if (!port && !common->skc_dport)

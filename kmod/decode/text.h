@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Text that is put together in a record. The kernel's printing can be traced, and so is not used. */
+/* Text that is built in a record. The kernel's printing can be traced, and so is not used. */
 #ifndef KW_DECODE_TEXT_H
 #define KW_DECODE_TEXT_H
 

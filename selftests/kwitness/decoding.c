@@ -20,8 +20,9 @@ static json_object *last_call(struct trace trace, const char *probe)
 TEST(kernel_types)
 {
 	struct run *run = START_TRACE(FIXTURE_TYPES, "kwf_notations $params *packet "
-		"raw=port:raw plus=port+1 hex=port:x16 a=port:be16 b=$arg2:ipv4 c=packet->target:ipv6 "
-		"d=&packet->saddr:ipv4 e=(u16)packet->header.dest f=*packet:raw g=(__be16)port");
+		"raw=port:raw plus=port+1 hex=port:x16 a=port:be16 b=$arg2:ipv4 "
+		"c=packet->target:ipv6 d=&packet->saddr:ipv4 e=(u16)packet->header.dest "
+		"f=*packet:raw g=(__be16)port");
 	json_object *call;
 
 	run_scenario("notations", 0, 0);
@@ -29,7 +30,8 @@ TEST(kernel_types)
 	EXPECT_JSON(call, "{'values':{'port':8080,'daddr':2130706433,'cookie':4294967298,"
 		    "'device':271651184,'mode':17389,'*packet':{'header':{'source':53},'mode':420},"
 		    "'raw':36895,'plus':8081,'hex':'0x1f90','a':8080,'b':'127.0.0.1',"
-		    "'c':'2001:db8::1','d':'192.168.0.1','e':8080,'g':8080,'f':{'header':{'dest':36895}}}}");
+		    "'c':'2001:db8::1','d':'192.168.0.1','e':8080,'g':8080,"
+		    "'f':{'header':{'dest':36895}}}}");
 	EXPECT_JSON(call, "{'text':{'daddr':'127.0.0.1','device':'259:70000',"
 		    "'mode':'S_IFDIR|S_ISVTX|0755','*packet':{'header':{'dest':8080},"
 		    "'saddr':'192.168.0.1','target':'2001:db8::1','mode':'0644'}}}");
@@ -138,8 +140,8 @@ TEST(json_keeps_its_numbers)
 TEST(a_recording_reads_as_the_trace_did)
 {
 	enter_own_network();
-	EXPECT_END(TOOL("record", "syscall:openat", "syscall:execve", "syscall:bind", "syscall:mmap",
-			"syscall:read", EVERYCALL), 0, "0 lost");
+	EXPECT_END(TOOL("record", "syscall:openat", "syscall:execve", "syscall:bind",
+			"syscall:mmap", "syscall:read", EVERYCALL), 0, "0 lost");
 	EXPECT_CONTAINS(TOOL("report")->out,
 			"(dfd=AT_FDCWD, filename=\"file\", flags=O_RDWR|O_CREAT|O_TRUNC|O_DSYNC, "
 			"mode=0640) = ", "</tmp/", "/file>, buf=\"Jell\", count=4) = 4 <",
@@ -161,7 +163,8 @@ TEST(a_condition_sees_what_is_shown)
 		{ "sendto", "buff == 'ping'" }, { "recvfrom", "ubuf ~ 'p*g'" },
 		{ "accept4", "upeer_sockaddr:sockaddr ~ '127.0.0.1:*'" },
 		{ "mount", "type == 'tmpfs'" }, { "mmap", "fd < 0 && fd == -1 && !prot" },
-		{ "faccessat2", "ENOENT == $retval:errno" }, { "execve", "-ENOENT == $retval:errno" },
+		{ "faccessat2", "ENOENT == $retval:errno" },
+		{ "execve", "-ENOENT == $retval:errno" },
 	};
 	const char *live[2 * ARRAY_SIZE(cases)] = { "trace", "--json" };
 	const char *recorded[2 * ARRAY_SIZE(cases)] = { "record" };
@@ -212,7 +215,8 @@ TEST(the_c_librarys_wrappers_read_as_their_system_calls)
 TEST(keys)
 {
 	const char *script = "cat /etc/hostname /etc/hostname /etc/missing; exec /bin/true a b";
-	struct trace trace = STAT("--by=flags,$retval:errno", "syscall:openat if filename ~ '/etc/*'",
+	struct trace trace = STAT("--by=flags,$retval:errno",
+				  "syscall:openat if filename ~ '/etc/*'",
 				  "--", "sh", "-c",
 				  text("exec >/dev/null 2>&1; %s", script));
 	json_object *rows = lines_of(trace, "stat", NULL);
@@ -223,7 +227,8 @@ TEST(keys)
 	EXPECT_JSON(item(rows, 1), "{'key':[0,'ENOENT'],'count':1}");
 	EXPECT_CONTAINS(TOOL("stat", "--format=prometheus", "--by=argv:strings",
 			     "syscall:execve if argv:strings == '/bin/true a b'", "--", "sh", "-c",
-			     script)->out, "argv=\"[\\\"/bin/true\\\", \\\"a\\\", \\\"b\\\"]\"} 1\n");
+			     script)->out,
+			"argv=\"[\\\"/bin/true\\\", \\\"a\\\", \\\"b\\\"]\"} 1\n");
 }
 
 TEST(arguments_that_are_not_in_memory_are_marked)
@@ -281,8 +286,8 @@ TEST(the_current_task)
 	for (int i = 0; i < 2; i++) {
 		json_object *call = last_call(trace, i ? "scale" : "getppid");
 
-		EXPECT_JSON(call, "{'values':{'$tid':%d,'$ppid':%d,'$uid':4321,'$gid':1234,'$cpu':1,"
-			    "'$cgroup':'/outer/in ner'}}", child, getpid());
+		EXPECT_JSON(call, "{'values':{'$tid':%d,'$ppid':%d,'$uid':4321,'$gid':1234,"
+			    "'$cpu':1,'$cgroup':'/outer/in ner'}}", child, getpid());
 		EXPECT_GT(number_at(call, "/values/$now"), before);
 		EXPECT_LT(number_at(call, "/values/$now"), now_ns());
 	}
@@ -311,13 +316,13 @@ TEST(times_of_day)
 	tzset();
 	EXPECT_END(TOOL("record", "syscall:exit_group", "--", "true"), 0, "1 delivered");
 	trace = trace_of(TOOL("report", "--json"));
-	then = (strtoull(string_at(only_line(trace, "header", NULL), "/start_realtime_ns"), NULL, 10) +
-		number_at(only_line(trace, "hit", NULL), "/time_ns")) / 1000000000;
+	then = atoll(string_at(only_line(trace, "header", NULL), "/start_realtime_ns"));
+	then = (then + number_at(only_line(trace, "hit", NULL), "/time_ns")) / 1000000000;
 	EXPECT_GE(then, before);
 	EXPECT_LE(then, time(NULL) + 1);
 	strftime(wanted, sizeof(wanted), "%H:%M:%S.", localtime(&then));
 	EXPECT_EQ(0, strncmp(wanted, TOOL("report", "--clock=wall")->out, strlen(wanted)));
-	EXPECT_EQ(':', TOOL("trace", "--clock", "wall", "syscall:exit_group", "--", "true")->out[2]);
+	EXPECT_EQ(':', TOOL("trace", "--clock=wall", "syscall:exit_group", "--", "true")->out[2]);
 }
 
 TEST_HARNESS_MAIN

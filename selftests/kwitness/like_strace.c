@@ -23,7 +23,8 @@ struct calls {
 static void add_word(struct call *call, int depth, const char *start, size_t length)
 {
 	if (call->nr_words < MAX_WORDS)
-		call->words[call->nr_words++] = text("%c%.*s", depth ? INNER : ' ', (int)length, start);
+		call->words[call->nr_words++] = text("%c%.*s", depth ? INNER : ' ',
+						     (int)length, start);
 }
 
 /* The two cut at different lengths, and escape differently; strace does so to all random bytes. */
@@ -155,7 +156,8 @@ static const char *strace(void)
 /* Returns how many different system calls had words to compare. */
 static size_t compare(struct __test_metadata *_metadata, const char *command)
 {
-	const char *script = text("rm -f theirs.*; %s -y -s 512 -ff -o theirs %s", strace(), command);
+	const char *script = text("rm -f theirs.*; %s -y -s 512 -ff -o theirs %s", strace(),
+				  command);
 	const char *id, *seen = " ";
 	struct run *run = TOOL("trace", "-o", "ours", "syscall:*", "--", "sh", "-c", script);
 	struct calls ours, theirs;
@@ -192,7 +194,8 @@ TEST(a_shell_script)
 	SKIP_UNLESS(strace(), "strace is not installed");
 	enter_own_network();
 	write_text("script", "trap : TERM; exec 3<>a; echo hi >&3; read x <a; cd /; [ -d etc ]\n"
-			     "umask 077; kill -0 $$; echo /e*/h* >/dev/null; exec ls -l /etc >&3\n");
+			     "umask 077; kill -0 $$; echo /e*/h* >/dev/null\n"
+			     "exec ls -l /etc >&3\n");
 	EXPECT_GE(compare(_metadata, "sh script"), 12);
 }
 

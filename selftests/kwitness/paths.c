@@ -133,7 +133,8 @@ TEST(a_long_path_keeps_its_start)
 	ASSERT_EQ(ARRAY_SIZE(files), length_of(calls));
 	for (size_t i = 0; i + 1 < ARRAY_SIZE(files); i++) {
 		EXPECT_JSON(item(calls, i), "{'values':{'fd':'%.64s'}}", as_in_proc(files[i]));
-		EXPECT_EQ(strlen(as_in_proc(files[i])) > 64, has_field(item(calls, i), "/truncated"));
+		EXPECT_EQ(strlen(as_in_proc(files[i])) > 64,
+			  has_field(item(calls, i), "/truncated"));
 	}
 	EXPECT_JSON(item(calls, ARRAY_SIZE(files) - 1), "{'values':{'fd':" UNAVAILABLE "}}");
 }
@@ -224,7 +225,8 @@ static int connected(int family, const void *address, socklen_t size, int *liste
 	int client = socket(family, SOCK_STREAM, 0);
 
 	*listener = socket(family, SOCK_STREAM, 0);
-	if (bind(*listener, address, size) || listen(*listener, 1) || connect(client, address, size))
+	if (bind(*listener, address, size) || listen(*listener, 1) ||
+	    connect(client, address, size))
 		give_up("cannot connect in family %d: %m", family);
 	return client;
 }
@@ -279,9 +281,12 @@ TEST(ipv6_is_written_as_inet_ntop_does)
 
 	/* Each way for groups to be zero; and an IPv4 address, on an interface. */
 	for (size_t i = 0; i < ARRAY_SIZE(addresses); i++) {
-		addresses[i] = (struct sockaddr_in6) { AF_INET6, htons(1), .sin6_scope_id = i / 256 };
+		addresses[i] = (struct sockaddr_in6) {
+			AF_INET6, htons(1), .sin6_scope_id = i / 256
+		};
 		for (int group = 0; group < 8; group++)
-			addresses[i].sin6_addr.s6_addr16[group] = i >> group & 1 ? htons(i << group) : 0;
+			addresses[i].sin6_addr.s6_addr16[group] =
+				htons((i >> group & 1) * i << group);
 		if (i == 256)
 			inet_pton(AF_INET6, "::ffff:10.0.0.255", &addresses[i].sin6_addr);
 		EXPECT_ERRNO(EBADF, connect(-1, (void *)&addresses[i], sizeof(addresses[i])));

@@ -82,7 +82,8 @@ TEST(a_reference_is_never_an_error)
 	EXPECT_END(TOOL("trace", "--errors", probe, SUBJECT("classes-gcc-O2")), 0,
 		   "never tells of an error", "0 delivered, 1 filtered");
 	EXPECT_END(TOOL("record", probe, SUBJECT("classes-gcc-O2")), 0, "1 delivered");
-	EXPECT_END(TOOL("report", "--errors"), 0, "never tells of an error", "0 delivered, 1 filtered");
+	EXPECT_END(TOOL("report", "--errors"), 0, "never tells of an error",
+		   "0 delivered, 1 filtered");
 }
 
 TEST(a_full_disk_leaves_every_whole_record)

@@ -22,7 +22,8 @@ TEST(notations)
 	struct type *status = structure_type("status"), *set = structure_type("sigset");
 
 	EXPECT_STREQ("O_RDONLY", written(open_flags, 1ULL << 40));
-	EXPECT_STREQ("O_WRONLY|O_SYNC|0x40000000", written(open_flags, O_WRONLY | O_SYNC | 1 << 30));
+	EXPECT_STREQ("O_WRONLY|O_SYNC|0x40000000",
+		     written(open_flags, O_WRONLY | O_SYNC | 1 << 30));
 	EXPECT_STREQ("O_DSYNC|0x3", written(open_flags, O_ACCMODE | O_DSYNC));
 	EXPECT_STREQ("PROT_NONE", written(notation_type("PROT_", 8), 0));
 	EXPECT_STREQ("0", written(notation_type("MSG_", 4), 0));
@@ -108,8 +109,10 @@ TEST(every_word_of_the_table_decodes)
 	for (const struct system_call *call = system_calls; call->names; call++) {
 		for (char *rest = pool_strdup(call->meanings); rest;) {
 			scope->meanings = strsep(&rest, " ");
-			ASSERT_TRUE(compile_probe(&syntax, scope, &options, &program, &layout, &error));
-			EXPECT_EQ(!strchr("-=", *scope->meanings), !!layout.values.items->nr_decodings)
+			ASSERT_TRUE(compile_probe(&syntax, scope, &options, &program, &layout,
+						  &error));
+			EXPECT_EQ(!strchr("-=", *scope->meanings),
+				  !!layout.values.items->nr_decodings)
 				TH_LOG("%s in %s", scope->meanings, call->names);
 		}
 	}

@@ -79,7 +79,7 @@ TEST(mistakes_have_a_caret_and_a_hint)
 		{ "f n:strings", "strings", "takes a pointer" },
 		{ "f n:ipv6", "ipv6", "16 bytes" },
 		{ "f n:be64", "be64", "an integer of that size" },
-		{ "f n:flags(PORT_)", "flags(PORT_)", "did you mean PROT_?" },
+		{ "f n:flags(PORT_)", "flags(PORT_)", "did you mean PROT_" },
 		{ "f n:signal[2]", "2]", "takes no length" },
 		{ "f $cgroup:u32", "u32", "$cgroup is a string" },
 		{ "f $tdi", "$tdi", "did you mean $tid?" },

@@ -20,7 +20,8 @@ TEST(decoded_values_are_filtered_by_their_own_machines_names)
 	const char *sample = "selftests/unit/recordings/v2.data";
 
 	EXPECT_EQ(0, REPORT("--if", "O_DIRECTORY == 040000 && flags & O_DSYNC", sample));
-	EXPECT_TRUE(has(told.out, "flags=O_RDWR|O_CREAT|O_TRUNC|O_DSYNC, mode=0640) = 3</tmp/file>"));
+	EXPECT_TRUE(has(told.out,
+			"flags=O_RDWR|O_CREAT|O_TRUNC|O_DSYNC, mode=0640) = 3</tmp/file>"));
 	EXPECT_EQ(0, REPORT("--if", "uservaddr:sockaddr ~ '*:8080'", sample));
 	EXPECT_TRUE(has(told.err, " 1 delivered"));
 	EXPECT_EQ(0, REPORT("--errors", "--if", "fd == 3", sample));

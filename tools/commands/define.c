@@ -148,7 +148,8 @@ static bool define_probe(struct event_lines *lines, struct files *files, const c
 	    !scope->match_in_image(image, &probe.target, &sites, error))
 		return false;
 	if (probe.condition)
-		return fail_at(error, probe.condition->at, "a definition cannot hold a condition") ||
+		return fail_at(error, probe.condition->at,
+			       "a definition cannot hold a condition") ||
 		       hint(error, "tracefs takes one in the event's file \"filter\"");
 	if (!probe.nr_values)
 		*pool_append(probe.values, probe.nr_values) = (struct value_syntax) {

@@ -100,11 +100,11 @@ static struct word received_length(struct decoder d, unsigned int flags)
 {
 	const struct constant_set *set;
 	struct word mask = word_constant(constant_named("MSG_TRUNC", &set)->value);
-	struct word is_whole = program_not(d.e->program,
-					   calculate(d, KWITNESS_OP_AND, parameter(d, flags), mask));
+	struct word is_cut = calculate(d, KWITNESS_OP_AND, parameter(d, flags), mask);
 
 	/* A division by zero is unavailable. */
-	return program_binary(d.e->program, KWITNESS_OP_DIV, true, result(d), is_whole);
+	return program_binary(d.e->program, KWITNESS_OP_DIV, true, result(d),
+			      program_not(d.e->program, is_cut));
 }
 
 static void decode_received(struct decoder d, unsigned int flags)
@@ -261,7 +261,8 @@ static const struct {
 	const char *name, *constant, *meaning;
 } choices[] = {
 	{ "fcntl", "F_SETFL", "O_" }, { "fcntl", "F_SETFD", "FD_" },
-	{ "fcntl", "F_GETLK", "hex" }, { "fcntl", "F_SETLK", "hex" }, { "fcntl", "F_SETLKW", "hex" },
+	{ "fcntl", "F_GETLK", "hex" }, { "fcntl", "F_SETLK", "hex" },
+	{ "fcntl", "F_SETLKW", "hex" },
 	{ "fcntl_result", "F_GETFL", "O_" }, { "fcntl_result", "F_GETFD", "FD_" },
 	{ "fcntl_result", "F_DUPFD", "fd" }, { "fcntl_result", "F_DUPFD_CLOEXEC", "fd" },
 	{ "protocol", "AF_INET", "IPPROTO_" }, { "protocol", "AF_INET6", "IPPROTO_" },

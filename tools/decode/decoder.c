@@ -69,7 +69,8 @@ void value_set_text(struct program *program, struct value *value, struct data_re
 {
 	static const char *const formats[] = {
 		[KWITNESS_OP_STRING] = "contents", [KWITNESS_OP_BUFFER] = "contents",
-		[KWITNESS_OP_GATHER] = "contents", [KWITNESS_OP_PATH] = "path", [KWITNESS_OP_FD] = "fd",
+		[KWITNESS_OP_GATHER] = "contents", [KWITNESS_OP_PATH] = "path",
+		[KWITNESS_OP_FD] = "fd",
 		[KWITNESS_OP_SOCKADDR] = "sockaddr", [KWITNESS_OP_STRINGS] = "strings",
 	};
 
@@ -168,7 +169,8 @@ bool request_decoded(const struct evaluator *e, const struct node *node,
 	struct operand operand;
 
 	if (e->program->is_for_text ||
-	    !is_listed(pool_strndup(name, strcspn(name, ":")), "|data|received|string|iovec|sockaddr|"))
+	    !is_listed(pool_strndup(name, strcspn(name, ":")),
+		       "|data|received|string|iovec|sockaddr|"))
 		return false;
 	operand = evaluate_variable(e, variable, AT_ENTRY);
 	/* Text that is declared so has its length already. */

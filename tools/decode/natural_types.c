@@ -42,7 +42,7 @@ static bool is_ip_struct(struct type *type)
 bool type_may_be_ip(struct type *type)
 {
 	return is_ip_struct(type) || (type_is_big_endian(type) && type_size(type) == 4) ||
-	       (type_bare(type)->style == STYLE_IP && (type_size(type) == 4 || type_size(type) == 16));
+	       (type_bare(type)->style == STYLE_IP && type_size(type) == 16);
 }
 
 struct type *ip_type(bool is_ipv6)
@@ -59,7 +59,8 @@ static struct type *by_name(struct type *type, const char *name, bool is_natural
 {
 	u64 size = type_size(type);
 
-	if (is_natural && (is_ip_struct(type) || (type_may_be_ip(type) && is_listed(name, IP_NAMES))))
+	if (is_natural &&
+	    (is_ip_struct(type) || (type_may_be_ip(type) && is_listed(name, IP_NAMES))))
 		return ip_type(size == 16);
 	if (is_natural && is_integer_called(type, "|umode_t|mode_t|__mode_t|"))
 		return constant_type(constant_set_named("S_"), size);

@@ -20,7 +20,8 @@ const struct system_call system_calls[] = {
 	{ "|openat2|", "folder - open_how = fd" },
 	{ "|creat|", "= fd" },
 	{ "|close|fsync|fdatasync|syncfs|fchdir|fchmod|ftruncate|getdents"
-	  "|getdents64|listen|fstatfs|readahead|inotify_rm_watch|timerfd_gettime|flistxattr|fremovexattr|finit_module|", "fd" },
+	  "|getdents64|listen|fstatfs|readahead|inotify_rm_watch|timerfd_gettime"
+	  "|flistxattr|fremovexattr|finit_module|", "fd" },
 	{ "|close_range|", "- - CLOSE_RANGE_" },
 	{ "|dup|", "fd = fd" },
 	{ "|dup2|", "fd fd = fd" },

@@ -148,7 +148,8 @@ static bool capture_made_text(const struct capture *c, const struct operand *ope
 
 	if (!request_text(c->evaluator, format, operand, c->when, &request))
 		return false;
-	value_set_text(c->evaluator->program, c->value, request, request.code != KWITNESS_OP_SOCKADDR);
+	value_set_text(c->evaluator->program, c->value, request,
+		       request.code != KWITNESS_OP_SOCKADDR);
 	return true;
 }
 
@@ -188,7 +189,8 @@ static bool check_format(const struct capture *c, const struct value_syntax *syn
 	nearest_suggest(&nearest, error);
 	return hint(error, "there are u8 to u64, s8 to s64, x8 to x64, f32, f64, symbol, string,\n"
 			   "string[N], ustring, bytes[N], raw, arrays such as u32[4], strings,\n"
-			   "path, fd, sockaddr, ipv4, ipv6, be16 to be64, errno, signal, flags(O_)");
+			   "path, fd, sockaddr, ipv4, ipv6, be16 to be64, errno, signal,\n"
+			   "and flags(O_)");
 }
 
 static struct type *scalar_format(const char *name)

@@ -145,7 +145,8 @@ static bool equals_literal(const struct evaluator *e, const struct node *node, e
 	if (node_is_cgroup(node) || (node->format ? is_listed(node->format, MADE_FORMATS) :
 				     request_decoded(e, node, &(struct data_request) {})))
 		return evaluate_match(e, node, when, literal, false, truth);
-	if (!node_is_string(node) && evaluate(e, node, when, &operand) && has_notation(operand.type))
+	if (!node_is_string(node) && evaluate(e, node, when, &operand) &&
+	    has_notation(operand.type))
 		return evaluate_notation_equality(e, &operand, literal, truth);
 	return evaluate_string_equality(e, node, when, literal, truth);
 }
@@ -159,7 +160,8 @@ static const struct node *as_error_name(const struct node *name, const struct no
 	    !errno_named(name->name))
 		return NULL;
 	return memcpy(pool_new(struct node), &(struct node) {
-		.kind = NODE_STRING, .at = name->at, .name = name->name, .length = strlen(name->name)
+		.kind = NODE_STRING, .at = name->at, .name = name->name,
+		.length = strlen(name->name)
 	}, sizeof(*name));
 }
 
@@ -217,7 +219,8 @@ bool evaluate_truth(const struct evaluator *e, const struct node *node, enum whe
 		return true;
 	default:
 		if (node->format && is_listed(node->format, MADE_FORMATS))
-			return fail_at(e->error, node->format_at, "text is neither true nor false") ||
+			return fail_at(e->error, node->format_at,
+				       "text is neither true nor false") ||
 			       hint(e->error, "compare it, as in file:path ~ \"/etc/*\"");
 		if (!evaluate_side(e, node, when, &operand) ||
 		    !operand_as_scalar(e, node->at, &operand, truth))

@@ -205,7 +205,8 @@ static bool read_for_pattern(const struct evaluator *e, const struct node *node,
 	struct operand operand;
 
 	if (node_is_comm(node)) {
-		subject->data = program_source(e->program, KWITNESS_OP_COMM, 0, moment_of(contents));
+		subject->data = program_source(e->program, KWITNESS_OP_COMM, 0,
+					       moment_of(contents));
 		return true;
 	}
 	if (node_is_cgroup(node))

@@ -135,10 +135,10 @@ static bool add_task_text(const struct capture *capture, const struct value_synt
 			       node_is_comm(node) ? "$comm" : "$cgroup");
 	if (capture->when == WHEN_RETURN && !need_return(e, node->at, "@exit()", WHEN_ENTRY))
 		return false;
+	if (node_is_cgroup(node) && e->program->is_for_text)
+		return fail_at(e->error, node->at, "a definition cannot hold $cgroup");
 	if (node_is_comm(node))
 		capture_comm(capture);
-	else if (e->program->is_for_text)
-		return fail_at(e->error, node->at, "a definition cannot hold $cgroup");
 	else
 		value_set_text(e->program, capture->value,
 			       text_request(e, KWITNESS_OP_CGROUP, word_constant(0),

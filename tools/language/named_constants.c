@@ -28,7 +28,8 @@ bool fail_foreign(const struct evaluator *e, const char *at, const char *name)
 {
 	return fail_at(e->error, at,
 		       "%s differs between architectures, and the recording does not have it",
-		       name) || hint(e->error, "write the number, or report on a machine of its kind");
+		       name) ||
+	       hint(e->error, "write the number, or report on a machine of its kind");
 }
 
 static bool find_number(const struct evaluator *e, const char *name, s64 *number)

@@ -108,9 +108,8 @@ static struct type *errno_type(const struct evaluator *e, struct number_format f
 	type->style = STYLE_NAMED;
 	for (s64 code = -1; code >= -MAX_ERRNO; code--)
 		if (errno_name(code))
-			*pool_append(type->enumerators, type->nr_enumerators) = (struct enumerator) {
-				errno_name(code), (u64)code, UINT64_MAX
-			};
+			*pool_append(type->enumerators, type->nr_enumerators) =
+				(struct enumerator) { errno_name(code), (u64)code, UINT64_MAX };
 	return type;
 }
 
@@ -236,7 +235,8 @@ static bool compare_ip(const struct evaluator *e, const struct operand *operand,
 	u64 wanted[2] = {};
 
 	if (inet_pton(is_ipv6 ? AF_INET6 : AF_INET, literal->name, wanted) != 1)
-		return fail_at(e->error, literal->at, "this is no IPv%d address", is_ipv6 ? 6 : 4) ||
+		return fail_at(e->error, literal->at, "this is no IPv%d address",
+			       is_ipv6 ? 6 : 4) ||
 		       hint(e->error, "for a range, write a pattern: ADDRESS ~ \"10.0.*\"");
 	*truth = equals(e, ip_word(e, operand, 0), wanted[0]);
 	if (is_ipv6)
@@ -285,6 +285,7 @@ bool evaluate_notation_equality(const struct evaluator *e, struct operand *opera
 	*truth = equals(e, word, take_bits(wanted, 0, bits, type->is_signed));
 	if (type->style == STYLE_ERRNO)
 		*truth = program_logic(e->program, KWITNESS_OP_EITHER, *truth,
-				       equals(e, word, take_bits(-wanted, 0, bits, type->is_signed)));
+				       equals(e, word,
+					      take_bits(-wanted, 0, bits, type->is_signed)));
 	return true;
 }

@@ -117,7 +117,8 @@ static bool request_contents(const struct evaluator *e, struct text_format forma
 		*request = text_request(e, code, operand_number(e->program, operand),
 					moment_of(when));
 	else if (operand_is_in_memory(operand) && !type_is_integer(operand->type))
-		*request = text_request(e, code, operand->chunks[0].word, operand->chunks[0].moment);
+		*request = text_request(e, code, operand->chunks[0].word,
+					operand->chunks[0].moment);
 	else
 		return fail_unfit(e, format, "a pointer", operand);
 	if (is_list)

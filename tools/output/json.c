@@ -132,8 +132,9 @@ static bool is_flagged(struct renderer *renderer, const struct value *value,
 
 	if (decoding && value_has_flag(&decoding->value, record, flag))
 		return true;
-	return flag == KWITNESS_STATUS_F_TRUNCATED ? value_is_cut(&renderer->buffer, value, record) :
-						     value_has_flag(value, record, flag);
+	if (flag == KWITNESS_STATUS_F_TRUNCATED)
+		return value_is_cut(&renderer->buffer, value, record);
+	return value_has_flag(value, record, flag);
 }
 
 static void add_flagged(struct renderer *renderer, const char *key, const struct layout *layout,

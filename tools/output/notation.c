@@ -38,14 +38,16 @@ static PRINTF_LIKE(2, 3) void add(struct notation *n, const char *format, ...)
 
 static void add_named(struct notation *n, const struct type *type, u64 number)
 {
+	unsigned int bits = 8 * (u32)type->size;
+
 	for (size_t i = 0; i < type->nr_enumerators; i++) {
-		if (!take_bits(type->enumerators[i].value ^ number, 0, 8 * (u32)type->size, false)) {
+		if (!take_bits(type->enumerators[i].value ^ number, 0, bits, false)) {
 			add_text(n, type->enumerators[i].name);
 			return;
 		}
 	}
 	add(n, type->is_signed ? "%" PRId64 : "%" PRIu64,
-	    take_bits(number, 0, 8 * (u32)type->size, type->is_signed));
+	    take_bits(number, 0, bits, type->is_signed));
 }
 
 /* The first name that fits takes its bits, so O_SYNC comes before the O_DSYNC that it includes. */

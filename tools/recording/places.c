@@ -221,7 +221,8 @@ static void read_meanings(struct layout_reader *reader, struct value_list *list)
 		struct value *value = &list->items[i];
 
 		value->format = keep_optional_text(cursor);
-		for (u64 left = take_at_most(cursor, MAX_DECODINGS); left && !cursor->problem; left--)
+		for (u64 left = take_at_most(cursor, MAX_DECODINGS); left && !cursor->problem;
+		     left--)
 			read_decoding(reader, pool_append(value->decodings, value->nr_decodings));
 	}
 }

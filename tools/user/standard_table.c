@@ -402,9 +402,11 @@ static const char *const returning_error[] = {
 	"int posix_fallocate|posix_fallocate64(int fd, off_t offset, off_t len)",
 	"int posix_madvise(void *addr, size_t len, int advice)",
 	("int posix_spawn(pid_t *pid, const char *path, "
-	 "const posix_spawn_file_actions_t *file_actions, const posix_spawnattr_t *attrp, char *const *argv, char *const *envp)"),
+	 "const posix_spawn_file_actions_t *file_actions, const posix_spawnattr_t *attrp, "
+	 "char *const *argv, char *const *envp)"),
 	("int posix_spawnp(pid_t *pid, const char *file, "
-	 "const posix_spawn_file_actions_t *file_actions, const posix_spawnattr_t *attrp, char *const *argv, char *const *envp)"),
+	 "const posix_spawn_file_actions_t *file_actions, const posix_spawnattr_t *attrp, "
+	 "char *const *argv, char *const *envp)"),
 	("int clock_nanosleep(clockid_t clockid, int flags, const struct timespec *request, "
 	 "struct timespec *remain)"),
 	"int sigwait(const sigset_t *set, int *sig)",

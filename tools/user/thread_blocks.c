@@ -20,7 +20,7 @@
 /* Where a variable is: at a fixed distance from the thread pointer, or in a module's block. */
 struct route {
 	struct piece is_fixed, distance;
-	struct piece module, generation, offset;	/* these must not fail even if it is fixed */
+	struct piece module, generation, offset;	/* none may fail, even if it is fixed */
 };
 
 static struct piece thread_pointer(const struct binary *binary)
