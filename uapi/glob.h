@@ -22,13 +22,15 @@ static inline enum kwitness_match kwitness_glob(const char *pattern, const char 
 						const char *text, const char *end, _Bool is_cut)
 {
 	/* Only the last star need ever take more: the pattern after it, and the text after it. */
-	const char *after_star = 0, *resume = 0;
+	const char *after_star = pattern, *resume = text;
+	_Bool has_star = 0;
 
 	for (int steps = 0; steps < KWITNESS_MAX_GLOB_STEPS; steps++) {
 		_Bool has_more = pattern < pattern_end;
 		_Bool is_escaped = pattern_end - pattern > 1 && *pattern == '\\';
 
 		if (has_more && *pattern == '*') {
+			has_star = 1;
 			after_star = ++pattern;
 			resume = text;
 			if (pattern == pattern_end)
@@ -42,7 +44,7 @@ static inline enum kwitness_match kwitness_glob(const char *pattern, const char 
 		} else if (has_more && pattern[is_escaped] == *text) {
 			pattern += 1 + is_escaped;
 			text++;
-		} else if (after_star) {
+		} else if (has_star) {
 			pattern = after_star;
 			resume = kwitness_next_character(resume, end);
 			text = resume;

@@ -317,7 +317,7 @@ TEST(times_of_day)
 	EXPECT_END(TOOL("record", "syscall:exit_group", "--", "true"), 0, "1 delivered");
 	trace = trace_of(TOOL("report", "--json"));
 	then = atoll(string_at(only_line(trace, "header", NULL), "/start_realtime_ns"));
-	then = (then + number_at(only_line(trace, "hit", NULL), "/time_ns")) / 1000000000;
+	then = (then + (time_t)number_at(only_line(trace, "hit", NULL), "/time_ns")) / 1000000000;
 	EXPECT_GE(then, before);
 	EXPECT_LE(then, time(NULL) + 1);
 	strftime(wanted, sizeof(wanted), "%H:%M:%S.", localtime(&then));

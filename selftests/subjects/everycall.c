@@ -31,6 +31,8 @@
 #include <sys/xattr.h>
 #include <unistd.h>
 
+/* NOLINTBEGIN(bugprone-unused-return-value): the tracers look at the results. */
+
 /* A constant's page may not be in memory yet, which has a test of its own. */
 #define TEXT(literal) ((char []) { literal })
 
@@ -214,3 +216,5 @@ int main(void)
 	use_processes();
 	return 0;
 }
+
+/* NOLINTEND(bugprone-unused-return-value) */

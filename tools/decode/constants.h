@@ -7,9 +7,9 @@
 
 struct constant_set {
 	const char *name;	/* what its names begin with, or else one of them */
-	enum type_style style;
 	const struct enumerator *items;
 	size_t count;
+	enum type_style style;
 	bool is_wide;		/* it is passed as a long, and not as an int */
 	bool differs;		/* between the supported architectures */
 };
@@ -19,8 +19,7 @@ struct constant_set {
 #define FLAG(name)		{ #name, (u32)(name), (u32)(name) }
 #define FIELD(name, mask)	{ #name, (u32)(name), (u32)(mask) }
 #define MASK(name)		{ #name, (u32)(name), 0 }
-#define SET(name, style, items, ...) \
-	{ name, style, items, .count = ARRAY_SIZE(items), ##__VA_ARGS__ }
+#define SET(name, how, items, ...) { name, items, ARRAY_SIZE(items), .style = (how), ##__VA_ARGS__ }
 
 /* Each ends with a set that has no name. They are apart since their headers clash. */
 extern const struct constant_set kernel_constants[], library_constants[];

@@ -70,8 +70,8 @@ void value_set_text(struct program *program, struct value *value, struct data_re
 	static const char *const formats[] = {
 		[KWITNESS_OP_STRING] = "contents", [KWITNESS_OP_BUFFER] = "contents",
 		[KWITNESS_OP_GATHER] = "contents", [KWITNESS_OP_PATH] = "path",
-		[KWITNESS_OP_FD] = "fd",
-		[KWITNESS_OP_SOCKADDR] = "sockaddr", [KWITNESS_OP_STRINGS] = "strings",
+		[KWITNESS_OP_FD] = "fd", [KWITNESS_OP_SOCKADDR] = "sockaddr",
+		[KWITNESS_OP_STRINGS] = "strings",
 	};
 
 	value->type = text_type(request.code == KWITNESS_OP_STRINGS ? STYLE_STRINGS :
@@ -128,11 +128,11 @@ static void add_natural(struct decoder d, const char *name)
 		*pool_append(natural->strings, natural->nr_strings) = d.value->strings[i];
 }
 
-static bool is_one_number(const struct value *value)
+/* That may be a union too: glibc declares a socket's address as one of pointers. */
+static bool is_one_word(const struct value *value)
 {
 	return value->nr_parts == 1 && !value->nr_strings && !value->parts->is_data &&
-	       !value->parts->word.absence &&
-	       (type_is_integer(value->type) || type_bare(value->type)->kind == TYPE_POINTER);
+	       !value->parts->word.absence && value->parts->size == type_size(value->type);
 }
 
 void decode_value(const struct evaluator *e, struct value *value, const struct variable *variable,
@@ -144,7 +144,7 @@ void decode_value(const struct evaluator *e, struct value *value, const struct v
 	value->type = type_in_host_order(value->type);
 	if (value->nr_decodings)
 		return;
-	if (is_one_number(value)) {
+	if (is_one_word(value)) {
 		d.word = value->parts->word;
 		/* A call that has failed returns no descriptor and no address, but an error. */
 		if (meaning && variable == &e->scope->result)

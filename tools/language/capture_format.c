@@ -7,7 +7,7 @@
 #include "base/word_list.h"
 #include "decode/decoder.h"
 #include "language/capture.h"
-#include "language/format_names.h"
+#include "language/format_use.h"
 #include "language/number_formats.h"
 #include "language/text_formats.h"
 
@@ -138,35 +138,21 @@ static bool capture_scalar(const struct capture *c, struct operand *operand, str
 	return capture_declared(c, operand);
 }
 
-static bool capture_made_text(const struct capture *c, const struct operand *operand,
-			      const struct value_syntax *syntax)
+static bool capture_decoded(const struct capture *c, struct operand *operand,
+			    struct format_use format)
 {
-	struct text_format format = {
-		syntax->format, syntax->format_at, syntax->expression, syntax->length
-	};
+	const struct evaluator *e = c->evaluator;
 	struct data_request request;
 
-	if (!request_text(c->evaluator, format, operand, c->when, &request))
+	if (format.length && !is_listed(format.name, COUNTED_FORMATS))
+		return fail_at(e->error, format.length->at, ":%s takes no length", format.name);
+	if (is_listed(format.name, NUMBER_FORMATS))
+		return apply_number_format(e, format, c->when, operand) &&
+		       capture_declared(c, operand);
+	if (!request_text(e, format, operand, c->when, &request))
 		return false;
-	value_set_text(c->evaluator->program, c->value, request,
-		       request.code != KWITNESS_OP_SOCKADDR);
+	value_set_text(e->program, c->value, request, request.code != KWITNESS_OP_SOCKADDR);
 	return true;
-}
-
-static bool capture_decoded(const struct capture *c, struct operand *operand,
-			    const struct value_syntax *syntax)
-{
-	struct number_format format = {
-		syntax->format, syntax->set, syntax->format_at, syntax->expression
-	};
-
-	if (syntax->length && !is_listed(syntax->format, COUNTED_FORMATS))
-		return fail_at(c->evaluator->error, syntax->length->at, ":%s takes no length",
-			       syntax->format);
-	if (is_listed(syntax->format, MADE_FORMATS))
-		return capture_made_text(c, operand, syntax);
-	return apply_number_format(c->evaluator, format, c->when, operand) &&
-	       capture_declared(c, operand);
 }
 
 static const char *const formats[] = {
@@ -219,7 +205,7 @@ bool capture_formatted(const struct capture *c, struct operand *operand,
 		       hint(error, "write &%s for an array, or (char *)%s for a pointer",
 			    syntax->expression->name, syntax->expression->name);
 	if (is_listed(format, MADE_FORMATS NUMBER_FORMATS))
-		return capture_decoded(c, operand, syntax);
+		return capture_decoded(c, operand, format_of_value(syntax));
 	if (strstr(format, "string"))
 		return capture_string(c, operand, syntax->length,
 				      format[0] == 'u' ? KWITNESS_OP_F_USER : 0);

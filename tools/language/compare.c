@@ -7,7 +7,7 @@
 #include "decode/decoder.h"
 #include "decode/system_calls.h"
 #include "language/evaluate.h"
-#include "language/format_names.h"
+#include "language/format_use.h"
 #include "language/named_constants.h"
 #include "language/number_formats.h"
 

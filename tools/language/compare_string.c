@@ -6,7 +6,7 @@
 #include "base/word_list.h"
 #include "decode/decoder.h"
 #include "language/evaluate.h"
-#include "language/format_names.h"
+#include "language/format_use.h"
 #include "language/number_formats.h"
 #include "language/text_formats.h"
 
@@ -199,7 +199,6 @@ static bool read_requested(const struct evaluator *e, struct data_request reques
 static bool read_for_pattern(const struct evaluator *e, const struct node *node, enum when when,
 			     struct subject *subject)
 {
-	struct text_format format = { node->format, node->format_at, node, node->string_length };
 	enum when contents = when_of_contents(node, when);
 	struct data_request request;
 	struct operand operand;
@@ -217,7 +216,7 @@ static bool read_for_pattern(const struct evaluator *e, const struct node *node,
 	if (!evaluate(e, node, when, &operand))
 		return false;
 	if (node->format && is_listed(node->format, MADE_FORMATS))
-		return request_text(e, format, &operand, contents, &request) &&
+		return request_text(e, format_of_operand(node), &operand, contents, &request) &&
 		       read_requested(e, request, subject);
 	if (node_is_string(node) || !has_notation(operand.type))
 		return read_string(e, node, when, contents, subject);

@@ -4,7 +4,7 @@
 
 #include "base/pool.h"
 #include "language/expression.h"
-#include "language/format_names.h"
+#include "language/format_use.h"
 #include "language/literal.h"
 #include "language/parser.h"
 #include "uapi/kwitness.h"

@@ -4,7 +4,7 @@
 
 #include "base/word_list.h"
 #include "language/expression.h"
-#include "language/format_names.h"
+#include "language/format_use.h"
 
 bool node_is_special(const struct node *node, const char *name)
 {

@@ -8,17 +8,9 @@
 #include "base/word_list.h"
 #include "decode/constants.h"
 #include "decode/natural_types.h"
-#include "language/format_names.h"
 #include "language/named_constants.h"
 #include "language/number_formats.h"
 #include "output/errno_name.h"
-
-static bool fail_unfit(const struct evaluator *e, struct number_format format, const char *wanted,
-		       const struct operand *operand)
-{
-	return fail_at(e->error, format.at, ":%s takes %s, not '%s'", format.name, wanted,
-		       type_declaration(operand->type, ""));
-}
 
 static bool is_untyped(const struct operand *operand)
 {
@@ -41,7 +33,7 @@ static bool is_in_host_order(const struct evaluator *e, const struct operand *op
 	       e->program->steps[word.slot].is_swapped;
 }
 
-static bool apply_ip(const struct evaluator *e, struct number_format format, enum when when,
+static bool apply_ip(const struct evaluator *e, struct format_use format, enum when when,
 		     struct operand *operand)
 {
 	struct type *type = ip_type(!strcmp(format.name, "ipv6"));
@@ -57,12 +49,13 @@ static bool apply_ip(const struct evaluator *e, struct number_format format, enu
 	else if (type_size(operand->type) == size || is_untyped(operand) || is_unbounded(operand))
 		*operand = operand_slice(e->program, operand, 0, type);
 	else
-		return fail_unfit(e, format, size > 8 ? "16 bytes or a pointer to them" :
-							"4 bytes or a pointer to them", operand);
+		return fail_unfit(e->error, format,
+				  pool_printf("%d bytes or a pointer to them", (int)size),
+				  operand->type);
 	return true;
 }
 
-static const struct constant_set *find_set(const struct evaluator *e, struct number_format format)
+static const struct constant_set *find_set(const struct evaluator *e, struct format_use format)
 {
 	const struct constant_set *tables[] = { kernel_constants, library_constants };
 	const struct constant_set *set = constant_set_named(format.set) ?:
@@ -92,7 +85,7 @@ static bool is_result(const struct node *node)
 }
 
 /* A kernel function's result is an error only if it is negative: openat's 3 is not ESRCH. */
-static struct type *errno_type(const struct evaluator *e, struct number_format format, u64 size)
+static struct type *errno_type(const struct evaluator *e, struct format_use format, u64 size)
 {
 	const struct standard_function *standard = e->scope->standard;
 	struct type *type = type_styled(size, STYLE_ERRNO);
@@ -114,7 +107,7 @@ static struct type *errno_type(const struct evaluator *e, struct number_format f
 }
 
 /* Returns NULL, with the error set, if there is no such type. */
-static struct type *named_type(const struct evaluator *e, struct number_format format,
+static struct type *named_type(const struct evaluator *e, struct format_use format,
 			       const struct operand *operand)
 {
 	/* The bits above an int are arbitrary in a register. */
@@ -135,7 +128,7 @@ static struct type *named_type(const struct evaluator *e, struct number_format f
 	return constant_type(set, set->is_wide && is_untyped(operand) ? sizeof(u64) : size);
 }
 
-bool apply_number_format(const struct evaluator *e, struct number_format format, enum when when,
+bool apply_number_format(const struct evaluator *e, struct format_use format, enum when when,
 			 struct operand *operand)
 {
 	struct type *type = type_bare(operand->type);
@@ -149,14 +142,15 @@ bool apply_number_format(const struct evaluator *e, struct number_format format,
 		type = type_styled(strtoul(format.name + 2, NULL, 10) / 8, STYLE_BIG_ENDIAN);
 		if (!is_unbounded(operand) && (type_size(operand->type) < type->size ||
 					       type_bare(operand->type)->kind == TYPE_POINTER))
-			return fail_unfit(e, format, "an integer of that size", operand);
+			return fail_unfit(e->error, format, "an integer of that size",
+					  operand->type);
 		*operand = operand_slice(e->program, operand, 0, type);
 		return true;
 	}
 	if (!is_unbounded(operand) &&
 	    (type_size(type) > sizeof(u64) ||
 	     !(type_is_integer(type) || (type->kind == TYPE_POINTER && *format.name == 'e'))))
-		return fail_unfit(e, format, "an integer", operand);
+		return fail_unfit(e->error, format, "an integer", operand->type);
 	operand_to_host_order(e, operand);
 	type = named_type(e, format, operand);
 	if (!type)
@@ -174,9 +168,7 @@ bool apply_clause_format(const struct evaluator *e, const struct node *node, enu
 			 struct operand *operand)
 {
 	if (is_listed(node->format, NUMBER_FORMATS))
-		return apply_number_format(e, (struct number_format) {
-			node->format, node->set, node->format_at, node
-		}, when, operand);
+		return apply_number_format(e, format_of_operand(node), when, operand);
 	if (!strcmp(node->format, "raw") && type_is_big_endian(operand->type))
 		operand->type = type_integer(type_size(operand->type), false);
 	return true;

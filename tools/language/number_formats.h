@@ -4,16 +4,10 @@
 #define KW_NUMBER_FORMATS_H
 
 #include "language/evaluate.h"
-
-struct number_format {
-	const char *name;	/* one of NUMBER_FORMATS */
-	const char *set;	/* for flags */
-	const char *at;
-	const struct node *source;
-};
+#include "language/format_use.h"
 
 /* Gives @operand the type that is shown so. An address is followed at @when, for an IP's bytes. */
-bool apply_number_format(const struct evaluator *e, struct number_format format, enum when when,
+bool apply_number_format(const struct evaluator *e, struct format_use format, enum when when,
 			 struct operand *operand);
 /* Does that, or applies :raw, if the operand of a clause has such a :TYPE. */
 bool apply_clause_format(const struct evaluator *e, const struct node *node, enum when when,

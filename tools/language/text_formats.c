@@ -58,14 +58,7 @@ bool request_path(const struct evaluator *e, const struct operand *operand, enum
 	return true;
 }
 
-static bool fail_unfit(const struct evaluator *e, struct text_format format, const char *wanted,
-		       const struct operand *operand)
-{
-	return fail_at(e->error, format.at, ":%s takes %s, not '%s'", format.name, wanted,
-		       type_declaration(operand->type, ""));
-}
-
-static bool request_named_path(const struct evaluator *e, struct text_format format,
+static bool request_named_path(const struct evaluator *e, struct format_use format,
 			       const struct operand *operand, enum moment moment,
 			       struct data_request *request)
 {
@@ -73,7 +66,8 @@ static bool request_named_path(const struct evaluator *e, struct text_format for
 		return program_may_read_kernel(e->program, request->address) ||
 		       request->address.absence ||
 		       fail_at(e->error, format.at, ":path takes an object of the kernel's");
-	fail_unfit(e, format, "a struct file or a struct path, or a pointer to one", operand);
+	fail_unfit(e->error, format, "a struct file or a struct path, or a pointer to one",
+		   operand->type);
 	if (type_holds_characters(operand->type))
 		return hint(e->error, "a name that is text already takes :string");
 	if (type_is_integer(operand->type) && !operand_is_address(operand))
@@ -105,7 +99,7 @@ static bool is_transparent_union(struct type *type)
 	       (!type->nr_members || type_bare(type->members->type)->kind == TYPE_POINTER);
 }
 
-static bool request_contents(const struct evaluator *e, struct text_format format,
+static bool request_contents(const struct evaluator *e, struct format_use format,
 			     const struct operand *operand, enum when when,
 			     struct data_request *request)
 {
@@ -120,7 +114,7 @@ static bool request_contents(const struct evaluator *e, struct text_format forma
 		*request = text_request(e, code, operand->chunks[0].word,
 					operand->chunks[0].moment);
 	else
-		return fail_unfit(e, format, "a pointer", operand);
+		return fail_unfit(e->error, format, "a pointer", operand->type);
 	if (is_list)
 		return true;
 	if (!format.length && when != WHEN_ENTRY_ONLY && request_decoded(e, format.source, &own) &&
@@ -132,7 +126,7 @@ static bool request_contents(const struct evaluator *e, struct text_format forma
 	return !format.length || evaluate_length(e, format.length, when, &request->length);
 }
 
-bool request_text(const struct evaluator *e, struct text_format format,
+bool request_text(const struct evaluator *e, struct format_use format,
 		  const struct operand *operand, enum when when, struct data_request *request)
 {
 	if (e->program->is_for_text)
@@ -142,7 +136,7 @@ bool request_text(const struct evaluator *e, struct text_format format,
 	if (strcmp(format.name, "fd") != 0)
 		return request_contents(e, format, operand, when, request);
 	if (!type_is_integer(operand->type))
-		return fail_unfit(e, format, "an integer", operand);
+		return fail_unfit(e->error, format, "an integer", operand->type);
 	*request = text_request(e, KWITNESS_OP_FD, operand_number(e->program, operand),
 				moment_of(when));
 	request->flags = KWITNESS_OP_F_CWD;

@@ -4,18 +4,13 @@
 #define KW_TEXT_FORMATS_H
 
 #include "language/evaluate.h"
+#include "language/format_use.h"
 
 /* A list of arguments has room for this many of the longest strings. */
 #define STRINGS_IN_LIST 4
 
-struct text_format {
-	const char *name;	/* one of MADE_FORMATS */
-	const char *at;
-	const struct node *source;
-	const struct node *length;	/* or NULL */
-};
-
-bool request_text(const struct evaluator *e, struct text_format format,
+/* For one of MADE_FORMATS. */
+bool request_text(const struct evaluator *e, struct format_use format,
 		  const struct operand *operand, enum when when, struct data_request *request);
 
 /* Fills in what all such requests have. A read of user memory that faults is tried again. */

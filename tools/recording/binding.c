@@ -4,7 +4,7 @@
 
 #include "base/pool.h"
 #include "base/word_list.h"
-#include "language/format_names.h"
+#include "language/format_use.h"
 #include "recording/binding.h"
 
 #define NAMES_LISTED 16
