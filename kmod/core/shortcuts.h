@@ -136,11 +136,12 @@ static __always_inline bool kw_copy_name(const struct kw_step *step, struct kwit
 					 u8 *status)
 {
 	const struct kwitness_op *op = &step->op;
-	u64 input = record->slots[op->a];
 	long length;
+	u64 input;
 
 	if (step->shortcut < KW_SHORTCUT_PATH || kw_has_failed(status, op->a))
 		return false;
+	input = record->slots[op->a];
 	if (step->shortcut == KW_SHORTCUT_PATH)
 		length = kw_copy_path(kw_data_end(record), op->size, input + op->imm);
 	else if ((int)input >= 0)
