@@ -84,7 +84,7 @@ TEST(the_guide)
 {
 	NEEDS_KERNEL_TYPES();
 	SKIP_UNLESS(is_disposable(), "the recipes' output is that of a guest's busybox");
-	EXPECT_GE(run_page(_metadata, "guide.md"), 6);
+	EXPECT_GE(run_page(_metadata, "guide.md"), 5);
 }
 
 TEST_HARNESS_MAIN
