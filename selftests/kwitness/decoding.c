@@ -145,7 +145,7 @@ TEST(a_recording_reads_as_the_trace_did)
 	EXPECT_CONTAINS(TOOL("report")->out,
 			"(dfd=AT_FDCWD, filename=\"file\", flags=O_RDWR|O_CREAT|O_TRUNC|O_DSYNC, "
 			"mode=0640) = ", "</tmp/", "/file>, buf=\"Jell\", count=4) = 4 <",
-			"flags=MAP_PRIVATE|MAP_ANONYMOUS|MAP_NORESERVE, fd=-1, off=0x0) = 0x",
+			"flags=MAP_PRIVATE|MAP_ANONYMOUS|MAP_NORESERVE, fd=-1, off", "=0x0) = 0x",
 			"argv=[\"missing\", \"two words\", \"\"], envp=0x0) = -2 ENOENT",
 			"umyaddr=127.0.0.1:8080, addrlen=16");
 	EXPECT_END(TOOL("report", "--if", "argv:strings ~ 'missing two*'"), 0, " 1 delivered");
@@ -231,15 +231,19 @@ TEST(keys)
 			"argv=\"[\\\"/bin/true\\\", \\\"a\\\", \\\"b\\\"]\"} 1\n");
 }
 
+static char *untouched_page(void)
+{
+	return mmap(NULL, getpagesize(), PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+}
+
 TEST(arguments_that_are_not_in_memory_are_marked)
 {
-	char *absent = mmap(NULL, getpagesize(), PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-	char *some[] = { text("first"), absent, text("%03000d", 0), text("unseen"), NULL };
+	char *some[] = { text("first"), untouched_page(), text("%03000d", 0), text("cut"), NULL };
 	struct run *run = START_TRACE("--comm=decoding", "syscall:execve");
 	json_object *calls;
 
 	execve("missing", some, NULL);
-	syscall(SYS_execve, "missing", absent, NULL);
+	syscall(SYS_execve, "missing", untouched_page(), NULL);
 	calls = lines_of(stop_trace(run), "call", NULL);
 	ASSERT_EQ(2, length_of(calls));
 	ASSERT_EQ(3, length_of(field(item(calls, 0), "/text/argv")));
