@@ -171,7 +171,7 @@ static size_t compare(struct __test_metadata *_metadata, const char *command)
 	for (size_t i = 0; i < theirs.count && i < ours.count; i++) {
 		const struct call *a = &ours.items[i], *b = &theirs.items[i];
 
-		ASSERT_STREQ(b->name, a->name);
+		ASSERT_STREQ(b->name + (*b->name == '_'), a->name);
 		EXPECT_TRUE(agree(a, b))
 			TH_LOG("\n%.600s\n%.600s", a->line, b->line);
 		if (!a->nr_words || is_among(a->name, seen))

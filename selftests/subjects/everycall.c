@@ -42,7 +42,7 @@ static struct iovec halves[] = { { buffer, 3 }, { buffer + 100, 100 } };
 static void use_contents(void)
 {
 	struct iovec words[] = { { TEXT("one "), 4 }, { NULL, 0 }, { TEXT("two"), 3 } };
-	int file = open("file", O_RDWR | O_CREAT | O_TRUNC | O_DSYNC, 0640), ends[2];
+	int file = open(TEXT("file"), O_RDWR | O_CREAT | O_TRUNC | O_DSYNC, 0640), ends[2];
 	off_t offset = 2;
 
 	write(file, "hello world", 5);

@@ -29,6 +29,7 @@ const struct system_call system_calls[] = {
 	{ "|pipe|", ">pair" },
 	{ "|pipe2|", ">pair O_CLOEXEC" },
 	{ "|lseek|", "fd - SEEK_" },
+	{ "|llseek|", "fd - - >offset SEEK_" },
 	{ "|fcntl|", "fd F_ fcntl?2 = fcntl_result?2" },
 	{ "|ioctl|", "fd TCGETS hex" },
 	{ "|flock|", "fd LOCK_" },
@@ -86,6 +87,8 @@ const struct system_call system_calls[] = {
 	{ "|accept|", "fd >sockaddr:3 >int = fd" },
 	{ "|accept4|", "fd >sockaddr:3 >int SOCK_ = fd" },
 	{ "|getsockname|getpeername|", "fd >sockaddr:3 >int" },
+	{ "|send|", "fd data:3 - MSG_" },
+	{ "|recv|", "fd >received:4 - MSG_" },
 	{ "|sendto|", "fd data:3 - MSG_ sockaddr:6" },
 	{ "|recvfrom|", "fd >received:4 - MSG_ >sockaddr:6 >int" },
 	{ "|sendmsg|", "fd message MSG_" },
@@ -115,7 +118,7 @@ const struct system_call system_calls[] = {
 	{ "|clone3|", "clone_args" },
 	{ "|unshare|", "CLONE_" },
 	{ "|setns|", "fd CLONE_" },
-	{ "|wait4|", "- >status WNOHANG" },
+	{ "|wait4|waitpid|", "- >status WNOHANG" },
 	{ "|waitid|", "P_ - - WNOHANG" },
 	{ "|pidfd_open|", "= fd" },
 	{ "|pidfd_send_signal|", "fd SIG" },
@@ -169,14 +172,11 @@ const char *library_meanings(const char *name)
 		"|renameat|mmap|mprotect|madvise|socket|socketpair|bind|connect|accept|accept4"
 		"|getsockname|getpeername|sendto|recvfrom|sendmsg|recvmsg|shutdown|setsockopt"
 		"|getsockopt|poll|epoll_create1|epoll_ctl|epoll_wait|execve|wait4|kill|nanosleep"
-		"|clock_gettime|getrlimit|setrlimit|";
+		"|clock_gettime|getrlimit|setrlimit|send|recv|waitpid|";
 	static const char *const others[][2] = {
 		{ "|pread|", "fd >data" },
 		{ "|pwrite|", "fd data:3" },
-		{ "|send|", "fd data:3 - MSG_" },
-		{ "|recv|", "fd >received:4 - MSG_" },
 		{ "|fstatat|", "folder - >stat AT_" },
-		{ "|waitpid|", "- >status WNOHANG" },
 		{ "|execv|execvp|", "- strings" },
 		{ "|raise|signal|sigaction|", "SIG" },
 		{ "|fdopen|fdopendir|isatty|", "fd" },
