@@ -20,6 +20,17 @@ enum flow {
 	FLOW_DATA,		/* the code has ended, and a table about it follows */
 };
 
+static inline bool flow_has_target(enum flow flow)
+{
+	return flow == FLOW_JUMP || flow == FLOW_BRANCH;
+}
+
+static inline bool flow_goes_on(enum flow flow)
+{
+	return flow == FLOW_NEXT || flow == FLOW_CALL || flow == FLOW_BRANCH ||
+	       flow == FLOW_RETURN_OR_NEXT || flow == FLOW_UNKNOWN_OR_NEXT;
+}
+
 /* How an instruction helps to form an address: @value, plus register @from unless that is -1. */
 enum forming {
 	FORMS_NOTHING,
@@ -33,6 +44,7 @@ struct instruction {
 	enum flow flow;
 	u64 target;
 	bool is_padding;
+	bool is_repeated;	/* x86: a single step does one turn, so a uprobe is hit for each */
 
 	enum forming forms;
 	int to, from;

@@ -4,12 +4,12 @@
 #include "base/pool.h"
 #include "base/progress.h"
 #include "commands/attach.h"
+#include "commands/copies.h"
 #include "commands/skips.h"
 #include "kernel/blacklist.h"
 #include "kernel/compat_calls.h"
 #include "kernel/settings.h"
 #include "session/signals.h"
-#include "user/describe.h"
 #include "user/unwinders.h"
 
 /*
@@ -123,10 +123,13 @@ static bool attach_user_function(struct session *session, struct user_request *u
 enum status fail_to_attach(const struct session *session, const struct site *site,
 			   const struct probe_syntax *syntax, struct error *error)
 {
+	const char *title = site->copy.host ?
+			    pool_printf("%s in %s", site->title, site->copy.host) : site->title;
+
 	fail_refused(error, session->refusal,
 		     pool_printf(site->kind == SITE_INSIDE && site->offset ?
 				 "cannot probe %s+%#llx" : "cannot probe %s",
-				 site->title, (unsigned long long)site->offset));
+				 title, (unsigned long long)site->offset));
 	if (!refusal_label(session->refusal))
 		return STATUS_FAILED;
 	error->source = syntax->text;
@@ -263,8 +266,7 @@ static void tell_caveats(struct caveats *caveats, const struct planned *planned)
 {
 	tell_caveat(caveats, planned->caveat, planned->caveat_hint);
 	tell_caveat(caveats, planned->hook.caveat, NULL);
-	if (planned->site->binary)
-		tell_caveat(caveats, describe_inlined_calls(planned->site), NULL);
+	tell_caveat(caveats, planned->unseen_calls, NULL);
 }
 
 static enum status attach_plan(struct attacher *attacher, struct plan *plan,
@@ -272,6 +274,8 @@ static enum status attach_plan(struct attacher *attacher, struct plan *plan,
 {
 	const struct target *target = &plan->syntax.target;
 	const struct session *session = attacher->session;
+	const struct site *first = plan->items->site;
+	size_t nr_before = attacher->output->nr_places;
 	struct skips skips = {};
 
 	for (size_t i = 0; i < plan->nr_unfit && !signals_stop_requested(); i++) {
@@ -284,6 +288,9 @@ static enum status attach_plan(struct attacher *attacher, struct plan *plan,
 		progress_show("attaching", attacher->nr_tried++, attacher->nr_planned);
 		if (attach_planned(attacher, planned))
 			tell_caveats(caveats, planned);
+		else if (planned->spare && refusal_label(session->refusal) &&
+			 attach_planned(attacher, planned->spare))
+			tell_caveats(caveats, planned->spare);
 		else if (fail_to_attach(session, planned->site, &plan->syntax, error) ==
 			 STATUS_USAGE)
 			skips_add(&skips, refusal_label(session->refusal));
@@ -291,12 +298,15 @@ static enum status attach_plan(struct attacher *attacher, struct plan *plan,
 			return STATUS_FAILED;
 	}
 	if (skips.total < plan->nr_unfit + plan->count || signals_stop_requested()) {
-		skips_report(&skips, target->function, plan->nr_matches);
+		if (first->copy.host)
+			copies_attached(attacher->output, nr_before, target,
+					skips.total || first->copy.lacks_siblings);
+		skips_report(&skips, target->function, plan->nr_matches, sites_noun(first));
 		return STATUS_OK;
 	}
 	if (plan->nr_matches > 1)
-		error_add_hint(error, "none of the %zu functions can be probed (%s)",
-			       plan->nr_matches, skips_text(&skips));
+		error_add_hint(error, "none of the %zu %s can be probed (%s)", plan->nr_matches,
+			       sites_noun(first), skips_text(&skips));
 	return STATUS_USAGE;
 }
 

@@ -6,10 +6,12 @@
 #include "base/escape.h"
 #include "base/pool.h"
 #include "commands/attach.h"
+#include "commands/copies.h"
 #include "commands/skips.h"
 #include "kernel/blacklist.h"
 #include "kernel/match.h"
-#include "user/describe.h"
+#include "output/text.h"
+#include "site/inlined.h"
 
 struct lister {
 	const struct options *options;
@@ -36,6 +38,9 @@ static void print_json(const struct entry *entry)
 	json_add_string(stdout, "module", entry->place.module);
 	if (entry->place.address)
 		printf(",\"addr\":\"%#llx\"", (unsigned long long)entry->place.address);
+	if (entry->place.host)
+		printf(",\"offset\":%lld", (long long)entry->place.offset);
+	json_add_host(stdout, &entry->place);
 	json_add_string(stdout, "signature", entry->signature);
 	json_add_string(stdout, "file", entry->file);
 	json_add_string(stdout, "caveat", entry->caveat);
@@ -59,7 +64,8 @@ static void print_text(const struct entry *entry)
 	print_part("", place->scope, ":");
 	print_part("", place->group, ":");
 	print_part("", entry->signature ?: place->title, entry->signature ? "" : "(?)");
-	print_part("  [", place->binary ? symbol : place->module, "]");
+	text_write_host(stdout, place);
+	print_part("  [", !place->binary ? place->module : place->host ? NULL : symbol, "]");
 	print_part("  @", entry->file, "");
 	print_part("  // ", entry->caveat, "");
 	putchar('\n');
@@ -68,12 +74,14 @@ static void print_text(const struct entry *entry)
 /* The file is shown for a function that may share its name. */
 static struct debug_function *debug_to_show(const struct site *site)
 {
+	if (site->kind == SITE_INLINED)
+		return NULL;
 	if (site->binary)
 		return site->binary_symbol->binding == STB_LOCAL ? site->debug : NULL;
 	return site->has_namesakes ? kernel_site_debug(site) : NULL;
 }
 
-static void print_site(struct lister *lister, const struct site *site)
+static void print_site(struct lister *lister, const struct site *site, const struct target *target)
 {
 	struct debug_function *debug = debug_to_show(site);
 	struct entry entry = {};
@@ -94,8 +102,9 @@ static void print_site(struct lister *lister, const struct site *site)
 	/* The lack of types in a whole file is told once, at the end of the list. */
 	if (site->binary && scope.caveat_hint && lister->options->format != FORMAT_JSON)
 		entry.caveat = NULL;
-	else if (site->binary && !entry.caveat)
-		entry.caveat = describe_inlined_calls(site);
+	else if (!entry.caveat)
+		entry.caveat = unseen_calls_of(site, target);
+	entry.caveat = site_copy_doubt(site) ?: entry.caveat;
 	if (site->ifunc && !entry.caveat)
 		entry.caveat = pool_printf("a choice of the IFUNC, at %#llx",
 					   (unsigned long long)entry.place.address);
@@ -143,7 +152,9 @@ static enum status list_target(struct lister *lister, const char *text, struct e
 		const struct site *site = &matches.items[i];
 
 		if (may_be_probed(lister, site))
-			print_site(lister, site);
+			print_site(lister, site, &syntax.target);
+		else if (site->copy.spare && may_be_probed(lister, site->copy.spare))
+			print_site(lister, site->copy.spare, &syntax.target);
 		else if (fail_to_attach(session, site, &syntax, error) == STATUS_USAGE)
 			skips_add(&skips, refusal_label(session->refusal));
 		else
@@ -152,7 +163,7 @@ static enum status list_target(struct lister *lister, const char *text, struct e
 	if (skips.total == matches.count)
 		return STATUS_USAGE;
 	fflush(stdout);
-	skips_report(&skips, syntax.target.function, matches.count);
+	skips_report(&skips, syntax.target.function, matches.count, sites_noun(matches.items));
 	return STATUS_OK;
 }
 

@@ -26,6 +26,8 @@ static int compare_sites(const struct entry *x, const struct entry *y)
 	return compare_numbers((uintptr_t)a->binary, (uintptr_t)b->binary) ?:
 	       compare_numbers(a->address, b->address) ?: compare_numbers(a->offset, b->offset) ?:
 	       compare_numbers(a->kind, b->kind) ?: compare_numbers(a->is_point, b->is_point) ?:
+	       compare_numbers(a->copy.view, b->copy.view) ?:
+	       (a->copy.host ? strcmp(a->name, b->name) : 0) ?:
 	       compare_numbers(a->line, b->line) ?: strcmp(a->module ?: "", b->module ?: "") ?:
 	       (is_by_name ? strcmp(a->symbol, b->symbol) : 0);
 }

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "base/pool.h"
+#include "commands/copies.h"
 #include "commands/plan.h"
 #include "kernel/compat_program.h"
 
@@ -120,6 +121,7 @@ static const char *plan_function(struct plan *plan, const struct site *site, boo
 									      scope.function);
 	planned.caveat = errno_caveat(plan, &scope, &options->query) ?: planned.caveat;
 	planned.caveat = planned.caveat ?: counted_caveat(plan, &planned.layout);
+	planned.unseen_calls = unseen_calls_of(site, &plan->syntax.target);
 	*pool_append(plan->items, plan->count) = planned;
 	return NULL;
 }
@@ -137,6 +139,8 @@ static bool plan_leniently(struct plan *plan, const struct site *site,
 	if (plan_function(plan, site, true, options, error))
 		return false;
 	planned = &plan->items[plan->count - 1];
+	if (!planned->caveat && site->copy.host)
+		planned->caveat = pool_printf("in the copy in %s, %s", site->copy.host, cause);
 	if (!planned->caveat && strchr(title, '.') && !strchr(plan->syntax.target.function, '.'))
 		planned->caveat =
 			pool_printf("%s, a clone that the compiler made, lacks a value that "
@@ -146,6 +150,20 @@ static bool plan_leniently(struct plan *plan, const struct site *site,
 		pool_printf("in one of the functions called %s, a value is unavailable: %s",
 			    plan->syntax.target.function, cause);
 	return true;
+}
+
+static void plan_spare(const struct plan *plan, struct planned *planned,
+		       const struct compile_options *options)
+{
+	const struct site *site = planned->site->copy.spare;
+	struct plan own = { .syntax = plan->syntax };
+
+	if (!site || plan_function(&own, site, true, options, &(struct error) {}))
+		return;
+	planned->spare = own.items;
+	planned->spare->caveat = pool_printf("%s in %s is probed one instruction away, and has no "
+					     "parameters there: its first is refused", site->name,
+					     site->copy.host);
 }
 
 /* GCC inlines the start of a function, and leaves the rest as a .part. */
@@ -159,7 +177,8 @@ static const char *caveat_of_parts(const struct plan *plan, struct sites matches
 		if (!strstr(matches.items[i].title, ".part."))
 			return NULL;
 	return pool_printf("%s is inlined, but for its part %s: a call that ends before that is "
-			   "not seen", target->function, matches.items->title);
+			   "not seen, except by %s%%inlined", target->function,
+			   matches.items->title, target->function);
 }
 
 bool plan_probe(struct plan *plan, struct resolver *resolver,
@@ -196,5 +215,7 @@ bool plan_probe(struct plan *plan, struct resolver *resolver,
 		else if (!plan_leniently(plan, &matches.items[i], options, error))
 			return false;
 	}
+	for (size_t i = 0; i < plan->count; i++)
+		plan_spare(plan, &plan->items[i], options);
 	return true;
 }

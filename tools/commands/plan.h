@@ -18,6 +18,9 @@ struct planned {
 	/* Why values are missing here, and the hint; or NULL. */
 	const char *caveat, *caveat_hint;
 
+	const char *unseen_calls;	/* tells of those that were inlined, or NULL */
+	struct planned *spare;	/* for the spare site of an inlined copy, or NULL */
+
 	/* An earlier one whose hook it uses, or NULL. A repeat has the same values too. */
 	const struct planned *first;
 	bool is_repeat;

@@ -65,6 +65,8 @@ bool resolver_find_sites(struct resolver *resolver, const struct probe_syntax *p
 		return false;
 	for (struct site *site = sites->items; site < sites->items + sites->count; site++) {
 		site->scope = scope;
+		if (site->copy.spare)
+			site->copy.spare->scope = scope;
 		site->line = probe->target.line;
 		site->is_point |= probe->target.is_point;
 	}
@@ -83,7 +85,9 @@ void place_from_site(struct place *place, const struct site *site)
 	place->group = site->group;
 	place->binary = site->binary;
 	place->address = is_tracepoint ? 0 : site->address;
-	place->offset = site->kind == SITE_INSIDE ? site->offset : 0;
+	place->offset = site->kind == SITE_INSIDE || site->copy.host ? site->offset : 0;
+	place->host = site->copy.host;
+	place->is_inexact = site->copy.doubt;
 	place->line = site->line;
 	place->is_point = site->is_point;
 }

@@ -55,6 +55,11 @@ const struct target_scope *scope_of_probe(const struct probe_syntax *probe,
 	     scope++) {
 		if (!scope->prefix || strcmp(scope->prefix, word) != 0)
 			continue;
+		if (scope->names_sites && probe->target.is_inlined) {
+			error_set(error, probe->target.at,
+				  "%%inlined is for functions, not for %s:", word);
+			return NULL;
+		}
 		if (scope->describe)
 			return scope;
 		error_set(error, probe->target.at, "this version has no %s: probes", word);

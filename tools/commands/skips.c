@@ -27,9 +27,10 @@ const char *skips_text(const struct skips *skips)
 	return text;
 }
 
-void skips_report(const struct skips *skips, const char *pattern, size_t nr_matches)
+void skips_report(const struct skips *skips, const char *pattern, size_t nr_matches,
+		  const char *noun)
 {
 	if (skips->total)
-		notice("%s: skipped %zu of %zu functions (%s)", pattern, skips->total, nr_matches,
+		notice("%s: skipped %zu of %zu %s (%s)", pattern, skips->total, nr_matches, noun,
 		       skips_text(skips));
 }

@@ -19,6 +19,7 @@ void skips_add(struct skips *skips, const char *label);
 const char *skips_text(const struct skips *skips);
 
 /* Says so on standard error, if there were any. */
-void skips_report(const struct skips *skips, const char *pattern, size_t nr_matches);
+void skips_report(const struct skips *skips, const char *pattern, size_t nr_matches,
+		  const char *noun);
 
 #endif

@@ -5,6 +5,7 @@
 
 #include "arch/call.h"
 #include "base/error.h"
+#include "debuginfo/copy_doubt.h"
 #include "debuginfo/lookup.h"
 #include "debuginfo/source.h"
 
@@ -67,6 +68,19 @@ struct debug_function *debug_file_function(struct debug_file *file, const char *
 struct debug_function *debug_file_function_named(struct debug_file *file, const char *symbol,
 						 u64 address, u64 size);
 struct debug_function *debug_file_function_at(struct debug_file *file, u64 address, u64 size);
+
+/* As debug_file_function_at(), but of several that were folded it takes the one with the code. */
+struct debug_function *debug_file_function_holding(struct debug_file *file, u64 address, u64 size);
+
+struct debug_symbol {
+	const char *name;
+	u64 address, size;	/* as DWARF has it */
+	u64 loaded;		/* its address in memory, or 0 if that is not known */
+	bool is_transient;	/* in a section that the kernel frees or discards */
+};
+
+/* Finds the kernel's function that has this DWARF address in it. */
+bool debug_file_symbol_around(struct debug_file *file, u64 address, struct debug_symbol *symbol);
 
 /* Finds the DWARF address of a kernel's symbol. @address, in memory, chooses among several. */
 bool debug_file_symbol(struct debug_file *file, const char *symbol, u64 address, u64 *start);
@@ -148,21 +162,47 @@ size_t debug_function_inlined_calls(struct debug_function *function, struct inli
 
 /* Where the compiler put a function's body into another's. */
 struct inlined_copy {
-	u64 address;	/* at which it is entered */
-	const char *name;
+	const char *name;	/* qualified */
+	const char *symbol;	/* mangled, or NULL */
+	bool is_go;
+	u64 host;		/* the address of the function that it is in */
 	const struct instance *instance;
 };
 
-/* Finds the copies of the functions that @wants accepts, in all of the file. Returns how many. */
+/*
+ * Finds the copies in all of the file, for the unqualified names that @wants accepts. Returns how
+ * many. Those of one host are together.
+ */
 size_t debug_file_inlined_copies(struct debug_file *file,
 				 bool (*wants)(const void *context, const char *name),
 				 const void *context, struct inlined_copy **copies);
-/* The address of the function that the copy was inlined into. */
-u64 inlined_copy_host(const struct inlined_copy *copy);
 /* As debug_function_is_in(). */
 bool inlined_copy_is_in(const struct inlined_copy *copy, const char *file);
-/* Makes @host, which holds the copy, stand for the copy's entry, as debug_function_line() does. */
-void debug_function_enter_copy(struct debug_function *host, const struct inlined_copy *copy);
+
+/* Where a copy begins. It has several if the compiler duplicated it, as in an unrolled loop. */
+struct copy_entry {
+	const struct inlined_copy *copy;
+	u64 address;
+	u32 view;		/* tells apart the copies that begin at one address */
+	u64 offset;		/* to probe, from the host's symbol */
+	u64 spare_offset;	/* of a neighbour that runs just as often; or else @offset */
+	bool is_instruction;	/* or else a breakpoint there would corrupt the code */
+	bool is_marked;		/* by the compiler, and not inferred */
+	bool has_values;
+	enum copy_doubt doubt;
+};
+
+struct copy_entries {
+	struct copy_entry *items;
+	size_t count;
+};
+
+/* The entries of @copies, which are in @host and in the order in which they were found. */
+struct copy_entries debug_function_copy_entries(struct debug_function *host,
+						const struct inlined_copy *copies, size_t count);
+/* Returns @host anew, standing for that entry as after debug_function_line(). */
+struct debug_function *debug_function_enter_copy(struct debug_function *host,
+						 const struct copy_entry *entry);
 /* Whether the line or entry that @host stands for, at @offset, is of that copy. */
 bool debug_function_is_at_copy(struct debug_function *host, u64 offset,
 			       const struct inlined_copy *copy);

@@ -7,6 +7,7 @@
 #include "base/pool.h"
 #include "code/flow_analysis.h"
 #include "define/sites.h"
+#include "site/inlined.h"
 #include "site/source.h"
 #include "user/names.h"
 
@@ -134,12 +135,12 @@ static void add_functions(const struct offline_image *image, const struct target
 		sites_keep_source(sites, target, problem->cause ? &(struct error) {} : problem);
 }
 
-static bool find_host(const void *image, u64 address, struct site *site, struct error *error)
+static bool find_host(void *image, u64 address, struct site *site, struct error *error)
 {
 	const struct image_symbol *symbol = image_symbol_at(image, address, true);
 
 	if (!symbol)
-		return fail(error, "it is inlined in code that has no symbol");
+		return fail(error, "it is in code that has no symbol");
 	*site = site_of(image, symbol);
 	return check_probeable(image, symbol, error);
 }
@@ -171,21 +172,31 @@ static bool fail_missing(const struct offline_image *image, const struct target 
 bool match_image_functions(const struct offline_image *image, const struct target *target,
 			   struct sites *sites, struct error *error)
 {
+	struct copy_search copies = { .target = target };
 	struct error problem = {};
+	bool has_body;
 
 	add_functions(image, target, sites, &problem);
-	/* An offset is into one symbol, and a pattern would take in every small helper. */
-	if (image->debug && !target->offset_at && !target->is_pattern)
-		sites_add_inlined(sites, target, image->debug, find_host, image, &problem);
-	if (sites->count)
+	has_body = sites->count;
+	if (target->is_inlined)
+		*sites = (struct sites) {};
+	/* Here a name means its copies too, even if it has a body. */
+	if (image->debug && target_means_copies(target, 0))
+		copy_search_add(&copies, image->debug, find_host, (void *)image);
+	if (copy_search_end(&copies, sites, error))
 		return true;
+	if (copies.problem.cause && (!problem.cause || target->is_inlined))
+		return false;
+	*error = (struct error) { .source = error->source };
+	if (target->is_inlined && !image->debug)
+		return fail_at(error, target->function_at, "inlined copies need DWARF, and %s",
+			       image->debug_problem);
+	if (has_body)
+		return fail_never_inlined(target, error);
 	if (problem.cause)
 		return fail_at(error, target->offset_at ?: target->file_at ?: target->function_at,
 			       "%s", problem.cause) ||
 		       (problem.hint && hint(error, "%s", problem.hint));
-	if (target->line && image->debug && debug_file_has_inlined(image->debug, target->function))
-		return fail_at(error, target->file_at, "%s has no code at %s:%" PRIu64,
-			       target->function, target->file, target->line);
 	return fail_missing(image, target, "", error);
 }
 

@@ -4,8 +4,10 @@
 #include <string.h>
 
 #include "base/pool.h"
+#include "kernel/inlined.h"
 #include "kernel/match.h"
 #include "kernel/missing.h"
+#include "site/inlined.h"
 #include "site/source.h"
 
 static bool is_cold_part(const char *name)
@@ -191,6 +193,8 @@ static bool match(struct kernel *kernel, const struct target *target, struct sea
 	if (target->line && target->offset_at)
 		return fail_at(error, target->offset_at, "give a line or an offset, not both");
 	collect(kernel, target, &searched, sites);
+	if (target_means_copies(target, sites->count))
+		return match_kernel_copies(kernel, target, &searched, sites, error);
 	if (!sites->count)
 		return fail_missing_function(kernel, target, &searched, error);
 	mark_namesakes(sites);

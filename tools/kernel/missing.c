@@ -5,6 +5,7 @@
 #include "base/pool.h"
 #include "kernel/missing.h"
 #include "kernel/modules.h"
+#include "site/inlined.h"
 
 static bool explain_elsewhere(struct kernel *kernel, const struct target *target,
 			      const char *place, struct error *error)
@@ -95,8 +96,7 @@ bool fail_missing_function(struct kernel *kernel, const struct target *target,
 			       module) ||
 		       hint(error, "load it first: modprobe %s", module);
 	if (!target->is_pattern && is_inlined(kernel, searched, name))
-		return fail_at(error, at, "%s is inlined everywhere: it is never called", name) ||
-		       hint(error, "trace a function that calls it, or one that it calls");
+		return fail_only_inlined(target, error);
 
 	error_set(error, at, "no function %s %s in %s",
 		  target->is_pattern ? "matches" : "is called", name, place);
@@ -109,6 +109,6 @@ bool fail_missing_function(struct kernel *kernel, const struct target *target,
 	if (!target->is_pattern && !object->debug)
 		error_add_hint(error,
 			       "if the name is right, it is a macro or was inlined everywhere: "
-			       "trace its caller");
+			       "trace its caller, or %s", object_debug_hint(object));
 	return false;
 }

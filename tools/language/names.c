@@ -35,6 +35,11 @@ bool need_return(const struct evaluator *e, const char *at, const char *what, en
 	if (e->scope->never_returns)
 		return fail_at(e->error, at, "%s needs the return, and %s never returns", what,
 			       e->scope->function);
+	if (e->scope->is_inlined)
+		return fail_at(e->error, at,
+			       "%s needs the return, and an inlined copy of %s has none", what,
+			       e->scope->function) ||
+		       hint(e->error, "trace a function that has a copy; see 'kwitness list'");
 	if (!e->scope->has_return)
 		return fail_at(e->error, at, "%s needs the return, and this probe is one point",
 			       what) ||

@@ -120,9 +120,13 @@ static bool parse_suffix(const char *at, const char *end, struct target *target,
 	if (*at == '(')
 		return fail_at(error, at, "a function's name takes no brackets") ||
 		       hint(error, "values follow it after spaces, as in 'vfs_read file count'");
-	if (strcmp(suffix, "%entry") != 0)
-		return fail_at(error, at, "expected @FILE, +OFFSET or %%entry, not '%s'", suffix);
-	if (target->offset || target->line)
+	target->is_inlined = !strcmp(suffix, "%inlined");
+	if (target->is_inlined && target->offset_at)
+		return fail_at(error, at, "an offset is into a function's body, not its copies");
+	if (!target->is_inlined && strcmp(suffix, "%entry") != 0)
+		return fail_at(error, at, "expected @FILE, +OFFSET, %%entry or %%inlined, not '%s'",
+			       suffix);
+	if (!target->is_inlined && (target->offset || target->line))
 		return fail_at(error, at, "%%entry and another point contradict each other");
 	target->is_point = true;
 	return true;

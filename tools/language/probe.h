@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The syntax of a PROBE: [SCOPE:]FUNC[@FILE[:LINE]][+OFFSET][%entry] [VALUE...] [if EXPR] */
+/* A PROBE's syntax: [SCOPE:]FUNC[@FILE[:LINE]][+OFFSET][%entry|%inlined] [VALUE...] [if EXPR] */
 #ifndef KW_PROBE_H
 #define KW_PROBE_H
 
@@ -23,6 +23,7 @@ struct target {
 	const char *offset_at;
 	u64 offset;
 	bool is_point;
+	bool is_inlined;	/* it means the inlined copies, and not the body */
 };
 
 struct probe_syntax {

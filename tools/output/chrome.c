@@ -129,6 +129,7 @@ static void write_record(struct output *output, const struct place *place,
 	put_text(out, ",\"args\":{\"cpu\":");
 	write_unsigned(out, record->cpu);
 	json_add_string(out, "context", context_name(record->context));
+	json_add_host(out, place);
 	add_object(output, ",\"values\":", &plan->fields.values, record);
 	if (plan->fields.result.count) {
 		put_text(out, ",\"retval\":");

@@ -55,6 +55,13 @@ void json_add_string(FILE *out, const char *key, const char *text)
 	escape_json(out, text, strlen(text));
 }
 
+void json_add_host(FILE *out, const struct place *place)
+{
+	json_add_string(out, "inlined_in", place->host);
+	if (place->is_inexact)
+		put_text(out, ",\"inexact\":true");
+}
+
 static void write_identity(FILE *out, const struct place *place)
 {
 	put_text(out, "\"id\":");
@@ -114,6 +121,9 @@ static void write_place(struct output *output, const struct place *place)
 		add_signed(out, "offset", (s64)place->offset);
 	if (place->line)
 		add_number(out, "line", place->line);
+	json_add_host(out, place);
+	if (place->host)
+		add_number(out, "first_copy", place->copies.first_id);
 	put_text(out, "}\n");
 }
 

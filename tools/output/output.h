@@ -18,6 +18,14 @@ struct place {
 	struct binary *binary;	/* NULL in the kernel */
 	u64 address, offset;	/* a program's address is as linked */
 	u64 line;		/* or 0 */
+	const char *host;	/* of an inlined copy: the function that it is in; else NULL */
+	bool is_inexact;	/* that copy's hits may not be one for each call */
+	/* For stat, which adds up a function's copies under the first. */
+	struct {
+		u32 first_id;
+		size_t count;
+		bool is_inexact;
+	} copies;
 	bool is_point;
 	bool returns_reference;	/* the result's value is then that of what it refers to */
 	struct layout layout;
@@ -88,6 +96,8 @@ static inline const struct line_plan *plan_line(struct output *output, const str
 
 /* Writes a comma, the key and the string; or nothing if @text is NULL. */
 void json_add_string(FILE *out, const char *key, const char *text);
+/* Writes the keys of an inlined copy, if it is one. */
+void json_add_host(FILE *out, const struct place *place);
 /* Writes the keys that list the values which were cut, or read at the return. */
 void json_add_flags(struct renderer *renderer, const struct layout *layout,
 		    const struct kwitness_record *record);

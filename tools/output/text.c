@@ -149,10 +149,23 @@ static void write_opening(FILE *out, const struct place *place)
 	if (place->line) {
 		put_char(out, ':');
 		write_unsigned(out, place->line);
-	} else if (place->offset) {
+	} else if (place->offset && !place->host) {
 		put_char(out, '+');
 		write_hex(out, place->offset);
 	}
+}
+
+void text_write_host(FILE *out, const struct place *place)
+{
+	bool is_before = (s64)place->offset < 0;
+
+	if (!place->host)
+		return;
+	write_text(out, " in ", place->host);
+	put_char(out, is_before ? '-' : '+');
+	write_hex(out, is_before ? -place->offset : place->offset);
+	if (place->is_inexact)
+		put_text(out, " (inexact)");
 }
 
 /* Returns 0 if the task's name needs escaping, or fills its array. */
@@ -224,6 +237,8 @@ void text_write_call(struct output *output, const struct place *place,
 		write_result(output, place, fields->result.items, record);
 	if (!place->is_point)
 		write_duration(out, record->duration_ns);
+	else
+		text_write_host(out, place);
 	put_char(out, '\n');
 	if (fields->entry_regs.count)
 		write_registers(renderer, place->is_point ? "    regs: " : "    entry: ",

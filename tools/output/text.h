@@ -10,5 +10,7 @@ void text_write_origin(struct output *output, const struct kwitness_record *reco
 /* Writes the rest of the line, from a space on, and the lines of its registers and stacks. */
 void text_write_call(struct output *output, const struct place *place,
 		     const struct kwitness_record *record);
+/* For an inlined copy, writes " in HOST+OFFSET". */
+void text_write_host(FILE *out, const struct place *place);
 
 #endif

@@ -13,7 +13,7 @@ _Static_assert(ABSENT_FAULT == 1 && ABSENT_UNAVAILABLE == 2 && ABSENT_OPTIMIZED_
 
 enum {
 	IS_POINT = 1, IS_IN_PROGRAM = 2, LACKS_TYPES = 4, RETURNS_REFERENCE = 8,
-	HAS_ERROR_NUMBER = 16,
+	HAS_ERROR_NUMBER = 16, IS_INLINED = 32, IS_INEXACT = 64,
 };
 
 enum { IS_DATA = 1, IS_WIDENED = 2 };
@@ -97,7 +97,8 @@ void draft_place(struct draft *draft, struct type_writer *types, const struct pl
 	draft_number(draft, place->is_point * IS_POINT | (place->binary ? IS_IN_PROGRAM : 0) |
 			    place->layout.lacks_types * LACKS_TYPES |
 			    place->returns_reference * RETURNS_REFERENCE |
-			    place->layout.has_error_number * HAS_ERROR_NUMBER);
+			    place->layout.has_error_number * HAS_ERROR_NUMBER |
+			    (place->host ? IS_INLINED : 0) | place->is_inexact * IS_INEXACT);
 	draft_number(draft, place->counts.hook);
 	draft_number(draft, place->nr_slots);
 	draft_list(draft, types, &place->layout.values);
@@ -108,6 +109,10 @@ void draft_place(struct draft *draft, struct type_writer *types, const struct pl
 	draft_meanings(draft, types, &place->layout.result);
 	draft_word(draft, place->layout.has_failed);
 	draft_word(draft, place->layout.error_number);
+	if (place->host) {
+		draft_text(draft, place->host);
+		draft_number(draft, place->copies.first_id);
+	}
 }
 
 struct layout_reader {
@@ -269,6 +274,11 @@ void read_place(struct cursor *cursor, const struct type_table *types, struct pl
 	layout->has_error_number = flags & HAS_ERROR_NUMBER;
 	layout->has_failed = take_word(&reader, false);
 	layout->error_number = take_word(&reader, false);
+	if (flags & IS_INLINED) {
+		place->host = keep_text(cursor);
+		place->copies.first_id = (u32)take_at_most(cursor, UINT32_MAX);
+		place->is_inexact = flags & IS_INEXACT;
+	}
 }
 
 void draft_counts(struct draft *draft, const struct kwitness_counts *counts)

@@ -29,6 +29,16 @@ struct site {
 	bool may_be_private;	/* it is static, and its compiler may call it in its own way */
 	bool has_namesakes;	/* in the same object */
 
+	/* Of an inlined copy, whose symbol and address are its host's. */
+	struct {
+		const char *host;	/* that function's title */
+		u32 view;		/* tells apart the copies that begin at one address */
+		enum copy_doubt doubt;
+		/* For when its instruction is refused: the same hits, with no values; or NULL. */
+		struct site *spare;
+		bool lacks_siblings;	/* other copies could not be probed */
+	} copy;
+
 	/* In the running kernel. A tracepoint's symbol is the loop that calls its callbacks. */
 	struct object *object;
 	const struct symbol *kernel_symbol;
@@ -56,6 +66,12 @@ struct sites {
 static inline void sites_add(struct sites *sites, struct site site)
 {
 	*pool_append(sites->items, sites->count) = site;
+}
+
+/* What to call several that are like @site. */
+static inline const char *sites_noun(const struct site *site)
+{
+	return site->kind == SITE_INLINED ? "inlined copies" : "functions";
 }
 
 /* The address of the probed instruction. */

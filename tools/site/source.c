@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "site/source.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #define MAX_FILES_SHOWN 8
@@ -14,20 +13,18 @@ bool sites_have_dwarf(const struct sites *sites)
 	return false;
 }
 
-/* With @copy, only the places that belong to that inlined copy. */
 static bool add_lines(struct sites *sites, const struct target *target, struct site site,
-		      const struct inlined_copy *copy, struct error *error)
+		      struct error *error)
 {
 	size_t count;
 	u64 *offsets;
 
 	if (!debug_function_line(site.debug, target->file, target->line, &offsets, &count, error))
 		return false;
-	site.kind = copy ? SITE_INLINED : SITE_INSIDE;
+	site.kind = SITE_INSIDE;
 	for (size_t i = 0; i < count; i++) {
 		site.offset = offsets[i];
-		if (!copy || debug_function_is_at_copy(site.debug, site.offset, copy))
-			sites_add(sites, site);
+		sites_add(sites, site);
 	}
 	return true;
 }
@@ -64,7 +61,7 @@ bool sites_keep_source(struct sites *sites, const struct target *target, struct 
 			sites_add(&kept, *site);
 		/* A line may be of a header whose code was inlined here. */
 		if (!target->line || !site->debug ||
-		    add_lines(&kept, target, *site, NULL, &failure) || is_explained)
+		    add_lines(&kept, target, *site, &failure) || is_explained)
 			continue;
 		problem = failure;
 		is_explained = is_in_file;
@@ -77,67 +74,4 @@ bool sites_keep_source(struct sites *sites, const struct target *target, struct 
 	}
 	*sites = kept;
 	return kept.count;
-}
-
-static bool add_copy(struct sites *sites, const struct target *target,
-		     const struct inlined_copy *copy, site_finder *find, const void *object,
-		     struct error *error)
-{
-	struct site site;
-
-	if (target->file && !target->line && !inlined_copy_is_in(copy, target->file))
-		return fail(error, "%s is not in %s", copy->name, target->file);
-	/* DWARF has a cold part as one with the rest of its function. */
-	if (!find(object, copy->address, &site, error) ||
-	    (strstr(site.symbol, ".cold") && !find(object, inlined_copy_host(copy), &site, error)))
-		return false;
-	if (!site.debug || !debug_function_prototype(site.debug))
-		return fail(error, "%s is inlined in code that has no DWARF", copy->name);
-	site.kind = SITE_INLINED;
-	site.name = site.title = copy->name;
-	if (target->line)
-		return add_lines(sites, target, site, copy, error);
-	site.offset = copy->address - site.address;
-	if (site.offset < site.entry)
-		site.offset = 0;
-	debug_function_enter_copy(site.debug, copy);
-	sites_add(sites, site);
-	return true;
-}
-
-static int compare_copies(const void *left, const void *right)
-{
-	const struct inlined_copy *a = left, *b = right;
-
-	return (a->address > b->address) - (a->address < b->address);
-}
-
-static bool wants_name(const void *target, const char *name)
-{
-	return target_names(target, name);
-}
-
-void sites_add_inlined(struct sites *sites, const struct target *target, struct debug_file *file,
-		       site_finder *find, const void *object, struct error *problem)
-{
-	struct inlined_copy *copies;
-	size_t count = debug_file_inlined_copies(file, wants_name, target, &copies);
-	size_t nr_left_out = 0;
-	const char *cause = NULL;
-
-	if (count)
-		qsort(copies, count, sizeof(*copies), compare_copies);
-	for (size_t i = 0; i < count; i++) {
-		struct error error = {};
-
-		if (add_copy(sites, target, &copies[i], find, object, &error))
-			continue;
-		if (!problem->cause)
-			*problem = error;
-		cause = cause ?: error.cause;
-		nr_left_out++;
-	}
-	if (nr_left_out && sites->count && !target->file)
-		notice("%zu inlined cop%s left out; the first because %s", nr_left_out,
-		       nr_left_out == 1 ? "y is" : "ies are", cause);
 }

@@ -10,6 +10,7 @@ struct scope site_scope(const struct site *site, const struct arch *arch)
 		.arch = arch,
 		.has_return = !site->is_point,
 		.never_returns = site->never_returns,
+		.is_inlined = site->kind == SITE_INLINED,
 		.result.name = "$retval",
 		.context = (void *)site,
 	};

@@ -68,6 +68,10 @@ static void write_report(FILE *out, const struct report *report)
 		json_add_string(out, "probe", place->name);
 		put_text(out, row->key);
 		add_number(out, "count", row->histogram.count);
+		if (place->host)
+			add_number(out, "copies", place->copies.count);
+		if (place->copies.is_inexact)
+			put_text(out, ",\"inexact\":true");
 		if (measure->kind != MEASURE_NOTHING) {
 			add_distribution(out, &row->histogram);
 			json_add_string(out, "of", measure->name);

@@ -155,12 +155,17 @@ static void write_title(FILE *out, const struct place *place, const struct row *
 	escape_plain(out, place->title, strlen(place->title));
 	if (place->line)
 		fprintf(out, ":%" PRIu64, place->line);
-	else if (place->offset)
+	else if (place->offset && !place->host)
 		fprintf(out, "+%#" PRIx64, place->offset);
 	if (*row->key)
 		fprintf(out, "(%s)", row->key);
-	fprintf(out, ": %" PRIu64 " %s%s\n", row->histogram.count, place->is_point ? "hit" : "call",
+	fprintf(out, ": %" PRIu64 " %s%s", row->histogram.count, place->is_point ? "hit" : "call",
 		plural(row->histogram.count));
+	if (place->host)
+		fprintf(out, " in %zu inlined cop%s%s", place->copies.count,
+			place->copies.count == 1 ? "y" : "ies",
+			place->copies.is_inexact ? " (inexact)" : "");
+	put_char(out, '\n');
 }
 
 static void write_report(FILE *out, const struct report *report)

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <inttypes.h>
 #include <string.h>
 
 #include "arch/call.h"
@@ -10,8 +9,6 @@
 #include "user/standard.h"
 #include "user/symbols.h"
 #include "user/thread_locals.h"
-
-#define INLINED_CALLS_SHOWN 4
 
 static struct lookup find_type(const struct scope *scope, enum type_kind kind, const char *name)
 {
@@ -137,22 +134,4 @@ void describe_user_function(const struct site *site, struct scope *scope)
 		describe_without_dwarf(site, standard ? standard->prototype : NULL, scope);
 	else if (scope->trust == TRUST_LOCATIONS && go_uses_registers(site))
 		go_place_result(scope->arch, &scope->result);
-}
-
-const char *describe_inlined_calls(const struct site *site)
-{
-	struct inlined_call *calls = NULL;
-	size_t count = site->debug ? debug_function_inlined_calls(site->debug, &calls) : 0;
-	const char *list = "";
-
-	if (!count)
-		return NULL;
-	for (size_t i = 0; i < count && i < INLINED_CALLS_SHOWN; i++)
-		list = pool_printf("%s%s in %s (%s:%" PRIu64 ")", list, i ? "," : "",
-				   calls[i].caller ?: "?", basename(calls[i].file ?: "?"),
-				   calls[i].line);
-	if (count > INLINED_CALLS_SHOWN)
-		list = pool_printf("%s, and %zu more", list, count - INLINED_CALLS_SHOWN);
-	return pool_printf("%s is also inlined, and these calls are not seen:%s",
-			   site->name, list);
 }

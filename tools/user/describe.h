@@ -7,7 +7,4 @@
 
 void describe_user_function(const struct site *site, struct scope *scope);
 
-/* Says which of its calls a probe does not see, because they were inlined; or NULL. */
-const char *describe_inlined_calls(const struct site *site);
-
 #endif

@@ -107,6 +107,7 @@ bool choose_user_hook(const struct site *site, const struct program *program,
 	const char *name = site->name;
 	u64 address = site->address + site->offset;
 	struct flow_analysis analysis = {};
+	struct instruction probed;
 	struct code code;
 
 	*hook = (struct user_hook) { .request = {
@@ -132,7 +133,10 @@ bool choose_user_hook(const struct site *site, const struct program *program,
 	else if (analysis.loops_to_entry)
 		hook->caveat = pool_printf("%s jumps back to its first instruction, so one call "
 					   "can hit it several times", name);
+	else if (code_decode(&code, address, &probed) && probed.is_repeated)
+		hook->caveat = pool_printf("that point of %s is a repeated instruction, and each "
+					   "of its turns is a hit", name);
 	return binary_code_offset(site->binary, address, &hook->request.offset) ||
-	       fail(error, "the debug information puts that line outside the code of %s",
+	       fail(error, "the debug information puts that place outside the code of %s",
 		    site->binary->path);
 }

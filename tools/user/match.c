@@ -5,9 +5,11 @@
 #include "base/map.h"
 #include "base/pool.h"
 #include "kernel/modules.h"
+#include "site/inlined.h"
 #include "site/source.h"
 #include "user/debug_files.h"
 #include "user/ifunc.h"
+#include "user/inlined.h"
 #include "user/missing.h"
 #include "user/symbols.h"
 
@@ -252,6 +254,8 @@ static bool match(struct programs *programs, struct binaries binaries, const str
 	if (!sites->count && matcher.version)
 		return fail_missing_version(target, binaries.items[0], matcher.name,
 					    matcher.version, error);
+	if (target_means_copies(target, sites->count))
+		return match_user_copies(programs, binaries, target, sites, error);
 	if (!sites->count)
 		return fail_missing_user_function(programs, target, binaries.items[0], error);
 	for (size_t i = 0; i < sites->count; i++)

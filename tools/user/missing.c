@@ -3,6 +3,7 @@
 
 #include "base/nearest.h"
 #include "base/pool.h"
+#include "site/inlined.h"
 #include "user/debug_files.h"
 #include "user/missing.h"
 #include "user/symbols.h"
@@ -88,8 +89,7 @@ bool fail_missing_user_function(struct programs *programs, const struct target *
 			       name) || hint_imported(programs, name, binary, error);
 	if (!target->is_pattern && binary_debug(binary) &&
 	    debug_file_has_inlined(binary->debug, name))
-		return fail_at(error, at, "%s is inlined everywhere: it is never called", name) ||
-		       hint(error, "trace a function that calls it, or build with -fno-inline");
+		return fail_only_inlined(target, error);
 
 	error_set(error, at, "no function %s %s in %s",
 		  target->is_pattern ? "matches" : "is called", name, binary->path);

@@ -172,6 +172,8 @@ static bool decode(const u8 *bytes, size_t size, u64 address, struct instruction
 	instruction->flow = flow_of(decoded, has_target);
 	instruction->target = has_target ? (u64)x86->operands[0].imm : 0;
 	instruction->is_padding = decoded->id == X86_INS_NOP || decoded->id == X86_INS_INT3;
+	instruction->is_repeated = instruction->flow == FLOW_NEXT &&
+				   !strncmp(decoded->mnemonic, "rep", strlen("rep"));
 	if (bytes[0] == VEX2 || bytes[0] == VEX3)
 		instruction->only_register = only_register(decoded);
 	find_address(decoded, instruction);

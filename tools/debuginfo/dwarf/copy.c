@@ -14,21 +14,26 @@ bool inlined_copy_is_in(const struct inlined_copy *copy, const char *file)
 	       path_ends_with(dwarf_diename(&unit), file);
 }
 
-void debug_function_enter_copy(struct debug_function *host, const struct inlined_copy *copy)
+struct debug_function *debug_function_enter_copy(struct debug_function *host,
+						 const struct copy_entry *entry)
 {
-	Dwarf_Die die = inlined_copy_die(copy);
+	struct debug_function *own = memcpy(pool_new(struct debug_function), host, sizeof(*host));
+	Dwarf_Die die = inlined_copy_die(entry->copy);
 	struct row row = {
-		.address = copy->address,
+		.address = host->symbol + entry->offset,
 		.line = die_number(&die, DW_AT_decl_line, 0),
-		.view = (unsigned int)die_number(&die, DW_AT_GNU_entry_view, UINT32_MAX),
+		.view = entry->view,
 	};
 
-	/* Most calls skip the code before ppc64le's local entry. */
-	if (row.address - host->symbol < host->entry - host->symbol)
-		row.address = host->entry;
-	host->places = pool_new(struct line_place);
-	host->places[0] = (struct line_place) { row, die, copy->address };
-	host->nr_places = 1;
+	/* Unoptimized code has stored the arguments before the copy's first instruction. */
+	if (!function_is_optimized(host))
+		row.line++;
+	own->places = pool_new(struct line_place);
+	own->places[0] = (struct line_place) {
+		row, die, entry->address, !entry->has_values, !entry->is_marked
+	};
+	own->nr_places = 1;
+	return own;
 }
 
 bool debug_function_is_at_copy(struct debug_function *host, u64 offset,
@@ -39,10 +44,43 @@ bool debug_function_is_at_copy(struct debug_function *host, u64 offset,
 	return place && place->instance.addr == inlined_copy_die(copy).addr;
 }
 
+static bool is_computed(const struct arch *arch, const struct piece *piece)
+{
+	if (piece->absence || piece->in_memory)
+		return false;
+	return piece->formula ||
+	       (piece->offset && piece->reg != NO_REGISTER && piece->reg != LOAD_BIAS_REGISTER &&
+		piece->reg != arch_register_from_dwarf(arch, arch->stack_pointer));
+}
+
+/*
+ * Without a marker, the statements that needed no instruction have already had their effect. So
+ * a value that DWARF computes may be the argument after a p++, and not as it was passed.
+ */
+static bool may_have_changed(const struct arch *arch, const struct variable *parameter)
+{
+	if (!strcmp(parameter->name, "this"))
+		return false;
+	for (size_t i = 0; i < parameter->location.nr_pieces; i++)
+		if (is_computed(arch, &parameter->location.pieces[i]))
+			return true;
+	return false;
+}
+
+static void drop_doubtful(const struct line_place *place, const struct arch *arch,
+			  struct variable *variables, size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+		if (place->lacks_values ||
+		    (place->is_inferred && may_have_changed(arch, &variables[i])))
+			variable_set_absent(&variables[i], ABSENT_UNAVAILABLE);
+}
+
 struct type *debug_function_copy_variables(struct debug_function *host, const struct arch *arch,
 					   u64 offset, struct variable **variables, size_t *count)
 {
-	Dwarf_Die instance = function_place(host, offset)->instance, origin = die_origin(&instance);
+	const struct line_place *place = function_place(host, offset);
+	Dwarf_Die instance = place->instance, origin = die_origin(&instance);
 	struct type *prototype = die_as_type(host->file, &origin);
 	struct variable *locals;
 	size_t nr_locals = function_copy_locals(host, arch, offset, &locals);
@@ -67,5 +105,6 @@ struct type *debug_function_copy_variables(struct debug_function *host, const st
 	for (size_t i = 0; i < nr_locals; i++)
 		if (locals[i].name)
 			*pool_append(*variables, *count) = locals[i];
+	drop_doubtful(place, arch, *variables, *count);
 	return prototype;
 }

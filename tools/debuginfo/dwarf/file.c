@@ -316,6 +316,28 @@ bool debug_file_symbol(struct debug_file *file, const char *symbol, u64 address,
 	return found;
 }
 
+bool debug_file_symbol_around(struct debug_file *file, u64 address, struct debug_symbol *symbol)
+{
+	Dwarf_Addr offset = address + file->bias;
+	const char *section = section_of(file, &offset) ?: "";
+	size_t count;
+	const struct elf_symbol *found = debug_file_symbols_at(file, address, &count);
+
+	found += count;
+	while (found > file->by_address && !(found[-1].is_function && found[-1].size))
+		found--;
+	if (found-- == file->by_address || address + file->bias - found->address >= found->size)
+		return false;
+	*symbol = (struct debug_symbol) {
+		.name = found->name,
+		.address = found->address - file->bias,
+		.size = found->size,
+		.loaded = debug_file_address(file, found->address - file->bias),
+		.is_transient = !strncmp(section, ".init", 5) || !strncmp(section, ".exit", 5),
+	};
+	return true;
+}
+
 bool is_discarded(const struct debug_file *file, Dwarf_Addr address)
 {
 	return !file->relocatable && (address <= 1 || address >= (Dwarf_Addr)-2);

@@ -151,6 +151,25 @@ bool function_is_optimized(struct debug_function *function)
 	return language == LANGUAGE_C || walk_unit(&walk, &function->code);
 }
 
+static bool has_views(struct walk *walk, Dwarf_Die *die)
+{
+	return dwarf_hasattr(die, DW_AT_GNU_locviews) || dwarf_hasattr(die, DW_AT_GNU_entry_view);
+}
+
+bool function_has_views(struct debug_function *function)
+{
+	struct walk walk = { .visit = has_views, .enters_code = true, .skips_imports = true };
+
+	return debug_function_language(function) != LANGUAGE_GO && !function_is_by_llvm(function) &&
+	       function_is_optimized(function) && walk_unit(&walk, &function->unit);
+}
+
+Dwarf_Addr function_after_entry(const struct debug_function *function, Dwarf_Addr address)
+{
+	return address - function->start < function->entry - function->start ? function->entry :
+									       address;
+}
+
 void debug_function_set_entry(struct debug_function *function, u64 offset)
 {
 	function->entry = max_u64(function->start, function->symbol + offset);

@@ -5,6 +5,8 @@
 
 #include "debuginfo/dwarf/type.h"
 
+#define LARGEST_FUNCTION (1 << 22)
+
 struct debug_function {
 	struct debug_file *file;
 	Dwarf_Die unit;
@@ -43,6 +45,7 @@ struct line_place {
 	struct row row;
 	Dwarf_Die instance;	/* the function, or the inlined call, that the line is of */
 	Dwarf_Addr scope_pc;	/* an address that is inside that */
+	bool lacks_values, is_inferred;	/* of the start of an inlined copy */
 };
 
 /* function.c */
@@ -56,6 +59,10 @@ bool function_has_rust_symbol(struct debug_function *function);
 bool function_lacks_tracking(struct debug_function *function);
 /* Returns true in case of doubt. */
 bool function_is_optimized(struct debug_function *function);
+/* Whether GCC has numbered the statements at each address, and marked where copies begin. */
+bool function_has_views(struct debug_function *function);
+/* Moves an address on to ppc64le's local entry, since most calls skip the code before that. */
+Dwarf_Addr function_after_entry(const struct debug_function *function, Dwarf_Addr address);
 /* Whether @die, one of its children, is a parameter. */
 bool function_takes(struct debug_function *function, Dwarf_Die *die);
 /* The blocks and inlined calls that hold @pc, from the function inwards. Returns their number. */
@@ -104,6 +111,7 @@ struct variable *place_by_convention(struct debug_function *function, const stru
 /* Returns the DIE of a function named @symbol whose code was folded into @function's, or NULL. */
 Dwarf_Die *function_find_folded(struct debug_function *function, const char *symbol);
 Dwarf_Die inlined_copy_die(const struct inlined_copy *copy);
+Dwarf_Die inlined_copy_host_die(const struct inlined_copy *copy);
 
 /* lookup.c */
 /* Sets only the unit and the DIE of the function around @address. False if no unit has it. */

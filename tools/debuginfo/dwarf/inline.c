@@ -175,19 +175,47 @@ static bool add_instance(struct walk *walk, Dwarf_Die *die)
 	return false;
 }
 
-static struct inline_index *inlines_of(struct debug_file *file)
+/* Of one unit, or of all if @unit is NULL. */
+static struct inline_index *read_inlines(struct debug_file *file, Dwarf_Die *unit)
 {
 	struct walk walk = { .visit = add_instance, .enters_code = true, .skips_imports = true };
-	struct inline_index *index = file->inlines;
+	struct inline_index *index = pool_new(struct inline_index);
 
-	if (index)
-		return index;
-	walk.context = index = file->inlines = pool_new(struct inline_index);
+	walk.context = index;
 	index->file = file;
-	walk_file(&walk, file->dwarf);
+	if (unit)
+		walk_unit(&walk, unit);
+	else
+		walk_file(&walk, file->dwarf);
 	if (index->count)
 		qsort(index->items, index->count, sizeof(*index->items), compare_names);
 	return index;
+}
+
+static struct inline_index *inlines_of(struct debug_file *file)
+{
+	file->inlines = file->inlines ?: read_inlines(file, NULL);
+	return file->inlines;
+}
+
+static bool is_in_header(struct debug_function *function)
+{
+	return !path_ends_with(debug_function_source(function),
+			       base_name(debug_function_unit(function)));
+}
+
+/* Whether only its own unit can have inlined it. A kernel is too large to search on suspicion. */
+static bool stays_in_unit(struct debug_function *function)
+{
+	return !is_in_header(function) &&
+	       (!function->file->mapping.is_program ||
+		!dwarf_hasattr_integrate(&function->code, DW_AT_external));
+}
+
+static struct inline_index *inlines_near(struct debug_function *function)
+{
+	return !function->file->mapping.is_program && stays_in_unit(function) ?
+	       read_inlines(function->file, &function->unit) : inlines_of(function->file);
 }
 
 /* A cheap test that spares most functions the walk through all inlined instances. */
@@ -198,9 +226,7 @@ static bool may_be_inlined(struct debug_function *function, const char *name)
 	if (function->declared.addr != function->code.addr)
 		return true;
 	/* What other units can inline is in a header, unless the linker did it. */
-	if (!dwarf_hasattr_integrate(&function->code, DW_AT_external) &&
-	    path_ends_with(debug_function_source(function),
-			   base_name(debug_function_unit(function))))
+	if (stays_in_unit(function))
 		return false;
 	all = definitions_of(function->file);
 	for_each_named(i, all, name)
@@ -248,7 +274,7 @@ size_t debug_function_inlined_calls(struct debug_function *function, struct inli
 	*calls = NULL;
 	if (!name || !may_be_inlined(function, name))
 		return 0;
-	index = inlines_of(function->file);
+	index = inlines_near(function);
 	for_each_named(i, index, name) {
 		struct instance *instance = &index->items[i];
 
@@ -263,20 +289,28 @@ size_t debug_function_inlined_calls(struct debug_function *function, struct inli
 	return drop_repeats(*calls, count);
 }
 
-/* Finds an inlined instance's entry, which need not be its lowest address. False if it is gone. */
-static bool find_entry(struct debug_file *file, Dwarf_Die *die, Dwarf_Addr *entry)
+static int compare_copies(const void *left, const void *right)
 {
-	Dwarf_Addr base, low = 0, high;
-	Dwarf_Attribute attribute;
-	Dwarf_Word distance = 0;
-	bool has_range = dwarf_ranges(die, 0, &base, &low, &high) > 0;
+	const struct inlined_copy *a = left, *b = right;
 
-	if (dwarf_attr(die, DW_AT_entry_pc, &attribute) && !dwarf_formaddr(&attribute, entry))
-		return !is_discarded(file, *entry);
-	if (dwarf_attr(die, DW_AT_entry_pc, &attribute) && dwarf_formudata(&attribute, &distance))
-		return false;
-	*entry = low + distance;
-	return has_range && !is_discarded(file, low);
+	return compare_u64(a->host, b->host) ?:
+	       compare_u64((uintptr_t)a->instance->die.addr, (uintptr_t)b->instance->die.addr);
+}
+
+static struct inlined_copy copy_of(struct debug_file *file, struct instance *instance)
+{
+	Dwarf_Die unit = die_source_unit(&instance->die);
+	Dwarf_Addr base, low = 0, high;
+
+	/* A cold part comes later among the ranges. */
+	dwarf_ranges(&instance->host, 0, &base, &low, &high);
+	return (struct inlined_copy) {
+		.name = die_qualified_name(file, &instance->die),
+		.symbol = unit_is_plain_c(&unit) ? NULL : die_linkage_name(&instance->die),
+		.is_go = dwarf_srclang(&unit) == DW_LANG_Go,
+		.host = low,
+		.instance = instance,
+	};
 }
 
 size_t debug_file_inlined_copies(struct debug_file *file,
@@ -292,20 +326,18 @@ size_t debug_file_inlined_copies(struct debug_file *file,
 	/* Spares most names the walk through all code. */
 	for (size_t i = 0; i < all->count && !is_inlined; i++)
 		is_inlined = wants(context, all->items[i].name) &&
-			     dwarf_hasattr(&all->items[i].die, DW_AT_inline);
+			     !dwarf_hasattr(&all->items[i].die, DW_AT_low_pc);
 	if (!is_inlined)
 		return 0;
 	index = inlines_of(file);
 	for (size_t i = 0; i < index->count; i++) {
 		struct instance *instance = &index->items[i];
-		Dwarf_Addr entry;
 
-		if (wants(context, instance->name) && !is_own_half(instance) &&
-		    find_entry(file, &instance->die, &entry))
-			*pool_append(*copies, count) = (struct inlined_copy) {
-				entry, instance->name, instance
-			};
+		if (wants(context, instance->name) && !is_own_half(instance))
+			*pool_append(*copies, count) = copy_of(file, instance);
 	}
+	if (count)
+		qsort(*copies, count, sizeof(**copies), compare_copies);
 	return count;
 }
 
@@ -314,11 +346,7 @@ Dwarf_Die inlined_copy_die(const struct inlined_copy *copy)
 	return copy->instance->die;
 }
 
-u64 inlined_copy_host(const struct inlined_copy *copy)
+Dwarf_Die inlined_copy_host_die(const struct inlined_copy *copy)
 {
-	Dwarf_Die host = copy->instance->host;
-	Dwarf_Addr base, low = 0, high;
-
-	dwarf_ranges(&host, 0, &base, &low, &high);
-	return low;
+	return copy->instance->host;
 }

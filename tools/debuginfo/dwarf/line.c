@@ -12,7 +12,7 @@
  */
 static struct line_place place_of(struct debug_function *function, const struct row *row)
 {
-	struct line_place place = { *row, function->code, row->address };
+	struct line_place place = { *row, function->code, .scope_pc = row->address };
 	Dwarf_Die scopes[TYPE_MAX_DEPTH];
 	u64 nearest = 0;
 
@@ -50,22 +50,11 @@ static bool begins(const struct line_search *search, const struct row *row)
 	       path_ends_with(row->file, search->file);
 }
 
-static bool has_views(struct walk *walk, Dwarf_Die *die)
-{
-	return dwarf_hasattr(die, DW_AT_GNU_locviews);
-}
-
-static Dwarf_Addr after_entry(const struct debug_function *function, Dwarf_Addr address)
-{
-	return address - function->start < function->entry - function->start ? function->entry :
-									       address;
-}
-
 static void add_place(struct debug_function *function, const struct row *row)
 {
 	struct line_place place = place_of(function, row);
 
-	place.row.address = after_entry(function, row->address);
+	place.row.address = function_after_entry(function, row->address);
 	for (size_t i = 0; i < function->nr_places; i++)
 		if (function->places[i].row.address == place.row.address)
 			return;
@@ -103,7 +92,7 @@ static size_t find_bounds(const struct line_search *search, struct line_place *f
 
 		if (is_of_line || ends_line(search, first, row))
 			*pool_append(*bounds, count) = (struct boundary) {
-				after_entry(function, row->address), row, is_of_line, false
+				function_after_entry(function, row->address), row, is_of_line, false
 			};
 	}
 	if (count)
@@ -140,7 +129,6 @@ static void add_copies(const struct line_search *search, struct line_place *firs
 /* A line begins with its first statement, once for each function or inlined call that has it. */
 static void add_places(struct line_search *search)
 {
-	struct walk walk = { .visit = has_views, .enters_code = true, .skips_imports = true };
 	struct debug_function *function = search->function;
 	struct line_place *firsts = NULL;
 	size_t count = 0;
@@ -152,9 +140,7 @@ static void add_places(struct line_search *search)
 		if (!begins(search, row))
 			continue;
 		if (!count)
-			search->rows_are_statements = !function_is_by_llvm(function) &&
-						      function_is_optimized(function) &&
-						      walk_unit(&walk, &function->unit);
+			search->rows_are_statements = function_has_views(function);
 		place = place_of(function, row);
 		while (i < count && firsts[i].instance.addr != place.instance.addr)
 			i++;
@@ -184,7 +170,9 @@ static void add_opening(struct debug_function *function)
 {
 	struct line_place *place = pool_append(function->places, function->nr_places);
 
-	*place = (struct line_place) { *function->rows, function->code, function->entry };
+	*place = (struct line_place) {
+		*function->rows, function->code, .scope_pc = function->entry
+	};
 	place->row.address = function->entry;
 	if (!function_is_optimized(function) || debug_function_language(function) != LANGUAGE_C)
 		place->row.address = function_body(function) ?: function->entry;

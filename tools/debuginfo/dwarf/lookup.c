@@ -222,8 +222,8 @@ static bool unfold(struct debug_function *function, const char *symbol)
 	return true;
 }
 
-struct debug_function *debug_file_function_named(struct debug_file *file, const char *symbol,
-						 u64 address, u64 size)
+static struct debug_function *find_function(struct debug_file *file, const char *symbol,
+					    u64 address, u64 size, bool unfolds)
 {
 	struct debug_function found = {
 		.file = file, .symbol = address, .size = size, .start = address
@@ -240,12 +240,23 @@ struct debug_function *debug_file_function_named(struct debug_file *file, const 
 			set_unit(&found, unit);
 		is_certain = offer_unit(&found, unit, symbol);
 	}
-	if (!found.unit.addr || (!is_certain && !unfold(&found, symbol)))
+	if (!found.unit.addr || (!is_certain && unfolds && !unfold(&found, symbol)))
 		return NULL;
 	if (found.has_die)
 		found.declared = die_origin(&found.code);
 	found.entry = found.start;
 	return memcpy(pool_new(struct debug_function), &found, sizeof(found));
+}
+
+struct debug_function *debug_file_function_named(struct debug_file *file, const char *symbol,
+						 u64 address, u64 size)
+{
+	return find_function(file, symbol, address, size, true);
+}
+
+struct debug_function *debug_file_function_holding(struct debug_file *file, u64 address, u64 size)
+{
+	return find_function(file, NULL, address, size, false);
 }
 
 struct debug_function *debug_file_function_at(struct debug_file *file, u64 address, u64 size)

@@ -7,8 +7,6 @@
 #include "code/flow_analysis.h"
 #include "debuginfo/dwarf/function.h"
 
-#define LARGEST_FUNCTION (1 << 22)
-
 const struct code *function_code(struct debug_function *function)
 {
 	struct code *code = function->instructions;
@@ -32,11 +30,6 @@ const struct code *function_code(struct debug_function *function)
 	return code;
 }
 
-static bool has_target(const struct instruction *instruction)
-{
-	return instruction->flow == FLOW_JUMP || instruction->flow == FLOW_BRANCH;
-}
-
 bool function_has_one_path(struct debug_function *function, Dwarf_Addr pc)
 {
 	const struct code *code = function_code(function);
@@ -49,12 +42,13 @@ bool function_has_one_path(struct debug_function *function, Dwarf_Addr pc)
 			return at > pc && !code->arch->decoder->has_variable_length;
 		if (instruction.flow == FLOW_DATA)
 			break;
-		if (has_target(&instruction) &&
+		if (flow_has_target(instruction.flow) &&
 		    instruction.target - code->entry <= pc - code->entry)
 			return false;
 		/* A jump table or a cold part could lead back to anywhere. */
 		if (at < pc && instruction.flow != FLOW_NEXT && instruction.flow != FLOW_CALL &&
-		    (!has_target(&instruction) || instruction.target - code->address >= code->size))
+		    (!flow_has_target(instruction.flow) ||
+		     instruction.target - code->address >= code->size))
 			return false;
 	}
 	return true;
@@ -93,12 +87,6 @@ static bool pass_bounds(struct path_search *search, u64 address, bool is_inside)
 	return is_inside;
 }
 
-static bool goes_on(enum flow flow)
-{
-	return flow == FLOW_NEXT || flow == FLOW_CALL || flow == FLOW_BRANCH ||
-	       flow == FLOW_RETURN_OR_NEXT || flow == FLOW_UNKNOWN_OR_NEXT;
-}
-
 static void follow_path(struct path_search *search, u64 at, bool is_inside)
 {
 	struct instruction instruction;
@@ -109,11 +97,11 @@ static void follow_path(struct path_search *search, u64 at, bool is_inside)
 		is_inside = pass_bounds(search, at, is_inside);
 		at += instruction.length;
 		/* Until a module is loaded, a jump that leaves it has a distance of 0. */
-		if (has_target(&instruction) &&
+		if (flow_has_target(instruction.flow) &&
 		    !(search->is_relocatable && instruction.target == at))
 			*pool_append(search->todo[is_inside].items, search->todo[is_inside].count) =
 				instruction.target;
-		if (!goes_on(instruction.flow))
+		if (!flow_goes_on(instruction.flow))
 			return;
 	}
 }
