@@ -15,7 +15,7 @@
 static const char *const probes[] = {
 	"*", "f *p p->next->inner.label p->low counter (struct pair *)p", "f@types.c:67 $vars",
 	"cost@described.c:27 $vars *order exported per_thread", "total *this level stock",
-	"h *object", "main+4 $vars",
+	"h *object", "main+4 $vars", "inlined", "*%inlined $vars", "inlined@types.c:51",
 };
 
 static void define(const char *path, bool is_kernel)
@@ -42,7 +42,7 @@ static void trace(struct resolver *resolver, const char *text)
 		check_error(&error);
 	for (size_t i = 0; i < plan.count; i++)
 		trace_once(&plan.items[i].program, &plan.items[i].layout,
-			   !plan.syntax.target.is_point, 4 + i);
+			   !plan.items[i].site->is_point, 4 + i);
 }
 
 static void unwind(struct binary *binary)

@@ -39,7 +39,7 @@ TEST(places_that_cannot_be_probed)
 TEST(an_inlined_function)
 {
 	EXPECT_END(REFUSE(FIXTURE_DWARF, "kwfixture:kwf_inlined"), 2,
-		   "kwf_inlined is inlined everywhere", "calls it");
+		   "cannot probe kwf_inlined in kwf_", "none of the 2 inlined copies");
 }
 
 TEST(a_module_that_is_not_loaded)

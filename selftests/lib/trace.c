@@ -97,6 +97,7 @@ static void check_accounts(struct trace trace)
 	json_object *entries = summary_entries(trace);
 	size_t count = length_of(entries);
 	struct { uint64_t records, lost; } *seen = calloc(count + 1, sizeof(*seen));
+	bool has_stat = length_of(lines_of(trace, "stat", NULL));
 
 	if (!seen)
 		give_up("out of memory");
@@ -109,6 +110,13 @@ static void check_accounts(struct trace trace)
 		seen[id].records += is(line, "type", "call") || is(line, "type", "hit");
 		seen[id].records += is(line, "type", "stat") ? number_at(line, "/count") : 0;
 		seen[id].lost += is(line, "type", "lost") ? number_at(line, "/count") : 0;
+		if (has_stat && has_field(line, "/first_copy")) {
+			uint64_t delivered = number_at(item(entries, id - 1), "/delivered");
+
+			/* stat counts them under the first. */
+			seen[id].records += delivered;
+			seen[number_at(line, "/first_copy")].records -= delivered;
+		}
 	}
 	for (size_t i = 0; i < count; i++) {
 		json_object *entry = item(entries, i);
