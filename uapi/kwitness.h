@@ -77,6 +77,9 @@ enum kwitness_reason {
 	KWITNESS_REASON_CHECKED_CALLS	= 45,	/* the kernel's CFI forbids the callback */
 	KWITNESS_REASON_GRAPH_TRACER	= 46,	/* function_graph would undo a hooked return */
 	KWITNESS_REASON_SHADOW_STACK	= 47,	/* a call, which uprobes run without one */
+	/* These two are only in a probe's state. */
+	KWITNESS_REASON_NOT_LOADED	= 48,	/* no load of its module has been seen */
+	KWITNESS_REASON_OTHER_BUILD	= 49,	/* its module came with another build id */
 
 	/* The program. Index: the operation, counting the entry ones first. */
 	KWITNESS_REASON_OP_CODE		= 64,
@@ -106,6 +109,7 @@ enum kwitness_reason {
 #define KWITNESS_FEATURE_DECODING	(1ULL << 11)	/* CURRENT to GLOB, PATH to CGROUP, PATTERN,
 							 * and F_KERNEL
 							 */
+#define KWITNESS_FEATURE_FOLLOWING	(1ULL << 12)	/* KWITNESS_PROBE_FOLLOW_MODULE */
 
 /* KWITNESS_IOC_INFO. All fields are results. */
 struct kwitness_info {
@@ -355,6 +359,11 @@ enum kwitness_register {
 #define KWITNESS_REG_VECTOR(n, word)	(0x10000 + 0x100 * (n) + (word))
 /* st(n): word 0 is the significand, word 1 the sign and the exponent. Unavailable if empty. */
 #define KWITNESS_REG_X87(n, word)	(0x20000 + 0x100 * (n) + (word))
+/*
+ * With KWITNESS_PROBE_FOLLOW_MODULE: the address of the nth of @symbols. Unavailable if the
+ * module has none or several of that name, or if it is init memory and the function is not.
+ */
+#define KWITNESS_REG_MODULE_SYMBOL(n)	(0x30000 + (n))
 
 enum kwitness_probe_kind {
 	KWITNESS_PROBE_KERNEL_CALL	= 1,	/* a function's entry and return */
@@ -392,6 +401,14 @@ enum kwitness_probe_kind {
 #define KWITNESS_PROBE_ONLY_REGISTERS	(1U << 4)
 /* A kernel call: the caller has seen that kprobes' blacklist spares it, which is slow to ask. */
 #define KWITNESS_PROBE_OFF_BLACKLIST	(1U << 5)
+/*
+ * A kernel probe or tracepoint whose @symbol is "MODULE:NAME": it is in that module whenever the
+ * build with @build_id is loaded, from before its init runs. It need not be loaded yet.
+ */
+#define KWITNESS_PROBE_FOLLOW_MODULE	(1U << 6)
+
+#define KWITNESS_MAX_BUILD_ID		64
+#define KWITNESS_MAX_MODULE_SYMBOLS	64
 
 /**
  * struct kwitness_probe - KWITNESS_IOC_ADD: add a probe
@@ -412,6 +429,12 @@ enum kwitness_probe_kind {
  * @nr_returns:    user calls only: the number of @returns
  * @returns:       points to the offsets in @file (__u64) of the function's return
  *                 instructions
+ * @build_id:      this and the next four are only for KWITNESS_PROBE_FOLLOW_MODULE.
+ *                 It points to the bytes of the module's GNU build id
+ * @symbols:       points to names of the module's symbols, each with its NUL
+ * @build_id_size: in bytes
+ * @symbols_size:  likewise
+ * @distance:      from NAME to the function's start, so that one with namesakes can be given
  *
  * A user probe has no @address or @symbol. The module cannot tell whether an
  * offset is the start of an instruction; one that is not corrupts the program.
@@ -432,6 +455,11 @@ struct kwitness_probe {
 	__s32 file;
 	__u32 nr_returns;
 	__u64 returns;
+	__u64 build_id;
+	__u64 symbols;
+	__u32 build_id_size;
+	__u32 symbols_size;
+	__s64 distance;
 };
 
 /* KWITNESS_IOC_START: make all probes live at once. Later ones are live when added. */
@@ -472,6 +500,25 @@ enum kwitness_hook {
 #define KWITNESS_STATE_DEBUGGED	(1U << 1)
 /* or one that put a copy of the code in the file's place. */
 #define KWITNESS_STATE_COPIED	(1U << 2)
+/* It follows a module, and has missed a load of it, or seen none. The top byte says why. */
+#define KWITNESS_STATE_STAYED_OUT	(1U << 3)
+#define KWITNESS_STATE_REASON_SHIFT	24
+
+/* One load of a followed module. The times are on CLOCK_MONOTONIC, and 0 until then. */
+struct kwitness_load {
+	__u64 loaded_ns;	/* or first seen */
+	__u64 live_ns;		/* its init sections are freed after this */
+	__u64 unloaded_ns;
+	__u64 addresses[KWITNESS_MAX_MODULE_SYMBOLS];	/* of the probe's @symbols, or 0 */
+};
+
+#define KWITNESS_KEPT_LOADS	16
+
+struct kwitness_loads {
+	__u64 time_ns;		/* when this was so */
+	__u64 count;		/* load n, from 0, is in @last[n % KWITNESS_KEPT_LOADS] */
+	struct kwitness_load last[KWITNESS_KEPT_LOADS];
+};
 
 /*
  * KWITNESS_IOC_COUNTS: what happened to a probe's hits. Once the session has
@@ -479,7 +526,7 @@ enum kwitness_hook {
  */
 struct kwitness_counts {
 	struct kwitness_request request;
-	__u32 id;		/* in; the rest are results */
+	__u32 id;		/* in, as is @loads; the rest are results */
 	__u32 state;
 	__u32 hook;		/* enum kwitness_hook; settled once live */
 	__u32 reserved;
@@ -488,6 +535,7 @@ struct kwitness_counts {
 	__u64 filtered;
 	__u64 missed;		/* hits of any task that the kernel never passed on */
 	__u64 lost[KWITNESS_MAX_LOSSES];
+	__u64 loads;		/* 0, or points to room for a struct kwitness_loads */
 };
 
 enum kwitness_mapping_change {

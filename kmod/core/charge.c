@@ -53,7 +53,8 @@ static bool cgroups_have_room(struct mem_cgroup *cgroup, u64 more)
 /* NULL if there is not the memory. */
 static struct kw_ledger *own_ledger(void)
 {
-	struct mem_cgroup *cgroup = get_mem_cgroup_from_mm(current->mm);
+	/* That is the one that the task acts for, or else its own. */
+	struct mem_cgroup *cgroup = get_mem_cgroup_from_mm(NULL);
 	struct kw_ledger *ledger;
 
 	list_for_each_entry(ledger, &ledgers, node) {
@@ -167,6 +168,16 @@ void *kw_charge_vzalloc(struct kw_charge *charge, size_t size, struct kw_refusal
 
 	kw_charge_for(charge, size, allocate_area, &area, why);
 	return area.start;
+}
+
+struct mem_cgroup *kw_charge_act_for(const struct kw_charge *charge)
+{
+	return set_active_memcg(charge->ledger->cgroup);
+}
+
+void kw_charge_stop_acting(struct mem_cgroup *before)
+{
+	set_active_memcg(before);
 }
 
 void *kw_charge_alloc(const struct kw_charge *charge, size_t size, gfp_t gfp)

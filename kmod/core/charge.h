@@ -10,6 +10,8 @@
 
 #include "core/refusal.h"
 
+struct mem_cgroup;
+
 /* It starts zeroed, and belongs to the cgroup of the task that first sets it. */
 struct kw_charge {
 	struct kw_ledger *ledger;
@@ -26,6 +28,10 @@ int kw_charge_for(struct kw_charge *charge, u64 bytes,
 		  struct kw_refusal *why);
 /* kw_charge_for() with vzalloc(). Returns NULL on failure, which is always -ENOMEM. */
 void *kw_charge_vzalloc(struct kw_charge *charge, size_t size, struct kw_refusal *why);
+
+/* Until the second is called with the result, the cgroup of @charge stands in for the task's. */
+struct mem_cgroup *kw_charge_act_for(const struct kw_charge *charge);
+void kw_charge_stop_acting(struct mem_cgroup *before);
 
 /* kmalloc() for a handler: the cgroup of @charge pays, and not that of the traced task. */
 void *kw_charge_alloc(const struct kw_charge *charge, size_t size, gfp_t gfp);

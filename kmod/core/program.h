@@ -16,6 +16,9 @@ struct kw_source {
 	u32 nr_return_ops;
 	u32 nr_slots;
 	bool has_return;
+	/* For KWITNESS_REG_MODULE_SYMBOL: 0 where there is none, or NULL while none is known. */
+	const u64 *addresses;
+	u32 nr_addresses;
 };
 
 #define KW_NO_SLOT U32_MAX

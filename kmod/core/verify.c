@@ -90,6 +90,7 @@ static const struct op_rule rules[] = {
 };
 
 struct verifier {
+	const struct kw_source *source;
 	struct kw_program *program;
 	u8 holds[KW_MAX_SLOTS];
 	/* Read at the end, so not written again: keys, the value, and a retry's length. */
@@ -150,6 +151,21 @@ bool kw_resolve_register(struct kwitness_op *op)
 	}
 	op->imm = offset;
 	return op->a != KW_REG_NONE;
+}
+
+/* Gives the address of a module's symbol as a constant. False if @op reads no such register. */
+static bool resolve_symbol(const struct kw_source *source, struct kwitness_op *op)
+{
+	u64 index = op->imm - KWITNESS_REG_MODULE_SYMBOL(0);
+
+	if (index >= source->nr_addresses)
+		return false;
+	op->imm = source->addresses ? source->addresses[index] : 0;
+	if (op->imm)
+		op->code = KWITNESS_OP_CONST;
+	else
+		op->a = KW_REG_NONE;
+	return true;
 }
 
 static enum kwitness_reason note_stack(struct verifier *v, const struct kwitness_op *op)
@@ -258,7 +274,8 @@ static enum kwitness_reason verify_op(struct verifier *v, struct kwitness_op *op
 	if (v->record_size > KW_MAX_RECORD_SIZE)
 		return KWITNESS_REASON_OP_RECORD_SIZE;
 
-	if (op->code == KWITNESS_OP_REG && !kw_resolve_register(op))
+	if (op->code == KWITNESS_OP_REG && !resolve_symbol(v->source, op) &&
+	    !kw_resolve_register(op))
 		return KWITNESS_REASON_OP_REGISTER;
 	return KWITNESS_REASON_NONE;
 }
@@ -324,6 +341,7 @@ static int verify(struct kw_program *program, const struct kw_source *source,
 		  struct kw_refusal *why)
 {
 	struct verifier v = {
+		.source = source,
 		.program = program,
 		.nr_slots = program->nr_slots,
 		.record_size = KWITNESS_DATA_OFFSET(program->nr_slots),

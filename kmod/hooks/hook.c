@@ -13,6 +13,7 @@
 
 /* Probes are offered to them, armed and stopped in this order. options.mk leaves folders out. */
 static const struct kw_hook_ops *const hooks[] = {
+	&kw_follower_hook,
 #ifdef CONFIG_DYNAMIC_FTRACE
 	&kw_wrapper_hook,
 #endif
@@ -305,6 +306,10 @@ void kw_probe_read_counts(struct kw_probe *probe, struct kwitness_counts *counts
 	unsigned int cause;
 	int cpu;
 
+	if (probe->hook->read_counts) {
+		probe->hook->read_counts(probe, counts);
+		return;
+	}
 	for_each_possible_cpu(cpu) {
 		const struct kw_counters *counters = per_cpu_ptr(probe->counters, cpu);
 
@@ -322,4 +327,10 @@ void kw_probe_read_counts(struct kw_probe *probe, struct kwitness_counts *counts
 	counts->state = atomic_read(&probe->stepped_aside);
 	if (READ_ONCE(probe->is_gone) || (probe->hook->is_gone && probe->hook->is_gone(probe)))
 		counts->state |= KWITNESS_STATE_GONE;
+}
+
+void kw_probe_read_loads(struct kw_probe *probe, struct kwitness_loads *loads)
+{
+	if (probe->hook->read_loads)
+		probe->hook->read_loads(probe, loads);
 }

@@ -16,6 +16,13 @@ struct kw_user_place {
 	u32 nr_returns;
 };
 
+/* The build of a module that a probe follows. The fields are those of struct kwitness_probe. */
+struct kw_build {
+	u8 id[KWITNESS_MAX_BUILD_ID];
+	u32 id_size, symbols_size;
+	const char *symbols;		/* as many as the source has addresses */
+};
+
 /* What every front end builds. It has checked the counts against core/limits.h. */
 struct kw_description {
 	bool is_tracepoint;		/* which the place's symbol names */
@@ -24,6 +31,8 @@ struct kw_description {
 	struct kw_source source;
 	u32 max_calls;
 	bool takes_only_registers;	/* see KWITNESS_PROBE_ONLY_REGISTERS */
+	const struct kw_build *build;	/* or NULL. The place's symbol is then "MODULE:NAME" */
+	s64 distance;			/* with that: from the symbol to the function */
 };
 
 /* What a probe belongs to. All of it outlives the probe's handlers. */
@@ -84,6 +93,9 @@ struct kw_hook_ops {
 	u64 (*count_missed)(struct kw_probe *probe);
 	/* Whether the probed code has gone, for a hook that is not told so. */
 	bool (*is_gone)(struct kw_probe *probe);
+	/* For a hook whose hits are counted by other probes, which it makes as a module loads. */
+	void (*read_counts)(struct kw_probe *probe, struct kwitness_counts *counts);
+	void (*read_loads)(struct kw_probe *probe, struct kwitness_loads *loads);
 
 	/* See kw_probes_apply(), kw_hook_groups_reselect() and kw_hook_groups_free(). */
 	int (*apply_all)(struct list_head *probes);
@@ -92,6 +104,7 @@ struct kw_hook_ops {
 };
 
 extern const struct kw_hook_ops kw_kprobe_hook, kw_tracepoint_hook, kw_uprobe_hook, kw_wrapper_hook;
+extern const struct kw_hook_ops kw_follower_hook;
 
 int kw_hooks_init(void);
 void kw_hooks_exit(void);
@@ -125,6 +138,8 @@ void kw_probe_free(struct kw_probe *probe);
 void kw_probe_discard(struct kw_probe *probe);
 
 void kw_probe_read_counts(struct kw_probe *probe, struct kwitness_counts *counts);
+/* Leaves @loads alone unless the probe follows a module. */
+void kw_probe_read_loads(struct kw_probe *probe, struct kwitness_loads *loads);
 u64 kw_total_lost(const struct kwitness_counts *counts);
 
 /* For hooks. Frees all of a probe that is not the hook's own. */

@@ -47,6 +47,12 @@ static void reap_trials(struct work_struct *work)
 
 static DECLARE_WORK(reaper, reap_trials);
 
+static void finish_trial(struct trial *trial)
+{
+	llist_add(&trial->node, &finished_trials);
+	queue_work(system_long_wq, &reaper);
+}
+
 /* Takes @symbol, or else *@address; gives back the address that kprobes chose, if any. */
 static int run_trial(const char *symbol, unsigned long *address)
 {
@@ -67,9 +73,34 @@ static int run_trial(const char *symbol, unsigned long *address)
 		return err;
 	}
 	trial->kp.symbol_name = NULL;
-	llist_add(&trial->node, &finished_trials);
-	queue_work(system_long_wq, &reaper);
+	finish_trial(trial);
 	return 0;
+}
+
+void kw_keep_trap(struct kprobe *kp, struct pt_regs *regs, unsigned long flags)
+{
+}
+
+int kw_site_disable(const struct kw_site *site, struct kprobe *kp)
+{
+	bool may_jump = IS_ENABLED(CONFIG_OPTPROBES) && site->in_module && !kprobe_ftrace(kp) &&
+			!kprobe_gone(kp) && !kp->post_handler;
+	struct trial *trial = may_jump ? kzalloc(sizeof(*trial), GFP_KERNEL) : NULL;
+	bool has_trial = false;
+	int err;
+
+	if (trial) {
+		trial->kp.addr = (kprobe_opcode_t *)site->address;
+		trial->kp.flags = KPROBE_FLAG_DISABLED;
+		trial->kp.post_handler = kw_keep_trap;
+		has_trial = !register_kprobe(&trial->kp);
+	}
+	err = disable_kprobe(kp);
+	if (has_trial)
+		finish_trial(trial);
+	else
+		kfree(trial);
+	return err;
 }
 
 struct symbol {
@@ -260,9 +291,11 @@ static int check_text_end(const struct kw_site *site, bool at_entry, struct kw_r
 
 /*
  * kprobes takes notrace functions, but they are notrace because a tracer in
- * them recurses or runs before the kernel is ready for it.
+ * them recurses or runs before the kernel is ready for it. A module's exit
+ * function is the exception: it is notrace since it is dropped if built in.
  */
-static int check_function(struct kw_site *site, const struct symbol *symbol, struct kw_refusal *why)
+static int check_function(const struct kw_place *place, struct kw_site *site,
+			  const struct symbol *symbol, struct kw_refusal *why)
 {
 	int err;
 
@@ -277,6 +310,12 @@ static int check_function(struct kw_site *site, const struct symbol *symbol, str
 	err = check_traceable(site->function);
 	if (err == -EOPNOTSUPP)
 		return kw_refuse(why, err, KWITNESS_REASON_NO_FTRACE);
+	if (err == -EINVAL && place->is_module_exit) {
+		site->address = kw_arch_entry_address(site->function, symbol->size);
+		return kw_arch_offset_unsafe(site->function, symbol->size,
+					     site->address - site->function) ?
+		       kw_refuse(why, err, KWITNESS_REASON_INSTRUCTION) : 0;
+	}
 	if (err == -EINVAL) {
 		/* ftrace forgets a module before its symbols go; only a trial tells. */
 		site->is_off_blacklist &= !site->in_module;
@@ -314,7 +353,7 @@ int kw_site_find(const struct kw_place *place, struct kw_site *site, struct kw_r
 
 	if (!symbol)
 		return kw_no_memory(why);
-	err = find_function(place, site, symbol, why) ?: check_function(site, symbol, why);
+	err = find_function(place, site, symbol, why) ?: check_function(place, site, symbol, why);
 	if (!err && place->offset)
 		err = move_to_offset(site, place->offset, symbol->size, why);
 	kfree(symbol);

@@ -5,12 +5,16 @@
 
 #include "core/refusal.h"
 
+struct kprobe;
+struct pt_regs;
+
 /* A place as a user names it: by the function's start, or else by its name. */
 struct kw_place {
 	unsigned long address;
 	const char *symbol;
 	unsigned long offset;
 	bool is_off_blacklist;	/* see KWITNESS_PROBE_OFF_BLACKLIST */
+	bool is_module_exit;
 };
 
 struct kw_site {
@@ -38,6 +42,15 @@ int kw_site_confirm(const struct kw_site *site, struct kw_refusal *why);
 
 /* Gives the reason for an error from registering a kprobe at the site. */
 int kw_site_refuse(const struct kw_site *site, int err, struct kw_refusal *why);
+
+/* A kprobe that has this as its post_handler is never turned into a jump. */
+void kw_keep_trap(struct kprobe *kp, struct pt_regs *regs, unsigned long flags);
+
+/*
+ * disable_kprobe(), which in a module also takes a jump out at once. kprobes would put that off,
+ * and if the code went meanwhile, warn at every later probe on that address and refuse it.
+ */
+int kw_site_disable(const struct kw_site *site, struct kprobe *kp);
 
 int kw_function_size(unsigned long start, unsigned long *size, struct kw_refusal *why);
 

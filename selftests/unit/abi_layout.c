@@ -27,6 +27,9 @@ TEST(fields_stay_where_they_are)
 	EXPECT_EQ(56, sizeof(struct kwitness_tally));
 	EXPECT_EQ(24, END_OF(start, start_ns));
 	EXPECT_EQ(192, END_OF(counts, lost));
+	EXPECT_EQ(200, END_OF(counts, loads));
+	EXPECT_EQ(32, END_OF(probe, distance) - offsetof(struct kwitness_probe, build_id));
+	EXPECT_EQ(8592, sizeof(struct kwitness_loads));
 	EXPECT_EQ(24, sizeof(struct kwitness_op));
 	EXPECT_EQ(264, END_OF(ring, tail));
 	EXPECT_EQ(56, sizeof(struct kwitness_record));

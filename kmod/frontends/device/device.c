@@ -136,6 +136,7 @@ static int check_kind(const struct kwitness_probe *probe, struct kw_refusal *why
 	const u32 of_kernel_calls = KWITNESS_PROBE_ONLY_REGISTERS | KWITNESS_PROBE_OFF_BLACKLIST;
 	u32 flags = probe->request.flags & ~KWITNESS_PROBE_DRY_RUN;
 
+	flags &= ~KWITNESS_PROBE_FOLLOW_MODULE;
 	switch (probe->kind) {
 	case KWITNESS_PROBE_USER_CALL:
 		return flags & of_kernel_calls ? invalid(why, request.flags) : 0;
@@ -166,9 +167,29 @@ static int check_kind(const struct kwitness_probe *probe, struct kw_refusal *why
 	return flags ? invalid(why, request.flags) : 0;
 }
 
+static int check_following(const struct kwitness_probe *probe, struct kw_refusal *why)
+{
+	if (!(probe->request.flags & KWITNESS_PROBE_FOLLOW_MODULE))
+		return probe->build_id || probe->symbols || probe->build_id_size ||
+		       probe->symbols_size || probe->distance ? invalid(why, request.flags) : 0;
+	if (is_user(probe))
+		return invalid(why, request.flags);
+	if (!probe->symbol)
+		return invalid(why, probe.symbol);
+	if (!probe->build_id_size)
+		return invalid(why, probe.build_id_size);
+	if (probe->build_id_size > KWITNESS_MAX_BUILD_ID)
+		return too_large(why, probe.build_id_size);
+	if (probe->symbols_size > KWITNESS_MAX_MODULE_SYMBOLS * KSYM_NAME_LEN)
+		return too_large(why, probe.symbols_size);
+	if (probe->distance && probe->kind == KWITNESS_PROBE_TRACEPOINT)
+		return invalid(why, probe.distance);
+	return 0;
+}
+
 static int check_probe(const struct kwitness_probe *probe, struct kw_refusal *why)
 {
-	int err = check_kind(probe, why);
+	int err = check_kind(probe, why) ?: check_following(probe, why);
 
 	if (err)
 		return err;
@@ -197,6 +218,8 @@ static int check_probe(const struct kwitness_probe *probe, struct kw_refusal *wh
 struct probe_copy {
 	char symbol[MAX_SYMBOL_SIZE];
 	struct file *file;
+	struct kw_build build;	/* its symbols follow the returns */
+	u32 nr_symbols;
 	u64 *returns;		/* they follow the ops */
 	struct kwitness_op ops[];
 };
@@ -211,6 +234,30 @@ static int copy_user_place(const struct kwitness_probe *probe, struct probe_copy
 	if (!copy->file || !(copy->file->f_mode & FMODE_READ))
 		return refuse_field(why, -EBADF, FIELD, probe.file);
 	return 0;
+}
+
+static int copy_build(const struct kwitness_probe *probe, struct probe_copy *copy,
+		      struct kw_refusal *why)
+{
+	size_t length = strcspn(copy->symbol, ":"), size = probe->symbols_size, i;
+	char *symbols = (char *)(copy->returns + probe->nr_returns);
+
+	if (!length || length >= MODULE_NAME_LEN || !copy->symbol[length] ||
+	    !copy->symbol[length + 1])
+		return invalid(why, probe.symbol);
+	if (copy_from_user(copy->build.id, u64_to_user_ptr(probe->build_id),
+			   min_t(size_t, probe->build_id_size, sizeof(copy->build.id))))
+		return unreadable(why, probe.build_id);
+	if (copy_from_user(symbols, u64_to_user_ptr(probe->symbols), size))
+		return unreadable(why, probe.symbols);
+	if (size && symbols[size - 1])
+		return invalid(why, probe.symbols);
+	for (i = 0; i < size; i++)
+		copy->nr_symbols += !symbols[i];
+	copy->build.id_size = probe->build_id_size;
+	copy->build.symbols = symbols;
+	copy->build.symbols_size = size;
+	return copy->nr_symbols > KWITNESS_MAX_MODULE_SYMBOLS ? too_large(why, probe.symbols) : 0;
 }
 
 static int copy_probe(const struct kwitness_probe *probe, struct probe_copy *copy,
@@ -233,7 +280,9 @@ static int copy_probe(const struct kwitness_probe *probe, struct probe_copy *cop
 		return unreadable(why, probe.symbol);
 	if (length == MAX_SYMBOL_SIZE)
 		return too_large(why, probe.symbol);
-	return length ? 0 : invalid(why, probe.symbol);
+	if (!length)
+		return invalid(why, probe.symbol);
+	return probe->build_id_size ? copy_build(probe, copy, why) : 0;
 }
 
 static int add_copied(struct kw_session *session, struct kwitness_probe *probe,
@@ -255,9 +304,12 @@ static int add_copied(struct kw_session *session, struct kwitness_probe *probe,
 			.nr_return_ops = probe->nr_return_ops,
 			.nr_slots = probe->nr_slots,
 			.has_return = is_call(probe),
+			.nr_addresses = copy->nr_symbols,
 		},
 		.max_calls = probe->max_calls,
 		.takes_only_registers = probe->request.flags & KWITNESS_PROBE_ONLY_REGISTERS,
+		.build = probe->build_id_size ? &copy->build : NULL,
+		.distance = probe->distance,
 	};
 	unsigned long function;
 	int err;
@@ -282,8 +334,8 @@ static int do_add(struct kw_session *session, union argument *arg, struct kw_ref
 	if (err)
 		return err;
 	nr_ops = probe->nr_entry_ops + probe->nr_return_ops;
-	copy = kvzalloc(struct_size(copy, ops, nr_ops) + probe->nr_returns * sizeof(*copy->returns),
-			GFP_KERNEL_ACCOUNT);
+	copy = kvzalloc(struct_size(copy, ops, nr_ops) + probe->symbols_size +
+			probe->nr_returns * sizeof(*copy->returns), GFP_KERNEL_ACCOUNT);
 	if (!copy)
 		return kw_no_memory(why);
 	copy->returns = (u64 *)(copy->ops + nr_ops);
@@ -307,10 +359,24 @@ static int do_stop(struct kw_session *session, union argument *arg, struct kw_re
 
 static int do_counts(struct kw_session *session, union argument *arg, struct kw_refusal *why)
 {
-	if (arg->counts.reserved)
+	struct kwitness_counts *counts = &arg->counts;
+	struct kwitness_loads *loads;
+	int err = 0;
+
+	if (counts->reserved)
 		return unknown(why, counts.reserved);
-	arg->counts = (struct kwitness_counts) { .request = arg->request, .id = arg->counts.id };
-	return kw_session_read_counts(session, &arg->counts) ? 0 : invalid(why, counts.id);
+	*counts = (struct kwitness_counts) {
+		.request = arg->request, .id = counts->id, .loads = counts->loads
+	};
+	loads = counts->loads ? kvzalloc(sizeof(*loads), GFP_KERNEL_ACCOUNT) : NULL;
+	if (counts->loads && !loads)
+		return kw_no_memory(why);
+	if (!kw_session_read_counts(session, counts, loads))
+		err = invalid(why, counts.id);
+	else if (loads && copy_to_user(u64_to_user_ptr(counts->loads), loads, sizeof(*loads)))
+		err = unreadable(why, counts.loads);
+	kvfree(loads);
+	return err;
 }
 
 static int do_tallies(struct kw_session *session, union argument *arg, struct kw_refusal *why)
@@ -367,7 +433,8 @@ static const struct command commands[] = {
 	COMMAND(ADD, do_add, kwitness_probe, returns,
 		KWITNESS_PROBE_DRY_RUN | KWITNESS_PROBE_OTHER_EXITS |
 		KWITNESS_PROBE_LOOPS_TO_ENTRY | KWITNESS_PROBE_GOROUTINES |
-		KWITNESS_PROBE_ONLY_REGISTERS | KWITNESS_PROBE_OFF_BLACKLIST),
+		KWITNESS_PROBE_ONLY_REGISTERS | KWITNESS_PROBE_OFF_BLACKLIST |
+		KWITNESS_PROBE_FOLLOW_MODULE),
 	COMMAND(START, do_start, kwitness_start, start_ns, 0),
 	COMMAND(STOP, do_stop, kwitness_request, index, 0),
 	COMMAND(COUNTS, do_counts, kwitness_counts, lost, 0),

@@ -269,7 +269,8 @@ void kw_session_stop(struct kw_session *session)
 	mutex_unlock(&session->lock);
 }
 
-bool kw_session_read_counts(struct kw_session *session, struct kwitness_counts *counts)
+bool kw_session_read_counts(struct kw_session *session, struct kwitness_counts *counts,
+			    struct kwitness_loads *loads)
 {
 	struct kw_probe *probe;
 
@@ -277,6 +278,8 @@ bool kw_session_read_counts(struct kw_session *session, struct kwitness_counts *
 	probe = xa_load(&session->probes_by_id, counts->id);
 	if (probe)
 		kw_probe_read_counts(probe, counts);
+	if (probe && loads)
+		kw_probe_read_loads(probe, loads);
 	mutex_unlock(&session->lock);
 	return probe;
 }

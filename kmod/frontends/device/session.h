@@ -21,8 +21,9 @@ int kw_session_add(struct kw_session *session, const struct kw_description *desc
 int kw_session_start(struct kw_session *session, u64 *start_ns, struct kw_refusal *why);
 void kw_session_stop(struct kw_session *session);
 
-/* False if counts->id is no probe's. */
-bool kw_session_read_counts(struct kw_session *session, struct kwitness_counts *counts);
+/* False if counts->id is no probe's. @loads may be NULL. */
+bool kw_session_read_counts(struct kw_session *session, struct kwitness_counts *counts,
+			    struct kwitness_loads *loads);
 
 /* NULL before the setup. Takes no lock, so mmap() may call it. */
 struct kw_rings *kw_session_rings(struct kw_session *session);

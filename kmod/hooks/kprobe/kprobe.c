@@ -69,11 +69,6 @@ static int on_point(struct kprobe *kp, struct pt_regs *regs)
 	return 0;
 }
 
-/* A kprobe that has one of these is never turned into a jump. */
-static void keep_trap(struct kprobe *kp, struct pt_regs *regs, unsigned long flags)
-{
-}
-
 static bool must_stay_trap(const struct kw_probe *probe, const struct kw_site *site)
 {
 	bool may_unwind = probe->consumer || probe->program->kernel_stack_slot != KW_NO_SLOT;
@@ -195,7 +190,7 @@ static int register_disabled(void *data, struct kw_refusal *why)
 	} else {
 		kp->pre_handler = on_point;
 		if (must_stay_trap(probe, site))
-			kp->post_handler = keep_trap;
+			kp->post_handler = kw_keep_trap;
 		err = register_kprobe(kp);
 	}
 	if (err)
@@ -286,11 +281,12 @@ static void unregister_batch(void **batch, int count, bool calls)
  */
 static bool disarm(struct kw_probe *probe)
 {
+	struct kw_kprobe *kprobe = kw_kprobe_of(probe);
 	int err;
 
 	if (probe->stuck)
 		return false;
-	err = probe->armed ? disable_kprobe(&kw_kprobe_of(probe)->rp.kp) : 0;
+	err = probe->armed ? kw_site_disable(&kprobe->site, &kprobe->rp.kp) : 0;
 	if (err)
 		kw_probe_is_stuck(probe, err);
 	cond_resched();
