@@ -5,6 +5,7 @@
 #include "base/progress.h"
 #include "commands/attach.h"
 #include "commands/copies.h"
+#include "commands/following.h"
 #include "commands/skips.h"
 #include "kernel/blacklist.h"
 #include "kernel/compat_calls.h"
@@ -73,6 +74,15 @@ static u32 choose_max_calls(const struct session *session, const struct plan *pl
 	return calls;
 }
 
+static bool add_in_kernel(struct session *session, const struct site *site,
+			  struct probe_request *request, u32 *id)
+{
+	if (should_follow(session, site, request))
+		return attach_follower(session, site, request, id);
+	request->program = program_for_this_load(site, request->program);
+	return session_add(session, request, id);
+}
+
 bool attach_function(struct session *session, const struct site *site,
 		     struct probe_request *request, u32 *id)
 {
@@ -83,7 +93,7 @@ bool attach_function(struct session *session, const struct site *site,
 				  pool_printf("%s:%s", symbol->module, site->name) :
 				  site->name;
 		request->is_point = request->is_tracepoint = true;
-		return session_add(session, request, id);
+		return add_in_kernel(session, site, request, id);
 	}
 	if (site->is_init) {
 		session->refusal = (struct refusal) { .reason = REASON_INIT_CODE };
@@ -100,7 +110,7 @@ bool attach_function(struct session *session, const struct site *site,
 					  symbol->name;
 	request->offset = site->offset;
 	request->is_point = site->is_point;
-	return session_add(session, request, id);
+	return add_in_kernel(session, site, request, id);
 }
 
 /* If a return instruction cannot be probed, breakpoints in the callers see that return instead. */

@@ -24,6 +24,7 @@ static int compare_sites(const struct entry *x, const struct entry *y)
 	bool is_by_name = !a->address || a->kind == SITE_TRACEPOINT;
 
 	return compare_numbers((uintptr_t)a->binary, (uintptr_t)b->binary) ?:
+	       compare_numbers((uintptr_t)a->object, (uintptr_t)b->object) ?:
 	       compare_numbers(a->address, b->address) ?: compare_numbers(a->offset, b->offset) ?:
 	       compare_numbers(a->kind, b->kind) ?: compare_numbers(a->is_point, b->is_point) ?:
 	       compare_numbers(a->copy.view, b->copy.view) ?:

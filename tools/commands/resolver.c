@@ -84,7 +84,7 @@ void place_from_site(struct place *place, const struct site *site)
 	place->scope = site->scope->names_sites ? site->scope->prefix : NULL;
 	place->group = site->group;
 	place->binary = site->binary;
-	place->address = is_tracepoint ? 0 : site->address;
+	place->address = is_tracepoint || (site->object && site->object->file) ? 0 : site->address;
 	place->offset = site->kind == SITE_INSIDE || site->copy.host ? site->offset : 0;
 	place->host = site->copy.host;
 	place->is_inexact = site->copy.doubt;

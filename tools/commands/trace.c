@@ -11,6 +11,7 @@
 #include "base/pool.h"
 #include "commands/attach.h"
 #include "commands/destination.h"
+#include "commands/following.h"
 #include "commands/overlaps.h"
 #include "commands/setup.h"
 #include "commands/silence.h"
@@ -173,11 +174,17 @@ static u64 last_module_load(void *session)
 	return session_last_module_load(session);
 }
 
+static bool read_loads(void *session, u32 probe, struct kwitness_loads *loads)
+{
+	return session_loads(session, probe, loads);
+}
+
 static void prepare_names(struct trace *trace)
 {
 	struct kernel *kernel = &trace->resolver.kernel;
 
 	trace->symbolizer.last_module_load = last_module_load;
+	trace->symbolizer.history.read = read_loads;
 	trace->symbolizer.context = &trace->session;
 	symbolizer_init(&trace->symbolizer, kernel);
 	trace->stacks = (struct stacks) {
@@ -328,6 +335,7 @@ static void announce(const struct trace *trace)
 {
 	size_t nr_places = trace->output.nr_places;
 
+	announce_waiting(&trace->output);
 	notice("tracing %zu function%s%s", nr_places, plural(nr_places),
 	       trace->options->command ? "" : "; Ctrl-C stops");
 }

@@ -43,7 +43,7 @@ struct origin {
 
 static struct type *convert(struct btf_file *file, u32 id, unsigned int depth);
 
-static struct btf_file *adopt(const char *data, size_t size, struct btf_file *base)
+struct btf_file *btf_file_of(const char *data, size_t size, struct btf_file *base)
 {
 	struct btf_file *file = pool_new(struct btf_file);
 
@@ -58,7 +58,7 @@ struct btf_file *btf_file_open(const char *path, struct btf_file *base)
 {
 	size_t size;
 	char *data = read_file(path, &size);
-	struct btf_file *file = data ? adopt(data, size, base) : NULL;
+	struct btf_file *file = data ? btf_file_of(data, size, base) : NULL;
 
 	if (data && !file)
 		free(data);
@@ -78,7 +78,7 @@ struct btf_file *btf_file_open_elf(const char *path, struct btf_file *base)
 	if (!btf || btf__set_endianness(btf, is_big_endian ? BTF_BIG_ENDIAN : BTF_LITTLE_ENDIAN))
 		return NULL;
 	data = btf__raw_data(btf, &size);
-	file = data ? adopt(data, size, base) : NULL;
+	file = data ? btf_file_of(data, size, base) : NULL;
 	if (file)
 		file->of_elf = btf;
 	return file;
@@ -87,6 +87,39 @@ struct btf_file *btf_file_open_elf(const char *path, struct btf_file *base)
 static const char *name_at(const struct btf_file *file, u32 offset)
 {
 	return btf_table_name(&file->table, offset);
+}
+
+static bool starts_a_name(const struct btf_file *file, u32 offset)
+{
+	const struct btf_table *table = &file->table;
+
+	if (offset < table->first_string)
+		return starts_a_name(file->base, offset);
+	return offset < table->end_string &&
+	       (offset == table->first_string || !table->strings[offset - table->first_string - 1]);
+}
+
+static bool is_prototype(const struct btf_file *file, u32 id)
+{
+	if (id < file->table.first_id)
+		return id && is_prototype(file->base, id);
+	return id < file->table.end_id && btf_is_func_proto(btf_table_entry(&file->table, id));
+}
+
+/*
+ * It numbers its types and strings on from those of its base. On another base its names begin in
+ * the middle of strings, and its functions have other types than prototypes.
+ */
+bool btf_file_fits_base(const struct btf_file *file)
+{
+	for (u32 id = file->table.first_id; id < file->table.end_id; id++) {
+		const struct btf_type *raw = btf_table_entry(&file->table, id);
+
+		if (!starts_a_name(file, raw->name_off) ||
+		    (btf_is_func(raw) && !is_prototype(file, raw->type)))
+			return false;
+	}
+	return true;
 }
 
 static void load_members(struct type *type)

@@ -11,6 +11,10 @@ struct btf_file;
 struct btf_file *btf_file_open(const char *path, struct btf_file *base);
 /* The same, from the .BTF section of an ELF file. @base must have been opened this way too. */
 struct btf_file *btf_file_open_elf(const char *path, struct btf_file *base);
+/* The same, from memory that outlasts it. */
+struct btf_file *btf_file_of(const char *data, size_t size, struct btf_file *base);
+/* Whether a module's file was made for its base, which it does not say itself. */
+bool btf_file_fits_base(const struct btf_file *file);
 
 /* This file's own entries for functions of that name. Returns their number. */
 size_t btf_file_functions(struct btf_file *file, const char *name, const u32 **ids);

@@ -27,6 +27,8 @@ struct debug_mapping {
 	u64 anchor_address;
 	/* Where each section of a relocatable file is. */
 	u64 (*section_address)(void *context, const char *section);
+	/* Or NULL. Gives an address in one of those so that it holds wherever they are put. */
+	struct piece (*movable_address)(void *context, u64 address);
 	/* The definition of a struct that a source file only declares. */
 	struct lookup (*find_definition)(void *context, enum type_kind kind, const char *name);
 	/* A program or library: its addresses are as linked, plus LOAD_BIAS_REGISTER. */

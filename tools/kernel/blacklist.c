@@ -5,6 +5,7 @@
 #include "base/file.h"
 #include "base/pool.h"
 #include "kernel/blacklist.h"
+#include "kernel/kernel.h"
 
 static int compare_starts(const void *left, const void *right)
 {
@@ -62,7 +63,7 @@ bool blacklist_spares(const struct blacklist *blacklist, const struct site *site
 {
 	const struct symbol *symbol = site->kernel_symbol;
 
-	if (!blacklist->count || site->kind == SITE_TRACEPOINT)
+	if (!blacklist->count || site->kind == SITE_TRACEPOINT || site->object->file)
 		return false;
 	/* The kernel also refuses a clone whose original is on the blacklist. */
 	if (!symbol->address || strchr(symbol->name, '.'))

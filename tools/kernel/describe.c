@@ -79,7 +79,7 @@ void describe_kernel_function(const struct site *site, struct scope *scope)
 	if ((kernel_prefers_dwarf(kernel) || site_convention_doubt(site) || site->has_namesakes ||
 	     !symbol_is_external(site->kernel_symbol)) && describe_by_dwarf(own, scope))
 		return;
-	prototype = btf_prototype_of(object_btf(site->object), &kernel->symbols,
+	prototype = btf_prototype_of(object_btf(site->object), object_symbols(site->object),
 				     site->kernel_symbol, site->name);
 	if ((!prototype.type || prototype.ambiguous ||
 	     arch_alignment_matters(scope->arch, prototype.type)) && describe_by_dwarf(own, scope))

@@ -39,10 +39,22 @@ static const struct symbol *visible_symbol(const struct object *object, const ch
 	const struct known_variable *known = symbols_named(object->kernel, name);
 	const struct symbol *own = NULL, *external = NULL;
 
+	for (size_t i = 0; object->file && i < object->file->symbols.count; i++) {
+		const struct symbol *symbol = &object->file->symbols.all[i];
+
+		if (strcmp(symbol->name, name) != 0 || !symbol_is_variable(symbol))
+			continue;
+		if (own)
+			return NULL;
+		own = symbol;
+	}
 	for (size_t i = 0; i < known->count; i++) {
 		const struct symbol *symbol = known->symbols[i];
 
 		if (object->module && symbol->module && !strcmp(object->module, symbol->module)) {
+			/* What is loaded may be another build than the file's. */
+			if (object->file)
+				continue;
 			if (own)
 				return NULL;
 			own = symbol;
@@ -53,11 +65,21 @@ static const struct symbol *visible_symbol(const struct object *object, const ch
 	return own ?: external;
 }
 
+/* Another module may be loaded again while a probe follows this one. */
+static struct piece address_of(struct object *object, const struct symbol *symbol)
+{
+	if (!object->module || !symbol->module || (s64)symbol->address >= 0)
+		return (struct piece) { .reg = NO_REGISTER, .offset = symbol->address };
+	return strcmp(object->module, symbol->module) ? passing_address(object, symbol->address) :
+							anchored_address(object, symbol->address);
+}
+
 static bool find_anywhere(struct object *object, struct debug_function *debug, const char *name,
 			  struct variable *global)
 {
 	struct object *core = &object->kernel->core;
 	const struct symbol *symbol;
+	struct piece address;
 
 	if (object->debug && debug_file_global(object->debug, debug, name, global))
 		return true;
@@ -68,7 +90,11 @@ static bool find_anywhere(struct object *object, struct debug_function *debug, c
 	if (!symbol)
 		return false;
 	*global = (struct variable) { .name = name, .type = type_void() };
-	location_add_memory(&global->location, NO_REGISTER, symbol->address, 0);
+	address = address_of(object, symbol);
+	if (address.absence)
+		variable_set_absent(global, address.absence);
+	else
+		location_add_memory(&global->location, address.reg, address.offset, 0);
 	return true;
 }
 
@@ -80,7 +106,7 @@ bool find_global_variable(const struct site *site, const char *name, struct vari
 	if (!find_anywhere(site->object, kernel_site_debug(site), name, global))
 		return false;
 	/* Hidden, different on each CPU, or freed: whatever is at that address is not it. */
-	if (piece->in_memory &&
+	if (piece->in_memory && piece->reg == NO_REGISTER &&
 	    ((s64)piece->offset >= 0 || range_has(symbols->per_cpu, piece->offset) ||
 	     range_has(symbols->init, piece->offset)))
 		variable_set_absent(global, ABSENT_UNAVAILABLE);

@@ -13,7 +13,7 @@ static const struct symbol *find_listed(struct object *object, const char *name,
 	const struct symbol *found = NULL;
 	size_t count = 0;
 
-	for_each_symbol(symbol, kernel_symbols_starting(object->kernel, name)) {
+	for_each_symbol(symbol, object_symbols_starting(object, name)) {
 		if (*symbol->name != *name || strcmp(symbol->name, name) != 0 ||
 		    strcmp(symbol->module ?: "", object->module ?: "") != 0 ||
 		    !symbol_is_function(symbol))

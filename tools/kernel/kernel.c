@@ -41,15 +41,57 @@ struct object *kernel_object(struct kernel *kernel, const char *module)
 {
 	struct object *object = &kernel->core;
 
+	for (struct object *of_file = kernel->files; of_file; of_file = of_file->next)
+		if (of_file->module == module)
+			return of_file;
 	while (module && !(object->module && !strcmp(object->module, module))) {
 		if (!object->next) {
 			object->next = pool_new(struct object);
 			object->next->kernel = kernel;
 			object->next->module = module;
+			object->next->own_build_id = running_build_id(module);
 		}
 		object = object->next;
 	}
 	return object;
+}
+
+struct object *kernel_object_of_file(struct kernel *kernel, const char *path, struct error *error)
+{
+	const struct module_file *file;
+	struct object *object;
+
+	for (object = kernel->files; object; object = object->next)
+		if (!strcmp(object->file->path, path))
+			return object;
+	file = module_file_open(path, error);
+	if (!file)
+		return NULL;
+	if (arch_of_machine(file->machine) != kernel->arch) {
+		error_set(error, NULL, "%s is a module for another architecture", path);
+		return NULL;
+	}
+	for (object = kernel->files; object; object = object->next)
+		if (!strcmp(object->own_build_id, file->build_id))
+			return object;
+	object = pool_new(struct object);
+	*object = (struct object) {
+		.kernel = kernel, .module = file->name, .next = kernel->files, .file = file,
+		.own_build_id = file->build_id,
+	};
+	kernel->files = object;
+	return object;
+}
+
+const struct symbols *object_symbols(const struct object *object)
+{
+	return object->file ? &object->file->symbols : &object->kernel->symbols;
+}
+
+const struct symbols *object_symbols_starting(struct object *object, const char *prefix)
+{
+	return object->file ? &object->file->symbols :
+			      kernel_symbols_starting(object->kernel, prefix);
 }
 
 const char *object_title(const struct object *object)
@@ -65,7 +107,9 @@ struct btf_file *object_btf(struct object *object)
 		return object->btf;
 	object->sought_btf = true;
 	base = object->module ? object_btf(&object->kernel->core) : NULL;
-	if (base || !object->module)
+	if (base && object->file)
+		object->btf = module_file_btf(object->file, base);
+	else if (base || !object->module)
 		object->btf = btf_file_open(pool_printf("/sys/kernel/btf/%s",
 							object->module ?: "vmlinux"), base);
 	return object->btf;
@@ -75,8 +119,15 @@ static u64 section_address(void *context, const char *section)
 {
 	const struct object *object = context;
 
+	if (object->file)
+		return module_file_section_address(object->file, section);
 	/* The kernel frees these once the module is live, and still lists them. */
 	return strncmp(section, ".init", 5) ? module_section_address(object->module, section) : 0;
+}
+
+static struct piece movable_address(void *object, u64 address)
+{
+	return anchored_address(object, address);
 }
 
 static struct lookup find_definition(void *object, enum type_kind kind, const char *name)
@@ -92,6 +143,7 @@ static bool open_debug(struct object *object, const char *path, const char *buil
 	object->build_id = build_id;
 	if (object->module) {
 		mapping.section_address = section_address;
+		mapping.movable_address = movable_address;
 	} else {
 		mapping.anchor = "_stext";
 		mapping.anchor_address = object->kernel->symbols.text.start;
@@ -108,7 +160,10 @@ struct debug_file *object_debug(struct object *object)
 	if (object->sought_debug)
 		return object->debug;
 	object->sought_debug = true;
-	build_id = running_build_id(object->module);
+	build_id = object->file ? object->own_build_id : running_build_id(object->module);
+	if (object->file && object->file->has_dwarf &&
+	    open_debug(object, object->file->path, build_id, &error))
+		return object->debug;
 	if (!build_id) {
 		object->debug_problem = pool_printf("%s has no build id to match a file with",
 						    object_title(object));
@@ -116,6 +171,10 @@ struct debug_file *object_debug(struct object *object)
 	}
 	candidates = debug_search_candidates(&object->kernel->search, object->module, build_id);
 	for (size_t i = 0; i < candidates.count; i++) {
+		/* Unpacking it once more would be slow. */
+		if (object->file && !object->file->has_dwarf &&
+		    !strcmp(candidates.items[i], object->file->path))
+			continue;
 		if (open_debug(object, candidates.items[i], build_id, &error))
 			return object->debug;
 		object->debug_problem = object->debug_problem ?: error.cause;

@@ -5,7 +5,9 @@
 
 #include "debuginfo/btf.h"
 #include "debuginfo/debug_file.h"
+#include "kernel/anchors.h"
 #include "kernel/debug_search.h"
+#include "kernel/module_file.h"
 #include "kernel/symbols.h"
 
 struct kernel;
@@ -15,6 +17,8 @@ struct object {
 	struct kernel *kernel;
 	const char *module;	/* NULL for the kernel itself */
 	struct object *next;
+	const struct module_file *file;	/* if it is known by that, and not as it is loaded */
+	const char *own_build_id;	/* a module's, from before all else was read; or NULL */
 
 	bool sought_btf, sought_debug;
 	struct btf_file *btf;
@@ -27,6 +31,12 @@ struct object {
 	size_t nr_known_types;
 	struct known_enumerator *known_enumerators;
 	size_t nr_known_enumerators;
+
+	struct anchors anchors;
+	/* Once probes follow it: what they ask for, the id of one, and the loads it has seen. */
+	const struct module_request *request;
+	u32 follower;
+	struct kwitness_loads *loads;
 };
 
 struct kernel {
@@ -38,6 +48,7 @@ struct kernel {
 	bool built_by_clang;
 	struct debug_search search;
 	struct object core;	/* the modules follow it */
+	struct object *files;	/* the modules that are known by their files */
 
 	struct known_variable *known_variables;
 	size_t nr_known_variables;
@@ -53,7 +64,13 @@ bool kernel_prefers_dwarf(const struct kernel *kernel);
 /* A run of its symbols that has all whose names begin so, and perhaps others. */
 const struct symbols *kernel_symbols_starting(struct kernel *kernel, const char *prefix);
 
+/* An object that has a file is found only by the very pointer that it and its symbols have. */
 struct object *kernel_object(struct kernel *kernel, const char *module);
+/* The module in that file, or NULL on failure. */
+struct object *kernel_object_of_file(struct kernel *kernel, const char *path, struct error *error);
+/* These have all of the object's symbols, or all whose names begin so, and perhaps others. */
+const struct symbols *object_symbols(const struct object *object);
+const struct symbols *object_symbols_starting(struct object *object, const char *prefix);
 const char *object_title(const struct object *object);
 
 /* NULL if there is none. */

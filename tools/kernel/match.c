@@ -4,9 +4,11 @@
 #include <string.h>
 
 #include "base/pool.h"
+#include "base/word_list.h"
 #include "kernel/inlined.h"
 #include "kernel/match.h"
 #include "kernel/missing.h"
+#include "kernel/modules.h"
 #include "site/inlined.h"
 #include "site/source.h"
 
@@ -64,13 +66,30 @@ struct site kernel_site(struct kernel *kernel, const struct symbol *symbol, cons
 	};
 }
 
+/* Every module has these two names, and only the functions' own have types. */
+static const struct symbol *without_alias(const struct object *object, const struct symbol *symbol)
+{
+	const struct symbols *symbols = object_symbols(object);
+	const struct symbol *other = symbol;
+
+	if (!symbol->module || !symbol->address ||
+	    !is_listed(symbol->name, "|init_module|cleanup_module|"))
+		return symbol;
+	while (other > symbols->all && other[-1].address == symbol->address)
+		other--;
+	other += other == symbol;
+	return other < symbols->all + symbols->count && other->address == symbol->address ? other :
+											    symbol;
+}
+
 static void collect(struct kernel *kernel, const struct target *target,
 		    const struct search_scope *searched, struct sites *sites)
 {
 	const char *literal = target->is_pattern ? longest_literal(target->function) :
 						   target->function;
+	struct object *object = kernel_object(kernel, searched->module);
 	const struct symbols *symbols = target->is_pattern ?
-		&kernel->symbols : kernel_symbols_starting(kernel, literal);
+		object_symbols(object) : object_symbols_starting(object, literal);
 	const struct symbol *last = NULL;
 
 	for_each_symbol(symbol, symbols) {
@@ -84,10 +103,10 @@ static void collect(struct kernel *kernel, const struct target *target,
 		/* Several names for one function would report each call several times. */
 		if (last && symbol->address && symbol->address == last->address)
 			continue;
-		last = symbol;
-		site = kernel_site(kernel, symbol, symbol->name);
+		last = without_alias(object, symbol);
+		site = kernel_site(kernel, last, last->name);
 		if (site.is_clone)
-			site.name = pool_strndup(symbol->name, strcspn(symbol->name, "."));
+			site.name = pool_strndup(last->name, strcspn(last->name, "."));
 		site.kind = target->offset ? SITE_INSIDE : SITE_ENTRY;
 		site.offset = target->offset;
 		sites_add(sites, site);
@@ -202,6 +221,36 @@ static bool match(struct kernel *kernel, const struct target *target, struct sea
 	       (!target->offset || keep_one(sites, target, error));
 }
 
+/* A loaded module no longer has its init functions, but its file does, for the next load. */
+static bool match_installed(struct kernel *kernel, const struct target *target, const char *module,
+			    struct sites *sites)
+{
+	struct search_scope searched;
+	struct error ignored = {};
+	const char *path;
+
+	if (sites->count || kernel_object(kernel, module)->file)
+		return false;
+	path = module_installed_path(module);
+	return path && choose_module_file(kernel, path, &searched, &ignored) &&
+	       match(kernel, target, searched, sites, &ignored);
+}
+
+static bool match_in_chosen_module(struct kernel *kernel, const struct target *target,
+				   struct sites *sites, struct error *error)
+{
+	struct search_scope searched;
+
+	if (!choose_module(kernel, target, &searched, error))
+		return false;
+	if (!match(kernel, target, searched, sites, error) &&
+	    !(searched.module && match_installed(kernel, target, searched.module, sites)))
+		return false;
+	for (size_t i = 0; i < sites->count; i++)
+		sites->items[i].follows_module = searched.module;
+	return true;
+}
+
 bool match_in_all_objects(struct kernel *kernel, const struct probe_syntax *probe,
 			  struct sites *sites, struct error *error)
 {
@@ -225,17 +274,15 @@ bool match_in_modules(struct kernel *kernel, const struct probe_syntax *probe,
 	const struct target *target = &probe->target;
 	struct search_scope searched = { .has_modules = true };
 
-	return (target->nr_scopes == 1 || choose_module(kernel, target, &searched, error)) &&
-	       match(kernel, target, searched, sites, error);
+	return target->nr_scopes == 1 ? match(kernel, target, searched, sites, error) :
+					match_in_chosen_module(kernel, target, sites, error);
 }
 
 bool match_in_named_module(struct kernel *kernel, const struct probe_syntax *probe,
 			   struct sites *sites, struct error *error)
 {
 	const struct target *target = &probe->target;
-	struct search_scope searched;
 
 	return check_no_foreign_prefix(target, error) && check_one_scope(target, error) &&
-	       choose_module(kernel, target, &searched, error) &&
-	       match(kernel, target, searched, sites, error);
+	       match_in_chosen_module(kernel, target, sites, error);
 }

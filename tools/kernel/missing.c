@@ -15,6 +15,9 @@ static bool explain_elsewhere(struct kernel *kernel, const struct target *target
 	for_each_symbol(symbol, &kernel->symbols) {
 		if (strcmp(symbol->name, name) != 0 || !symbol_is_function(symbol))
 			continue;
+		/* Another build of that module is loaded. */
+		if (!strcmp(object_title(kernel_object(kernel, symbol->module)), place))
+			continue;
 		error_set(error, target->function_at, "%s is in %s, not in %s", name,
 			  object_title(kernel_object(kernel, symbol->module)), place);
 		error_add_hint(error, "write %s:%s", symbol->module ?: "kernel", name);
@@ -69,7 +72,7 @@ static void suggest(struct kernel *kernel, const struct target *target,
 {
 	struct nearest nearest = { .wanted = target->function };
 
-	for_each_symbol(symbol, &kernel->symbols) {
+	for_each_symbol(symbol, object_symbols(kernel_object(kernel, searched->module))) {
 		const char *name = symbol->name, *dot = strchr(name, '.');
 
 		if (search_scope_has(searched, symbol) && symbol_is_function(symbol))
@@ -94,7 +97,8 @@ bool fail_missing_function(struct kernel *kernel, const struct target *target,
 	if (module && !module_is_loaded(module))
 		return fail_at(error, at, "%s is in the module %s, which is not loaded", name,
 			       module) ||
-		       hint(error, "load it first: modprobe %s", module);
+		       hint(error, "write %s:%s to wait for it, or load it first: modprobe %s",
+			    module, name, module);
 	if (!target->is_pattern && is_inlined(kernel, searched, name))
 		return fail_only_inlined(target, error);
 
@@ -104,8 +108,8 @@ bool fail_missing_function(struct kernel *kernel, const struct target *target,
 		suggest(kernel, target, searched, error);
 	module = searched->module ? NULL : likely_module(name);
 	if (module)
-		error_add_hint(error, "the module %s is not loaded: try modprobe %s", module,
-			       module);
+		error_add_hint(error, "the module %s is not loaded: try modprobe %s, or %s:%s",
+			       module, module, module, name);
 	if (!target->is_pattern && !object->debug)
 		error_add_hint(error,
 			       "if the name is right, it is a macro or was inlined everywhere: "

@@ -23,9 +23,6 @@ static bool no_such_module(const struct kernel *kernel, const char *name, const 
 	struct nearest nearest = { .wanted = name };
 	const char *last = "";
 
-	if (module_installed_path(name))
-		return fail_at(error, at, "the module %s is not loaded", name) ||
-		       hint(error, "load it first: modprobe %s", name);
 	error_set(error, at, "the module %s is not loaded, and not installed", name);
 	for_each_symbol(symbol, &kernel->symbols) {
 		if (symbol->module && strcmp(symbol->module, last) != 0) {
@@ -35,24 +32,43 @@ static bool no_such_module(const struct kernel *kernel, const char *name, const 
 	}
 	nearest_offer(&nearest, "kernel");
 	if (!nearest_suggest(&nearest, error))
-		error_add_hint(error, "load it first with insmod; lsmod shows what is loaded");
+		error_add_hint(error, "to wait for it, give its file: ./%s.ko", name);
 	return false;
 }
 
-bool choose_module(const struct kernel *kernel, const struct target *target,
+bool choose_module_file(struct kernel *kernel, const char *path, struct search_scope *searched,
+			struct error *error)
+{
+	const struct object *object = kernel_object_of_file(kernel, path, error);
+
+	if (object)
+		*searched = (struct search_scope) { .has_modules = true, .module = object->module };
+	return object;
+}
+
+bool choose_module(struct kernel *kernel, const struct target *target,
 		   struct search_scope *searched, struct error *error)
 {
 	const char *typed = target->scopes[target->nr_scopes - 1], *at = target->at;
 	bool is_certain = target->nr_scopes > 1;
 	char *name = module_normal_name(typed), *suffix = strstr(name, ".ko");
+	const char *path = strchr(typed, '/') ? typed : NULL;
 	bool is_loaded;
 
 	if (suffix && !suffix[3])
 		*suffix = '\0';
-	is_loaded = module_is_loaded(name);
+	is_loaded = !path && module_is_loaded(name);
+	if (!is_loaded && !path)
+		path = module_installed_path(name);
+	if (path) {
+		if (choose_module_file(kernel, path, searched, error))
+			return true;
+		error->at = at;
+		return false;
+	}
 	if (!is_loaded && !module_is_built_in(name))
 		return no_such_module(kernel, name, at, error) ||
-		       (!is_certain && !module_installed_path(name) &&
+		       (!is_certain &&
 			hint(error, "nor is there such a program on PATH; for a file, write ./%s",
 			     typed));
 	if (!is_certain && find_program(typed))

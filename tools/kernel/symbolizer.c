@@ -12,6 +12,8 @@ void symbolizer_init(struct symbolizer *symbolizer, const struct kernel *kernel)
 		.modules = kernel->modules_fingerprint,
 		.loaded_ns = symbolizer->last_module_load(symbolizer->context),
 	};
+	symbolizer->history.files = kernel->files;
+	symbolizer->history.context = symbolizer->context;
 	symbolizer->nr_editions = 1;
 	symbolizer->batches_since_change = BATCHES_IN_FLIGHT;
 }
@@ -47,9 +49,15 @@ static void refresh(struct symbolizer *symbolizer)
 	symbolizer->batches_since_change = 0;
 }
 
+/* Whether no module can ever have that address. */
+static bool is_lasting(const struct symbolizer *symbolizer, u64 address)
+{
+	return (s64)address >= 0 || range_has(symbolizer->current.symbols.text, address);
+}
+
 unsigned int symbolizer_edition(struct symbolizer *symbolizer, u64 address, u64 time_ns)
 {
-	if ((s64)address >= 0 || range_has(symbolizer->current.symbols.text, address))
+	if (is_lasting(symbolizer, address))
 		return 1;
 	if (!symbolizer->is_checked)
 		refresh(symbolizer);
@@ -69,9 +77,14 @@ static const struct symbol *find_in(const struct symbol_edition *edition, u64 ad
 
 const struct symbol *symbolizer_find(struct symbolizer *symbolizer, u64 address, u64 time_ns)
 {
-	bool is_settled = symbolizer_edition(symbolizer, address, time_ns);
-	const struct symbol *now = find_in(&symbolizer->current, address, time_ns);
+	const struct symbol *now = is_lasting(symbolizer, address) ? NULL :
+				   load_history_find(&symbolizer->history, address, time_ns);
+	bool is_settled;
 
+	if (now)
+		return now;
+	is_settled = symbolizer_edition(symbolizer, address, time_ns);
+	now = find_in(&symbolizer->current, address, time_ns);
 	if (now || is_settled || symbolizer->batches_since_change == BATCHES_IN_FLIGHT)
 		return now;
 	/*

@@ -3,7 +3,7 @@
 #ifndef KW_SYMBOLIZER_H
 #define KW_SYMBOLIZER_H
 
-#include "kernel/kernel.h"
+#include "kernel/load_history.h"
 
 /* The symbols as they were at one time. */
 struct symbol_edition {
@@ -18,12 +18,13 @@ struct symbolizer {
 	unsigned int nr_editions;
 	u64 (*last_module_load)(void *context);
 	void *context;
+	struct load_history history;
 	bool is_checked;
 	/* The previous edition serves only the records that were on their way. */
 	unsigned int batches_since_change;
 };
 
-/* The caller has set @last_module_load and its context. */
+/* The caller has set @last_module_load, its context, and how to read the history. */
 void symbolizer_init(struct symbolizer *symbolizer, const struct kernel *kernel);
 
 /* Call before each batch of records: the modules are looked at again when next needed. */
@@ -35,7 +36,7 @@ void symbolizer_expire(struct symbolizer *symbolizer);
  */
 unsigned int symbolizer_edition(struct symbolizer *symbolizer, u64 address, u64 time_ns);
 
-/* The symbol that certainly held @address at that time, or NULL. It lasts for the batch. */
+/* The symbol that certainly held @address at that time, or NULL. It lasts until the next call. */
 const struct symbol *symbolizer_find(struct symbolizer *symbolizer, u64 address, u64 time_ns);
 
 #endif

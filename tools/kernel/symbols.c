@@ -10,8 +10,6 @@
 #include "kernel/symbols.h"
 
 #define LISTING "/proc/kallsyms"
-/* No kernel has smaller pages, and a module shares none with other code. */
-#define SMALLEST_PAGE 4096
 
 static bool starts_with(const char *text, const char *prefix)
 {
@@ -115,7 +113,7 @@ static void parse_line(struct symbols *symbols, char *line, char *end)
 }
 
 /* Among aliases the kernel's order stays: it puts the best name first. */
-static int compare_addresses(const void *left, const void *right)
+int symbols_compare(const void *left, const void *right)
 {
 	const struct symbol *a = left, *b = right;
 
@@ -128,7 +126,7 @@ static void sort(struct symbol *first, size_t count)
 {
 	for (size_t i = 1; i < count; i++) {
 		if (first[i].address < first[i - 1].address) {
-			qsort(first, count, sizeof(*first), compare_addresses);
+			qsort(first, count, sizeof(*first), symbols_compare);
 			return;
 		}
 	}
@@ -195,9 +193,8 @@ static bool reaches(const struct symbol *symbol, const struct symbol *next, u64 
 	       !strcmp(symbol->module, next->module);
 }
 
-static const struct symbol *find_among(const struct symbol *first, size_t count, u64 address)
+size_t symbols_count_up_to(const struct symbol *first, size_t count, u64 address)
 {
-	const struct symbol *symbol;
 	size_t low = 0, high = count;
 
 	while (low < high) {
@@ -208,6 +205,14 @@ static const struct symbol *find_among(const struct symbol *first, size_t count,
 		else
 			high = middle;
 	}
+	return low;
+}
+
+static const struct symbol *find_among(const struct symbol *first, size_t count, u64 address)
+{
+	size_t low = symbols_count_up_to(first, count, address);
+	const struct symbol *symbol;
+
 	if (!low)
 		return NULL;
 	symbol = &first[low - 1];

@@ -6,6 +6,8 @@
 #include "base/error.h"
 
 #define MAX_SYMBOL_LENGTH 512
+/* No kernel has smaller pages, and a module shares none with other code. */
+#define SMALLEST_PAGE 4096
 
 struct symbol {
 	u64 address;		/* 0 if the kernel hides it */
@@ -31,6 +33,11 @@ bool symbols_read(struct symbols *symbols, struct error *error);
 /* Takes over @file, which is text as in /proc/kallsyms, from malloc(). */
 void symbols_parse(struct symbols *symbols, char *file);
 void symbols_free(struct symbols *symbols);
+
+/* For qsort(): by address. */
+int symbols_compare(const void *left, const void *right);
+/* How many of those, which are in that order, are at or below @address. */
+size_t symbols_count_up_to(const struct symbol *first, size_t count, u64 address);
 
 /* The symbol that @address is certainly part of, or NULL. */
 const struct symbol *symbols_find(const struct symbols *symbols, u64 address);

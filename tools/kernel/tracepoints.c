@@ -33,7 +33,7 @@ static int compare_tracepoints(const void *left, const void *right)
 	return strcmp(a->group ?: "~", b->group ?: "~") ?: strcmp(a->name, b->name);
 }
 
-static bool fail_missing(const struct kernel *kernel, const struct target *target,
+static bool fail_missing(const struct object *object, const struct target *target,
 			 struct error *error)
 {
 	const char *group = target->scopes[1], *name = target->function;
@@ -45,44 +45,70 @@ static bool fail_missing(const struct kernel *kernel, const struct target *targe
 	error_set(error, target->function_at, "no tracepoint %s %s%s%s",
 		  target->is_pattern ? "matches" : "is called", name, group ? " in " : "",
 		  group ?: "");
-	if (group && !tracefs_is_readable())
+	if (group && !object->file && !tracefs_is_readable())
 		return hint(error, "groups are read from tracefs, which needs root; leave out %s:",
 			    group);
 	if (group && tracefs_group_of(name))
 		return hint(error, "it is in the group %s", tracefs_group_of(name));
-	if (group && module_installed_path(group) && !module_is_loaded(module_normal_name(group)))
-		return hint(error, "the module %s is not loaded: try modprobe %s", group, group);
-	for_each_symbol(symbol, &kernel->symbols)
+	for_each_symbol(symbol, object_symbols(object))
 		if (tracepoint_of(symbol) && !target->is_pattern)
 			nearest_offer(&nearest, tracepoint_of(symbol));
 	nearest_suggest(&nearest, error);
-	return hint(error, "kwitness list 'tracepoint:*' shows them; a module's need it loaded");
+	return hint(error, "kwitness list 'tracepoint:*' shows them; a module that is not loaded "
+			   "needs tracepoint:MODULE:NAME");
 }
 
-bool match_tracepoints(struct kernel *kernel, const struct probe_syntax *probe,
-		       struct sites *sites, struct error *error)
+static void collect(struct object *object, const struct target *target, struct sites *sites)
 {
-	const struct symbols *symbols = kernel_symbols_starting(kernel, ITERATOR);
-	const struct target *target = &probe->target;
+	const char *group = target->nr_scopes > 1 ? target->scopes[1] : NULL;
 
-	if (target->file || target->offset_at)
-		return fail_at(error, target->file_at ?: target->offset_at,
-			       "a tracepoint takes no file, line or offset");
-	for_each_symbol(symbol, symbols) {
+	for_each_symbol(symbol, object_symbols_starting(object, ITERATOR)) {
 		const char *name = tracepoint_of(symbol);
 		struct site site;
 
 		if (!name || !target_names(target, name))
 			continue;
-		site = kernel_site(kernel, symbol, name);
+		site = kernel_site(object->kernel, symbol, name);
 		site.kind = SITE_TRACEPOINT;
 		site.is_point = true;
 		site.group = tracefs_group_of(name);
-		if (target->nr_scopes == 1 || is_in_group(&site, target->scopes[1]))
+		site.follows_module = group && site.module;
+		if (!group || object->file || is_in_group(&site, group))
 			sites_add(sites, site);
 	}
+}
+
+/* The file of the module that the target's group names, unless that is loaded; or NULL. */
+static const char *file_of_group(const struct target *target)
+{
+	const char *group = target->nr_scopes > 1 ? target->scopes[1] : NULL;
+
+	if (!group || strchr(group, '/'))
+		return group;
+	group = module_normal_name(group);
+	return module_is_loaded(group) ? NULL : module_installed_path(group);
+}
+
+bool match_tracepoints(struct kernel *kernel, const struct probe_syntax *probe,
+		       struct sites *sites, struct error *error)
+{
+	const struct target *target = &probe->target;
+	struct object *object = NULL;
+	const char *path;
+
+	if (target->file || target->offset_at)
+		return fail_at(error, target->file_at ?: target->offset_at,
+			       "a tracepoint takes no file, line or offset");
+	collect(&kernel->core, target, sites);
+	path = sites->count ? NULL : file_of_group(target);
+	if (path) {
+		object = kernel_object_of_file(kernel, path, error);
+		if (!object)
+			return false;
+		collect(object, target, sites);
+	}
 	if (!sites->count)
-		return fail_missing(kernel, target, error);
+		return fail_missing(object ?: &kernel->core, target, error);
 	qsort(sites->items, sites->count, sizeof(*sites->items), compare_tracepoints);
 	return true;
 }

@@ -9,6 +9,7 @@
 #include "output/number.h"
 #include "output/output.h"
 #include "output/spell.h"
+#include "output/stayed_out.h"
 
 #define JSON_VERSION 1
 
@@ -105,14 +106,20 @@ static void begin(struct output *output)
 	put_text(out, "}\n");
 }
 
+/* Its module has not come yet, so it has neither an address nor a hook. */
+static bool is_waiting(const struct place *place)
+{
+	return place->module && !place->binary && !place->address && !place->counts.hook;
+}
+
 static void write_place(struct output *output, const struct place *place)
 {
 	FILE *out = output->renderer.out;
 
 	begin_line(out, "probe", place);
-	if (!place_is_tracepoint(place))
+	if (!place_is_tracepoint(place) && !is_waiting(place))
 		add_address(out, "addr", place->address + place->offset);
-	json_add_string(out, "hook", hook_name(place));
+	json_add_string(out, "hook", is_waiting(place) ? NULL : hook_name(place));
 	json_add_string(out, "scope", place->scope);
 	json_add_string(out, "group", place->group);
 	json_add_string(out, "symbol", place->symbol);
@@ -319,6 +326,8 @@ static void write_counts(FILE *out, const struct kwitness_counts *counts)
 	add_number(out, "missed", counts->missed);
 	if (counts->state & KWITNESS_STATE_GONE)
 		put_text(out, ",\"gone\":true");
+	if (stayed_out_reason(counts))
+		json_add_string(out, "stayed_out", stayed_out_name(stayed_out_reason(counts)));
 	if (counts->state & KWITNESS_STATE_DEBUGGED)
 		put_text(out, ",\"debugged\":true");
 	if (counts->state & KWITNESS_STATE_COPIED)

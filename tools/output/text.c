@@ -6,10 +6,12 @@
 #include <unistd.h>
 
 #include "base/escape.h"
+#include "base/pool.h"
 #include "base/put.h"
 #include "output/errno_name.h"
 #include "output/number.h"
 #include "output/spell.h"
+#include "output/stayed_out.h"
 #include "output/text.h"
 
 /* The most places whose losses the summary lists one by one. */
@@ -308,8 +310,24 @@ static u64 total_lost(const struct kwitness_counts *counts)
 	return total;
 }
 
-static void write_details(const struct place *place)
+/* How many places from @first on have shared the fate of its module, and have no other news. */
+static size_t count_alike(const struct output *output, size_t first)
 {
+	const struct place *places = output->places + first;
+	size_t count = 1;
+
+	while (first + count < output->nr_places && places->module && !places->binary &&
+	       !strcmp(places->module, places[count].module ?: "") &&
+	       places[count].counts.state == places->counts.state && places->counts.state &&
+	       !total_lost(&places[count].counts) && !places[count].counts.missed)
+		count++;
+	return count;
+}
+
+static void write_details(const struct place *place, size_t nr_alike)
+{
+	const char *all = nr_alike == 1 ? place->title :
+			  pool_printf("%s and %zu more", place->title, nr_alike - 1);
 	const struct kwitness_counts *counts = &place->counts;
 
 	for (unsigned int cause = 0; cause < KWITNESS_MAX_LOSSES; cause++)
@@ -322,8 +340,11 @@ static void write_details(const struct place *place)
 		       place->title, (unsigned long long)counts->missed,
 		       place->is_point ? "" : ", or more calls at once than --max-calls");
 	if (counts->state & KWITNESS_STATE_GONE)
-		notice("%s: its %s, and nothing was seen after that", place->title,
+		notice("%s: its %s, and nothing was seen after that", all,
 		       place->binary ? "file was written to" : "module was unloaded");
+	if (stayed_out_reason(counts))
+		notice("%s: stayed out of the module %s: %s", all, place->module ?: "",
+		       refusal_cause(stayed_out_reason(counts)));
 	if (counts->state & KWITNESS_STATE_DEBUGGED)
 		notice("%s: not traced in a process from when a debugger had it", place->title);
 	if (counts->state & KWITNESS_STATE_COPIED)
@@ -334,7 +355,7 @@ static void write_details(const struct place *place)
 static void write_summary(struct output *output)
 {
 	unsigned long long hits = 0, delivered = 0, filtered = 0, lost = 0, missed = 0;
-	size_t nr_details = 0;
+	size_t nr_details = 0, nr_told = 0;
 
 	fflush(output->renderer.out);
 	for (size_t i = 0; i < output->nr_places; i++) {
@@ -345,9 +366,11 @@ static void write_summary(struct output *output)
 		filtered += counts->filtered;
 		lost += total_lost(counts);
 		missed += counts->missed;
-		if ((total_lost(counts) || counts->missed || counts->state) &&
-		    nr_details++ < MAX_DETAILS)
-			write_details(&output->places[i]);
+		if (i < nr_told || !(total_lost(counts) || counts->missed || counts->state))
+			continue;
+		nr_told = i + count_alike(output, i);
+		if (nr_details++ < MAX_DETAILS)
+			write_details(&output->places[i], nr_told - i);
 	}
 	if (nr_details > MAX_DETAILS)
 		notice("and so for %zu more; --json has them all", nr_details - MAX_DETAILS);

@@ -133,6 +133,16 @@ static const struct wording wordings[] = {
 		"that instruction is a call, and a probe there kills programs with a shadow stack",
 		"probe the instruction before it, or the function that it calls"
 	},
+	{ KWITNESS_REASON_NOT_LOADED, NULL, "it was not loaded while the probe waited", NULL },
+	{
+		KWITNESS_REASON_OTHER_BUILD, NULL,
+		"another build of it was loaded, whose types and code may differ", NULL
+	},
+	{
+		REASON_NO_ANCHOR, "ambiguous",
+		"it cannot be told from its namesakes until its module is loaded",
+		"load the module first, and name it without its file"
+	},
 	{
 		REASON_INIT_CODE, "boot code",
 		"it is __init code, which the kernel frees after boot", NULL
@@ -155,6 +165,12 @@ static struct wording wording_of(struct refusal refusal)
 const char *refusal_label(struct refusal refusal)
 {
 	return wording_of(refusal).label;
+}
+
+const char *refusal_cause(u32 reason)
+{
+	return wording_of((struct refusal) { .reason = reason }).cause ?:
+	       "the kernel's probe machinery refused it";
 }
 
 bool fail_refused(struct error *error, struct refusal refusal, const char *action)

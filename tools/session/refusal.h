@@ -7,7 +7,7 @@
 #include "uapi/kwitness.h"
 
 /* Reasons of the tool's own, far above the module's. */
-enum { REASON_INIT_CODE = 0x10000, REASON_HIDDEN_NAMESAKE };
+enum { REASON_INIT_CODE = 0x10000, REASON_HIDDEN_NAMESAKE, REASON_NO_ANCHOR };
 
 struct refusal {
 	u32 reason;		/* enum kwitness_reason */
@@ -17,6 +17,9 @@ struct refusal {
 
 /* Returns the word for a count such as "3 blacklisted", or NULL if the place is not at fault. */
 const char *refusal_label(struct refusal refusal);
+
+/* Returns a reason in words, as they follow "cannot probe FUNC: ". */
+const char *refusal_cause(u32 reason);
 
 /* Sets the error, and returns false. @action is as in "cannot probe vfs_read". */
 bool fail_refused(struct error *error, struct refusal refusal, const char *action);

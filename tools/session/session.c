@@ -91,6 +91,14 @@ bool session_add(struct session *session, struct probe_request *request, u32 *id
 		probe.returns = (uintptr_t)user->returns;
 		probe.nr_returns = (u32)user->nr_returns;
 	}
+	if (request->module) {
+		probe.request.flags |= KWITNESS_PROBE_FOLLOW_MODULE;
+		probe.build_id = (uintptr_t)request->module->build_id;
+		probe.build_id_size = request->module->build_id_size;
+		probe.symbols = (uintptr_t)request->module->symbols;
+		probe.symbols_size = request->module->symbols_size;
+		probe.distance = request->distance;
+	}
 	if (program) {
 		probe.entry_ops = (uintptr_t)program->ops;
 		probe.return_ops = probe.entry_ops + program->nr_entry_ops * sizeof(*program->ops);
@@ -125,6 +133,13 @@ bool session_counts(struct session *session, u32 id, struct kwitness_counts *cou
 {
 	*counts = (struct kwitness_counts) { .id = id };
 	return send(session, KWITNESS_IOC_COUNTS, &counts->request, sizeof(*counts));
+}
+
+bool session_loads(struct session *session, u32 id, struct kwitness_loads *loads)
+{
+	struct kwitness_counts counts = { .id = id, .loads = (uintptr_t)loads };
+
+	return send(session, KWITNESS_IOC_COUNTS, &counts.request, sizeof(counts));
 }
 
 bool session_take_tallies(struct session *session, u32 cpu, void *buffer, size_t *size)

@@ -24,10 +24,19 @@ struct user_request {
 	size_t nr_returns;
 };
 
+/* The build of a module that a probe follows. The fields are those of struct kwitness_probe. */
+struct module_request {
+	u8 build_id[KWITNESS_MAX_BUILD_ID];
+	const char *symbols;
+	u32 build_id_size, symbols_size;
+};
+
 struct probe_request {
 	const struct user_request *user;	/* NULL for a place in the kernel */
 	u64 address;		/* or 0 for @symbol */
 	const char *symbol;
+	const struct module_request *module;	/* to follow, or NULL */
+	s64 distance;				/* with that: from @symbol to the function */
 	u64 offset;
 	bool is_point, is_tracepoint;
 	bool takes_only_registers, is_off_blacklist;
@@ -48,6 +57,7 @@ bool session_add(struct session *session, struct probe_request *request, u32 *id
 bool session_start(struct session *session, u64 *start_ns);
 bool session_stop(struct session *session);
 bool session_counts(struct session *session, u32 id, struct kwitness_counts *counts);
+bool session_loads(struct session *session, u32 id, struct kwitness_loads *loads);
 /* @buffer has room for the tallies of one CPU. */
 bool session_take_tallies(struct session *session, u32 cpu, void *buffer, size_t *size);
 

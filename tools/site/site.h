@@ -43,6 +43,7 @@ struct site {
 	struct object *object;
 	const struct symbol *kernel_symbol;
 	bool is_init;		/* freed after boot */
+	bool follows_module;	/* the target names its module, and so means each load of it */
 	/* A system call's other entries. One that only 32-bit programs have is the first. */
 	struct compat_call *compat;
 	size_t nr_compat;

@@ -22,7 +22,8 @@ static struct debug_file *current_debug(struct kernel *kernel, const char *modul
 	struct object *object = kernel_object(kernel, module);
 
 	return object_debug(object) &&
-	       (!module || !strcmp(running_build_id(module) ?: "", object->build_id)) ?
+	       (!module || object->file ||
+		!strcmp(running_build_id(module) ?: "", object->build_id)) ?
 		object->debug : NULL;
 }
 
@@ -48,10 +49,19 @@ static bool is_tracepoint_stub(const struct source *source)
 	       (!fnmatch("trace_*", name, 0) && !fnmatch("*.h", source->file ?: "", 0));
 }
 
+/* The name in a module's file lasts, and must stay the same pointer. */
+static const char *lasting_name(const struct kernel *kernel, const char *module)
+{
+	for (const struct object *object = kernel->files; object; object = object->next)
+		if (object->module == module)
+			return module;
+	return pool_strdup(module);
+}
+
 static void describe(struct kernel *kernel, const struct symbol *symbol, u64 address, u64 inside,
 		     struct frame_site *site)
 {
-	const char *module = symbol->module ? pool_strdup(symbol->module) : NULL;
+	const char *module = symbol->module ? lasting_name(kernel, symbol->module) : NULL;
 	struct debug_file *file = current_debug(kernel, module);
 	struct source *sources;
 	u64 start = 0;

@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "base/map.h"
 #include "base/pool.h"
+#include "kernel/module_file.h"
 #include "kernel/modules.h"
 #include "site/inlined.h"
 #include "site/source.h"
@@ -62,6 +63,8 @@ bool names_a_program(struct programs *programs, const char *scope)
 	struct error ignored = {};
 	struct binaries found;
 
+	if (is_module_path(scope))
+		return false;
 	if (strchr(scope, '/') || strstr(scope, ".so"))
 		return true;
 	return !may_be_module(scope) &&

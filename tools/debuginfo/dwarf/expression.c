@@ -69,6 +69,8 @@ static struct piece address_in_memory(struct debug_file *file, Dwarf_Addr linked
 		return piece;
 	if (!file->mapping.is_program) {
 		piece = number(debug_file_address(file, linked));
+		if (piece.offset && file->mapping.movable_address)
+			return file->mapping.movable_address(file->mapping.context, piece.offset);
 		return piece.offset ? piece : PIECE_UNAVAILABLE;
 	}
 	switch (debug_file_binding(file, linked, &piece.offset, &offset)) {
