@@ -56,12 +56,32 @@ static void unwind(struct binary *binary)
 		user_site_at(&file, symbols->items[i].address + symbols->items[i].size / 2, i & 1);
 }
 
+static void read_as_module(const char *path)
+{
+	struct error error = {};
+	struct object object = { .file = module_file_open(path, &error) };
+
+	if (!object.file) {
+		check_error(&error);
+		return;
+	}
+	object.module = object.file->name;
+	module_file_btf(object.file, btf_file_open(SEEDS "/btf/types", NULL));
+	for_each_symbol(symbol, &object.file->symbols) {
+		CHECK(module_file_section_at(object.file, symbol->address));
+		module_file_lacks_site(object.file, symbol);
+		anchor_of_function(&object, symbol);
+		anchored_address(&object, symbol->address);
+	}
+}
+
 static void try_file(const char *path)
 {
 	struct resolver resolver;
 	struct options options = {};
 	struct error error = {};
 
+	read_as_module(path);
 	/* This fails unless it is a program for this machine. */
 	if (RUN_TOOL("list", pool_printf("%s:*", path))) {
 		define(path, true);

@@ -27,7 +27,8 @@ ON_SHIM := $(MACHINE) $(LINE) $(call objects,$F/line.c $F/program.c)
 LIBRARY := $(call objects,$F/lib/*.c)
 FUZZED := $(filter-out %/main.o,$(TOOL_OBJECTS))
 # Linked, but not run.
-UNREACHED := $(call objects,tools/session/*.c tools/stat/*.c tools/kernel/*.c)
+UNREACHED := $(filter-out %/module_file.o %/anchors.o, \
+	$(call objects,tools/session/*.c tools/stat/*.c tools/kernel/*.c))
 
 .PHONY: fuzzers
 fuzzers: $(OF_MODULE) $(OF_TOOL) $S/done

@@ -77,6 +77,7 @@ TEST(every_recipe)
 {
 	NEEDS_KERNEL_TYPES();
 	SKIP_UNLESS(is_disposable(), "the recipes' output is that of a guest's busybox");
+	ASSERT_EQ(0, symlink(test_file("kwlate.ko"), "kwlate.ko"));
 	EXPECT_GE(run_page(_metadata, "cookbook.md"), 15);
 }
 

@@ -45,9 +45,9 @@ TEST(an_inlined_function)
 TEST(a_module_that_is_not_loaded)
 {
 	install_modules("kernel/kw-absent.ko.xz:\n");
-	EXPECT_END(REFUSE("kw-absent:anything"), 2, "kw_absent is not loaded",
+	EXPECT_END(REFUSE("kw-absent:anything"), 2, "cannot open", "kw-absent.ko.xz");
+	EXPECT_END(REFUSE("exported_by_it"), 2, "not loaded", "kw_absent:exported_by_it",
 		   "modprobe kw_absent");
-	EXPECT_END(REFUSE("exported_by_it"), 2, "not loaded", "modprobe kw_absent");
 	EXPECT_END(REFUSE("kwfixtur:kwf_count"), 2, "did you mean kwfixture?");
 }
 
