@@ -75,6 +75,12 @@ static struct kwitness_probe follower_of(const char *symbol, const struct build 
 	return probe;
 }
 
+/* Older kernels for POWER rename a module's init sections, and never free them. */
+static bool keeps_init(void)
+{
+	return exists("/sys/module/kwfixture/sections/_init.text");
+}
+
 FIXTURE(late) {};
 
 FIXTURE_SETUP(late)
@@ -104,7 +110,8 @@ static void expect_failing_init(struct __test_metadata *_metadata, const char *h
 		    "{'values':{'*device':{'irq':-3,'name':'late0','start':'kwl_start'},"
 		    "'kwl_early':11},'retval':%d}", -EINVAL);
 	EXPECT_JSON(only_call(trace, "kwl_start"),
-		    "{'values':{'device->irq':-3,'kwl_level':-30,'kwl_early':" UNAVAILABLE "}}");
+		    "{'values':{'device->irq':-3,'kwl_level':-30,'kwl_early':%s}}",
+		    keeps_init() ? "11" : UNAVAILABLE);
 	EXPECT_MATCH(stack_names(only_call(trace, "kwl_start"), "/kstack"),
 		     " kwl_start kwl_detect kwl_init do_one_initcall.*");
 	EXPECT_JSON(summary_of(trace, "kwl_start"), "{'hits':1,'gone':true}");
@@ -159,7 +166,7 @@ TEST_F(late, a_module_that_was_loaded_at_the_start)
 	EXPECT_EQ(0, load(9));
 	await_unloading("read_latency");
 	trace = stop_trace(run);
-	EXPECT_CONTAINS(run->err, "kwlate to be loaded again");
+	EXPECT_EQ(!keeps_init(), !!strstr(run->err, "kwlate to be loaded again"));
 	EXPECT_STREQ("1=101 2=202", calls_of(trace, "kwl_twin", "/values/number"));
 	EXPECT_JSON(summary_of(trace, "kwl_detect"), "{'hits':1}");
 	EXPECT_JSON(summary_of(trace, "kwl_start"), "{'hits':0,'gone':true}");

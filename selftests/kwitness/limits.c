@@ -142,6 +142,18 @@ TEST_F(cgroup, has_its_kretprobes_counted_over_all_sessions)
 	EXPECT_EQ(0, SEND(other.device, ADD, &second));
 }
 
+/* The task that loads the module is outside the cgroup, and must not pay in its place. */
+TEST_F(cgroup, is_held_to_its_limit_when_a_module_comes)
+{
+	struct run *run = START_TRACE("--hook=kprobe", "--max-calls=65536", "--string-size=4000",
+				      IN("kwlate.ko", "kwl_start device->name"));
+
+	write_text(GROUPS "cgroup.procs", "0");
+	EXPECT_EQ(0, load_module("kwlate"));
+	await_unloading("kwlate");
+	EXPECT_JSON(summary_of(stop_trace(run), "kwl_start"), "{'hits':0,'stayed_out':'refused'}");
+}
+
 TEST_F(cgroup, is_held_to_its_limit_in_debugfs)
 {
 	SKIP_UNLESS(exists(OURS), "debugfs is not mounted");
