@@ -4,6 +4,7 @@
 
 #include "base/pool.h"
 #include "commands/commands.h"
+#include "debuginfo/debuginfod.h"
 #include "uapi/kwitness.h"
 
 /* With one of these closed, the device or the output would take its number. */
@@ -26,7 +27,8 @@ int main(int argc, char **argv)
 		print_help(stderr, VERB_NONE);
 		return STATUS_USAGE;
 	}
-	if (!parse_options(argc, argv, &options, &error)) {
+	if (!parse_options(argc, argv, &options, &error) ||
+	    (options.debuginfod && !debuginfod_allow(&error))) {
 		error_print(&error);
 		return options.command ? STATUS_BEFORE_COMMAND : STATUS_USAGE;
 	}

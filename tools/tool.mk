@@ -7,13 +7,13 @@ WARNINGS := -Wall -Wextra -Wshadow -Wmissing-prototypes -Wno-unused-parameter $(
 TOOL_FLAGS := -std=gnu11 -D_GNU_SOURCE -DKW_RELEASE='"$(file < VERSION)"' -Itools -I.
 # Debian has demangle.h in this folder, and Fedora one level up.
 TOOL_FLAGS += -idirafter $(LIBRARIES)/usr/include/libiberty
-TOOL_LIBS := -lbpf -ldw -lelf -lcapstone -liberty -lz
+TOOL_LIBS := -lbpf -ldw -lelf -lcapstone -liberty -lz -llzma
 
 ifneq ($(LIBRARIES),)
 TRIPLET := $(shell $(CC) -dumpmachine)
 LIBRARY_FLAGS := -isystem $(LIBRARIES)/usr/include -isystem $(LIBRARIES)/usr/include/$(TRIPLET)
 LINK_FLAGS := -static -Wl,--wrap=dlopen -L$(LIBRARIES)/usr/lib/$(TRIPLET)
-TOOL_LIBS += -llzma -lbz2 -lzstd
+TOOL_LIBS += -lbz2 -lzstd
 endif
 
 COMPILE = $(CC) $(TOOL_FLAGS) $(LIBRARY_FLAGS) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c

@@ -226,6 +226,8 @@ const struct option_row option_table[] = {
 		    [VERB_DEFINE] = "the kernel, with its symbols and DWARF or BTF" } },
 	{ "debug-dir", "DIR", 0, TRACING | LIST | DEFINE | CHECK, .take = take_debug_dir,
 	  .help = { "holds debug files, modules or vmlinux; may be repeated" } },
+	{ "debuginfod", NULL, 0, TRACING | LIST | DEFINE, FLAG(debuginfod),
+	  .help = { "fetch missing debug files from DEBUGINFOD_URLS" } },
 
 	/* These two are answered before any option is checked against the verb. */
 	{ "help", NULL, 'h', 0, .heading = "About kwitness", FLAG(wants_help),

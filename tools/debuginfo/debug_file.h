@@ -40,6 +40,8 @@ struct debug_mapping {
 	const char *code_path;
 	/* The path of the file that dwz moved shared DWARF to, or NULL. @build_id is in hex. */
 	const char *(*find_supplement)(void *context, const char *link, const char *build_id);
+	/* Or NULL. The path of the package of its split units, or NULL; and a name for messages. */
+	const char *(*find_package)(void *context, const char **title);
 	/* Or NULL. Gives the address in the thread at a hit; false if there is no such one. */
 	bool (*find_thread_local)(void *context, const struct thread_local_clues *clues,
 				  struct piece *address);

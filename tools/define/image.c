@@ -6,6 +6,7 @@
 #include "base/escape.h"
 #include "base/pool.h"
 #include "base/section.h"
+#include "debuginfo/debuginfod.h"
 #include "define/image.h"
 
 static Elf_Data *contents_of(const struct offline_image *image, const char *section)
@@ -88,10 +89,22 @@ static const char *build_id_of(Elf *elf)
 	return length > 1 ? hex_text(bytes, (size_t)length) : NULL;
 }
 
+static bool is_debug_file(const char *path, const char *build_id)
+{
+	struct error ignored = {};
+	Elf *elf;
+	u64 bias;
+
+	return open_elf_module(path, &elf, &bias, &ignored) &&
+	       !strcmp(build_id_of(elf) ?: "", build_id) && elf_stored_section(elf, ".debug_info");
+}
+
 /* A file that has this build id, under one of the names that a debug file goes by. */
 static const char *find_by_build_id(const struct paths *folders, const char *build_id,
 				    const char *name)
 {
+	const char *fetched;
+
 	for (size_t i = 0; build_id && i < folders->count; i++) {
 		const char *folder = folders->items[i], *paths[] = {
 			pool_printf("%s/.build-id/%.2s/%s.debug", folder, build_id, build_id + 2),
@@ -99,18 +112,12 @@ static const char *find_by_build_id(const struct paths *folders, const char *bui
 			pool_printf("%s/%s", folder, name),
 		};
 
-		for (size_t j = 0; j < ARRAY_SIZE(paths); j++) {
-			struct error ignored = {};
-			Elf *elf;
-			u64 bias;
-
-			if (open_elf_module(paths[j], &elf, &bias, &ignored) &&
-			    !strcmp(build_id_of(elf) ?: "", build_id) &&
-			    elf_stored_section(elf, ".debug_info"))
+		for (size_t j = 0; j < ARRAY_SIZE(paths); j++)
+			if (is_debug_file(paths[j], build_id))
 				return paths[j];
-		}
 	}
-	return NULL;
+	fetched = debuginfod_fetch(build_id, name);
+	return fetched && is_debug_file(fetched, build_id) ? fetched : NULL;
 }
 
 static const char *find_supplement(void *context, const char *link, const char *build_id)
@@ -118,6 +125,21 @@ static const char *find_supplement(void *context, const char *link, const char *
 	const struct offline_image *image = context;
 
 	return find_by_build_id(image->debug_folders, build_id, basename(link));
+}
+
+static const char *find_package(void *context, const char **title)
+{
+	const struct offline_image *image = context;
+	const char *beside = pool_printf("%s.dwp", image->path);
+
+	*title = basename(beside);
+	for (size_t i = 0; i < image->debug_folders->count; i++) {
+		const char *path = pool_printf("%s/%s", image->debug_folders->items[i], *title);
+
+		if (!access(path, F_OK))
+			return path;
+	}
+	return access(beside, F_OK) ? NULL : beside;
 }
 
 static const char *find_debug_file(const struct offline_image *image)
@@ -139,6 +161,7 @@ static void open_dwarf(struct offline_image *image, const char *path)
 		.code_path = path == image->path ? NULL : image->path,
 		.find_definition = image->is_program ? NULL : find_definition,
 		.find_supplement = find_supplement,
+		.find_package = find_package,
 		.context = image,
 		.offline_arch = image->machine.arch,
 	};
@@ -215,7 +238,9 @@ bool image_open(const char *path, bool is_kernel, struct offline_image *kernel,
 	image->is_go = elf_section_named(image->elf, ".gopclntab") ||
 		       elf_section_named(image->elf, ".go.buildinfo");
 	image->built_by_llvm = find_text(image, ".comment", "clang", false) ||
-			       find_text(image, ".comment", "rustc", false);
+			       find_text(image, ".comment", "rustc", false) ||
+			       (elf_stored_section(image->elf, ".gnu_debugdata") &&
+				!elf_stored_section(image->elf, ".comment"));
 	if (header.e_type == ET_REL) {
 		image->module = find_text(image, ".modinfo", "name=", true);
 		image->kernel = kernel;

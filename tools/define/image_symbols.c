@@ -6,6 +6,8 @@
 #include <string.h>
 
 #include "base/pool.h"
+#include "base/section.h"
+#include "debuginfo/go_table.h"
 #include "define/image.h"
 
 static bool starts(const char *text, const char *start)
@@ -95,6 +97,28 @@ static void add_symbol(struct offline_image *image, Dwfl_Module *module, u64 bia
 	*pool_append(image->symbols, image->nr_symbols) = symbol;
 }
 
+static void add_go_functions(struct offline_image *image)
+{
+	const struct arch *arch = image->machine.arch;
+	const char *ignored;
+	size_t count;
+	const struct go_function *functions =
+		go_table_functions(go_table_open(image->elf, &ignored), &count);
+
+	for (size_t i = 0; i < count; i++) {
+		struct image_symbol *symbol = pool_append(image->symbols, image->nr_symbols);
+		u32 words[2];
+		const u8 *code = image_bytes(image, functions[i].address, sizeof(words));
+
+		*symbol = (struct image_symbol) {
+			.address = functions[i].address, .size = functions[i].size,
+			.name = functions[i].name, .section = ".text", .is_function = true,
+		};
+		if (code && arch->local_entry_in_code)
+			symbol->entry = arch->local_entry_in_code(memcpy(words, code, sizeof(words)));
+	}
+}
+
 static int compare_addresses(const void *left, const void *right)
 {
 	const struct image_symbol *a = left, *b = right;
@@ -155,6 +179,9 @@ bool image_read_symbols(struct offline_image *image, const char *path, struct er
 		return false;
 	for (int i = 1; i < count; i++)
 		add_symbol(image, module, bias, i);
+	if (image->is_go && !elf_stored_section(elf, ".symtab") &&
+	    !elf_stored_section(elf, ".gnu_debugdata"))
+		add_go_functions(image);
 	if (!image->nr_symbols)
 		return fail(error, "%s has no symbols", image->path) ||
 		       hint(error, "give the file as it was before it was stripped");

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "base/pool.h"
+#include "debuginfo/debuginfod.h"
 #include "kernel/kernel.h"
 #include "kernel/modules.h"
 #include "kernel/name_index.h"
@@ -154,7 +155,7 @@ static bool open_debug(struct object *object, const char *path, const char *buil
 struct debug_file *object_debug(struct object *object)
 {
 	struct paths candidates;
-	const char *build_id;
+	const char *build_id, *fetched;
 	struct error error;
 
 	if (object->sought_debug)
@@ -179,7 +180,10 @@ struct debug_file *object_debug(struct object *object)
 			return object->debug;
 		object->debug_problem = object->debug_problem ?: error.cause;
 	}
-	return NULL;
+	fetched = debuginfod_fetch(build_id, object_title(object));
+	if (fetched && !open_debug(object, fetched, build_id, &error))
+		object->debug_problem = error.cause;
+	return object->debug;
 }
 
 const char *object_debug_hint(const struct object *object)
@@ -192,6 +196,7 @@ const char *object_debug_hint(const struct object *object)
 	else
 		hint = pool_printf("give --vmlinux FILE, or on Debian install linux-image-%s-dbg",
 				   kernel_release());
+	hint = pool_printf("%s%s", hint, debuginfod_hint());
 	return object->debug_problem ? pool_printf("%s\n%s", object->debug_problem, hint) : hint;
 }
 

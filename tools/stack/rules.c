@@ -82,14 +82,36 @@ static struct rules *rules_from_cfi(Dwarf_CFI *cfi, const struct unwind_abi *abi
 	return rules;
 }
 
+/* Go preserves no registers across a call. A function with a frame saves the link at its bottom. */
+static struct rules *rules_from_go_table(struct binary *binary, u64 address)
+{
+	const struct go_table *table = binary_go_table(binary);
+	const struct go_function *function = go_function_at(table, address);
+	const struct arch *arch = binary->arch;
+	s64 pushed = (s64)arch->convention->entry_cfa;
+	struct rules *rules;
+	u64 size;
+
+	if (!function || function->switches_stacks ||
+	    !go_frame_size(table, function, address, &size))
+		return NULL;
+	rules = pool_new(struct rules);
+	rules->cfa = cfi_register(arch->stack_pointer, (s64)size + pushed);
+	rules->return_address = pushed || size ? cfi_slot(-(pushed ?: (s64)size)) :
+						 cfi_register(arch->unwind->link, 0);
+	rules->is_outermost = function->is_outermost;
+	rules->forgets_registers = true;
+	return rules;
+}
+
 static struct rules *rules_from_tables(const struct mapped_file *file, u64 address)
 {
 	const struct unwind_abi *abi = file->binary->arch->unwind;
 	struct rules *rules = rules_from_cfi(file->tables, abi, address);
 
-	if (rules || !binary_debug(file->binary))
-		return rules;
-	return rules_from_cfi(debug_file_frames(file->binary->debug), abi, address);
+	if (!rules && binary_debug(file->binary))
+		rules = rules_from_cfi(debug_file_frames(file->binary->debug), abi, address);
+	return rules ?: rules_from_go_table(file->binary, address);
 }
 
 /* CFI may end with a system call that does not return, or before one that returns twice. */

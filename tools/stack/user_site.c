@@ -19,6 +19,16 @@ static void put_site(void *site)
 	site_put(site);
 }
 
+static size_t find_sources(struct binary *binary, u64 address, struct source **sources)
+{
+	struct debug_file *file = binary_debug(binary);
+	const struct go_table *table = file ? NULL : binary_go_table(binary);
+	const struct go_function *function = go_function_at(table, address);
+
+	return function ? go_sources(table, function, address, sources) :
+			  debug_file_sources(file, address, sources);
+}
+
 static const struct frame_site *name_site(struct binary *binary, u64 address, u64 inside)
 {
 	const struct binary_symbol *symbol = binary_symbol_at(binary, inside);
@@ -27,8 +37,8 @@ static const struct frame_site *name_site(struct binary *binary, u64 address, u6
 	};
 	struct source *sources;
 
-	site.nr_sources =
-		debug_file_sources(symbol ? binary_debug(binary) : NULL, inside, &sources);
+	site.nr_sources = symbol ? find_sources(binary, inside, &sources) :
+				   debug_file_sources(NULL, inside, &sources);
 	site.sources = sources;
 	if (symbol) {
 		struct source_name name = source_name_of(symbol->name, binary_is_go(binary));
@@ -99,13 +109,15 @@ const struct frame_site *user_entry_site(const struct place *place)
 {
 	const struct binary_symbol *symbol = binary_symbol_at(place->binary, place->address);
 	struct debug_file *file = binary_debug(place->binary);
-	struct source *source = pool_new(struct source);
+	struct source *source = pool_new(struct source), *first;
 	struct frame_site *site = pool_new(struct frame_site);
 
 	if (file && symbol)
 		*source = debug_function_beginning(debug_file_function_named(file, place->symbol,
 									     place->address,
 									     symbol->size));
+	else if (find_sources(place->binary, place->address, &first) == 1)
+		*source = *first;
 	source->function = place->title;
 	*site = (struct frame_site) { .module = place->module, .sources = source, .nr_sources = 1 };
 	return site;

@@ -179,11 +179,19 @@ bool binary_is_go(const struct binary *binary)
 	       elf_stored_section(binary->elf, ".gopclntab");
 }
 
-bool binary_mentions_compiler(const struct binary *binary, const char *name)
+static bool mentions_compiler(const struct binary *binary, const char *name)
 {
 	Elf_Data *data = elf_getdata(elf_stored_section(binary->elf, ".comment"), NULL);
 
 	return data && data->d_buf && memmem(data->d_buf, data->d_size, name, strlen(name));
+}
+
+bool binary_may_be_by_llvm(const struct binary *binary)
+{
+	return mentions_compiler(binary, "clang") ||
+	       mentions_compiler(binary, "rustc") ||
+	       (elf_stored_section(binary->elf, ".gnu_debugdata") &&
+		!elf_stored_section(binary->elf, ".comment"));
 }
 
 static void read_dynamic(struct binary *binary)

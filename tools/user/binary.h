@@ -55,8 +55,11 @@ struct binary {
 
 	/* The rest is filled when first needed, by the files of this folder. */
 	const struct paths *debug_folders;
-	bool sought_symbols, sought_debug_path, sought_debug;
+	bool sought_symbols, sought_debug_path, sought_debug, sought_go_table;
 	struct binary_symbols symbols, thread_locals;
+	bool has_local_names;
+	const char *names_problem;	/* why a stripped file's own table of names is of no use */
+	struct go_table *go_table;
 	struct relocations *relocations;
 	struct c_library *c_library;
 	const char *told_problem;	/* the last one with a thread-local variable */
@@ -86,8 +89,8 @@ u64 binary_pointer_at(const struct binary *binary, u64 address);
 u64 binary_function_extent(const struct binary *binary, u64 address);
 
 bool binary_is_go(const struct binary *binary);
-/* Whether that compiler has left its name in the file. */
-bool binary_mentions_compiler(const struct binary *binary, const char *name);
+/* Whether clang or rustc has left its name in the file; or all names are gone, as in Fedora. */
+bool binary_may_be_by_llvm(const struct binary *binary);
 
 /* Opens a regular file for reading. Links do not lead out of @root. Returns -1 and sets errno. */
 int root_open(const struct root *root, const char *path);

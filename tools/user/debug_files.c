@@ -12,6 +12,7 @@
 #include "base/pool.h"
 #include "base/section.h"
 #include "base/word_list.h"
+#include "debuginfo/debuginfod.h"
 #include "user/debug_files.h"
 #include "user/thread_locals.h"
 
@@ -20,6 +21,7 @@ struct search {
 	struct binary *binary;
 	const char *build_id;
 	u32 checksum;
+	bool takes_any;
 	const char *found;
 };
 
@@ -71,10 +73,10 @@ static void offer(struct search *search, const struct root *root, const char *pa
 
 	if (descriptor < 0)
 		return;
-	if (!is_wanted(search, descriptor)) {
+	if (!search->takes_any && !is_wanted(search, descriptor)) {
 		binary->debug_problem = binary->debug_problem ?:
 			pool_printf("%s%s is from another build", root->prefix, path);
-	} else if (tells_more(descriptor)) {
+	} else if (search->takes_any || tells_more(descriptor)) {
 		/* A link in a container means something else outside it. */
 		search->found = *root->prefix ?
 					pool_printf("/proc/self/fd/%d",
@@ -127,6 +129,14 @@ static void offer_by_name(struct search *search, const char *name)
 	offer_in_folders(search, name);
 }
 
+static void offer_fetched(struct search *search, const char *title)
+{
+	const char *path = search->found ? NULL : debuginfod_fetch(search->build_id, title);
+
+	if (path)
+		offer(search, &own_root, path);
+}
+
 const char *binary_debug_path(struct binary *binary)
 {
 	struct search search = { .binary = binary };
@@ -145,6 +155,7 @@ const char *binary_debug_path(struct binary *binary)
 		offer_by_name(&search, pool_printf("%s.debug", name_of(binary->path)));
 		offer_in_folders(&search, name_of(binary->path));
 	}
+	offer_fetched(&search, binary->path);
 	binary->debug_path = search.found;
 	return search.found;
 }
@@ -169,7 +180,22 @@ static const char *find_supplement(void *context, const char *link, const char *
 		offer(&search, &own_root, link);
 	}
 	offer_by_name(&search, name_of(link));
+	offer_fetched(&search, name_of(link));
 	free((void *)beside);
+	return search.found;
+}
+
+/* A package has no build id: each unit in it is matched by its own. */
+static const char *find_package(void *context, const char **title)
+{
+	struct binary *binary = context;
+	struct search search = { .binary = binary, .takes_any = true };
+	const char *path = pool_printf("%s.dwp", binary->path);
+
+	*title = name_of(path);
+	offer_in_folders(&search, *title);
+	offer(&search, binary->root, path);
+	offer_in_folders(&search, path + (*path == '/'));
 	return search.found;
 }
 
@@ -191,6 +217,7 @@ struct debug_file *binary_debug(struct binary *binary)
 		.is_program = true,
 		.find_definition = find_definition,
 		.find_supplement = find_supplement,
+		.find_package = find_package,
 		.find_thread_local = find_thread_local,
 		.context = binary,
 	};
@@ -247,6 +274,8 @@ static const char *find_hint(const struct binary *binary)
 	package = owning_package(binary);
 	if (package)
 		return pool_printf("install %s-dbgsym, from the debug archive", package);
+	if (binary_is_go(binary))
+		return "for types, build it without -s and -w in its -ldflags";
 	return "build it with -g, or install its debug package (NAME-dbgsym, NAME-debuginfo)";
 }
 
@@ -256,9 +285,10 @@ const char *binary_debug_hint(struct binary *binary)
 
 	if (!binary->debug_hint)
 		binary->debug_hint =
-			pool_printf("%s%s%s,\nor give --debug-dir DIR with %s",
+			pool_printf("%s%s%s,\nor give --debug-dir DIR with %s%s",
 				    binary->debug_problem ?: "", binary->debug_problem ? "\n" : "",
 				    find_hint(binary),
-				    build_id ? build_id_name(build_id) : "its debug file");
+				    build_id ? build_id_name(build_id) : "its debug file",
+				    debuginfod_hint());
 	return binary->debug_hint;
 }

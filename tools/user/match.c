@@ -146,8 +146,7 @@ static void collect(struct matcher *matcher, struct binary *binary)
 {
 	const struct binary_symbols *symbols = binary_symbols(binary);
 	bool is_pattern = matcher->target->is_pattern, is_go = binary_is_go(binary);
-	bool is_by_llvm = binary_mentions_compiler(binary, "clang") ||
-			  binary_mentions_compiler(binary, "rustc");
+	bool is_by_llvm = binary_may_be_by_llvm(binary);
 
 	for (size_t i = 0; i < symbols->count; i++) {
 		const struct binary_symbol *symbol = &symbols->items[i];

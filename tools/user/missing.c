@@ -73,6 +73,18 @@ static bool fail_no_function(const struct target *target, const struct binary_sy
 	       hint(error, "trace the function itself, without the suffix");
 }
 
+static bool hint_stripped(struct binary *binary, struct error *error)
+{
+	if (binary_go_table(binary))
+		return hint(error, "it is stripped: Go's functions have names, unless they were "
+			    "inlined everywhere, and those of C do not");
+	error_add_hint(error, "it is stripped: without debug information only the functions that "
+		       "it exports have names");
+	if (binary->names_problem)
+		error_add_hint(error, "%s", binary->names_problem);
+	return hint(error, "%s", binary_debug_hint(binary));
+}
+
 bool fail_missing_user_function(struct programs *programs, const struct target *target,
 				struct binary *binary, struct error *error)
 {
@@ -99,9 +111,7 @@ bool fail_missing_user_function(struct programs *programs, const struct target *
 				      source_name_of(symbols->items[i].name, is_go).plain);
 	nearest_suggest(&nearest, error);
 	if (binary_is_stripped(binary))
-		return hint(error, "it is stripped: without debug information only the functions "
-			    "that it exports have names") ||
-		       hint(error, "%s", binary_debug_hint(binary));
+		return hint_stripped(binary, error);
 	return !target->is_pattern && !binary->debug &&
 	       hint(error, "if the name is right, it is a macro or was inlined everywhere");
 }

@@ -7,6 +7,7 @@
 #include "base/pool.h"
 #include "base/section.h"
 #include "user/debug_files.h"
+#include "user/mini_debug.h"
 #include "user/names.h"
 #include "user/symbols.h"
 
@@ -131,21 +132,64 @@ static int compare_symbols(const void *left, const void *right)
 	       strcmp(a->name, b->name) ?: !a->version - !b->version;
 }
 
+const struct go_table *binary_go_table(struct binary *binary)
+{
+	if (!binary->sought_go_table && binary_is_go(binary))
+		binary->go_table = go_table_open(binary->elf, &binary->names_problem);
+	binary->sought_go_table = true;
+	return binary->go_table;
+}
+
+static void add_go_functions(struct binary *binary, struct binary_symbols *symbols)
+{
+	size_t count;
+	const struct go_function *functions = go_table_functions(binary_go_table(binary), &count);
+
+	for (size_t i = 0; i < count; i++) {
+		struct binary_symbol *symbol = pool_append(symbols->items, symbols->count);
+		u32 words[2];
+
+		*symbol = (struct binary_symbol) {
+			.name = functions[i].name, .address = functions[i].address,
+			.size = functions[i].size, .kind = STT_FUNC, .binding = STB_LOCAL,
+			.is_default = true,
+		};
+		if (binary->arch->local_entry_in_code &&
+		    binary_copy(binary, symbol->address, words, sizeof(words)))
+			symbol->entry = binary->arch->local_entry_in_code(words);
+	}
+}
+
+/* The file that has the full symbol table, or NULL. */
+static Elf *open_full_table(struct binary *binary)
+{
+	Elf *apart = NULL;
+
+	if (elf_stored_section(binary->elf, ".symtab"))
+		return binary->elf;
+	if (binary_debug_path(binary)) {
+		int descriptor = open(binary->debug_path, O_RDONLY | O_CLOEXEC);
+
+		apart = elf_adopt(elf_begin(pool_adopt_descriptor(descriptor), ELF_C_READ, NULL));
+	}
+	return elf_stored_section(apart, ".symtab") ?
+		apart : mini_debug_open(binary->elf, &binary->names_problem);
+}
+
 const struct binary_symbols *binary_symbols(struct binary *binary)
 {
 	struct binary_symbols *symbols = &binary->symbols;
+	size_t nr_exported;
 
 	if (binary->sought_symbols)
 		return symbols;
 	binary->sought_symbols = true;
 	add_table(binary, binary->elf, ".dynsym", symbols, &binary->thread_locals);
-	add_table(binary, binary->elf, ".symtab", symbols, &binary->thread_locals);
-	if (!elf_stored_section(binary->elf, ".symtab") && binary_debug_path(binary)) {
-		int apart = pool_adopt_descriptor(open(binary->debug_path, O_RDONLY | O_CLOEXEC));
-
-		add_table(binary, elf_adopt(elf_begin(apart, ELF_C_READ, NULL)), ".symtab",
-			  symbols, &binary->thread_locals);
-	}
+	nr_exported = symbols->count;
+	add_table(binary, open_full_table(binary), ".symtab", symbols, &binary->thread_locals);
+	binary->has_local_names = symbols->count > nr_exported;
+	if (!binary->has_local_names)
+		add_go_functions(binary, symbols);
 	if (symbols->count)
 		qsort(symbols->items, symbols->count, sizeof(*symbols->items), compare_symbols);
 	return symbols;
@@ -210,5 +254,6 @@ bool binary_imports(const struct binary *binary, const char *name)
 
 bool binary_is_stripped(struct binary *binary)
 {
-	return !elf_stored_section(binary->elf, ".symtab") && !binary_debug_path(binary);
+	binary_symbols(binary);
+	return !binary->has_local_names;
 }

@@ -5,6 +5,7 @@
 
 #include "base/pool.h"
 #include "debuginfo/dwarf/die.h"
+#include "debuginfo/dwarf/package.h"
 
 int compare_keys(const void *left, const void *right)
 {
@@ -130,12 +131,14 @@ bool walk_unit(struct walk *walk, Dwarf_Die *unit)
 
 bool walk_file(struct walk *walk, Dwarf *dwarf)
 {
-	Dwarf_Die unit, split;
 	Dwarf_CU *cu = NULL;
+	Dwarf_Die unit;
 	u8 kind;
 
-	while (!dwarf_get_units(dwarf, cu, &cu, NULL, &kind, &unit, &split)) {
-		if (kind == DW_UT_skeleton && split.addr)
+	while (!dwarf_get_units(dwarf, cu, &cu, NULL, &kind, &unit, NULL)) {
+		Dwarf_Die split = kind == DW_UT_skeleton ? split_unit_of(&unit) : unit;
+
+		if (split.addr)
 			unit = split;
 		if (unit.addr && dwarf_tag(&unit) != DW_TAG_partial_unit &&
 		    walk_children(walk, &unit, !unit_is_plain_c(&unit)))

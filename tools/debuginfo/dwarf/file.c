@@ -13,6 +13,7 @@
 #include "base/pool.h"
 #include "base/section.h"
 #include "debuginfo/dwarf/file.h"
+#include "debuginfo/dwarf/package.h"
 
 /* The caller has chosen the file; libdwfl would go on to ask servers. */
 static int find_nothing(Dwfl_Module *module, void **data, const char *name, Dwarf_Addr base,
@@ -155,12 +156,25 @@ static bool load_supplement(struct debug_file *file, Elf *own, struct error *err
 	return true;
 }
 
+static void load_package(struct debug_file *file)
+{
+	const struct debug_mapping *mapping = &file->mapping;
+	const char *title = NULL;
+	const char *path = mapping->find_package ? mapping->find_package(mapping->context, &title) :
+						   NULL;
+
+	if (path)
+		package_attach(file->dwarf, open_elf(path, &(struct error) {}), title);
+}
+
 static bool load_program(struct debug_file *file, struct error *error)
 {
 	if (!load_supplement(file, file->code, error))
 		return false;
 	if (file->mapping.code_path)
 		file->code = open_elf(file->mapping.code_path, error);
+	if (file->code)
+		load_package(file);
 	return file->code;
 }
 

@@ -5,6 +5,7 @@
 
 #include "base/pool.h"
 #include "debuginfo/dwarf/function.h"
+#include "debuginfo/dwarf/package.h"
 
 /* On arm64, GCC 12 starts a function's DWARF after the padding that ftrace patches. */
 #define MAX_PADDING 16
@@ -96,8 +97,9 @@ static void read_unit(struct unit *unit)
 	u8 kind;
 
 	unit->is_read = true;
-	if (!dwarf_cu_info(unit->skeleton.cu, NULL, &kind, NULL, &split, NULL, NULL, NULL) &&
+	if (!dwarf_cu_info(unit->skeleton.cu, NULL, &kind, NULL, NULL, NULL, NULL, NULL) &&
 	    kind == DW_UT_skeleton) {
+		split = split_unit_of(&unit->skeleton);
 		unit->lacks_split = !split.addr;
 		unit->die = split.addr ? split : unit->skeleton;
 	}
@@ -298,6 +300,8 @@ const char *debug_file_lack(struct debug_file *file, u64 address)
 
 	if (!unit)
 		return NULL;
+	if (unit->lacks_split && package_problem(file->dwarf))
+		return pool_printf("its DWARF is split, and %s", package_problem(file->dwarf));
 	if (unit->lacks_split)
 		return pool_printf("its DWARF is split, and %s is missing or from another build",
 				   die_string(&unit->skeleton, DW_AT_dwo_name) ?:

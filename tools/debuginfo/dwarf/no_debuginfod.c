@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * libdw loads a download client with dlopen(), which a static program cannot
- * do safely. The tool never asks for downloads; a static link (--wrap) ends here.
+ * do safely. The tool never asks libdw for downloads; a static link (--wrap) ends here.
  */
 #include <stddef.h>
 
