@@ -568,6 +568,11 @@ enum kwitness_mapping_change {
  * @inode:       its number
  * @size:        in bytes
  * @modified_ns: on CLOCK_REALTIME
+ * @started_ns:  when @process began, on CLOCK_REALTIME. This and the rest are 0 for an exit
+ * @own_pid:     of @process, in its own namespace
+ * @uid:         the user that would own a file that it made
+ * @has_own_root: 1 if its paths begin elsewhere than those of the session's owner; else 0
+ * @reserved:    0
  */
 struct kwitness_mapping {
 	struct kwitness_request request;
@@ -585,6 +590,11 @@ struct kwitness_mapping {
 	__u64 inode;
 	__u64 size;
 	__u64 modified_ns;
+	__u64 started_ns;
+	__u32 own_pid;
+	__u32 uid;
+	__u32 has_own_root;
+	__u32 reserved;
 };
 
 /* KWITNESS_IOC_MAPPED_FILE: open the file of the change that was taken last. */

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <linux/cred.h>
 #include <linux/file.h>
+#include <linux/fs_struct.h>
 #include <linux/mm.h>
 #include <linux/sched/mm.h>
 #include <linux/slab.h>
@@ -24,6 +26,7 @@ enum { ON_MAPPING, ON_MOVE, NR_LISTENERS };
 
 struct kw_mappings {
 	const struct kw_tasks *tasks;
+	struct path root;
 	struct kw_listener listeners[NR_LISTENERS];
 	bool is_following, is_stuck;
 	/* The id of the next process whose existing mappings are to be queued, or 0. */
@@ -86,6 +89,28 @@ static void add(struct kw_mappings *mappings, struct task_struct *task, struct c
 	raw_spin_unlock(&mappings->lock);
 }
 
+/*
+ * What it takes to find, and to trust, the files in which a process names its generated code, once
+ * /proc has forgotten it. @task is the current one, has not run yet, or is locked.
+ */
+static void identify(const struct kw_mappings *mappings, struct task_struct *task,
+		     struct kwitness_mapping *told)
+{
+	const struct fs_struct *fs = task->fs;
+	const struct pid *pid;
+
+	rcu_read_lock();
+	pid = pid_alive(task) ? task_tgid(task) : NULL;
+	if (pid && fs) {
+		told->started_ns = READ_ONCE(task->group_leader)->start_boottime;
+		told->own_pid = pid->numbers[pid->level].nr;
+		told->uid = from_kuid(&init_user_ns, __task_cred(task)->fsuid);
+		told->has_own_root = READ_ONCE(fs->root.mnt) != mappings->root.mnt ||
+				     READ_ONCE(fs->root.dentry) != mappings->root.dentry;
+	}
+	rcu_read_unlock();
+}
+
 static bool is_vdso(struct vm_area_struct *vma)
 {
 	return vma->vm_ops && vma->vm_ops->name && !strcmp(vma->vm_ops->name(vma) ?: "", "[vdso]");
@@ -125,6 +150,12 @@ static void add_mapping(struct kw_mappings *mappings, struct task_struct *task,
 	} else if (!inode && is_vdso(vma)) {
 		change.told.change = KWITNESS_MAPPING_VDSO;
 	}
+	/* Only a scan names another task, and only a scan may sleep on the lock. */
+	if (task != current)
+		task_lock(task);
+	identify(mappings, task, &change.told);
+	if (task != current)
+		task_unlock(task);
 	add(mappings, task, change);
 }
 
@@ -165,13 +196,16 @@ static int on_move(struct kprobe *kp, struct pt_regs *regs)
 static void on_fork(void *data, struct task_struct *parent, struct task_struct *child)
 {
 	struct kw_mappings *mappings = data;
+	struct change change = { .told = {
+		.change = KWITNESS_MAPPING_FORK,
+		.image = child->self_exec_id,
+		.parent = parent->tgid,
+	} };
 
-	if (child->tgid != parent->tgid && follows(mappings, parent))
-		add(mappings, child, (struct change) { .told = {
-			.change = KWITNESS_MAPPING_FORK,
-			.image = child->self_exec_id,
-			.parent = parent->tgid,
-		} });
+	if (child->tgid == parent->tgid || !follows(mappings, parent))
+		return;
+	identify(mappings, child, &change.told);
+	add(mappings, child, change);
 }
 
 static void on_task_exit(void *data, KW_PROCESS_EXIT_ARGS)
@@ -277,6 +311,8 @@ void kw_mappings_next(struct kw_mappings *mappings, struct kwitness_mapping *nex
 	let_go(&mappings->last);
 	mappings->last = change;
 	change.told.request = next->request;
+	if (change.told.own_pid)
+		change.told.started_ns += ktime_get_real_ns() - ktime_get_boottime_ns();
 	*next = change.told;
 }
 
@@ -312,6 +348,7 @@ struct kw_mappings *kw_mappings_new(const struct kw_tasks *tasks)
 	if (!mappings)
 		return ERR_PTR(-ENOMEM);
 	mappings->tasks = tasks;
+	get_fs_root(current->fs, &mappings->root);
 	raw_spin_lock_init(&mappings->lock);
 
 	err = kw_events_attach(events, mappings);
@@ -350,6 +387,7 @@ void kw_mappings_free(struct kw_mappings *mappings)
 	while (take(mappings, &change))
 		let_go(&change);
 	let_go(&mappings->last);
+	path_put(&mappings->root);
 	if (!mappings->is_stuck)
 		kvfree(mappings);
 }

@@ -57,6 +57,12 @@ static enum eval_result load(const struct snapshot *snapshot, u64 *word)
 	return NOT_COPIED;
 }
 
+bool snapshot_word(const struct snapshot *snapshot, u64 address, u64 *word)
+{
+	*word = address;
+	return load(snapshot, word) == FOUND;
+}
+
 static bool register_plus(const struct snapshot *snapshot, u64 number, u64 offset, u64 *value)
 {
 	if (number >= NR_UNWOUND || !(snapshot->known >> number & 1))

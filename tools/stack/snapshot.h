@@ -24,6 +24,9 @@ bool snapshot_open(struct snapshot *snapshot, const struct kwitness_record *reco
 
 enum eval_result snapshot_eval(const struct snapshot *snapshot, struct cfi_expr expr, u64 *value);
 
+/* False if it was not copied. */
+bool snapshot_word(const struct snapshot *snapshot, u64 address, u64 *word);
+
 /* The return address that another tracer replaced in the call entered with this SP; or 0. */
 u64 snapshot_hidden_return(const struct snapshot *snapshot, u64 sp);
 

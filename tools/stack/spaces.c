@@ -75,8 +75,12 @@ static struct space *space_for(struct spaces *spaces, const struct kwitness_mapp
 	/* A listing of existing mappings may arrive after an exec, and is then stale. */
 	if (change->was_there && !space->exit_ns && (int32_t)(change->image - space->image) < 0)
 		return NULL;
-	if (space->image != change->image || change->change == KWITNESS_MAPPING_FORK)
+	if (space->image != change->image || change->change == KWITNESS_MAPPING_FORK) {
 		clear(space);
+		generated_free(space->generated);
+		space->generated = NULL;
+	}
+	space->generated = generated_note(space->generated, change);
 	space->image = change->image;
 	space->pid = (pid_t)change->pid;
 	count_users(space, -1);
@@ -102,6 +106,7 @@ static bool drop_if_ended(void *entry, void *before_ns)
 	if (before_ns && (!space->exit_ns || space->exit_ns >= *(u64 *)before_ns))
 		return false;
 	clear(space);
+	generated_free(space->generated);
 	free(space);
 	return true;
 }

@@ -3,6 +3,7 @@
 #ifndef KW_SPACES_H
 #define KW_SPACES_H
 
+#include "stack/generated.h"
 #include "stack/mapped_file.h"
 
 struct region {
@@ -18,6 +19,7 @@ struct space {
 	u64 exit_ns;		/* or 0 */
 	struct region *regions;	/* in order */
 	size_t count;
+	struct generated *generated;	/* or NULL */
 };
 
 struct spaces {

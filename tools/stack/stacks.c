@@ -94,9 +94,11 @@ static bool drop_if_old(void *entry, void *context)
 bool stacks_take(struct stacks *stacks, const struct place *place,
 		 const struct kwitness_record *record)
 {
+	const struct output *output = stacks->output;
 	struct unwinding unwinding = {
 		.spaces = &stacks->spaces,
 		.time_ns = record->time_ns,
+		.realtime_ns = output->start_realtime_ns + (record->time_ns - output->start_ns),
 		.entry = place->binary ? stacks->entries[place->id - 1] : NULL,
 		.entry_address = place->address,
 	};

@@ -10,7 +10,7 @@
 struct unwinding {
 	struct spaces *spaces;
 	struct snapshot snapshot;
-	u64 time_ns;
+	u64 time_ns, realtime_ns;
 	/* For a probe at a function's entry: its site, and its address as linked. */
 	const struct frame_site *entry;
 	u64 entry_address;

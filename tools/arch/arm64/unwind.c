@@ -152,6 +152,7 @@ const struct unwind_abi unwind_arm64 = {
 	.shortest_call = 4,
 	.longest_call = 4,
 	.syscall_length = syscall_length,
+	.chain = FRAME_RECORD_CHAIN(FP),
 	.signal_rules = signal_rules,
 	.fallback_rules = vdso_rules,
 	.is_plt_stub = is_plt_stub,

@@ -5,6 +5,7 @@
 #include "base/pool.h"
 
 #define LINK_SLOT	16
+#define FRAME_HEADER	32
 #define WORD_SC		0x44000002
 #define WORD_SCV	0x44000001
 
@@ -60,15 +61,12 @@ static bool is_plt_stub(const struct unwind_text *text, u64 address)
 /* A function that has made a call has a frame that points to its caller's, except in Go. */
 static struct rules *back_chain_rules(const struct unwind_text *text, u64 address, bool is_exact)
 {
-	const Dwarf_Op chain[] = { { .atom = DW_OP_breg1 }, { .atom = DW_OP_deref } };
 	struct rules *rules;
 
 	if (is_exact || text->is_go)
 		return NULL;
 	rules = pool_new(struct rules);
-	rules->cfa = cfi_expr_of(chain, ARRAY_SIZE(chain), true);
-	rules->return_address = cfi_slot(LINK_SLOT);
-	rules->forgets_registers = true;
+	*rules = unwind_ppc64le.chain.rules;
 	return rules;
 }
 
@@ -80,6 +78,14 @@ const struct unwind_abi unwind_ppc64le = {
 	.shortest_call = 4,
 	.longest_call = 4,
 	.syscall_length = syscall_length,
+	.chain = {
+		.rules = {
+			.cfa = CFI_CONSTANT(true, { .atom = DW_OP_breg1 }, { .atom = DW_OP_deref }),
+			.return_address = CFI_CONSTANT_SLOT(LINK_SLOT),
+			.forgets_registers = true,
+		},
+		.header = FRAME_HEADER,
+	},
 	.fallback_rules = back_chain_rules,
 	.is_plt_stub = is_plt_stub,
 	.keeps_frame = keeps_frame,
