@@ -4,7 +4,6 @@
 
 #include "base/pool.h"
 #include "commands/commands.h"
-#include "debuginfo/debuginfod.h"
 #include "uapi/kwitness.h"
 
 /* With one of these closed, the device or the output would take its number. */
@@ -27,8 +26,7 @@ int main(int argc, char **argv)
 		print_help(stderr, VERB_NONE);
 		return STATUS_USAGE;
 	}
-	if (!parse_options(argc, argv, &options, &error) ||
-	    (options.debuginfod && !debuginfod_allow(&error))) {
+	if (!parse_options(argc, argv, &options, &error)) {
 		error_print(&error);
 		return options.command ? STATUS_BEFORE_COMMAND : STATUS_USAGE;
 	}

@@ -17,6 +17,7 @@ TEST(fields_stay_where_they_are)
 	EXPECT_EQ(80, END_OF(probe, max_calls));
 	EXPECT_EQ(120, END_OF(info, module_loaded_ns));
 	EXPECT_EQ(104, END_OF(mapping, modified_ns));
+	EXPECT_EQ(128, END_OF(mapping, reserved));
 	EXPECT_EQ(24, END_OF(mapped_file, reserved));
 	EXPECT_EQ(304, sizeof(struct kwitness_user_stack));
 	EXPECT_EQ(96, END_OF(probe, returns));

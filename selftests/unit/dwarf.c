@@ -14,6 +14,12 @@ static const char *find_supplement(void *context, const char *link, const char *
 	return supplement;
 }
 
+static const char *find_package(void *context, const char **title)
+{
+	*title = "a.dwp";
+	return access(FOLDER "/a.dwp", F_OK) ? NULL : FOLDER "/a.dwp";
+}
+
 static void need(bool condition, const char *what)
 {
 	if (condition)
@@ -33,7 +39,8 @@ static void build(const char *command)
 static bool try_open(const char *name, struct debug_file **file, struct error *error)
 {
 	struct debug_mapping mapping = {
-		.is_program = true, .code_path = FOLDER "/a", .find_supplement = find_supplement
+		.is_program = true, .code_path = FOLDER "/a", .find_supplement = find_supplement,
+		.find_package = find_package,
 	};
 
 	return debug_file_open(pool_printf(FOLDER "/%s", name), NULL, &mapping, file, error);
@@ -128,6 +135,11 @@ static struct piece global(struct debug_file *file, struct debug_function *user,
 #define COST "long f(const struct order *order, int discount)"
 #define SEPARATE "objcopy --only-keep-debug a debug && strip -g a"
 #define DWZ "cp a b && dwz -m shared a b"
+/* Another unit comes first, so that no part begins at 0. */
+#define PACKAGE(compiler, packer) \
+	compiler " -O2 -gsplit-dwarf -Dmain=first -c ${C%/*}/primes.c && " \
+	compiler " -O2 -gsplit-dwarf -c $C -o a.o && " \
+	"gcc primes.o a.o -o a && " packer " -e a -o a.dwp && rm *.dwo"
 
 FIXTURE(form) {
 };
@@ -148,6 +160,8 @@ FORM(dwz, "gcc -O2 -g $C -o a && " DWZ);
 FORM(split_4, "gcc -O2 -gdwarf-4 -gsplit-dwarf $C -o a");
 FORM(split_5, "gcc -O2 -gdwarf-5 -gsplit-dwarf $C -o a");
 FORM(split_clang, "clang -O2 -g -gsplit-dwarf -c $C -o a.o && clang a.o -o a");
+FORM(package_4, PACKAGE("gcc -gdwarf-4", "dwp"));
+FORM(package_5, PACKAGE("clang -gdwarf-5", "llvm-dwp"));
 FORM(lto, "gcc -O2 -g -flto -rdynamic $C -o a");
 
 FIXTURE_SETUP(form)

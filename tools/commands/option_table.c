@@ -8,6 +8,7 @@
 #include "commands/option_table.h"
 #include "commands/probe_file.h"
 #include "commands/query_options.h"
+#include "debuginfo/debuginfod.h"
 
 #define PARSER(name)									\
 	static bool name(const struct option_row *row, struct options *options,		\
@@ -118,6 +119,11 @@ PARSER(take_debug_dir)
 	return true;
 }
 
+PARSER(take_debuginfod)
+{
+	return debuginfod_allow(error);
+}
+
 /* A member that is not of the type which the parser writes fails to compile. */
 #define INTO(type, member) .offset = \
 	_Generic(((struct options *)0)->member, typeof(type) : offsetof(struct options, member))
@@ -226,7 +232,7 @@ const struct option_row option_table[] = {
 		    [VERB_DEFINE] = "the kernel, with its symbols and DWARF or BTF" } },
 	{ "debug-dir", "DIR", 0, TRACING | LIST | DEFINE | CHECK, .take = take_debug_dir,
 	  .help = { "holds debug files, modules or vmlinux; may be repeated" } },
-	{ "debuginfod", NULL, 0, TRACING | LIST | DEFINE, FLAG(debuginfod),
+	{ "debuginfod", NULL, 0, TRACING | LIST | DEFINE, .take = take_debuginfod,
 	  .help = { "fetch missing debug files from DEBUGINFOD_URLS" } },
 
 	/* These two are answered before any option is checked against the verb. */

@@ -49,7 +49,6 @@ struct options {
 	/* 0 unless given. */
 	u64 time_ns, interval_ns, count, buffer, max_calls, string_size, stack_size;
 	struct debug_search search;
-	bool debuginfod;
 };
 
 /* Sets the command even when it fails, because the exit status depends on it. */
