@@ -15,7 +15,8 @@ static const char *pattern_of(const char *line)
 	const char *pattern = "^";
 
 	for (const char *at = line; *at;) {
-		if (isdigit(*at) && (at == line || !strchr("\"-", at[-1]))) {
+		if (isdigit(*at) && (at == line || !strchr("\"-", at[-1]) ||
+				     (at - line > 1 && at[-1] == '-' && isalpha(at[-2])))) {
 			at += strspn(at, at[1] == 'x' ? "0123456789xabcdef" : "0123456789.");
 			at += strspn(at, "numsKM");
 			pattern = text("%s[0-9][0-9a-fx.]*[numsKM]*", pattern);

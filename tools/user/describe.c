@@ -95,6 +95,9 @@ static const char *why_untyped(const struct site *site)
 	const struct binary *binary = site->binary;
 	const char *lack;
 
+	if (!binary->debug && site->language == LANGUAGE_GO)
+		return pool_printf("%s has no debug information: of a Go function's values, only "
+				   "registers can be read", binary->path);
 	if (!binary->debug)
 		return pool_printf("%s has no debug information: values have no names or types, "
 				   "and a result is the integer register", binary->path);
