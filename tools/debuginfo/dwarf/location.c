@@ -228,6 +228,9 @@ static int find_in_list(struct reader *reader, Dwarf_Die *die, Dwarf_Op **ops, s
 					  count)) > 0) {
 		u64 first = take_leb128(&views), end = take_leb128(&views);
 
+		/* On ppc64le, GCC gives the views of the local entry the global one's address. */
+		low = function_after_entry(point->function, low);
+		high = function_after_entry(point->function, high);
 		if ((low < point->pc || (low == point->pc && first <= point->view)) &&
 		    (point->pc < high || (point->pc == high && point->view < end)))
 			return 1;
