@@ -118,13 +118,15 @@ enum copy_doubt region_check_entry(struct graph *graph, struct vertex *entry)
 struct finder {
 	struct graph *graph;
 	struct region_entries found;
-	bool has_switch;
+	bool has_switch, is_optimized;
 };
 
 static void add_entry(struct finder *finder, struct vertex *vertex)
 {
 	struct addresses *addresses = &finder->found.addresses;
 
+	if (vertex->is_region_entry)
+		return;
 	vertex->is_region_entry = true;
 	*pool_append(addresses->items, addresses->count) = vertex->address;
 }
@@ -171,6 +173,26 @@ static void add_orphans(struct search *search, bool takes_own)
 			search_add(search, vertex, false);
 }
 
+/*
+ * Without optimizing, LLVM may still form a copy's constants early in its block, before the host
+ * has stored the arguments. Gives those to the host, and returns where the copy goes on.
+ */
+static struct vertex *after_arguments(struct vertex *start)
+{
+	bool follows_host = false;
+
+	for (struct vertex *vertex = start; vertex; vertex = vertex->next) {
+		if (vertex != start && vertex->is_jumped_to && !follows_host)
+			break;
+		while (is_own(vertex) && follows_host && start != vertex)
+			start++->is_in_region = false;
+		follows_host = is_hosts(vertex) || (follows_host && !is_own(vertex));
+		if (vertex->flow != FLOW_NEXT && (vertex->flow != FLOW_CALL || !follows_host))
+			break;
+	}
+	return start;
+}
+
 /* Finds where the paths through the host first meet the region. */
 static void find_first(struct finder *finder, bool from_orphans)
 {
@@ -184,7 +206,7 @@ static void find_first(struct finder *finder, bool from_orphans)
 		struct vertex *vertex = step.vertex;
 
 		if (is_own(vertex)) {
-			add_entry(finder, vertex);
+			add_entry(finder, finder->is_optimized ? vertex : after_arguments(vertex));
 			continue;
 		}
 		search_add(&search, successor(vertex), false);
@@ -196,10 +218,12 @@ static void find_first(struct finder *finder, bool from_orphans)
 	}
 }
 
-static bool resumes_position(const struct vertex *vertex, const struct vertex *entry)
+static bool resumes_position(const struct graph *graph, const struct vertex *vertex,
+			     const struct vertex *entry)
 {
 	return vertex->position == entry->position &&
-	       (!vertex->is_fallen_into || vertex[-1].position != entry->position);
+	       (vertex == graph->vertices || !vertex->is_fallen_into ||
+		vertex[-1].position != entry->position);
 }
 
 /* Follows one call from its entry, and on through the host until the next call begins. */
@@ -219,14 +243,15 @@ static void follow_call(struct finder *finder, struct vertex *entry)
 				add_doubt(finder, vertex == entry ? COPY_LOOPS : COPY_IS_SCATTERED);
 			continue;
 		}
-		if (is_own(vertex) && step.is_past && vertex->position == entry->position) {
+		if (is_own(vertex) && step.is_past && vertex->position == entry->position &&
+		    finder->is_optimized) {
 			add_entry(finder, vertex);
 			continue;
 		}
 		if (is_own(vertex) && step.is_past)
 			add_doubt(finder, COPY_IS_SCATTERED);
-		else if (is_own(vertex) && vertex > finder->graph->vertices &&
-			 resumes_position(vertex, entry))
+		else if (is_own(vertex) && finder->is_optimized &&
+			 resumes_position(finder->graph, vertex, entry))
 			*pool_append(repeats.items, repeats.count) = vertex->address;
 		step.is_past = !is_own(vertex) &&
 			       (step.is_past || (is_hosts(vertex) && is_decision_or_call(vertex)));
@@ -239,9 +264,9 @@ static void follow_call(struct finder *finder, struct vertex *entry)
 			add_doubt(finder, COPY_IS_SCATTERED);
 }
 
-struct region_entries region_find_entries(struct graph *graph)
+struct region_entries region_find_entries(struct graph *graph, bool is_optimized)
 {
-	struct finder finder = { .graph = graph };
+	struct finder finder = { .graph = graph, .is_optimized = is_optimized };
 	struct addresses *entries = &finder.found.addresses;
 
 	for_each_vertex(vertex, graph)

@@ -25,6 +25,6 @@ struct region_entries {
 };
 
 /* Infers the entries where the compiler does not tell them. There are none in an empty region. */
-struct region_entries region_find_entries(struct graph *graph);
+struct region_entries region_find_entries(struct graph *graph, bool is_optimized);
 
 #endif

@@ -140,7 +140,7 @@ static bool plan_leniently(struct plan *plan, const struct site *site,
 		return false;
 	planned = &plan->items[plan->count - 1];
 	if (!planned->caveat && site->copy.host)
-		planned->caveat = pool_printf("in the copy in %s, %s", site->copy.host, cause);
+		planned->caveat = pool_printf("in some of the copies, %s", cause);
 	if (!planned->caveat && strchr(title, '.') && !strchr(plan->syntax.target.function, '.'))
 		planned->caveat =
 			pool_printf("%s, a clone that the compiler made, lacks a value that "
@@ -161,9 +161,9 @@ static void plan_spare(const struct plan *plan, struct planned *planned,
 	if (!site || plan_function(&own, site, true, options, &(struct error) {}))
 		return;
 	planned->spare = own.items;
-	planned->spare->caveat = pool_printf("%s in %s is probed one instruction away, and has no "
-					     "parameters there: its first is refused", site->name,
-					     site->copy.host);
+	planned->spare->caveat = pool_printf("where the kernel refuses a copy's first instruction, "
+					     "%s is probed beside it, with no parameters",
+					     site->name);
 }
 
 /* GCC inlines the start of a function, and leaves the rest as a .part. */

@@ -13,7 +13,7 @@ struct entry_search {
 	struct debug_function *host;
 	struct graph graph;
 	bool has_graph;
-	bool should_have_markers;
+	bool is_optimized, should_have_markers;
 	struct copy_entries found;
 };
 
@@ -245,7 +245,7 @@ static void add_unmarked(struct entry_search *search, const struct inlined_copy 
 	}
 	if (search->has_graph) {
 		set_region(&search->graph, copy, true);
-		inferred = region_find_entries(&search->graph);
+		inferred = region_find_entries(&search->graph, search->is_optimized);
 		set_region(&search->graph, copy, false);
 	}
 	/* GCC drops a marker when it merges the copy's block with another. */
@@ -303,6 +303,7 @@ struct copy_entries debug_function_copy_entries(struct debug_function *host,
 	if (!count)
 		return search.found;
 	search.has_graph = build_graph(&search.graph, host);
+	search.is_optimized = function_is_optimized(host);
 	search.should_have_markers = function_has_views(host);
 	if (!function_is_by_llvm(host))
 		marked = function_find_markers(host, copies, count);
