@@ -124,7 +124,11 @@ HOST long side_by_side(long one, long other)
 
 INLINED void locking(long value)
 {
+#ifdef __x86_64__
 	__atomic_add_fetch(&sink, value, __ATOMIC_RELAXED);
+#else
+	sink = value;
+#endif
 }
 
 /* On x86 it begins with a lock prefix, which uprobes refuse. */
