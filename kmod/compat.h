@@ -104,13 +104,14 @@ static inline const struct path *kw_file_user_path(struct file *file)
 #endif
 
 /* Under the mm's lock: a page to put, or NULL. 6.5 dropped an argument. */
-static inline struct page *kw_get_user_page(struct mm_struct *mm, unsigned long address)
+static inline struct page *kw_get_user_page(struct mm_struct *mm, unsigned long address,
+					    unsigned int flags)
 {
 	struct page *page;
 #ifdef KW_HAVE_GUP_VMAS
-	long count = get_user_pages_remote(mm, address, 1, FOLL_FORCE, &page, NULL, NULL);
+	long count = get_user_pages_remote(mm, address, 1, flags, &page, NULL, NULL);
 #else
-	long count = get_user_pages_remote(mm, address, 1, FOLL_FORCE, &page, NULL);
+	long count = get_user_pages_remote(mm, address, 1, flags, &page, NULL);
 #endif
 
 	return count > 0 ? page : NULL;
@@ -174,9 +175,9 @@ static __always_inline bool kw_uprobe_is_alone(const struct kw_uprobe *uprobe)
 /* Since 6.12 a uprobe has a handle, and its handlers outlive unregistering until a sync. */
 #ifdef KW_HAVE_UPROBE_NOSYNC
 
-static inline int kw_uprobe_register(struct kw_uprobe *uprobe)
+static inline int kw_uprobe_register(struct kw_uprobe *uprobe, loff_t counter)
 {
-	uprobe->handle = uprobe_register(uprobe->inode, uprobe->offset, 0, &uprobe->consumer);
+	uprobe->handle = uprobe_register(uprobe->inode, uprobe->offset, counter, &uprobe->consumer);
 	return PTR_ERR_OR_ZERO(uprobe->handle);
 }
 
@@ -192,9 +193,9 @@ static inline void kw_uprobe_sync(void)
 
 #else
 
-static inline int kw_uprobe_register(struct kw_uprobe *uprobe)
+static inline int kw_uprobe_register(struct kw_uprobe *uprobe, loff_t counter)
 {
-	return uprobe_register(uprobe->inode, uprobe->offset, &uprobe->consumer);
+	return uprobe_register_refctr(uprobe->inode, uprobe->offset, counter, &uprobe->consumer);
 }
 
 static inline void kw_uprobe_unregister(struct kw_uprobe *uprobe)

@@ -5,6 +5,8 @@
 #include "arch/ram.h"
 #include "core/call.h"
 #include "core/clock.h"
+#include "core/followup.h"
+#include "core/identity.h"
 #include "core/module_loads.h"
 #include "core/symbols.h"
 #include "frontends/api/api.h"
@@ -18,11 +20,13 @@ static const struct {
 	int (*init)(void);
 	void (*exit)(void);
 } parts[] = {
+	{ kw_identity_init, NULL },
 	{ kw_clock_init, kw_clock_exit },
 	{ kw_ram_init, kw_ram_exit },
 	{ kw_call_init, kw_call_exit },
 	{ NULL, kw_site_exit },
 	{ kw_hooks_init, kw_hooks_exit },
+	{ NULL, kw_followups_exit },
 	{ kw_module_loads_init, kw_module_loads_exit },
 	{ NULL, kw_symbols_exit },
 	{ kw_api_init, kw_api_exit },
@@ -35,7 +39,8 @@ static const struct {
 static void end_parts(size_t count)
 {
 	while (count--)
-		parts[count].exit();
+		if (parts[count].exit)
+			parts[count].exit();
 }
 
 static int __init kw_init(void)

@@ -80,6 +80,8 @@ enum kwitness_reason {
 	/* These two are only in a probe's state. */
 	KWITNESS_REASON_NOT_LOADED	= 48,	/* no load of its module has been seen */
 	KWITNESS_REASON_OTHER_BUILD	= 49,	/* its module came with another build id */
+	KWITNESS_REASON_NO_SEMAPHORE	= 50,	/* no counter in the file's data there */
+	KWITNESS_REASON_OTHER_SEMAPHORE	= 51,	/* another tracer has given the place another */
 
 	/* The program. Index: the operation, counting the entry ones first. */
 	KWITNESS_REASON_OP_CODE		= 64,
@@ -110,6 +112,8 @@ enum kwitness_reason {
 							 * and F_KERNEL
 							 */
 #define KWITNESS_FEATURE_FOLLOWING	(1ULL << 12)	/* KWITNESS_PROBE_FOLLOW_MODULE */
+#define KWITNESS_FEATURE_SEMAPHORES	(1ULL << 13)
+#define KWITNESS_FEATURE_NEW_FILES	(1ULL << 14)	/* and KWITNESS_IOC_IDENTIFY */
 
 /* KWITNESS_IOC_INFO. All fields are results. */
 struct kwitness_info {
@@ -435,6 +439,8 @@ enum kwitness_probe_kind {
  * @build_id_size: in bytes
  * @symbols_size:  likewise
  * @distance:      from NAME to the function's start, so that one with namesakes can be given
+ * @semaphore:     user probes only: where a USDT probe's 16-bit counter is in @file, or 0.
+ *                 It is not zero in the processes that have the breakpoint
  *
  * A user probe has no @address or @symbol. The module cannot tell whether an
  * offset is the start of an instruction; one that is not corrupts the program.
@@ -460,6 +466,7 @@ struct kwitness_probe {
 	__u32 build_id_size;
 	__u32 symbols_size;
 	__s64 distance;
+	__u64 semaphore;
 };
 
 /* KWITNESS_IOC_START: make all probes live at once. Later ones are live when added. */
@@ -605,6 +612,36 @@ struct kwitness_mapped_file {
 };
 
 /**
+ * struct kwitness_new_file - KWITNESS_IOC_NEW_FILE: take a file whose code a selected task in the
+ *                            session's cgroup has mapped. All fields are results.
+ * @request:   no flags. The first request gives no file: it starts the queue, with those that
+ *             are mapped already. Narrow the session before that
+ * @file:      a descriptor for reading, closed on exec; or -1 if there is no more for now
+ * @pid:       of a process that has mapped it, as in a record
+ * @nr_unheld: how often, in all, a task has run on without waiting
+ *
+ * poll() gives POLLPRI while tasks wait. They go on once a request has found no more, so a probe
+ * that is added before then sees their first call. A file may be given more than once.
+ */
+struct kwitness_new_file {
+	struct kwitness_request request;
+	__s32 file;
+	__u32 pid;
+	__u64 nr_unheld;
+};
+
+/*
+ * KWITNESS_IOC_IDENTIFY: two open files have the same identity if they are one to a probe. On
+ * overlayfs, fstat() does not tell. Needs no KWITNESS_IOC_SETUP.
+ */
+struct kwitness_identify {
+	struct kwitness_request request;
+	__s32 file;
+	__u32 reserved;
+	__u64 identity;		/* out */
+};
+
+/**
  * struct kwitness_tallies - KWITNESS_IOC_TALLIES: take a CPU's tallies, and begin anew there
  * @request:  no flags. It works after the stop too
  * @cpu:      below nr_cpus; an absent one has none
@@ -658,6 +695,8 @@ struct kwitness_tally {
 #define KWITNESS_IOC_MAPPED_FILE KWITNESS_IOC(8)
 #define KWITNESS_IOC_NARROW	KWITNESS_IOC(9)
 #define KWITNESS_IOC_TALLIES	KWITNESS_IOC(10)
+#define KWITNESS_IOC_NEW_FILE	KWITNESS_IOC(11)
+#define KWITNESS_IOC_IDENTIFY	KWITNESS_IOC(12)
 
 /**
  * struct kwitness_ring - the start of a ring's mapping

@@ -36,6 +36,9 @@ const char *kw_refusal_text(const struct kw_refusal *why)
 			"function_graph is running, which would make a kretprobe crash the kernel",
 		[KWITNESS_REASON_SHADOW_STACK] =
 			"a probe on a call would kill programs that have a shadow stack",
+		[KWITNESS_REASON_NO_SEMAPHORE] = "the file's data has no reference counter there",
+		[KWITNESS_REASON_OTHER_SEMAPHORE] =
+			"another tracer probes that place with another reference counter",
 		[KWITNESS_REASON_OP_REGISTER] = "this CPU lacks one of the registers",
 		[KWITNESS_REASON_OP_RECORD_SIZE] =
 			"the values do not fit in a record of " RECORD_SIZE " bytes",

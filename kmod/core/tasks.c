@@ -94,6 +94,12 @@ static int set_cgroup(struct kw_tasks *tasks, int descriptor)
 	return 0;
 }
 
+/* A threaded cgroup may have only some threads of a process. */
+void kw_tasks_confine(struct kw_tasks *tasks)
+{
+	WRITE_ONCE(tasks->is_confined, tasks->cgroup && tasks->cgroup->dom_cgrp == tasks->cgroup);
+}
+
 #else
 
 static int set_cgroup(struct kw_tasks *tasks, int descriptor)
@@ -101,7 +107,21 @@ static int set_cgroup(struct kw_tasks *tasks, int descriptor)
 	return -EBADF;
 }
 
+void kw_tasks_confine(struct kw_tasks *tasks)
+{
+}
+
 #endif
+
+bool kw_tasks_cgroup_has(const struct kw_tasks *tasks, struct task_struct *task)
+{
+	bool has;
+
+	rcu_read_lock();
+	has = !tasks->cgroup || task_under_cgroup_hierarchy(task, tasks->cgroup);
+	rcu_read_unlock();
+	return has;
+}
 
 int kw_tasks_narrow(struct kw_tasks *tasks, const struct kwitness_narrow *narrow,
 		    struct kw_refusal *why)
@@ -142,6 +162,28 @@ bool kw_tasks_may_trace(const struct kw_tasks *tasks, struct task_struct *task)
 	       test_bit(task->tgid, awaiting_exec(selected)) || test_bit(task->tgid, selected);
 }
 
+/* The leader of a process may have ended before its other threads. */
+struct task_struct *kw_next_process(pid_t *next)
+{
+	struct task_struct *found = NULL, *leader, *thread;
+	struct pid *pid;
+
+	rcu_read_lock();
+	pid = find_ge_pid(*next, &init_pid_ns);
+	*next = pid ? pid_nr(pid) + 1 : 0;
+	leader = pid_task(pid, PIDTYPE_TGID);
+	if (leader && !(leader->flags & PF_KTHREAD)) {
+		for_each_thread(leader, thread) {
+			if (READ_ONCE(thread->mm)) {
+				found = get_task_struct(thread);
+				break;
+			}
+		}
+	}
+	rcu_read_unlock();
+	return found;
+}
+
 struct task_struct *kw_owner_of(struct mm_struct *mm)
 {
 #ifdef CONFIG_MEMCG
@@ -156,14 +198,20 @@ struct task_struct *kw_owner_of(struct mm_struct *mm)
 #endif
 }
 
-static bool may_trace_owner(const struct kw_tasks *tasks, struct mm_struct *mm)
+static bool may_alter(const struct kw_tasks *tasks, struct task_struct *task)
+{
+	return kw_tasks_may_trace(tasks, task) &&
+	       (!READ_ONCE(tasks->is_confined) || kw_tasks_cgroup_has(tasks, task));
+}
+
+static bool may_alter_owner(const struct kw_tasks *tasks, struct mm_struct *mm)
 {
 	struct task_struct *owner;
 	bool may;
 
 	rcu_read_lock();
 	owner = kw_owner_of(mm);
-	may = !owner || kw_tasks_may_trace(tasks, owner);
+	may = !owner || may_alter(tasks, owner);
 	rcu_read_unlock();
 	return may;
 }
@@ -171,8 +219,7 @@ static bool may_trace_owner(const struct kw_tasks *tasks, struct mm_struct *mm)
 bool kw_tasks_may_use(const struct kw_tasks *tasks, struct mm_struct *mm)
 {
 	return tasks &&
-	       ((mm == current->mm && kw_tasks_may_trace(tasks, current)) ||
-		may_trace_owner(tasks, mm));
+	       ((mm == current->mm && may_alter(tasks, current)) || may_alter_owner(tasks, mm));
 }
 
 void kw_tasks_init(struct kw_tasks *tasks)

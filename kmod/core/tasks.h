@@ -31,6 +31,8 @@ struct kw_tasks {
 	u32 narrowing;
 	char comm[TASK_COMM_LEN];
 	struct cgroup *cgroup;
+	/* Only that cgroup's processes get breakpoints: the owner hears of those that enter it. */
+	bool is_confined;
 	/* Tells its owner from an earlier one, which may have had the same address. */
 	u64 serial;
 };
@@ -43,6 +45,9 @@ int kw_tasks_narrow(struct kw_tasks *tasks, const struct kwitness_narrow *narrow
 		    struct kw_refusal *why);
 /* Deselects those that are not in a bitmap like @selected; with NULL, all are traced again. */
 void kw_tasks_keep_only(struct kw_tasks *tasks, const unsigned long *kept);
+void kw_tasks_confine(struct kw_tasks *tasks);
+/* Whether @task is in the cgroup, or there is none. */
+bool kw_tasks_cgroup_has(const struct kw_tasks *tasks, struct task_struct *task);
 /* Whether @task is traced, or about to be. */
 bool kw_tasks_may_trace(const struct kw_tasks *tasks, struct task_struct *task);
 /* Whether a task that is traced, or about to be, may run in @mm. If in doubt, true. */
@@ -52,6 +57,9 @@ void kw_tasks_destroy(struct kw_tasks *tasks);
 
 /* Sets the bit of the process that has thread @pid, as the caller sees it. False if none has. */
 bool kw_mark_process(unsigned long *bitmap, pid_t pid);
+
+/* Steps *@next through the ids, to 0. Returns a process's thread that has memory, held; or NULL. */
+struct task_struct *kw_next_process(pid_t *next);
 
 /* Under RCU: a task that runs in @mm, or NULL. */
 struct task_struct *kw_owner_of(struct mm_struct *mm);

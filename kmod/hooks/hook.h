@@ -14,6 +14,7 @@ struct kw_user_place {
 	u64 offset;
 	const u64 *returns;
 	u32 nr_returns;
+	u64 semaphore;
 };
 
 /* The build of a module that a probe follows. The fields are those of struct kwitness_probe. */

@@ -225,31 +225,9 @@ static const struct kw_event events[] = {
 	{}
 };
 
-/* The leader of a process may have ended before its other threads. */
-static struct task_struct *next_process(struct kw_mappings *mappings)
-{
-	struct task_struct *found = NULL, *leader, *thread;
-	struct pid *pid;
-
-	rcu_read_lock();
-	pid = find_ge_pid(mappings->next_to_scan, &init_pid_ns);
-	mappings->next_to_scan = pid ? pid_nr(pid) + 1 : 0;
-	leader = pid_task(pid, PIDTYPE_TGID);
-	if (leader && !(leader->flags & PF_KTHREAD) && follows(mappings, leader)) {
-		for_each_thread(leader, thread) {
-			if (READ_ONCE(thread->mm)) {
-				found = get_task_struct(thread);
-				break;
-			}
-		}
-	}
-	rcu_read_unlock();
-	return found;
-}
-
 static void scan_process(struct kw_mappings *mappings, struct task_struct *task)
 {
-	struct mm_struct *mm = get_task_mm(task);
+	struct mm_struct *mm = follows(mappings, task) ? get_task_mm(task) : NULL;
 	struct vm_area_struct *vma;
 	bool is_current;
 
@@ -300,7 +278,7 @@ void kw_mappings_next(struct kw_mappings *mappings, struct kwitness_mapping *nex
 	struct change change;
 
 	while (!take(mappings, &change) && mappings->next_to_scan) {
-		struct task_struct *task = next_process(mappings);
+		struct task_struct *task = kw_next_process(&mappings->next_to_scan);
 
 		if (task) {
 			scan_process(mappings, task);

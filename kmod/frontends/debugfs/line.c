@@ -103,7 +103,7 @@ static struct file *open_program(const char *name)
 	return file;
 }
 
-/* PATH:OFFSET. Nothing tells where such a function returns, so its callers are watched. */
+/* PATH:OFFSET[(COUNTER)]. Nothing tells where it returns, so a function's callers are watched. */
 static int parse_user_place(struct kw_line *line, char *word)
 {
 	bool is_call = line->definition->kind == KW_DEFINES_CALL;
@@ -114,9 +114,11 @@ static int parse_user_place(struct kw_line *line, char *word)
 
 	if (!colon || !kw_take_number(&at, &place->offset))
 		return kw_mistake(&line->mistake, at, "expected PATH:OFFSET, with a number");
+	if (kw_take(&at, "(") && !(kw_take_number(&at, &place->semaphore) && kw_take(&at, ")")))
+		return kw_mistake(&line->mistake, at,
+				  "expected the offset of a reference counter, and then )");
 	if (*at)
-		return kw_mistake(&line->mistake, at, *at == '(' ?
-				  "reference counters are not supported" : "expected a space");
+		return kw_mistake(&line->mistake, at, "expected a space");
 	*colon = '\0';
 	file = open_program(word);
 	*colon = ':';
@@ -193,7 +195,7 @@ static int parse_place(struct kw_line *line, char *word)
 		return kw_mistake(&line->mistake, word, "expected what to probe");
 	if (definition->kind == KW_DEFINES_TRACEPOINT)
 		return parse_tracepoint(line, word);
-	/* In tracefs, a reference counter may follow. */
+	/* A reference counter may follow. */
 	if (suffix && (!kw_take(&rest, "%return") || (*rest && *rest != '(')))
 		return kw_mistake(&line->mistake, suffix, "the only suffix is %return");
 	if (suffix) {

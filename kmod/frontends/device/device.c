@@ -9,6 +9,7 @@
 #include <linux/uaccess.h>
 
 #include "core/access.h"
+#include "core/identity.h"
 #include "core/limits.h"
 #include "core/module_loads.h"
 #include "frontends/device/device.h"
@@ -30,6 +31,8 @@ union argument {
 	struct kwitness_mapped_file mapped_file;
 	struct kwitness_narrow narrow;
 	struct kwitness_tallies tallies;
+	struct kwitness_new_file new_file;
+	struct kwitness_identify identify;
 };
 
 /* These name a field as a member of the union: probe.kind. */
@@ -48,7 +51,8 @@ static int do_info(struct kw_session *session, union argument *arg, struct kw_re
 		.machine = ELF_ARCH,
 		.features = KWITNESS_FEATURE_FP_REGISTERS | KWITNESS_FEATURE_STACKS |
 			    KWITNESS_FEATURE_CONDITIONS | KWITNESS_FEATURE_TALLIES |
-			    KWITNESS_FEATURE_TEXT_BUFFERS | KWITNESS_FEATURE_DECODING,
+			    KWITNESS_FEATURE_TEXT_BUFFERS | KWITNESS_FEATURE_DECODING |
+			    KWITNESS_FEATURE_NEW_FILES,
 		.release = KW_RELEASE,
 		.min_ring_size = KW_MIN_RING_SIZE,
 		.max_ring_size = KW_MAX_RING_SIZE,
@@ -201,6 +205,8 @@ static int check_probe(const struct kwitness_probe *probe, struct kw_refusal *wh
 		return invalid(why, probe.file);
 	if (probe->returns && !is_user(probe))
 		return invalid(why, probe.returns);
+	if (probe->semaphore && !is_user(probe))
+		return invalid(why, probe.semaphore);
 	if (probe->nr_returns > KW_MAX_RETURNS)
 		return too_large(why, probe.nr_returns);
 	if (probe->nr_entry_ops > KW_MAX_OPS)
@@ -296,7 +302,7 @@ static int add_copied(struct kw_session *session, struct kwitness_probe *probe,
 		},
 		.user = {
 			copy->file, probe->kind, probe->request.flags, probe->offset, copy->returns,
-			probe->nr_returns
+			probe->nr_returns, probe->semaphore
 		},
 		.source = {
 			.ops = copy->ops,
@@ -393,21 +399,50 @@ static int do_mapping(struct kw_session *session, union argument *arg, struct kw
 	return kw_session_next_mapping(session, &arg->mapping, why);
 }
 
+/* Takes over @file, which may be an ERR_PTR whose refusal is set. */
+static int give_file(struct file *file, s32 *descriptor, struct kw_refusal *why)
+{
+	if (IS_ERR(file))
+		return PTR_ERR(file);
+	*descriptor = get_unused_fd_flags(O_CLOEXEC);
+	if (*descriptor < 0) {
+		fput(file);
+		return kw_pass_on(why, *descriptor);
+	}
+	fd_install(*descriptor, file);
+	return 0;
+}
+
 static int do_mapped_file(struct kw_session *session, union argument *arg, struct kw_refusal *why)
+{
+	if (arg->mapped_file.reserved)
+		return unknown(why, mapped_file.reserved);
+	return give_file(kw_session_open_mapped(session, why), &arg->mapped_file.file, why);
+}
+
+static int do_new_file(struct kw_session *session, union argument *arg, struct kw_refusal *why)
+{
+	int err = kw_check_lockdown(why);
+	struct file *file;
+
+	if (err)
+		return err;
+	file = kw_session_next_new_file(session, &arg->new_file, why);
+	arg->new_file.file = -1;
+	return file ? give_file(file, &arg->new_file.file, why) : 0;
+}
+
+static int do_identify(struct kw_session *session, union argument *arg, struct kw_refusal *why)
 {
 	struct file *file;
 
-	if (arg->mapped_file.reserved)
-		return unknown(why, mapped_file.reserved);
-	file = kw_session_open_mapped(session, why);
-	if (IS_ERR(file))
-		return PTR_ERR(file);
-	arg->mapped_file.file = get_unused_fd_flags(O_CLOEXEC);
-	if (arg->mapped_file.file < 0) {
-		fput(file);
-		return kw_pass_on(why, arg->mapped_file.file);
-	}
-	fd_install(arg->mapped_file.file, file);
+	if (arg->identify.reserved)
+		return unknown(why, identify.reserved);
+	file = fget(arg->identify.file);
+	if (!file)
+		return refuse_field(why, -EBADF, FIELD, identify.file);
+	arg->identify.identity = kw_file_identity(file);
+	fput(file);
 	return 0;
 }
 
@@ -443,6 +478,8 @@ static const struct command commands[] = {
 	COMMAND(NARROW, do_narrow, kwitness_narrow, reserved,
 		KWITNESS_NARROW_COMM | KWITNESS_NARROW_CGROUP),
 	COMMAND(TALLIES, do_tallies, kwitness_tallies, size, 0),
+	COMMAND(NEW_FILE, do_new_file, kwitness_new_file, nr_unheld, 0),
+	COMMAND(IDENTIFY, do_identify, kwitness_identify, identity, 0),
 };
 
 static int run_command(const struct command *command, struct kw_session *session,
@@ -520,9 +557,7 @@ static int device_mmap(struct file *file, struct vm_area_struct *vma)
 
 static __poll_t device_poll(struct file *file, poll_table *table)
 {
-	struct kw_rings *rings = kw_session_rings(file->private_data);
-
-	return rings ? kw_rings_poll(rings, file, table) : EPOLLERR;
+	return kw_session_poll(file->private_data, file, table);
 }
 
 static const struct file_operations device_operations = {

@@ -9,6 +9,7 @@
 #include "frontends/device/session.h"
 #include "sinks/aggregation.h"
 #include "sinks/mappings.h"
+#include "sinks/new_files.h"
 #include "sinks/ring.h"
 
 enum stage { STAGE_NEW, STAGE_SET_UP, STAGE_LIVE, STAGE_STOPPED };
@@ -23,6 +24,7 @@ struct kw_session {
 	struct kw_charge buffers;	/* for the rings and the aggregation */
 	struct hlist_head groups;	/* the hooks' shared state, until the stop */
 	struct kw_mappings *mappings;	/* from the first probe with a user stack */
+	struct kw_new_files *new_files;	/* from the first request for one */
 	struct list_head probes;
 	struct xarray probes_by_id;
 	u32 nr_probes;
@@ -58,6 +60,7 @@ void kw_session_free(struct kw_session *session)
 		cond_resched();
 	}
 	xa_destroy(&session->probes_by_id);
+	kw_new_files_free(session->new_files);
 	kw_mappings_free(session->mappings);
 	kw_aggregation_free(session->aggregation);
 	kw_rings_free(session->rings);
@@ -151,8 +154,8 @@ int kw_session_narrow(struct kw_session *session, const struct kwitness_narrow *
 	int err;
 
 	mutex_lock(&session->lock);
-	err = session->stage < STAGE_LIVE ? kw_tasks_narrow(&session->tasks, narrow, why) :
-					    out_of_order(why);
+	err = session->stage < STAGE_LIVE && !session->new_files ?
+	      kw_tasks_narrow(&session->tasks, narrow, why) : out_of_order(why);
 	mutex_unlock(&session->lock);
 	return err;
 }
@@ -259,6 +262,7 @@ void kw_session_stop(struct kw_session *session)
 {
 	mutex_lock(&session->lock);
 	if (session->stage != STAGE_STOPPED) {
+		kw_new_files_stop(session->new_files);
 		kw_probes_stop(&session->probes);
 		kw_hook_groups_free(&session->groups);
 		kw_mappings_stop(session->mappings);
@@ -323,4 +327,67 @@ struct file *kw_session_open_mapped(struct kw_session *session, struct kw_refusa
 		return ERR_PTR(out_of_order(why));
 	file = kw_mappings_open(&path);
 	return IS_ERR(file) ? ERR_PTR(kw_pass_on(why, PTR_ERR(file))) : file;
+}
+
+static int follow_new_files(struct kw_session *session, struct kw_refusal *why)
+{
+	struct kw_new_files *files = kw_new_files_new(&session->tasks);
+
+	if (IS_ERR(files))
+		return kw_pass_on(why, PTR_ERR(files));
+	/* Pairs with kw_session_poll(). */
+	smp_store_release(&session->new_files, files);
+	return 0;
+}
+
+static int take_new_file(struct kw_session *session, struct kw_new_file *taken,
+			 struct kw_refusal *why)
+{
+	struct kw_new_files *files = session->new_files;
+	int err;
+
+	*taken = (struct kw_new_file) {};
+	if (session->stage != STAGE_SET_UP && session->stage != STAGE_LIVE)
+		return out_of_order(why);
+	if (!files)
+		return follow_new_files(session, why);
+	kw_new_files_take(files, taken);
+	if (taken->path.dentry)
+		return 0;
+	err = taken->has_newcomers ? kw_probes_apply(&session->probes) : 0;
+	kw_new_files_release(files, taken);
+	return err ? kw_pass_on(why, err) : 0;
+}
+
+struct file *kw_session_next_new_file(struct kw_session *session, struct kwitness_new_file *next,
+				      struct kw_refusal *why)
+{
+	struct kw_new_file taken;
+	struct file *file;
+	int err;
+
+	/* No probe could be put into a file that the caller may not read. */
+	do {
+		mutex_lock(&session->lock);
+		err = take_new_file(session, &taken, why);
+		mutex_unlock(&session->lock);
+		if (err)
+			return ERR_PTR(err);
+		file = taken.path.dentry ? kw_mappings_open(&taken.path) : NULL;
+	} while (file == ERR_PTR(-EACCES));
+	next->pid = taken.pid;
+	next->nr_unheld = taken.nr_unheld;
+	return IS_ERR(file) ? ERR_PTR(kw_pass_on(why, PTR_ERR(file))) : file;
+}
+
+__poll_t kw_session_poll(struct kw_session *session, struct file *file, poll_table *table)
+{
+	/* Pairs with follow_new_files(). */
+	struct kw_new_files *files = smp_load_acquire(&session->new_files);
+	struct kw_rings *rings = kw_session_rings(session);
+
+	if (!rings)
+		return EPOLLERR;
+	return kw_rings_poll(rings, file, table) |
+	       (files ? kw_new_files_poll(files, file, table) : 0);
 }

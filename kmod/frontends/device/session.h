@@ -3,6 +3,8 @@
 #ifndef KW_SESSION_H
 #define KW_SESSION_H
 
+#include <linux/poll.h>
+
 #include "hooks/hook.h"
 
 struct kw_session;
@@ -35,5 +37,11 @@ int kw_session_next_mapping(struct kw_session *session, struct kwitness_mapping 
 			    struct kw_refusal *why);
 /* An ERR_PTR on failure. */
 struct file *kw_session_open_mapped(struct kw_session *session, struct kw_refusal *why);
+
+/* Fills in all but the descriptor. Returns its file, NULL if there is none, or an ERR_PTR. */
+struct file *kw_session_next_new_file(struct kw_session *session, struct kwitness_new_file *next,
+				      struct kw_refusal *why);
+
+__poll_t kw_session_poll(struct kw_session *session, struct file *file, poll_table *table);
 
 #endif

@@ -6,6 +6,7 @@
 #include <linux/mman.h>
 #include <linux/slab.h>
 
+#include "core/identity.h"
 #include "core/tasks.h"
 #include "hooks/uprobe/breakpoint.h"
 #include "hooks/uprobe/debuggers.h"
@@ -39,6 +40,8 @@ static bool belongs_in(struct kw_breakpoint *breakpoint, struct mm_struct *mm)
 {
 	pid_t debugged;
 
+	if (breakpoint->semaphore.is_set_by_module && READ_ONCE(breakpoint->registrar) == current)
+		kw_semaphore_update(breakpoint, mm);
 	if (!kw_tasks_may_use(breakpoint->tasks, mm) || kw_breakpoint_is_stale(breakpoint) ||
 	    (breakpoint->filter && !kw_uprobe_filter_match_mm(breakpoint->filter, mm)))
 		return false;
@@ -75,9 +78,7 @@ static int on_trap(KW_UPROBE_HANDLER_ARGS)
 int kw_breakpoint_aim(struct kw_breakpoint *breakpoint, struct file *file, u64 offset,
 		      struct kw_code *code)
 {
-	/* Programs on overlayfs map the file that lies underneath. */
-	struct inode *inode = file_inode(file) == d_inode(file->f_path.dentry) ?
-			      d_real_inode(file->f_path.dentry) : file_inode(file);
+	struct inode *inode = kw_mapped_inode(file);
 	size_t missing = offset < KW_CODE_BEFORE ? KW_CODE_BEFORE - offset : 0;
 	loff_t position = offset + missing - KW_CODE_BEFORE;
 	ssize_t got;
@@ -109,22 +110,31 @@ static bool is_same_place(const struct kw_breakpoint *a, const struct kw_breakpo
 	return a->uprobe.inode == b->uprobe.inode && a->uprobe.offset == b->uprobe.offset;
 }
 
-/* The kernel keeps one copy of the instruction at a place, even if the file is rewritten. */
+/*
+ * The kernel keeps one copy of the instruction at a place, even if the file is rewritten. It keeps
+ * one counter too, so the first breakpoint there decides that for the others.
+ */
 static int claim_place(struct kw_breakpoint *breakpoint)
 {
+	struct kw_semaphore *semaphore = &breakpoint->semaphore;
 	u64 key = key_of(breakpoint);
 	struct kw_breakpoint *other;
 	int err = 0;
 
+	breakpoint->counter = semaphore->is_set_by_module ? 0 : semaphore->offset;
 	mutex_lock(&places_lock);
-	hash_for_each_possible(places, other, by_place, key)
-		if (is_same_place(other, breakpoint) &&
-		    memcmp(&other->instruction, &breakpoint->instruction,
+	hash_for_each_possible(places, other, by_place, key) {
+		if (!is_same_place(other, breakpoint))
+			continue;
+		breakpoint->counter = other->counter;
+		if (memcmp(&other->instruction, &breakpoint->instruction,
 			   sizeof(other->instruction)))
 			err = -ESTALE;
+	}
 	if (!err)
 		hash_add(places, &breakpoint->by_place, key);
 	mutex_unlock(&places_lock);
+	semaphore->is_set_by_module = semaphore->offset && semaphore->offset != breakpoint->counter;
 	return err;
 }
 
@@ -135,6 +145,52 @@ static void release_place(struct kw_breakpoint *breakpoint)
 	mutex_unlock(&places_lock);
 }
 
+static int register_one(struct kw_breakpoint *breakpoint, struct kw_uprobe *uprobe)
+{
+	int err;
+
+	WRITE_ONCE(breakpoint->registrar, current);
+	err = kw_uprobe_register(uprobe, breakpoint->counter);
+	WRITE_ONCE(breakpoint->registrar, NULL);
+	return err;
+}
+
+static bool spare_wants(KW_UPROBE_FILTER_ARGS)
+{
+	return belongs_in(container_of(consumer, struct kw_breakpoint, spare.consumer), mm);
+}
+
+static int ignore_trap(KW_UPROBE_HANDLER_ARGS)
+{
+	return 0;
+}
+
+/* Only registering writes breakpoints, and they stay for as long as any consumer wants them. */
+static int apply(void *data)
+{
+	struct kw_breakpoint *breakpoint = data;
+	int err;
+
+	breakpoint->spare = (struct kw_uprobe) {
+		.consumer = { .handler = ignore_trap, .filter = spare_wants },
+		.inode = breakpoint->uprobe.inode,
+		.offset = breakpoint->uprobe.offset,
+	};
+	err = register_one(breakpoint, &breakpoint->spare);
+	if (!err)
+		kw_uprobe_unregister(&breakpoint->spare);
+	cond_resched();
+	return err;
+}
+
+/* Registering visits every process that maps the place, and keeps forks out meanwhile. */
+static void lower_semaphore(struct kw_breakpoint *breakpoint)
+{
+	kw_semaphore_remove(breakpoint);
+	if (!kw_breakpoint_is_stale(breakpoint))
+		apply(breakpoint);
+}
+
 static int set(void *data)
 {
 	struct kw_breakpoint *breakpoint = data;
@@ -142,7 +198,13 @@ static int set(void *data)
 
 	if (err)
 		return err;
-	err = kw_uprobe_register(&breakpoint->uprobe);
+	if (breakpoint->semaphore.is_set_by_module)
+		kw_semaphore_add(breakpoint);
+	err = register_one(breakpoint, &breakpoint->uprobe);
+	if (err && breakpoint->semaphore.is_set_by_module) {
+		lower_semaphore(breakpoint);
+		kw_uprobe_sync();
+	}
 	if (err)
 		release_place(breakpoint);
 	/* Pairs with kw_breakpoint_is_set(). */
@@ -201,8 +263,11 @@ int kw_breakpoint_try(struct kw_breakpoint *breakpoint)
 	unsigned long mapping;
 	int err;
 
-	/* An exit closes its files after it has given up its memory. */
-	if (!current->mm)
+	/*
+	 * An exit closes its files after it has given up its memory. And the kernel would count a
+	 * semaphore up for the trial's mapping, and never down.
+	 */
+	if (!current->mm || kw_semaphore_is_in_current(breakpoint))
 		return kw_breakpoint_set(breakpoint);
 	mapping = vm_mmap(breakpoint->file, 0, PAGE_SIZE, PROT_READ, MAP_PRIVATE,
 			  breakpoint->uprobe.offset & PAGE_MASK);
@@ -212,34 +277,6 @@ int kw_breakpoint_try(struct kw_breakpoint *breakpoint)
 	err = kw_breakpoint_set(breakpoint);
 	WRITE_ONCE(breakpoint->trial_mm, NULL);
 	vm_munmap(mapping, PAGE_SIZE);
-	return err;
-}
-
-static bool spare_wants(KW_UPROBE_FILTER_ARGS)
-{
-	return belongs_in(container_of(consumer, struct kw_breakpoint, spare.consumer), mm);
-}
-
-static int ignore_trap(KW_UPROBE_HANDLER_ARGS)
-{
-	return 0;
-}
-
-/* Only registering writes breakpoints, and they stay for as long as any consumer wants them. */
-static int apply(void *data)
-{
-	struct kw_breakpoint *breakpoint = data;
-	int err;
-
-	breakpoint->spare = (struct kw_uprobe) {
-		.consumer = { .handler = ignore_trap, .filter = spare_wants },
-		.inode = breakpoint->uprobe.inode,
-		.offset = breakpoint->uprobe.offset,
-	};
-	err = kw_uprobe_register(&breakpoint->spare);
-	if (!err)
-		kw_uprobe_unregister(&breakpoint->spare);
-	cond_resched();
 	return err;
 }
 
@@ -254,6 +291,8 @@ static int clear(void *data)
 	struct kw_breakpoint *breakpoint = data;
 
 	kw_bypass_close(&breakpoint->bypass);
+	if (breakpoint->semaphore.is_set_by_module)
+		lower_semaphore(breakpoint);
 	kw_uprobe_unregister(&breakpoint->uprobe);
 	release_place(breakpoint);
 	WRITE_ONCE(breakpoint->is_set, false);
@@ -296,6 +335,7 @@ static size_t make_stand_ins(const struct kw_text *text, struct kw_breakpoint **
 				.file = get_file(breakpoint->file),
 				.uprobe.inode = breakpoint->uprobe.inode,
 				.uprobe.offset = breakpoint->uprobe.offset,
+				.counter = breakpoint->counter,
 			};
 	mutex_unlock(&places_lock);
 	return count;

@@ -7,6 +7,7 @@
 #include "compat.h"
 #include "core/refusal.h"
 #include "hooks/uprobe/bypass.h"
+#include "hooks/uprobe/semaphore.h"
 
 struct kw_uprobe_filter;
 struct kw_tasks;
@@ -27,6 +28,11 @@ struct kw_breakpoint {
 	struct file *file;
 	struct kw_uprobe uprobe, spare;
 	struct hlist_node by_place;
+	struct kw_semaphore semaphore;
+	/* The semaphore that the kernel counts at this place, whichever breakpoint wants it. */
+	loff_t counter;
+	/* While it registers, the filter is asked about each process, with its mm locked. */
+	const struct task_struct *registrar;
 	/* The file as it was when the place was chosen. */
 	struct kw_instruction instruction;
 	struct kw_bypass bypass;

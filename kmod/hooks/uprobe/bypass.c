@@ -7,7 +7,7 @@
  */
 #include <linux/sched/task_stack.h>
 
-#include "hooks/uprobe/followup.h"
+#include "core/followup.h"
 #include "hooks/uprobe/bypass.h"
 
 enum kw_skipping kw_skipping __read_mostly;

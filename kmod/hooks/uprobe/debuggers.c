@@ -9,10 +9,10 @@
 #include <asm/syscall.h>
 
 #include "arch/arch.h"
+#include "core/followup.h"
 #include "core/tasks.h"
 #include "hooks/uprobe/breakpoint.h"
 #include "hooks/uprobe/debuggers.h"
-#include "hooks/uprobe/followup.h"
 
 /* A tracer has looked at its memory as a debugger does. That counts while the task is traced. */
 struct debuggee {
@@ -171,7 +171,8 @@ static bool has_breakpoints(struct vm_area_struct *vma)
 	bool found = false;
 
 	for (i = 0; !found && i < vma_pages(vma); i++) {
-		struct page *page = kw_get_user_page(vma->vm_mm, vma->vm_start + i * PAGE_SIZE);
+		struct page *page = kw_get_user_page(vma->vm_mm, vma->vm_start + i * PAGE_SIZE,
+						     FOLL_FORCE);
 
 		if (!page)
 			return true;

@@ -1,11 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/mutex.h>
 
+#include "arch/arch.h"
 #include "core/listener.h"
 #include "hooks/uprobe/debuggers.h"
-#include "hooks/uprobe/followup.h"
 #include "hooks/uprobe/guards.h"
+#include "hooks/uprobe/semaphore.h"
 #include "hooks/uprobe/text_copies.h"
+
+static int on_mapping(struct kprobe *kp, struct pt_regs *regs)
+{
+	kw_semaphores_on_mapping((void *)*kw_arch_argument(regs, 0));
+	return kw_on_mapping(kp, regs);
+}
 
 static const struct {
 	const char *function;
@@ -14,7 +21,7 @@ static const struct {
 	{ "arch_ptrace", kw_on_ptrace },
 	{ "mm_access", kw_on_mm_access },
 	{ "uprobe_munmap", kw_on_unmapping },
-	{ "perf_event_mmap", kw_on_mapping },
+	{ "perf_event_mmap", on_mapping },
 	{ "copy_vma", kw_on_move },
 };
 
@@ -51,6 +58,5 @@ void kw_guards_put(void)
 /* A follow-up may have outlived the last user. */
 void kw_guards_exit(void)
 {
-	kw_followups_exit();
 	kw_debuggers_forget();
 }

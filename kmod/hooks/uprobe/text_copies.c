@@ -5,8 +5,8 @@
 #include <linux/mm.h>
 
 #include "arch/arch.h"
+#include "core/followup.h"
 #include "hooks/uprobe/breakpoint.h"
-#include "hooks/uprobe/followup.h"
 #include "hooks/uprobe/text_copies.h"
 
 /* Few programs unmap code at all, and a copy follows within a few system calls. */
@@ -133,7 +133,7 @@ static bool write_in_place(unsigned long address, const void *opcode)
 	mmap_read_lock(current->mm);
 	vma = vma_lookup(current->mm, address);
 	if (vma && vma->vm_file && vma->vm_flags & VM_EXEC)
-		page = kw_get_user_page(current->mm, address);
+		page = kw_get_user_page(current->mm, address, FOLL_FORCE);
 	if (page) {
 		trap = page_address(page) + offset_in_page(address);
 		is_written = may_write(vma, page) && *trap == UPROBE_SWBP_INSN;

@@ -299,7 +299,8 @@ static int aim_sites(struct kw_user_hook *hook, const struct kw_user_place *plac
 		if (err)
 			return kw_refuse_at(why, err, why->reason, i);
 	}
-	return 0;
+	return place->semaphore ?
+		kw_semaphore_aim(&hook->sites[0].breakpoint, place->semaphore, why) : 0;
 }
 
 /* A return that is the entry too was not aimed. */
@@ -332,6 +333,9 @@ static int set_sites(struct kw_user_hook *hook, struct kw_refusal *why)
 		err = kw_breakpoint_try(entry);
 	if (!err && first_unset(hook, 0) < hook->nr_sites)
 		err = kw_in_worker(set_remaining_sites, hook);
+	/* The kernel keeps one counter for a place, and has nothing against a USDT probe's nop. */
+	if (err == -EINVAL && entry->semaphore.offset && !entry->is_set)
+		return kw_refuse(why, -EBUSY, KWITNESS_REASON_OTHER_SEMAPHORE);
 	if (err) {
 		err = kw_breakpoint_refuse(err, why);
 		return kw_refuse_at(why, err, why->reason, first_unset(hook, 0));
@@ -569,7 +573,7 @@ static void uprobes_exit(void)
 const struct kw_hook_ops kw_uprobe_hook = {
 	.probe_size = sizeof(struct kw_user_hook),
 	.exit = uprobes_exit,
-	.features = KWITNESS_FEATURE_USER_PROBES,
+	.features = KWITNESS_FEATURE_USER_PROBES | KWITNESS_FEATURE_SEMAPHORES,
 	.accepts = accepts,
 	.prepare = prepare,
 	.dry_run = dry_run,

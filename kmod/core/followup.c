@@ -2,7 +2,7 @@
 #include <linux/module.h>
 #include <linux/sched/task.h>
 
-#include "hooks/uprobe/followup.h"
+#include "core/followup.h"
 
 /* A handler cannot allocate on a real-time kernel. A slot is taken for one system call. */
 #define NR_SLOTS 256
@@ -29,19 +29,19 @@ static void run(struct callback_head *work)
 }
 
 /* As task_work_add(), which is not exported. Only an exit closes the list. */
-static void add_own_work(struct callback_head *work)
+static void add_work(struct task_struct *task, struct callback_head *work)
 {
-	work->next = READ_ONCE(current->task_works);
-	while (!try_cmpxchg(&current->task_works, &work->next, work))
+	work->next = READ_ONCE(task->task_works);
+	while (!try_cmpxchg(&task->task_works, &work->next, work))
 		cpu_relax();
-	set_thread_flag(TIF_NOTIFY_RESUME);
+	set_tsk_thread_flag(task, TIF_NOTIFY_RESUME);
 }
 
-bool kw_followup_add(const struct kw_followup *followup)
+bool kw_followup_add_to(struct task_struct *task, const struct kw_followup *followup)
 {
 	unsigned int i;
 
-	if (current->flags & (PF_EXITING | PF_KTHREAD) || !try_module_get(THIS_MODULE))
+	if (task->flags & (PF_EXITING | PF_KTHREAD) || !try_module_get(THIS_MODULE))
 		return false;
 	for_each_clear_bit(i, taken, NR_SLOTS) {
 		if (test_and_set_bit_lock(i, taken))
@@ -50,7 +50,7 @@ bool kw_followup_add(const struct kw_followup *followup)
 		if (followup->other)
 			get_task_struct(followup->other);
 		WRITE_ONCE(was_used, true);
-		add_own_work(&slots[i].work);
+		add_work(task, &slots[i].work);
 		return true;
 	}
 	module_put(THIS_MODULE);
