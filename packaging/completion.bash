@@ -143,7 +143,7 @@ _kwitness_targets() {
 		done
 		;;
 	*)
-		printf '%s:\n' kernel module syscall tracepoint
+		printf '%s:\n' kernel module syscall tracepoint usdt
 		_kwitness_modules | sed 's/$/:/'
 		_kwitness_functions '' ''
 		;;

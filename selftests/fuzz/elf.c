@@ -87,9 +87,11 @@ static void try_file(const char *path)
 		define(path, true);
 		return;
 	}
-	CHECK(resolver_init(&resolver, &options, &error));
+	CHECK(resolver_init(&resolver, &options, -1, &error));
 	for (size_t i = 0; i < ARRAY_SIZE(probes); i++)
 		trace(&resolver, pool_printf("%s:%s", path, probes[i]));
+	trace(&resolver, pool_printf("usdt:%s:*:*", path));
+	RUN_TOOL("define", pool_printf("usdt:%s:*:*", path));
 	unwind(resolver.programs.opened);
 	define(path, false);
 }

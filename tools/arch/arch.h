@@ -5,6 +5,8 @@
 
 #include "debuginfo/location.h"
 
+struct assembly;
+
 struct reg {
 	const char *name;	/* as tracefs has it, and as --regs shows it */
 	const char *aliases;	/* other names, as in "|x29|fp|"; or NULL */
@@ -81,6 +83,7 @@ struct thread_abi {
  *  2. call.c: the calling convention, a struct convention (call.h).
  *  3. decode.c: the instructions, a struct decoder (instruction.h).
  *  4. unwind.c: what unwind tables leave out, a struct unwind_abi (unwind.h).
+ *  5. assembly.c: the operands of USDT probes (assembly.h).
  *
  * Then add it to supported[] in arch.c and to machines[] in machine.c. A machine for "define"
  * alone needs only that row, and its registers and convention in foreign.c.
@@ -103,6 +106,8 @@ struct arch {
 			     bool is_float);
 	/* Optional: the low part of a register, such as "eax". Returns its size, or 0. */
 	unsigned int (*find_part)(const char *name, u32 *number);
+	/* Optional for a foreign one. */
+	bool (*read_operand)(struct assembly *assembly);
 
 	const struct convention *convention;
 	const struct decoder *decoder;

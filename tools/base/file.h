@@ -16,4 +16,7 @@ bool file_contains(const char *path, const char *text);
 /* Returns the path of the program that a shell would run by this name, or NULL. */
 const char *find_program(const char *name);
 
+/* Each file that a traced process runs may be held open. A child would inherit the new limit. */
+void allow_many_files(void);
+
 #endif

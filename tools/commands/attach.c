@@ -213,6 +213,7 @@ static bool attach_planned(const struct attacher *attacher, struct planned *plan
 	struct output *output = attacher->output;
 	struct place place = {
 		.id = (u32)output->nr_places + 1,
+		.probe = planned->probe,
 		.returns_reference = planned->returns_reference,
 		.layout = planned->layout,
 		.nr_slots = planned->program.nr_slots,
@@ -352,7 +353,8 @@ enum status attach_plans(struct session *session, struct plan *plans, size_t nr_
 				choose_max_calls(session, plans, nr_plans, attacher.may_wrap);
 	attacher.user_calls = (u32)options->max_calls ?: session->info.max_calls;
 	for (size_t i = 0; i < nr_plans && !status; i++)
-		status = attach_plan(&attacher, &plans[i], &caveats, error);
+		if (plans[i].count)
+			status = attach_plan(&attacher, &plans[i], &caveats, error);
 	progress_wipe();
 	if (!status && caveats.nr_untold)
 		notice("and so in %zu more function%s; 'kwitness list' says which",
@@ -360,17 +362,12 @@ enum status attach_plans(struct session *session, struct plan *plans, size_t nr_
 	return status;
 }
 
-bool attach_unwinders(struct session *session, struct programs *programs, const struct plan *plans,
-		      size_t nr_plans, struct error *error)
+bool attach_unwinders_in(struct session *session, struct binary *binary, struct error *error)
 {
 	struct user_request *unwinders = NULL;
-	bool has_calls = false;
-	size_t count;
+	size_t count = binary->sought_unwinders ? 0 : find_unwinders(binary, &unwinders);
 
-	for (const struct plan *plan = plans; plan < plans + nr_plans; plan++)
-		for (size_t i = 0; i < plan->count; i++)
-			has_calls |= plan->items[i].hook.request.kind == KWITNESS_PROBE_USER_CALL;
-	count = has_calls ? find_unwinders(programs, &unwinders) : 0;
+	binary->sought_unwinders = true;
 	for (size_t i = 0; i < count; i++) {
 		struct probe_request request = { .user = &unwinders[i] };
 		u32 id;
@@ -379,5 +376,22 @@ bool attach_unwinders(struct session *session, struct programs *programs, const 
 			return fail_refused(error, session->refusal,
 					    "cannot watch for longjmp and exceptions");
 	}
+	return true;
+}
+
+bool attach_unwinders(struct session *session, struct programs *programs, const struct plan *plans,
+		      size_t nr_plans, struct error *error)
+{
+	bool has_calls = false;
+
+	for (const struct plan *plan = plans; plan < plans + nr_plans; plan++)
+		for (size_t i = 0; i < plan->count; i++)
+			has_calls |= plan->items[i].hook.request.kind == KWITNESS_PROBE_USER_CALL;
+	if (!has_calls)
+		return true;
+	open_runtimes(programs);
+	for (struct binary *binary = programs->opened; binary; binary = binary->next)
+		if (!attach_unwinders_in(session, binary, error))
+			return false;
 	return true;
 }

@@ -25,10 +25,8 @@ enum status attach_plans(struct session *session, struct plan *plans, size_t nr_
 			 const struct options *options, struct output *output,
 			 struct routes *routes, struct error *error);
 
-/*
- * Probes longjmp() and its like. Call it after attach_plans(), so that the routes' ids have no
- * gaps.
- */
+/* These probe longjmp() and its like: in one file, or in all if any plan has a program's calls. */
+bool attach_unwinders_in(struct session *session, struct binary *binary, struct error *error);
 bool attach_unwinders(struct session *session, struct programs *programs, const struct plan *plans,
 		      size_t nr_plans, struct error *error);
 

@@ -196,7 +196,7 @@ int run_check(const struct options *options)
 		       "loaded, but not checked" : "not loaded", NULL);
 	require(&checker, settings_check_switches(&error), "switches",
 		"kprobes and ftrace are not switched off", &error);
-	has_symbols = resolver_init(&checker.resolver, options, &error) &&
+	has_symbols = resolver_init(&checker.resolver, options, -1, &error) &&
 		      resolver_open_kernel(&checker.resolver, &error);
 	if (require(&checker, has_symbols, "kernel", kernel_release(), &error))
 		check_types(&checker);

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/escape.h"
+#include "base/file.h"
 #include "base/pool.h"
 #include "commands/attach.h"
 #include "commands/copies.h"
@@ -11,6 +12,7 @@
 #include "kernel/blacklist.h"
 #include "kernel/match.h"
 #include "output/text.h"
+#include "session/cgroup.h"
 #include "site/inlined.h"
 
 struct lister {
@@ -77,7 +79,8 @@ static struct debug_function *debug_to_show(const struct site *site)
 	if (site->kind == SITE_INLINED)
 		return NULL;
 	if (site->binary)
-		return site->binary_symbol->binding == STB_LOCAL ? site->debug : NULL;
+		return !site->usdt && site->binary_symbol->binding == STB_LOCAL ?
+			site->debug : NULL;
 	return site->has_namesakes ? kernel_site_debug(site) : NULL;
 }
 
@@ -144,7 +147,7 @@ static enum status list_target(struct lister *lister, const char *text, struct e
 		if (!resolver_open_kernel(&lister->resolver, error))
 			return STATUS_FAILED;
 	}
-	if (!resolver_find_sites(&lister->resolver, &syntax, &matches, error))
+	if (!resolver_find_sites(&lister->resolver, &syntax, NULL, &matches, error))
 		return STATUS_USAGE;
 	if (lister->can_ask && !lister->blacklist.count && matches.count >= BLACKLIST_PAYS_FROM)
 		lister->blacklist = blacklist_read();
@@ -171,8 +174,10 @@ static enum status list_all(struct lister *lister, struct error *error)
 {
 	const struct options *options = lister->options;
 	enum status status = STATUS_OK;
+	int cgroup = options->cgroup ? cgroup_open(options->cgroup, error) : -1;
 
-	if (!resolver_init(&lister->resolver, options, error))
+	if ((options->cgroup && cgroup < 0) ||
+	    !resolver_init(&lister->resolver, options, cgroup, error))
 		return STATUS_USAGE;
 	for (size_t i = 0; i < options->nr_probes && !status; i++)
 		status = list_target(lister, options->probes[i], error);
@@ -197,6 +202,7 @@ int run_list(const struct options *options)
 	enum status status;
 
 	lister.options = options;
+	allow_many_files();
 	status = list_all(&lister, &error);
 	if (status)
 		error_print(&error);

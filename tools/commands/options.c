@@ -111,6 +111,9 @@ static bool check_combination(const struct options *options, const struct given 
 	if (options->stack_size && !options->ustack)
 		return fail(error, "--stack-size is for user stacks") ||
 		       hint(error, "add --ustack");
+	if (options->children && !options->nr_pids)
+		return fail(error, "--children is for the processes of -p") ||
+		       hint(error, "a command's children are traced without it");
 	if (options->command && options->nr_pids)
 		return fail(error, "-p and a command contradict each other: no task is both") ||
 		       hint(error, "to trace a process for a while, use -p with --time");

@@ -39,7 +39,7 @@ struct options {
 
 	pid_t *pids;
 	size_t nr_pids;
-	bool all_tasks;
+	bool children, all_tasks;
 	const char *comm, *cgroup;	/* or NULL */
 	struct query query;
 

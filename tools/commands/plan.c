@@ -101,7 +101,9 @@ static const char *unfit_label(const struct plan *plan, const struct scope *scop
 static const char *plan_function(struct plan *plan, const struct site *site, bool is_lenient,
 				 const struct compile_options *options, struct error *error)
 {
-	struct planned planned = { .site = site, .is_lenient = is_lenient };
+	struct planned planned = {
+		.site = site, .probe = plan->syntax.text, .is_lenient = is_lenient
+	};
 	struct compilation part = { &plan->syntax, is_lenient, &planned.layout };
 	struct scope scope;
 
@@ -188,7 +190,7 @@ bool plan_probe(struct plan *plan, struct resolver *resolver,
 	struct sites matches;
 	struct error *errors;
 
-	if (!resolver_find_sites(resolver, &plan->syntax, &matches, error))
+	if (!resolver_find_sites(resolver, &plan->syntax, plan->only_in, &matches, error))
 		return false;
 	plan->nr_matches = matches.count;
 	errors = pool_alloc(matches.count * sizeof(*errors));

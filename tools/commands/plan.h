@@ -9,6 +9,7 @@
 
 struct planned {
 	const struct site *site;
+	const char *probe;		/* as it was written */
 	struct user_hook hook;		/* of a program's function */
 	bool takes_only_registers;	/* for certain */
 	bool returns_reference, is_lenient;
@@ -38,6 +39,7 @@ struct unfit {
 
 struct plan {
 	struct probe_syntax syntax;
+	struct binary *only_in;		/* a file that has come later; or NULL */
 	size_t nr_matches;
 	struct planned *items;
 	size_t count;

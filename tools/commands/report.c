@@ -133,6 +133,12 @@ static u64 size_for_progress(const struct report *report)
 	return fstat(fileno(report->recording.chunks.in), &status) ? 0 : (u64)status.st_size;
 }
 
+static void add_place(struct report *report)
+{
+	selection_add_place(&report->selection);
+	output_announce_places(&report->output);
+}
+
 /* Returns how the recording ended, or READ_OK if writing failed before that. */
 static enum reading replay(struct report *report, struct error *error)
 {
@@ -149,7 +155,9 @@ static enum reading replay(struct report *report, struct error *error)
 			break;
 		if (recording->chunks.offset < total)
 			progress_show("reading", recording->chunks.offset, total);
-		if (!event.record)
+		if (!event.place)
+			add_place(report);
+		else if (!event.record)
 			output->format->lost(output, event.place, event.cause, event.count);
 		else if (selection_takes(&report->selection, event.place, event.record))
 			output->format->record(output, event.place, event.record);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "commands/resolver.h"
 #include "output/output.h"
+#include "session/processes.h"
 #include "user/missing.h"
 
 bool resolver_open_kernel(struct resolver *resolver, struct error *error)
@@ -22,15 +23,30 @@ struct type *resolver_find_kernel_struct(void *resolver, const char *name)
 	return lookup.ambiguous ? NULL : lookup.type;
 }
 
-bool resolver_init(struct resolver *resolver, const struct options *options, struct error *error)
+/* The processes whose files the probes mean. */
+static struct pids find_owners(const struct options *options, int cgroup)
 {
+	struct pids given = { options->pids, options->nr_pids };
+
+	if (options->children)
+		return processes_with_descendants(given);
+	return cgroup >= 0 && !given.count && (!options->command || options->all_tasks) ?
+	       processes_in(cgroup) : given;
+}
+
+bool resolver_init(struct resolver *resolver, const struct options *options, int cgroup,
+		   struct error *error)
+{
+	struct pids owners = find_owners(options, cgroup);
+
 	*resolver = (struct resolver) {
 		.search = options->search,
 		.programs = {
 			.arch = arch_running(),
 			.debug_folders = options->search.folders,
-			.pids = options->pids,
-			.nr_pids = options->nr_pids,
+			.pids = owners.items,
+			.nr_pids = owners.count,
+			.are_members = owners.count && !options->nr_pids,
 			.command = options->command ? options->command[0] : NULL,
 		},
 	};
@@ -41,8 +57,12 @@ bool resolver_init(struct resolver *resolver, const struct options *options, str
 }
 
 static bool match(struct resolver *resolver, const struct target_scope *scope,
-		  const struct probe_syntax *probe, struct sites *sites, struct error *error)
+		  const struct probe_syntax *probe, struct binary *only_in, struct sites *sites,
+		  struct error *error)
 {
+	if (only_in)
+		return scope->match_in_files(&resolver->programs, (struct binaries) { &only_in, 1 },
+					     &probe->target, sites, error);
 	if (scope->match_in_programs)
 		return scope->match_in_programs(&resolver->programs, probe, sites, error);
 	if (!resolver_open_kernel(resolver, error))
@@ -55,13 +75,13 @@ static bool match(struct resolver *resolver, const struct target_scope *scope,
 }
 
 bool resolver_find_sites(struct resolver *resolver, const struct probe_syntax *probe,
-			 struct sites *sites, struct error *error)
+			 struct binary *only_in, struct sites *sites, struct error *error)
 {
 	const struct target_scope *scope = scope_of_probe(probe, &resolver->programs, error);
 
 	*sites = (struct sites) {};
 	error->source = probe->text;
-	if (!scope || !match(resolver, scope, probe, sites, error))
+	if (!scope || !match(resolver, scope, probe, only_in, sites, error))
 		return false;
 	for (struct site *site = sites->items; site < sites->items + sites->count; site++) {
 		site->scope = scope;
@@ -85,7 +105,8 @@ void place_from_site(struct place *place, const struct site *site)
 	place->group = site->group;
 	place->binary = site->binary;
 	place->address = is_tracepoint || (site->object && site->object->file) ? 0 : site->address;
-	place->offset = site->kind == SITE_INSIDE || site->copy.host ? site->offset : 0;
+	place->offset = site->kind == SITE_INSIDE || site->copy.host || site->usdt ?
+			site->offset : 0;
 	place->host = site->copy.host;
 	place->is_inexact = site->copy.doubt;
 	place->line = site->line;

@@ -13,15 +13,19 @@ struct resolver {
 	struct programs programs;
 };
 
-/* Fails if the options name debug information that is of no use. */
-bool resolver_init(struct resolver *resolver, const struct options *options, struct error *error);
+/*
+ * Fails if the options name debug information that is of no use. @cgroup is that of the
+ * options, or -1.
+ */
+bool resolver_init(struct resolver *resolver, const struct options *options, int cgroup,
+		   struct error *error);
 bool resolver_open_kernel(struct resolver *resolver, struct error *error);
 /* For struct kernel_types. */
 struct type *resolver_find_kernel_struct(void *resolver, const char *name);
 
-/* Finds at least one, or fails with the likely reason. */
+/* Finds at least one, or fails with the likely reason. With @only_in, it looks nowhere else. */
 bool resolver_find_sites(struct resolver *resolver, const struct probe_syntax *probe,
-			 struct sites *sites, struct error *error);
+			 struct binary *only_in, struct sites *sites, struct error *error);
 
 /* Fills in what the output says about where a site is. */
 struct place;

@@ -10,6 +10,7 @@
 #include "kernel/tracepoints.h"
 #include "user/describe.h"
 #include "user/match.h"
+#include "user/usdt.h"
 
 #define KERNEL_FUNCTIONS(word, match, find) { \
 	.prefix = (word), .match_in_kernel = (match), .describe = describe_kernel_function, \
@@ -18,6 +19,7 @@
 
 #define USER_FUNCTIONS(word, match, find) { \
 	.prefix = (word), .match_in_programs = (match), .describe = describe_user_function, \
+	.names_file = target_names_file, .match_in_files = match_in_files, \
 	.find_image = (find), .match_in_image = match_image_functions \
 }
 
@@ -40,30 +42,41 @@ static const struct target_scope scopes[] = {
 		.prefix = "syscall", .names_sites = true,
 		.match_in_kernel = match_syscalls, .describe = describe_syscall,
 		.find_image = files_refuse_syscall,
+	}, {
+		.prefix = "usdt", .names_sites = true, .has_provider = true,
+		.match_in_programs = match_usdt, .describe = describe_usdt,
+		.names_file = usdt_names_file, .match_in_files = match_usdt_in_files,
+		.find_image = files_find_usdt, .match_in_image = match_image_usdt,
 	},
-	{ .prefix = "usdt" },
 };
+
+static const struct target_scope *scope_of_word(const char *word, struct programs *programs)
+{
+	for (const struct target_scope *scope = scopes; scope < scopes + ARRAY_SIZE(scopes);
+	     scope++)
+		if (scope->prefix && !strcmp(scope->prefix, word))
+			return scope;
+	return &scopes[programs && names_a_program(programs, word) ? PROGRAM_NAME : MODULE_NAME];
+}
 
 const struct target_scope *scope_of_probe(const struct probe_syntax *probe,
 					  struct programs *programs, struct error *error)
 {
-	const char *word = probe->target.scopes[0];
+	const struct target *target = &probe->target;
+	const struct target_scope *scope;
 
-	if (!probe->target.nr_scopes)
+	if (!target->nr_scopes)
 		return &scopes[NO_PREFIX];
-	for (const struct target_scope *scope = scopes; scope < scopes + ARRAY_SIZE(scopes);
-	     scope++) {
-		if (!scope->prefix || strcmp(scope->prefix, word) != 0)
-			continue;
-		if (scope->names_sites && probe->target.is_inlined) {
-			error_set(error, probe->target.at,
-				  "%%inlined is for functions, not for %s:", word);
-			return NULL;
-		}
-		if (scope->describe)
-			return scope;
-		error_set(error, probe->target.at, "this version has no %s: probes", word);
+	scope = scope_of_word(target->scopes[0], programs);
+	if (scope->names_sites && target->is_inlined) {
+		error_set(error, target->at, "%%inlined is for functions, not for %s:",
+			  scope->prefix);
 		return NULL;
 	}
-	return &scopes[programs && names_a_program(programs, word) ? PROGRAM_NAME : MODULE_NAME];
+	if (target->nr_scopes == MAX_SCOPES && !scope->has_provider) {
+		error_set(error, target->function_at - 1, "this is one colon too many");
+		error_add_hint(error, "a name that holds a colon goes in double quotes");
+		return NULL;
+	}
+	return scope;
 }

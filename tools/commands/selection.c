@@ -9,28 +9,53 @@ struct place_selection {
 	u64 of_other_tasks, filtered, unreadable;
 };
 
+static bool has_filters(const struct query *query)
+{
+	return query->nr_conditions || query->only_errors || query->only_slow;
+}
+
+static const struct place_selection *select_next_place(struct selection *selection,
+						       struct error *refusal)
+{
+	const struct output *output = selection->output;
+	const struct place *place = &output->places[selection->nr_places];
+	struct place_selection *own = pool_append(selection->places, selection->nr_places);
+	bool is_foreign = !arch_running() || strcmp(arch_running()->name, output->arch) != 0;
+
+	if (!has_filters(&selection->options->query))
+		return own;
+	own->filter = pool_new(struct record_filter);
+	own->is_left_out = !record_filter_compile(own->filter, place, &selection->options->query,
+						  is_foreign, refusal);
+	return own;
+}
+
+void selection_add_place(struct selection *selection)
+{
+	const char *title = selection->output->places[selection->nr_places].title;
+	struct error refusal = {};
+
+	if (select_next_place(selection, &refusal)->is_left_out)
+		notice("all calls of %s count as filtered: %s", title, refusal.cause);
+}
+
 /* As with a pattern, a probe that the filters do not fit is left out, and is no error. */
 static bool compile_filters(struct selection *selection, struct error *error)
 {
 	const struct output *output = selection->output;
 	const struct place *left_out = NULL, *infallible = NULL;
-	bool is_foreign = !arch_running() || strcmp(arch_running()->name, output->arch) != 0;
 	size_t nr_left_out = 0;
 
 	for (size_t i = 0; i < output->nr_places; i++) {
-		struct place_selection *own = &selection->places[i];
 		const struct place *place = &output->places[i];
 		struct error refusal = {};
+		const struct place_selection *own = select_next_place(selection, &refusal);
 
-		own->filter = pool_new(struct record_filter);
-		own->is_left_out = !record_filter_compile(own->filter, place,
-							  &selection->options->query, is_foreign,
-							  &refusal);
 		if (own->is_left_out && !nr_left_out++) {
 			*error = refusal;
 			left_out = place;
 		}
-		if (own->filter->cannot_fail)
+		if (own->filter && own->filter->cannot_fail)
 			infallible = place;
 	}
 	if (left_out && nr_left_out == output->nr_places)
@@ -49,18 +74,11 @@ static bool compile_filters(struct selection *selection, struct error *error)
 bool selection_prepare(struct selection *selection, const struct options *options,
 		       struct output *output, struct error *error)
 {
-	const struct query *query = &options->query;
-
-	*selection = (struct selection) {
-		.options = options,
-		.output = output,
-		.places = pool_alloc(output->nr_places * sizeof(*selection->places)),
-	};
+	*selection = (struct selection) { .options = options, .output = output };
 	if (options->comm && strlen(options->comm) >= COMM_SIZE)
 		notice("the kernel keeps %d bytes of a name, so --comm matches '%.*s'",
 		       COMM_SIZE - 1, COMM_SIZE - 1, options->comm);
-	return !(query->nr_conditions || query->only_errors || query->only_slow) ||
-	       compile_filters(selection, error);
+	return compile_filters(selection, error);
 }
 
 static bool is_of_selected_task(struct selection *selection, const struct kwitness_record *record)
@@ -109,7 +127,7 @@ void selection_settle(const struct selection *selection, bool has_counts)
 	struct output *output = selection->output;
 	unsigned long long unreadable = 0;
 
-	for (size_t i = 0; i < output->nr_places; i++) {
+	for (size_t i = 0; i < selection->nr_places; i++) {
 		const struct place_selection *own = &selection->places[i];
 		struct kwitness_counts *counts = &output->places[i].counts;
 

@@ -5,6 +5,7 @@
 #include "base/pool.h"
 #include "base/quantity.h"
 #include "commands/setup.h"
+#include "session/processes.h"
 
 /* Each CPU's ring or tallies by default, unless all together would pass the total. */
 #define RING_SIZE	(4ULL << 20)
@@ -73,7 +74,8 @@ static u64 choose_tally_size(const struct options *options, const struct kwitnes
 	/* Of a pattern's thousands of functions, only those that are called take room. */
 	u64 size = min_u64(nr_places * each, default_size(PATTERN_FACTOR));
 
-	if (query->nr_keys)
+	/* A cgroup's processes may bring more places. */
+	if (query->nr_keys || options->cgroup)
 		size = max_u64(size, default_size(1));
 	return min_u64(max_u64(options->buffer ?: size, info->min_ring_size), info->max_ring_size);
 }
@@ -92,6 +94,29 @@ bool set_up_buffers(struct session *session, const struct options *options, size
 					size_text(tally_size ?: ring_size)));
 }
 
+/*
+ * The module takes the children that a selected process gets. One that was born to a process just
+ * before that was selected is found by the second round; and so on, for a few generations.
+ */
+static bool select_descendants(struct session *session, const struct options *options,
+			       struct error *error)
+{
+	enum { NR_ROUNDS = 3 };
+
+	for (int round = 0; round < NR_ROUNDS; round++) {
+		struct pids all = processes_with_descendants((struct pids) {
+			options->pids, options->nr_pids
+		});
+
+		for (size_t i = options->nr_pids; i < all.count; i++)
+			if (!session_select(session, all.items[i], false) &&
+			    session->refusal.reason != KWITNESS_REASON_NO_TASK)
+				return fail_refused(error, session->refusal,
+						    "cannot trace the children");
+	}
+	return true;
+}
+
 bool select_tasks(struct session *session, const struct options *options, pid_t child, int cgroup,
 		  struct error *error)
 {
@@ -100,6 +125,8 @@ bool select_tasks(struct session *session, const struct options *options, pid_t 
 			return fail_refused(error, session->refusal,
 					    pool_printf("cannot trace process %d",
 							options->pids[i]));
+	if (options->children && !select_descendants(session, options, error))
+		return false;
 	if (options->command && !options->all_tasks && !session_select(session, child, true))
 		return fail_refused(error, session->refusal, "cannot trace the command");
 	if (options->comm && strlen(options->comm) >= COMM_SIZE)

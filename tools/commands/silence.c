@@ -9,43 +9,31 @@
 #include "session/processes.h"
 #include "user/libraries.h"
 
-#define MAX_IDS_SHOWN 32
-
-static bool is_given(const struct options *options, pid_t pid)
+/* With --children, the programs have the descendants too. */
+static bool is_given(const struct silence *silence, pid_t pid)
 {
-	for (size_t i = 0; i < options->nr_pids; i++)
-		if (options->pids[i] == pid)
+	for (size_t i = 0; i < silence->programs->nr_pids; i++)
+		if (silence->programs->pids[i] == pid)
 			return true;
-	return false;
-}
-
-static bool descends_from_given(const struct options *options, struct processes all,
-				const struct process *process)
-{
-	/* The list is not of one moment, so it could lead in a circle. */
-	for (size_t steps = 0; process && steps < all.count; steps++) {
-		if (is_given(options, process->parent))
-			return true;
-		process = processes_find(all, process->parent);
-	}
 	return false;
 }
 
 static void explain_children(const struct silence *silence, struct processes all)
 {
 	const struct options *options = silence->options;
-	const char *ids = "";
+	struct pids family = processes_with_descendants((struct pids) {
+		options->pids, options->nr_pids
+	});
 	size_t count = 0;
 
-	for (const struct process *process = all.items; process < all.items + all.count; process++)
-		if (process->start_ns <= silence->selected_ns && process->pid != getpid() &&
-		    !is_given(options, process->pid) &&
-		    descends_from_given(options, all, process) && count++ < MAX_IDS_SHOWN)
-			ids = pool_printf("%s,%d", ids, process->pid);
+	for (size_t i = options->nr_pids; i < family.count; i++) {
+		const struct process *process = processes_find(all, family.items[i]);
+
+		count += process && process->start_ns <= silence->selected_ns;
+	}
 	if (count)
-		notice("no hits: -p takes only later children, and %zu %s there already; add -p %s%s",
-		       count, count == 1 ? "child was" : "children were", ids + 1,
-		       count > MAX_IDS_SHOWN ? ",..." : "");
+		notice("no hits: -p takes only later children, and %zu %s there already; "
+		       "add --children", count, count == 1 ? "child was" : "children were");
 }
 
 static void explain_daemon(const struct silence *silence, struct processes all)
@@ -71,7 +59,7 @@ static struct processes selected_among(const struct silence *silence, struct pro
 
 	for (const struct process *process = all.items; process < all.items + all.count; process++)
 		if (process->pid != getpid() && (!options->cgroup || process->is_in_cgroup) &&
-		    (!options->nr_pids || is_given(options, process->pid)) &&
+		    (!options->nr_pids || is_given(silence, process->pid)) &&
 		    (!options->comm || process_has_thread_called(process, options->comm)))
 			*pool_append(selected.items, selected.count) = *process;
 	return selected;
@@ -90,27 +78,29 @@ static void explain_file(const struct silence *silence, struct processes selecte
 {
 	const struct options *options = silence->options;
 	const struct binary *binary = place->binary;
+	const struct process *other = NULL;
+	const char *path = NULL;
 	bool is_mapped = false;
 
 	for (size_t i = 0; i < selected.count; i++) {
-		const struct process *process = &selected.items[i];
-		const char *path;
+		const char *own;
+		enum mapped mapped = process_maps(selected.items[i].pid, binary, &own);
 
-		switch (process_maps(process->pid, binary, &path)) {
-		case MAPS_NAMESAKE:
-			notice("no hits in %s: process %d (%s) has another copy of that file, as a "
-			       "container does; probe it with -p %d, or as /proc/%d/root%s:%s",
-			       binary->path, process->pid, process->name, process->pid,
-			       process->pid, path, place->name);
-			return;
-		case MAPS_IT:
-			is_mapped = true;
-			break;
-		case MAPS_NEITHER:
-			break;
+		is_mapped |= mapped == MAPS_IT;
+		if (mapped == MAPS_NAMESAKE && !other) {
+			other = &selected.items[i];
+			path = own;
 		}
 	}
-	if (!is_mapped && selected.count)
+	/* With these two options, each process's copy has a probe of its own. */
+	if (is_mapped && (options->nr_pids || options->cgroup))
+		return;
+	if (other)
+		notice("no hits in %s: process %d (%s) has another copy of that file, as a "
+		       "container does; probe it with -p %d, or as /proc/%d/root%s:%s",
+		       binary->path, other->pid, other->name, other->pid, other->pid, path,
+		       place->name);
+	else if (!is_mapped && selected.count)
 		notice("no hits in %s: no %sprocess has its code mapped", binary->path,
 		       options->nr_pids || options->cgroup || options->comm ? "selected " : "");
 }
@@ -166,10 +156,13 @@ void explain_silence(const struct silence *silence)
 		return;
 	}
 	selected = selected_among(silence, all);
-	if (!has_hits && options->nr_pids)
+	if (!has_hits && options->nr_pids && !options->children)
 		explain_children(silence, all);
 	if (!has_hits && !selected.count && all.count)
 		explain_empty_selection(options);
+	/* Of the copies that a cgroup's processes bring, some are bound to be silent. */
+	if (has_hits && options->cgroup)
+		return;
 	for (const struct place *place = output->places; place < end; place++)
 		if (place->binary && stands_for_silent_file(output, place))
 			explain_file(silence, selected, place);

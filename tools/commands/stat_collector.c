@@ -60,7 +60,7 @@ static bool take_tally(struct stat_collector *collector, struct kwitness_tally *
 	place = &output->places[*route->place_ids - 1];
 	if (!record_is_sound(record, &place->layout, place->nr_slots))
 		return false;
-	if (!table_add(&collector->table, place->copies.first_id ?: place->id,
+	if (!table_add(&collector->table, siblings_first(&collector->siblings, output, place),
 		       key_of(collector, place, record), tally))
 		stream_count_unfit(collector->stream, place, tally->count);
 	return true;

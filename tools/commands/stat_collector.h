@@ -5,6 +5,7 @@
 
 #include "commands/stream.h"
 #include "stat/report.h"
+#include "stat/siblings.h"
 
 struct stat_collector {
 	/* The stream carries no records here, but writes the header, the losses and the summary. */
@@ -14,6 +15,7 @@ struct stat_collector {
 	const char *replaced_path;	/* each report takes this file's place; or NULL */
 
 	struct table table;
+	struct siblings siblings;
 	void *buffer;
 	/* Since tracing began. */
 	u64 gathered_ns, reported_ns;

@@ -12,6 +12,7 @@
 #include "commands/attach.h"
 #include "commands/destination.h"
 #include "commands/following.h"
+#include "commands/new_files.h"
 #include "commands/overlaps.h"
 #include "commands/setup.h"
 #include "commands/silence.h"
@@ -31,7 +32,9 @@
 struct trace {
 	const struct options *options;
 	struct plan *plans;
+	struct compile_options compile;
 	struct resolver resolver;
+	struct new_files new_files;
 	struct session session;
 	struct symbolizer symbolizer;
 	struct stacks stacks;
@@ -89,10 +92,26 @@ static const char *split_probe_hint(const struct plan *before, const char *word)
 			   before->syntax.text, word);
 }
 
+/* A cgroup with no process yet, as before a container starts, has no files to check a probe by. */
+static bool may_wait_for_file(struct trace *trace, const struct plan *plan,
+			      const struct error *error)
+{
+	const struct options *options = trace->options;
+	struct programs *programs = &trace->resolver.programs;
+
+	if (programs->nr_pids || plan->nr_matches || error->at != plan->syntax.target.at ||
+	    !new_files_follow(options, programs, &plan->syntax))
+		return false;
+	notice("no selected process is in the cgroup yet, so '%s' waits for its file",
+	       plan->syntax.text);
+	return true;
+}
+
 static bool plan_probes(struct trace *trace, struct error *error)
 {
 	const struct options *options = trace->options;
-	const struct compile_options compile = {
+
+	trace->compile = (struct compile_options) {
 		.limits = session_limits(&trace->session),
 		.string_size = options->string_size ?: DEFAULT_STRING_SIZE,
 		.all_registers = options->regs,
@@ -105,10 +124,11 @@ static bool plan_probes(struct trace *trace, struct error *error)
 
 	for (size_t i = 0; i < options->nr_probes; i++) {
 		const char *word = options->probes[i];
-		const char *hint = i && !is_stat(trace) ?
+		const char *hint = i && !is_stat(trace) && trace->plans[i - 1].count ?
 				   split_probe_hint(&trace->plans[i - 1], word) : NULL;
 
-		if (!plan_probe(&trace->plans[i], &trace->resolver, &compile, error)) {
+		if (!plan_probe(&trace->plans[i], &trace->resolver, &trace->compile, error) &&
+		    !may_wait_for_file(trace, &trace->plans[i], error)) {
 			if (!hint && i && !options->command && find_program(word))
 				hint = "if it is a command to trace, put -- before it";
 			return hint && hint(error, "%s", hint);
@@ -116,7 +136,7 @@ static bool plan_probes(struct trace *trace, struct error *error)
 		if (hint)
 			notice("%s", hint);
 	}
-	merge_overlaps(trace->plans, options->nr_probes, &compile);
+	merge_overlaps(trace->plans, options->nr_probes, &trace->compile);
 	return true;
 }
 
@@ -132,6 +152,12 @@ static bool set_up_session(struct trace *trace, struct error *error)
 	    !select_tasks(session, options, trace->child.pid, trace->cgroup, error))
 		return false;
 	trace->selected_ns = clock_ns(CLOCK_BOOTTIME);
+	trace->new_files = (struct new_files) {
+		.options = options, .compile = &trace->compile, .resolver = &trace->resolver,
+		.session = session, .output = &trace->output, .routes = &trace->stream.routes,
+	};
+	if (!new_files_begin(&trace->new_files, trace->plans, error))
+		return false;
 	return is_stat(trace) || rings_map(&trace->stream.rings, session, error);
 }
 
@@ -220,6 +246,7 @@ static bool go_live(struct trace *trace, struct error *error)
 	}
 	output->start_realtime_ns = clock_ns(CLOCK_REALTIME) -
 				    (monotonic_ns() - output->start_ns);
+	trace->new_files.is_live = true;
 	/* The counts also tell which hook each place has got, which the output shows. */
 	routes_read_counts(routes, session, output->places, output->nr_places);
 	return true;
@@ -273,11 +300,14 @@ static enum status prepare(struct trace *trace, struct error *error)
 	    !child_prepare(&trace->child, options->command,
 			   options->format != FORMAT_TEXT && !options->output, error))
 		return STATUS_FAILED;
+	allow_many_files();
 	if (!session_open(&trace->session, error))
 		return STATUS_FAILED;
 	if (!check_limits(options, &trace->session.info, error) ||
-	    !resolver_init(&trace->resolver, options, error))
+	    !resolver_init(&trace->resolver, options, trace->cgroup, error))
 		return STATUS_USAGE;
+	trace->resolver.programs.identify = session_identify;
+	trace->resolver.programs.context = &trace->session;
 	if (!check_scopes(trace, error))
 		return STATUS_FAILED;
 	if (!plan_probes(trace, error))
@@ -291,6 +321,7 @@ static enum status prepare(struct trace *trace, struct error *error)
 	if (!attach_unwinders(&trace->session, &trace->resolver.programs, trace->plans,
 			      options->nr_probes, error))
 		return STATUS_FAILED;
+	new_files_pump(&trace->new_files);
 	prepare_names(trace);
 	return open_output(trace, error) && go_live(trace, error) ? STATUS_OK : STATUS_FAILED;
 }
@@ -308,6 +339,7 @@ static void follow(struct trace *trace)
 			break;
 		if (elapsed >= limit)
 			break;
+		new_files_pump(&trace->new_files);
 		if (!(is_stat(trace) ? collector_pump(&trace->collector) :
 				       stream_pump(&trace->stream)))
 			break;
@@ -328,6 +360,7 @@ static void begin_collector(struct trace *trace)
 	trace->collector.stream = &trace->stream;
 	trace->collector.format = formats[trace->options->format];
 	trace->collector.interval_ns = trace->options->interval_ns;
+	trace->collector.siblings.joins_files = trace->options->cgroup;
 	collector_begin(&trace->collector);
 }
 

@@ -6,6 +6,7 @@
 
 #include "base/pool.h"
 #include "define/sites.h"
+#include "site/usdt_notes.h"
 
 static bool program_text(const struct site *site, const char **text, struct error *error)
 {
@@ -22,6 +23,12 @@ static bool program_text(const struct site *site, const char **text, struct erro
 		return fail(error, "%s does not have the code of %s", image->path, site->name) ||
 		       hint(error, "name the program, and give --debug-dir this file's folder");
 	*text = pool_printf("%s:%#" PRIx64, path, offset);
+	if (!site->usdt || !site->usdt->semaphore)
+		return true;
+	if (!image_file_offset(image, site->usdt->semaphore, &offset))
+		return fail(error, "the semaphore of %s is not in the data of %s", site->name,
+			    image->path);
+	*text = pool_printf("%s(%#" PRIx64 ")", *text, offset);
 	return true;
 }
 

@@ -2,6 +2,7 @@
 /* Finds what an image's debug information says about a site. */
 #include "define/sites.h"
 #include "kernel/btf_entry.h"
+#include "site/usdt.h"
 
 static struct lookup find_type(const struct scope *scope, enum type_kind kind, const char *name)
 {
@@ -36,6 +37,8 @@ static bool find_global(const struct scope *scope, const char *name, struct vari
 
 const char *site_return_problem(const struct site *site)
 {
+	if (site->usdt)
+		return "a USDT probe is one point, and has no return";
 	if (site->kind == SITE_INLINED)
 		return pool_printf("%s is inlined in %s, and has no return there", site->name,
 				   site->symbol);
@@ -99,6 +102,12 @@ void describe_image_site(const struct site *site, struct scope *scope)
 	scope->has_return &= !site_return_problem(site);
 	scope->find_type = find_type;
 	scope->find_global = find_global;
+	if (site->usdt) {
+		usdt_describe(site->usdt, (struct assembly) {
+			.find_symbol = find_image_operand_symbol, .context = (void *)site->image
+		}, scope);
+		return;
+	}
 	if (!site_describe_by_dwarf(site, scope))
 		describe_by_btf(site, scope);
 	if (site->kind == SITE_TRACEPOINT) {

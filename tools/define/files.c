@@ -5,6 +5,7 @@
 
 #include "base/pool.h"
 #include "define/files.h"
+#include "site/usdt.h"
 
 struct opened_file {
 	struct offline_image *image;
@@ -122,6 +123,19 @@ bool files_find_program(struct files *files, const struct probe_syntax *probe,
 	return probe->target.nr_scopes == 1 ?
 		fail_at(error, probe->target.at, "user: needs a file") :
 		open_once(files, probe->target.scopes[1], image, error);
+}
+
+bool files_find_usdt(struct files *files, const struct probe_syntax *probe,
+		     struct offline_image **image, struct error *error)
+{
+	const char *file = usdt_file_of(&probe->target);
+
+	if (!file)
+		return fail_at(error, probe->target.at,
+			       "define needs the file: usdt:FILE:PROVIDER:NAME");
+	return open_once(files, file, image, error) &&
+	       ((*image)->is_program ||
+		fail_at(error, probe->target.at, "%s is not a program or a library", file));
 }
 
 bool files_refuse_syscall(struct files *files, const struct probe_syntax *probe,

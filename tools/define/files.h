@@ -26,6 +26,8 @@ bool files_find_module(struct files *files, const struct probe_syntax *probe,
 		       struct offline_image **image, struct error *error);
 bool files_find_program(struct files *files, const struct probe_syntax *probe,
 			struct offline_image **image, struct error *error);
+bool files_find_usdt(struct files *files, const struct probe_syntax *probe,
+		     struct offline_image **image, struct error *error);
 bool files_refuse_syscall(struct files *files, const struct probe_syntax *probe,
 			  struct offline_image **image, struct error *error);
 

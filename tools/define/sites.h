@@ -13,6 +13,14 @@ bool match_image_functions(const struct offline_image *image, const struct targe
 bool match_image_tracepoints(const struct offline_image *image, const struct target *target,
 			     struct sites *sites, struct error *error);
 
+/* usdt.c */
+
+bool match_image_usdt(const struct offline_image *image, const struct target *target,
+		      struct sites *sites, struct error *error);
+/* For struct assembly. */
+bool find_image_operand_symbol(void *image, const char *name, bool is_thread_local,
+			       struct piece *address);
+
 /* describe.c */
 
 void describe_image_site(const struct site *site, struct scope *scope);

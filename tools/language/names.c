@@ -120,7 +120,8 @@ static enum extent extent_of(const struct scope *scope, const struct variable *v
 		return local_extent(variable->name);
 	extent = parameter_extent(scope->prototype, index, length);
 	/* System calls that take counted text all name its length, so other text ends at NUL. */
-	return extent == EXTENT_DOUBTED && scope->is_system_call ? EXTENT_TO_NUL : extent;
+	return extent == EXTENT_DOUBTED && (scope->is_system_call || scope->text_ends_at_nul) ?
+		EXTENT_TO_NUL : extent;
 }
 
 struct operand evaluate_variable(const struct evaluator *e, const struct variable *variable,

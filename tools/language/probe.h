@@ -8,7 +8,7 @@
 #define MAX_PROBE_LENGTH 16384
 #define MAX_VALUES 128
 
-#define MAX_SCOPES 2
+#define MAX_SCOPES 3
 
 struct target {
 	const char *at;

@@ -66,6 +66,8 @@ struct scope {
 	enum trust trust;
 	/* Its arguments came in registers, even where they are now read from a saved copy. */
 	bool is_system_call;
+	/* No parameter is the length of another, unless its name says so. */
+	bool text_ends_at_nul;
 	/* What its parameters and result mean, as decode/system_calls.h spells it; or NULL. */
 	const char *meanings;
 	/* At the entry of one of the C library's common functions; else NULL. */

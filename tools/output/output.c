@@ -26,6 +26,16 @@ bool place_is_tracepoint(const struct place *place)
 	return place->scope && !strcmp(place->scope, "tracepoint");
 }
 
+bool place_is_usdt(const struct place *place)
+{
+	return place->scope && !strcmp(place->scope, "usdt");
+}
+
+bool place_is_named_by_offset(const struct place *place)
+{
+	return place->offset && !place->host && !place_is_usdt(place);
+}
+
 const char *loss_name(unsigned int cause)
 {
 	static const char *const names[] = {

@@ -13,9 +13,10 @@ struct place {
 	const char *title;	/* that, with a clone's suffix */
 	const char *symbol;	/* as the linker has it */
 	const char *module;	/* or a program's path; or NULL */
-	const char *scope;	/* "tracepoint", "syscall", or NULL for a function */
-	const char *group;	/* of a tracepoint, or NULL */
+	const char *scope;	/* "tracepoint", "syscall", "usdt", or NULL for a function */
+	const char *group;	/* of a tracepoint; a USDT probe's provider; or NULL */
 	struct binary *binary;	/* NULL in the kernel */
+	const char *probe;	/* the PROBE that has named it; not in a recording */
 	u64 address, offset;	/* a program's address is as linked */
 	u64 line;		/* or 0 */
 	const char *host;	/* of an inlined copy: the function that it is in; else NULL */
@@ -79,7 +80,10 @@ void output_begin(struct output *output);
 void output_announce_places(struct output *output);
 
 bool place_is_tracepoint(const struct place *place);
+bool place_is_usdt(const struct place *place);
 bool place_is_system_call(const struct place *place);
+/* Whether it is shown as FUNC+OFFSET. */
+bool place_is_named_by_offset(const struct place *place);
 
 typedef void opening_writer(FILE *out, const struct place *place);
 

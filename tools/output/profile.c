@@ -81,7 +81,8 @@ static void count_record(struct output *output, const struct place *place,
 	branch = enter_stack(branch, output->user_stack, BRANCH_USER);
 	branch = enter_stack(branch, output->kernel_stack, BRANCH_KERNEL);
 	/* Add the probed function, unless it is already the innermost frame. */
-	if (!own || !own->count || !own->frames->site || place_is_tracepoint(place))
+	if (!own || !own->count || !own->frames->site || place_is_tracepoint(place) ||
+	    place_is_usdt(place))
 		branch = enter(branch, place->title, place->binary ? BRANCH_USER : BRANCH_KERNEL);
 	branch->own++;
 }

@@ -151,7 +151,7 @@ static void write_opening(FILE *out, const struct place *place)
 	if (place->line) {
 		put_char(out, ':');
 		write_unsigned(out, place->line);
-	} else if (place->offset && !place->host) {
+	} else if (place_is_named_by_offset(place)) {
 		put_char(out, '+');
 		write_hex(out, place->offset);
 	}

@@ -69,10 +69,20 @@ static void read_session(struct recording *recording, u64 *nr_places)
 	output->start_realtime_ns = cursor->version > 1 ? take_number(cursor) : 0;
 }
 
+static void add_place(struct recording *recording)
+{
+	struct output *output = recording->output;
+	size_t index = output->nr_places;
+	struct place *place = pool_append(output->places, output->nr_places);
+
+	(void)pool_append(recording->nr_records, index);
+	place->id = (u32)output->nr_places;
+	read_place(&recording->chunks.cursor, &recording->types, place);
+}
+
 static void read_opening_chunk(struct recording *recording, u64 *nr_places)
 {
 	struct cursor *cursor = &recording->chunks.cursor;
-	struct output *output = recording->output;
 	u16 type = recording->chunks.type;
 
 	if (type == CHUNK_SESSION && !recording->release) {
@@ -80,10 +90,7 @@ static void read_opening_chunk(struct recording *recording, u64 *nr_places)
 	} else if (type == CHUNK_TYPE) {
 		read_type(cursor, &recording->types);
 	} else if (type == CHUNK_PLACE && recording->release) {
-		struct place *place = pool_append(output->places, output->nr_places);
-
-		place->id = (u32)output->nr_places;
-		read_place(cursor, &recording->types, place);
+		add_place(recording);
 	} else {
 		cursor_check(cursor, false, "a chunk is out of order");
 	}
@@ -114,7 +121,6 @@ bool recording_open(struct recording *recording, FILE *in, const char *name,
 			return false;
 		}
 	}
-	recording->nr_records = pool_alloc(output->nr_places * sizeof(u64));
 	output->renderer.find_symbol = find_symbol;
 	output->renderer.context = recording;
 	return true;
@@ -225,6 +231,10 @@ static void read_later_chunk(struct recording *recording, struct event *event)
 
 	if (chunks->type == CHUNK_RECORD && !recording->nr_counts)
 		read_record(recording, event);
+	else if (chunks->type == CHUNK_TYPE)
+		read_type(cursor, &recording->types);
+	else if (chunks->type == CHUNK_PLACE && !recording->nr_counts)
+		add_place(recording);
 	else if (chunks->type == CHUNK_SITE)
 		read_site(cursor, &recording->sites);
 	else if (chunks->type == CHUNK_LOST)
@@ -250,6 +260,8 @@ enum reading recording_next(struct recording *recording, struct event *event, st
 		read_later_chunk(recording, event);
 		if (chunks->cursor.problem)
 			return fail_damaged(chunks, chunks->cursor.problem, error);
+		if (chunks->type == CHUNK_PLACE)
+			break;
 		if (chunks->type == CHUNK_END)
 			return READ_END;
 	}

@@ -6,7 +6,7 @@
 #include "recording/places.h"
 #include "recording/stacks.h"
 
-/* A record, or else a loss. It lasts until the next is read. */
+/* A record, or else a loss; with no place, the output has a new one. It lasts until the next is read. */
 struct event {
 	const struct place *place;
 	const struct kwitness_record *record;

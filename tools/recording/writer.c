@@ -6,10 +6,12 @@
 
 static struct writer {
 	struct draft draft;
+	struct type_writer types;
 	struct site_writer sites;
 	/* It writes to nowhere, only to learn which addresses a value wants names for. */
 	struct renderer rehearsal;
 	bool *shows_symbols;	/* for each place */
+	size_t nr_places;
 } writer;
 
 static ssize_t discard(void *cookie, const char *bytes, size_t size)
@@ -47,17 +49,16 @@ static bool list_shows_symbols(const struct value_list *list)
 static void begin(struct output *output)
 {
 	FILE *out = output->renderer.out;
-	struct type_writer types = { .out = out };
 	struct draft *draft = &writer.draft;
 
 	writer = (struct writer) {
+		.types.out = out,
 		.sites.out = out,
 		.rehearsal = {
 			.out = fopencookie(NULL, "w", (cookie_io_functions_t) { .write = discard }),
 			.find_symbol = draft_symbol,
 			.context = &output->renderer,
 		},
-		.shows_symbols = pool_alloc(output->nr_places * sizeof(bool)),
 	};
 	if (!writer.rehearsal.out)
 		exit_out_of_memory();
@@ -69,14 +70,14 @@ static void begin(struct output *output)
 	draft_number(draft, output->nr_places);
 	draft_number(draft, output->start_realtime_ns);
 	write_chunk(out, CHUNK_SESSION, draft);
-	for (size_t i = 0; i < output->nr_places; i++) {
-		const struct place *place = &output->places[i];
+}
 
-		draft_place(draft, &types, place);
-		write_chunk(out, CHUNK_PLACE, draft);
-		writer.shows_symbols[i] = list_shows_symbols(&place->layout.values) ||
-					  list_shows_symbols(&place->layout.result);
-	}
+static void write_place(struct output *output, const struct place *place)
+{
+	draft_place(&writer.draft, &writer.types, place);
+	write_chunk(output->renderer.out, CHUNK_PLACE, &writer.draft);
+	*pool_append(writer.shows_symbols, writer.nr_places) =
+		list_shows_symbols(&place->layout.values) || list_shows_symbols(&place->layout.result);
 }
 
 /* Leaves out a kernel stack's raw words at the end, since the stack is stored with names. */
@@ -141,5 +142,6 @@ static void write_summary(struct output *output)
 }
 
 const struct format recording_format = {
-	.begin = begin, .record = write_record, .lost = write_lost, .summary = write_summary
+	.begin = begin, .place = write_place, .record = write_record, .lost = write_lost,
+	.summary = write_summary
 };

@@ -109,3 +109,54 @@ bool process_has_thread_called(const struct process *process, const char *name)
 	globfree(&paths);
 	return has;
 }
+
+struct pids processes_in(int cgroup)
+{
+	struct processes all = processes_read(cgroup);
+	struct pids members = {};
+
+	for (size_t i = 0; i < all.count; i++)
+		if (all.items[i].is_in_cgroup && all.items[i].pid != getpid())
+			*pool_append(members.items, members.count) = all.items[i].pid;
+	return members;
+}
+
+/* An id may be a thread's, whose children /proc gives to its process. */
+static pid_t process_of(pid_t thread)
+{
+	char *status = read_file(pool_printf("/proc/%d/status", thread), NULL);
+	const char *line = status ? strstr(status, "\nTgid:") : NULL;
+	pid_t process = line ? (pid_t)strtol(line + strlen("\nTgid:"), NULL, 10) : thread;
+
+	free(status);
+	return process;
+}
+
+struct pids processes_with_descendants(struct pids ancestors)
+{
+	struct processes all = processes_read(-1);
+	bool *is_taken = pool_alloc(all.count + 1), has_grown = true;
+	struct pids found = {};
+
+	for (size_t i = 0; i < ancestors.count; i++) {
+		const struct process *process = processes_find(all, process_of(ancestors.items[i]));
+
+		*pool_append(found.items, found.count) = ancestors.items[i];
+		if (process)
+			is_taken[process - all.items] = true;
+	}
+	/* A child has a higher id than its parent, unless the ids have wrapped around. */
+	while (has_grown) {
+		has_grown = false;
+		for (size_t i = 0; i < all.count; i++) {
+			const struct process *parent = processes_find(all, all.items[i].parent);
+
+			if (is_taken[i] || !parent || !is_taken[parent - all.items] ||
+			    all.items[i].pid == getpid())
+				continue;
+			is_taken[i] = has_grown = true;
+			*pool_append(found.items, found.count) = all.items[i].pid;
+		}
+	}
+	return found;
+}

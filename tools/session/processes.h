@@ -26,4 +26,13 @@ struct processes processes_read(int cgroup);
 struct process *processes_find(struct processes processes, pid_t pid);
 bool process_has_thread_called(const struct process *process, const char *name);
 
+struct pids {
+	pid_t *items;
+	size_t count;
+};
+
+/* Both leave out the tool itself. The second starts with @ancestors. */
+struct pids processes_in(int cgroup);
+struct pids processes_with_descendants(struct pids ancestors);
+
 #endif

@@ -144,6 +144,14 @@ static const struct wording wordings[] = {
 		"load the module first, and name it without its file"
 	},
 	{
+		KWITNESS_REASON_NO_SEMAPHORE, "with a misplaced semaphore",
+		"its semaphore is not a counter in the file's writable data", NULL
+	},
+	{
+		KWITNESS_REASON_OTHER_SEMAPHORE, "busy",
+		"another tracer probes that instruction without its semaphore", "stop that tracer"
+	},
+	{
 		REASON_INIT_CODE, "boot code",
 		"it is __init code, which the kernel frees after boot", NULL
 	},

@@ -90,6 +90,7 @@ bool session_add(struct session *session, struct probe_request *request, u32 *id
 		probe.offset = user->offset;
 		probe.returns = (uintptr_t)user->returns;
 		probe.nr_returns = (u32)user->nr_returns;
+		probe.semaphore = user->semaphore;
 	}
 	if (request->module) {
 		probe.request.flags |= KWITNESS_PROBE_FOLLOW_MODULE;
@@ -171,4 +172,18 @@ int session_open_mapped(struct session *session)
 
 	return send(session, KWITNESS_IOC_MAPPED_FILE, &mapped.request, sizeof(mapped)) ?
 		mapped.file : -1;
+}
+
+bool session_next_new_file(struct session *session, struct kwitness_new_file *next)
+{
+	*next = (struct kwitness_new_file) {};
+	return send(session, KWITNESS_IOC_NEW_FILE, &next->request, sizeof(*next));
+}
+
+u64 session_identify(void *session, int file)
+{
+	struct kwitness_identify identify = { .file = file };
+
+	return send(session, KWITNESS_IOC_IDENTIFY, &identify.request, sizeof(identify)) ?
+		identify.identity : 0;
 }

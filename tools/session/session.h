@@ -22,6 +22,7 @@ struct user_request {
 	u64 offset;
 	u64 *returns;
 	size_t nr_returns;
+	u64 semaphore;
 };
 
 /* The build of a module that a probe follows. The fields are those of struct kwitness_probe. */
@@ -66,5 +67,9 @@ u64 session_last_module_load(struct session *session);
 bool session_next_mapping(struct session *session, struct kwitness_mapping *mapping);
 /* Returns a descriptor of the last mapping's file, or -1. */
 int session_open_mapped(struct session *session);
+
+bool session_next_new_file(struct session *session, struct kwitness_new_file *next);
+/* For struct programs. Returns 0 if it fails. */
+u64 session_identify(void *session, int file);
 
 #endif

@@ -86,7 +86,7 @@ void signals_wait(int descriptor, u64 timeout_ns)
 {
 	struct timespec timeout = { (time_t)(timeout_ns / NS_PER_SECOND),
 				    (long)(timeout_ns % NS_PER_SECOND) };
-	struct pollfd readable = { .fd = descriptor, .events = POLLIN };
+	struct pollfd readable = { .fd = descriptor, .events = POLLIN | POLLPRI };
 	sigset_t open;
 
 	sigprocmask(SIG_BLOCK, &handled_set, &open);

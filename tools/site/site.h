@@ -7,7 +7,7 @@
 #include "debuginfo/debug_file.h"
 #include "language/probe.h"
 
-enum site_kind { SITE_ENTRY, SITE_INSIDE, SITE_INLINED, SITE_TRACEPOINT, SITE_SYSCALL };
+enum site_kind { SITE_ENTRY, SITE_INSIDE, SITE_INLINED, SITE_TRACEPOINT, SITE_SYSCALL, SITE_USDT };
 
 struct site {
 	enum site_kind kind;
@@ -16,7 +16,7 @@ struct site {
 	const char *title;		/* that, with a clone's suffix */
 	const char *symbol;		/* of the function that has the code */
 	const char *module;		/* or a program's path; or NULL */
-	const char *group;		/* of a tracepoint, or NULL */
+	const char *group;		/* of a tracepoint; a USDT probe's provider; or NULL */
 	u64 address;			/* of the symbol; in a file, as linked */
 	u64 entry;			/* from the symbol to where calls come in */
 	u64 offset;			/* from the symbol; one in a cold part is outside it */
@@ -53,6 +53,7 @@ struct site {
 	struct binary *binary;
 	const struct binary_symbol *binary_symbol;
 	const struct binary_symbol *ifunc;	/* that it implements, or NULL */
+	const struct usdt_note *usdt;	/* it then has no @binary_symbol; also for define */
 
 	/* In a file for define. */
 	const struct offline_image *image;

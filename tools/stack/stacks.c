@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <stdlib.h>
-#include <sys/resource.h>
 
 #include "base/pool.h"
 #include "stack/stacks.h"
@@ -16,20 +15,9 @@ struct waiting_stack {
 	struct stack stack;
 };
 
-/* Each file that a traced process runs is held open. */
-static void allow_many_files(void)
-{
-	struct rlimit limit;
-
-	if (getrlimit(RLIMIT_NOFILE, &limit))
-		return;
-	limit.rlim_cur = limit.rlim_max;
-	setrlimit(RLIMIT_NOFILE, &limit);
-}
-
 static const struct frame_site *entry_site(const struct stacks *stacks, const struct place *place)
 {
-	if (place->offset || place->line || place_is_tracepoint(place))
+	if (place->offset || place->line || place_is_tracepoint(place) || place_is_usdt(place))
 		return NULL;
 	if (place->binary)
 		return stacks->has_user ? user_entry_site(place) : NULL;
@@ -53,10 +41,8 @@ static void prepare_new_places(struct stacks *stacks)
 void stacks_prepare(struct stacks *stacks)
 {
 	prepare_new_places(stacks);
-	if (!stacks->has_user)
-		return;
-	allow_many_files();
-	spaces_advance(&stacks->spaces, UINT64_MAX);
+	if (stacks->has_user)
+		spaces_advance(&stacks->spaces, UINT64_MAX);
 }
 
 void stacks_begin_batch(struct stacks *stacks)

@@ -155,7 +155,7 @@ static void write_title(FILE *out, const struct place *place, const struct row *
 	escape_plain(out, place->title, strlen(place->title));
 	if (place->line)
 		fprintf(out, ":%" PRIu64, place->line);
-	else if (place->offset && !place->host)
+	else if (place_is_named_by_offset(place))
 		fprintf(out, "+%#" PRIx64, place->offset);
 	if (*row->key)
 		fprintf(out, "(%s)", row->key);

@@ -20,6 +20,8 @@ extern const struct root own_root;
 /* Its descriptor is -1 if the process has gone. */
 struct root root_of_process(pid_t pid);
 
+struct view;
+
 struct binary_symbol {
 	const char *name;	/* mangled, and without its version */
 	const char *version;	/* or NULL */
@@ -43,10 +45,13 @@ struct binary {
 	int descriptor;
 	dev_t device;
 	ino_t inode;
+	u64 identity;		/* by the module, or 0 */
 	Elf *elf;
 	GElf_Ehdr header;
 	const struct arch *arch;
-	struct programs *programs;	/* in which its libraries are found; or NULL */
+	/* In which its libraries are found; or NULL. */
+	struct programs *programs;
+	const struct view *view;
 
 	bool is_library, is_static;
 	/* From its dynamic section; each may be NULL. */
@@ -55,7 +60,7 @@ struct binary {
 
 	/* The rest is filled when first needed, by the files of this folder. */
 	const struct paths *debug_folders;
-	bool sought_symbols, sought_debug_path, sought_debug, sought_go_table;
+	bool sought_symbols, sought_debug_path, sought_debug, sought_go_table, sought_unwinders;
 	struct binary_symbols symbols, thread_locals;
 	bool has_local_names;
 	const char *names_problem;	/* why a stripped file's own table of names is of no use */

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <string.h>
 
+#include "debuginfo/formula.h"
 #include "user/c_library.h"
-#include "user/formula.h"
 #include "user/programs.h"
 #include "user/relocations.h"
 #include "user/symbols.h"
@@ -33,15 +33,12 @@ static const struct relocation *find_anchor(struct binary *binary)
 
 static struct binary *find_file(const struct binary *binary)
 {
-	struct error ignored = {};
-	struct binaries found;
+	struct binaries found = {};
 
-	if (!binary->programs || !programs_find(binary->programs, "libc.so.6", &found, &ignored))
-		return NULL;
-	for (size_t i = 0; i < found.count; i++)
-		if (found.items[i]->root == binary->root)
-			return found.items[i];
-	return found.items[0];
+	if (binary->view)
+		found = programs_find_in(binary->programs, binary->view, "libc.so.6",
+					 &(struct error) {});
+	return found.count ? found.items[0] : NULL;
 }
 
 /* Gives the first word of the build id, and its linked address. */

@@ -4,6 +4,8 @@
 #include "arch/call.h"
 #include "base/pool.h"
 #include "decode/system_calls.h"
+#include "debuginfo/formula.h"
+#include "site/usdt.h"
 #include "user/debug_files.h"
 #include "user/describe.h"
 #include "user/standard.h"
@@ -21,8 +23,8 @@ static struct lookup find_type(const struct scope *scope, enum type_kind kind, c
 	return lookup.type || !file ? lookup : debug_file_type(file, kind, name);
 }
 
-/* A library's exported variable may have been copied into the program, which then uses that. */
-static bool find_untyped_global(struct binary *binary, const char *name, struct variable *global)
+/* NULL unless there is just one of that name. */
+static const struct binary_symbol *find_data_symbol(struct binary *binary, const char *name)
 {
 	const struct binary_symbols *symbols = binary_symbols(binary);
 	const struct binary_symbol *found = NULL;
@@ -33,9 +35,17 @@ static bool find_untyped_global(struct binary *binary, const char *name, struct 
 		if (binary_symbol_is_code(symbol) || strcmp(symbol->name, name) != 0)
 			continue;
 		if (found && found->address != symbol->address)
-			return false;
+			return NULL;
 		found = found ?: symbol;
 	}
+	return found;
+}
+
+/* A library's exported variable may have been copied into the program, which then uses that. */
+static bool find_untyped_global(struct binary *binary, const char *name, struct variable *global)
+{
+	const struct binary_symbol *found = find_data_symbol(binary, name);
+
 	if (!found)
 		return false;
 	*global = (struct variable) { .name = name, .type = type_void() };
@@ -137,4 +147,32 @@ void describe_user_function(const struct site *site, struct scope *scope)
 		describe_without_dwarf(site, standard ? standard->prototype : NULL, scope);
 	else if (scope->trust == TRUST_LOCATIONS && go_uses_registers(site))
 		go_place_result(scope->arch, &scope->result);
+}
+
+/* An operand with a bare symbol means this file's own variable, whoever else has one. */
+static bool find_operand_symbol(void *binary, const char *name, bool is_thread_local,
+				struct piece *address)
+{
+	const struct binary_symbol *symbol = find_data_symbol(binary, name);
+	struct variable variable;
+
+	if (!is_thread_local) {
+		*address = formula_linked(symbol ? symbol->address : 0);
+		return symbol;
+	}
+	if (!find_untyped_thread_local(binary, name, &variable))
+		return false;
+	*address = variable.location.pieces[0];
+	return !address->absence;
+}
+
+void describe_usdt(const struct site *site, struct scope *scope)
+{
+	*scope = site_scope(site, site->binary->arch);
+	scope->linked_pc = site_pc(site);
+	scope->find_type = find_type;
+	scope->find_global = find_global;
+	usdt_describe(site->usdt, (struct assembly) {
+		.find_symbol = find_operand_symbol, .context = site->binary
+	}, scope);
 }

@@ -6,5 +6,6 @@
 #include "site/trust.h"
 
 void describe_user_function(const struct site *site, struct scope *scope);
+void describe_usdt(const struct site *site, struct scope *scope);
 
 #endif

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "base/pool.h"
+#include "site/usdt_notes.h"
 #include "user/hook.h"
 
 static bool reads_at_entry(const struct program *program, u64 first, u64 last)
@@ -101,6 +102,32 @@ static bool may_be_in_vdso(const struct site *site)
 	return site->ifunc && (!strcmp(name, "time") || !strcmp(name, "gettimeofday"));
 }
 
+/* A breakpoint anywhere but on the probe's nop could be in the middle of an instruction. */
+static bool choose_usdt_hook(const struct site *site, struct user_request *request,
+			     struct error *error)
+{
+	enum { LONGEST_INSTRUCTION = 15 };
+	const struct binary *binary = site->binary;
+	const struct usdt_note *note = site->usdt;
+	struct code code = { binary->arch, NULL, note->address, LONGEST_INSTRUCTION, note->address };
+	struct instruction nop;
+	GElf_Phdr data;
+
+	code.bytes = binary_read(binary, code.address, &code.size);
+	if (!code.bytes || !code_decode(&code, code.address, &nop) || !nop.is_padding ||
+	    nop.flow != FLOW_NEXT || !binary_code_offset(binary, note->address, &request->offset))
+		return fail(error, "%s is damaged: its note puts %s where there is no nop",
+			    binary->path, site->name);
+	if (!note->semaphore)
+		return true;
+	if (!binary_segment(binary, PT_LOAD, note->semaphore, &data))
+		return fail(error, "the semaphore of %s is not in the data of %s, so the kernel "
+				   "cannot raise it", site->name, binary->path) ||
+		       hint(error, "define it with __attribute__((section(\".probes\")))");
+	request->semaphore = data.p_offset + note->semaphore - data.p_vaddr;
+	return true;
+}
+
 bool choose_user_hook(const struct site *site, const struct program *program,
 		      struct user_hook *hook, struct error *error)
 {
@@ -114,6 +141,8 @@ bool choose_user_hook(const struct site *site, const struct program *program,
 		.kind = site->is_point ? KWITNESS_PROBE_USER_POINT : KWITNESS_PROBE_USER_CALL,
 		.file = site->binary->descriptor,
 	} };
+	if (site->usdt)
+		return choose_usdt_hook(site, &hook->request, error);
 	if (may_be_in_vdso(site))
 		return fail(error, "%s runs in the vDSO, where no probe can be put", name) ||
 		       hint(error, "trace a function that calls it");

@@ -45,20 +45,30 @@ static bool names_library(const char *name, const char *file)
 				  !file[length + strspn(file + length, ".0123456789")]));
 }
 
+/* musl's dynamic linker is its C library too. */
+bool library_is_named(const struct binary *library, const char *name)
+{
+	const char *file = basename(library->path);
+
+	return names_library(name, file) || names_library(name, library->soname ?: "") ||
+	       (!strcmp(name, "libc.so") && !strncmp(file, "ld-musl-", 8));
+}
+
 static void offer_mapping(struct search *search, const char *range, const char *path)
 {
 	const struct view *view = search->view;
 	const char *file = basename(path), *name = search->name;
-	bool is_named = !strcmp(path, name) || !strcmp(file, name) || names_library(name, file);
+	bool is_named = !name || !strcmp(path, name) || !strcmp(file, name) ||
+			names_library(name, file);
 	struct error ignored = {};
 	struct binary *binary;
 
 	if (!is_named && (strchr(name, '/') || !strstr(name, ".so") || !strstr(file, ".so")))
 		return;
-	binary = programs_adopt(search->programs, &view->root, path,
+	binary = programs_adopt(search->programs, view, path,
 				open(pool_printf("/proc/%d/map_files/%s", view->pid, range),
 				     O_RDONLY | O_CLOEXEC), is_named ? search->error : &ignored);
-	if (binary && (is_named || names_library(name, binary->soname ?: "")))
+	if (binary && (is_named || library_is_named(binary, name)))
 		binaries_add(&search->found, binary);
 }
 
@@ -120,13 +130,12 @@ enum mapped process_maps(pid_t pid, const struct binary *binary, const char **pa
 /* The linker passes over a file for another architecture, and so does this. */
 static void offer(struct search *search, const char *path)
 {
-	const struct root *root = &search->view->root;
-	int descriptor = root_open(root, path);
+	int descriptor = root_open(&search->view->root, path);
 	struct error later = {};
 
 	if (descriptor >= 0)
 		binaries_add(&search->found,
-			     programs_adopt(search->programs, root, path, descriptor,
+			     programs_adopt(search->programs, search->view, path, descriptor,
 					    search->error->cause ? &later : search->error));
 }
 

@@ -5,9 +5,12 @@
 
 #include "user/programs.h"
 
-/* What a running process has mapped as code under this path, name or soname. */
+/* What a running process has mapped as code under this path, name or soname; with NULL, all. */
 struct binaries mapped_files(struct programs *programs, const struct view *view, const char *name,
 			     struct error *error);
+
+/* By its file's name or its soname. */
+bool library_is_named(const struct binary *library, const char *name);
 
 enum mapped { MAPS_NEITHER, MAPS_IT, MAPS_NAMESAKE };
 

@@ -47,17 +47,6 @@ static bool may_be_module(const char *typed)
 	return module_is_loaded(name) || module_is_built_in(name);
 }
 
-/* "libc" is a common way to say libc.so.6. */
-static bool find_scope(struct programs *programs, const char *scope, struct binaries *found,
-		       struct error *error)
-{
-	struct error ignored = {};
-
-	return programs_find(programs, scope, found, error) ||
-	       (!strncmp(scope, "lib", 3) && !strchr(scope, '/') && !strstr(scope, ".so") &&
-		programs_find(programs, pool_printf("%s.so", scope), found, &ignored));
-}
-
 bool names_a_program(struct programs *programs, const char *scope)
 {
 	struct error ignored = {};
@@ -68,7 +57,7 @@ bool names_a_program(struct programs *programs, const char *scope)
 	if (strchr(scope, '/') || strstr(scope, ".so"))
 		return true;
 	return !may_be_module(scope) &&
-	       (find_program(scope) || find_scope(programs, scope, &found, &ignored));
+	       (find_program(scope) || programs_find(programs, scope, &found, &ignored));
 }
 
 static void notice_static_program(struct programs *programs, const struct binary *probed)
@@ -241,8 +230,8 @@ static bool move_to_offset(struct sites *sites, const struct target *target, str
 	return true;
 }
 
-static bool match(struct programs *programs, struct binaries binaries, const struct target *target,
-		  struct sites *sites, struct error *error)
+bool match_in_files(struct programs *programs, struct binaries binaries,
+		    const struct target *target, struct sites *sites, struct error *error)
 {
 	struct matcher matcher = { .target = target, .sites = sites };
 	bool has_file = target->file;
@@ -269,13 +258,13 @@ static bool match(struct programs *programs, struct binaries binaries, const str
 }
 
 /* In the file that the target's last scope names. */
-static bool match_in_file(struct programs *programs, const struct target *target,
+static bool match_in_scope(struct programs *programs, const struct target *target,
 			  struct sites *sites, struct error *error)
 {
 	struct binaries binaries;
 
-	if (find_scope(programs, target->scopes[target->nr_scopes - 1], &binaries, error))
-		return match(programs, binaries, target, sites, error);
+	if (programs_find(programs, target->scopes[target->nr_scopes - 1], &binaries, error))
+		return match_in_files(programs, binaries, target, sites, error);
 	error->at = target->at;
 	return false;
 }
@@ -287,10 +276,10 @@ bool match_in_programs(struct programs *programs, const struct probe_syntax *pro
 	struct binaries executables;
 
 	if (target->nr_scopes > 1)
-		return match_in_file(programs, target, sites, error);
+		return match_in_scope(programs, target, sites, error);
 	executables = programs_executables(programs);
 	if (executables.count)
-		return match(programs, executables, target, sites, error);
+		return match_in_files(programs, executables, target, sites, error);
 	return fail_at(error, target->at, "user:FUNC means the program of -p or of the command") ||
 	       hint(error, "there is none that can be probed; write user:FILE:FUNC");
 }
@@ -299,7 +288,20 @@ bool match_in_named_program(struct programs *programs, const struct probe_syntax
 			    struct sites *sites, struct error *error)
 {
 	if (probe->target.nr_scopes == 1)
-		return match_in_file(programs, &probe->target, sites, error);
+		return match_in_scope(programs, &probe->target, sites, error);
 	return fail_at(error, probe->target.at, "expected FILE:FUNC or user:FILE:FUNC") ||
 	       hint(error, "a path that holds a colon goes in double quotes");
+}
+
+bool target_names_file(struct programs *programs, const struct binary *file,
+		       const struct target *target)
+{
+	const char *last = target->scopes[target->nr_scopes - 1];
+
+	if (target->nr_scopes > 1 || strcmp(last, "user") != 0)
+		return programs_name_file(file, last);
+	for (size_t i = 0; i < programs->nr_views; i++)
+		if (programs->views[i].program && !strcmp(programs->views[i].program->path, file->path))
+			return true;
+	return false;
 }

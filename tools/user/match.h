@@ -24,4 +24,9 @@ bool symbol_code(const struct binary *binary, const struct binary_symbol *symbol
 /* With its version, as in "memcpy@GLIBC_2.14". */
 const char *symbol_text(const struct binary_symbol *symbol);
 
+bool match_in_files(struct programs *programs, struct binaries binaries,
+		    const struct target *target, struct sites *sites, struct error *error);
+bool target_names_file(struct programs *programs, const struct binary *file,
+		       const struct target *target);
+
 #endif

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <string.h>
 
+#include "debuginfo/formula.h"
 #include "user/c_library.h"
-#include "user/formula.h"
 #include "user/symbols.h"
 #include "user/thread_blocks.h"
 #include "user/thread_locals.h"

@@ -41,16 +41,16 @@ static const struct unwinder *unwinder_of(const char *name)
 static void add_request(struct finder *finder, struct user_request request)
 {
 	for (size_t i = 0; i < finder->count; i++)
-		if (finder->requests[i].file == request.file &&
-		    finder->requests[i].offset == request.offset)
+		if (finder->requests[i].offset == request.offset)
 			return;
 	*pool_append(finder->requests, finder->count) = request;
 }
 
-static void search_binary(struct finder *finder, const struct binary *binary)
+size_t find_unwinders(const struct binary *binary, struct user_request **requests)
 {
 	struct binary_symbols symbols = binary->sought_symbols ? binary->symbols :
 								 binary_own_symbols(binary);
+	struct finder finder = {};
 
 	for (size_t i = 0; i < symbols.count; i++) {
 		const struct binary_symbol *symbol = &symbols.items[i];
@@ -62,12 +62,14 @@ static void search_binary(struct finder *finder, const struct binary *binary)
 			continue;
 		request.kind = unwinder->kind;
 		request.flags = unwinder->flags;
-		add_request(finder, request);
+		add_request(&finder, request);
 	}
+	*requests = finder.requests;
+	return finder.count;
 }
 
 /* Finding a file opens it. Other C libraries than glibc have names of their own. */
-static void open_runtimes(struct programs *programs)
+void open_runtimes(struct programs *programs)
 {
 	struct error ignored = {};
 	struct binaries found;
@@ -79,15 +81,4 @@ static void open_runtimes(struct programs *programs)
 				programs_find(programs, binary->needed.items[i], &found, &ignored);
 	for (size_t i = 0; i < ARRAY_SIZE(libraries); i++)
 		programs_find(programs, libraries[i], &found, &ignored);
-}
-
-size_t find_unwinders(struct programs *programs, struct user_request **requests)
-{
-	struct finder finder = {};
-
-	open_runtimes(programs);
-	for (const struct binary *binary = programs->opened; binary; binary = binary->next)
-		search_binary(&finder, binary);
-	*requests = finder.requests;
-	return finder.count;
 }

@@ -9,7 +9,9 @@
 #include "session/session.h"
 #include "user/programs.h"
 
-/* Searches the programs, the open files and the usual libraries. Returns the number of requests. */
-size_t find_unwinders(struct programs *programs, struct user_request **requests);
+/* Adds the libraries that have such functions to those that are opened. */
+void open_runtimes(struct programs *programs);
+
+size_t find_unwinders(const struct binary *binary, struct user_request **requests);
 
 #endif

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "arch/arm64/decode.h"
+#include "arch/assembly.h"
 #include "arch/call.h"
 #include "arch/unwind.h"
 #include "uapi/kwitness.h"
@@ -79,5 +80,6 @@ const struct arch arch_arm64 = {
 	.decoder = &decoder_arm64,
 	.convention = &convention_arm64,
 	.find_part = find_part,
+	.read_operand = read_operand_arm64,
 	.add_fp_value = add_fp_value,
 };

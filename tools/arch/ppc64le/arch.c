@@ -2,6 +2,7 @@
 /* ppc64le: its registers, and the struct arch that ties this folder together. */
 #include <elf.h>
 
+#include "arch/assembly.h"
 #include "arch/call.h"
 #include "arch/instruction.h"
 #include "arch/unwind.h"
@@ -96,5 +97,6 @@ const struct arch arch_ppc64le = {
 	.convention = &convention_ppc64le,
 	.local_entry = local_entry,
 	.local_entry_in_code = local_entry_in_code,
+	.read_operand = read_operand_ppc64le,
 	.add_fp_value = add_fp_value,
 };

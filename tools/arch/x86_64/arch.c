@@ -3,6 +3,7 @@
 #include <elf.h>
 #include <string.h>
 
+#include "arch/assembly.h"
 #include "arch/call.h"
 #include "arch/instruction.h"
 #include "arch/unwind.h"
@@ -94,5 +95,6 @@ const struct arch arch_x86_64 = {
 	.decoder = &decoder_x86_64,
 	.convention = &convention_x86_64,
 	.find_part = find_part,
+	.read_operand = read_operand_x86_64,
 	.add_fp_value = add_fp_value,
 };

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* Builds numbers that are known only at a hit. They have no branches: all parts are computed. */
-#ifndef KW_USER_FORMULA_H
-#define KW_USER_FORMULA_H
+#ifndef KW_FORMULA_H
+#define KW_FORMULA_H
 
 #include "base/pool.h"
 #include "debuginfo/location.h"
@@ -38,6 +38,14 @@ static inline struct piece formula_of(struct piece a, u16 code, struct piece b)
 static inline struct piece formula_with(struct piece a, u16 code, u64 b)
 {
 	return formula_of(a, code, formula_number(b));
+}
+
+static inline struct piece formula_low_bits(struct piece a, unsigned int count, bool is_signed)
+{
+	u64 sign = is_signed ? 1ULL << (count - 1) : 0;
+
+	a = formula_with(a, KWITNESS_OP_AND, (1ULL << count) - 1);
+	return formula_plus(formula_with(a, KWITNESS_OP_XOR, sign), -sign);
 }
 
 static inline struct piece formula_word_at(struct piece address, u64 offset)
