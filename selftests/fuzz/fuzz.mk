@@ -18,7 +18,7 @@ include tools/tool.mk
 
 objects = $(patsubst %.c,$(O)/%.o,$(wildcard $(1)))
 OF_MODULE := $(O)/line $(O)/program
-OF_TOOL := $(O)/language $(O)/recording $(O)/btf $(O)/elf $(O)/stripped $(O)/perf_map
+OF_TOOL := $(O)/language $(O)/recording $(O)/btf $(O)/elf $(O)/stripped $(O)/perf_map $(O)/usdt
 MACHINE := $(call objects,$(patsubst %,kmod/core/%.c,verify optimize fetch) kmod/arch/x86/regs.c \
 	$(patsubst %,kmod/decode/%.c,text addresses vectors) $F/shim/*.c)
 LINE := $(call objects,$(patsubst %,kmod/frontends/debugfs/%.c,line field fetch_arg print decimal) \

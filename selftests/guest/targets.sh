@@ -14,7 +14,7 @@ NOT_SERVED=4
 SYSROOT_SUITE=bookworm
 SYSROOT_PACKAGES=(libelf-dev libdw-dev libbpf-dev libcapstone-dev libiberty-dev zlib1g-dev liblzma-dev
 	libbz2-dev libzstd-dev libjson-c-dev
-	strace libunwind8 liblzma5)
+	strace libunwind8 liblzma5 python3.11-minimal libpython3.11-minimal libexpat1 zlib1g)
 
 say() {
 	echo "kwitness: $*" >&2

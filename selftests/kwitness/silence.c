@@ -13,7 +13,7 @@ TEST(workers_that_were_there_already)
 	struct server worker = start_server(test_file("flow"), NULL);
 
 	EXPECT_END(BRIEFLY(text("-p%d", getpid()), IN("flow", "tail")), 0, "only later children",
-		   text("add -p %d\n", worker.pid));
+		   "1 child was there already; add --children");
 	stop_server(&worker);
 }
 

@@ -57,14 +57,18 @@ static void visit_every_cpu(void)
 	sched_setaffinity(0, sizeof(allowed), &allowed);
 }
 
+long ask_server_for(const struct server *server, const char *line)
+{
+	visit_every_cpu();
+	fprintf(server->requests, "%s\n", line);
+	fflush(server->requests);
+	return read_answer(server);
+}
+
 void ask_server(const struct server *server, long number)
 {
-	long answer;
+	long answer = ask_server_for(server, text("%ld", number));
 
-	visit_every_cpu();
-	fprintf(server->requests, "%ld\n", number);
-	fflush(server->requests);
-	answer = read_answer(server);
 	if (answer != 3 * (number + 1))
 		give_up("the server answered %ld to %ld", answer, number);
 }

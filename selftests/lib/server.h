@@ -16,6 +16,8 @@ struct server start_server(const char *program, void (*in_child)(void));
 
 /* Has it call tail(@number), and gives up unless the answer is right. */
 void ask_server(const struct server *server, long number);
+/* Sends any line, and returns the answer. */
+long ask_server_for(const struct server *server, const char *line);
 void stop_server(const struct server *server);
 
 #endif

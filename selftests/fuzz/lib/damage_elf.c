@@ -13,7 +13,7 @@ struct region {
 static u64 weight_of(const char *section)
 {
 	if (is_listed(section, "|.debug_info|.BTF|.gopclntab|.noptrdata|.gnu_debugdata|"
-			       ".debug_cu_index|"))
+			       ".debug_cu_index|.note.stapsdt|"))
 		return 16;
 	return strstr(section, ".debug_") == section ? 3 : 1;
 }
