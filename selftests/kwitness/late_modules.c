@@ -75,10 +75,16 @@ static struct kwitness_probe follower_of(const char *symbol, const struct build 
 	return probe;
 }
 
-/* Older kernels for POWER rename a module's init sections, and never free them. */
+static uint64_t section_address(const char *name)
+{
+	return strtoull(slurp(text("/sys/module/kwfixture/sections/%s", name)), NULL, 16);
+}
+
+/* Older kernels for POWER put a module's init sections among the rest, and never free them. */
 static bool keeps_init(void)
 {
-	return exists("/sys/module/kwfixture/sections/_init.text");
+	return section_address(".init.text") > section_address(".text") &&
+	       section_address(".init.text") < section_address(".exit.text");
 }
 
 FIXTURE(late) {};
