@@ -5,6 +5,7 @@
 #include <linux/llist.h>
 #include <linux/module.h>
 #include <linux/slab.h>
+#include <linux/uaccess.h>
 #include <linux/workqueue.h>
 
 #include "arch/arch.h"
@@ -16,6 +17,7 @@
 #include "hooks/site.h"
 
 #define TRIAL_BATCH 256
+#define JUMP_TIMEOUT (2 * HZ)
 
 /*
  * The kernel does not export its checks, so a question is put by registering a
@@ -81,11 +83,29 @@ void kw_keep_trap(struct kprobe *kp, struct pt_regs *regs, unsigned long flags)
 {
 }
 
+/* Zero once the code is gone. */
+static u32 code_at(const struct kw_site *site)
+{
+	u32 code;
+
+	return get_kernel_nofault(code, (u32 *)site->address) ? 0 : code;
+}
+
+/* Another's kprobe may keep the jump there, so the wait is bounded. */
+static void wait_for_jump_to_go(const struct kw_site *site, struct kprobe *kp, u32 armed_code)
+{
+	unsigned long deadline = jiffies + JUMP_TIMEOUT;
+
+	while (!kprobe_gone(kp) && code_at(site) == armed_code && time_before(jiffies, deadline))
+		schedule_timeout_uninterruptible(1);
+}
+
 int kw_site_disable(const struct kw_site *site, struct kprobe *kp)
 {
 	bool may_jump = IS_ENABLED(CONFIG_OPTPROBES) && site->in_module && !kprobe_ftrace(kp) &&
 			!kprobe_gone(kp) && !kp->post_handler;
 	struct trial *trial = may_jump ? kzalloc(sizeof(*trial), GFP_KERNEL) : NULL;
+	u32 armed_code = may_jump ? code_at(site) : 0;
 	bool has_trial = false;
 	int err;
 
@@ -96,10 +116,14 @@ int kw_site_disable(const struct kw_site *site, struct kprobe *kp)
 		has_trial = !register_kprobe(&trial->kp);
 	}
 	err = disable_kprobe(kp);
-	if (has_trial)
+	if (has_trial) {
 		finish_trial(trial);
-	else
-		kfree(trial);
+		return err;
+	}
+	kfree(trial);
+	/* Code that is about to go takes no trial, but kprobes still looks after what is registered. */
+	if (may_jump && !err)
+		wait_for_jump_to_go(site, kp, armed_code);
 	return err;
 }
 

@@ -19,6 +19,7 @@ struct watch {
 	struct module *module;		/* the one of that name, while it is loaded */
 	bool is_same_build, has_init;
 	struct kwitness_loads loads;
+	DECLARE_BITMAP(init_symbols, KWITNESS_MAX_MODULE_SYMBOLS);	/* of the last load */
 	char symbols[];
 };
 
@@ -96,7 +97,7 @@ static int make_instance(struct follower *follower, struct kw_refusal *why)
 	/* An instance must not outlast what it reads. */
 	for (i = 0; i < description.source.nr_addresses; i++) {
 		addresses[i] = last_load(watch)->addresses[i];
-		if (!follower->is_in_init && is_in_init(watch, addresses[i]))
+		if (!follower->is_in_init && test_bit(i, watch->init_symbols))
 			addresses[i] = 0;
 	}
 	description.source.addresses = addresses;
@@ -192,8 +193,10 @@ static void note_load(struct watch *watch, struct module *module)
 	memset(load, 0, sizeof(*load));
 	load->loaded_ns = ktime_get_mono_fast_ns();
 	load->live_ns = watch->has_init ? 0 : load->loaded_ns;
-	for (i = 0; name < watch->symbols + build->symbols_size; name += strlen(name) + 1)
-		load->addresses[i++] = kw_loaded_symbol(module, name, watch->has_init);
+	for (i = 0; name < watch->symbols + build->symbols_size; i++, name += strlen(name) + 1) {
+		load->addresses[i] = kw_loaded_symbol(module, name, watch->has_init);
+		__assign_bit(i, watch->init_symbols, is_in_init(watch, load->addresses[i]));
+	}
 }
 
 /* Nothing that fails here fails the module: its followers stay out, and tell why. */
