@@ -122,6 +122,7 @@ _kwitness_targets() {
 	case $cur in
 	tracepoint:*) _kwitness_tracepoints ;;
 	syscall:*) _kwitness_system_calls ;;
+	usdt:*) ;;
 	kernel:*) _kwitness_functions kernel: '^$' ;;
 	module:*:*) _kwitness_functions "$scope:" "^.${scope//*[^A-Za-z0-9_]/}.\$" ;;
 	module:*)

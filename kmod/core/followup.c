@@ -4,8 +4,8 @@
 
 #include "core/followup.h"
 
-/* A handler cannot allocate on a real-time kernel. A slot is taken for one system call. */
-#define NR_SLOTS 256
+/* A handler cannot allocate on a real-time kernel. A slot is taken until its work begins. */
+#define NR_SLOTS 512
 
 static struct slot {
 	struct callback_head work;
@@ -39,11 +39,12 @@ static void add_work(struct task_struct *task, struct callback_head *work)
 
 bool kw_followup_add_to(struct task_struct *task, const struct kw_followup *followup)
 {
-	unsigned int i;
+	/* Work that holds tasks up may pile up, and must leave room for the rest. */
+	unsigned int i = followup->may_wait ? NR_SLOTS / 4 * 3 : 0;
 
 	if (task->flags & (PF_EXITING | PF_KTHREAD) || !try_module_get(THIS_MODULE))
 		return false;
-	for_each_clear_bit(i, taken, NR_SLOTS) {
+	for_each_clear_bit_from(i, taken, NR_SLOTS) {
 		if (test_and_set_bit_lock(i, taken))
 			continue;
 		slots[i] = (struct slot) { .work.func = run, .followup = *followup };

@@ -10,6 +10,7 @@ struct kw_followup {
 	void (*run)(const struct kw_followup *followup);
 	struct task_struct *other;	/* is held until then; or NULL */
 	unsigned long arguments[3];
+	bool may_wait;			/* for seconds */
 };
 
 /*

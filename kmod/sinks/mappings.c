@@ -151,11 +151,13 @@ static void add_mapping(struct kw_mappings *mappings, struct task_struct *task,
 		change.told.change = KWITNESS_MAPPING_VDSO;
 	}
 	/* Only a scan names another task, and only a scan may sleep on the lock. */
-	if (task != current)
+	if (task == current) {
+		identify(mappings, task, &change.told);
+	} else {
 		task_lock(task);
-	identify(mappings, task, &change.told);
-	if (task != current)
+		identify(mappings, task, &change.told);
 		task_unlock(task);
+	}
 	add(mappings, task, change);
 }
 

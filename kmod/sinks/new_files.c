@@ -38,6 +38,7 @@ struct kw_new_files {
 	struct kw_listener listener;
 	bool is_following, is_stuck;
 	unsigned long missed;
+	pid_t next_to_scan;	/* or 0 */
 	wait_queue_head_t changed;
 	unsigned long chores;
 	atomic64_t nr_unheld;
@@ -122,7 +123,9 @@ static u64 add_file(struct kw_new_files *files, struct task_struct *task, struct
 		forget_taken(files);
 	known = files->nr_known < MAX_KNOWN ? kzalloc(sizeof(*known), GFP_KERNEL) : NULL;
 	if (!known) {
-		give_up(files);
+		/* A scan that asked for another could go on for ever. */
+		if (task == current)
+			give_up(files);
 		return 0;
 	}
 	known->key = key;
@@ -191,7 +194,8 @@ static int on_mapping(struct kprobe *kp, struct pt_regs *regs)
 	struct kw_new_files *files = container_of(kp, struct kw_new_files, listener.kp);
 	struct vm_area_struct *vma = (void *)*kw_arch_argument(regs, 0);
 	const struct kw_followup followup = {
-		.run = after_mapping, .arguments = { files->serial, vma->vm_start, vma->vm_end }
+		.run = after_mapping, .arguments = { files->serial, vma->vm_start, vma->vm_end },
+		.may_wait = true,
 	};
 
 	if (!READ_ONCE(files->is_stuck) && is_private_code(vma) && vma->vm_mm == current->mm &&
@@ -218,7 +222,9 @@ static void after_entering(const struct kw_followup *followup)
 
 static void hold_for_newcomer(struct kw_new_files *files, struct task_struct *task)
 {
-	const struct kw_followup followup = { .run = after_entering, .arguments = { files->serial } };
+	const struct kw_followup followup = {
+		.run = after_entering, .arguments = { files->serial }, .may_wait = true
+	};
 
 	if (kw_followup_add_to(task, &followup))
 		return;
@@ -251,22 +257,18 @@ static const struct kw_event events[] = {
 	{}
 };
 
-static void scan_all(struct kw_new_files *files)
+static void scan_next(struct kw_new_files *files)
 {
-	pid_t next = 1;
+	struct task_struct *task = kw_next_process(&files->next_to_scan);
+	struct mm_struct *mm = task && follows(files->tasks, task) ? get_task_mm(task) : NULL;
 
-	while (next && !fatal_signal_pending(current)) {
-		struct task_struct *task = kw_next_process(&next);
-		struct mm_struct *mm = task && follows(files->tasks, task) ? get_task_mm(task) : NULL;
-
-		if (mm) {
-			add_files(files, task, mm, 0, ULONG_MAX);
-			mmput(mm);
-		}
-		if (task)
-			put_task_struct(task);
-		cond_resched();
+	if (mm) {
+		add_files(files, task, mm, 0, ULONG_MAX);
+		mmput(mm);
 	}
+	if (task)
+		put_task_struct(task);
+	cond_resched();
 }
 
 static bool take_queued(struct kw_new_files *files, struct kw_new_file *taken)
@@ -293,11 +295,11 @@ void kw_new_files_take(struct kw_new_files *files, struct kw_new_file *taken)
 		give_up(files);
 	files->missed = missed;
 	*taken = (struct kw_new_file) { .nr_unheld = atomic64_read(&files->nr_unheld) };
-	if (take_queued(files, taken))
-		return;
-	if (test_and_clear_bit(MUST_SCAN, &files->chores))
-		scan_all(files);
-	if (take_queued(files, taken))
+	if (!files->next_to_scan)
+		files->next_to_scan = test_and_clear_bit(MUST_SCAN, &files->chores);
+	while (!take_queued(files, taken) && files->next_to_scan)
+		scan_next(files);
+	if (taken->path.dentry)
 		return;
 	mutex_lock(&files->lock);
 	/* What has come meanwhile keeps the poll ready, and its tasks waiting. */

@@ -10,7 +10,7 @@
 
 #include "lib/campaign.h"
 
-#define NR_COMMANDS (_IOC_NR(KWITNESS_IOC_TALLIES) + 1)
+#define NR_COMMANDS (_IOC_NR(KWITNESS_IOC_IDENTIFY) + 1)
 #define NR_STEPS 40
 #define MAX_OPS 12
 #define UNTOUCHED 0xa5
@@ -22,6 +22,7 @@ union argument {
 	struct kwitness_probe probe;
 	struct kwitness_counts counts;
 	struct kwitness_mapped_file mapped_file;
+	struct kwitness_new_file new_file;
 	struct kwitness_narrow narrow;
 	struct kwitness_tallies tallies;
 	__u32 words[1024];
@@ -210,6 +211,8 @@ static void send_one(struct trial *trial, unsigned long command)
 		trial->setup = arg.setup;
 	if (!err && command == KWITNESS_IOC_MAPPED_FILE)
 		close(arg.mapped_file.file);
+	if (!err && command == KWITNESS_IOC_NEW_FILE && arg.new_file.file >= 0)
+		close(arg.new_file.file);
 	if (err || command != KWITNESS_IOC_ADD || !arg.probe.id)
 		return;
 	if (arg.probe.id != ++trial->nr_probes)

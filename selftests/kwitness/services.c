@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A running server's workers, and the files of the containers in a cgroup. */
 #include <linux/sched.h>
+#include <poll.h>
 #include <sched.h>
+#include <sys/mman.h>
 #include <sys/mount.h>
 #include <sys/syscall.h>
 
@@ -39,6 +41,61 @@ TEST(children_takes_the_workers_that_there_are)
 	EXPECT_END(TOOL("trace", "--children", "kwf_count"), 2, "is for the processes of -p");
 	stop_server(&outsider);
 	stop_server(&grandchild);
+}
+
+static __u64 identity_of(int device, int file)
+{
+	struct kwitness_identify identify = { .file = file };
+
+	if (SEND(device, IDENTIFY, &identify))
+		give_up("descriptor %d has no identity", file);
+	return identify.identity;
+}
+
+/* Takes all the files that there are, and counts those that are @wanted. */
+static int count_new_files(int device, __u64 wanted)
+{
+	struct kwitness_new_file next = {};
+	int count = 0;
+
+	while (!SEND(device, NEW_FILE, &next) && next.file >= 0) {
+		count += identity_of(device, next.file) == wanted;
+		close(next.file);
+	}
+	return count;
+}
+
+TEST(the_device_holds_a_task_until_its_new_file_is_taken)
+{
+	struct session session = open_session();
+	struct pollfd waiting = { .fd = session.device, .events = POLLPRI };
+	int file = open(test_file("flow-static"), O_RDONLY), status;
+	__u64 wanted = identity_of(session.device, file);
+	struct kwitness_identify closed = { .file = -1 };
+	struct kwitness_narrow late = {};
+	pid_t child;
+
+	EXPECT_REFUSAL(session.device, IDENTIFY, &closed, EBADF, FIELD,
+		       offsetof(struct kwitness_identify, file));
+	EXPECT_EQ(0, count_new_files(session.device, wanted));
+	EXPECT_REFUSAL(session.device, NARROW, &late, EBADFD, ORDER, 0);
+	EXPECT_EQ(1, count_new_files(session.device,
+				     identity_of(session.device, open("/proc/self/exe", O_RDONLY))));
+	EXPECT_EQ(0, poll(&waiting, 1, 0));
+	for (int round = 0; round < 2; round++) {
+		child = fork();
+		if (!child)
+			_exit(mmap(NULL, 1, PROT_EXEC, MAP_PRIVATE, file, 0) == MAP_FAILED);
+		/* The second child finds the file known, and does not wait. */
+		if (!round) {
+			EXPECT_EQ(1, poll(&waiting, 1, -1));
+			EXPECT_EQ(1, count_new_files(session.device, wanted));
+		}
+		EXPECT_EQ(child, waitpid(child, &status, 0));
+		EXPECT_EQ(0, status);
+		EXPECT_EQ(0, poll(&waiting, 1, 0));
+	}
+	close_session(&session);
 }
 
 FIXTURE(containers) {};

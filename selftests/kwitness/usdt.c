@@ -135,6 +135,26 @@ TEST_F(build, raises_it_only_in_the_cgroup)
 	EXPECT_EQ(0, rmdir(GROUP));
 }
 
+static void preload_library(void)
+{
+	setenv("LD_PRELOAD", test_file("libdepot-lld.so"), 1);
+}
+
+/* The kernel would count down twice, fail, and leave a breakpoint that later traces do not count. */
+TEST(a_library_whose_code_is_mapped_twice)
+{
+	const char *probe = text("usdt:%s:depot:guarded", test_file("libdepot-lld.so"));
+	struct run *run = START_TRACE(probe);
+	struct server server = start_server(test_file("usdt-gcc-O2"), preload_library);
+
+	ask_server(&server, 1);
+	EXPECT_STREQ("1", numbers_of(stop_trace(run), "guarded"));
+	run = START_TRACE(probe);
+	ask_server(&server, 2);
+	EXPECT_STREQ("2", numbers_of(stop_trace(run), "guarded"));
+	stop_server(&server);
+}
+
 static const char *defined(const char *format, const char *program)
 {
 	struct run *run = TOOL("define", text("--format=%s", format),
@@ -179,13 +199,17 @@ TEST(tracefs_shares_the_place_and_the_semaphore)
 	struct server server = start_server(test_file("usdt-gcc-O2"), NULL);
 	const char *enable = THEIRS "events/probe_usdt_gcc_O2/order__placed/enable";
 	struct run *run;
+	long theirs;
 
 	ASSERT_EQ(0, append_to(THEIRS "uprobe_events", defined("tracefs", "usdt-gcc-O2")));
 	ASSERT_EQ(0, replace_in(enable, "1"));
+	/* With large pages the data's mapping has the code too, and the kernel counts both. */
+	theirs = semaphore_of(&server);
+	EXPECT_NE(0, theirs);
 	run = START_TRACE(text("-p%d", server.pid), GUARDED);
 	ask_server(&server, 6);
 	EXPECT_STREQ("6", numbers_of(stop_trace(run), "order__placed"));
-	EXPECT_EQ(1, semaphore_of(&server));
+	EXPECT_EQ(theirs, semaphore_of(&server));
 	EXPECT_CONTAINS(slurp(THEIRS "trace"), "n=6");
 	EXPECT_EQ(0, replace_in(enable, "0"));
 	EXPECT_EQ(0, replace_in(THEIRS "uprobe_events", ""));

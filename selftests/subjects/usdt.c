@@ -4,7 +4,7 @@
  * library that it links. "usdt serve" is a server of lib/server.h, which answers "?" with the value
  * of a semaphore.
  */
-#define _SDT_HAS_SEMAPHORES 1
+#define _SDT_HAS_SEMAPHORES 1 /* NOLINT(bugprone-reserved-identifier): sys/sdt.h asks for it. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -22,6 +22,11 @@
 void in_library(int number);
 
 #ifdef LIBRARY
+
+#ifdef PADDED
+char data_before[8192] = { 1 };
+__asm__(".text; .fill 8192");
+#endif
 
 SEMAPHORE(depot, guarded);
 
@@ -89,8 +94,10 @@ static int serve(void)
 	char line[16] = "?";
 
 	do {
-		if (*line != '?')
+		if (*line != '?') {
 			fire_guarded(atoi(line));
+			in_library(atoi(line));
+		}
 		printf("%d\n", *line == '?' ? shop_order__placed_semaphore : 3 * (atoi(line) + 1));
 		fflush(stdout);
 	} while (fgets(line, sizeof(line), stdin));

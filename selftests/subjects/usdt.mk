@@ -7,7 +7,7 @@ USDT_gcc := $(CC)
 USDT_clang := clang --target=$(shell $(CC) -dumpmachine)
 USDT_FLAGS := -g -fPIE -Wall -isystem $(USDT)/sdt
 USDT_LINK := -L$(USDT) -l:libdepot.so -Wl,-rpath,'$$ORIGIN'
-SUBJECTS += $(USDT_PROGRAMS) $(addprefix $(USDT)/,usdt-lld usdt-stripped libdepot.so)
+SUBJECTS += $(USDT_PROGRAMS) $(addprefix $(USDT)/,usdt-lld usdt-stripped libdepot.so libdepot-lld.so)
 
 # These headers suit every architecture, but are installed only for the machine's own.
 $(USDT)/sdt/sys/sdt.h: $(wildcard /usr/include/sys/sdt*.h /usr/include/*/sys/sdt*.h)
@@ -16,6 +16,11 @@ $(USDT)/sdt/sys/sdt.h: $(wildcard /usr/include/sys/sdt*.h /usr/include/*/sys/sdt
 
 $(USDT)/libdepot.so: selftests/subjects/usdt.c $(USDT)/sdt/sys/sdt.h
 	$(Q)$(CC) $(USDT_FLAGS) -O2 -DLIBRARY -shared -fPIC $< -o $@
+
+# No two segments have the probe's page or the semaphore's, but the loader maps the code twice.
+$(USDT)/libdepot-lld.so: selftests/subjects/usdt.c $(USDT)/sdt/sys/sdt.h
+	$(Q)$(USDT_clang) $(USDT_FLAGS) -O2 -DLIBRARY -DPADDED -shared -fPIC -fuse-ld=lld \
+		-Wl,-z,max-page-size=65536 $< -o $@
 
 $(USDT_PROGRAMS): $(USDT)/usdt-%: selftests/subjects/usdt.c $(USDT)/libdepot.so
 	$(Q)$(USDT_$(firstword $(subst -, ,$*))) $(USDT_FLAGS) -$(lastword $(subst -, ,$*)) -c $< -o $@.o

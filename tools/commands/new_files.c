@@ -3,9 +3,13 @@
 
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/pool.h"
 #include "commands/overlaps.h"
 #include "user/unwinders.h"
+
+/* However many files come, the rings and the signals get their turn. */
+#define LONGEST_TURN (NS_PER_SECOND / 10)
 
 struct followed_probe {
 	const struct probe_syntax *syntax;
@@ -122,11 +126,12 @@ static void attach_file(struct new_files *files, const struct kwitness_new_file 
 
 void new_files_pump(struct new_files *files)
 {
+	u64 deadline = monotonic_ns() + LONGEST_TURN;
 	struct session *session = files->session;
 	struct kwitness_new_file next;
 	struct error error = {};
 
-	while (files->nr_probes) {
+	while (files->nr_probes && (!files->is_live || monotonic_ns() < deadline)) {
 		if (!session_next_new_file(session, &next)) {
 			fail_refused(&error, session->refusal,
 				     "a file or a process that is new in the cgroup is not traced");

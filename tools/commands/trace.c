@@ -367,9 +367,12 @@ static void begin_collector(struct trace *trace)
 static void announce(const struct trace *trace)
 {
 	size_t nr_places = trace->output.nr_places;
+	bool has_usdt = false;
 
+	for (size_t i = 0; i < nr_places; i++)
+		has_usdt |= place_is_usdt(&trace->output.places[i]);
 	announce_waiting(&trace->output);
-	notice("tracing %zu function%s%s", nr_places, plural(nr_places),
+	notice("tracing %zu %s%s%s", nr_places, has_usdt ? "place" : "function", plural(nr_places),
 	       trace->options->command ? "" : "; Ctrl-C stops");
 }
 

@@ -40,8 +40,10 @@ static bool belongs_in(struct kw_breakpoint *breakpoint, struct mm_struct *mm)
 {
 	pid_t debugged;
 
-	if (breakpoint->semaphore.is_set_by_module && READ_ONCE(breakpoint->registrar) == current)
-		kw_semaphore_update(breakpoint, mm);
+	/* While a semaphore is lowered no breakpoint is written, as a failure would end the round. */
+	if (breakpoint->semaphore.is_set_by_module && READ_ONCE(breakpoint->registrar) == current &&
+	    !kw_semaphore_update(breakpoint, mm))
+		return false;
 	if (!kw_tasks_may_use(breakpoint->tasks, mm) || kw_breakpoint_is_stale(breakpoint) ||
 	    (breakpoint->filter && !kw_uprobe_filter_match_mm(breakpoint->filter, mm)))
 		return false;

@@ -287,11 +287,12 @@ int kw_on_ptrace(struct kprobe *kp, struct pt_regs *regs)
 {
 	struct task_struct *task = (void *)*kw_arch_argument(regs, 0);
 	long request = *kw_arch_argument(regs, 1);
+	const struct kw_followup followup = {
+		after_peek, task, { *kw_arch_argument(regs, 2), *kw_arch_argument(regs, 3) }
+	};
 
 	if (request == PTRACE_PEEKTEXT || (request == PTRACE_PEEKDATA && is_attached(task)))
-		kw_followup_add(&(struct kw_followup) {
-			after_peek, task, { *kw_arch_argument(regs, 2), *kw_arch_argument(regs, 3) }
-		});
+		kw_followup_add(&followup);
 	return 0;
 }
 

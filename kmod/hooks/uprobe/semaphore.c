@@ -33,6 +33,7 @@ struct segments {
 	unsigned int count;
 	bool has_address;
 	u64 address;	/* as linked */
+	u64 first_shift;	/* from an offset to an address, in the first segment of any kind */
 };
 
 static void offer_segment(struct segments *found, const struct elf64_phdr *segment)
@@ -51,6 +52,7 @@ static bool find_segments(struct file *file, struct segments *code, struct segme
 {
 	struct elf64_phdr segment;
 	struct elf64_hdr header;
+	bool is_first = true;
 	unsigned int i;
 
 	if (!read_file(file, &header, sizeof(header), 0))
@@ -59,9 +61,13 @@ static bool find_segments(struct file *file, struct segments *code, struct segme
 		if (!read_file(file, &segment, sizeof(segment),
 			       header.e_phoff + i * sizeof(segment)))
 			return false;
-		if (segment.p_type == PT_LOAD)
-			offer_segment(segment.p_flags & PF_W ? data : code, &segment);
 		cond_resched();
+		if (segment.p_type != PT_LOAD)
+			continue;
+		if (is_first)
+			code->first_shift = segment.p_vaddr - segment.p_offset;
+		is_first = false;
+		offer_segment(segment.p_flags & PF_W ? data : code, &segment);
 	}
 	return code->has_address && data->has_address;
 }
@@ -79,7 +85,9 @@ int kw_semaphore_aim(struct kw_breakpoint *breakpoint, u64 offset, struct kw_ref
 	breakpoint->semaphore = (struct kw_semaphore) {
 		.offset = offset,
 		.distance = data.address - code.address,
-		.is_set_by_module = code.count > 1 || data.count > 1,
+		/* ld.so maps the whole file like its first segment, and leaves that in the holes. */
+		.is_set_by_module = code.count > 1 || data.count > 1 ||
+				    code.address - code.offset != code.first_shift,
 	};
 	return 0;
 }
@@ -124,7 +132,7 @@ void kw_semaphore_add(struct kw_breakpoint *breakpoint)
 void kw_semaphore_remove(struct kw_breakpoint *breakpoint)
 {
 	mutex_lock(&semaphores_lock);
-	list_del(&breakpoint->semaphore.node);
+	list_del_init(&breakpoint->semaphore.node);
 	atomic_dec(count_of(breakpoint->uprobe.inode));
 	mutex_unlock(&semaphores_lock);
 }
@@ -162,9 +170,9 @@ static void write_bit(struct mm_struct *mm, unsigned long address, bool value)
 
 static void update(const struct kw_breakpoint *breakpoint, struct mm_struct *mm)
 {
+	VMA_ITERATOR(iterator, mm, 0);
 	const struct kw_semaphore *semaphore = &breakpoint->semaphore;
 	struct vm_area_struct *code, *data;
-	VMA_ITERATOR(iterator, mm, 0);
 
 	/* A file that was rewritten may have anything at that offset. */
 	if (kw_breakpoint_is_stale(breakpoint))
@@ -179,11 +187,15 @@ static void update(const struct kw_breakpoint *breakpoint, struct mm_struct *mm)
 	}
 }
 
-void kw_semaphore_update(const struct kw_breakpoint *breakpoint, struct mm_struct *mm)
+bool kw_semaphore_update(const struct kw_breakpoint *breakpoint, struct mm_struct *mm)
 {
+	bool is_listed;
+
 	mutex_lock(&semaphores_lock);
 	update(breakpoint, mm);
+	is_listed = !list_empty(&breakpoint->semaphore.node);
 	mutex_unlock(&semaphores_lock);
+	return is_listed;
 }
 
 static void after_mapping(const struct kw_followup *followup)
@@ -204,10 +216,11 @@ static void after_mapping(const struct kw_followup *followup)
 void kw_semaphores_on_mapping(const struct vm_area_struct *vma)
 {
 	const struct inode *inode = vma->vm_file ? file_inode(vma->vm_file) : NULL;
+	const struct kw_followup followup = {
+		.run = after_mapping, .arguments = { (unsigned long)inode }
+	};
 
 	if (inode && vma->vm_flags & (VM_WRITE | VM_EXEC) && vma->vm_mm == current->mm &&
 	    atomic_read(count_of(inode)))
-		kw_followup_add(&(struct kw_followup) {
-			.run = after_mapping, .arguments = { (unsigned long)inode }
-		});
+		kw_followup_add(&followup);
 }

@@ -173,14 +173,13 @@ static void mend_all(const struct kw_followup *followup)
 
 static void on_code(const struct vm_area_struct *vma, unsigned long start, unsigned long end)
 {
+	const struct kw_followup followup = { .run = mend_all, .arguments = { start, end } };
 	unsigned int index = 0;
 	struct kw_text text;
 
 	if (vma->vm_flags & VM_EXEC && vma->vm_mm == current->mm &&
 	    next_vacancy(&index, start, end, &text))
-		kw_followup_add(&(struct kw_followup) {
-			.run = mend_all, .arguments = { start, end }
-		});
+		kw_followup_add(&followup);
 }
 
 /* perf_event_mmap(vma), which mmap() and mprotect() call. */
