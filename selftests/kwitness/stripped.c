@@ -10,7 +10,7 @@ TEST(names_from_gnu_debugdata)
 	json_object *calls = lines_of(trace, "call", "descend");
 
 	ASSERT_EQ(41, length_of(calls));
-	EXPECT_MATCH(stack_names(item(calls, 39), "/ustack"), " descend descend main" FRAMES);
+	EXPECT_MATCH(stack_names(item(calls, 39), "/ustack"), "( descend){2} main" FRAMES);
 	/* Nothing tells which compiler made it, and clang changes a static function's parameters. */
 	EXPECT_JSON(item(calls, 0), "{'values':{'$arg1':" UNAVAILABLE "}}");
 }
@@ -33,7 +33,7 @@ FIXTURE_TEARDOWN(go)
 {
 }
 
-/* Each frame's function, file and line, with those that are inlined. */
+/* Each frame's function, file and line. The last one's line differs between kinds of build. */
 static const char *sources_of(const char *program)
 {
 	struct trace trace = TRACE("--ustack", IN(program, "main.risky"), SUBJECT(program));
@@ -46,7 +46,8 @@ static const char *sources_of(const char *program)
 
 		all = text("%s %.*s@%s:%d", all,
 			   (int)((strstr(name, ".abi0") ?: strchr(name, 0)) - name), name,
-			   string_at(frame, "/file"), (int)number_at(frame, "/line"));
+			   string_at(frame, "/file"),
+			   i + 1 < length_of(stack) ? (int)number_at(frame, "/line") : 0);
 	}
 	return all;
 }

@@ -75,7 +75,7 @@ static void add_vertex(struct builder *builder, u64 address, const struct instru
 	bool is_unlinked = builder->source->is_relocatable &&
 			   (instruction->target == address || instruction->target == end);
 
-	if (graph->count == builder->capacity) {
+	if (graph->count >= builder->capacity) {
 		builder->capacity = 2 * builder->capacity + 64;
 		graph->vertices = must_realloc(graph->vertices,
 					       builder->capacity * sizeof(*graph->vertices));
@@ -139,8 +139,9 @@ bool graph_build(struct graph *graph, const struct graph_source *source)
 		if (!graph->count ||
 		    graph->vertices[graph->count - 1].address < source->parts[i].address)
 			add_part(&builder, &source->parts[i]);
-	if (graph->count)
-		graph->entry = graph_at(graph, source->entry);
+	if (!builder.exits)
+		return false;
+	graph->entry = graph_at(graph, source->entry);
 	if (graph->entry)
 		link_vertices(&builder);
 	free(builder.exits);

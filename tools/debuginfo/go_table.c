@@ -255,7 +255,7 @@ static const char *read_module(struct go_table *table, const u64 *module)
 	table->values = span_at(elf, module[MODULE_VALUES], module[MODULE_VALUES + 1]);
 	table->records = span_at(elf, module[MODULE_RECORDS], module[MODULE_RECORDS + 1]);
 	table->data = module[table->format->data_word];
-	if (!index.size || !table->values.size || !table->quantum)
+	if (!index.size || !table->values.size || !table->records.bytes || !table->quantum)
 		return damaged;
 	size = word_at(index.bytes + index.size - sizeof(u32));
 	if (text + size != module[MODULE_END_PC])

@@ -105,7 +105,9 @@ static const char *find_by_build_id(const struct paths *folders, const char *bui
 {
 	const char *fetched;
 
-	for (size_t i = 0; build_id && i < folders->count; i++) {
+	if (!build_id)
+		return NULL;
+	for (size_t i = 0; i < folders->count; i++) {
 		const char *folder = folders->items[i], *paths[] = {
 			pool_printf("%s/.build-id/%.2s/%s.debug", folder, build_id, build_id + 2),
 			pool_printf("%s/%s.debug", folder, name),

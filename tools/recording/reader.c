@@ -85,15 +85,14 @@ static void read_opening_chunk(struct recording *recording, u64 *nr_places)
 	struct cursor *cursor = &recording->chunks.cursor;
 	u16 type = recording->chunks.type;
 
-	if (type == CHUNK_SESSION && !recording->release) {
+	if (type == CHUNK_SESSION && !recording->release)
 		read_session(recording, nr_places);
-	} else if (type == CHUNK_TYPE) {
+	else if (type == CHUNK_TYPE)
 		read_type(cursor, &recording->types);
-	} else if (type == CHUNK_PLACE && recording->release) {
+	else if (type == CHUNK_PLACE && recording->release)
 		add_place(recording);
-	} else {
+	else
 		cursor_check(cursor, false, "a chunk is out of order");
-	}
 }
 
 bool recording_open(struct recording *recording, FILE *in, const char *name,

@@ -198,8 +198,8 @@ const char *site_copy_doubt(const struct site *site)
 	static const char *const texts[NR_COPY_DOUBTS] = {
 		[COPY_LOOPS] = "a loop leads back to its start, so each turn may be a hit",
 		[COPY_IS_SHARED] = "other code leads to its start too, so a hit may be no call",
-		[COPY_IS_SCATTERED] = "the compiler has moved or duplicated parts of it, so calls "
-				      "may be missed, and a hit may be no call",
+		[COPY_IS_SCATTERED] = ("the compiler has moved or duplicated parts of it, so calls "
+				       "may be missed, and a hit may be no call"),
 		[COPY_IS_UNCHECKED] = "its start could not be checked against the code",
 	};
 

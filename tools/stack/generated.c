@@ -28,7 +28,7 @@ static const char *const refusals[NR_REFUSALS] = {
 	[NOT_OWN] = "it belongs neither to the process's user nor to root",
 	[STALE] = "it is older than the process",
 	[TOO_LARGE] = "it is too large",
-	[OUT_OF_REACH] = "the process's " FOLDER " could not be opened while it ran",
+	[OUT_OF_REACH] = ("the process's " FOLDER " could not be opened while it ran"),
 };
 
 struct contents {

@@ -382,7 +382,7 @@ bool programs_with_libraries(struct programs *programs, struct binaries *found,
 /* "python3" is a link to the file that is mapped. */
 static bool is_on_path_as(const struct binary *file, const char *name)
 {
-	const char *path;
+	const char *path = name;
 
 	return pool_adopt_descriptor(search_path(file->view, name, &path)) >= 0 &&
 	       !strcmp(file->path, canonical_path(file->view, path));

@@ -86,6 +86,7 @@ static bool add_sibling(struct walk *walk, Dwarf_Die *die)
 
 	if (dwarf_tag(die) != DW_TAG_inlined_subroutine)
 		return false;
+	/* NOLINTNEXTLINE(bugprone-sizeof-expression): an array of pointers. */
 	sibling = *pool_append(search->all.items, search->all.count) = pool_new(struct sibling);
 	sibling->die = *die;
 	sibling->name = position_of(die);
@@ -184,6 +185,7 @@ static void add_group(struct marker_search *search, struct siblings group)
 		while (i < group.count && !is_main_marker(group.items[i], row))
 			i++;
 		if (i == group.count) {
+			/* NOLINTNEXTLINE(bugprone-sizeof-expression): an array of pointers. */
 			*pool_append(others, nr_others) = row;
 			continue;
 		}
@@ -220,6 +222,7 @@ struct copy_entries function_find_markers(struct debug_function *host,
 			if (!is_same_position(first->name, other->name))
 				continue;
 			other->is_done = true;
+			/* NOLINTNEXTLINE(bugprone-sizeof-expression): an array of pointers. */
 			*pool_append(group.items, group.count) = other;
 		}
 		if (group.count)

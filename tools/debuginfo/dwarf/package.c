@@ -218,10 +218,12 @@ static bool write_unit(const struct package *package, const struct part *parts, 
 
 	memcpy(header.e_ident, package->header.e_ident, EI_NIDENT);
 	for (size_t i = 0; is_good && i < NR_PARTS; i++) {
-		if (!parts[i].size)
+		const char *name = part_names[package->is_standard][i];
+
+		if (!name || !parts[i].size)
 			continue;
 		is_good = add_section(elf, (size_t)(next - names), SHT_PROGBITS, parts[i]);
-		next = stpcpy(next, part_names[package->is_standard][i]) + 1;
+		next = stpcpy(next, name) + 1;
 	}
 	is_good = is_good && gelf_update_ehdr(elf, &header) && elf_update(elf, ELF_C_WRITE) > 0;
 	elf_end(elf);

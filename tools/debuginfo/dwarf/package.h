@@ -8,12 +8,12 @@
 #include "base/base.h"
 
 /* Has @dwarf's units looked for in @elf first, for as long as the current pool lasts. */
-void package_attach(Dwarf *dwarf, Elf *elf, const char *path);
+void package_attach(struct Dwarf *dwarf, Elf *elf, const char *path);
 
 /* The split unit of a skeleton; its address is NULL if it is missing. */
 Dwarf_Die split_unit_of(Dwarf_Die *skeleton);
 
 /* Why @dwarf's package has not given a unit, or NULL if it has no package. */
-const char *package_problem(Dwarf *dwarf);
+const char *package_problem(struct Dwarf *dwarf);
 
 #endif
