@@ -20,7 +20,7 @@ CFLAGS_kmod/hooks/kprobe/kprobe_batch_point.o := $(CC_FLAGS_FTRACE)
 # Ubuntu has UBSAN everywhere, and each function clear its registers. In the files that wrapped
 # calls run through, that would add a fifth to their cost. Older kernels want the bare name.
 kw-hot := $(addprefix kmod/,hooks/wrapper/entry.o hooks/wrapper/return.o core/call.o core/fetch.o \
-	decode/quick_path.o)
+	core/span.o hooks/tracepoint/tracepoint.o decode/quick_path.o)
 $(foreach object,$(kw-hot),$(eval CFLAGS_REMOVE_$(object) := -fzero-call-used-regs=used-gpr))
 # A kernel with KASAN is one for finding bugs.
 ifndef CONFIG_KASAN

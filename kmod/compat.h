@@ -5,6 +5,7 @@
 
 #include <linux/fs.h>
 #include <linux/ftrace.h>
+#include <linux/hrtimer.h>
 #include <linux/hugetlb.h>
 #include <linux/kprobes.h>
 #include <linux/mm.h>
@@ -12,6 +13,15 @@
 #include <linux/sched/coredump.h>
 #include <linux/slab.h>
 #include <linux/uprobes.h>
+
+/* 6.9 added this. */
+#ifndef __uninitialized
+#if __has_attribute(__uninitialized__)
+#define __uninitialized __attribute__((__uninitialized__))
+#else
+#define __uninitialized
+#endif
+#endif
 
 /* 6.16 added an argument to sched_process_exit. */
 #ifdef KW_HAVE_EXIT_GROUP_DEAD
@@ -284,5 +294,17 @@ static inline struct kretprobe *kw_return_owner(struct llist_node *node, void *m
 }
 
 #endif /* CONFIG_KRETPROBE_ON_RETHOOK */
+
+static inline void kw_hrtimer_setup(struct hrtimer *timer,
+				    enum hrtimer_restart (*function)(struct hrtimer *),
+				    enum hrtimer_mode mode)
+{
+#ifdef KW_HAVE_HRTIMER_SETUP
+	hrtimer_setup(timer, function, CLOCK_MONOTONIC, mode);
+#else
+	hrtimer_init(timer, CLOCK_MONOTONIC, mode);
+	timer->function = function;
+#endif
+}
 
 #endif

@@ -24,3 +24,4 @@ ccflags-$(call kw-has,linux/ftrace.h,^,^,ftrace_regs_set_instruction_pointer) +=
 	-DKW_HAVE_FTRACE_REGS_SET
 ccflags-$(call kw-has,linux/mm.h,^,^,mm_flags_clear) += -DKW_HAVE_MM_FLAGS
 ccflags-$(call kw-has,linux/mm.h,^long get_user_pages_remote,;,vmas) += -DKW_HAVE_GUP_VMAS
+ccflags-$(call kw-has,linux/hrtimer.h,^,^,hrtimer_setup) += -DKW_HAVE_HRTIMER_SETUP

@@ -123,6 +123,7 @@ _kwitness_targets() {
 	tracepoint:*) _kwitness_tracepoints ;;
 	syscall:*) _kwitness_system_calls ;;
 	usdt:*) ;;
+	profile:*) echo profile:99hz ;;
 	kernel:*) _kwitness_functions kernel: '^$' ;;
 	module:*:*) _kwitness_functions "$scope:" "^.${scope//*[^A-Za-z0-9_]/}.\$" ;;
 	module:*)
@@ -144,7 +145,7 @@ _kwitness_targets() {
 		done
 		;;
 	*)
-		printf '%s:\n' kernel module syscall tracepoint usdt
+		printf '%s:\n' kernel module profile syscall tracepoint usdt
 		_kwitness_modules | sed 's/$/:/'
 		_kwitness_functions '' ''
 		;;
@@ -182,6 +183,9 @@ _kwitness() {
 			i=$((i + 1))
 		elif [[ -z $command && ${words[i]} != -* && ${words[i]} != help ]]; then
 			command=${words[i]}
+		elif [[ $command = run && ${words[i]} != -* ]]; then
+			# A recipe takes the options of the command that it stands for.
+			command=$("$tool" run "${words[i]}" --show 2>/dev/null | cut -d ' ' -f 2)
 		fi
 	done
 
@@ -208,6 +212,7 @@ _kwitness() {
 				"$(_kwitness_help | sed -n 's/^  kwitness \([a-z]*\) .*/\1/p')"
 			;;
 		report) _filedir ;;
+		run) _kwitness_offer_words "$("$tool" run | cut -d ' ' -f 1)" ;;
 		trace | stat | record | list | define)
 			# After a space come values, which are not completed.
 			[[ $cur = *' '* ]] || _kwitness_offer < <(_kwitness_targets)

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <fcntl.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "base/pool.h"
@@ -14,6 +15,13 @@ static void fill_standard_descriptors(void)
 			return;
 }
 
+static bool has_command(char **argv)
+{
+	while (*argv && strcmp(*argv, "--") != 0)
+		argv++;
+	return *argv && argv[1];
+}
+
 int main(int argc, char **argv)
 {
 	static struct options options;
@@ -26,6 +34,12 @@ int main(int argc, char **argv)
 		print_help(stderr, VERB_NONE);
 		return STATUS_USAGE;
 	}
+	if (!expand_recipe(&argc, &argv, &error)) {
+		if (!error.cause)
+			return fflush(stdout) ? STATUS_FAILED : STATUS_OK;
+		error_print(&error);
+		return has_command(argv) ? STATUS_BEFORE_COMMAND : STATUS_USAGE;
+	}
 	if (!parse_options(argc, argv, &options, &error)) {
 		error_print(&error);
 		return options.command ? STATUS_BEFORE_COMMAND : STATUS_USAGE;
@@ -36,6 +50,8 @@ int main(int argc, char **argv)
 		print_help(stdout, options.verb);
 	else if (options.wants_version)
 		printf("kwitness " KW_RELEASE " (ABI %d)\n", KWITNESS_ABI_VERSION);
+	else if (options.verb == VERB_RUN)
+		list_recipes();
 	else if (verb_traces(options.verb))
 		return run_trace(&options);
 	else if (options.verb == VERB_REPORT)

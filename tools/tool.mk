@@ -33,6 +33,9 @@ $(O)/%.o: %.c VERSION tools/tool.mk | $(O)/has-libraries
 	@mkdir -p $(@D)
 	$(Q)$(COMPILE) $< -o $@
 
+$(O)/tools/output/flame_graph.o: tools/output/flame_graph.js
+$(O)/tools/recipes/recipes.o: tools/recipes/recipes.txt
+
 $(O)/has-libraries:
 	@mkdir -p $(@D)
 	@echo 'int main(void) { return 0; }' | $(LINK) $(LIBRARY_FLAGS) $(CPPFLAGS) -include bpf/btf.h \

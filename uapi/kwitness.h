@@ -82,6 +82,7 @@ enum kwitness_reason {
 	KWITNESS_REASON_OTHER_BUILD	= 49,	/* its module came with another build id */
 	KWITNESS_REASON_NO_SEMAPHORE	= 50,	/* no counter in the file's data there */
 	KWITNESS_REASON_OTHER_SEMAPHORE	= 51,	/* another tracer has given the place another */
+	KWITNESS_REASON_SAMPLE_RATE	= 52,	/* too high, with those that are taken already */
 
 	/* The program. Index: the operation, counting the entry ones first. */
 	KWITNESS_REASON_OP_CODE		= 64,
@@ -114,6 +115,10 @@ enum kwitness_reason {
 #define KWITNESS_FEATURE_FOLLOWING	(1ULL << 12)	/* KWITNESS_PROBE_FOLLOW_MODULE */
 #define KWITNESS_FEATURE_SEMAPHORES	(1ULL << 13)
 #define KWITNESS_FEATURE_NEW_FILES	(1ULL << 14)	/* and KWITNESS_IOC_IDENTIFY */
+#define KWITNESS_FEATURE_ROLES		(1ULL << 15)	/* enum kwitness_role, what serves it, and
+							 * KWITNESS_IOC_UNFINISHED
+							 */
+#define KWITNESS_FEATURE_SAMPLES	(1ULL << 16)
 
 /* KWITNESS_IOC_INFO. All fields are results. */
 struct kwitness_info {
@@ -142,6 +147,14 @@ struct kwitness_info {
 
 /* Leave out the calls of the process that sets the session up. */
 #define KWITNESS_SETUP_SKIP_SELF	(1U << 0)
+/* Make room for KWITNESS_ROLE_OUTER and _INNER. */
+#define KWITNESS_SETUP_WITHIN		(1U << 1)
+
+/* Of all open spans together. Each takes its span_size, and KWITNESS_SPAN_OVERHEAD at most. */
+#define KWITNESS_MAX_SPAN_BYTES		(1U << 31)
+#define KWITNESS_SPAN_OVERHEAD		48
+/* What a span needs for a kernel stack. */
+#define KWITNESS_SPAN_STACK_SIZE	2048
 
 /**
  * struct kwitness_setup - KWITNESS_IOC_SETUP: make the rings; once, and first
@@ -153,6 +166,8 @@ struct kwitness_info {
  * @nr_cpus:     out: n is below this; mapping a CPU that has no ring fails with ENXIO
  * @reserved:    zero
  * @tally_size:  bytes of tallies per CPU, within the limits of a ring; or 0 for none
+ * @max_spans:   make room for at least so many open spans and held calls; or 0 for none
+ * @span_size:   with that: the bytes for each one's record and kernel stack, a multiple of 8
  */
 struct kwitness_setup {
 	struct kwitness_request request;
@@ -163,6 +178,8 @@ struct kwitness_setup {
 	__u32 nr_cpus;
 	__u32 reserved;
 	__u64 tally_size;
+	__u32 max_spans;
+	__u32 span_size;
 };
 
 /* The process is selected only from its next successful exec on. */
@@ -217,6 +234,9 @@ enum kwitness_op_code {
 					 * unavailable if that depends on bytes that were cut off
 					 * or wait for the return, or takes too many steps
 					 */
+	KWITNESS_OP_START	= 13,	/* among an end's return operations: dst = slot imm of the
+					 * record of the span's start
+					 */
 
 	/* dst = a OP b, or a OP imm with KWITNESS_OP_F_IMM, in 64 bits. */
 	KWITNESS_OP_ADD		= 16,
@@ -255,6 +275,7 @@ enum kwitness_op_code {
 					 */
 	KWITNESS_OP_GATHER	= 43,	/* the bytes of the b struct iovec at a + imm */
 	KWITNESS_OP_CGROUP	= 44,	/* the path of the current task's, of version 2 */
+	KWITNESS_OP_START_DATA	= 45,	/* as START, for at most size bytes of that slot's data */
 
 	/* These too end the use of dst. Each can be used once, among the entry operations. */
 	KWITNESS_OP_KERNEL_STACK = 48,	/* dst refers to __u64 words: see enum kwitness_frame */
@@ -276,6 +297,16 @@ enum kwitness_op_code {
 	 * text, ? any one character of UTF-8, and a backslash makes the next byte plain.
 	 */
 	KWITNESS_OP_PATTERN	= 68,
+	/*
+	 * Once in a start, or among an end's entry operations: the number in a pairs them, and is
+	 * not written again. Without it, the thread does.
+	 */
+	KWITNESS_OP_SPAN_KEY	= 69,
+	/*
+	 * Once in a start that is a point in the kernel, and has no stacks: the span is of the thread
+	 * whose id in the initial namespace is in a. That one must be selected, and is in the record.
+	 */
+	KWITNESS_OP_SPAN_TASK	= 70,
 };
 
 #define KWITNESS_MAX_PATTERN	256
@@ -319,6 +350,7 @@ enum kwitness_frame {
 						 */
 #define KWITNESS_OP_F_JOINED	(1U << 7)	/* STRINGS: one text, with spaces between them */
 #define KWITNESS_OP_F_BYTES	(1U << 8)	/* GATHER: b counts bytes, and not buffers */
+#define KWITNESS_OP_F_PROCESS	(1U << 9)	/* SPAN_KEY: each process has keys of its own */
 
 /* Fields that an operation does not use must be zero. */
 struct kwitness_op {
@@ -388,6 +420,34 @@ enum kwitness_probe_kind {
 	 * and then the tracepoint's arguments; only these and the stack pointer are available.
 	 */
 	KWITNESS_PROBE_TRACEPOINT	= 7,
+
+	/*
+	 * A point wherever a timer finds each CPU, every @period_ns, unless that is idle. It has no
+	 * place, and no floating-point registers.
+	 */
+	KWITNESS_PROBE_SAMPLE		= 8,
+};
+
+#define KWITNESS_MIN_PERIOD_NS	100000
+#define KWITNESS_MAX_PERIOD_NS	1000000000
+
+/* How a probe works with others. docs/abi.md has their counts. */
+enum kwitness_role {
+	KWITNESS_ROLE_NONE	= 0,
+	/* Its finished record opens a span, and waits there. It takes the place of any earlier one. */
+	KWITNESS_ROLE_START	= 1,
+	/*
+	 * A point, in any task; or for a user probe, in any selected process. After its entry
+	 * operations it closes the span of its key, if that is open, and runs its return
+	 * operations. Its record is a call, with the start's task and time. A KERNEL_STACK is the
+	 * start's, and a START gives the token of a user stack.
+	 */
+	KWITNESS_ROLE_END	= 2,
+	/* A call with no return operations. Its entry's record is held until it returns. */
+	KWITNESS_ROLE_HELD	= 3,
+	/* A call. An inner probe has hits only while its task, or its interrupt, is in such a one. */
+	KWITNESS_ROLE_OUTER	= 4,
+	KWITNESS_ROLE_INNER	= 5,
 };
 
 /* Only tell whether the probe would be accepted. Needs no KWITNESS_IOC_SETUP. */
@@ -441,6 +501,11 @@ enum kwitness_probe_kind {
  * @distance:      from NAME to the function's start, so that one with namesakes can be given
  * @semaphore:     user probes only: where a USDT probe's 16-bit counter is in @file, or 0.
  *                 It is not zero in the processes that have the breakpoint
+ * @role:          enum kwitness_role
+ * @span:          a start or an end: any number but 0. Only those with the same one are paired
+ * @start:         a start: any number. An end closes only the spans of starts that have its
+ *                 number, unless that is 0
+ * @period_ns:     samples only
  *
  * A user probe has no @address or @symbol. The module cannot tell whether an
  * offset is the start of an instruction; one that is not corrupts the program.
@@ -467,6 +532,10 @@ struct kwitness_probe {
 	__u32 symbols_size;
 	__s64 distance;
 	__u64 semaphore;
+	__u32 role;
+	__u32 span;
+	__u32 start;
+	__u32 period_ns;
 };
 
 /* KWITNESS_IOC_START: make all probes live at once. Later ones are live when added. */
@@ -488,6 +557,7 @@ enum kwitness_loss {
 	KWITNESS_LOSS_OVERLOAD		= 9,	/* hits kept the CPU from other work */
 	KWITNESS_LOSS_SUSPEND		= 10,	/* the machine or the CPU was going to sleep */
 	KWITNESS_LOSS_CPU_OFFLINE	= 11,	/* the CPU was going offline, or coming back */
+	KWITNESS_LOSS_TOO_MANY_SPANS	= 12,	/* no room for another open span, or held call */
 };
 
 /* Room for causes to come. Add up all of them. */
@@ -499,6 +569,7 @@ enum kwitness_hook {
 	KWITNESS_HOOK_UPROBE	= 3,
 	KWITNESS_HOOK_TRACEPOINT = 4,
 	KWITNESS_HOOK_WRAPPER	= 5,
+	KWITNESS_HOOK_TIMER	= 6,
 };
 
 /* The probed module was unloaded, or the file written to; the probe has been silent since. */
@@ -682,6 +753,21 @@ struct kwitness_tally {
 	__u64 buckets[];
 };
 
+/**
+ * struct kwitness_unfinished - KWITNESS_IOC_UNFINISHED: after the stop, read the records of the
+ *                              spans that are open and the calls that are held, in no order
+ * @request:  no flags
+ * @position: 0 at first; out: for the next request
+ * @buffer:   points to room for records, which come one after another
+ * @size:     of that room, at least span_size; out: how much was filled, or 0 at the end
+ */
+struct kwitness_unfinished {
+	struct kwitness_request request;
+	__u64 position;
+	__u64 buffer;
+	__u64 size;
+};
+
 /* The size in a command's number is the header's, so it stays when a request grows. */
 #define KWITNESS_IOC(nr)	_IOWR(0xE7, nr, struct kwitness_request)
 #define KWITNESS_IOC_INFO	KWITNESS_IOC(0)
@@ -697,6 +783,7 @@ struct kwitness_tally {
 #define KWITNESS_IOC_TALLIES	KWITNESS_IOC(10)
 #define KWITNESS_IOC_NEW_FILE	KWITNESS_IOC(11)
 #define KWITNESS_IOC_IDENTIFY	KWITNESS_IOC(12)
+#define KWITNESS_IOC_UNFINISHED	KWITNESS_IOC(13)
 
 /**
  * struct kwitness_ring - the start of a ring's mapping
@@ -722,6 +809,10 @@ enum kwitness_record_type {
 	KWITNESS_RECORD_USER_STACK = 3,	/* no slots; a struct kwitness_user_stack follows */
 	/* No slots; a __u64 token follows, whose call was turned down at its return. */
 	KWITNESS_RECORD_UNUSED_STACK = 4,
+	/* From KWITNESS_IOC_UNFINISHED. Its duration is its age at the stop. */
+	KWITNESS_RECORD_UNFINISHED = 5,
+	/* No slots. An outer call that had inner hits was filtered or lost, and no other is open. */
+	KWITNESS_RECORD_DROPPED	= 6,
 };
 
 /* Outside a task's own context, the task is the one that was interrupted. */

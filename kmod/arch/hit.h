@@ -10,7 +10,10 @@ struct pt_regs;
 struct kw_hit {
 	struct pt_regs *regs;
 	unsigned long pc;
-	unsigned long function;		/* for unwinding: the probed one, or a tracepoint's loop */
+	union {
+		unsigned long function;	/* for unwinding: the probed one, or a tracepoint's loop */
+		const struct kwitness_record *start;	/* for the return's steps of a span's end */
+	};
 	u32 loop_size;
 	u8 context;			/* enum kwitness_context; not set at a return */
 	bool at_entry:1;
@@ -19,6 +22,7 @@ struct kw_hit {
 	bool may_sleep:1;		/* only a user probe's may */
 	bool in_tracepoint:1;
 	bool in_wrapper:1;
+	bool is_sample:1;		/* the context is the one that its timer has interrupted */
 };
 
 #endif

@@ -9,7 +9,7 @@ void kw_stack_trace_take(struct kw_stack_trace *trace, const struct kw_hit *hit)
 
 	trace->count = 0;
 	trace->is_cut = false;
-	if (hit->may_sleep)
+	if (hit->may_sleep || (hit->is_sample && user_mode(hit->regs)))
 		return;
 	if (!hit->in_tracepoint)
 		kw_stack_trace_add_exact(trace,

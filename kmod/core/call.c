@@ -9,6 +9,7 @@
 #include "core/power.h"
 #include "core/recursion_guard.h"
 #include "core/shortcuts.h"
+#include "core/span.h"
 #include "core/tasks.h"
 #include "core/user_stack.h"
 #include "sinks/aggregation.h"
@@ -31,6 +32,11 @@ struct pt_regs *kw_call_scratch_regs(void)
 	return &raw_cpu_ptr(scratches)->regs;
 }
 
+struct kw_stack_trace *kw_call_scratch_trace(void)
+{
+	return &raw_cpu_ptr(scratches)->trace;
+}
+
 void kw_call_plan(struct kw_probe *probe)
 {
 	struct kw_program *program = probe->program;
@@ -42,7 +48,20 @@ void kw_call_plan(struct kw_probe *probe)
 	if (program->user_stack_slot != KW_NO_SLOT)
 		probe->entry_work |= program->filters_at_return ? KW_WORK_LATE_USER_STACK :
 								  KW_WORK_USER_STACK;
+	if (probe->role == KWITNESS_ROLE_OUTER)
+		probe->entry_work |= KW_WORK_OUTER;
+	if (probe->role == KWITNESS_ROLE_HELD) {
+		probe->entry_work |= KW_WORK_HELD;
+		/* Whatever returns is of no interest. */
+		program->min_duration = U64_MAX;
+	}
 	probe->return_work = probe->entry_work;
+	if (probe->role == KWITNESS_ROLE_START)
+		probe->return_work |= KW_WORK_SPAN;
+	if (probe->role == KWITNESS_ROLE_END)
+		probe->return_work |= KW_WORK_END;
+	if (program->span_task_slot != KW_NO_SLOT)
+		probe->return_work |= KW_WORK_OTHER_TASK;
 	if (probe->ns != &init_pid_ns)
 		probe->entry_work |= KW_WORK_NAMESPACE;
 	if (program->steps->shortcut != KW_SHORTCUT_END)
@@ -68,8 +87,7 @@ static __always_inline bool get_guard(struct kw_probe *probe, unsigned long *irq
 
 static __always_inline bool count_hit(struct kw_probe *probe, enum kwitness_context context)
 {
-	if (!READ_ONCE(probe->live) ||
-	    !kw_tasks_has_current(probe->tasks, context != KWITNESS_CONTEXT_TASK))
+	if (!kw_probe_selects(probe, context))
 		return false;
 	this_cpu_inc(probe->counters->hits);
 	return true;
@@ -99,7 +117,8 @@ static noinline void write_to_ring(struct kw_probe *probe, struct kwitness_recor
 
 	/* The callers are the same at the return, so a call's storage needs no room for them. */
 	if (probe->program->kernel_stack_slot != KW_NO_SLOT) {
-		kw_stack_trace_take(trace, hit);
+		if (!(probe->return_work & KW_WORK_END))
+			kw_stack_trace_take(trace, hit);
 		stack = trace->count * sizeof(u64);
 		set_slot(record, probe->program->kernel_stack_slot, stack << 32 | own,
 			 KWITNESS_STATUS_OK);
@@ -132,15 +151,11 @@ static noinline void add_to_tally(struct kw_probe *probe, struct kwitness_record
 		kw_call_lost(probe, cause);
 }
 
-void kw_call_deliver(struct kw_probe *probe, struct kwitness_record *record,
-		     const struct kw_hit *hit)
+static noinline void pass_on(struct kw_probe *probe, struct kwitness_record *record,
+			     const struct kw_hit *hit)
 {
 	struct kw_ring *ring;
 
-	record->probe = probe->id;
-	record->cpu = raw_smp_processor_id();
-	if (probe->return_work & KW_WORK_AGGREGATION)
-		return add_to_tally(probe, record);
 	kw_fetch_end(record);
 	if (probe->consumer) {
 		tell_consumer(probe, record, hit);
@@ -153,6 +168,19 @@ void kw_call_deliver(struct kw_probe *probe, struct kwitness_record *record,
 		kw_ring_advance(ring, record->size);
 	}
 	raw_cpu_inc(probe->counters->delivered);
+}
+
+void kw_call_deliver(struct kw_probe *probe, struct kwitness_record *record,
+		     const struct kw_hit *hit)
+{
+	record->probe = probe->id;
+	record->cpu = raw_smp_processor_id();
+	if (probe->return_work & KW_WORK_AGGREGATION)
+		add_to_tally(probe, record);
+	else if (probe->return_work & KW_WORK_SPAN)
+		kw_span_open(probe, record, hit);
+	else
+		pass_on(probe, record, hit);
 }
 
 /*
@@ -233,7 +261,27 @@ bool kw_call_announce(struct kw_probe *probe, struct kw_call *call, const struct
 		return false;
 	if (probe->consumer)
 		tell_consumer(probe, kw_record_of(call), hit);
-	return true;
+	if (call->work & KW_WORK_OUTER)
+		kw_within_enter(probe, call);
+	return !(call->work & KW_WORK_HELD) || kw_span_hold(probe, kw_record_of(call), hit);
+}
+
+void kw_call_release(struct kw_probe *probe, struct kw_call *call, bool is_delivered)
+{
+	if (call->work & KW_WORK_HELD)
+		kw_span_let_go(probe, kw_record_of(call));
+	if (call->work & KW_WORK_OUTER)
+		kw_within_leave(probe, call, is_delivered);
+	call->work &= ~KW_WORK_TO_RELEASE;
+}
+
+static noinline void release_unguarded(struct kw_probe *probe, struct kw_call *call,
+				       bool is_delivered)
+{
+	unsigned long irq_flags = kw_recursion_guard_get();
+
+	kw_call_release(probe, call, is_delivered);
+	kw_recursion_guard_put(irq_flags);
 }
 
 /* A filtered user call is followed anyway, or a jump back to its entry would be a new call. */
@@ -241,7 +289,10 @@ static bool begin_user_call(struct kw_probe *probe, struct kw_call *call, const 
 {
 	kw_call_open(probe, call, hit->regs);
 	call->verdict = kw_call_fetch(probe, call, probe->program->steps, hit);
-	return call->verdict >= KW_FILTERED || kw_call_start(probe, call, hit);
+	if (call->verdict < KW_FILTERED)
+		return kw_call_start(probe, call, hit);
+	call->work &= ~KW_WORK_TO_RELEASE;
+	return true;
 }
 
 bool kw_call_entered(struct kw_probe *probe, struct kw_call *call, const struct kw_hit *hit)
@@ -277,7 +328,7 @@ static __always_inline enum kw_verdict judge_return(const struct kw_program *pro
 		return KW_FILTERED;
 	/* After an exec the same address holds something else. */
 	if (call->work & KW_WORK_RETRY)
-		kw_fetch_retry(program, record, call->mm == current->mm &&
+		kw_fetch_retry(program, record, call->mm_id == kw_current_mm_id() &&
 						call->exec_id == (u32)current->self_exec_id);
 	kw_fetch_result(program, hit->regs, record);
 	return call->work & KW_WORK_STEPS ? kw_fetch(step, hit, record) : KW_WANTED;
@@ -299,10 +350,27 @@ void kw_call_finish(struct kw_probe *probe, struct kw_call *call, const struct k
 {
 	struct kwitness_record *record = kw_record_of(call);
 	u64 began = kw_work_begin(record->context);
+	bool is_wanted = fetch_at_return(probe, call, step, hit);
 
-	if (fetch_at_return(probe, call, step, hit))
+	if (call->work & KW_WORK_TO_RELEASE)
+		kw_call_release(probe, call, is_wanted);
+	if (is_wanted)
 		kw_call_deliver(probe, record, hit);
 	kw_work_end(record->context, began);
+}
+
+static void finish_user_call(struct kw_probe *probe, struct kw_call *call, const struct kw_hit *hit)
+{
+	bool is_wanted;
+
+	if (!kw_call_is_wanted(probe, call->verdict))
+		return;
+	end_now(kw_record_of(call));
+	is_wanted = fetch_at_return(probe, call, probe->program->return_steps, hit);
+	if (call->work & KW_WORK_TO_RELEASE)
+		release_unguarded(probe, call, is_wanted);
+	if (is_wanted)
+		deliver_late(probe, kw_record_of(call), hit);
 }
 
 void kw_call_returned(struct kw_probe *probe, struct kw_call *call, const struct kw_hit *hit)
@@ -311,14 +379,8 @@ void kw_call_returned(struct kw_probe *probe, struct kw_call *call, const struct
 
 	if (!READ_ONCE(probe->live))
 		return;
-	if (hit->may_sleep) {
-		if (!kw_call_is_wanted(probe, call->verdict))
-			return;
-		end_now(kw_record_of(call));
-		if (fetch_at_return(probe, call, probe->program->return_steps, hit))
-			deliver_late(probe, kw_record_of(call), hit);
-		return;
-	}
+	if (hit->may_sleep)
+		return finish_user_call(probe, call, hit);
 	/* The functions that announce a task's exit do return after it. */
 	if (call->abandoned)
 		this_cpu_dec(probe->counters->lost[KWITNESS_LOSS_ABANDONED]);
@@ -334,7 +396,14 @@ void kw_call_abandoned(struct kw_probe *probe, struct kw_call *call)
 	if (!READ_ONCE(probe->live))
 		return;
 	call->abandoned = true;
-	kw_call_lost(probe, KWITNESS_LOSS_ABANDONED);
+	kw_call_dropped(probe, call, KWITNESS_LOSS_ABANDONED);
+}
+
+void kw_call_dropped(struct kw_probe *probe, struct kw_call *call, enum kwitness_loss cause)
+{
+	kw_call_lost(probe, cause);
+	if (call->work & KW_WORK_TO_RELEASE)
+		release_unguarded(probe, call, false);
 }
 
 void kw_call_lost(struct kw_probe *probe, enum kwitness_loss cause)
@@ -359,6 +428,7 @@ void kw_call_inherit(struct kw_probe *probe, struct kw_call *call)
 {
 	this_cpu_inc(probe->counters->hits);
 	kw_record_ids(probe->ns, kw_record_of(call));
+	call->work &= ~KW_WORK_TO_RELEASE;
 }
 
 /* Returns whether the record is to be delivered. */
@@ -380,6 +450,8 @@ void kw_point_hit_sleeping(struct kw_probe *probe, const struct kw_hit *hit)
 {
 	struct kw_call *point;
 
+	if (probe->return_work & KW_WORK_END)
+		return kw_span_close_sleeping(probe, hit);
 	if (!count_hit(probe, hit->context))
 		return;
 	point = kw_charge_alloc(&probe->charge, kw_call_size(probe), KW_GFP_IN_HANDLER);
@@ -390,19 +462,25 @@ void kw_point_hit_sleeping(struct kw_probe *probe, const struct kw_hit *hit)
 	kfree(point);
 }
 
+static __always_inline struct kw_call *own_point(void)
+{
+	return (void *)raw_cpu_ptr(scratches)->point;
+}
+
 static void write_point(struct kw_probe *probe, const struct kw_hit *hit)
 {
-	struct kw_call *point = (void *)raw_cpu_ptr(scratches)->point;
-	u64 began = kw_work_begin(hit->context);
+	struct kw_call *point = own_point();
+	enum kwitness_context billed = hit->is_sample ? KWITNESS_CONTEXT_HARDIRQ : hit->context;
+	u64 began = kw_work_begin(billed);
 
 	if (fetch_at_point(probe, point, hit)) {
 		end_now(kw_record_of(point));
 		kw_call_deliver(probe, kw_record_of(point), hit);
 	}
-	kw_work_end(hit->context, began);
+	kw_work_end(billed, began);
 }
 
-void kw_point_hit(struct kw_probe *probe, const struct kw_hit *hit)
+static noinline void hit_point(struct kw_probe *probe, const struct kw_hit *hit)
 {
 	unsigned long irq_flags;
 
@@ -411,6 +489,16 @@ void kw_point_hit(struct kw_probe *probe, const struct kw_hit *hit)
 	if (!kw_call_is_shed(probe))
 		write_point(probe, hit);
 	kw_recursion_guard_put(irq_flags);
+}
+
+void kw_point_hit(struct kw_probe *probe, const struct kw_hit *hit)
+{
+	if (probe->return_work & KW_WORK_END)
+		kw_span_close(probe, own_point(), hit);
+	else if (probe->return_work & KW_WORK_OTHER_TASK)
+		kw_span_open_for_other(probe, own_point(), hit);
+	else
+		hit_point(probe, hit);
 }
 
 int kw_call_init(void)

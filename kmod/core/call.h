@@ -15,14 +15,18 @@
  * notice, so it owns nothing. The record under construction follows it.
  */
 struct kw_call {
-	/* Which address space a string to be retried was in; never dereferenced. */
-	const struct mm_struct *mm;
 	struct kw_user_mark user_mark;	/* with KW_WORK_LATE_USER_STACK */
-	u32 exec_id;
-	u8 work;	/* for the return: enum kw_work */
+	u32 mm_id, exec_id;		/* which address space a string to be retried was in */
+	u32 within_index;		/* with KW_WORK_OUTER; 0 inside another outer call */
+	u16 work;	/* for the return: enum kw_work */
 	u8 verdict;	/* of a user call's entry: enum kw_verdict */
 	bool abandoned;
 };
+
+static inline u32 kw_current_mm_id(void)
+{
+	return (unsigned long)current->mm / SMP_CACHE_BYTES;
+}
 
 static inline struct kwitness_record *kw_record_of(struct kw_call *call)
 {
@@ -60,6 +64,11 @@ void kw_call_abandoned(struct kw_probe *probe, struct kw_call *call);
 
 /* Counts a call that was entered, and will have no record. */
 void kw_call_lost(struct kw_probe *probe, enum kwitness_loss cause);
+
+/* As kw_call_lost(), for one whose entry is over. The recursion guard must be free. */
+void kw_call_dropped(struct kw_probe *probe, struct kw_call *call, enum kwitness_loss cause);
+/* The rest of that, for a hook that holds the guard and has counted the call. */
+void kw_call_release(struct kw_probe *probe, struct kw_call *call, bool is_delivered);
 
 /* Returns true, and counts the loss, if the CPU is overloaded. Needs the recursion guard. */
 static __always_inline bool kw_call_is_shed(struct kw_probe *probe)

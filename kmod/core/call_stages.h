@@ -9,6 +9,18 @@
 #include "core/call.h"
 #include "core/fetch.h"
 #include "core/tasks.h"
+#include "core/within.h"
+
+struct kw_stack_trace;
+
+/* Whether a hit in this context is one of the probe's. It calls nothing that can be traced. */
+static __always_inline bool kw_probe_selects(const struct kw_probe *probe,
+					     enum kwitness_context context)
+{
+	return READ_ONCE(probe->live) &&
+	       kw_tasks_has_current(probe->tasks, context != KWITNESS_CONTEXT_TASK) &&
+	       (likely(probe->role != KWITNESS_ROLE_INNER) || kw_within_admits(probe, context));
+}
 
 static __always_inline void kw_call_open(const struct kw_probe *probe, struct kw_call *call,
 					 const struct pt_regs *regs)
@@ -64,7 +76,7 @@ static __always_inline enum kw_verdict kw_call_fetch(struct kw_probe *probe, str
 	verdict = kw_fetch_entry(probe->program, step, hit, kw_record_of(call));
 	if (unlikely(verdict == KW_WANTED_WITH_RETRY)) {
 		call->work |= KW_WORK_RETRY;
-		call->mm = current->mm;
+		call->mm_id = kw_current_mm_id();
 		call->exec_id = current->self_exec_id;
 	}
 	kw_call_seal(call);
@@ -124,6 +136,9 @@ void kw_call_finish(struct kw_probe *probe, struct kw_call *call, const struct k
 /* Its last stage. Only a kernel stack and a consumer need @hit. */
 void kw_call_deliver(struct kw_probe *probe, struct kwitness_record *record,
 		     const struct kw_hit *hit);
+
+/* The CPU's one kernel stack. That of a span's end is filled before its delivery. */
+struct kw_stack_trace *kw_call_scratch_trace(void);
 
 /* Per-CPU registers for a hook to fill in. Those that it leaves hold earlier hits' values. */
 struct pt_regs *kw_call_scratch_regs(void);

@@ -189,6 +189,31 @@ static u8 join(const struct kwitness_op *op, struct kwitness_record *record, u64
 	return status[op->a] ?: status[op->b];
 }
 
+/* The verifier has not seen the start's program, so nothing is taken on trust. */
+static u8 copy_from_start(const struct kwitness_op *op, const struct kwitness_record *start,
+			  struct kwitness_record *record, u64 *result)
+{
+	u64 slot, length;
+	u8 status;
+
+	if (op->imm >= start->nr_slots)
+		return KWITNESS_STATUS_UNAVAILABLE;
+	slot = start->slots[op->imm];
+	status = kw_status_bytes(start)[op->imm];
+	if (status & KWITNESS_STATUS_MASK)
+		return status & KWITNESS_STATUS_MASK;
+	if (op->code == KWITNESS_OP_START) {
+		*result = slot;
+		return status & KWITNESS_STATUS_F_SHARED;
+	}
+	length = min(KWITNESS_SLOT_LENGTH(slot), op->size);
+	if (KWITNESS_SLOT_OFFSET(slot) + length > start->size)
+		return KWITNESS_STATUS_UNAVAILABLE;
+	memcpy(kw_data_end(record), kw_data_of(start, slot), length);
+	*result = kw_keep_data(record, length);
+	return length < KWITNESS_SLOT_LENGTH(slot) ? status | KWITNESS_STATUS_F_TRUNCATED : status;
+}
+
 /* The operations that take slot a, and perhaps slot b. Returns the status. */
 static u8 run_on_slots(const struct kwitness_op *op, struct kwitness_record *record, u64 *result)
 {
@@ -265,6 +290,8 @@ static noinline u8 run_operation(const struct kw_step *step, const struct kw_hit
 		outcome = kw_read_current(op->imm, step->ns, &result);
 	else if (op->code == KWITNESS_OP_CGROUP)
 		outcome = decode(op, record, 0, &result);
+	else if (op->code == KWITNESS_OP_START || op->code == KWITNESS_OP_START_DATA)
+		outcome = copy_from_start(op, hit->start, record, &result);
 	else if (op->code == KWITNESS_OP_GLOB)
 		outcome = match(step, record, &result);
 	else

@@ -29,6 +29,8 @@ static inline u64 kw_max_memory(void)
 	return (u64)totalram_pages() / 2 << PAGE_SHIFT;
 }
 
+/* A large table is refused, before the OOM killer is woken for it. */
+#define KW_GFP_TABLE		(GFP_KERNEL_ACCOUNT | __GFP_RETRY_MAYFAIL | __GFP_NOWARN)
 /* A traced task does not wake the OOM killer for this memory. */
 #define KW_GFP_IN_HANDLER	(GFP_KERNEL | __GFP_NORETRY | __GFP_NOWARN)
 

@@ -190,6 +190,7 @@ void kw_program_optimize(struct kw_program *program, struct pid_namespace *ns)
 	}
 	hoist_duration(program);
 	hoist_result(program);
-	if (program->aggregate.is_wanted)
+	/* The head of an end's record gets the start's name. */
+	if (program->aggregate.is_wanted && !program->is_end)
 		put_off_comm(program);
 }

@@ -11,6 +11,7 @@ struct kw_probe;
 struct kw_ring;
 struct kw_rings;
 struct kw_aggregation;
+struct kw_spans;
 struct kw_tasks;
 
 /* Takes records in the place of rings. It is told of a call's entry too, with interrupts off. */
@@ -24,7 +25,7 @@ struct kw_counters {
 	u64 hits;
 	u64 delivered;
 	u64 filtered;
-	u64 lost[KWITNESS_LOSS_CPU_OFFLINE + 1];
+	u64 lost[KWITNESS_LOSS_TOO_MANY_SPANS + 1];
 	u64 missed;		/* besides those that the kernel counts for the hook */
 	u64 ended_late;		/* calls that ended after the stop, if the hook sees those */
 };
@@ -40,7 +41,18 @@ enum kw_work {
 	KW_WORK_KERNEL_STACK	= BIT(5),
 	KW_WORK_AGGREGATION	= BIT(6),
 	KW_WORK_RETRY		= BIT(7),
+	KW_WORK_SPAN		= BIT(8),	/* the record opens one */
+	/* The entry leaves something behind for the call's end to take back, however that comes. */
+	KW_WORK_HELD		= BIT(9),
+	KW_WORK_OUTER		= BIT(10),
+	/* Only for a point, which core/span.c then handles from the beginning. */
+	KW_WORK_END		= BIT(11),
+	KW_WORK_OTHER_TASK	= BIT(12),
 };
+
+#define KW_WORK_TO_RELEASE (KW_WORK_HELD | KW_WORK_OUTER)
+/* A call with any of these cannot simply be counted when it is turned down. */
+#define KW_WORK_OWED (KW_WORK_USER_STACK | KW_WORK_TO_RELEASE)
 
 /*
  * Made, armed, live, stopped, freed: in this order, and serialised by its owner. Handlers read it
@@ -48,7 +60,8 @@ enum kw_work {
  */
 struct kw_probe {
 	bool live;
-	u8 entry_work, return_work;	/* enum kw_work */
+	u8 role;			/* enum kwitness_role */
+	u16 entry_work, return_work;	/* enum kw_work */
 	u32 id;
 	struct kw_program *program;
 	struct kw_tasks *tasks;
@@ -58,6 +71,9 @@ struct kw_probe {
 	struct kw_aggregation *aggregation;
 	const struct kw_consumer *consumer;
 	struct kw_counters __percpu *counters;
+	struct kw_spans *spans;
+	u32 span, start;		/* see struct kwitness_probe */
+	u8 *within;			/* see core/within.h */
 
 	const struct kw_hook_ops *hook;
 	enum kwitness_hook hook_id;	/* what users are told; the hook sets it */

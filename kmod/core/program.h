@@ -15,7 +15,8 @@ struct kw_source {
 	u32 nr_entry_ops;
 	u32 nr_return_ops;
 	u32 nr_slots;
-	bool has_return;
+	bool has_return, is_in_program;
+	enum kwitness_role role;
 	/* For KWITNESS_REG_MODULE_SYMBOL: 0 where there is none, or NULL while none is known. */
 	const u64 *addresses;
 	u32 nr_addresses;
@@ -101,6 +102,9 @@ struct kw_program {
 	/* The program leaves these two for call.c to fill. Or KW_NO_SLOT. */
 	u32 kernel_stack_slot, user_stack_slot;
 	u32 user_stack_size;
+	u32 span_key_slot;		/* or KW_NO_SLOT, for the thread */
+	u32 span_task_slot;		/* or KW_NO_SLOT, for the current one */
+	bool has_key_in_process, is_end;
 	struct kw_aggregation_spec aggregate;
 
 	/* The entry's steps and an end, then the return's and an end. Then any patterns. */

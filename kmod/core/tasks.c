@@ -151,6 +151,15 @@ void kw_tasks_keep_only(struct kw_tasks *tasks, const unsigned long *kept)
 			clear_bit(process, tasks->bitmaps);
 }
 
+bool kw_tasks_has(const struct kw_tasks *tasks, struct task_struct *task)
+{
+	return kw_tasks_has_selected(tasks, task->tgid) &&
+	       (!tasks->skipped || task_tgid(task) != tasks->skipped) &&
+	       (!(tasks->narrowing & KWITNESS_NARROW_COMM) ||
+		!memcmp(task->comm, tasks->comm, sizeof(tasks->comm))) &&
+	       kw_tasks_cgroup_has(tasks, task);
+}
+
 bool kw_tasks_may_trace(const struct kw_tasks *tasks, struct task_struct *task)
 {
 	unsigned long *selected = READ_ONCE(tasks->selected);

@@ -48,6 +48,8 @@ void kw_tasks_keep_only(struct kw_tasks *tasks, const unsigned long *kept);
 void kw_tasks_confine(struct kw_tasks *tasks);
 /* Whether @task is in the cgroup, or there is none. */
 bool kw_tasks_cgroup_has(const struct kw_tasks *tasks, struct task_struct *task);
+/* As kw_tasks_has_current(), for any task. Any context, under RCU. */
+bool kw_tasks_has(const struct kw_tasks *tasks, struct task_struct *task);
 /* Whether @task is traced, or about to be. */
 bool kw_tasks_may_trace(const struct kw_tasks *tasks, struct task_struct *task);
 /* Whether a task that is traced, or about to be, may run in @mm. If in doubt, true. */

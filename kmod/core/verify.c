@@ -40,6 +40,7 @@ static const struct op_rule rules[] = {
 	[KWITNESS_OP_CURRENT]	= { .known = true, .imm = true },
 	[KWITNESS_OP_SWAP]	= { .known = true, .a = true, .max_size = 8 },
 	[KWITNESS_OP_GLOB]	= { .known = true, .a = true },
+	[KWITNESS_OP_START]	= { .known = true, .imm = true },
 	[KWITNESS_OP_ADD]	= BINARY(0),
 	[KWITNESS_OP_SUB]	= BINARY(0),
 	[KWITNESS_OP_MUL]	= BINARY(0),
@@ -77,6 +78,7 @@ static const struct op_rule rules[] = {
 	[KWITNESS_OP_GATHER]	= { READS_MEMORY, MAKES_DATA, .b = true,
 				    .flags = SPACES | KWITNESS_OP_F_RETRY | KWITNESS_OP_F_BYTES },
 	[KWITNESS_OP_CGROUP]	= { .known = true, MAKES_DATA },
+	[KWITNESS_OP_START_DATA] = { .known = true, MAKES_DATA, .imm = true },
 	[KWITNESS_OP_KERNEL_STACK] = { .known = true, .is_stack = true },
 	[KWITNESS_OP_USER_STACK] = { .known = true, .is_stack = true,
 				     .max_size = KW_MAX_USER_STACK },
@@ -87,6 +89,9 @@ static const struct op_rule rules[] = {
 				    .flags = KWITNESS_OP_F_SIGNED },
 	[KWITNESS_OP_TALLY_DURATION] = { .known = true, .has_no_dst = true },
 	[KWITNESS_OP_PATTERN]	= { .known = true, .has_no_dst = true, .imm = true, .max_size = 8 },
+	[KWITNESS_OP_SPAN_KEY]	= { .known = true, .has_no_dst = true, .a = true,
+				    .flags = KWITNESS_OP_F_PROCESS },
+	[KWITNESS_OP_SPAN_TASK]	= { .known = true, .has_no_dst = true, .a = true },
 };
 
 struct verifier {
@@ -239,12 +244,52 @@ static enum kwitness_reason note_pattern(struct verifier *v, const struct kwitne
 	return KWITNESS_REASON_NONE;
 }
 
+static enum kwitness_reason note_span(struct verifier *v, const struct kwitness_op *op)
+{
+	struct kw_program *program = v->program;
+	bool is_key = op->code == KWITNESS_OP_SPAN_KEY;
+	u32 *slot = is_key ? &program->span_key_slot : &program->span_task_slot;
+
+	if (*slot != KW_NO_SLOT)
+		return KWITNESS_REASON_OP_CODE;
+	*slot = op->a;
+	v->is_settled[op->a] = true;
+	program->has_key_in_process |= op->flags & KWITNESS_OP_F_PROCESS;
+	return KWITNESS_REASON_NONE;
+}
+
+static bool suits_role(const struct verifier *v, u16 code)
+{
+	const struct kw_program *program = v->program;
+	enum kwitness_role role = v->source->role;
+
+	switch (code) {
+	case KWITNESS_OP_START:
+	case KWITNESS_OP_START_DATA:
+		return role == KWITNESS_ROLE_END && !v->at_entry;
+	case KWITNESS_OP_SPAN_KEY:
+		return role == KWITNESS_ROLE_START || (role == KWITNESS_ROLE_END && v->at_entry);
+	case KWITNESS_OP_SPAN_TASK:
+		return role == KWITNESS_ROLE_START && !v->source->has_return &&
+		       !v->source->is_in_program && program->kernel_stack_slot == KW_NO_SLOT &&
+		       program->user_stack_slot == KW_NO_SLOT;
+	case KWITNESS_OP_KERNEL_STACK:
+		return program->span_task_slot == KW_NO_SLOT;
+	case KWITNESS_OP_USER_STACK:
+		return role != KWITNESS_ROLE_END && program->span_task_slot == KW_NO_SLOT;
+	case KWITNESS_OP_TALLY:
+	case KWITNESS_OP_TALLY_DURATION:
+		return role != KWITNESS_ROLE_START && role != KWITNESS_ROLE_HELD;
+	default:
+		return code != KWITNESS_OP_DURATION || !v->at_entry;
+	}
+}
+
 static enum kwitness_reason verify_op(struct verifier *v, struct kwitness_op *op)
 {
 	struct op_rule rule;
 
-	if (op->code >= ARRAY_SIZE(rules) || !rules[op->code].known ||
-	    (op->code == KWITNESS_OP_DURATION && v->at_entry))
+	if (op->code >= ARRAY_SIZE(rules) || !rules[op->code].known || !suits_role(v, op->code))
 		return KWITNESS_REASON_OP_CODE;
 	rule = rules[op->code];
 	if (op->flags & KWITNESS_OP_F_IMM) {
@@ -258,6 +303,8 @@ static enum kwitness_reason verify_op(struct verifier *v, struct kwitness_op *op
 		return KWITNESS_REASON_OP_SLOT;
 	if (op->code == KWITNESS_OP_PATTERN)
 		return note_pattern(v, op);
+	if (op->code >= KWITNESS_OP_SPAN_KEY)
+		return note_span(v, op);
 	if (rule.has_no_dst)
 		return op->code == KWITNESS_OP_REQUIRE ? KWITNESS_REASON_NONE : note_spec(v, op);
 	if (rule.b && op->flags & KWITNESS_OP_F_RETRY)
@@ -265,7 +312,8 @@ static enum kwitness_reason verify_op(struct verifier *v, struct kwitness_op *op
 	if (op->dst >= v->nr_slots || v->holds[op->dst] > NUMBER || v->is_settled[op->dst])
 		return KWITNESS_REASON_OP_SLOT;
 	v->holds[op->dst] = rule.is_stack ? STACK : rule.makes_data ? DATA : NUMBER;
-	v->is_comm[op->dst] = op->code == KWITNESS_OP_COMM && v->at_entry;
+	v->is_comm[op->dst] = op->code == KWITNESS_OP_COMM && v->at_entry &&
+			      v->source->role != KWITNESS_ROLE_END;
 	if (rule.is_stack)
 		return note_stack(v, op);
 
@@ -346,7 +394,7 @@ static int verify(struct kw_program *program, const struct kw_source *source,
 		.nr_slots = program->nr_slots,
 		.record_size = KWITNESS_DATA_OFFSET(program->nr_slots),
 		.at_entry = true,
-		.may_retry = source->has_return,
+		.may_retry = source->has_return && source->role != KWITNESS_ROLE_HELD,
 		.patterns = (char *)program + kw_program_size(source),
 	};
 	int err;
@@ -382,6 +430,9 @@ struct kw_program *kw_program_verify(const struct kw_source *source, struct kw_r
 	program->nr_slots = source->nr_slots;
 	program->kernel_stack_slot = KW_NO_SLOT;
 	program->user_stack_slot = KW_NO_SLOT;
+	program->span_key_slot = KW_NO_SLOT;
+	program->span_task_slot = KW_NO_SLOT;
+	program->is_end = source->role == KWITNESS_ROLE_END;
 	program->aggregate.comm_slot = KW_NO_SLOT;
 	err = verify(program, source, why);
 	if (err) {

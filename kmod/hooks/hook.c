@@ -5,6 +5,7 @@
 
 #include "core/access.h"
 #include "core/call.h"
+#include "core/span.h"
 #include "core/tasks.h"
 #include "hooks/hook.h"
 
@@ -14,6 +15,7 @@
 /* Probes are offered to them, armed and stopped in this order. options.mk leaves folders out. */
 static const struct kw_hook_ops *const hooks[] = {
 	&kw_follower_hook,
+	&kw_sampler_hook,
 #ifdef CONFIG_DYNAMIC_FTRACE
 	&kw_wrapper_hook,
 #endif
@@ -99,6 +101,9 @@ static struct kw_probe *prepare(const struct kw_description *description, struct
 	probe->program = program;
 	probe->max_calls = description->max_calls ?: KW_DEFAULT_CALLS;
 	probe->has_return = description->source.has_return;
+	probe->role = description->source.role;
+	probe->span = description->span;
+	probe->start = description->start;
 	err = probe->hook->prepare(probe, description, why);
 	if (!err)
 		return probe;
@@ -129,6 +134,23 @@ static u64 footprint(const struct kw_probe *probe, const struct kw_description *
 	       PLACE_SIZE * (1 + description->user.nr_returns);
 }
 
+/* The owner must have set up what the probe needs. One with no tasks is a trial, and has no hits. */
+static int check_owner(const struct kw_probe *probe, struct kw_refusal *why)
+{
+	if (!probe->tasks)
+		return 0;
+	if (probe->program->aggregate.is_wanted && !probe->aggregation)
+		return kw_refuse(why, -EBADFD, KWITNESS_REASON_ORDER);
+	if (!probe->role)
+		return 0;
+	if (probe->role >= KWITNESS_ROLE_OUTER ? !probe->within : !probe->spans)
+		return kw_refuse(why, -EBADFD, KWITNESS_REASON_ORDER);
+	if ((probe->role == KWITNESS_ROLE_START || probe->role == KWITNESS_ROLE_HELD) &&
+	    !kw_span_has_room(probe))
+		return kw_refuse(why, -E2BIG, KWITNESS_REASON_OP_RECORD_SIZE);
+	return 0;
+}
+
 struct kw_probe *kw_probe_new(const struct kw_description *description, u32 id,
 			      const struct kw_owner *owner, struct kw_refusal *why)
 {
@@ -143,10 +165,13 @@ struct kw_probe *kw_probe_new(const struct kw_description *description, u32 id,
 	probe->rings = owner->rings;
 	probe->aggregation = owner->aggregation;
 	probe->consumer = owner->consumer;
+	probe->spans = owner->spans;
+	probe->within = owner->within;
 	kw_call_plan(probe);
 	probe->counters = alloc_percpu_gfp(struct kw_counters, GFP_KERNEL_ACCOUNT);
 	if (probe->counters)
-		err = kw_charge_set(&probe->charge, footprint(probe, description), why) ?:
+		err = check_owner(probe, why) ?:
+		      kw_charge_set(&probe->charge, footprint(probe, description), why) ?:
 		      probe->hook->attach(probe, description, owner, why);
 	else
 		err = kw_no_memory(why);
@@ -247,7 +272,7 @@ void kw_probes_stop(struct list_head *probes)
 		if (probe->hook->stop)
 			probe->hook->stop(probe);
 		WRITE_ONCE(probe->live, false);
-		probe->stopped = true;
+		WRITE_ONCE(probe->stopped, true);
 	}
 	for (i = 0; i < ARRAY_SIZE(hooks); i++)
 		hooks[i]->detach_all(probes);

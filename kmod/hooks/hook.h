@@ -34,6 +34,8 @@ struct kw_description {
 	bool takes_only_registers;	/* see KWITNESS_PROBE_ONLY_REGISTERS */
 	const struct kw_build *build;	/* or NULL. The place's symbol is then "MODULE:NAME" */
 	s64 distance;			/* with that: from the symbol to the function */
+	u32 span, start;		/* see struct kwitness_probe */
+	u32 period_ns;			/* of samples, which have no place; or 0 */
 };
 
 /* What a probe belongs to. All of it outlives the probe's handlers. */
@@ -44,6 +46,9 @@ struct kw_owner {
 	struct hlist_head *groups;		/* starts empty; needed for user probes only */
 	const struct kw_consumer *consumer;	/* for kernel probes only; or NULL */
 	u64 known_since_ns;			/* its descriptions may predate any later module */
+	/* These are needed only by the roles that use them. */
+	struct kw_spans *spans;
+	u8 *within;
 };
 
 /* Heads the state that one hook shares between the probes of one owner. The hook adds it. */
@@ -105,7 +110,7 @@ struct kw_hook_ops {
 };
 
 extern const struct kw_hook_ops kw_kprobe_hook, kw_tracepoint_hook, kw_uprobe_hook, kw_wrapper_hook;
-extern const struct kw_hook_ops kw_follower_hook;
+extern const struct kw_hook_ops kw_follower_hook, kw_sampler_hook;
 
 int kw_hooks_init(void);
 void kw_hooks_exit(void);

@@ -106,8 +106,8 @@ int kw_aggregation_take(struct kw_aggregation *agg, struct kwitness_tallies *tak
 
 static struct kw_aggregation_table *table_new(const struct kw_aggregation *agg, int node)
 {
-	const gfp_t gfp = GFP_KERNEL_ACCOUNT | __GFP_RETRY_MAYFAIL | __GFP_NOWARN;
-	struct kw_aggregation_table *table = kvmalloc_node(agg->start + agg->size, gfp, node);
+	struct kw_aggregation_table *table =
+		kvmalloc_node(agg->start + agg->size, KW_GFP_TABLE, node);
 
 	return table ? memset(table, 0, agg->start) : NULL;
 }

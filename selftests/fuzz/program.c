@@ -59,14 +59,31 @@ static void take_job(struct input *input, struct kwitness_op *ops, struct machin
 	job->nr_slots = nr_slots > 127 ? 2 * nr_slots - 254 : job->nr_slots;
 }
 
+/* An end may copy any of its slots as data. */
+static struct kwitness_record *make_start(void)
+{
+	const u64 data = KWITNESS_DATA_OFFSET(4), size = data + 16;
+	struct kwitness_record *start = calloc(1, size);
+
+	*start = (struct kwitness_record) { .size = size, .nr_slots = 4 };
+	memcpy(start->slots, (u64[]) { 16ULL << 32 | data, 17ULL << 32 | data, U64_MAX }, 24);
+	((u8 *)start)[KWITNESS_STATUS_OFFSET(4) + 3] = KWITNESS_STATUS_FAULT;
+	return start;
+}
+
 int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 {
 	static struct kwitness_op ops[KW_MAX_OPS];
 	struct machine_job job = { .ops = ops };
-	struct kwitness_record *record;
+	struct kwitness_record *record, *start = make_start();
 
 	take_job(&(struct input) { data, data + size }, ops, &job);
+	job.role = job.seed >> 6;
+	job.start = start;
+	if (job.role == KWITNESS_ROLE_HELD)
+		job.nr_return_ops = 0;
 	machine_run(&job, &record);
 	free(record);
+	free(start);
 	return 0;
 }

@@ -10,7 +10,7 @@
 
 #include "lib/campaign.h"
 
-#define NR_COMMANDS (_IOC_NR(KWITNESS_IOC_IDENTIFY) + 1)
+#define NR_COMMANDS (_IOC_NR(KWITNESS_IOC_UNFINISHED) + 1)
 #define NR_STEPS 40
 #define MAX_OPS 12
 #define UNTOUCHED 0xa5
@@ -23,6 +23,7 @@ union argument {
 	struct kwitness_counts counts;
 	struct kwitness_mapped_file mapped_file;
 	struct kwitness_new_file new_file;
+	struct kwitness_unfinished unfinished;
 	struct kwitness_narrow narrow;
 	struct kwitness_tallies tallies;
 	__u32 words[1024];
@@ -89,7 +90,7 @@ static void make_program(struct kwitness_probe *probe, bool is_call)
 	__u16 count = (__u16)(2 + draw(MAX_OPS - 3)), number = 0;
 	__u32 at_entry = is_call ? 2 + draw(count - 1) : count;
 	const struct kwitness_op endings[] = {
-		OP(REQUIRE), OP(KEY), OP(TALLY), OP(TALLY_DURATION)
+		OP(REQUIRE), OP(KEY), OP(TALLY), OP(TALLY_DURATION), OP(SPAN_KEY), OP(SPAN_TASK)
 	};
 
 	ops[0] = (struct kwitness_op)OP(REG, .imm = ARGUMENT_REGISTER);
@@ -118,7 +119,7 @@ static struct kwitness_probe random_probe(void)
 	};
 	static const __u64 returns[] = { 0x1000, 0x2004 };
 	struct kwitness_probe probe = probe_on(ONE_OF(functions));
-	__u32 kind = one_in(2) ? KWITNESS_PROBE_KERNEL_CALL : 1 + draw(7);
+	__u32 kind = one_in(2) ? KWITNESS_PROBE_KERNEL_CALL : 1 + draw(8);
 	bool is_call = kind == KWITNESS_PROBE_KERNEL_CALL || kind == KWITNESS_PROBE_USER_CALL;
 
 	if (kind != KWITNESS_PROBE_KERNEL_CALL || one_in(2))
@@ -129,6 +130,9 @@ static struct kwitness_probe random_probe(void)
 		probe.offset = one_in(2) ? 4 * draw(8) : 0;
 	} else if (kind == KWITNESS_PROBE_TRACEPOINT) {
 		probe.symbol = (uintptr_t)"sched_switch";
+	} else if (kind == KWITNESS_PROBE_SAMPLE) {
+		probe.symbol = 0;
+		probe.period_ns = 20000000;
 	} else if (kind != KWITNESS_PROBE_KERNEL_CALL) {
 		probe.symbol = 0;
 		probe.file = own_file;
@@ -137,6 +141,8 @@ static struct kwitness_probe random_probe(void)
 		probe.returns = (uintptr_t)returns;
 		probe.nr_returns = is_call && one_in(4) ? ARRAY_SIZE(returns) : 0;
 	}
+	probe.role = one_in(3) ? draw(KWITNESS_ROLE_INNER + 1) : 0;
+	probe.span = probe.role == KWITNESS_ROLE_START || probe.role == KWITNESS_ROLE_END;
 	probe.request.flags |= one_in(8) ? KWITNESS_PROBE_DRY_RUN : 0;
 	if (kind != KWITNESS_PROBE_USER_JUMP && kind != KWITNESS_PROBE_USER_CATCH)
 		make_program(&probe, is_call);
@@ -153,7 +159,14 @@ static size_t make_valid(const struct trial *trial, unsigned long command, union
 		arg->setup.ring_size = (__u64)getpagesize() << draw(3);
 		arg->setup.wakeup_size = draw(4096);
 		arg->setup.tally_size = one_in(4) ? 0 : getpagesize() + draw(4096);
+		arg->setup.max_spans = draw(4);
+		arg->setup.span_size = arg->setup.max_spans ? 4096 : 0;
+		arg->request.flags = one_in(4) ? KWITNESS_SETUP_WITHIN : 0;
 		return sizeof(arg->setup);
+	case KWITNESS_IOC_UNFINISHED:
+		arg->unfinished.buffer = (uintptr_t)tallies;
+		arg->unfinished.size = 8192;
+		return sizeof(arg->unfinished);
 	case KWITNESS_IOC_SELECT:
 		arg->request.flags = one_in(4) ? KWITNESS_SELECT_FROM_EXEC : 0;
 		arg->select.pid = getpid();
@@ -217,6 +230,8 @@ static void send_one(struct trial *trial, unsigned long command)
 		return;
 	if (arg.probe.id != ++trial->nr_probes)
 		give_up("probe %u got the id %u", trial->nr_probes, arg.probe.id);
+	/* A start delivers to a table too. */
+	trial->may_tally[arg.probe.id] = arg.probe.role == KWITNESS_ROLE_START;
 	for (__u32 i = 0; i < MAX_OPS; i++)
 		trial->may_tally[arg.probe.id] |= ops[i].code >= KWITNESS_OP_TALLY;
 }
@@ -275,12 +290,16 @@ static void check_counts(const struct trial *trial)
 }
 
 /* Mostly in an order that leads somewhere. */
-static unsigned long choose_command(unsigned int step)
+static unsigned long choose_command(unsigned int step, bool has_stop)
 {
 	unsigned long any = KWITNESS_IOC(draw(NR_COMMANDS));
 
 	if (step < 3 || step == 12 || step == 13)
 		return step < 3 ? KWITNESS_IOC_SETUP : KWITNESS_IOC_START;
+	if (step == NR_STEPS - 4 || step == NR_STEPS - 3)
+		return step % 2 ? KWITNESS_IOC_MAPPED_FILE : KWITNESS_IOC_MAPPING;
+	if (step >= NR_STEPS - 2 && has_stop)
+		return step % 2 ? KWITNESS_IOC_UNFINISHED : KWITNESS_IOC_STOP;
 	if (one_in(4))
 		return KWITNESS_IOC_ADD;
 	return any == KWITNESS_IOC_STOP && !one_in(4) ? KWITNESS_IOC_MAPPING : any;
@@ -289,15 +308,16 @@ static unsigned long choose_command(unsigned int step)
 static void try_session(void)
 {
 	struct trial trial = { .device = open_device() };
+	bool has_stop = !one_in(4);
 
 	for (unsigned int step = 0; step < NR_STEPS; step++) {
-		send_one(&trial, choose_command(step));
+		send_one(&trial, choose_command(step, has_stop));
 		if (one_in(8))
 			make_calls();
 		poll(&(struct pollfd) { .fd = trial.device, .events = POLLIN }, 1, 0);
 	}
 	/* Or else it is closed while it is live. */
-	if (!one_in(4))
+	if (has_stop)
 		check_counts(&trial);
 	close(trial.device);
 }
@@ -310,7 +330,7 @@ TEST(each_request_works_or_says_why_and_the_counts_add_up)
 	own_file = open("/proc/self/exe", O_RDONLY);
 	idle_file = open(test_file("crowd"), O_RDONLY);
 	ASSERT_LE(0, idle_file);
-	for (unsigned long left = is_long_form() ? 500 : 16; left; left--)
+	for (unsigned long left = is_long_form() ? 500 : 32; left; left--)
 		try_session();
 	for (size_t i = 0; i < NR_COMMANDS; i++) {
 		EXPECT_NE(0, nr_accepted[i])

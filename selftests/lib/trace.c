@@ -104,18 +104,20 @@ static void check_accounts(struct trace trace)
 	for (size_t i = 1; i + 1 < length_of(trace.lines); i++) {
 		json_object *line = item(trace.lines, i);
 		uint64_t id = json_object_get_int64(json_object_object_get(line, "id"));
+		const char *first = has_field(line, "/span") ? "/span" : "/first_copy";
 
 		if (!id || id > count)
 			give_up("no probe has the id of %s", show(line));
-		seen[id].records += is(line, "type", "call") || is(line, "type", "hit");
+		seen[id].records += is(line, "type", "call") || is(line, "type", "hit") ||
+				    is(line, "type", "unfinished");
 		seen[id].records += is(line, "type", "stat") ? number_at(line, "/count") : 0;
 		seen[id].lost += is(line, "type", "lost") ? number_at(line, "/count") : 0;
-		if (has_stat && has_field(line, "/first_copy")) {
+		if (has_stat && has_field(line, first)) {
 			uint64_t delivered = number_at(item(entries, id - 1), "/delivered");
 
 			/* stat counts them under the first. */
 			seen[id].records += delivered;
-			seen[number_at(line, "/first_copy")].records -= delivered;
+			seen[number_at(line, first)].records -= delivered;
 		}
 	}
 	for (size_t i = 0; i < count; i++) {

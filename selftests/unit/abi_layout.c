@@ -26,6 +26,9 @@ TEST(fields_stay_where_they_are)
 	EXPECT_EQ(40, END_OF(narrow, reserved));
 	EXPECT_EQ(40, END_OF(tallies, size));
 	EXPECT_EQ(136, END_OF(probe, semaphore));
+	EXPECT_EQ(152, END_OF(probe, period_ns));
+	EXPECT_EQ(72, END_OF(setup, span_size));
+	EXPECT_EQ(40, END_OF(unfinished, size));
 	EXPECT_EQ(32, END_OF(new_file, nr_unheld));
 	EXPECT_EQ(32, END_OF(identify, identity));
 	EXPECT_EQ(56, sizeof(struct kwitness_tally));
@@ -47,6 +50,7 @@ TEST(commands_keep_their_numbers)
 	EXPECT_EQ(0xc010e708, KWITNESS_IOC_MAPPED_FILE);
 	EXPECT_EQ(0xc010e70a, KWITNESS_IOC_TALLIES);
 	EXPECT_EQ(0xc010e70c, KWITNESS_IOC_IDENTIFY);
+	EXPECT_EQ(0xc010e70d, KWITNESS_IOC_UNFINISHED);
 }
 
 TEST_HARNESS_MAIN

@@ -219,7 +219,8 @@ TEST(names_stay_text_in_a_flame_graph)
 				  "\\n\\x1b\\xff\\xef\\xbf\\xbf (3 calls, 75.00%)</title>"
 				  "<rect x=\"10.00\" y=\"100\" width=\"885.00\""));
 	EXPECT_TRUE(has(told.out, "[unknown] (1 call, 25.00%)</title><rect x=\"895.00\""));
-	EXPECT_EQ(NULL, strstr(told.out, "<script"));
+	EXPECT_TRUE(strstr(told.out, "<script") == strstr(told.out, "<script><![CDATA[\n//"));
+	EXPECT_EQ(NULL, strstr(strstr(told.out, "<script") + 1, "<script"));
 	EXPECT_EQ(NULL, strstr(told.out, "<b>"));
 	ASSERT_EQ(0, REPORT(write_trace(&recording_format, 0), "--format=flamegraph"));
 	EXPECT_TRUE(has(told.out, "0 calls of f"));

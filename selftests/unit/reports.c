@@ -46,7 +46,7 @@ static bool add(u32 id, const char *key, const s64 *values, size_t count)
 
 static const char *written(const struct report_format *format)
 {
-	table_sort(&table);
+	table_sort(&table, SORT_BY_PLACE);
 	format->write(phrase_begin(), &(struct report) {
 		.table = &table, .places = places, .nr_places = ARRAY_SIZE(places), .end_ns = 9
 	});
@@ -70,8 +70,9 @@ static const char *key_of(const struct report_format *format, const char *names,
 			.name = strsep(&rest, " "), .type = type_pointer(type_builtin("char")),
 			.strings = &string, .nr_strings = 1,
 		};
-	format->key(&(struct renderer) { .out = phrase_begin(), .is_json = format == &json_report },
-		    &keys, record);
+	format->key(&(struct output) {
+		.renderer = { .out = phrase_begin(), .is_json = format == &json_report }
+	}, &keys, record);
 	return phrase_end().text;
 }
 
@@ -145,7 +146,7 @@ TEST(traced_text_stays_text)
 {
 	const u8 cut = KWITNESS_STATUS_F_TRUNCATED;
 
-	EXPECT_STREQ("s=\"a\\\"\\\\\\n\\x1b[2J\\xff\xc3\xa9\"",
+	EXPECT_STREQ("s=\"a\\\"\\\\\\n\\x1b[2J\\xff\xc3\xa9\"\n",
 		     key_of(&text_report, "s", hostile, 0));
 	EXPECT_STREQ(",s=\"a\\\"\\\\\\n\\\\x1b[2J\\\\xff\xc3\xa9\"",
 		     key_of(&prometheus_report, "s", hostile, 0));

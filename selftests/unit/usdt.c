@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The operands of USDT probes that the compilers of the guests' tests do not happen to write. */
-#include "kselftest_harness.h"
-
 #include "debuginfo/formula.h"
 #include "site/usdt.h"
+
+#include "kselftest_harness.h"
 
 #define BIAS		0x7000000
 #define TOTAL		0x4f10

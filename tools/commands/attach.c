@@ -88,6 +88,11 @@ bool attach_function(struct session *session, const struct site *site,
 {
 	const struct symbol *symbol = site->kernel_symbol;
 
+	if (site->kind == SITE_SAMPLE) {
+		request->period_ns = site->period_ns;
+		request->is_point = true;
+		return session_add(session, request, id);
+	}
 	if (site->kind == SITE_TRACEPOINT) {
 		request->symbol = symbol->module ?
 				  pool_printf("%s:%s", symbol->module, site->name) :
@@ -153,7 +158,7 @@ struct attacher {
 	struct routes *routes;
 	u32 kernel_calls, user_calls;
 	size_t nr_tried, nr_planned;
-	bool may_wrap;
+	bool may_wrap, only_unfinished;
 	struct blacklist blacklist;
 };
 
@@ -164,7 +169,8 @@ static bool attach_in_kernel(const struct attacher *attacher, struct planned *pl
 		.max_calls = attacher->kernel_calls,
 		.program = program,
 		.takes_only_registers = attacher->may_wrap && planned->takes_only_registers,
-		.is_off_blacklist = blacklist_spares(&attacher->blacklist, site),
+		.is_off_blacklist = !site->is_point && blacklist_spares(&attacher->blacklist, site),
+		.role = planned->role,
 	};
 	u32 id;
 
@@ -179,7 +185,7 @@ static bool attach_hooks(const struct attacher *attacher, struct planned *planne
 {
 	const struct site *site = planned->site;
 	struct probe_request request = {
-		.max_calls = attacher->user_calls, .program = &planned->program
+		.max_calls = attacher->user_calls, .program = &planned->program, .role = planned->role
 	};
 	u32 id;
 
@@ -206,31 +212,76 @@ static bool attach_hooks(const struct attacher *attacher, struct planned *planne
 	return true;
 }
 
+static struct place *add_place(const struct attacher *attacher, const struct planned *planned,
+			       const struct planned *hooked)
+{
+	struct output *output = attacher->output;
+	struct place *place = pool_append(output->places, output->nr_places);
+
+	*place = (struct place) {
+		.id = (u32)output->nr_places,
+		.probe = planned->probe,
+		.returns_reference = hooked->returns_reference,
+		.layout = planned->layout,
+		.nr_slots = planned->program.nr_slots,
+		.has_only_slots = !layout_has_data(&planned->layout),
+		.is_outer = planned->role.kind == KWITNESS_ROLE_OUTER,
+		.is_unfinished = attacher->only_unfinished,
+	};
+	place_from_site(place, (planned->start ?: planned)->site);
+	place->address = hooked->address ?: place->address;
+	return place;
+}
+
+static void add_routes(const struct attacher *attacher, const struct planned *planned, u32 place_id)
+{
+	for (size_t i = 0; i < planned->nr_probes; i++)
+		routes_add(attacher->routes, planned->probes[i], place_id, planned->role.kind,
+			   planned->span ? planned->span->first_id : place_id);
+}
+
+/* A span has a place for each pair of a start and an end; with --unfinished, for each start. */
+static bool attach_side(const struct attacher *attacher, struct planned *planned)
+{
+	const struct planned *start = planned->start;
+	struct span_places *span = planned->span;
+	struct place *place;
+
+	if (start && !start->nr_probes)
+		return true;
+	if (!attach_hooks(attacher, planned))
+		return false;
+	if (planned->role.kind == KWITNESS_ROLE_START && !attacher->only_unfinished)
+		return true;
+	if (planned->role.kind == KWITNESS_ROLE_END && !start) {
+		add_routes(attacher, planned, span->first_id);
+		return true;
+	}
+	place = add_place(attacher, planned, start ?: planned);
+	span->first_id = span->first_id ?: place->id;
+	place->span = span->title;
+	place->end = start ? planned->site->title : NULL;
+	place->copies.first_id = span->first_id;
+	place->is_point = false;
+	add_routes(attacher, planned, place->id);
+	if (start)
+		add_routes(attacher, start, place->id);
+	return true;
+}
+
 static bool attach_planned(const struct attacher *attacher, struct planned *planned)
 {
 	bool is_hooked = planned->first && planned->first->nr_probes;
 	const struct planned *hooked = is_hooked ? planned->first : planned;
-	struct output *output = attacher->output;
-	struct place place = {
-		.id = (u32)output->nr_places + 1,
-		.probe = planned->probe,
-		.returns_reference = planned->returns_reference,
-		.layout = planned->layout,
-		.nr_slots = planned->program.nr_slots,
-		.has_only_slots = !layout_has_data(&planned->layout),
-	};
 
+	if (planned->span)
+		return attach_side(attacher, planned);
 	if (!is_hooked && !attach_hooks(attacher, planned))
 		return false;
 	planned->probes = hooked->probes;
 	planned->nr_probes = hooked->nr_probes;
-	if (is_hooked && planned->is_repeat)
-		return true;
-	place_from_site(&place, planned->site);
-	place.address = hooked->address ?: place.address;
-	for (size_t i = 0; i < planned->nr_probes; i++)
-		routes_add(attacher->routes, planned->probes[i], place.id);
-	*pool_append(output->places, output->nr_places) = place;
+	if (!is_hooked || !planned->is_repeat)
+		add_routes(attacher, planned, add_place(attacher, planned, hooked)->id);
 	return true;
 }
 
@@ -309,7 +360,7 @@ static enum status attach_plan(struct attacher *attacher, struct plan *plan,
 			return STATUS_FAILED;
 	}
 	if (skips.total < plan->nr_unfit + plan->count || signals_stop_requested()) {
-		if (first->copy.host)
+		if (first->copy.host && !plan->items->span)
 			copies_attached(attacher->output, nr_before, target,
 					skips.total || first->copy.lacks_siblings);
 		skips_report(&skips, target->function, plan->nr_matches, sites_noun(first));
@@ -329,8 +380,11 @@ enum status attach_plans(struct session *session, struct plan *plans, size_t nr_
 		.session = session,
 		.output = output,
 		.routes = routes,
+		/* A wrapper cannot tell the stack at a call's entry. */
 		.may_wrap = !options->only_kprobes &&
+			    !(options->query.only_unfinished && options->kstack) &&
 			    session->info.features & KWITNESS_FEATURE_WRAPPERS,
+		.only_unfinished = options->query.only_unfinished,
 	};
 	struct caveats caveats = {};
 	enum status status = STATUS_OK;

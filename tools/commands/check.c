@@ -113,6 +113,7 @@ static bool run_trial(struct checker *checker, struct error *error)
 {
 	struct session *session = &checker->session;
 	const struct compile_options compile = { .limits = session_limits(session) };
+	struct kwitness_setup setup = { .ring_size = session->info.min_ring_size };
 	struct output output = {};
 	struct trial trial = {};
 	struct plan plan = {};
@@ -124,8 +125,7 @@ static bool run_trial(struct checker *checker, struct error *error)
 	/* The report has told about missing types already, so the trial need not. */
 	plan.items[0].caveat = NULL;
 	plan.count = 1;
-	if (!session_setup(session, session->info.min_ring_size, 0, false) ||
-	    !session_select(session, getpid(), false))
+	if (!session_setup(session, setup) || !session_select(session, getpid(), false))
 		return fail_refused(error, session->refusal, "cannot set up a session");
 	if (!rings_map(&rings, session, error) ||
 	    attach_plans(session, &plan, 1, &(struct options) {}, &output, &(struct routes) {},

@@ -21,6 +21,13 @@ int run_list(const struct options *options);
 int run_define(const struct options *options);
 int run_check(const struct options *options);
 
+/*
+ * If the command line is "run NAME ...", replaces it with the recipe's. Returns false if there is
+ * nothing more to do, or on failure, which sets @error.
+ */
+bool expand_recipe(int *argc, char ***argv, struct error *error);
+void list_recipes(void);
+
 void print_help(FILE *out, enum verb verb);
 
 #endif

@@ -133,7 +133,7 @@ void announce_waiting(const struct output *output)
 
 	for (size_t i = 0; i < output->nr_places; i++) {
 		const struct place *place = &output->places[i];
-		u32 reason = stayed_out_reason(&place->counts);
+		u32 reason = place->module ? stayed_out_reason(&place->counts) : 0;
 		size_t known = 0;
 
 		while (reason && known < nr_told && strcmp(told[known], place->module) != 0)

@@ -124,7 +124,7 @@ static bool may_be_probed(struct lister *lister, const struct site *site)
 	struct probe_request request = { .only_asks = true };
 	u32 id;
 
-	if (site->binary || (!lister->can_ask && !site->is_init))
+	if (site->binary || site->period_ns || (!lister->can_ask && !site->is_init))
 		return true;
 	request.is_off_blacklist = blacklist_spares(&lister->blacklist, site);
 	return attach_function(&lister->session, site, &request, &id);

@@ -26,12 +26,13 @@ bool new_files_follow(const struct options *options, struct programs *programs,
 	return options->cgroup && scope && scope->names_file;
 }
 
-bool new_files_begin(struct new_files *files, const struct plan *plans, struct error *error)
+bool new_files_begin(struct new_files *files, const struct plan *plans, size_t nr_plans,
+		     struct error *error)
 {
 	struct programs *programs = &files->resolver->programs;
 	struct kwitness_new_file none;
 
-	for (const struct plan *plan = plans; plan < plans + files->options->nr_probes; plan++) {
+	for (const struct plan *plan = plans; plan < plans + nr_plans; plan++) {
 		struct followed_probe *probe;
 
 		if (!new_files_follow(files->options, programs, &plan->syntax))

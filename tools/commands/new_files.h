@@ -25,7 +25,8 @@ bool new_files_follow(const struct options *options, struct programs *programs,
 		      const struct probe_syntax *syntax);
 
 /* The caller has set the first members. Call it before any probe is attached. */
-bool new_files_begin(struct new_files *files, const struct plan *plans, struct error *error);
+bool new_files_begin(struct new_files *files, const struct plan *plans, size_t nr_plans,
+		     struct error *error);
 
 /* Attaches to the files that have come, and lets their tasks go on. A problem is only a notice. */
 void new_files_pump(struct new_files *files);

@@ -113,6 +113,26 @@ PARSER(take_format)
 	return fail(error, "--format takes %s, not '%s'", row->expected, text);
 }
 
+PARSER(take_optional)
+{
+	*pool_append(options->optional.items, options->optional.count) = text;
+	return true;
+}
+
+PARSER(take_sort)
+{
+	static const char *const names[] = {
+		[SORT_BY_COUNT] = "count", [SORT_BY_SUM] = "sum", [SORT_BY_MAX] = "max"
+	};
+
+	for (enum sort sort = SORT_BY_COUNT; sort <= SORT_BY_MAX; sort++) {
+		options->ranking.sort = sort;
+		if (!strcasecmp(text, names[sort]))
+			return true;
+	}
+	return fail(error, "--sort takes count, sum or max, not '%s'", text);
+}
+
 PARSER(take_debug_dir)
 {
 	*pool_append(options->search.folders.items, options->search.folders.count) = text;
@@ -137,12 +157,14 @@ PARSER(take_debuginfod)
 enum {
 	TRACE = 1 << VERB_TRACE, STAT = 1 << VERB_STAT, RECORD = 1 << VERB_RECORD,
 	REPORT = 1 << VERB_REPORT, LIST = 1 << VERB_LIST, DEFINE = 1 << VERB_DEFINE,
-	CHECK = 1 << VERB_CHECK, TRACING = TRACE | STAT | RECORD,
+	CHECK = 1 << VERB_CHECK, RUN = 1 << VERB_RUN, TRACING = TRACE | STAT | RECORD,
 };
 
 const struct option_row option_table[] = {
 	{ "file", "FILE", 'f', TRACING | LIST | DEFINE, .heading = "Which functions",
 	  .take = take_probes, .help = { "more probes, one on each line; # begins a comment" } },
+	{ "optional", "PROBE", 0, TRACING, .take = take_optional,
+	  .help = { "a probe that is left out if this machine lacks it" } },
 
 	{ "pid", "PID[,PID]", 'p', TRACING | REPORT | LIST, .heading = "Which tasks",
 	  .take = take_pids, .expected = "a process id, or several with commas",
@@ -172,6 +194,11 @@ const struct option_row option_table[] = {
 	{ "errors", NULL, 0, TRACING | REPORT, FLAG(query.only_errors),
 	  .help = { "those that return a negative number or an ERR_PTR, or\n"
 		    "that fail as the C library's functions do" } },
+	{ "within", "PROBE", 0, TRACING, TEXT(within, "a probe"), .once = true,
+	  .help = { "those made inside a call of PROBE, by its task; the three\n"
+		    "filters above then judge that call, for its whole tree" } },
+	{ "unfinished", NULL, 0, TRACING, FLAG(query.only_unfinished),
+	  .help = { "the calls and spans that are still open at the end" } },
 
 	{ "kstack", NULL, 0, TRACE | RECORD, .heading = "What a record holds", FLAG(kstack),
 	  .help = { "add the kernel stack" } },
@@ -180,12 +207,14 @@ const struct option_row option_table[] = {
 	  .help = { "add the general registers, at entry and at return" } },
 
 	{ "by", "VALUE[,VALUE]", 0, STAT, .heading = "What stat counts", QUERY(take_keys),
-	  .help = { "one histogram for each key; may be repeated" } },
+	  .help = { "one histogram for each key, which may be $kstack or $ustack" } },
 	{ "of", "EXPR", 0, STAT, QUERY(take_measured), .once = true,
 	  .help = { "an integer to measure, instead of the duration" } },
 	{ "interval", "TIME", 0, STAT, .take = take_interval, INTO(u64, interval_ns),
 	  .parse_quantity = parse_duration, .expected = "a time such as 1s, 500ms or 2m",
 	  .help = { "report so often, and not only at the end" } },
+	{ "weight", "count|duration|VALUE", 0, STAT | REPORT, TEXT(weight, "what to add up"),
+	  .help = { "what folded and flamegraph add up (count)" } },
 
 	{ "output", "FILE", 'o', TRACING | REPORT, .heading = "Output", .take = take_output,
 	  .help = { "write there, instead of to standard output",
@@ -194,16 +223,23 @@ const struct option_row option_table[] = {
 	  .help = { "write JSON Lines" } },
 	{ "tree", NULL, 0, TRACE | REPORT, FLAG(tree),
 	  .help = { "each call above those that it made, which are indented" } },
+	{ "table", NULL, 0, STAT, FLAG(table),
+	  .help = { "one line for each key, instead of a histogram" } },
+	{ "top", "N", 0, STAT, QUANTITY(ranking.top, parse_count, "a number"),
+	  .help = { "only the first N keys" } },
+	{ "sort", "count|sum|max", 0, STAT, .take = take_sort,
+	  .help = { "the keys of all probes together, from the highest down" } },
 	{ "clock", "start|wall", 0, TRACE | REPORT, EITHER(wall_clock),
 	  .help = { "times in text: from the start, or of the day (start)" },
 	  .hint[VERB_RECORD] = "a recording has both: give it to kwitness report" },
-	{ "format", "text|json|prometheus", 0, STAT, .take = take_format, .late = true,
-	  .expected = "text, json or prometheus", .help = { "what stat writes (text)" },
+	{ "format", "text|json|prometheus|folded|flamegraph", 0, STAT, .take = take_format,
+	  .late = true, .expected = "text, json, prometheus, folded or flamegraph",
+	  .help = { "what stat writes (text)" },
 	  .hint[VERB_TRACE] = "it writes text, or JSON with --json" },
 	{ "format", "text|json|chrome|folded|flamegraph", 0, REPORT, .take = take_format,
 	  .late = true, .expected = "text, json, chrome, folded or flamegraph",
 	  .help = { "what report writes (text); chrome is for Perfetto, and\n"
-		    "folded and flamegraph (SVG) count each stack's calls" } },
+		    "folded and flamegraph (SVG) add up each stack's calls" } },
 	{ "format", "tracefs|debugfs", 0, DEFINE, EITHER(for_debugfs), .late = true,
 	  .help = { "what define writes (tracefs); debugfs is kwitness/probes" } },
 
@@ -221,12 +257,15 @@ const struct option_row option_table[] = {
 	{ "string-size", "SIZE", 0, TRACING,
 	  QUANTITY(string_size, parse_size, "a size such as 128 or 2K"),
 	  .help = { "the longest string or :bytes[EXPR] (512)" } },
-	{ "stack-size", "SIZE", 0, TRACE | RECORD,
+	{ "stack-size", "SIZE", 0, TRACING,
 	  QUANTITY(stack_size, parse_size, "a size such as 16K or 1M"),
 	  .help = { "how much of a user stack is copied to unwind it (64K)" } },
 	{ "max-calls", "N", 0, TRACING, QUANTITY(max_calls, parse_count, "a number"),
 	  .help = { "calls in progress at once, in each function\n"
 		    "(2048 in the kernel, 65536 in a program)" } },
+	{ "max-spans", "N", 0, TRACING, QUANTITY(max_spans, parse_count, "a number"),
+	  .help = { "spans, or calls of --unfinished, that are open at once\n"
+		    "(262144, or as many as fit in 64M)" } },
 	{ "hook", "auto|kprobe", 0, TRACING, EITHER(only_kprobes),
 	  .help = { "for kernel functions; auto takes the cheapest safe hook" } },
 
@@ -238,6 +277,9 @@ const struct option_row option_table[] = {
 	  .help = { "holds debug files, modules or vmlinux; may be repeated" } },
 	{ "debuginfod", NULL, 0, TRACING | LIST | DEFINE, .take = take_debuginfod,
 	  .help = { "fetch missing debug files from DEBUGINFOD_URLS" } },
+
+	{ "show", NULL, 0, RUN, .heading = "Recipes", FLAG(shows_recipe),
+	  .help = { "print the command that the recipe stands for, and do not run it" } },
 
 	/* These two are answered before any option is checked against the verb. */
 	{ "help", NULL, 'h', 0, .heading = "About kwitness", FLAG(wants_help),

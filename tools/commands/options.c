@@ -5,6 +5,7 @@
 #include "base/nearest.h"
 #include "base/pool.h"
 #include "commands/option_table.h"
+#include "commands/stat_options.h"
 
 /* What getopt_long() returns for an operand, and the least that it returns for a long name. */
 enum { CODE_OPERAND = 1, CODE_LONG = 256 };
@@ -18,7 +19,7 @@ struct given {
 static const char *const verb_names[NR_VERBS] = {
 	[VERB_TRACE] = "trace", [VERB_STAT] = "stat", [VERB_LIST] = "list",
 	[VERB_DEFINE] = "define", [VERB_CHECK] = "check",
-	[VERB_RECORD] = "record", [VERB_REPORT] = "report",
+	[VERB_RECORD] = "record", [VERB_REPORT] = "report", [VERB_RUN] = "run",
 };
 
 /* Returns the option's last argument, or NULL if it was not given. */
@@ -46,7 +47,7 @@ static bool take_verb(struct options *options, const char *word, struct error *e
 	error_set(error, NULL, "there is no command '%s'", word);
 	return !nearest_suggest(&nearest, error) &&
 	       hint(error,
-		    "there are trace, stat, record, report, list, define and check,\n"
+		    "there are trace, stat, run, record, report, list, define and check,\n"
 		    "as in: kwitness trace vfs_read");
 }
 
@@ -103,14 +104,18 @@ static bool check_combination(const struct options *options, const struct given 
 	if (options->verb == VERB_REPORT && options->nr_probes > 1)
 		return fail(error, "report reads one file, and '%s' would be a second",
 			    options->probes[1]);
-	if (!options->nr_probes && options->verb != VERB_REPORT)
+	if (options->verb == VERB_RUN)
+		return (!options->nr_probes && !options->command && !options->shows_recipe) ||
+		       fail(error, "a recipe's name comes first, as in: kwitness run opensnoop");
+	if (!options->nr_probes && !options->optional.count && options->verb != VERB_REPORT)
 		return fail(error, "%s needs a function", verb) ||
 		       hint(error, "for example: kwitness %s 'vfs_*'", verb);
 	if (options->command && !verb_traces(options->verb))
 		return fail(error, "%s runs no command", verb);
-	if (options->stack_size && !options->ustack)
-		return fail(error, "--stack-size is for user stacks") ||
-		       hint(error, "add --ustack");
+	if (options->within && options->query.only_unfinished)
+		return fail(error, "--within and --unfinished cannot be combined");
+	if (options->interval_ns && options->query.only_unfinished)
+		return fail(error, "--unfinished is known only at the end, so it takes no --interval");
 	if (options->children && !options->nr_pids)
 		return fail(error, "--children is for the processes of -p") ||
 		       hint(error, "a command's children are traced without it");
@@ -184,7 +189,7 @@ bool parse_options(int argc, char **argv, struct options *options, struct error 
 	if (options->wants_help || options->wants_version)
 		return true;
 	if (!options->verb)
-		return fail(error, "what to do? There are trace, stat, record, report, list, "
+		return fail(error, "what to do? There are trace, stat, run, record, report, list, "
 				   "define and check") ||
 		       hint(error, "'kwitness --help' has examples");
 	if (end + 1 == argc)
@@ -203,7 +208,12 @@ bool parse_options(int argc, char **argv, struct options *options, struct error 
 		if (!last_given(&given, "output"))
 			options->output = DEFAULT_RECORDING;
 	}
-	options->query.is_aggregated = options->verb == VERB_STAT;
+	if (!settle_weight(options, error) ||
+	    (options->verb == VERB_STAT && !settle_stat(options, error)))
+		return false;
+	if (options->stack_size && !options->ustack)
+		return fail(error, "--stack-size is for user stacks") ||
+		       hint(error, options->verb == VERB_STAT ? "add --by '$ustack'" : "add --ustack");
 	return !options->tree || options->format == FORMAT_TEXT ||
 	       fail(error, "--tree arranges text, and no other format") ||
 	       hint(error, "in JSON, a call lies within its caller's time_ns and duration_ns");

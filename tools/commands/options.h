@@ -8,6 +8,7 @@
 #include "base/error.h"
 #include "kernel/debug_search.h"
 #include "language/query.h"
+#include "stat/table.h"
 
 #define DEFAULT_STRING_SIZE 512
 #define DEFAULT_STACK_SIZE (64 << 10)
@@ -15,7 +16,7 @@
 
 enum verb {
 	VERB_NONE, VERB_TRACE, VERB_STAT, VERB_RECORD, VERB_REPORT, VERB_LIST, VERB_DEFINE,
-	VERB_CHECK, NR_VERBS
+	VERB_CHECK, VERB_RUN, NR_VERBS
 };
 
 static inline bool verb_traces(enum verb verb)
@@ -30,11 +31,12 @@ enum output_format {
 
 struct options {
 	enum verb verb;
-	bool wants_help, wants_version;
+	bool wants_help, wants_version, shows_recipe;
 
 	const char **probes;	/* or the FILE of report */
 	size_t nr_probes;
-	struct paths probe_files;
+	struct paths probe_files, optional;
+	const char *within;	/* or NULL */
 	char **command;		/* or NULL */
 
 	pid_t *pids;
@@ -45,9 +47,12 @@ struct options {
 
 	enum output_format format;
 	bool tree, regs, kstack, ustack, for_debugfs, only_kprobes, wall_clock;
+	bool table;
+	struct ranking ranking;
+	const char *weight;	/* as in struct output */
 	const char *output;
 	/* 0 unless given. */
-	u64 time_ns, interval_ns, count, buffer, max_calls, string_size, stack_size;
+	u64 time_ns, interval_ns, count, buffer, max_calls, max_spans, string_size, stack_size;
 	struct debug_search search;
 };
 

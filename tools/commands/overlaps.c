@@ -121,12 +121,34 @@ static void share_hook(struct entry *entries, size_t count, const struct compile
 	}
 }
 
+void leave_to_outer(const struct plan *outer, struct plan *plans, size_t nr_plans)
+{
+	struct entry *sites = must_realloc(NULL, outer->count * sizeof(*sites));
+
+	for (size_t i = 0; i < outer->count; i++)
+		sites[i] = (struct entry) { .planned = &outer->items[i] };
+	qsort(sites, outer->count, sizeof(*sites), compare_entries);
+	for (struct plan *plan = plans; plan < plans + nr_plans; plan++) {
+		size_t count = 0;
+
+		for (size_t i = 0; i < plan->count; i++) {
+			struct entry site = { .planned = &plan->items[i] };
+
+			if (!plan->syntax.target.is_pattern ||
+			    !bsearch(&site, sites, outer->count, sizeof(*sites), compare_entries))
+				plan->items[count++] = plan->items[i];
+		}
+		plan->count = count;
+	}
+	free(sites);
+}
+
 void merge_overlaps(struct plan *plans, size_t nr_plans, const struct compile_options *options)
 {
 	struct entry *entries;
 	size_t count = 0;
 
-	if (nr_plans == 1)
+	if (nr_plans < 2)
 		return;
 	for (size_t i = 0; i < nr_plans; i++)
 		count += plans[i].count;

@@ -56,25 +56,72 @@ static const char *errno_caveat(const struct plan *plan, const struct scope *sco
 	       "errno is read at entry, like any variable; the call's own is @exit(errno)" : NULL;
 }
 
-static bool compile_in(const struct scope *scope, struct planned *planned,
-		       const struct compilation *parts, size_t count,
-		       struct compile_options options, struct error *error)
+struct program_limits plan_limits(const struct site *site, const struct compile_options *options)
+{
+	struct program_limits limits = options->limits;
+
+	if (site->nr_compat) {
+		limits.slots--;
+		limits.record_size -= COMPAT_SPARE_BYTES;
+	}
+	return limits;
+}
+
+bool plan_complete(struct planned *planned, const struct probe_syntax *syntax,
+		   const struct scope *scope, struct error *error)
 {
 	const struct site *site = planned->site;
 	struct compat_calls compat = { site->compat, site->nr_compat };
 
-	if (compat.count) {
-		options.limits.slots--;
-		options.limits.record_size -= COMPAT_SPARE_BYTES;
-	}
-	if (!compile_together(parts, count, scope, &options, &planned->program, error))
-		return false;
+	planned->takes_only_registers = scope_takes_only_registers(scope);
+	planned->returns_reference = scope->has_return &&
+				     type_bare(scope->result.type)->kind == TYPE_REFERENCE;
 	if (compat.count)
 		planned->compat_programs = compat_programs(&planned->program, scope, compat);
 	if (!site->binary || choose_user_hook(site, &planned->program, &planned->hook, error))
 		return true;
-	error->at = parts->probe->target.function_at;
+	error->at = syntax->target.function_at;
 	return false;
+}
+
+static bool check_role(const struct planned *planned, const struct probe_syntax *syntax,
+		       struct error *error)
+{
+	const struct site *site = planned->site;
+
+	error->source = syntax->text;
+	if (planned->role.kind == KWITNESS_ROLE_HELD && site->is_point)
+		return fail_at(error, syntax->target.at,
+			       "--unfinished is for calls and spans, and %s is one point",
+			       site->title);
+	if (planned->role.kind != KWITNESS_ROLE_OUTER)
+		return true;
+	if (site->is_point)
+		return fail_at(error, syntax->target.at,
+			       "--within takes a call, and %s is one point", site->title);
+	return site->language != LANGUAGE_GO ||
+	       fail_at(error, syntax->target.at,
+		       "--within follows a thread, and Go's calls move between threads");
+}
+
+static bool compile_in(struct scope *scope, struct planned *planned,
+		       const struct compilation *parts, size_t count,
+		       struct compile_options options, struct error *error)
+{
+	const struct site *site = planned->site;
+
+	site->scope->describe(site, scope);
+	planned->role.kind = options.role;
+	if (!check_role(planned, parts->probe, error))
+		return false;
+	scope->is_unfinished = options.role == KWITNESS_ROLE_HELD;
+	scope->has_return &= !scope->is_unfinished;
+	options.limits = plan_limits(site, &options);
+	if (!compile_together(parts, count, scope, &options, &planned->program, error))
+		return false;
+	/* The hook sees a held call's return, though its program does not. */
+	scope->has_return |= scope->is_unfinished;
+	return plan_complete(planned, parts->probe, scope, error);
 }
 
 bool plan_compile(struct planned *planned, const struct compilation *parts, size_t count,
@@ -82,14 +129,16 @@ bool plan_compile(struct planned *planned, const struct compilation *parts, size
 {
 	struct scope scope;
 
-	planned->site->scope->describe(planned->site, &scope);
 	return compile_in(&scope, planned, parts, count, *options, error);
 }
 
 static const char *unfit_label(const struct plan *plan, const struct scope *scope,
-			       const struct query *query)
+			       const struct compile_options *options)
 {
-	if (scope->never_returns && (query->only_errors || query->only_slow))
+	const struct query *query = &options->query;
+
+	if (scope->never_returns && (query->only_errors || query->only_slow ||
+				     query->only_unfinished || options->role == KWITNESS_ROLE_OUTER))
 		return "that never return";
 	if (plan->syntax.nr_values || plan->syntax.condition || query->nr_conditions ||
 	    query->nr_keys || query->measured.text || !query->only_errors)
@@ -107,12 +156,8 @@ static const char *plan_function(struct plan *plan, const struct site *site, boo
 	struct compilation part = { &plan->syntax, is_lenient, &planned.layout };
 	struct scope scope;
 
-	site->scope->describe(site, &scope);
 	if (!compile_in(&scope, &planned, &part, 1, *options, error))
-		return unfit_label(plan, &scope, &options->query);
-	planned.takes_only_registers = scope_takes_only_registers(&scope);
-	planned.returns_reference = scope.has_return &&
-				    type_bare(scope.result.type)->kind == TYPE_REFERENCE;
+		return unfit_label(plan, &scope, options);
 	if (needs_caveat(plan, &scope, options, &planned)) {
 		planned.caveat = scope.caveat;
 		planned.caveat_hint = scope.caveat_hint;

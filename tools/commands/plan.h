@@ -7,6 +7,12 @@
 #include "language/compile.h"
 #include "user/hook.h"
 
+/* What the places of one span share. */
+struct span_places {
+	const char *title;
+	u32 first_id;		/* 0 until it is attached */
+};
+
 struct planned {
 	const struct site *site;
 	const char *probe;		/* as it was written */
@@ -21,6 +27,10 @@ struct planned {
 
 	const char *unseen_calls;	/* tells of those that were inlined, or NULL */
 	struct planned *spare;	/* for the spare site of an inlined copy, or NULL */
+
+	struct probe_role role;
+	struct span_places *span;	/* of a start or an end; else NULL */
+	const struct planned *start;	/* of an end that gives records */
 
 	/* An earlier one whose hook it uses, or NULL. A repeat has the same values too. */
 	const struct planned *first;
@@ -50,6 +60,11 @@ struct plan {
 /* The caller has filled in the syntax. */
 bool plan_probe(struct plan *plan, struct resolver *resolver,
 		const struct compile_options *options, struct error *error);
+
+/* For those who compile by themselves: what the program may take, and all that follows from it. */
+struct program_limits plan_limits(const struct site *site, const struct compile_options *options);
+bool plan_complete(struct planned *planned, const struct probe_syntax *syntax,
+		   const struct scope *scope, struct error *error);
 
 /* Gives @planned, whose site is set, the programs and the hook for all @parts. */
 bool plan_compile(struct planned *planned, const struct compilation *parts, size_t count,

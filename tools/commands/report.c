@@ -14,6 +14,7 @@
 #include "commands/destination.h"
 #include "commands/selection.h"
 #include "output/documents.h"
+#include "output/profile.h"
 #include "recording/reader.h"
 
 #define BUFFER_SIZE (64 << 10)
@@ -204,6 +205,18 @@ static bool write_report(struct report *report, struct error *error)
 		    plural(count));
 }
 
+static bool check_weight(const struct output *output, struct error *error)
+{
+	for (size_t i = 0; i < output->nr_places; i++)
+		if (profile_can_weigh(output, &output->places[i]))
+			return true;
+	if (weighs_time(output))
+		return fail(error, "--weight duration: this recording has only points");
+	return !output->weight ||
+	       fail(error, "--weight: the recording has no integer called '%s'", output->weight) ||
+	       hint(error, "give count, duration, $retval, or a name as kwitness report shows it");
+}
+
 static enum status make_report(struct report *report, struct error *error)
 {
 	if (!open_input(report, error))
@@ -214,7 +227,9 @@ static enum status make_report(struct report *report, struct error *error)
 			  report->recording.release);
 		return STATUS_USAGE;
 	}
-	if (!selection_prepare(&report->selection, report->options, &report->output, error))
+	report->output.weight = report->options->weight;
+	if (!check_weight(&report->output, error) ||
+	    !selection_prepare(&report->selection, report->options, &report->output, error))
 		return STATUS_USAGE;
 	return open_output(report, error) && write_report(report, error) ? STATUS_OK :
 									   STATUS_FAILED;

@@ -12,6 +12,9 @@
 struct route {
 	u32 *place_ids;
 	size_t count;
+	enum kwitness_role role;
+	u32 first_id;		/* of its span, which is where the starts are counted */
+	u64 nr_unfinished;	/* records that have been read after the stop */
 };
 
 /* By the module's id, from 1. */
@@ -20,7 +23,8 @@ struct routes {
 	size_t count;
 };
 
-void routes_add(struct routes *routes, u32 probe, u32 place_id);
+void routes_add(struct routes *routes, u32 probe, u32 place_id, enum kwitness_role role,
+		u32 first_id);
 
 /* NULL if that probe has no place. */
 static inline const struct route *routes_find(const struct routes *routes, u32 probe)

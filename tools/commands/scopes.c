@@ -6,6 +6,7 @@
 #include "define/sites.h"
 #include "kernel/describe.h"
 #include "kernel/match.h"
+#include "kernel/samples.h"
 #include "kernel/syscalls.h"
 #include "kernel/tracepoints.h"
 #include "user/describe.h"
@@ -47,6 +48,10 @@ static const struct target_scope scopes[] = {
 		.match_in_programs = match_usdt, .describe = describe_usdt,
 		.names_file = usdt_names_file, .match_in_files = match_usdt_in_files,
 		.find_image = files_find_usdt, .match_in_image = match_image_usdt,
+	}, {
+		.prefix = "profile", .names_sites = true,
+		.match_in_kernel = match_samples, .describe = describe_samples,
+		.find_image = files_refuse_samples,
 	},
 };
 

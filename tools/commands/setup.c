@@ -5,6 +5,7 @@
 #include "base/pool.h"
 #include "base/quantity.h"
 #include "commands/setup.h"
+#include "kernel/settings.h"
 #include "session/processes.h"
 
 /* Each CPU's ring or tallies by default, unless all together would pass the total. */
@@ -17,6 +18,11 @@
 #define TALLY_SIZE	1280
 /* How much larger the tallies may be for many functions. */
 #define PATTERN_FACTOR	4
+/* Open spans by default, unless they would take more than the total. */
+#define DEFAULT_SPANS	(1 << 18)
+#define SPANS_TOTAL	(64ULL << 20)
+/* The module's storage for a record is at most this much larger than the record can be. */
+#define RECORD_SLACK	40
 
 u64 user_stack_size(const struct options *options)
 {
@@ -80,18 +86,61 @@ static u64 choose_tally_size(const struct options *options, const struct kwitnes
 	return min_u64(max_u64(options->buffer ?: size, info->min_ring_size), info->max_ring_size);
 }
 
-bool set_up_buffers(struct session *session, const struct options *options, size_t nr_places,
-		    struct error *error)
+/* The room for one open span, or held call; or 0 if there will be none. */
+static u32 choose_span_size(const struct options *options, const struct kwitness_info *info,
+			    const struct plan *plans, size_t nr_plans)
+{
+	/* A cgroup's processes may bring more places. */
+	u64 size = options->cgroup && options->query.only_unfinished ? info->max_record_size : 0;
+
+	for (const struct plan *plan = plans; plan < plans + nr_plans; plan++)
+		for (const struct planned *each = plan->items; each < plan->items + plan->count; each++)
+			if (each->role.kind == KWITNESS_ROLE_START ||
+			    each->role.kind == KWITNESS_ROLE_HELD)
+				size = max_u64(size, each->program.record_size + RECORD_SLACK);
+	if (!size)
+		return 0;
+	return (u32)(min_u64(round_up(size, sizeof(u64)), info->max_record_size) +
+		     (options->kstack ? KWITNESS_SPAN_STACK_SIZE : 0));
+}
+
+static bool choose_max_spans(const struct options *options, struct kwitness_setup *setup,
+			     struct error *error)
+{
+	u64 each = setup->span_size + KWITNESS_SPAN_OVERHEAD;
+	u64 budget = min_u64(SPANS_TOTAL, settings_available_memory() / 8);
+
+	if (!setup->span_size)
+		return true;
+	if (options->max_spans > KWITNESS_MAX_SPAN_BYTES / each)
+		return fail(error, "with these values, --max-spans may be %llu at most",
+			    (unsigned long long)(KWITNESS_MAX_SPAN_BYTES / each));
+	setup->max_spans = (u32)(options->max_spans ?: min_u64(DEFAULT_SPANS, budget / each + 1));
+	return true;
+}
+
+bool set_up_buffers(struct session *session, const struct options *options,
+		    const struct plan *plans, size_t nr_plans, struct error *error)
 {
 	const struct kwitness_info *info = &session->info;
-	u64 tally_size = options->verb == VERB_STAT ?
-			 choose_tally_size(options, info, nr_places) : 0;
-	u64 ring_size = tally_size ? info->min_ring_size : choose_ring_size(options, info);
+	struct kwitness_setup setup = {
+		.request.flags = KWITNESS_SETUP_SKIP_SELF | (options->within ? KWITNESS_SETUP_WITHIN : 0),
+		.span_size = choose_span_size(options, info, plans, nr_plans),
+	};
+	size_t nr_places = 0;
 
-	return session_setup(session, ring_size, tally_size, true) ||
+	for (size_t i = 0; i < nr_plans; i++)
+		nr_places += plans[i].count;
+	if (options->query.is_aggregated && !options->query.is_streamed)
+		setup.tally_size = choose_tally_size(options, info, nr_places);
+	setup.ring_size = setup.tally_size ? info->min_ring_size : choose_ring_size(options, info);
+	if (!choose_max_spans(options, &setup, error))
+		return false;
+	return session_setup(session, setup) ||
 	       fail_refused(error, session->refusal,
-			    pool_printf("cannot make a buffer of %s for each CPU",
-					size_text(tally_size ?: ring_size)));
+			    pool_printf("cannot make a buffer of %s for each CPU%s",
+					size_text(setup.tally_size ?: setup.ring_size),
+					setup.max_spans ? ", and the room of --max-spans" : ""));
 }
 
 /*

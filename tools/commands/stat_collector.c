@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
+#include <stdio_ext.h>
 
 #include "base/pool.h"
 #include "base/replace.h"
@@ -16,34 +17,83 @@ static u64 elapsed_ns(const struct stat_collector *collector)
 	return monotonic_ns() - collector->stream->began_ns;
 }
 
-void collector_begin(struct stat_collector *collector)
+static bool is_streamed(const struct stat_collector *collector)
 {
-	collector->buffer = must_realloc(NULL, collector->stream->session->setup.tally_size);
-	stream_begin(collector->stream);
+	return collector->stream->query->is_streamed;
 }
 
-static char *key_of(struct stat_collector *collector, const struct place *place,
-		    struct kwitness_record *record)
+/* The mark "read at return" holds for only one of the calls with a key, so a copy goes without. */
+static const struct kwitness_record *without_marks(struct stat_collector *collector,
+						   const struct kwitness_record *record)
 {
-	struct renderer *renderer = &collector->stream->output->renderer;
-	u8 *statuses = (u8 *)record + KWITNESS_STATUS_OFFSET(record->nr_slots);
-	FILE *out = renderer->out;
-	struct phrase key;
+	u8 *statuses;
 
-	/*
-	 * The mark "read at return" holds for only one of the calls with this key, so it is
-	 * cleared.
-	 */
+	if (!record_has_flag(record, KWITNESS_STATUS_F_RETRIED))
+		return record;
+	collector->copy = memcpy(must_realloc(collector->copy, record->size), record, record->size);
+	statuses = (u8 *)collector->copy + KWITNESS_STATUS_OFFSET(record->nr_slots);
 	for (size_t i = 0; i < record->nr_slots; i++)
 		statuses[i] &= (u8)~KWITNESS_STATUS_F_RETRIED;
+	return collector->copy;
+}
+
+/* Returns text from malloc(). */
+static char *key_of(struct stat_collector *collector, const struct place *place,
+		    const struct kwitness_record *record)
+{
+	struct output *output = collector->stream->output;
+	FILE *out = output->renderer.out;
+	char *key;
+
 	collector->stream->place = place;
 	collector->stream->record = record;
-	renderer->out = phrase_begin();
+	output->renderer.out = collector->draft;
+	rewind(collector->draft);
 	if (place->layout.values.count)
-		collector->format->key(renderer, &place->layout.values, record);
-	key = phrase_end();
-	renderer->out = out;
-	return key.text;
+		collector->format->key(output, &place->layout.values,
+				       without_marks(collector, record));
+	output->renderer.out = out;
+	key = fflush(collector->draft) ? NULL : strndup(collector->draft_text, collector->draft_length);
+	if (!key)
+		exit_out_of_memory();
+	return key;
+}
+
+static void count_record(void *context, const struct place *place,
+			 const struct kwitness_record *record)
+{
+	const struct measure *measure = &place->layout.measure;
+	struct stat_collector *collector = context;
+	struct stream *stream = collector->stream;
+	u64 number = record->duration_ns;
+
+	if (measure->kind == MEASURE_VALUE && record_word(record, measure->word, &number))
+		stream_count_lost(stream, place, KWITNESS_LOSS_UNREADABLE, 1);
+	else if (collector->format->count && !place->is_outer)
+		collector->format->count(stream->output, place, record);
+	else if (!collector->format->count &&
+		 !table_count(&collector->table,
+			      siblings_first(&collector->siblings, stream->output, place),
+			      key_of(collector, place, record),
+			      measure->is_signed ? (__int128)(s64)number : number))
+		stream_count_lost(stream, place, KWITNESS_LOSS_TOO_MANY_KEYS, 1);
+}
+
+void collector_begin(struct stat_collector *collector)
+{
+	struct stream *stream = collector->stream;
+
+	collector->draft = open_memstream(&collector->draft_text, &collector->draft_length);
+	if (!collector->draft)
+		exit_out_of_memory();
+	__fsetlocking(collector->draft, FSETLOCKING_BYCALLER);
+	if (is_streamed(collector)) {
+		stream->sink = count_record;
+		stream->context = collector;
+	} else {
+		collector->buffer = must_realloc(NULL, stream->session->setup.tally_size);
+	}
+	stream_begin(stream);
 }
 
 /* Returns false if the module's tally is damaged. */
@@ -62,7 +112,7 @@ static bool take_tally(struct stat_collector *collector, struct kwitness_tally *
 		return false;
 	if (!table_add(&collector->table, siblings_first(&collector->siblings, output, place),
 		       key_of(collector, place, record), tally))
-		stream_count_unfit(collector->stream, place, tally->count);
+		stream_count_lost(collector->stream, place, KWITNESS_LOSS_TOO_MANY_KEYS, tally->count);
 	return true;
 }
 
@@ -72,7 +122,7 @@ static bool gather(struct stat_collector *collector)
 
 	collector->gathered_ns = elapsed_ns(collector);
 	symbolizer_expire(stream->symbolizer);
-	for (u32 cpu = 0; cpu < stream->session->setup.nr_cpus; cpu++) {
+	for (u32 cpu = 0; !is_streamed(collector) && cpu < stream->session->setup.nr_cpus; cpu++) {
 		size_t size;
 
 		if (!session_take_tallies(stream->session, cpu, collector->buffer, &size))
@@ -97,7 +147,8 @@ static void tell_unfit(struct stat_collector *collector)
 
 	for (size_t i = 0; i < output->nr_places; i++)
 		total += output->places[i].counts.lost[KWITNESS_LOSS_TOO_MANY_KEYS];
-	if (total > collector->nr_unfit_told && collector->format == &text_report)
+	if (total > collector->nr_unfit_told &&
+	    (collector->format == &text_report || collector->format == &table_report))
 		notice("%llu more lost: there was no room for their keys",
 		       (unsigned long long)(total - collector->nr_unfit_told));
 	collector->nr_unfit_told = total;
@@ -124,15 +175,18 @@ static void write_report(struct stat_collector *collector, const struct report *
 
 static bool report(struct stat_collector *collector)
 {
+	size_t nr_rows = collector->table.nr_rows;
 	struct stream *stream = collector->stream;
 
 	if (!stream_read_counts(stream))
 		return false;
 	if (stream->is_damaged || stream->write_error)
 		return true;
-	table_sort(&collector->table);
+	table_sort(&collector->table, collector->ranking.sort);
 	write_report(collector, &(struct report) {
 		.table = &collector->table,
+		.nr_left_out = nr_rows - min_u64(nr_rows, collector->ranking.top ?: nr_rows),
+		.output = stream->output,
 		.places = stream->output->places,
 		.nr_places = stream->output->nr_places,
 		.begin_ns = collector->reported_ns,
@@ -162,6 +216,8 @@ u64 collector_rest_ns(const struct stat_collector *collector)
 
 bool collector_pump(struct stat_collector *collector)
 {
+	if (is_streamed(collector) && !stream_pump(collector->stream))
+		return false;
 	if (collector_rest_ns(collector))
 		return true;
 	collector->is_refused = !gather(collector);
@@ -177,7 +233,7 @@ bool collector_end(struct stat_collector *collector, struct error *error)
 	struct session *session = collector->stream->session;
 	/* Taking the probes out can be slow, and nothing is counted meanwhile. */
 	u64 stopped_ns = elapsed_ns(collector);
-	bool is_whole = !collector->is_refused && session_stop(session) && gather(collector);
+	bool is_whole = !collector->is_refused && stream_stop(collector->stream) && gather(collector);
 
 	collector->gathered_ns = stopped_ns;
 	if (is_whole && report(collector))

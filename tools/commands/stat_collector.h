@@ -8,15 +8,21 @@
 #include "stat/siblings.h"
 
 struct stat_collector {
-	/* The stream carries no records here, but writes the header, the losses and the summary. */
+	/* It writes the header, the losses and the summary, and has records if the query is streamed. */
 	struct stream *stream;
 	const struct report_format *format;
 	u64 interval_ns;		/* 0 for one report, at the end */
 	const char *replaced_path;	/* each report takes this file's place; or NULL */
+	struct ranking ranking;
 
 	struct table table;
 	struct siblings siblings;
 	void *buffer;
+	struct kwitness_record *copy;
+	/* A key is written here, since writing a stack makes phrases of its own. */
+	FILE *draft;
+	char *draft_text;
+	size_t draft_length;
 	/* Since tracing began. */
 	u64 gathered_ns, reported_ns;
 	u64 nr_unfit_told;

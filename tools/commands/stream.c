@@ -4,6 +4,7 @@
 
 #include "base/pool.h"
 #include "commands/stream.h"
+#include "commands/unfinished.h"
 #include "session/signals.h"
 #include "user/symbols.h"
 
@@ -15,8 +16,8 @@
 
 /* What the tool must add to the module's counts of one place. */
 struct own_counts {
-	u64 over_limit;
-	u64 unfit;
+	u64 filtered;
+	u64 lost[KWITNESS_MAX_LOSSES];
 	u64 reported[KWITNESS_MAX_LOSSES];
 };
 
@@ -105,17 +106,74 @@ static void deliver(struct stream *stream, const struct route *route,
 			return;
 		}
 		if (is_full(stream) || stream->write_error || has_lost_patience(stream)) {
-			own_counts_of(stream, place)->over_limit++;
+			own_counts_of(stream, place)->filtered++;
 			continue;
 		}
 		stream->place = place;
 		stream->record = record;
 		if (!i && has_stacks(place))
 			stacks_present(stream->stacks, place, record);
-		output->format->record(output, place, record);
+		if (stream->sink)
+			stream->sink(stream->context, place, record);
+		else
+			output->format->record(output, place, record);
 		note_write_error(stream);
 		stream->nr_written++;
 	}
+}
+
+/* For a record of a known probe that will not be written. */
+static void discard(struct stream *stream, const struct kwitness_record *record, bool is_lost)
+{
+	const struct route *route = routes_find(&stream->routes, record->probe);
+
+	for (size_t i = 0; i < route->count; i++) {
+		const struct place *place = &stream->output->places[route->place_ids[i] - 1];
+		struct own_counts *own = own_counts_of(stream, place);
+
+		++*(is_lost ? &own->lost[KWITNESS_LOSS_BUFFER_FULL] : &own->filtered);
+		if (!i && is_sound(record, place))
+			stacks_forget(stream->stacks, place, record);
+	}
+}
+
+static void keep_inner(void *stream, const struct kwitness_record *record)
+{
+	deliver(stream, routes_find(&((struct stream *)stream)->routes, record->probe), record);
+}
+
+static void drop_inner(void *stream, const struct kwitness_record *record)
+{
+	discard(stream, record, false);
+}
+
+static void lose_inner(void *stream, const struct kwitness_record *record)
+{
+	discard(stream, record, true);
+}
+
+static void take_within(struct stream *stream, const struct route *route,
+			const struct kwitness_record *record)
+{
+	if (record->type == KWITNESS_RECORD_DROPPED) {
+		trees_take(stream->trees, record, 0, drop_inner, stream);
+	} else if (route->role == KWITNESS_ROLE_OUTER) {
+		/* Earlier ones may belong to an outer call around this one. */
+		trees_take(stream->trees, record, record->time_ns, keep_inner, stream);
+		deliver(stream, route, record);
+	} else {
+		trees_hold(stream->trees, record, lose_inner, stream);
+	}
+}
+
+static void take_unfinished(struct stream *stream, const struct route *route,
+			    const struct kwitness_record *record)
+{
+	stream->routes.items[record->probe - 1].nr_unfinished++;
+	if (record->duration_ns < stream->query->least_duration_ns)
+		discard(stream, record, false);
+	else
+		deliver(stream, route, record);
 }
 
 static void on_record(void *context, const struct kwitness_record *record)
@@ -123,19 +181,32 @@ static void on_record(void *context, const struct kwitness_record *record)
 	struct stream *stream = context;
 	const struct route *route = routes_find(&stream->routes, record->probe);
 
-	if (record->type == KWITNESS_RECORD_USER_STACK && !is_full(stream) && !stream->write_error)
-		stream->is_damaged |= !route ||
-				      !stacks_take(stream->stacks,
-						   &stream->output->places[*route->place_ids - 1],
-						   record);
-	if (record->type == KWITNESS_RECORD_UNUSED_STACK)
-		stream->is_damaged |= !stacks_drop(stream->stacks, record);
-	if (record->type != KWITNESS_RECORD_CALL && record->type != KWITNESS_RECORD_HIT)
-		return;
-	if (route)
-		deliver(stream, route, record);
-	else
+	if (!route) {
 		stream->is_damaged = true;
+		return;
+	}
+	switch (record->type) {
+	case KWITNESS_RECORD_CALL:
+	case KWITNESS_RECORD_HIT:
+		(stream->trees ? take_within : deliver)(stream, route, record);
+		break;
+	case KWITNESS_RECORD_USER_STACK:
+		if (!is_full(stream) && !stream->write_error)
+			stream->is_damaged |=
+				!stacks_take(stream->stacks,
+					     &stream->output->places[*route->place_ids - 1], record);
+		break;
+	case KWITNESS_RECORD_UNUSED_STACK:
+		stream->is_damaged |= !stacks_drop(stream->stacks, record);
+		break;
+	case KWITNESS_RECORD_UNFINISHED:
+		take_unfinished(stream, route, record);
+		break;
+	case KWITNESS_RECORD_DROPPED:
+		if (stream->trees)
+			take_within(stream, route, record);
+		break;
+	}
 }
 
 static void drain(struct stream *stream)
@@ -157,7 +228,8 @@ static void drain(struct stream *stream)
 static bool only_grows(unsigned int cause)
 {
 	return cause == KWITNESS_LOSS_BUFFER_FULL || cause == KWITNESS_LOSS_UNREADABLE ||
-	       cause == KWITNESS_LOSS_TOO_MANY_KEYS || cause == KWITNESS_LOSS_OVERLOAD;
+	       cause == KWITNESS_LOSS_TOO_MANY_KEYS || cause == KWITNESS_LOSS_OVERLOAD ||
+	       cause == KWITNESS_LOSS_TOO_MANY_SPANS;
 }
 
 static bool report_losses(struct stream *stream, bool is_final)
@@ -171,18 +243,18 @@ static bool report_losses(struct stream *stream, bool is_final)
 		struct place *place = &output->places[i];
 		struct own_counts *own = own_counts_of(stream, place);
 
-		place->counts.delivered -= own->unfit;
-		place->counts.lost[KWITNESS_LOSS_TOO_MANY_KEYS] += own->unfit;
 		for (unsigned int cause = 0; cause < KWITNESS_MAX_LOSSES; cause++) {
-			u64 count = place->counts.lost[cause] - own->reported[cause];
+			u64 count = place->counts.lost[cause] + own->lost[cause] - own->reported[cause];
 
+			place->counts.delivered -= own->lost[cause];
+			place->counts.lost[cause] += own->lost[cause];
 			if (!count || (!is_final && !only_grows(cause)))
 				continue;
 			own->reported[cause] += count;
 			output->format->lost(output, place, cause, count);
 		}
-		place->counts.delivered -= own->over_limit;
-		place->counts.filtered += own->over_limit;
+		place->counts.delivered -= own->filtered;
+		place->counts.filtered += own->filtered;
 	}
 	return true;
 }
@@ -192,9 +264,10 @@ bool stream_read_counts(struct stream *stream)
 	return report_losses(stream, false);
 }
 
-void stream_count_unfit(struct stream *stream, const struct place *place, u64 count)
+void stream_count_lost(struct stream *stream, const struct place *place, enum kwitness_loss cause,
+		       u64 count)
 {
-	own_counts_of(stream, place)->unfit += count;
+	own_counts_of(stream, place)->lost[cause] += count;
 }
 
 bool stream_pump(struct stream *stream)
@@ -212,13 +285,26 @@ bool stream_pump(struct stream *stream)
 	return !is_full(stream) && !stream->write_error && !stream->is_damaged;
 }
 
+bool stream_stop(struct stream *stream)
+{
+	if (stream->has_all)
+		return true;
+	if (!session_stop(stream->session))
+		return false;
+	drain(stream);
+	if (stream->trees)
+		trees_take_all(stream->trees, drop_inner, stream);
+	stream->has_all = !stream->query->only_unfinished ||
+			  unfinished_read(stream->session, on_record, stream);
+	return stream->has_all;
+}
+
 bool stream_end(struct stream *stream, struct error *error)
 {
 	struct session *session = stream->session;
 
-	if (!session_stop(session))
+	if (!stream_stop(stream))
 		return fail_refused(error, session->refusal, "cannot stop tracing");
-	drain(stream);
 	flush(stream);
 	if (!report_losses(stream, true))
 		return fail_refused(error, session->refusal, "cannot read the counts");

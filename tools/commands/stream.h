@@ -5,7 +5,9 @@
 
 #include "base/clock.h"
 #include "commands/routes.h"
+#include "commands/trees.h"
 #include "kernel/symbolizer.h"
+#include "language/query.h"
 #include "output/output.h"
 #include "session/rings.h"
 #include "stack/stacks.h"
@@ -17,6 +19,11 @@ struct stream {
 	struct stacks *stacks;
 	struct rings rings;
 	struct routes routes;
+	const struct query *query;
+	struct trees *trees;	/* or NULL, if no record waits for its outer call */
+	/* Takes the records in the place of the output's format; or NULL. */
+	void (*sink)(void *context, const struct place *place, const struct kwitness_record *record);
+	void *context;
 	/* Records after this many are counted as filtered. 0 is no limit. */
 	u64 limit;
 	/* Whether the remaining records count as filtered too, soon after a signal to stop. */
@@ -30,7 +37,7 @@ struct stream {
 	const struct place *place;
 	const struct kwitness_record *record;
 	u64 last_counts_ns, stop_seen_ns;
-	bool is_damaged, is_cut_short;
+	bool is_damaged, is_cut_short, has_all;
 	int write_error;		/* an errno, or 0 */
 };
 
@@ -43,10 +50,14 @@ bool stream_pump(struct stream *stream);
 /* Brings the counts of the places up to date, and tells of new losses. */
 bool stream_read_counts(struct stream *stream);
 
-/* For hits that the module has tallied, and whose key the tool has no room for. */
-void stream_count_unfit(struct stream *stream, const struct place *place, u64 count);
+/* For hits that the module has delivered, and that the tool has lost. */
+void stream_count_lost(struct stream *stream, const struct place *place, enum kwitness_loss cause,
+		       u64 count);
 
-/* Stops the session, writes the rest and the summary, and closes the file. */
+/* Stops the session, and takes its last records. If it fails, the session has the refusal. */
+bool stream_stop(struct stream *stream);
+
+/* Does that if it is not done, writes the summary, and closes the file. */
 bool stream_end(struct stream *stream, struct error *error);
 
 #endif

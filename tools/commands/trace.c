@@ -13,7 +13,7 @@
 #include "commands/destination.h"
 #include "commands/following.h"
 #include "commands/new_files.h"
-#include "commands/overlaps.h"
+#include "commands/probe_set.h"
 #include "commands/setup.h"
 #include "commands/silence.h"
 #include "commands/stat_collector.h"
@@ -31,8 +31,7 @@
 
 struct trace {
 	const struct options *options;
-	struct plan *plans;
-	struct compile_options compile;
+	struct probe_set probes;
 	struct resolver resolver;
 	struct new_files new_files;
 	struct session session;
@@ -52,113 +51,32 @@ static bool is_stat(const struct trace *trace)
 	return trace->options->verb == VERB_STAT;
 }
 
-static bool check_no_values(const struct probe_syntax *probe, struct error *error)
+static bool check_processes(const struct options *options, struct error *error)
 {
-	return !probe->nr_values ||
-	       fail_at(error, probe->values->at,
-		       "stat shows no single calls, so it takes no values") ||
-	       hint(error, "count by a value with --by, or measure one with --of");
-}
-
-static bool parse_probes(struct trace *trace, struct error *error)
-{
-	const struct options *options = trace->options;
-
-	trace->plans = pool_alloc(options->nr_probes * sizeof(*trace->plans));
-	for (size_t i = 0; i < options->nr_probes; i++) {
-		struct probe_syntax *syntax = &trace->plans[i].syntax;
-
-		if (!parse_probe(options->probes[i], syntax, error))
-			return i && !strpbrk(options->probes[i], " \t") &&
-			       hint(error, "a function and its values are one word, "
-					   "as in 'vfs_read count *pos'");
-		if (is_stat(trace) && !check_no_values(syntax, error))
-			return false;
-	}
-	return true;
-}
-
-/* The shell splits an unquoted probe, and its values then look like functions. */
-static const char *split_probe_hint(const struct plan *before, const char *word)
-{
-	const struct value_list *values = &before->items[0].layout.values;
-	bool is_value = strpbrk(word, "$>=") && !strchr(word, ' ');
-
-	for (size_t i = 0; i < values->count; i++)
-		is_value |= !strcmp(values->items[i].name, word);
-	if (!is_value)
-		return NULL;
-	return pool_printf("if %s is a value, quote the whole probe: '%s %s'", word,
-			   before->syntax.text, word);
-}
-
-/* A cgroup with no process yet, as before a container starts, has no files to check a probe by. */
-static bool may_wait_for_file(struct trace *trace, const struct plan *plan,
-			      const struct error *error)
-{
-	const struct options *options = trace->options;
-	struct programs *programs = &trace->resolver.programs;
-
-	if (programs->nr_pids || plan->nr_matches || error->at != plan->syntax.target.at ||
-	    !new_files_follow(options, programs, &plan->syntax))
-		return false;
-	notice("no selected process is in the cgroup yet, so '%s' waits for its file",
-	       plan->syntax.text);
-	return true;
-}
-
-static bool plan_probes(struct trace *trace, struct error *error)
-{
-	const struct options *options = trace->options;
-
-	trace->compile = (struct compile_options) {
-		.limits = session_limits(&trace->session),
-		.string_size = options->string_size ?: DEFAULT_STRING_SIZE,
-		.all_registers = options->regs,
-		.kernel_stack = options->kstack,
-		.user_stack_size = (u32)user_stack_size(options),
-		.query = options->query,
-		.max_keys = trace->session.info.max_keys,
-		.kernel = { resolver_find_kernel_struct, &trace->resolver },
-	};
-
-	for (size_t i = 0; i < options->nr_probes; i++) {
-		const char *word = options->probes[i];
-		const char *hint = i && !is_stat(trace) && trace->plans[i - 1].count ?
-				   split_probe_hint(&trace->plans[i - 1], word) : NULL;
-
-		if (!plan_probe(&trace->plans[i], &trace->resolver, &trace->compile, error) &&
-		    !may_wait_for_file(trace, &trace->plans[i], error)) {
-			if (!hint && i && !options->command && find_program(word))
-				hint = "if it is a command to trace, put -- before it";
-			return hint && hint(error, "%s", hint);
-		}
-		if (hint)
-			notice("%s", hint);
-	}
-	merge_overlaps(trace->plans, options->nr_probes, &trace->compile);
+	for (size_t i = 0; i < options->nr_pids; i++)
+		if (kill(options->pids[i], 0) && errno == ESRCH)
+			return fail(error, "cannot trace process %d: there is no such process",
+				    options->pids[i]);
 	return true;
 }
 
 static bool set_up_session(struct trace *trace, struct error *error)
 {
 	const struct options *options = trace->options;
+	const struct probe_set *probes = &trace->probes;
 	struct session *session = &trace->session;
-	size_t nr_places = 0;
 
-	for (size_t i = 0; i < options->nr_probes; i++)
-		nr_places += trace->plans[i].count;
-	if (!set_up_buffers(session, options, nr_places, error) ||
+	if (!set_up_buffers(session, options, probes->plans, probes->count, error) ||
 	    !select_tasks(session, options, trace->child.pid, trace->cgroup, error))
 		return false;
 	trace->selected_ns = clock_ns(CLOCK_BOOTTIME);
 	trace->new_files = (struct new_files) {
-		.options = options, .compile = &trace->compile, .resolver = &trace->resolver,
+		.options = options, .compile = &probes->compile, .resolver = &trace->resolver,
 		.session = session, .output = &trace->output, .routes = &trace->stream.routes,
 	};
-	if (!new_files_begin(&trace->new_files, trace->plans, error))
+	if (!new_files_begin(&trace->new_files, probes->plain, probes->nr_plain, error))
 		return false;
-	return is_stat(trace) || rings_map(&trace->stream.rings, session, error);
+	return session->setup.tally_size || rings_map(&trace->stream.rings, session, error);
 }
 
 /* A collector reads the file at any moment, and must find one whole report in it. */
@@ -252,42 +170,13 @@ static bool go_live(struct trace *trace, struct error *error)
 	return true;
 }
 
-/* Checks that the processes exist, and that the kernel has what each kind of probe needs. */
-static bool check_scopes(struct trace *trace, struct error *error)
-{
-	const struct options *options = trace->options;
-
-	for (size_t i = 0; i < options->nr_pids; i++)
-		if (kill(options->pids[i], 0) && errno == ESRCH)
-			return fail(error, "cannot trace process %d: there is no such process",
-				    options->pids[i]);
-	for (size_t i = 0; i < options->nr_probes; i++) {
-		const struct target_scope *scope = scope_of_probe(&trace->plans[i].syntax,
-								  &trace->resolver.programs, error);
-
-		/* Planning refuses it, as a wrong probe. */
-		if (!scope)
-			continue;
-		if (scope->match_in_kernel) {
-			if (!settings_check_switches(error) ||
-			    !resolver_open_kernel(&trace->resolver, error))
-				return false;
-		} else if (!(trace->session.info.features & KWITNESS_FEATURE_USER_PROBES)) {
-			return fail_refused(
-				error, (struct refusal) { .reason = KWITNESS_REASON_NO_UPROBES },
-				"cannot probe a program");
-		}
-	}
-	/* The mappings of processes are followed with a kprobe. */
-	return !options->ustack || settings_check_switches(error);
-}
-
 static enum status prepare(struct trace *trace, struct error *error)
 {
 	const struct options *options = trace->options;
+	struct probe_set *probes = &trace->probes;
 	enum status status;
 
-	if (!parse_probes(trace, error) || !destination_check(options, error))
+	if (!probe_set_parse(probes, options, error) || !destination_check(options, error))
 		return STATUS_USAGE;
 	trace->cgroup = options->cgroup ? cgroup_open(options->cgroup, error) : -1;
 	if (options->cgroup && trace->cgroup < 0)
@@ -308,18 +197,19 @@ static enum status prepare(struct trace *trace, struct error *error)
 		return STATUS_USAGE;
 	trace->resolver.programs.identify = session_identify;
 	trace->resolver.programs.context = &trace->session;
-	if (!check_scopes(trace, error))
+	if (!check_processes(options, error) ||
+	    !probe_set_check(probes, &trace->resolver, &trace->session, error))
 		return STATUS_FAILED;
-	if (!plan_probes(trace, error))
+	if (!probe_set_plan(probes, &trace->resolver, &trace->session, error))
 		return STATUS_USAGE;
 	if (!set_up_session(trace, error))
 		return STATUS_FAILED;
-	status = attach_plans(&trace->session, trace->plans, options->nr_probes, options,
+	status = attach_plans(&trace->session, probes->plans, probes->count, options,
 			      &trace->output, &trace->stream.routes, error);
 	if (status || signals_stop_requested())
 		return status;
-	if (!attach_unwinders(&trace->session, &trace->resolver.programs, trace->plans,
-			      options->nr_probes, error))
+	if (!attach_unwinders(&trace->session, &trace->resolver.programs, probes->plans,
+			      probes->count, error))
 		return STATUS_FAILED;
 	new_files_pump(&trace->new_files);
 	prepare_names(trace);
@@ -344,6 +234,8 @@ static void follow(struct trace *trace)
 				       stream_pump(&trace->stream)))
 			break;
 		rest = is_stat(trace) ? collector_rest_ns(&trace->collector) : POLL_INTERVAL;
+		if (options->query.is_streamed)
+			rest = min_u64(rest, POLL_INTERVAL);
 		elapsed = min_u64(monotonic_ns() - started, limit);
 		signals_wait(trace->session.device, min_u64(limit - elapsed, rest));
 	}
@@ -355,25 +247,32 @@ static void begin_collector(struct trace *trace)
 		[FORMAT_TEXT] = &text_report,
 		[FORMAT_JSON] = &json_report,
 		[FORMAT_PROMETHEUS] = &prometheus_report,
+		[FORMAT_FOLDED] = &folded_report,
+		[FORMAT_FLAMEGRAPH] = &flame_graph_report,
 	};
+	const struct options *options = trace->options;
 
 	trace->collector.stream = &trace->stream;
-	trace->collector.format = formats[trace->options->format];
-	trace->collector.interval_ns = trace->options->interval_ns;
-	trace->collector.siblings.joins_files = trace->options->cgroup;
+	trace->collector.format = options->table && options->format == FORMAT_TEXT ?
+				  &table_report : formats[options->format];
+	trace->collector.interval_ns = options->interval_ns;
+	trace->collector.ranking = options->ranking;
+	trace->collector.siblings.joins_files = options->cgroup;
+	trace->output.weight = options->weight;
 	collector_begin(&trace->collector);
 }
 
 static void announce(const struct trace *trace)
 {
 	size_t nr_places = trace->output.nr_places;
-	bool has_usdt = false;
+	bool has_others = false;
 
-	for (size_t i = 0; i < nr_places; i++)
-		has_usdt |= place_is_usdt(&trace->output.places[i]);
+	for (const struct place *place = trace->output.places;
+	     place < trace->output.places + nr_places; place++)
+		has_others |= place_is_usdt(place) || place_is_sample(place) || place->span;
 	announce_waiting(&trace->output);
-	notice("tracing %zu %s%s%s", nr_places, has_usdt ? "place" : "function", plural(nr_places),
-	       trace->options->command ? "" : "; Ctrl-C stops");
+	notice("tracing %zu %s%s%s", nr_places, has_others ? "place" : "function",
+	       plural(nr_places), trace->options->command ? "" : "; Ctrl-C stops");
 }
 
 static void release_command(struct trace *trace)
@@ -381,6 +280,17 @@ static void release_command(struct trace *trace)
 	announce(trace);
 	destination_hold_errors(&trace->destination);
 	child_release(&trace->child);
+}
+
+/* The module learns late that a program has left a call by longjmp(), so then the times decide. */
+static bool must_hold_trees(const struct trace *trace)
+{
+	const struct query *query = &trace->options->query;
+	const struct plan *outer = trace->probes.plans;
+
+	return trace->options->within &&
+	       (query->nr_conditions || query->only_errors || query->only_slow ||
+		outer->syntax.condition || outer->items->site->binary);
 }
 
 static bool begin_output(struct trace *trace, struct error *error)
@@ -396,6 +306,8 @@ static bool begin_output(struct trace *trace, struct error *error)
 	trace->stream.symbolizer = &trace->symbolizer;
 	trace->stream.stacks = &trace->stacks;
 	trace->stream.limit = options->count;
+	trace->stream.query = &options->query;
+	trace->stream.trees = must_hold_trees(trace) ? trees_new() : NULL;
 	trace->stream.stops_promptly = !options->command &&
 				       isatty(fileno(trace->output.renderer.out));
 	if (is_stat(trace))

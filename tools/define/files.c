@@ -145,3 +145,9 @@ bool files_refuse_syscall(struct files *files, const struct probe_syntax *probe,
 	       hint(error, "tracefs has events/syscalls/sys_enter_%s; or probe the\n"
 			   "function that the call goes to", probe->target.function);
 }
+
+bool files_refuse_samples(struct files *files, const struct probe_syntax *probe,
+			  struct offline_image **image, struct error *error)
+{
+	return fail_at(error, probe->target.at, "a definition cannot take samples");
+}

@@ -30,5 +30,7 @@ bool files_find_usdt(struct files *files, const struct probe_syntax *probe,
 		     struct offline_image **image, struct error *error);
 bool files_refuse_syscall(struct files *files, const struct probe_syntax *probe,
 			  struct offline_image **image, struct error *error);
+bool files_refuse_samples(struct files *files, const struct probe_syntax *probe,
+			  struct offline_image **image, struct error *error);
 
 #endif

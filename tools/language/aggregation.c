@@ -43,7 +43,7 @@ static bool evaluate_measured(const struct evaluator *e, const struct node *node
 {
 	struct operand operand;
 
-	if (node_is_string(node))
+	if (node_is_string(node->of_start ?: node))
 		return fail_at(e->error, node->at, "--of takes an integer, not a string") ||
 		       hint(e->error, "to count by it, use --by");
 	if (!evaluate(e, node, node_holds_result(node) ? WHEN_RETURN : WHEN_ENTRY, &operand))
@@ -53,7 +53,8 @@ static bool evaluate_measured(const struct evaluator *e, const struct node *node
 			       type_declaration(operand.type, "")) ||
 		       hint(e->error, "to count by it, use --by");
 	/* Read as a whole unsigned register, -1 would be the largest result of all. */
-	if (type_bare(operand.type)->style == STYLE_WORD && node_is_special(node, "retval"))
+	if (type_bare(operand.type)->style == STYLE_WORD &&
+	    node_is_special(node->of_start ?: node, "retval"))
 		return fail_at(e->error, node->at,
 			       "--of needs a sign and a width, and the result has no known type") ||
 		       hint(e->error, "cast it, as in (int)$retval or (long)$retval");
@@ -63,28 +64,34 @@ static bool evaluate_measured(const struct evaluator *e, const struct node *node
 	return !number->absence || fail_absent(e, "--of", number->absence);
 }
 
-bool compile_aggregation(const struct evaluator *e, const struct compile_options *options,
-			 struct layout *layout)
+static bool add_all_keys(const struct evaluator *e, const struct layout *layout, u32 limit)
 {
-	const struct clause *measured = &options->query.measured;
-	struct measure *measure = &layout->measure;
-	struct word number = {};
-
 	for (size_t i = 0; i < layout->values.count; i++)
 		add_keys(e->program, &layout->values.items[i]);
 	/* One address can be another symbol in another process, so the load bias is a key too. */
 	add_key(e->program, layout->load_bias);
-	if (!check_keys(e, options->max_keys))
-		return false;
+	return check_keys(e, limit);
+}
 
+bool compile_aggregation(const struct evaluator *e, const struct compile_options *options,
+			 struct layout *layout)
+{
+	const struct clause *measured = &options->query.measured;
+	bool has_duration = e->scope->has_return || options->query.only_unfinished || e->start;
+	bool is_streamed = options->query.is_streamed;
+	struct measure *measure = &layout->measure;
+	struct word number = {};
+
+	if (!is_streamed && !add_all_keys(e, layout, options->max_keys))
+		return false;
 	e->error->source = measured->text;
 	if (!measured->text || node_is_special(measured->expression, "duration")) {
-		if (measured->text &&
-		    !need_return(e, measured->expression->at, "$duration", WHEN_RETURN))
-			return false;
-		measure->kind = e->scope->has_return ? MEASURE_DURATION : MEASURE_NOTHING;
+		if (measured->text && !has_duration)
+			return need_return(e, measured->expression->at, "$duration", WHEN_RETURN);
+		measure->kind = has_duration ? MEASURE_DURATION : MEASURE_NOTHING;
 		measure->name = "$duration";
-		program_effect(e->program, KWITNESS_OP_TALLY_DURATION, 0, number);
+		if (!is_streamed)
+			program_effect(e->program, KWITNESS_OP_TALLY_DURATION, 0, number);
 		return true;
 	}
 	*measure = (struct measure) { .kind = MEASURE_VALUE, .name = measured->text };
@@ -93,7 +100,12 @@ bool compile_aggregation(const struct evaluator *e, const struct compile_options
 			return false;
 		number = word_absent(ABSENT_UNAVAILABLE);
 	}
-	program_effect(e->program, KWITNESS_OP_TALLY, measure->is_signed ? KWITNESS_OP_F_SIGNED : 0,
-		       number);
+	if (is_streamed) {
+		measure->word = number;
+		program_keep(e->program, number);
+	} else {
+		program_effect(e->program, KWITNESS_OP_TALLY,
+			       measure->is_signed ? KWITNESS_OP_F_SIGNED : 0, number);
+	}
 	return true;
 }

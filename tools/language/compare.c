@@ -206,6 +206,8 @@ bool evaluate_truth(const struct evaluator *e, const struct node *node, enum whe
 	switch (node->kind) {
 	case NODE_COMPARISON:
 		return compare(e, node, when, truth);
+	case NODE_START:
+		return evaluate_truth_at_start(e, node, truth);
 	case NODE_NOT:
 		if (!evaluate_truth(e, node->left, when, truth))
 			return false;

@@ -6,17 +6,10 @@
 #include "decode/natural_types.h"
 #include "language/aggregation.h"
 #include "language/capture.h"
-#include "language/compile.h"
+#include "language/compiler.h"
 #include "language/failure.h"
 #include "language/filter.h"
 #include "language/text_formats.h"
-
-struct compiler {
-	struct evaluator evaluator;
-	const struct compile_options *options;
-	struct layout *layout;
-	enum decoding_depth depth;
-};
 
 static struct capture new_value(struct compiler *compiler, struct value_list *list,
 				const char *name, const char *at, enum when when)
@@ -155,6 +148,19 @@ static const char *last_name(const struct node *node)
 	       node->name : "";
 }
 
+static bool add_stack_key(struct compiler *compiler, const struct value_syntax *syntax)
+{
+	struct value_list *list = &compiler->layout->values;
+
+	*pool_append(list->items, list->count) = (struct value) {
+		.name = syntax->key,
+		.stack = node_is_special(syntax->expression, "kstack") ? KERNEL_STACK : USER_STACK,
+		.type = type_void(),
+	};
+	return !syntax->format ||
+	       fail_at(compiler->evaluator.error, syntax->format_at, "a stack takes no type");
+}
+
 static bool add_value(struct compiler *compiler, const struct value_syntax *syntax)
 {
 	const struct evaluator *e = &compiler->evaluator;
@@ -170,6 +176,8 @@ static bool add_value(struct compiler *compiler, const struct value_syntax *synt
 		return add_group(compiler, syntax);
 	if (!check_name(compiler, syntax->key, syntax->at))
 		return false;
+	if (node_is_stack(node) && compiler->options->query.is_aggregated)
+		return add_stack_key(compiler, syntax);
 	capture = new_value(compiler, &compiler->layout->values, syntax->key, node->at,
 			    contents_late ? WHEN_RETURN : WHEN_ENTRY);
 	if (syntax->is_named)
@@ -260,11 +268,11 @@ static bool shows_symbols(struct type *type, unsigned int depth)
 }
 
 /* To show a program's addresses as symbols, the record must tell where it was loaded. */
-static void add_load_bias(struct program *program, struct layout *layout)
+void compile_load_bias(struct program *program, struct layout *layout)
 {
 	const struct value_list *lists[] = { &layout->values, &layout->result };
 
-	for (size_t i = 0; i < ARRAY_SIZE(lists); i++)
+	for (size_t i = 0; program->linked_pc && i < ARRAY_SIZE(lists); i++)
 		for (size_t j = 0; j < lists[i]->count; j++)
 			if (shows_symbols(lists[i]->items[j].type, 0))
 				layout->load_bias = program_register(program, LOAD_BIAS_REGISTER,
@@ -272,8 +280,7 @@ static void add_load_bias(struct program *program, struct layout *layout)
 	program_keep(program, layout->load_bias);
 }
 
-static bool add_named(struct compiler *compiler, const struct value_syntax *syntax,
-		      const char *source)
+bool compile_value(struct compiler *compiler, const struct value_syntax *syntax, const char *source)
 {
 	size_t before = compiler->layout->values.count;
 	bool is_added;
@@ -294,7 +301,7 @@ static bool add_keys(struct compiler *compiler)
 	const struct query *query = &compiler->options->query;
 
 	for (size_t i = 0; i < query->nr_keys; i++)
-		if (!add_named(compiler, &query->keys[i].syntax, query->keys[i].text))
+		if (!compile_value(compiler, &query->keys[i].syntax, query->keys[i].text))
 			return false;
 	return true;
 }
@@ -307,7 +314,7 @@ static bool are_all_raw(const struct probe_syntax *probe)
 	return probe->nr_values;
 }
 
-static bool add_shown(struct compiler *compiler, const struct probe_syntax *probe)
+bool compile_shown(struct compiler *compiler, const struct probe_syntax *probe)
 {
 	const struct scope *scope = compiler->evaluator.scope;
 	struct layout *layout = compiler->layout;
@@ -315,7 +322,7 @@ static bool add_shown(struct compiler *compiler, const struct probe_syntax *prob
 	if (!probe->nr_values && !add_variables(compiler, scope->nr_parameters, NULL))
 		return false;
 	for (size_t i = 0; i < probe->nr_values; i++)
-		if (!add_named(compiler, &probe->values[i], probe->text))
+		if (!compile_value(compiler, &probe->values[i], probe->text))
 			return false;
 	compiler->evaluator.is_raw = are_all_raw(probe);
 	if (scope->has_return && type_bare(scope->result.type)->kind != TYPE_VOID)
@@ -339,6 +346,16 @@ static void add_own_condition(struct query *query, const struct probe_syntax *pr
 	query->nr_conditions++;
 }
 
+void compile_stacks(struct program *program, const struct compile_options *options,
+		    struct layout *layout)
+{
+	if (options->kernel_stack)
+		layout->kernel_stack = program_stack(program, KWITNESS_OP_KERNEL_STACK, 0);
+	if (options->user_stack_size)
+		layout->user_stack = program_stack(program, KWITNESS_OP_USER_STACK,
+						   options->user_stack_size);
+}
+
 static bool add_probe(const struct compilation *part, const struct scope *scope,
 		      struct compile_options options, enum decoding_depth depth,
 		      struct program *program, struct error *error)
@@ -357,29 +374,25 @@ static bool add_probe(const struct compilation *part, const struct scope *scope,
 	*layout = (struct layout) { .lacks_types = !scope->prototype };
 	error->source = part->probe->text;
 	if (!compile_filter(&compiler.evaluator, &options, layout) ||
-	    !(is_aggregated ? add_keys(&compiler) : add_shown(&compiler, part->probe)))
+	    !(is_aggregated ? add_keys(&compiler) : compile_shown(&compiler, part->probe)))
 		return false;
 	if (!is_aggregated)
 		compile_error_number(&compiler.evaluator, layout);
-	if (scope->linked_pc)
-		add_load_bias(program, layout);
+	compile_load_bias(program, layout);
 	if (is_aggregated && !compile_aggregation(&compiler.evaluator, &options, layout))
 		return false;
-	if (options.kernel_stack)
-		layout->kernel_stack = program_stack(program, KWITNESS_OP_KERNEL_STACK, 0);
-	if (options.user_stack_size)
-		layout->user_stack = program_stack(program, KWITNESS_OP_USER_STACK,
-						   options.user_stack_size);
+	compile_stacks(program, &options, layout);
 	return true;
 }
 
-static void resolve_layout(const struct program *program, struct layout *layout)
+void resolve_layout(const struct program *program, struct layout *layout)
 {
 	program_resolve(program, &layout->load_bias);
 	program_resolve(program, &layout->has_failed);
 	program_resolve(program, &layout->error_number);
 	program_resolve(program, &layout->kernel_stack);
 	program_resolve(program, &layout->user_stack);
+	program_resolve(program, &layout->measure.word);
 	resolve(program, &layout->values);
 	resolve(program, &layout->result);
 	resolve(program, &layout->entry_regs);

@@ -19,6 +19,7 @@ struct compile_options {
 	struct kernel_types kernel;
 	/* A value that cannot be compiled at this place becomes unavailable, and is no error. */
 	bool is_lenient;
+	enum kwitness_role role;	/* of a probe that is no side of a span */
 };
 
 bool compile_probe(const struct probe_syntax *probe, const struct scope *scope,

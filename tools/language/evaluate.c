@@ -303,6 +303,8 @@ static bool evaluate_node(const struct evaluator *e, const struct node *node, en
 	case NODE_EXIT:
 		return need_return(e, node->at, "@exit()", when) &&
 		       evaluate(e, node->left, WHEN_RETURN, result);
+	case NODE_START:
+		return evaluate_at_start(e, node, result);
 	default:
 		return evaluate_operator(e, node, when, result);
 	}

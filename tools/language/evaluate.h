@@ -23,6 +23,7 @@ struct evaluator {
 	bool is_foreign;
 	u64 string_size;
 	struct kernel_types kernel;
+	const struct evaluator *start;	/* at a span's end; else NULL */
 };
 
 /* When registers and memory are read. WHEN_ENTRY_ONLY is inside an explicit @entry(). */
@@ -58,6 +59,10 @@ bool fail_untyped(const struct evaluator *e, const char *at, const char *what);
 /* Fails because a value that the option @what needs is missing at this place, and says why. */
 bool fail_absent(const struct evaluator *e, const char *what, enum absence absence);
 bool need_return(const struct evaluator *e, const char *at, const char *what, enum when when);
+
+/* A NODE_START (span_clause.c), as a number or as a truth. */
+bool evaluate_at_start(const struct evaluator *e, const struct node *node, struct operand *result);
+bool evaluate_truth_at_start(const struct evaluator *e, const struct node *node, struct word *truth);
 
 /* Operators (arithmetic.c). An array in memory counts as the address of its start. */
 bool operand_as_scalar(const struct evaluator *e, const char *at, struct operand *operand,

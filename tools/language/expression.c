@@ -384,8 +384,10 @@ bool parse_value(const char *start, const char *end, struct value_syntax *value,
 {
 	struct parser parser = { .token = token_first(start, end), .error = error };
 
-	return take_value(&parser, value) &&
-	       (parser.token.kind == TOKEN_END || unexpected(&parser, "the end of the value"));
+	if (!take_value(&parser, value))
+		return false;
+	value->end = end;
+	return parser.token.kind == TOKEN_END || unexpected(&parser, "the end of the value");
 }
 
 bool parse_values(const char *text, struct value_syntax **values, size_t *count,

@@ -26,6 +26,7 @@ enum node_kind {
 	NODE_CAST,
 	NODE_ENTRY,	/* @entry(left) */
 	NODE_EXIT,	/* @exit(left) */
+	NODE_START,	/* at a span's end: @of_start, as it was at the start */
 };
 
 struct type_name {
@@ -55,12 +56,13 @@ struct node {
 	const char *format, *format_at, *set;
 	bool has_length;
 	struct node *string_length;
-	struct node *left, *right;
+	struct node *left, *right, *of_start;
 	unsigned int height;
 };
 
 struct value_syntax {
 	const char *at;
+	const char *end;	/* only of a probe's value */
 	const char *key;	/* NAME, else EXPR as typed */
 	bool is_named;
 	struct node *expression;
@@ -81,6 +83,8 @@ bool parse_values(const char *text, struct value_syntax **values, size_t *count,
 struct node *parse_clause(const char *text, struct error *error);
 
 bool node_is_special(const struct node *node, const char *name);
+/* Whether it is $kstack or $ustack. */
+bool node_is_stack(const struct node *node);
 /* Whether it is $comm or $cgroup, alone or inside @entry() or @exit(). */
 bool node_is_comm(const struct node *node);
 bool node_is_cgroup(const struct node *node);

@@ -2,7 +2,10 @@
 #include "language/failure.h"
 #include "language/filter.h"
 
-/* Drops calls unless @truth holds. If it can never be read, fails rather than lose every call. */
+/*
+ * Drops calls unless @truth holds. If it can never be read, fails rather than lose every call.
+ * An end drops a span only once it has closed it.
+ */
 static bool require(const struct evaluator *e, const struct compile_options *options,
 		    bool is_evaluated, const char *what, struct word truth)
 {
@@ -13,13 +16,14 @@ static bool require(const struct evaluator *e, const struct compile_options *opt
 	if (!is_evaluated)
 		truth = word_absent(ABSENT_UNAVAILABLE);
 	if (!word_is_constant(truth) || !truth.constant)
-		program_effect(e->program, KWITNESS_OP_REQUIRE, 0, truth);
+		program_effect_at(e->program, KWITNESS_OP_REQUIRE, 0, truth,
+				  e->start ? AT_RETURN : AT_ENTRY);
 	return true;
 }
 
 static bool is_slow(const struct evaluator *e, u64 least_ns, struct word *truth)
 {
-	if (!need_return(e, NULL, "--slower", WHEN_RETURN))
+	if (!e->start && !need_return(e, NULL, "--slower", WHEN_RETURN))
 		return false;
 	*truth = program_binary(e->program, KWITNESS_OP_GE, false,
 				program_source(e->program, KWITNESS_OP_DURATION, 0, AT_RETURN),
@@ -75,7 +79,7 @@ static bool all_hold(const struct evaluator *e, const struct query *query, struc
 		*all = program_logic(e->program, KWITNESS_OP_BOTH, *all, truth);
 	}
 	e->error->source = source;
-	if (program_moment(e->program, *all) == AT_RETURN)
+	if (!e->start && program_moment(e->program, *all) == AT_RETURN)
 		turn_down_early(e, query);
 	return true;
 }
@@ -87,13 +91,16 @@ bool compile_filter(const struct evaluator *e, const struct compile_options *opt
 	struct word truth = {};
 	bool is_evaluated;
 
-	if (query->only_slow) {
+	/* What is unfinished has its age only when it is read. */
+	if (query->only_slow && !query->only_unfinished) {
 		is_evaluated = is_slow(e, query->least_duration_ns, &truth);
 		if (!require(e, options, is_evaluated, "--slower", truth))
 			return false;
 	}
 	if (query->only_errors) {
-		is_evaluated = evaluate_failure(e, layout, &truth);
+		is_evaluated = evaluate_failure(e->start ?: e, layout, &truth);
+		if (is_evaluated && e->start)
+			truth = program_import(e->program, e->start->program, truth);
 		if (!require(e, options, is_evaluated, "--errors", truth))
 			return false;
 	}

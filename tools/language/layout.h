@@ -25,8 +25,11 @@ struct pointed_string {
 /* Where a value's name comes from. A parameter's value is the same at entry and at the return. */
 enum naming { NAMED_BY_EXPRESSION, NAMED_BY_PARAMETER, NAMED_BY_USER };
 
+enum stack_key { NO_STACK, KERNEL_STACK, USER_STACK };
+
 struct value {
 	const char *name;
+	enum stack_key stack;	/* a key of stat that is a stack has nothing else but a void type */
 	enum naming naming;
 	struct type *type;
 	struct part *parts;
@@ -67,6 +70,7 @@ struct measure {
 	enum { MEASURE_NOTHING, MEASURE_DURATION, MEASURE_VALUE } kind;
 	const char *name;
 	bool is_signed;
+	struct word word;	/* of a value, where the tool adds it up */
 };
 
 struct layout {

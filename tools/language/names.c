@@ -32,6 +32,12 @@ bool fail_absent(const struct evaluator *e, const char *what, enum absence absen
 
 bool need_return(const struct evaluator *e, const char *at, const char *what, enum when when)
 {
+	if (e->scope->is_unfinished)
+		return fail_at(e->error, at, "%s needs the end, and --unfinished shows what has none",
+			       what);
+	if (e->start)
+		return fail_at(e->error, at, "%s needs the return, and a call ends a span at its entry",
+			       what);
 	if (e->scope->never_returns)
 		return fail_at(e->error, at, "%s needs the return, and %s never returns", what,
 			       e->scope->function);
@@ -278,7 +284,7 @@ bool evaluate_special(const struct evaluator *e, const struct node *node, enum w
 		*result = operand_of_word(type_integer(8, false),
 					  program_source(e->program, KWITNESS_OP_DURATION, 0,
 							 AT_RETURN));
-		return need_return(e, node->at, "$duration", when);
+		return e->start || need_return(e, node->at, "$duration", when);
 	}
 	if (node_is_special(node, "pid")) {
 		*result = operand_of_word(type_builtin("pid_t"),
@@ -288,6 +294,9 @@ bool evaluate_special(const struct evaluator *e, const struct node *node, enum w
 	for (size_t i = 0; i < ARRAY_SIZE(facts); i++)
 		if (node_is_special(node, facts[i].name))
 			return evaluate_fact(e, node, i, when, result);
+	if (node_is_stack(node))
+		return fail_at(e->error, node->at, "$%s is only a key of stat's --by", node->name) ||
+		       hint(e->error, "for each call's stack, give trace --%s", node->name);
 	if (is_listed(node->name, "|params|vars|comm|cgroup|"))
 		return fail_at(e->error, node->at, "$%s must stand alone", node->name);
 	return no_such_special(e, node);

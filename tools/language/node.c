@@ -11,6 +11,11 @@ bool node_is_special(const struct node *node, const char *name)
 	return node->kind == NODE_SPECIAL && !strcmp(node->name, name);
 }
 
+bool node_is_stack(const struct node *node)
+{
+	return node_is_special(node, "kstack") || node_is_special(node, "ustack");
+}
+
 bool node_comes_from_exit(const struct node *node)
 {
 	if (!node || node->kind == NODE_ENTRY)

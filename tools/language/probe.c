@@ -10,6 +10,7 @@
 #include "language/token.h"
 
 #define SPACES " \t\r\n\v\f"
+#define ARROW "=>"
 
 /* Finds the next whitespace or comma outside brackets and quotes. A value's quotes are C's. */
 static bool find_word_end(const char *start, bool has_escapes, const char **end,
@@ -168,6 +169,67 @@ static bool parse_condition(const char *at, struct probe_syntax *probe, struct e
 	return probe->condition;
 }
 
+/* Returns the first of these in @text that is not in quotes, or else its end. */
+static const char *find_unquoted(const char *text, const char *wanted)
+{
+	char quote = 0;
+
+	for (; *text && (quote || strncmp(text, wanted, strlen(wanted)) != 0); text++) {
+		if (quote && *text == '\\' && text[1])
+			text++;
+		else if (*text == quote)
+			quote = 0;
+		else if (!quote && strchr("\"'", *text))
+			quote = *text;
+	}
+	return text;
+}
+
+bool probe_is_span(const char *text)
+{
+	return *find_unquoted(text, ARROW);
+}
+
+static bool parse_sides(const char *at, const char *end, struct span_syntax *span,
+			struct error *error)
+{
+	while (at <= end) {
+		const char *semicolon = find_unquoted(at, ";");
+		const char *stop = semicolon < end ? semicolon : end;
+		size_t length;
+
+		at += strspn(at, SPACES);
+		for (length = (size_t)(stop - at); length && strchr(SPACES, at[length - 1]);)
+			length--;
+		error->source = span->text;
+		if (!length)
+			return fail_at(error, at, "expected the probe where the span %s",
+				       span->nr_starts ? "ends" : "starts");
+		if (!parse_probe(pool_strndup(at, length), pool_append(span->sides, span->nr_sides),
+				 error))
+			return false;
+		at = stop + 1;
+	}
+	return true;
+}
+
+bool parse_span(const char *text, struct span_syntax *span, struct error *error)
+{
+	const char *arrow = find_unquoted(text, ARROW), *ends = arrow + strlen(ARROW);
+
+	*span = (struct span_syntax) { .text = text };
+	error->source = text;
+	if (strlen(text) > MAX_PROBE_LENGTH)
+		return fail(error, "a probe may be %d bytes long at most", MAX_PROBE_LENGTH);
+	if (probe_is_span(ends))
+		return fail_at(error, find_unquoted(ends, ARROW), "a span has one " ARROW) ||
+		       hint(error, "join several starts, or several ends, with ;");
+	if (!parse_sides(text, arrow, span, error))
+		return false;
+	span->nr_starts = span->nr_sides;
+	return parse_sides(ends, strchr(ends, '\0'), span, error);
+}
+
 bool parse_probe(const char *text, struct probe_syntax *probe, struct error *error)
 {
 	const char *at = text + strspn(text, SPACES), *end;
@@ -176,6 +238,9 @@ bool parse_probe(const char *text, struct probe_syntax *probe, struct error *err
 	error->source = text;
 	if (strlen(text) > MAX_PROBE_LENGTH)
 		return fail(error, "a probe may be %d bytes long at most", MAX_PROBE_LENGTH);
+	if (probe_is_span(text))
+		return fail_at(error, find_unquoted(text, ARROW), "one probe is needed, not a span") ||
+		       hint(error, "a span is a PROBE of trace, stat or record");
 	if (!find_word_end(at, false, &end, error) || !parse_target(at, end, &probe->target, error))
 		return false;
 	if (*end == ',')

@@ -37,6 +37,16 @@ struct probe_syntax {
 /* The result points into @text. */
 bool parse_probe(const char *text, struct probe_syntax *probe, struct error *error);
 
+/* 'START[;START...] => END[;END...]' */
+struct span_syntax {
+	const char *text;
+	struct probe_syntax *sides;	/* the starts, and then the ends */
+	size_t nr_starts, nr_sides;
+};
+
+bool probe_is_span(const char *text);
+bool parse_span(const char *text, struct span_syntax *span, struct error *error);
+
 /* Whether its FUNC is @name, or a pattern that matches it. */
 bool target_names(const struct target *target, const char *name);
 

@@ -19,7 +19,7 @@ static bool has_result(const struct kwitness_op *op)
 
 static bool makes_data(const struct kwitness_op *op)
 {
-	return op->code >= KWITNESS_OP_BYTES && op->code <= KWITNESS_OP_CGROUP;
+	return op->code >= KWITNESS_OP_BYTES && op->code <= KWITNESS_OP_START_DATA;
 }
 
 static bool is_among(const struct kwitness_op *op, u64 codes)
@@ -31,7 +31,8 @@ static bool reads_a(const struct kwitness_op *op)
 {
 	return op->code != KWITNESS_OP_TALLY_DURATION &&
 	       !is_among(op, OP(CONST) | OP(REG) | OP(PID) | OP(DURATION) | OP(CURRENT) | OP(COMM) |
-			     OP(CGROUP) | OP(KERNEL_STACK) | OP(USER_STACK));
+			     OP(CGROUP) | OP(KERNEL_STACK) | OP(USER_STACK) | OP(START) |
+			     OP(START_DATA));
 }
 
 static bool reads_b(const struct kwitness_op *op)
@@ -314,7 +315,13 @@ struct word program_data_word(struct program *program, struct word data, u64 off
 
 void program_effect(struct program *program, u16 code, u16 flags, struct word input)
 {
-	struct step step = { .op = { .code = code, .flags = flags } };
+	program_effect_at(program, code, flags, input, AT_ENTRY);
+}
+
+void program_effect_at(struct program *program, u16 code, u16 flags, struct word input,
+		       enum moment moment)
+{
+	struct step step = { .op = { .code = code, .flags = flags }, .moment = moment };
 
 	/* To get a slot that always fails, divide by zero: the module makes that unavailable. */
 	if (input.absence)
@@ -332,6 +339,34 @@ void program_keep(struct program *program, struct word word)
 {
 	if (word.has_slot)
 		program->steps[word.slot].kept = true;
+}
+
+/* Until program_link(), such a step has the index of the start's in the place of its slot. */
+struct word program_import(struct program *end, struct program *start, struct word word)
+{
+	struct step step = { .op = { .code = KWITNESS_OP_START, .imm = word.slot },
+			     .moment = AT_RETURN };
+	const struct step *source;
+
+	if (!word.has_slot)
+		return word;
+	source = &start->steps[word.slot];
+	program_keep(start, word);
+	step.origin = start->linked_pc && !source->origin ? ORIGIN_PROGRAM : source->origin;
+	if (makes_data(&source->op)) {
+		step.op.code = KWITNESS_OP_START_DATA;
+		step.op.size = source->op.code == KWITNESS_OP_COMM ? COMM_SIZE : source->op.size;
+		step.may_shrink = source->may_shrink;
+	}
+	word.slot = add_step(end, step).slot;
+	return word;
+}
+
+void program_link(struct program *end, const struct program *start)
+{
+	for (struct step *step = end->steps; step < end->steps + end->nr_steps; step++)
+		if (is_among(&step->op, OP(START) | OP(START_DATA)))
+			step->op.imm = start->steps[step->op.imm].op.dst;
 }
 
 static void note_reader(struct step *step, u32 reader)

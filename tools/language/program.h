@@ -141,6 +141,15 @@ struct word program_glob(struct program *program, struct word data, const char *
 /* Adds an operation with no result, such as REQUIRE. An absent @input fails at every hit. */
 void program_effect(struct program *program, u16 code, u16 flags, struct word input);
 
+/* The same, and no earlier than @moment. */
+void program_effect_at(struct program *program, u16 code, u16 flags, struct word input,
+		       enum moment moment);
+
+/* Gives a span's end a word of its start. It is known there at the return. */
+struct word program_import(struct program *end, struct program *start, struct word word);
+/* Once the start is finished, and before the end is. */
+void program_link(struct program *end, const struct program *start);
+
 /* Keeps @word's slot, so that records deliver it. */
 void program_keep(struct program *program, struct word word);
 bool program_finish(struct program *program, const struct program_limits *limits,

@@ -19,10 +19,11 @@ struct key {
 struct query {
 	struct clause *conditions;
 	size_t nr_conditions;
-	bool only_errors, only_slow;
+	bool only_errors, only_slow, only_unfinished;
 	u64 least_duration_ns;
 
 	bool is_aggregated;
+	bool is_streamed;		/* the tool adds the records up, and not the module */
 	struct key *keys;
 	size_t nr_keys;
 	struct clause measured;		/* --of; without its text, the duration is measured */

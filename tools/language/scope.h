@@ -57,7 +57,7 @@ struct scope {
 	const char *function;
 	const struct arch *arch;
 	bool has_return;
-	bool never_returns, is_inlined;	/* either is why it has none */
+	bool never_returns, is_inlined, is_unfinished;	/* each is why it has none */
 	/* In a program or library: the address of the place, as linked. Else 0. */
 	u64 linked_pc;
 

@@ -17,6 +17,7 @@ static struct track {
 	char comm[COMM_SIZE];
 } *named;
 static bool has_events;
+static unsigned long long nr_spans;
 
 static void write_string(FILE *out, const char *text)
 {
@@ -106,7 +107,6 @@ static void write_frame(FILE *out, const struct frame *frame)
 
 static void write_opening(FILE *out, const struct place *place)
 {
-	put_text(out, place->is_point ? ",\"ph\":\"i\",\"s\":\"t\"" : ",\"ph\":\"X\"");
 	put_text(out, ",\"name\":");
 	write_string(out, place->name);
 	put_text(out, ",\"cat\":");
@@ -118,13 +118,19 @@ static void write_record(struct output *output, const struct place *place,
 {
 	const struct line_plan *plan = plan_line(output, place, write_opening);
 	const struct field *result = plan->fields.result.items;
+	u64 time_ns = max_u64(record->time_ns, output->start_ns) - output->start_ns;
+	/* A thread's complete events must nest, so these are asynchronous ones. */
+	bool may_overlap = place->end || place->is_unfinished;
 	FILE *out = output->renderer.out;
 
 	begin_event(out, track_of(out, record));
+	if (may_overlap)
+		fprintf(out, ",\"ph\":\"b\",\"id\":%llu", ++nr_spans);
+	else
+		put_text(out, place->is_point ? ",\"ph\":\"i\",\"s\":\"t\"" : ",\"ph\":\"X\"");
 	put_phrase(out, plan->opening);
-	add_microseconds(out, ",\"ts\":",
-			 max_u64(record->time_ns, output->start_ns) - output->start_ns);
-	if (!place->is_point)
+	add_microseconds(out, ",\"ts\":", time_ns);
+	if (!place->is_point && !may_overlap)
 		add_microseconds(out, ",\"dur\":", record->duration_ns);
 	put_text(out, ",\"args\":{\"cpu\":");
 	write_unsigned(out, record->cpu);
@@ -143,6 +149,13 @@ static void write_record(struct output *output, const struct place *place,
 	add_object(output, ",\"exit_regs\":", &plan->fields.exit_regs, record);
 	json_add_stacks(output, write_frame);
 	put_text(out, "}}");
+	if (!may_overlap)
+		return;
+	begin_event(out, track_of(out, record));
+	fprintf(out, ",\"ph\":\"e\",\"id\":%llu", nr_spans);
+	put_phrase(out, plan->opening);
+	add_microseconds(out, ",\"ts\":", time_ns + record->duration_ns);
+	put_char(out, '}');
 }
 
 void finish_chrome(struct output *output)

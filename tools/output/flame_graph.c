@@ -1,13 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0
-/* A flame graph as SVG. It has no script, and refers to nothing outside itself. */
+/* A flame graph as SVG. Its script is the same in each, and it refers to nothing outside itself. */
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "base/embed.h"
 #include "base/escape.h"
 #include "output/documents.h"
 #include "output/profile.h"
+#include "output/time_label.h"
 
-/* In pixels. */
+EMBED(flame_graph_script, "tools/output/flame_graph.js");
+
+/* In pixels. The script takes what it needs from the picture. */
 #define WIDTH		1200
 #define MARGIN		10
 #define HEADING		52
@@ -83,17 +87,48 @@ static void write_label(FILE *out, struct phrase name, double x, size_t y, doubl
 	put_text(out, fits ? "</text>" : "..</text>");
 }
 
-static void write_box(FILE *out, const struct branch *branch, const struct branch *root, size_t y)
+static void write_name(FILE *out, const char *text)
+{
+	struct phrase name = readable(text, false);
+
+	write_markup_free(out, name.text, name.length);
+	free(name.text);
+}
+
+static const char *noun_of(const struct output *output)
+{
+	const struct place *first = output->nr_places ? output->places : NULL;
+
+	return first && (!first->is_point || place_is_sample(first)) ? place_noun(first) : "call";
+}
+
+static void write_weight(const struct output *output, u64 weight)
+{
+	FILE *out = output->renderer.out;
+
+	if (weighs_time(output))
+		put_text(out, time_label(weight, NEAREST).text);
+	else if (output->weight)
+		fprintf(out, "%" PRIu64, weight);
+	else
+		fprintf(out, "%" PRIu64 " %s%s", weight, noun_of(output), plural(weight));
+}
+
+static void write_box(const struct output *output, const struct branch *branch,
+		      const struct branch *root, size_t y)
 {
 	struct phrase name = readable(branch->name ?: "all", branch->kind == BRANCH_UNKNOWN);
 	double x = MARGIN + pixels(branch->before, root), width = pixels(branch->total, root);
+	FILE *out = output->renderer.out;
 
 	put_text(out, "<g><title>");
 	write_markup_free(out, name.text, name.length);
-	fprintf(out, " (%" PRIu64 " call%s, %.2f%%)</title>", branch->total, plural(branch->total),
-		100 * (double)branch->total / (double)root->total);
-	fprintf(out, "<rect x=\"%.2f\" y=\"%zu\" width=\"%.2f\" height=\"%d\" rx=\"2\" fill=\"",
-		x, y, width, ROW - 1);
+	put_text(out, " (");
+	write_weight(output, branch->total);
+	fprintf(out, ", %.2f%%)</title>", 100 * (double)branch->total / (double)root->total);
+	fprintf(out, "<rect x=\"%.2f\" y=\"%zu\" width=\"%.2f\" height=\"%d\" rx=\"2\" "
+		"data-before=\"%" PRIu64 "\" data-weight=\"%" PRIu64 "\" fill=\"",
+		x, y, width, ROW - 1, branch->before, branch->total);
 	write_colour(out, branch);
 	put_text(out, "\"/>");
 	write_label(out, name, x, y, width);
@@ -108,24 +143,30 @@ static bool is_visible(const struct branch *branch, const struct branch *root)
 
 static void write_heading(const struct output *output, u64 total, size_t height)
 {
-	struct phrase first = readable(output->nr_places ? output->places->title : "", false);
+	const struct place *first = output->nr_places ? output->places : NULL;
 	FILE *out = output->renderer.out;
 
 	put_text(out, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n");
 	fprintf(out, "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%d\" height=\"%zu\" "
 		"viewBox=\"0 0 %d %zu\" font-family=\"monospace\" font-size=\"12\">\n",
 		WIDTH, height, WIDTH, height);
-	put_text(out, "<style>g:hover rect { stroke: black; }</style>\n"
+	put_text(out, "<style>g:hover rect { stroke: black; } g { cursor: pointer; } "
+		      ".found rect { fill: #e070e0; } .above { opacity: 0.5; }</style>\n"
 		      "<rect width=\"100%\" height=\"100%\" fill=\"white\"/>\n");
-	fprintf(out, "<text x=\"%d\" y=\"22\" font-size=\"16\">%" PRIu64 " call%s of ", MARGIN,
-		total, plural(total));
-	write_markup_free(out, first.text, first.length);
-	if (output->nr_places > 1)
+	fprintf(out, "<text x=\"%d\" y=\"22\" font-size=\"16\">", MARGIN);
+	write_weight(output, total);
+	put_text(out, " of ");
+	write_name(out, first ? first->span ?: first->title : "");
+	if (output->nr_places > 1 && !first->span)
 		fprintf(out, " and %zu more", output->nr_places - 1);
-	fprintf(out, "</text>\n<text x=\"%d\" y=\"40\" fill=\"#555\">Width is the number of calls. "
-		"Green: tasks. Blue: programs. Orange: the kernel. Grey: not known.</text>\n",
-		MARGIN);
-	free(first.text);
+	fprintf(out, "</text>\n<text x=\"%d\" y=\"40\" fill=\"#555\">Width is the ", MARGIN);
+	if (output->weight) {
+		put_text(out, "sum of ");
+		write_name(out, output->weight);
+	} else {
+		fprintf(out, "number of %ss", noun_of(output));
+	}
+	put_text(out, ". Green: tasks. Blue: programs. Orange: the kernel. Grey: not known.</text>\n");
 }
 
 void finish_flame_graph(struct output *output)
@@ -140,6 +181,6 @@ void finish_flame_graph(struct output *output)
 	write_heading(output, root->total, HEADING + (deepest + 1) * ROW + MARGIN);
 	for (branch = root; branch && !ferror(out); branch = branch_after(branch))
 		if (is_visible(branch, root))
-			write_box(out, branch, root, HEADING + (deepest - branch->depth) * ROW);
-	put_text(out, "</svg>\n");
+			write_box(output, branch, root, HEADING + (deepest - branch->depth) * ROW);
+	fprintf(out, "<script><![CDATA[\n%s]]></script>\n</svg>\n", flame_graph_script);
 }

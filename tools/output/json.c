@@ -80,15 +80,17 @@ static void begin_line(FILE *out, const char *type, const struct place *place)
 
 static const char *hook_name(const struct place *place)
 {
-	if (place->counts.hook > KWITNESS_HOOK_WRAPPER)
+	if (place->counts.hook > KWITNESS_HOOK_TIMER)
 		return "unknown";
+	if (place_is_sample(place))
+		return "timer";
 	if (place_is_tracepoint(place))
 		return "tracepoint";
 	if (place->binary)
 		return "uprobe";
 	if (place->counts.hook == KWITNESS_HOOK_WRAPPER)
 		return "wrapper";
-	return place->is_point ? "kprobe" : "kretprobe";
+	return place->is_point || place->counts.hook == KWITNESS_HOOK_KPROBE ? "kprobe" : "kretprobe";
 }
 
 static void begin(struct output *output)
@@ -114,22 +116,26 @@ static bool is_waiting(const struct place *place)
 
 static void write_place(struct output *output, const struct place *place)
 {
+	bool has_address = !place_is_tracepoint(place) && !place_is_sample(place);
 	FILE *out = output->renderer.out;
 
 	begin_line(out, "probe", place);
-	if (!place_is_tracepoint(place) && !is_waiting(place))
+	if (has_address && !is_waiting(place))
 		add_address(out, "addr", place->address + place->offset);
 	json_add_string(out, "hook", is_waiting(place) ? NULL : hook_name(place));
 	json_add_string(out, "scope", place->scope);
 	json_add_string(out, "group", place->group);
 	json_add_string(out, "symbol", place->symbol);
 	json_add_string(out, "module", place->module);
-	if (place->is_point && !place_is_tracepoint(place))
+	json_add_string(out, "end", place->end);
+	if ((place->is_point || place->offset) && has_address)
 		add_signed(out, "offset", (s64)place->offset);
 	if (place->line)
 		add_number(out, "line", place->line);
 	json_add_host(out, place);
-	if (place->host)
+	if (place->span)
+		add_number(out, "span", place->copies.first_id);
+	else if (place->host)
 		add_number(out, "first_copy", place->copies.first_id);
 	put_text(out, "}\n");
 }
@@ -203,7 +209,7 @@ static void add_registers(struct output *output, const struct record_fields *fie
 	put_char(out, '}');
 }
 
-static void write_source(FILE *out, const struct frame *frame, size_t depth)
+static void write_source(FILE *out, const struct frame *frame, size_t depth, bool has_address)
 {
 	const struct frame_site *site = frame->site;
 	const struct source *source = &site->sources[depth];
@@ -215,7 +221,8 @@ static void write_source(FILE *out, const struct frame *frame, size_t depth)
 	} else {
 		put_text(out, "null,\"offset\":null");
 	}
-	add_address(out, "addr", frame->address);
+	if (has_address || (!source->function && !site->module))
+		add_address(out, "addr", frame->address);
 	json_add_string(out, "module", site->module);
 	if (!source->function && site->module)
 		add_address(out, "linked_addr", site->offset);
@@ -225,12 +232,34 @@ static void write_source(FILE *out, const struct frame *frame, size_t depth)
 	put_text(out, depth + 1 < site->nr_sources ? ",\"inlined\":true}," : "}");
 }
 
-static void write_frame(FILE *out, const struct frame *frame)
+static void write_sources(FILE *out, const struct frame *frame, bool has_address)
 {
 	if (!frame->site)
 		fprintf(out, "{\"$error\":\"%s\"}", gap_name(frame->gap));
 	for (size_t depth = 0; frame->site && depth < frame->site->nr_sources; depth++)
-		write_source(out, frame, depth);
+		write_source(out, frame, depth, has_address);
+}
+
+static void write_frame(FILE *out, const struct frame *frame)
+{
+	write_sources(out, frame, true);
+}
+
+static void write_merged_frame(FILE *out, const struct frame *frame)
+{
+	write_sources(out, frame, false);
+}
+
+static void write_stack(FILE *out, struct frame_cache *cache, frame_writer *write,
+			const struct stack *stack)
+{
+	put_char(out, '[');
+	for (size_t i = 0; i < stack->count; i++) {
+		if (i)
+			put_char(out, ',');
+		write_cached_frame(out, cache, write, &stack->frames[i]);
+	}
+	put_char(out, ']');
 }
 
 static void add_stack(FILE *out, const char *key, struct frame_cache *cache, frame_writer *write,
@@ -239,13 +268,17 @@ static void add_stack(FILE *out, const char *key, struct frame_cache *cache, fra
 	if (!stack)
 		return;
 	write_key(out, key);
-	put_char(out, '[');
-	for (size_t i = 0; i < stack->count; i++) {
-		if (i)
-			put_char(out, ',');
-		write_cached_frame(out, cache, write, &stack->frames[i]);
-	}
-	put_char(out, ']');
+	write_stack(out, cache, write, stack);
+}
+
+void json_write_merged_stack(struct output *output, enum stack_key which)
+{
+	FILE *out = output->renderer.out;
+
+	if (which == KERNEL_STACK)
+		write_stack(out, &output->kernel_frames, write_merged_frame, output->kernel_stack);
+	else
+		write_stack(out, &output->user_frames, write_merged_frame, output->user_stack);
 }
 
 void json_add_stacks(struct output *output, frame_writer *write)
@@ -258,7 +291,7 @@ void json_add_stacks(struct output *output, frame_writer *write)
 
 static void write_opening(FILE *out, const struct place *place)
 {
-	begin_line(out, place->is_point ? "hit" : "call", place);
+	begin_line(out, place->is_unfinished ? "unfinished" : place->is_point ? "hit" : "call", place);
 }
 
 static void write_record(struct output *output, const struct place *place,

@@ -31,6 +31,27 @@ bool place_is_usdt(const struct place *place)
 	return place->scope && !strcmp(place->scope, "usdt");
 }
 
+bool place_is_sample(const struct place *place)
+{
+	return place->scope && !strcmp(place->scope, "profile");
+}
+
+bool place_is_span(const struct place *place)
+{
+	return place->end || place->span;
+}
+
+const char *place_noun(const struct place *place)
+{
+	if (place->is_unfinished)
+		return place->span ? "unfinished span" : "unfinished call";
+	if (place->end)
+		return "span";
+	if (place_is_sample(place))
+		return "sample";
+	return place->is_point ? "hit" : "call";
+}
+
 bool place_is_named_by_offset(const struct place *place)
 {
 	return place->offset && !place->host && !place_is_usdt(place);
@@ -51,6 +72,7 @@ const char *loss_name(unsigned int cause)
 		[KWITNESS_LOSS_OVERLOAD] = "overload",
 		[KWITNESS_LOSS_SUSPEND] = "suspend",
 		[KWITNESS_LOSS_CPU_OFFLINE] = "cpu_offline",
+		[KWITNESS_LOSS_TOO_MANY_SPANS] = "too_many_spans",
 	};
 	static char of_later_module[32];
 

@@ -13,7 +13,7 @@ struct place {
 	const char *title;	/* that, with a clone's suffix */
 	const char *symbol;	/* as the linker has it */
 	const char *module;	/* or a program's path; or NULL */
-	const char *scope;	/* "tracepoint", "syscall", "usdt", or NULL for a function */
+	const char *scope;	/* "tracepoint", "syscall", "usdt", "profile", or NULL for a function */
 	const char *group;	/* of a tracepoint; a USDT probe's provider; or NULL */
 	struct binary *binary;	/* NULL in the kernel */
 	const char *probe;	/* the PROBE that has named it; not in a recording */
@@ -21,7 +21,12 @@ struct place {
 	u64 line;		/* or 0 */
 	const char *host;	/* of an inlined copy: the function that it is in; else NULL */
 	bool is_inexact;	/* that copy's hits may not be one for each call */
-	/* For stat, which adds up a function's copies under the first. */
+	/* A span's place is that of a start, with the title of one of its ends; or else NULL. */
+	const char *end;
+	const char *span;	/* the title of the whole span, or NULL; not in a recording */
+	bool is_outer;		/* it is of --within; not in a recording */
+	bool is_unfinished;	/* its records are of what was still open at the stop */
+	/* For stat, which adds up a function's copies, and a span's places, under the first. */
 	struct {
 		u32 first_id;
 		size_t count;
@@ -48,6 +53,7 @@ struct output {
 	u64 start_ns;
 	u64 start_realtime_ns;	/* the same moment on CLOCK_REALTIME, or 0 if it is not known */
 	bool shows_wall_clock;
+	const char *weight;	/* what a profile adds up: "duration", a value's name, or NULL */
 	/* The stacks of the record that is being written; NULL if they are not asked for. */
 	const struct stack *kernel_stack, *user_stack;
 	struct place *places;	/* by id, from 1; more may come while a trace runs */
@@ -81,9 +87,14 @@ void output_announce_places(struct output *output);
 
 bool place_is_tracepoint(const struct place *place);
 bool place_is_usdt(const struct place *place);
+bool place_is_sample(const struct place *place);
+bool place_is_span(const struct place *place);
 bool place_is_system_call(const struct place *place);
 /* Whether it is shown as FUNC+OFFSET. */
 bool place_is_named_by_offset(const struct place *place);
+
+/* What to call one of its records. */
+const char *place_noun(const struct place *place);
 
 typedef void opening_writer(FILE *out, const struct place *place);
 
@@ -107,6 +118,9 @@ void json_add_flags(struct renderer *renderer, const struct layout *layout,
 		    const struct kwitness_record *record);
 /* Writes the keys "kstack" and "ustack" of the record that is being written. */
 void json_add_stacks(struct output *output, frame_writer *write);
+
+/* Writes a stack as an array. Its frames may be those of many processes, and so have no addresses. */
+void json_write_merged_stack(struct output *output, enum stack_key which);
 
 /* Returns the call's error as a negative number, or else something else. */
 static inline s64 status_of_call(struct output *output, const struct place *place,

@@ -45,11 +45,13 @@ static char *spell_duration(char *at, u64 ns)
 	return spell_word(spell_fixed_point(at, ns / NS_PER_SECOND, ns / 1000000 % 1000, 3), "s>");
 }
 
-static void write_duration(FILE *out, u64 ns)
+static void write_duration(FILE *out, const struct place *place, u64 ns)
 {
-	char *start = put_begin(out);
+	char *start = put_begin(out), *at = spell_word(start, " <");
 
-	put_end(out, start, spell_duration(spell_word(start, " <"), ns));
+	if (place->is_unfinished)
+		at = spell_word(at, "unfinished after ");
+	put_end(out, start, spell_duration(at, ns));
 }
 
 static void write_result(struct output *output, const struct place *place,
@@ -145,6 +147,14 @@ static void write_stack(FILE *out, struct frame_cache *cache, frame_writer *writ
 		write_cached_frame(out, cache, write, &stack->frames[i]);
 }
 
+void text_write_stacks(struct output *output)
+{
+	FILE *out = output->renderer.out;
+
+	write_stack(out, &output->kernel_frames, write_kernel_frame, output->kernel_stack);
+	write_stack(out, &output->user_frames, write_user_frame, output->user_stack);
+}
+
 static void write_opening(FILE *out, const struct place *place)
 {
 	write_text(out, " ", place->title);
@@ -155,6 +165,8 @@ static void write_opening(FILE *out, const struct place *place)
 		put_char(out, '+');
 		write_hex(out, place->offset);
 	}
+	if (place->end)
+		write_text(out, " => ", place->end);
 }
 
 void text_write_host(FILE *out, const struct place *place)
@@ -238,7 +250,7 @@ void text_write_call(struct output *output, const struct place *place,
 	if (fields->result.count)
 		write_result(output, place, fields->result.items, record);
 	if (!place->is_point)
-		write_duration(out, record->duration_ns);
+		write_duration(out, place, record->duration_ns);
 	else
 		text_write_host(out, place);
 	put_char(out, '\n');
@@ -247,8 +259,7 @@ void text_write_call(struct output *output, const struct place *place,
 				&fields->entry_regs, record);
 	if (fields->exit_regs.count)
 		write_registers(renderer, "    exit:  ", &fields->exit_regs, record);
-	write_stack(out, &output->kernel_frames, write_kernel_frame, output->kernel_stack);
-	write_stack(out, &output->user_frames, write_user_frame, output->user_stack);
+	text_write_stacks(output);
 }
 
 static void write_record(struct output *output, const struct place *place,
@@ -258,8 +269,12 @@ static void write_record(struct output *output, const struct place *place,
 	text_write_call(output, place, record);
 }
 
-static const char *loss_meaning(unsigned int cause)
+static const char *loss_meaning(const struct place *place, unsigned int cause)
 {
+	if (place_is_span(place) && cause == KWITNESS_LOSS_ABANDONED)
+		return "started again before it had ended";
+	if (place_is_span(place) && cause == KWITNESS_LOSS_UNFINISHED)
+		return "still open when tracing ended; --unfinished shows those";
 	switch (cause) {
 	case KWITNESS_LOSS_BUFFER_FULL:
 		return "raise --buffer, or write to a file with -o";
@@ -285,6 +300,8 @@ static const char *loss_meaning(unsigned int cause)
 		return "called as the machine or a CPU went to sleep; %entry shows those";
 	case KWITNESS_LOSS_CPU_OFFLINE:
 		return "called by a CPU that was going offline or coming back; %entry shows those";
+	case KWITNESS_LOSS_TOO_MANY_SPANS:
+		return "more were open at once than --max-spans";
 	default:
 		return "see the module's documentation";
 	}
@@ -334,8 +351,15 @@ static void write_details(const struct place *place, size_t nr_alike)
 		if (counts->lost[cause])
 			notice("%s: %llu lost, %s (%s)", place->title,
 			       (unsigned long long)counts->lost[cause], loss_name(cause),
-			       loss_meaning(cause));
-	if (counts->missed)
+			       loss_meaning(place, cause));
+	if (counts->missed && place_is_sample(place))
+		notice("%s: %llu missed (the timer came too late)", place->title,
+		       (unsigned long long)counts->missed);
+	else if (counts->missed && place_is_span(place))
+		notice("%s: %llu missed, of any task (inside another probe, or with a key that could "
+		       "not be read), so a span may have been ended by a later end", place->title,
+		       (unsigned long long)counts->missed);
+	else if (counts->missed)
 		notice("%s: %llu missed by the kernel, of any task (inside another probe%s)",
 		       place->title, (unsigned long long)counts->missed,
 		       place->is_point ? "" : ", or more calls at once than --max-calls");

@@ -12,5 +12,7 @@ void text_write_call(struct output *output, const struct place *place,
 		     const struct kwitness_record *record);
 /* For an inlined copy, writes " in HOST+OFFSET". */
 void text_write_host(FILE *out, const struct place *place);
+/* Writes the lines of the stacks of the record that is being written. */
+void text_write_stacks(struct output *output);
 
 #endif

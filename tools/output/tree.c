@@ -226,7 +226,8 @@ static void add_record(struct output *output, const struct place *place,
 	u32 *rank = pool_element(output->tree->ranks, output->tree->nr_ranks, place->id - 1);
 
 	*rank = *rank ?: ++output->tree->nr_ranked;
-	if (is_one_task(record))
+	/* What a task does during a span is not a part of it. */
+	if (is_one_task(record) && !place->end)
 		adopt(output->tree, call);
 	TAILQ_INSERT_TAIL(&call->thread->outermost, call, beside);
 	TAILQ_INSERT_TAIL(&output->tree->waiting, call, waiting);

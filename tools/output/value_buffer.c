@@ -492,3 +492,22 @@ bool value_is_cut(struct value_buffer *buffer, const struct value *value,
 	value_buffer_fill(buffer, value, record);
 	return has_cut_array(buffer, type, 0, type->allows_nuls, 0);
 }
+
+bool value_as_text(struct value_buffer *buffer, const struct value *value,
+		   const struct kwitness_record *record, struct text *text)
+{
+	struct type *type = type_bare(value->type);
+
+	value_buffer_fill(buffer, value, record);
+	if (type->kind == TYPE_POINTER)
+		return type->style != STYLE_STRINGS && value_buffer_string(buffer, 0, text) &&
+		       !text->absence && !text->is_null;
+	if (type->kind != TYPE_ARRAY || !type_is_char(type->target) || type->is_vector ||
+	    value_buffer_absence(buffer, 0, type->length))
+		return false;
+	*text = (struct text) { .characters = (const char *)buffer->bytes };
+	text->length = strnlen(text->characters, type->length);
+	text->is_truncated = type->allows_nuls &&
+			     value_buffer_array_goes_on(buffer, 0, type->length);
+	return true;
+}

@@ -134,6 +134,9 @@ bool value_buffer_string(const struct value_buffer *buffer, u64 offset, struct t
 bool value_buffer_inline_string(const struct value_buffer *buffer, u64 offset, struct text *text);
 /* Whether the char array at @offset has other bytes than NULs after its first NUL. */
 bool value_buffer_array_goes_on(const struct value_buffer *buffer, u64 offset, u64 size);
+/* False unless the whole value is a string, and was read. */
+bool value_as_text(struct value_buffer *buffer, const struct value *value,
+		   const struct kwitness_record *record, struct text *text);
 /* Whether the value has anything that was cut, or a char array whose data goes on past a NUL. */
 bool value_is_cut(struct value_buffer *buffer, const struct value *value,
 		  const struct kwitness_record *record);

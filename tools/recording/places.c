@@ -13,7 +13,8 @@ _Static_assert(ABSENT_FAULT == 1 && ABSENT_UNAVAILABLE == 2 && ABSENT_OPTIMIZED_
 
 enum {
 	IS_POINT = 1, IS_IN_PROGRAM = 2, LACKS_TYPES = 4, RETURNS_REFERENCE = 8,
-	HAS_ERROR_NUMBER = 16, IS_INLINED = 32, IS_INEXACT = 64,
+	HAS_ERROR_NUMBER = 16, IS_INLINED = 32, IS_INEXACT = 64, IS_SPAN = 128,
+	IS_UNFINISHED = 256,
 };
 
 enum { IS_DATA = 1, IS_WIDENED = 2 };
@@ -98,7 +99,8 @@ void draft_place(struct draft *draft, struct type_writer *types, const struct pl
 			    place->layout.lacks_types * LACKS_TYPES |
 			    place->returns_reference * RETURNS_REFERENCE |
 			    place->layout.has_error_number * HAS_ERROR_NUMBER |
-			    (place->host ? IS_INLINED : 0) | place->is_inexact * IS_INEXACT);
+			    (place->host ? IS_INLINED : 0) | place->is_inexact * IS_INEXACT |
+			    (place->end ? IS_SPAN : 0) | place->is_unfinished * IS_UNFINISHED);
 	draft_number(draft, place->counts.hook);
 	draft_number(draft, place->nr_slots);
 	draft_list(draft, types, &place->layout.values);
@@ -113,6 +115,8 @@ void draft_place(struct draft *draft, struct type_writer *types, const struct pl
 		draft_text(draft, place->host);
 		draft_number(draft, place->copies.first_id);
 	}
+	if (place->end)
+		draft_text(draft, place->end);
 }
 
 struct layout_reader {
@@ -279,6 +283,8 @@ void read_place(struct cursor *cursor, const struct type_table *types, struct pl
 		place->copies.first_id = (u32)take_at_most(cursor, UINT32_MAX);
 		place->is_inexact = flags & IS_INEXACT;
 	}
+	place->end = flags & IS_SPAN ? keep_text(cursor) : NULL;
+	place->is_unfinished = flags & IS_UNFINISHED;
 }
 
 void draft_counts(struct draft *draft, const struct kwitness_counts *counts)

@@ -152,6 +152,10 @@ static const struct wording wordings[] = {
 		"another tracer probes that instruction without its semaphore", "stop that tracer"
 	},
 	{
+		KWITNESS_REASON_SAMPLE_RATE, "too frequent",
+		"all traces together may take 20000 samples a second on each CPU", "lower the rate"
+	},
+	{
 		REASON_INIT_CODE, "boot code",
 		"it is __init code, which the kernel frees after boot", NULL
 	},

@@ -28,13 +28,9 @@ struct program_limits session_limits(const struct session *session)
 	};
 }
 
-bool session_setup(struct session *session, u64 ring_size, u64 tally_size, bool skip_self)
+bool session_setup(struct session *session, struct kwitness_setup asked)
 {
-	session->setup = (struct kwitness_setup) {
-		.request.flags = skip_self ? KWITNESS_SETUP_SKIP_SELF : 0,
-		.ring_size = ring_size,
-		.tally_size = tally_size,
-	};
+	session->setup = asked;
 	return send(session, KWITNESS_IOC_SETUP, &session->setup.request, sizeof(session->setup));
 }
 
@@ -75,10 +71,16 @@ bool session_add(struct session *session, struct probe_request *request, u32 *id
 		.symbol = request->address ? 0 : (uintptr_t)request->symbol,
 		.offset = request->offset,
 		.max_calls = request->is_point ? 0 : request->max_calls,
+		.role = request->role.kind,
+		.span = request->role.span,
+		.start = request->role.start,
+		.period_ns = request->period_ns,
 	};
 
 	if (request->is_tracepoint)
 		probe.kind = KWITNESS_PROBE_TRACEPOINT;
+	if (request->period_ns)
+		probe.kind = KWITNESS_PROBE_SAMPLE;
 	if (request->takes_only_registers && probe.kind == KWITNESS_PROBE_KERNEL_CALL)
 		probe.request.flags |= KWITNESS_PROBE_ONLY_REGISTERS;
 	if (request->is_off_blacklist && probe.kind == KWITNESS_PROBE_KERNEL_CALL)
@@ -127,7 +129,13 @@ bool session_stop(struct session *session)
 {
 	struct kwitness_request request = {};
 
-	return send(session, KWITNESS_IOC_STOP, &request, sizeof(request));
+	session->is_stopped = send(session, KWITNESS_IOC_STOP, &request, sizeof(request));
+	return session->is_stopped;
+}
+
+bool session_read_unfinished(struct session *session, struct kwitness_unfinished *read)
+{
+	return send(session, KWITNESS_IOC_UNFINISHED, &read->request, sizeof(*read));
 }
 
 bool session_counts(struct session *session, u32 id, struct kwitness_counts *counts)

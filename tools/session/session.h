@@ -13,6 +13,7 @@ struct session {
 	struct kwitness_info info;
 	struct kwitness_setup setup;
 	struct refusal refusal;
+	bool is_stopped;
 };
 
 /* A place in a program or library. The fields are those of struct kwitness_probe. */
@@ -32,6 +33,12 @@ struct module_request {
 	u32 build_id_size, symbols_size;
 };
 
+/* How a probe works with others. The fields are those of struct kwitness_probe. */
+struct probe_role {
+	enum kwitness_role kind;
+	u32 span, start;
+};
+
 struct probe_request {
 	const struct user_request *user;	/* NULL for a place in the kernel */
 	u64 address;		/* or 0 for @symbol */
@@ -42,6 +49,8 @@ struct probe_request {
 	bool is_point, is_tracepoint;
 	bool takes_only_registers, is_off_blacklist;
 	u32 max_calls;
+	u32 period_ns;			/* of samples, which have no place; or 0 */
+	struct probe_role role;
 	const struct program *program;	/* or NULL for none */
 	bool only_asks;			/* only ask whether the place can be probed */
 };
@@ -49,7 +58,8 @@ struct probe_request {
 bool session_open(struct session *session, struct error *error);
 struct program_limits session_limits(const struct session *session);
 
-bool session_setup(struct session *session, u64 ring_size, u64 tally_size, bool skip_self);
+/* @asked has the flags and the sizes. */
+bool session_setup(struct session *session, struct kwitness_setup asked);
 bool session_select(struct session *session, pid_t pid, bool from_exec);
 /* @comm may be NULL, and is cut as the kernel cuts it; @cgroup is a descriptor, or -1. */
 bool session_narrow(struct session *session, const char *comm, int cgroup);
@@ -61,6 +71,9 @@ bool session_counts(struct session *session, u32 id, struct kwitness_counts *cou
 bool session_loads(struct session *session, u32 id, struct kwitness_loads *loads);
 /* @buffer has room for the tallies of one CPU. */
 bool session_take_tallies(struct session *session, u32 cpu, void *buffer, size_t *size);
+
+/* @read has the position and the room, and gets the next position and what was filled. */
+bool session_read_unfinished(struct session *session, struct kwitness_unfinished *read);
 
 /* Returns when a module was last loaded, or UINT64_MAX if that cannot be told. */
 u64 session_last_module_load(struct session *session);

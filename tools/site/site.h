@@ -7,7 +7,9 @@
 #include "debuginfo/debug_file.h"
 #include "language/probe.h"
 
-enum site_kind { SITE_ENTRY, SITE_INSIDE, SITE_INLINED, SITE_TRACEPOINT, SITE_SYSCALL, SITE_USDT };
+enum site_kind {
+	SITE_ENTRY, SITE_INSIDE, SITE_INLINED, SITE_TRACEPOINT, SITE_SYSCALL, SITE_USDT, SITE_SAMPLE
+};
 
 struct site {
 	enum site_kind kind;
@@ -48,6 +50,7 @@ struct site {
 	struct compat_call *compat;
 	size_t nr_compat;
 	bool is_compat_only;
+	u32 period_ns;		/* of samples, which have no @kernel_symbol */
 
 	/* In a program. An IFUNC's implementation that has no symbol gets a made-up one. */
 	struct binary *binary;

@@ -17,7 +17,8 @@ struct waiting_stack {
 
 static const struct frame_site *entry_site(const struct stacks *stacks, const struct place *place)
 {
-	if (place->offset || place->line || place_is_tracepoint(place) || place_is_usdt(place))
+	if (place->offset || place->line || place_is_tracepoint(place) ||
+	    place_is_usdt(place) || place_is_sample(place))
 		return NULL;
 	if (place->binary)
 		return stacks->has_user ? user_entry_site(place) : NULL;
@@ -108,18 +109,33 @@ bool stacks_take(struct stacks *stacks, const struct place *place,
 	return true;
 }
 
-bool stacks_drop(struct stacks *stacks, const struct kwitness_record *record)
+static void drop_token(struct stacks *stacks, u64 token)
 {
-	struct waiting_stack *waiting;
+	struct waiting_stack *waiting = map_find(&stacks->waiting, token);
 
-	if (record->size < sizeof(*record) + sizeof(waiting->token))
-		return false;
-	waiting = map_find(&stacks->waiting, record->slots[0]);
 	if (waiting) {
-		map_remove(&stacks->waiting, waiting->token);
+		map_remove(&stacks->waiting, token);
 		release(stacks, waiting);
 	}
+}
+
+bool stacks_drop(struct stacks *stacks, const struct kwitness_record *record)
+{
+	if (record->size < sizeof(*record) + sizeof(*record->slots))
+		return false;
+	drop_token(stacks, record->slots[0]);
 	return true;
+}
+
+void stacks_forget(struct stacks *stacks, const struct place *place,
+		   const struct kwitness_record *record)
+{
+	bool is_shared = false;
+	u64 token = place->layout.user_stack.has_slot ?
+		    record_user_stack(record, &place->layout, &is_shared) : 0;
+
+	if (token && !is_shared)
+		drop_token(stacks, token);
 }
 
 static const struct stack *only_gap(enum gap gap)

@@ -34,6 +34,10 @@ bool stacks_take(struct stacks *stacks, const struct place *place,
 /* Frees the stack that a KWITNESS_RECORD_UNUSED_STACK names. False if the record is damaged. */
 bool stacks_drop(struct stacks *stacks, const struct kwitness_record *record);
 
+/* Frees the user stack of a record that will not be presented. */
+void stacks_forget(struct stacks *stacks, const struct place *place,
+		   const struct kwitness_record *record);
+
 /* Sets the output's stacks to those of this record. */
 void stacks_present(struct stacks *stacks, const struct place *place,
 		    const struct kwitness_record *record);

@@ -42,6 +42,23 @@ void histogram_add(struct histogram *histogram, const struct kwitness_tally *tal
 	}
 }
 
+static unsigned int width_of(u64 number)
+{
+	return number ? 64 - (unsigned int)__builtin_clzll(number) : 0;
+}
+
+void histogram_count(struct histogram *histogram, __int128 value)
+{
+	if (!histogram->count || value < histogram->min)
+		histogram->min = value;
+	if (!histogram->count || value > histogram->max)
+		histogram->max = value;
+	histogram->count++;
+	histogram->sum += value;
+	histogram->buckets[value < 0 ? ZERO_BUCKET - 1 - width_of(~(u64)value) :
+				       ZERO_BUCKET + width_of((u64)value)]++;
+}
+
 __int128 bucket_start(unsigned int bucket)
 {
 	if (bucket < ZERO_BUCKET)

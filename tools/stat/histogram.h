@@ -20,6 +20,8 @@ struct histogram {
 struct kwitness_record *tally_record(struct kwitness_tally *tally, size_t room);
 
 void histogram_add(struct histogram *histogram, const struct kwitness_tally *tally);
+/* Adds one value, which is of 64 bits, signed or not. */
+void histogram_count(struct histogram *histogram, __int128 value);
 
 /* Returns a bucket's lowest value, where the one before it ends. @bucket may be NR_BUCKETS. */
 __int128 bucket_start(unsigned int bucket);

@@ -5,23 +5,27 @@
 #include "output/decoding.h"
 #include "stat/report.h"
 
-static void write_key(struct renderer *renderer, const struct value_list *keys,
+static void write_key(struct output *output, const struct value_list *keys,
 		      const struct kwitness_record *record)
 {
+	struct renderer *renderer = &output->renderer;
 	FILE *out = renderer->out;
 	bool is_open = false;
 
 	put_text(out, keys->count > 1 ? ",\"key\":[" : ",\"key\":");
 	for (size_t i = 0; i < keys->count; i++) {
 		put_text(out, i ? "," : "");
-		render_value(renderer, &keys->items[i], record);
+		if (keys->items[i].stack)
+			json_write_merged_stack(output, keys->items[i].stack);
+		else
+			render_value(renderer, &keys->items[i], record);
 	}
 	put_text(out, keys->count > 1 ? "]" : "");
 	json_add_text(renderer, &(struct layout) { .values = *keys }, record);
 	for (size_t i = 0; i < keys->count; i++) {
 		const struct value *key = &keys->items[i];
 
-		if (!value_is_cut(&renderer->buffer, key, record))
+		if (key->stack || !value_is_cut(&renderer->buffer, key, record))
 			continue;
 		put_text(out, is_open ? "," : ",\"truncated\":[");
 		escape_json_key(out, key->name, strlen(key->name));
@@ -59,7 +63,7 @@ static void add_distribution(FILE *out, const struct histogram *histogram)
 
 static void write_report(FILE *out, const struct report *report)
 {
-	for (size_t i = 0; i < report->table->nr_rows; i++) {
+	for (size_t i = 0; i < nr_rows_shown(report); i++) {
 		const struct row *row = report->table->rows[i];
 		const struct place *place = &report->places[row->id - 1];
 		const struct measure *measure = &place->layout.measure;
@@ -68,7 +72,7 @@ static void write_report(FILE *out, const struct report *report)
 		json_add_string(out, "probe", place->name);
 		put_text(out, row->key);
 		add_number(out, "count", row->histogram.count);
-		if (place->host)
+		if (place->copies.count)
 			add_number(out, "copies", place->copies.count);
 		if (place->copies.is_inexact)
 			put_text(out, ",\"inexact\":true");

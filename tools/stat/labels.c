@@ -101,29 +101,10 @@ static struct name name_of(const struct value_list *keys, unsigned int index)
 	return is_free ? plain : numbered;
 }
 
-/* False unless the value is a string, and was read. */
-static bool find_text(struct value_buffer *buffer, const struct value *value,
-		      const struct kwitness_record *record, struct text *text)
-{
-	struct type *type = type_bare(value->type);
-
-	value_buffer_fill(buffer, value, record);
-	if (type->kind == TYPE_POINTER)
-		return type->style != STYLE_STRINGS && value_buffer_string(buffer, 0, text) &&
-		       !text->absence && !text->is_null;
-	if (type->kind != TYPE_ARRAY || !type_is_char(type->target) || type->is_vector ||
-	    value_buffer_absence(buffer, 0, type->length))
-		return false;
-	*text = (struct text) { .characters = (const char *)buffer->bytes };
-	text->length = strnlen(text->characters, type->length);
-	text->is_truncated = type->allows_nuls &&
-			     value_buffer_array_goes_on(buffer, 0, type->length);
-	return true;
-}
-
-void write_key_labels(struct renderer *renderer, const struct value_list *keys,
+void write_key_labels(struct output *output, const struct value_list *keys,
 		      const struct kwitness_record *record)
 {
+	struct renderer *renderer = &output->renderer;
 	FILE *out = renderer->out;
 
 	for (unsigned int i = 0; i < keys->count; i++) {
@@ -131,7 +112,7 @@ void write_key_labels(struct renderer *renderer, const struct value_list *keys,
 		struct text text;
 
 		draft_open(&draft);
-		if (find_text(&renderer->buffer, &keys->items[i], record, &text)) {
+		if (value_as_text(&renderer->buffer, &keys->items[i], record, &text)) {
 			draft_add(&draft, text.characters, text.length);
 			put_text(draft.file, text.is_truncated ? "..." : "");
 		} else {

@@ -3,10 +3,10 @@
 #ifndef KW_LABELS_H
 #define KW_LABELS_H
 
-#include "output/render.h"
+#include "output/output.h"
 
 void write_label(FILE *out, const char *name, const char *text);
-void write_key_labels(struct renderer *renderer, const struct value_list *keys,
+void write_key_labels(struct output *output, const struct value_list *keys,
 		      const struct kwitness_record *record);
 
 #endif

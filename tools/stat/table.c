@@ -31,25 +31,49 @@ static struct row *append(struct table *table, const struct row *empty)
 	return row;
 }
 
-bool table_add(struct table *table, u32 id, char *key, const struct kwitness_tally *tally)
+static struct row *row_of(struct table *table, u32 id, char *key)
 {
 	const struct row wanted = { .id = id, .key = key };
 	struct row **node = tfind(&wanted, &table->index, compare_keys);
-	struct row *row = node ? *node : NULL;
 
-	if (!row && (!*key || table->nr_keyed < MAX_KEYED_ROWS))
-		row = append(table, &wanted);
-	else
-		free(key);
+	if (!node && (!*key || table->nr_keyed < MAX_KEYED_ROWS))
+		return append(table, &wanted);
+	free(key);
+	return node ? *node : NULL;
+}
+
+bool table_add(struct table *table, u32 id, char *key, const struct kwitness_tally *tally)
+{
+	struct row *row = row_of(table, id, key);
+
 	if (row)
 		histogram_add(&row->histogram, tally);
 	return row;
 }
 
-static int compare_rows(const void *one, const void *other)
+bool table_count(struct table *table, u32 id, char *key, __int128 value)
+{
+	struct row *row = row_of(table, id, key);
+
+	if (row)
+		histogram_count(&row->histogram, value);
+	return row;
+}
+
+static __int128 figure_of(const struct row *row, enum sort sort)
+{
+	if (sort == SORT_BY_SUM)
+		return row->histogram.sum;
+	return sort == SORT_BY_MAX ? row->histogram.max : row->histogram.count;
+}
+
+static int compare_rows(const void *one, const void *other, void *context)
 {
 	const struct row *a = *(struct row *const *)one, *b = *(struct row *const *)other;
+	enum sort sort = *(enum sort *)context;
 
+	if (sort != SORT_BY_PLACE && figure_of(a, sort) != figure_of(b, sort))
+		return figure_of(a, sort) > figure_of(b, sort) ? -1 : 1;
 	if (a->id != b->id)
 		return a->id < b->id ? -1 : 1;
 	if (a->histogram.count != b->histogram.count)
@@ -57,10 +81,10 @@ static int compare_rows(const void *one, const void *other)
 	return strverscmp(a->key, b->key);
 }
 
-void table_sort(struct table *table)
+void table_sort(struct table *table, enum sort sort)
 {
 	if (table->nr_rows)
-		qsort(table->rows, table->nr_rows, sizeof(struct row *), compare_rows);
+		qsort_r(table->rows, table->nr_rows, sizeof(struct row *), compare_rows, &sort);
 }
 
 static void free_row(void *row)

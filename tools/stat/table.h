@@ -20,11 +20,20 @@ struct table {
 	size_t nr_rows, nr_keyed, capacity;
 };
 
+enum sort { SORT_BY_PLACE, SORT_BY_COUNT, SORT_BY_SUM, SORT_BY_MAX };
+
+struct ranking {
+	enum sort sort;
+	u64 top;	/* how many rows are shown; 0 for all */
+};
+
 /* Takes over @key, which is from malloc(). False if there is no room for another row. */
 bool table_add(struct table *table, u32 id, char *key, const struct kwitness_tally *tally);
+/* The same for one value. */
+bool table_count(struct table *table, u32 id, char *key, __int128 value);
 
-/* Sorts the rows by place, and then from the highest count down. */
-void table_sort(struct table *table);
+/* From the highest down. Within a place, that is by count. */
+void table_sort(struct table *table, enum sort sort);
 void table_clear(struct table *table);
 
 #endif

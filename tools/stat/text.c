@@ -5,46 +5,31 @@
 #include "base/escape.h"
 #include "base/put.h"
 #include "output/decoding.h"
-#include "stat/report.h"
+#include "output/text.h"
+#include "output/time_label.h"
+#include "stat/text.h"
 
 #define BAR_WIDTH 40
 
-/* Wide enough for any sum. */
-struct label {
-	char text[48];
-};
-
-enum rounding { DOWN, NEAREST, UP };
-
-static void write_key(struct renderer *renderer, const struct value_list *keys,
+void write_plain_keys(struct output *output, const struct value_list *keys,
 		      const struct kwitness_record *record)
 {
 	bool is_first = true;
 
 	for (size_t i = 0; i < keys->count; i++) {
-		render_label(renderer, keys->items[i].name, &is_first);
-		render_decoded(renderer, &keys->items[i], record);
+		if (keys->items[i].stack)
+			continue;
+		render_label(&output->renderer, keys->items[i].name, &is_first);
+		render_decoded(&output->renderer, &keys->items[i], record);
 	}
+	put_char(output->renderer.out, '\n');
 }
 
-/* Returns a time in three digits, with a unit. */
-static struct label time_label(__int128 ns, enum rounding rounding)
+static void write_key(struct output *output, const struct value_list *keys,
+		      const struct kwitness_record *record)
 {
-	static const char *const units[] = { "ns", "us", "ms", "s" };
-	unsigned int unit = 0, places = 0;
-	__int128 step = 1, steps = ns;
-	struct label label;
-
-	while (steps >= 1000 && (unit + 1 < ARRAY_SIZE(units) || places)) {
-		unit += !places;
-		places = (places + 2) % 3;
-		step *= 10;
-		steps = (ns + (rounding == UP ? step - 1 : rounding == NEAREST ? step / 2 : 0)) /
-			step;
-	}
-	snprintf(label.text, sizeof(label.text), "%.*f%s", (int)places,
-		 (double)steps / (places == 2 ? 100 : places ? 10 : 1), units[unit]);
-	return label;
+	write_plain_keys(output, keys, record);
+	text_write_stacks(output);
 }
 
 /* A bucket's edge is a power of two, so unless it is a time, its label is exact. */
@@ -62,8 +47,8 @@ static struct label edge_label(__int128 edge, const struct measure *measure)
 	return label;
 }
 
-static void write_figure(FILE *out, const char *title, __int128 number, enum rounding rounding,
-			 const struct measure *measure)
+void write_figure(FILE *out, const char *title, __int128 number, enum rounding rounding,
+		  const struct measure *measure)
 {
 	put_text(out, title);
 	if (measure->kind == MEASURE_DURATION)
@@ -72,16 +57,16 @@ static void write_figure(FILE *out, const char *title, __int128 number, enum rou
 		write_exactly(out, number);
 }
 
-static void write_mean(FILE *out, const struct histogram *histogram, const struct measure *measure)
+void write_mean(FILE *out, const struct histogram *histogram, const struct measure *measure)
 {
 	__int128 count = histogram->count, sum = histogram->sum, size = sum < 0 ? -sum : sum;
 	__int128 tenths = size / count * 10 + (size % count * 10 + count / 2) / count;
 
 	if (measure->kind == MEASURE_DURATION) {
-		write_figure(out, ", mean ", sum / count, NEAREST, measure);
+		write_figure(out, "", sum / count, NEAREST, measure);
 		return;
 	}
-	write_figure(out, sum < 0 && tenths ? ", mean -" : ", mean ", tenths / 10, DOWN, measure);
+	write_figure(out, sum < 0 && tenths ? "-" : "", tenths / 10, DOWN, measure);
 	if (size % count)
 		fprintf(out, ".%d", (int)(tenths % 10));
 }
@@ -96,6 +81,7 @@ static void write_figures(FILE *out, const struct histogram *histogram,
 	else
 		put_text(out, "duration");
 	write_figure(out, ": min ", histogram->min, DOWN, measure);
+	put_text(out, ", mean ");
 	write_mean(out, histogram, measure);
 	write_figure(out, ", max ", histogram->max, UP, measure);
 	write_figure(out, ", total ", histogram->sum, NEAREST, measure);
@@ -150,30 +136,52 @@ static void write_bars(FILE *out, const struct histogram *histogram, const struc
 	}
 }
 
+const char *write_row_name(FILE *out, const struct place *place, const struct row *row)
+{
+	const char *name = place->span ?: place->title;
+	int length = (int)strcspn(row->key, "\n");
+
+	escape_plain(out, name, strlen(name));
+	if (place->line && !place->span)
+		fprintf(out, ":%" PRIu64, place->line);
+	else if (place_is_named_by_offset(place) && !place->span)
+		fprintf(out, "+%#" PRIx64, place->offset);
+	if (length)
+		fprintf(out, "(%.*s)", length, row->key);
+	return row->key + length + !!row->key[length];
+}
+
 static void write_title(FILE *out, const struct place *place, const struct row *row)
 {
-	escape_plain(out, place->title, strlen(place->title));
-	if (place->line)
-		fprintf(out, ":%" PRIu64, place->line);
-	else if (place_is_named_by_offset(place))
-		fprintf(out, "+%#" PRIx64, place->offset);
-	if (*row->key)
-		fprintf(out, "(%s)", row->key);
-	fprintf(out, ": %" PRIu64 " %s%s", row->histogram.count, place->is_point ? "hit" : "call",
+	const char *stacks = write_row_name(out, place, row);
+
+	fprintf(out, ": %" PRIu64 " %s%s", row->histogram.count, place_noun(place),
 		plural(row->histogram.count));
-	if (place->host)
+	if (place->copies.count)
 		fprintf(out, " in %zu inlined cop%s%s", place->copies.count,
 			place->copies.count == 1 ? "y" : "ies",
 			place->copies.is_inexact ? " (inexact)" : "");
 	put_char(out, '\n');
+	put_text(out, stacks);
 }
 
-static void write_report(FILE *out, const struct report *report)
+void write_period(FILE *out, const struct report *report)
 {
 	if (report->is_one_of_several)
 		fprintf(out, "--- %.3fs to %.3fs\n", (double)report->begin_ns / NS_PER_SECOND,
 			(double)report->end_ns / NS_PER_SECOND);
-	for (size_t i = 0; i < report->table->nr_rows; i++) {
+}
+
+void write_left_out(FILE *out, const struct report *report)
+{
+	if (report->nr_left_out)
+		fprintf(out, "... and %zu more, beyond --top\n", report->nr_left_out);
+}
+
+static void write_report(FILE *out, const struct report *report)
+{
+	write_period(out, report);
+	for (size_t i = 0; i < nr_rows_shown(report); i++) {
 		const struct row *row = report->table->rows[i];
 		const struct place *place = &report->places[row->id - 1];
 
@@ -184,6 +192,7 @@ static void write_report(FILE *out, const struct report *report)
 		write_bars(out, &row->histogram, &place->layout.measure);
 		put_char(out, '\n');
 	}
+	write_left_out(out, report);
 }
 
 const struct report_format text_report = { .key = write_key, .write = write_report };

@@ -504,6 +504,7 @@ static const char *const null_without_errno[] = {
 	"void *dlsym(void *handle, const char *symbol)",
 	"void *dlvsym(void *handle, const char *symbol, const char *version)",
 	"struct hostent *gethostbyname(const char *name)",
+	"struct hostent *gethostbyname2(const char *name, int af)",
 	"char *setlocale(int category, const char *locale)",
 	"char *strptime(const char *s, const char *format, struct tm *tm)",
 	NULL

@@ -33,6 +33,7 @@ union argument {
 	struct kwitness_tallies tallies;
 	struct kwitness_new_file new_file;
 	struct kwitness_identify identify;
+	struct kwitness_unfinished unfinished;
 };
 
 /* These name a field as a member of the union: probe.kind. */
@@ -52,7 +53,7 @@ static int do_info(struct kw_session *session, union argument *arg, struct kw_re
 		.features = KWITNESS_FEATURE_FP_REGISTERS | KWITNESS_FEATURE_STACKS |
 			    KWITNESS_FEATURE_CONDITIONS | KWITNESS_FEATURE_TALLIES |
 			    KWITNESS_FEATURE_TEXT_BUFFERS | KWITNESS_FEATURE_DECODING |
-			    KWITNESS_FEATURE_NEW_FILES,
+			    KWITNESS_FEATURE_NEW_FILES | KWITNESS_FEATURE_ROLES,
 		.release = KW_RELEASE,
 		.min_ring_size = KW_MIN_RING_SIZE,
 		.max_ring_size = KW_MAX_RING_SIZE,
@@ -88,6 +89,13 @@ static int do_setup(struct kw_session *session, union argument *arg, struct kw_r
 		return too_large(why, setup.tally_size);
 	if (setup->tally_size && setup->tally_size < KW_MIN_RING_SIZE)
 		return invalid(why, setup.tally_size);
+	if (setup->span_size > KW_MAX_RECORD_SIZE + KWITNESS_SPAN_STACK_SIZE)
+		return too_large(why, setup.span_size);
+	if (setup->span_size % sizeof(u64) || !setup->span_size != !setup->max_spans)
+		return invalid(why, setup.span_size);
+	if ((u64)setup->max_spans * (setup->span_size + KWITNESS_SPAN_OVERHEAD) >
+	    KWITNESS_MAX_SPAN_BYTES)
+		return too_large(why, setup.max_spans);
 
 	err = kw_session_setup(session, setup, why);
 	if (err)
@@ -153,12 +161,15 @@ static int check_kind(const struct kwitness_probe *probe, struct kw_refusal *why
 	case KWITNESS_PROBE_USER_CATCH:
 		if (probe->nr_entry_ops)
 			return invalid(why, probe.nr_entry_ops);
+		if (probe->role)
+			return invalid(why, probe.role);
 		flags &= ~KWITNESS_PROBE_GOROUTINES;
 		fallthrough;
 	case KWITNESS_PROBE_TRACEPOINT:
 	case KWITNESS_PROBE_KERNEL_POINT:
 	case KWITNESS_PROBE_USER_POINT:
-		if (probe->nr_return_ops)
+	case KWITNESS_PROBE_SAMPLE:
+		if (probe->nr_return_ops && probe->role != KWITNESS_ROLE_END)
 			return invalid(why, probe.nr_return_ops);
 		if (probe->max_calls)
 			return invalid(why, probe.max_calls);
@@ -191,13 +202,41 @@ static int check_following(const struct kwitness_probe *probe, struct kw_refusal
 	return 0;
 }
 
+static int check_role(const struct kwitness_probe *probe, struct kw_refusal *why)
+{
+	bool is_paired = probe->role == KWITNESS_ROLE_START || probe->role == KWITNESS_ROLE_END;
+	bool needs_call = probe->role == KWITNESS_ROLE_HELD || probe->role == KWITNESS_ROLE_OUTER;
+
+	if (probe->role > KWITNESS_ROLE_INNER)
+		return unknown(why, probe.role);
+	if ((needs_call && !is_call(probe)) ||
+	    (probe->role == KWITNESS_ROLE_END && (is_call(probe) || probe->period_ns)))
+		return invalid(why, probe.role);
+	if (probe->role == KWITNESS_ROLE_HELD && probe->nr_return_ops)
+		return invalid(why, probe.nr_return_ops);
+	if (is_paired == !probe->span)
+		return invalid(why, probe.span);
+	return probe->start && !is_paired ? invalid(why, probe.start) : 0;
+}
+
+static int check_period(const struct kwitness_probe *probe, struct kw_refusal *why)
+{
+	if (probe->kind != KWITNESS_PROBE_SAMPLE)
+		return probe->period_ns ? invalid(why, probe.period_ns) : 0;
+	if (probe->period_ns < KWITNESS_MIN_PERIOD_NS || probe->period_ns > KWITNESS_MAX_PERIOD_NS)
+		return invalid(why, probe.period_ns);
+	return probe->offset ? invalid(why, probe.offset) : 0;
+}
+
 static int check_probe(const struct kwitness_probe *probe, struct kw_refusal *why)
 {
-	int err = check_kind(probe, why) ?: check_following(probe, why);
+	int err = check_kind(probe, why) ?: check_following(probe, why) ?: check_role(probe, why) ?:
+		  check_period(probe, why);
 
 	if (err)
 		return err;
-	if (is_user(probe) ? probe->address || probe->symbol : !probe->address == !probe->symbol)
+	if (is_user(probe) || probe->period_ns ? probe->address || probe->symbol :
+						 !probe->address == !probe->symbol)
 		return invalid(why, probe.symbol);
 	if (probe->kind == KWITNESS_PROBE_TRACEPOINT && (probe->address || probe->offset))
 		return probe->address ? invalid(why, probe.address) : invalid(why, probe.offset);
@@ -310,12 +349,17 @@ static int add_copied(struct kw_session *session, struct kwitness_probe *probe,
 			.nr_return_ops = probe->nr_return_ops,
 			.nr_slots = probe->nr_slots,
 			.has_return = is_call(probe),
+			.is_in_program = is_user(probe),
+			.role = probe->role,
 			.nr_addresses = copy->nr_symbols,
 		},
 		.max_calls = probe->max_calls,
 		.takes_only_registers = probe->request.flags & KWITNESS_PROBE_ONLY_REGISTERS,
 		.build = probe->build_id_size ? &copy->build : NULL,
 		.distance = probe->distance,
+		.span = probe->span,
+		.start = probe->start,
+		.period_ns = probe->period_ns,
 	};
 	unsigned long function;
 	int err;
@@ -394,6 +438,11 @@ static int do_tallies(struct kw_session *session, union argument *arg, struct kw
 	return kw_session_take_tallies(session, &arg->tallies, why);
 }
 
+static int do_unfinished(struct kw_session *session, union argument *arg, struct kw_refusal *why)
+{
+	return kw_session_read_unfinished(session, &arg->unfinished, why);
+}
+
 static int do_mapping(struct kw_session *session, union argument *arg, struct kw_refusal *why)
 {
 	return kw_session_next_mapping(session, &arg->mapping, why);
@@ -463,7 +512,8 @@ struct command {
 
 static const struct command commands[] = {
 	COMMAND(INFO, do_info, kwitness_info, lingering_in, 0),
-	COMMAND(SETUP, do_setup, kwitness_setup, tally_size, KWITNESS_SETUP_SKIP_SELF),
+	COMMAND(SETUP, do_setup, kwitness_setup, tally_size,
+		KWITNESS_SETUP_SKIP_SELF | KWITNESS_SETUP_WITHIN),
 	COMMAND(SELECT, do_select, kwitness_select, reserved, KWITNESS_SELECT_FROM_EXEC),
 	COMMAND(ADD, do_add, kwitness_probe, returns,
 		KWITNESS_PROBE_DRY_RUN | KWITNESS_PROBE_OTHER_EXITS |
@@ -480,6 +530,7 @@ static const struct command commands[] = {
 	COMMAND(TALLIES, do_tallies, kwitness_tallies, size, 0),
 	COMMAND(NEW_FILE, do_new_file, kwitness_new_file, nr_unheld, 0),
 	COMMAND(IDENTIFY, do_identify, kwitness_identify, identity, 0),
+	COMMAND(UNFINISHED, do_unfinished, kwitness_unfinished, size, 0),
 };
 
 static int run_command(const struct command *command, struct kw_session *session,

@@ -2,15 +2,18 @@
 #include <linux/mutex.h>
 #include <linux/slab.h>
 #include <linux/ktime.h>
+#include <linux/vmalloc.h>
 #include <linux/xarray.h>
 
 #include "core/limits.h"
 #include "core/tasks.h"
+#include "core/within.h"
 #include "frontends/device/session.h"
 #include "sinks/aggregation.h"
 #include "sinks/mappings.h"
 #include "sinks/new_files.h"
 #include "sinks/ring.h"
+#include "sinks/spans.h"
 
 enum stage { STAGE_NEW, STAGE_SET_UP, STAGE_LIVE, STAGE_STOPPED };
 
@@ -21,14 +24,16 @@ struct kw_session {
 	struct kw_tasks tasks;
 	struct kw_rings *rings;
 	struct kw_aggregation *aggregation;	/* or NULL */
-	struct kw_charge buffers;	/* for the rings and the aggregation */
+	struct kw_spans *spans;		/* or NULL */
+	u8 *within;			/* or NULL */
+	struct kw_charge buffers;	/* for those four */
 	struct hlist_head groups;	/* the hooks' shared state, until the stop */
 	struct kw_mappings *mappings;	/* from the first probe with a user stack */
 	struct kw_new_files *new_files;	/* from the first request for one */
 	struct list_head probes;
 	struct xarray probes_by_id;
 	u32 nr_probes;
-	u64 opened_ns;
+	u64 opened_ns, stopped_ns;
 };
 
 static int out_of_order(struct kw_refusal *why)
@@ -50,6 +55,16 @@ struct kw_session *kw_session_new(void)
 	return session;
 }
 
+static void free_tables(struct kw_session *session)
+{
+	kw_aggregation_free(session->aggregation);
+	session->aggregation = NULL;
+	kw_spans_free(session->spans);
+	session->spans = NULL;
+	vfree(session->within);
+	session->within = NULL;
+}
+
 void kw_session_free(struct kw_session *session)
 {
 	struct kw_probe *probe, *next;
@@ -62,7 +77,7 @@ void kw_session_free(struct kw_session *session)
 	xa_destroy(&session->probes_by_id);
 	kw_new_files_free(session->new_files);
 	kw_mappings_free(session->mappings);
-	kw_aggregation_free(session->aggregation);
+	free_tables(session);
 	kw_rings_free(session->rings);
 	kw_charge_end(&session->buffers);
 	kw_tasks_destroy(&session->tasks);
@@ -70,11 +85,29 @@ void kw_session_free(struct kw_session *session)
 	kfree(session);
 }
 
+static size_t within_size(const struct kwitness_setup *asked)
+{
+	return asked->request.flags & KWITNESS_SETUP_WITHIN ? kw_within_size() : 0;
+}
+
+static bool make_tables(struct kw_session *session, const struct kwitness_setup *asked)
+{
+	if (asked->tally_size)
+		session->aggregation = kw_aggregation_new(asked->tally_size);
+	if (asked->max_spans)
+		session->spans = kw_spans_new(asked->max_spans, asked->span_size);
+	if (within_size(asked))
+		session->within = __vmalloc(within_size(asked), KW_GFP_TABLE | __GFP_ZERO);
+	return (session->aggregation || !asked->tally_size) && (session->spans || !asked->max_spans) &&
+	       (session->within || !within_size(asked));
+}
+
 static int make_buffers(struct kw_session *session, const struct kwitness_setup *asked,
 			struct kw_refusal *why)
 {
-	u64 bytes =
-		kw_rings_footprint(asked->ring_size) + kw_aggregation_footprint(asked->tally_size);
+	u64 bytes = kw_rings_footprint(asked->ring_size) +
+		    kw_aggregation_footprint(asked->tally_size) +
+		    kw_spans_footprint(asked->max_spans, asked->span_size) + within_size(asked);
 	int err = kw_charge_set(&session->buffers, bytes, why);
 	struct kw_rings *rings;
 
@@ -83,8 +116,8 @@ static int make_buffers(struct kw_session *session, const struct kwitness_setup 
 	rings = kw_rings_new(asked->ring_size, asked->wakeup_size ?: asked->ring_size / 4);
 	if (!rings)
 		return kw_no_memory(why);
-	session->aggregation = asked->tally_size ? kw_aggregation_new(asked->tally_size) : NULL;
-	if (asked->tally_size && !session->aggregation) {
+	if (!make_tables(session, asked)) {
+		free_tables(session);
 		kw_rings_free(rings);
 		return kw_no_memory(why);
 	}
@@ -184,15 +217,14 @@ static struct kw_probe *add(struct kw_session *session, const struct kw_descript
 		return ERR_PTR(kw_refuse(why, -ENOSPC, KWITNESS_REASON_TOO_MANY_PROBES));
 	owner = (struct kw_owner) {
 		&session->tasks, session->rings, session->aggregation, &session->groups,
-		.known_since_ns = session->opened_ns,
+		.known_since_ns = session->opened_ns, .spans = session->spans,
+		.within = session->within,
 	};
 	probe = kw_probe_new(description, session->nr_probes + 1, &owner, why);
 	if (IS_ERR(probe))
 		return probe;
 
 	err = probe->program->user_stack_slot == KW_NO_SLOT ? 0 : prepare_mappings(session, why);
-	if (probe->program->aggregate.is_wanted && !session->aggregation)
-		err = out_of_order(why);
 	if (!err && live)
 		err = kw_probe_arm(probe, why);
 	if (!err && xa_insert(&session->probes_by_id, probe->id, probe, GFP_KERNEL_ACCOUNT))
@@ -263,6 +295,7 @@ void kw_session_stop(struct kw_session *session)
 	mutex_lock(&session->lock);
 	if (session->stage != STAGE_STOPPED) {
 		kw_new_files_stop(session->new_files);
+		session->stopped_ns = ktime_get_mono_fast_ns();
 		kw_probes_stop(&session->probes);
 		kw_hook_groups_free(&session->groups);
 		kw_mappings_stop(session->mappings);
@@ -298,6 +331,17 @@ int kw_session_take_tallies(struct kw_session *session, struct kwitness_tallies 
 	mutex_unlock(&session->lock);
 	/* A fault on the buffer can last for ever, and must not hold up a stop. */
 	return aggregation ? kw_aggregation_take(aggregation, taken, why) : out_of_order(why);
+}
+
+int kw_session_read_unfinished(struct kw_session *session, struct kwitness_unfinished *read,
+			       struct kw_refusal *why)
+{
+	struct kw_spans *spans;
+
+	mutex_lock(&session->lock);
+	spans = session->stage == STAGE_STOPPED ? session->spans : NULL;
+	mutex_unlock(&session->lock);
+	return spans ? kw_spans_read(spans, session->stopped_ns, read, why) : out_of_order(why);
 }
 
 int kw_session_next_mapping(struct kw_session *session, struct kwitness_mapping *next,

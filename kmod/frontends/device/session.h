@@ -33,6 +33,9 @@ struct kw_rings *kw_session_rings(struct kw_session *session);
 int kw_session_take_tallies(struct kw_session *session, struct kwitness_tallies *taken,
 			    struct kw_refusal *why);
 
+int kw_session_read_unfinished(struct kw_session *session, struct kwitness_unfinished *read,
+			       struct kw_refusal *why);
+
 int kw_session_next_mapping(struct kw_session *session, struct kwitness_mapping *next,
 			    struct kw_refusal *why);
 /* An ERR_PTR on failure. */

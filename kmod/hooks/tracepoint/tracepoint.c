@@ -5,6 +5,7 @@
 #include <linux/tracepoint.h>
 
 #include "arch/arch.h"
+#include "compat.h"
 #include "core/call.h"
 #include "core/tracepoint.h"
 #include "hooks/hook.h"
@@ -46,7 +47,8 @@ static void on_tracepoint(void *data, unsigned long a1, unsigned long a2, unsign
 	const unsigned long arguments[] = { 0, a1, a2, a3, a4, a5, a6, a7 };
 #endif
 	struct tracepoint_probe *hook = data;
-	struct pt_regs regs;
+	/* Programs read only those that are set here, and clearing the rest would be slow. */
+	struct pt_regs regs __uninitialized;
 	struct kw_hit hit = {
 		.regs = &regs,
 		.pc = _RET_IP_,

@@ -146,13 +146,14 @@ static bool may_end_unseen(const struct kw_frame *frame)
 	return frame->pool->has_other_exits && !frame->is_watched;
 }
 
-void kw_frame_count_lost(const struct kw_frame *frame)
+void kw_frame_count_lost(struct kw_frame *frame)
 {
 	bool may_have_returned = may_end_unseen(frame) || frame->is_spoilt;
 
 	if (!frame->is_inherited && !frame->is_counted)
-		kw_call_lost(frame->pool->probe, may_have_returned ? KWITNESS_LOSS_RETURN_UNSEEN :
-								     KWITNESS_LOSS_ABANDONED);
+		kw_call_dropped(frame->pool->probe, &frame->call,
+				may_have_returned ? KWITNESS_LOSS_RETURN_UNSEEN :
+						    KWITNESS_LOSS_ABANDONED);
 }
 
 static void discard(struct kw_frame *frame)

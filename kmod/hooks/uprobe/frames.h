@@ -63,7 +63,7 @@ struct kw_frame *kw_frames_take(struct kw_frames *frames, const struct kw_frame_
 				const struct kw_position *here);
 
 /* Counts a frame that has ended, and was not seen to return. */
-void kw_frame_count_lost(const struct kw_frame *frame);
+void kw_frame_count_lost(struct kw_frame *frame);
 
 /* The task may be about to leave any of its calls; or has left those entered from here. */
 void kw_frames_note_jump(struct kw_frames *frames, const struct kw_position *here);

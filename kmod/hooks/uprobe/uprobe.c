@@ -132,7 +132,7 @@ static void on_entry(struct kw_breakpoint *breakpoint, struct pt_regs *regs)
 	if (kw_frame_push(frames, frame, needs_begin))
 		return;
 	if (!frame->is_counted)
-		kw_call_lost(probe, KWITNESS_LOSS_TOO_DEEP);
+		kw_call_dropped(probe, &frame->call, KWITNESS_LOSS_TOO_DEEP);
 	kw_frame_free(frames, frame);
 }
 
@@ -150,7 +150,7 @@ static __always_inline void finish(struct kw_frames *frames, struct kw_frame *fr
 		if (is_certain && !frame->is_spoilt)
 			kw_call_returned(probe, &frame->call, &hit);
 		else
-			kw_call_lost(probe, KWITNESS_LOSS_RETURN_UNSEEN);
+			kw_call_dropped(probe, &frame->call, KWITNESS_LOSS_RETURN_UNSEEN);
 	}
 	kw_frame_free(frames, frame);
 }

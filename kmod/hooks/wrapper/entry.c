@@ -287,7 +287,7 @@ static noinline __noclone void on_any_site(unsigned long site, unsigned long way
 		at = (at + 1) & redirection->mask;
 		probe = redirection->table[at];
 	}
-	if (!READ_ONCE(probe->live) || !kw_tasks_has_current(probe->tasks, !in_task()))
+	if (!kw_probe_selects(probe, kw_context_of(hardirq_count())))
 		return;
 	if (must_be_missed()) {
 		this_cpu_inc(probe->counters->missed);

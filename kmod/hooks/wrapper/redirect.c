@@ -176,7 +176,7 @@ void kw_redirect_all(struct list_head *probes)
 
 void kw_redirect_quicken(struct kw_probe *probe)
 {
-	if (probe->tasks->narrowing)
+	if (probe->tasks->narrowing || probe->role == KWITNESS_ROLE_INNER)
 		return;
 	mutex_lock(&lock);
 	WRITE_ONCE(kw_wrapping(probe)->quick_site, kw_wrapping(probe)->site);

@@ -26,7 +26,7 @@ static __always_inline void finish(struct kw_call_slot *slot, const struct kw_st
 				   struct kw_hit *hit)
 {
 	struct kw_probe *probe = slot->probe;
-	u8 work = slot->call.work;
+	u16 work = slot->call.work;
 
 	hit->at_return = true;
 	hit->function = probe->function;
@@ -121,7 +121,7 @@ static noinline void leave_with_work(unsigned long *result, struct kw_call_slot 
 	struct kwitness_record *record = kw_record_of(&slot->call);
 	const struct kw_step *step = slot->probe->program->return_steps;
 
-	if (slot->call.work & (KW_WORK_RETRY | KW_WORK_USER_STACK) || !kw_cpu_is_calm() ||
+	if (slot->call.work & (KW_WORK_RETRY | KW_WORK_OWED) || !kw_cpu_is_calm() ||
 	    kw_take_shortcuts(&step, regs_around(result), record,
 			      kw_status_bytes(record)) != KW_STOP_FILTERED)
 		return leave_from(result, slot, irq_flags, step);
@@ -185,7 +185,7 @@ void kw_wrapper_leave(unsigned long *result, struct kw_call_slot *slot)
 		     check_sub_overflow(now, record->time_ns, &record->duration_ns)))
 		return leave_untimed(result, slot, irq_flags);
 	if (record->duration_ns < probe->program->min_duration &&
-	    !(slot->call.work & KW_WORK_USER_STACK)) {
+	    !(slot->call.work & KW_WORK_OWED)) {
 		raw_cpu_inc(probe->counters->filtered);
 		return go_back(probe, slot, irq_flags);
 	}
@@ -215,10 +215,12 @@ static void abandon(struct kw_call_slot *slot)
 	if (!slot || READ_ONCE(slot->task) != current)
 		return;
 	irq_flags = kw_recursion_guard_get();
-	if (READ_ONCE(slot->probe->live))
+	if (READ_ONCE(slot->probe->live)) {
 		kw_call_lost(slot->probe, KWITNESS_LOSS_ABANDONED);
-	else
+		kw_call_release(slot->probe, &slot->call, false);
+	} else {
 		kw_wrapper_ended_late(slot->probe);
+	}
 	kw_call_slot_give(&kw_wrapping(slot->probe)->call_slots, slot);
 	kw_recursion_guard_put(irq_flags);
 }

@@ -16,7 +16,7 @@ struct kw_wrapping {
 	/* It becomes a kretprobe in place if the function turns out not to be wrappable. */
 	struct kw_kprobe kprobe;
 
-	unsigned long quick_site;	/* @site while it is live, unless its tasks are narrowed */
+	unsigned long quick_site;	/* @site while it is live, if only the process selects */
 	unsigned long site;		/* 0 once the function has gone */
 	unsigned long stub, body;	/* the first only with KW_HAS_STUBS */
 	struct kw_call_slots call_slots;

@@ -54,74 +54,55 @@ static void show(struct place *place, const struct kwitness_record *record, bool
 	free(text);
 }
 
-void trace_once(const struct program *program, const struct layout *layout, bool has_return,
-		u64 seed)
+static struct machine_job job_of(const struct program *program, bool has_return, u64 seed)
 {
-	const struct machine_job job = {
+	return (struct machine_job) {
 		program->ops, program->nr_entry_ops, program->nr_return_ops, program->nr_slots,
 		has_return, seed
 	};
+}
+
+/* The caller frees the record, which is NULL if the call has none. */
+static struct kwitness_record *run_and_show(const struct machine_job *job,
+					    const struct layout *layout)
+{
 	struct place place = {
-		.id = 1, .name = "f", .title = "f", .symbol = "f", .is_point = !has_return,
-		.layout = *layout, .nr_slots = program->nr_slots,
+		.id = 1, .name = "f", .title = "f", .symbol = "f", .is_point = !job->has_return,
+		.layout = *layout, .nr_slots = job->nr_slots,
 	};
 	struct kwitness_record *record;
 	enum kwitness_reason reason;
 
-	CHECK(has_return || !program->nr_return_ops);
-	reason = machine_run(&job, &record);
+	CHECK(job->has_return || !job->nr_return_ops);
+	reason = machine_run(job, &record);
 	/* The machine has only x86's registers. */
 	CHECK(!reason || reason == KWITNESS_REASON_OP_REGISTER);
 	if (!record)
-		return;
-	CHECK(record_is_sound(record, layout, program->nr_slots));
-	show(&place, record, seed & 1);
+		return NULL;
+	CHECK(record_is_sound(record, layout, job->nr_slots));
+	show(&place, record, job->seed & 1);
+	return record;
+}
+
+void trace_once(const struct program *program, const struct layout *layout, bool has_return,
+		u64 seed)
+{
+	const struct machine_job job = job_of(program, has_return, seed);
+
+	free(run_and_show(&job, layout));
+}
+
+void trace_span_once(const struct span_side *start, const struct span_side *end, u64 seed)
+{
+	struct machine_job job = job_of(start->program, start->scope.has_return, seed);
+	struct kwitness_record *record;
+
+	job.role = KWITNESS_ROLE_START;
+	record = run_and_show(&job, start->layout);
+	job = job_of(end->program, true, seed);
+	job.role = KWITNESS_ROLE_END;
+	job.start = record;
+	if (record)
+		free(run_and_show(&job, end->layout));
 	free(record);
-}
-
-void check_error(const struct error *error)
-{
-	CHECK(error->cause && *error->cause);
-	if (error->source && error->at)
-		CHECK((size_t)(error->at - error->source) <= strlen(error->source));
-}
-
-static struct lookup find_type(const struct scope *scope, enum type_kind kind, const char *name)
-{
-	return btf_file_type(scope->context, kind, name);
-}
-
-static bool find_global(const struct scope *scope, const char *name, struct variable *global)
-{
-	if (strncmp(name, "global", strlen("global")) != 0)
-		return false;
-	*global = (struct variable) { .name = name, .type = type_void() };
-	location_add_memory(&global->location, NO_REGISTER, 0xffffffff82000000, 0);
-	return true;
-}
-
-bool describe_from_btf(struct btf_file *file, const char *function, const struct arch *arch,
-		       bool has_return, struct scope *scope)
-{
-	struct type *prototype;
-	const u32 *ids;
-
-	*scope = (struct scope) {
-		.function = function,
-		.arch = arch,
-		.has_return = has_return,
-		.trust = TRUST_CONVENTION,
-		.result.name = "$retval",
-		.find_type = find_type,
-		.find_global = find_global,
-		.context = file,
-	};
-	if (!btf_file_functions(file, function, &ids))
-		return false;
-	prototype = btf_file_prototype(file, *ids);
-	if (!prototype)
-		return false;
-	scope_declare(scope, prototype);
-	arch_place_call(arch, &scope->result, scope->variables, scope->nr_parameters);
-	return true;
 }

@@ -4,7 +4,7 @@
 #define KW_FUZZ_TRACING_H
 
 #include "debuginfo/btf.h"
-#include "language/compile.h"
+#include "language/span.h"
 
 struct compile_options usual_options(void);
 
@@ -18,5 +18,6 @@ void check_error(const struct error *error);
 /* As for a function of the kernel. Any name that starts with "global" is one, with no type. */
 bool describe_from_btf(struct btf_file *file, const char *function, const struct arch *arch,
 		       bool has_return, struct scope *scope);
+void trace_span_once(const struct span_side *start, const struct span_side *end, u64 seed);
 
 #endif

@@ -180,7 +180,9 @@ static struct kwitness_record *run(const struct kw_program *program, const struc
 	verdict = kw_fetch_entry(program, program->steps, &hit, record);
 	if (job->has_return && verdict < KW_FILTERED) {
 		set_state(&regs, job->seed + 1);
-		hit = (struct kw_hit) { .regs = &regs, .pc = 0x402000, .at_return = true };
+		hit = (struct kw_hit) {
+			.regs = &regs, .pc = 0x402000, .start = job->start, .at_return = true
+		};
 		record->duration_ns = word_at(1) >> 1;
 		if (verdict == KW_WANTED_WITH_RETRY)
 			kw_fetch_retry(program, record, state % 4);
@@ -249,7 +251,7 @@ enum kwitness_reason machine_run(const struct machine_job *job, struct kwitness_
 {
 	const struct kw_source source = {
 		job->ops ?: &(struct kwitness_op) {}, job->nr_entry_ops, job->nr_return_ops,
-		job->nr_slots, job->has_return
+		job->nr_slots, job->has_return && job->role != KWITNESS_ROLE_END, .role = job->role
 	};
 	struct kw_refusal why = {};
 	struct kw_program *program = kw_program_verify(&source, &why);

@@ -13,6 +13,9 @@ struct machine_job {
 	bool has_return;
 	/* Chooses the registers, the memory, and the kind of hook. */
 	__u64 seed;
+	/* An end runs as a call does, with this record of its start. */
+	enum kwitness_role role;
+	const struct kwitness_record *start;
 };
 
 extern const struct machine_limits {
