@@ -68,6 +68,13 @@ struct {
 	__type(value, struct peer_histogram);
 } histograms SEC(".maps");
 
+struct {
+	__uint(type, BPF_MAP_TYPE_HASH);
+	__uint(max_entries, 10240);
+	__type(key, __u64);
+	__type(value, __u64);
+} open_spans SEC(".maps");
+
 /* Loads from the task cost less than the helpers for its id and its name. */
 static __always_inline __u32 slot_of(const struct task_struct *task)
 {
@@ -209,6 +216,33 @@ int stat_exit(void *call)
 	}
 	histogram->sum += duration_ns;
 	histogram->buckets[logarithm(duration_ns) % PEER_BUCKETS]++;
+	return 0;
+}
+
+SEC("tp_btf/sys_enter")
+int span_entry(const struct system_call *call)
+{
+	__u64 key = (__u64)call->registers, now = bpf_ktime_get_ns();
+
+	bpf_map_update_elem(&open_spans, &key, &now, BPF_ANY);
+	return 0;
+}
+
+/* Its one histogram is a plain array, and its spans are counted as if they were dropped. */
+SEC("tp_btf/sys_exit")
+int span_exit(const struct system_call *call)
+{
+	__u64 key = (__u64)call->registers, *start = bpf_map_lookup_elem(&open_spans, &key);
+	static struct peer_histogram histogram;
+	__u64 duration_ns;
+
+	if (!start)
+		return 0;
+	duration_ns = bpf_ktime_get_ns() - *start;
+	bpf_map_delete_elem(&open_spans, &key);
+	__sync_fetch_and_add(&histogram.sum, duration_ns);
+	__sync_fetch_and_add(&histogram.buckets[logarithm(duration_ns) % PEER_BUCKETS], 1);
+	filtered++;
 	return 0;
 }
 
