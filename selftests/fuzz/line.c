@@ -81,8 +81,9 @@ static void run(const struct kw_line *line, u64 seed)
 {
 	const struct kw_source *source = &line->description.source;
 	const struct machine_job job = {
-		source->ops, source->nr_entry_ops, source->nr_return_ops, source->nr_slots,
-		source->has_return, seed
+		.ops = source->ops, .nr_entry_ops = source->nr_entry_ops,
+		.nr_return_ops = source->nr_return_ops, .nr_slots = source->nr_slots,
+		.has_return = source->has_return, .seed = seed,
 	};
 	struct kwitness_record *record;
 	enum kwitness_reason reason = machine_run(&job, &record);

@@ -57,8 +57,9 @@ static void show(struct place *place, const struct kwitness_record *record, bool
 static struct machine_job job_of(const struct program *program, bool has_return, u64 seed)
 {
 	return (struct machine_job) {
-		program->ops, program->nr_entry_ops, program->nr_return_ops, program->nr_slots,
-		has_return, seed
+		.ops = program->ops, .nr_entry_ops = program->nr_entry_ops,
+		.nr_return_ops = program->nr_return_ops, .nr_slots = program->nr_slots,
+		.has_return = has_return, .seed = seed,
 	};
 }
 
@@ -105,4 +106,51 @@ void trace_span_once(const struct span_side *start, const struct span_side *end,
 	if (record)
 		free(run_and_show(&job, end->layout));
 	free(record);
+}
+
+void check_error(const struct error *error)
+{
+	CHECK(error->cause && *error->cause);
+	if (error->source && error->at)
+		CHECK((size_t)(error->at - error->source) <= strlen(error->source));
+}
+
+static struct lookup find_type(const struct scope *scope, enum type_kind kind, const char *name)
+{
+	return btf_file_type(scope->context, kind, name);
+}
+
+static bool find_global(const struct scope *scope, const char *name, struct variable *global)
+{
+	if (strncmp(name, "global", strlen("global")) != 0)
+		return false;
+	*global = (struct variable) { .name = name, .type = type_void() };
+	location_add_memory(&global->location, NO_REGISTER, 0xffffffff82000000, 0);
+	return true;
+}
+
+bool describe_from_btf(struct btf_file *file, const char *function, const struct arch *arch,
+		       bool has_return, struct scope *scope)
+{
+	struct type *prototype;
+	const u32 *ids;
+
+	*scope = (struct scope) {
+		.function = function,
+		.arch = arch,
+		.has_return = has_return,
+		.trust = TRUST_CONVENTION,
+		.result.name = "$retval",
+		.find_type = find_type,
+		.find_global = find_global,
+		.context = file,
+	};
+	if (!btf_file_functions(file, function, &ids))
+		return false;
+	prototype = btf_file_prototype(file, *ids);
+	if (!prototype)
+		return false;
+	scope_declare(scope, prototype);
+	arch_place_call(arch, &scope->result, scope->variables, scope->nr_parameters);
+	return true;
 }
