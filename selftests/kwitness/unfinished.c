@@ -53,6 +53,12 @@ TEST(a_kernel_call_that_hangs)
 		    "{'key':'questions','count':1}");
 }
 
+TEST(a_call_from_before_is_not_known_and_that_is_said)
+{
+	EXPECT_END(TOOL("trace", "--unfinished", "--time=200ms", "-p", text("%d", getppid()),
+			"syscall:wait4"), 0, "only what began while tracing");
+}
+
 TEST(slower_judges_the_age)
 {
 	struct trace trace = trace_hang("trace", "--slower=1h", Q("wait_for"));

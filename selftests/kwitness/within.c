@@ -63,7 +63,7 @@ TEST(the_tree_of_the_mount_that_fails)
 
 		EXPECT_MATCH(run->out, "[^\n]* mount.data=\"size=x\". = -22 EINVAL [^\n]*\n"
 			     "[^ ]+ [^ ]+   shmem_init_fs_context[^\n]*\n([^ ]+ [^ ]+   [^\n]*\n)*");
-		EXPECT_EQ(NULL, strstr(run->out, "1m"));
+		EXPECT_EQ(NULL, strstr(run->out, "size=1m"));
 	}
 }
 

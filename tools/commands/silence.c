@@ -146,6 +146,9 @@ void explain_silence(const struct silence *silence)
 	for (const struct place *place = output->places; !has_hits && place < end; place++)
 		if (place_is_system_call(place))
 			explain_system_call(silence, place);
+	if (!has_hits && options->query.only_unfinished && !options->command)
+		notice("no hits: --unfinished knows only what began while tracing; for a task that "
+		       "was waiting already, read /proc/PID/stack");
 	if (has_hits && !has_silent_file)
 		return;
 
