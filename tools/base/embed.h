@@ -5,6 +5,6 @@
 /* Makes the file at @path, from the top folder, a string. tool.mk has its object depend on it. */
 #define EMBED(name, path) \
 	__asm__(".pushsection .rodata\n" #name ": .incbin \"" path "\"\n.byte 0\n.popsection"); \
-	extern const char name[] __attribute__((visibility("hidden")))
+	extern const char (name)[] __attribute__((visibility("hidden")))
 
 #endif

@@ -79,7 +79,8 @@ void error_print(const struct error *error)
 
 	print_line("kwitness: ", cause, strlen(cause));
 	/* A span's clause has parts of the text of its sides. */
-	if (error->source && (uintptr_t)error->at - (uintptr_t)error->source <= strlen(error->source))
+	if (error->source && error->at &&
+	    (uintptr_t)error->at - (uintptr_t)error->source <= strlen(error->source))
 		print_caret(error->source, error->at);
 	/* A no-break space comes with text pasted from a web page, and is invisible. */
 	if (error->source && strstr(error->source, NO_BREAK_SPACE))

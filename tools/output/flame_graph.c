@@ -157,7 +157,7 @@ static void write_heading(const struct output *output, u64 total, size_t height)
 	write_weight(output, total);
 	put_text(out, " of ");
 	write_name(out, first ? first->span ?: first->title : "");
-	if (output->nr_places > 1 && !first->span)
+	if (first && !first->span && output->nr_places > 1)
 		fprintf(out, " and %zu more", output->nr_places - 1);
 	fprintf(out, "</text>\n<text x=\"%d\" y=\"40\" fill=\"#555\">Width is the ", MARGIN);
 	if (output->weight) {
