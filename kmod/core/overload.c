@@ -48,10 +48,11 @@ bool kw_task_is_overdue(void)
 	return *current_overtime() > MAX_OVERTIME;
 }
 
-static void bill_interrupt(s64 bill, u64 now)
+/* Stolen time earns no allowance, or a busy host would keep its guest from ever pausing. */
+static void bill_interrupt(s64 bill, s64 stolen, u64 now)
 {
 	struct account *account = raw_cpu_ptr(&accounts);
-	s64 allowance = (s64)(now - account->billed_at) / 2;
+	s64 allowance = max_t(s64, now - account->billed_at - stolen, 0) / 2;
 
 	account->debt = max_t(s64, account->debt + bill - allowance, 0);
 	account->billed_at = now;
@@ -67,5 +68,5 @@ void kw_bill(enum kwitness_context context, u64 began)
 	if (context == KWITNESS_CONTEXT_TASK)
 		*current_overtime() += bill;
 	else
-		bill_interrupt(bill, now);
+		bill_interrupt(bill, max_t(s64, now - began - bill, 0), now);
 }
