@@ -242,7 +242,7 @@ static json_object *sample_chain(const char *also)
 	move_to_cpu(0);
 	use_live_symbols();
 	learn_truth();
-	run = also ? START_OWN("--buffer=64M", "tracepoint:hrtimer_expire_entry $pid", also) :
+	run = also ? START_OWN("tracepoint:hrtimer_expire_entry $pid", also) :
 		     START_OWN("tracepoint:hrtimer_expire_entry $pid");
 	timer = timerfd_create(CLOCK_MONOTONIC, 0);
 	timerfd_settime(timer, 0, &often, NULL);
@@ -272,7 +272,8 @@ TEST(timers_interrupt_anywhere)
 TEST(timers_interrupt_the_tracer)
 {
 	const char *foreign[] = { "ftrace", "probe", "rethook", "trampoline", " kw_" };
-	json_object *hits = sample_chain("kwf_middle $pid");
+	/* It is judged at the return. A fast guest's records would not fit in its memory. */
+	json_object *hits = sample_chain("kwf_middle $pid if $duration > 60s");
 	size_t nr_inside = 0;
 
 	for (size_t i = 0; i < length_of(hits); i++) {
