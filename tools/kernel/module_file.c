@@ -178,8 +178,10 @@ bool module_file_lacks_site(const struct module_file *file, const struct symbol 
 
 	while (next < end && next->address == function->address)
 		next++;
-	return sites->count && (index == sites->count ||
-				(next < end && sites->all[index].address >= next->address));
+	if (index == sites->count)
+		return sites->count;
+	/* The next function's site may lie before its symbol. */
+	return next < end && sites->all[index].address + file->site_lead >= next->address;
 }
 
 static bool read_module(struct module_file *file, Elf *elf, struct error *error)
