@@ -46,3 +46,19 @@ Dwarf_CFI *elf_frames(Elf *elf)
 {
 	return pool_adopt(dwarf_getcfi_elf(elf), end_frames);
 }
+
+bool elf_next_relocation(Elf *elf, struct relocation_walk *walk)
+{
+	while (!gelf_getrela(walk->data, walk->next++, &walk->entry)) {
+		bool is_for_loader;
+
+		walk->section = elf_nextscn(elf, walk->section);
+		if (!walk->section)
+			return false;
+		is_for_loader = gelf_getshdr(walk->section, &walk->header) &&
+				walk->header.sh_type == SHT_RELA && (walk->header.sh_flags & SHF_ALLOC);
+		walk->data = is_for_loader ? elf_getdata(walk->section, NULL) : NULL;
+		walk->next = 0;
+	}
+	return true;
+}

@@ -16,4 +16,15 @@ Elf *elf_adopt(Elf *elf);
 /* Returns the unwind rules of .eh_frame, or NULL. The current pool releases them. */
 Dwarf_CFI *elf_frames(Elf *elf);
 
+/* A place among the relocations that the loader applies. Begin with a zeroed one. */
+struct relocation_walk {
+	Elf_Scn *section;
+	Elf_Data *data;
+	int next;
+	GElf_Shdr header;
+	GElf_Rela entry;
+};
+
+bool elf_next_relocation(Elf *elf, struct relocation_walk *walk);
+
 #endif

@@ -296,21 +296,11 @@ static bool is_module(struct go_table *table, const u64 *module)
 /* Some linkers leave a position-independent file's pointers to the loader. */
 static void relocate(Elf *elf, u64 address, u64 *words, size_t count)
 {
-	for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
-		GElf_Shdr header;
-		GElf_Rela entry;
-		Elf_Data *data;
+	for (struct relocation_walk walk = {}; elf_next_relocation(elf, &walk);) {
+		u64 at = (walk.entry.r_offset - address) / sizeof(*words);
 
-		if (!gelf_getshdr(section, &header) || header.sh_type != SHT_RELA ||
-		    !(header.sh_flags & SHF_ALLOC))
-			continue;
-		data = elf_getdata(section, NULL);
-		for (int i = 0; gelf_getrela(data, i, &entry); i++) {
-			u64 at = (entry.r_offset - address) / sizeof(*words);
-
-			if (at < count && !GELF_R_SYM(entry.r_info))
-				words[at] = (u64)entry.r_addend;
-		}
+		if (at < count && !GELF_R_SYM(walk.entry.r_info))
+			words[at] = (u64)walk.entry.r_addend;
 	}
 }
 

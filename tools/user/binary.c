@@ -117,19 +117,9 @@ u64 binary_pointer_at(const struct binary *binary, u64 address)
 {
 	u64 pointer = 0;
 
-	for (Elf_Scn *section = NULL; (section = elf_nextscn(binary->elf, section));) {
-		GElf_Shdr header;
-		GElf_Rela entry;
-		Elf_Data *data;
-
-		if (!gelf_getshdr(section, &header) || header.sh_type != SHT_RELA ||
-		    !(header.sh_flags & SHF_ALLOC))
-			continue;
-		data = elf_getdata(section, NULL);
-		for (int i = 0; gelf_getrela(data, i, &entry); i++)
-			if (entry.r_offset == address)
-				return relocated(binary, &header, &entry);
-	}
+	for (struct relocation_walk walk = {}; elf_next_relocation(binary->elf, &walk);)
+		if (walk.entry.r_offset == address)
+			return relocated(binary, &walk.header, &walk.entry);
 	return binary_copy(binary, address, &pointer, sizeof(pointer)) ? pointer : 0;
 }
 
